@@ -1,0 +1,91 @@
+//! Standard output and standard error, with colour where the terminal and `NO_COLOR` allow it.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use crate::diagnostic::printable;
+use crate::workspace::Failure;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+
+/// Buffered standard output. Writing never fails; [`Self::finish`] tells if it did.
+#[derive(Default)]
+pub struct Console {
+    buffer: String,
+    error: Option<io::Error>,
+}
+
+impl Console {
+    /// A line that may hold styles. Any text from the input in it must be [`printable`].
+    pub fn styled(&mut self, line: impl Display) {
+        const BUFFER_BYTES: usize = 64 << 10;
+        std::fmt::Write::write_fmt(&mut self.buffer, format_args!("{line}\n"))
+            .expect("a String takes any text");
+        if self.buffer.len() > BUFFER_BYTES {
+            self.flush();
+        }
+    }
+
+    pub fn line(&mut self, text: impl AsRef<str>) {
+        self.styled(printable(text.as_ref()));
+    }
+
+    pub fn line_in(&mut self, style: Style, text: impl AsRef<str>) {
+        self.styled(format_args!("{style}{}{style:#}", printable(text.as_ref())));
+    }
+
+    pub fn json(&mut self, value: &serde_json::Value) {
+        // JSON may hold these raw, and a terminal or the filter for colours would act on them.
+        let text = format!("{value:#}");
+        let is_raw_control = |c: char| ('\u{7f}'..='\u{9f}').contains(&c);
+        match text.contains(is_raw_control) {
+            true => self.styled(
+                text.chars()
+                    .map(|c| {
+                        if is_raw_control(c) {
+                            format!("\\u{:04x}", u32::from(c))
+                        } else {
+                            c.into()
+                        }
+                    })
+                    .collect::<String>(),
+            ),
+            false => self.styled(text),
+        }
+    }
+
+    fn flush(&mut self) {
+        let buffer = std::mem::take(&mut self.buffer);
+        if self.error.is_some() {
+            return;
+        }
+        let mut out = io::stdout().lock();
+        let written = match anstream::AutoStream::choice(&out) {
+            anstream::ColorChoice::Never => {
+                out.write_all(anstream::adapter::strip_str(&buffer).to_string().as_bytes())
+            }
+            choice => anstream::AutoStream::new(&mut out, choice).write_all(buffer.as_bytes()),
+        };
+        self.error = written.and_then(|()| out.flush()).err();
+    }
+
+    /// Writes what is left. A reader that has gone away, as `head` does, is no failure.
+    pub fn finish(&mut self) -> Result<(), Failure> {
+        self.flush();
+        match self.error.take().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
+            Some(error) => Err(Failure(format!("cannot write to standard output: {error}"))),
+            None => Ok(()),
+        }
+    }
+}
+
+pub fn complain(failure: &Failure) {
+    let style = RED.bold();
+    writeln!(anstream::stderr(), "{style}error{style:#}: {}", printable(&failure.0)).ok();
+}

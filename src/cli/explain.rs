@@ -1,0 +1,30 @@
+//! `tcc explain`.
+
+use super::{Console, Outcome, Status};
+use crate::rules;
+use crate::workspace::Failure;
+
+/// Say what a rule finds and why, with a bad and a good example
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tcc explain graph_size_above_batch")]
+pub struct Arguments {
+    /// The name in a finding's brackets [default: list them all]
+    rule: Option<String>,
+}
+
+pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+    let Some(name) = &arguments.rule else {
+        let width = rules::all().map(|rule| rule.name.len()).max().unwrap_or(0);
+        rules::all().for_each(|rule| console.line(format!("{:width$}  {}", rule.name, rule.finds)));
+        return Ok(Status::Fine);
+    };
+    let rule = rules::named(name).ok_or_else(|| {
+        let near = crate::words::did_you_mean(name, rules::all().map(|rule| rule.name));
+        Failure(format!(
+            "unknown rule `{name}`; {}",
+            near.as_deref().unwrap_or("`tcc explain` lists them")
+        ))
+    })?;
+    console.line(rule.explanation().trim_end());
+    Ok(Status::Fine)
+}

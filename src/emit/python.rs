@@ -1,0 +1,227 @@
+//! The pytest module. Its frame is a template; what comes from specs is written here, as literals.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display, Write};
+
+use minijinja::context;
+use rayon::prelude::*;
+
+use crate::plan::{Mark, Param, ParamKind, Plan, Suite, Test};
+use crate::value::{Key, Value, float_text};
+use crate::words::joined;
+
+const TESTS_PER_TASK: usize = 512;
+
+pub fn module(plan: &Plan, configs: &str) -> String {
+    let harness = plan.project.text("marks_from");
+    let mut members: Vec<Vec<&Test>> = vec![Vec::new(); plan.suites.len()];
+    plan.tests
+        .iter()
+        .for_each(|test| test.suite.into_iter().for_each(|suite| members[suite].push(test)));
+    let suites = plan.suites.iter().zip(&members).map(|(suite, tests)| {
+        context! {
+            name => suite.name.as_str(),
+            class => class_name(suite),
+            fields => suite.params.iter().map(|param| format!("{}: {}", param.name, annotation(param, tests))).collect::<Vec<_>>(),
+            arguments => format!("[{}]", joined(suite.arguments.iter().map(|name| Text(name)), ", ")),
+            entries => in_parallel(tests, |out, test| entry(out, plan, suite, test)),
+        }
+    });
+    let has_named_mark =
+        |test: &&Test| test.marks(plan.project.releases).iter().any(|mark| mark.named.is_some());
+    let context = context! {
+        is_standalone => harness.is_none(),
+        harness => harness.filter(|_| members.iter().flatten().any(has_named_mark)),
+        configs => Text(configs).to_string(),
+        cases => in_parallel(&plan.tests, |out, test| case(out, plan, test)),
+        suites => suites.collect::<Vec<_>>(),
+    };
+    super::render(include_str!("templates/params.py.jinja"), context)
+}
+
+/// The text for all items, in pieces.
+fn in_parallel<T: Sync>(
+    items: &[T],
+    write: impl Fn(&mut String, &T) -> fmt::Result + Sync,
+) -> Vec<String> {
+    let piece = |items: &[T]| {
+        let mut out = String::new();
+        items.iter().try_for_each(|item| write(&mut out, item)).expect("a String takes any text");
+        out
+    };
+    items.par_chunks(TESTS_PER_TASK).map(piece).collect()
+}
+
+fn class_name(suite: &Suite) -> String {
+    format!("_Case_{}", suite.name)
+}
+
+/// The declared type of a required param; for one with a default, the types that its tests give it.
+fn annotation(param: &Param, tests: &[&Test]) -> String {
+    let declared =
+        param.kind.map(|kind| if kind == ParamKind::String { "str" } else { kind.name() });
+    let values = tests.iter().filter_map(|test| test.keys.section("params").get(&param.name));
+    let types = values.filter(|_| !param.is_required).map(|node| match node.value {
+        Value::Null => "None",
+        Value::Bool(_) => "bool",
+        Value::Int(_) => "int",
+        Value::Float(_) => "float",
+        Value::Str(_) => "str",
+        _ => "_typing.Any",
+    });
+    let mut types: BTreeSet<&str> = types.chain(declared).collect();
+    if types.is_empty() || types.contains("_typing.Any") {
+        return "_typing.Any".into();
+    }
+    if types.contains("float") {
+        types.remove("int");
+    }
+    joined(types.into_iter().rev(), " | ")
+}
+
+fn case(out: &mut String, plan: &Plan, test: &Test) -> fmt::Result {
+    let suite = test.suite.map(|suite| &plan.suites[suite]);
+    writeln!(out, "    {}(", suite.map_or("Case".into(), class_name))?;
+    let mut field = |name: &str, value: &dyn Display| writeln!(out, "        {name}={value},");
+    field("test_desc", &Text(&test.name))?;
+    field("model_path", &Text(test.model.as_ref().map_or("", |model| &model.path)))?;
+    field("config_file", &format_args!("_config({})", Text(&test.file)))?;
+    if let Some(draft) = test.running().find_map(|worker| test.draft_model(worker)) {
+        field("speculative_model_path", &Text(draft.value))?;
+    }
+    for (name, node) in ["input_tokens", "output_tokens", "concurrency"]
+        .into_iter()
+        .filter_map(|name| Some((name, test.keys.section("workload").get(name)?)))
+    {
+        match node.value.as_list() {
+            Some(levels) => field(
+                name,
+                &format_args!("({},)", joined(levels.iter().map(|level| &level.value), ", ")),
+            )?,
+            None => field(name, &Literal(&node.value))?,
+        }
+    }
+    for (param, node) in suite
+        .iter()
+        .flat_map(|suite| &suite.params)
+        .filter_map(|param| Some((param, test.keys.section("params").get(&param.name)?)))
+    {
+        field(&param.name, &Literal(&node.value))?;
+    }
+    variables(out, test)?;
+    out.write_str("    ),\n")
+}
+
+fn variables(out: &mut String, test: &Test) -> fmt::Result {
+    let shared = test.env();
+    let of_roles = test
+        .workers
+        .iter()
+        .flat_map(|worker| worker.env().iter().map(|entry| (Some(worker.role), entry)));
+    let mut variables = shared.iter().map(|entry| (None, entry)).chain(of_roles).peekable();
+    if variables.peek().is_none() {
+        return Ok(());
+    }
+    out.write_str("        _variables=(\n")?;
+    for (role, (name, node)) in variables {
+        let scope = role.map_or("None".into(), |role| Text(role.name()).to_string());
+        writeln!(out, "            ({scope}, {}, {}),", Text(name.as_str()), Literal(&node.value))?;
+    }
+    out.write_str("        ),\n")
+}
+
+fn entry(out: &mut String, plan: &Plan, suite: &Suite, test: &Test) -> fmt::Result {
+    let id = test
+        .node_ids
+        .first()
+        .map_or("", |id| &id.text[suite.function.len() + 1..id.text.len() - 1]);
+    let has_harness = plan.project.text("marks_from").is_some();
+    let marks = test.marks(plan.project.releases);
+    writeln!(
+        out,
+        "        pytest.param(\n            CASES[{}],\n            id={},",
+        Text(&test.name),
+        Text(id)
+    )?;
+    writeln!(
+        out,
+        "            marks=[{}],\n        ),",
+        joined(marks.iter().map(|it| mark(it, has_harness)), ", ")
+    )
+}
+
+fn mark(mark: &Mark, has_harness: bool) -> String {
+    let (name, argument) = (mark.name.as_str(), mark.argument.as_ref().map(Literal));
+    match (has_harness, mark.named, argument) {
+        (true, Some(_), _) => format!("_harness.{name}"),
+        (true, None, Some(argument)) => format!("pytest.mark.{name}({argument})"),
+        (true, None, None) => format!("pytest.mark.{name}"),
+        (false, Some(named), _) if let Some(range) = named.runs_on => {
+            format!("_skip_outside_sm({}, {}, \"{name}\")", range.0, range.1)
+        }
+        (false, _, Some(argument)) => match name {
+            "skip_less_device"
+            | "skip_less_device_memory"
+            | "skip_less_host_memory"
+            | "skip_device_not_contain" => format!("_{name}({argument})"),
+            // Outside an MPI job, the harness takes the GPU count for the world size.
+            "skip_less_mpi_world_size" => format!("_skip_less_device({argument})"),
+            _ => format!("_if_registered(\"{name}\", {argument})"),
+        },
+        (false, _, None) => format!("_if_registered(\"{name}\")"),
+    }
+}
+
+/// A string literal, all in ASCII so that no editor or linter mistakes a character.
+struct Text<'a>(&'a str);
+
+impl Display for Text<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_char('"')?;
+        let mut rest = self.0;
+        while let Some((at, special)) =
+            rest.char_indices().find(|&(_, c)| !matches!(c, ' '..='~') || c == '"' || c == '\\')
+        {
+            out.write_str(&rest[..at])?;
+            match special {
+                '"' | '\\' => write!(out, "\\{special}")?,
+                '\n' => out.write_str("\\n")?,
+                ..='\u{ffff}' => write!(out, "\\u{:04x}", u32::from(special))?,
+                _ => write!(out, "\\U{:08x}", u32::from(special))?,
+            }
+            rest = &rest[at + special.len_utf8()..];
+        }
+        out.write_str(rest)?;
+        out.write_char('"')
+    }
+}
+
+struct Literal<'a>(&'a Value);
+
+impl Display for Literal<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Value::Bool(true) => out.write_str("True"),
+            Value::Bool(false) => out.write_str("False"),
+            Value::Int(number) => number.fmt(out),
+            Value::Float(number) => out.write_str(&float_text(*number)),
+            Value::Str(text) => Text(text).fmt(out),
+            Value::List(_) => write!(
+                out,
+                "[{}]",
+                joined(
+                    self.0.as_list().into_iter().flatten().map(|item| Literal(&item.value)),
+                    ", "
+                )
+            ),
+            Value::Map(map) => {
+                let entries = map.iter().map(|(key, node)| match key {
+                    Key::Str(text) => format!("{}: {}", Text(text), Literal(&node.value)),
+                    other => format!("{other}: {}", Literal(&node.value)),
+                });
+                write!(out, "{{{}}}", joined(entries, ", "))
+            }
+            _ => out.write_str("None"),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+# GPU types, the platforms that waivers name, and the harness's skip marks.
+# An SM range is [first, last]; SM is 10 x major + minor of the compute capability.
+
+# `per_node` is only the usual number. `wildcard` matches the GPU in a test-db condition.
+gpus:
+- {name: A30, sm: 80, per_node: 8, wildcard: '*a30*'}
+- {name: A100, sm: 80, per_node: 8, wildcard: '*a100*'}
+- {name: A10, sm: 86, per_node: 8, wildcard: '*a10*'}
+- {name: L4, sm: 89, per_node: 8, wildcard: '*l4*'}
+- {name: L40S, sm: 89, per_node: 8, wildcard: '*l40s*'}
+- {name: H20, sm: 90, per_node: 8, wildcard: '*h20*'}
+- {name: H100, sm: 90, per_node: 8, wildcard: '*h100*'}
+- {name: H200, sm: 90, per_node: 8, wildcard: '*h200*'}
+- {name: GH200, sm: 90, per_node: 1, wildcard: '*gh200*'}
+- {name: B200, sm: 100, per_node: 8, wildcard: '*b200*'}
+- {name: GB200, sm: 100, per_node: 4, wildcard: '*gb200*'}
+- {name: B300, sm: 103, per_node: 8, wildcard: '*b300*'}
+- {name: GB300, sm: 103, per_node: 4, wildcard: '*gb300*'}
+- {name: RTXPro6000, sm: 120, per_node: 8, wildcard: '*6000*'}
+- {name: GB10, sm: 121, per_node: 1, wildcard: '*gb10*'}
+
+# The prefixes of CI stages and QA jobs, with their SM. QA's are defined outside TensorRT-LLM's
+# repository, so there may be more.
+platforms:
+  CPU: 0
+  A30: 80
+  A100: 80
+  A100X: 80
+  DGX_A100: 80
+  A10: 86
+  L4: 89
+  L20: 89
+  L40S: 89
+  H20: 90
+  H100: 90
+  H100_PCIe: 90
+  DGX_H100: 90
+  H200: 90
+  DGX_H200: 90
+  GH200: 90
+  B200: 100
+  B200_PCIe: 100
+  DGX_B200: 100
+  GB200: 100
+  B300: 103
+  DGX_B300: 103
+  GB300: 103
+  GR100: 107
+  RTX5080: 120
+  RTX5090: 120
+  RTXPro6000: 120
+  RTXPro6000D: 120
+  RTX_PRO_6000_Blackwell_Server_Edition: 120
+  GB10: 121
+
+# Marks that the harness defines by name; `runs_on` is the SM range that they do not skip.
+# The derived ones come narrowest first.
+marks:
+- {name: skip_no_hopper, runs_on: [90, 90], derived_since: 1.2}
+- {name: skip_no_sm100f, runs_on: [100, 109], derived_since: 1.4}
+- {name: skip_pre_blackwell, runs_on: [100, 999], derived_since: 1.2}
+- {name: skip_pre_hopper, runs_on: [90, 999], derived_since: 1.2}
+- {name: skip_pre_ada, runs_on: [89, 999], derived_since: 1.2}
+- {name: skip_post_hopper, runs_on: [0, 90]}
+- {name: skip_post_blackwell, runs_on: [0, 99]}
+- {name: skip_post_blackwell_ultra, runs_on: [0, 102]}
+- {name: skip_no_sm120, runs_on: [120, 129]}
+- {name: skip_pre_rubin, runs_on: [107, 999]}
+- {name: skip_no_rubin, runs_on: [107, 107]}
+- {name: skip_arm}
+- {name: skip_x86}
+- {name: skip_device_contain_gb200}
+- {name: skip_no_mxfp4_swizzle}
+- {name: skip_no_nvls}
+- {name: skip_nvlink_inactive}
+- {name: skip_ray}

@@ -1,0 +1,154 @@
+//! Which GPUs run a format of weights, a type of KV cache and an MoE backend.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::hardware::SmRange;
+use super::{Release, Releases, Setting, Settings, embedded};
+
+type Ranges = Vec<SmRange>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Support {
+    formats: Vec<Quant>,
+    kv_cache: BTreeMap<String, Ranges>,
+    tactics: BTreeMap<String, String>,
+    precisions: BTreeMap<String, Vec<String>>,
+}
+
+static SUPPORT: LazyLock<Support> = LazyLock::new(|| embedded(include_str!("data/support.yaml")));
+
+/// A format of weights. `data/support.yaml` explains the fields.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Quant {
+    pub name: String,
+    runs: Option<Ranges>,
+    #[serde(default)]
+    runs_as_moe: Ranges,
+    #[serde(default)]
+    runs_marlin: Ranges,
+    moe: Option<BTreeMap<String, Ranges>>,
+    #[serde(default)]
+    auto: BTreeMap<String, Ranges>,
+}
+
+fn within(ranges: &[SmRange], sm: u32) -> bool {
+    ranges.iter().any(|range| range.contains(sm))
+}
+
+impl Quant {
+    pub fn all() -> &'static [Self] {
+        &SUPPORT.formats
+    }
+
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::all().iter().find(|quant| quant.name == name)
+    }
+
+    /// Every format that a multi-node file's `precision` may mean.
+    pub fn meant_by(precision: &str) -> Vec<&'static Self> {
+        match SUPPORT.precisions.get(precision) {
+            Some(names) => names.iter().filter_map(|name| Self::named(name)).collect(),
+            None => Self::named(precision).into_iter().collect(),
+        }
+    }
+
+    /// The `precision` that multi-node files give this format.
+    pub fn precision(&self) -> &str {
+        let mut precisions = SUPPORT.precisions.iter();
+        precisions
+            .find(|(_, names)| names.contains(&self.name))
+            .map_or(&self.name, |(precision, _)| precision)
+    }
+
+    /// Whether weights of this format load on `sm`.
+    pub fn runs_on(&self, sm: u32, may_be_moe: bool, kernels: &Kernels) -> bool {
+        self.runs.as_ref().is_none_or(|ranges| within(ranges, sm))
+            || may_be_moe && within(&self.runs_as_moe, sm)
+            || kernels.asks_for_marlin && within(&self.runs_marlin, sm)
+    }
+
+    /// Whether `backend` runs this format on `sm`; true where nothing is known.
+    pub fn backend_runs_on(&self, backend: &str, sm: u32) -> bool {
+        self.moe
+            .as_ref()
+            .is_none_or(|moe| moe.get(backend).is_some_and(|ranges| within(ranges, sm)))
+    }
+
+    /// Whether the backend that the worker gets runs this format on `sm`, in one of the releases.
+    pub fn moe_runs_on(&self, sm: u32, kernels: &Kernels) -> bool {
+        match kernels.moe {
+            Moe::Named(backend) => self.backend_runs_on(backend.value, sm),
+            Moe::Unknown => true,
+            Moe::Automatic => kernels.releases.iter().any(|release| {
+                let picked = self
+                    .auto
+                    .iter()
+                    .find(|(_, ranges)| release > Release::V1_2 && within(ranges, sm));
+                self.backend_runs_on(picked.map_or("CUTLASS", |(backend, _)| backend), sm)
+            }),
+        }
+    }
+
+    /// The backends that run this format on `sm`, other than the slow reference one.
+    pub fn backends_on(&self, sm: u32) -> impl Iterator<Item = &str> {
+        let fitting = self.moe.iter().flatten().filter(move |(_, ranges)| within(ranges, sm));
+        fitting.map(|(backend, _)| backend.as_str()).filter(|&backend| backend != "VANILLA")
+    }
+}
+
+pub fn kv_cache_runs_on(dtype: &str, sm: u32) -> bool {
+    let mut limited = SUPPORT.kv_cache.iter();
+    limited
+        .find(|(name, _)| name.eq_ignore_ascii_case(dtype))
+        .is_none_or(|(_, ranges)| within(ranges, sm))
+}
+
+/// The kernels that a worker asks for.
+#[derive(Clone, Copy)]
+pub struct Kernels<'a> {
+    pub moe: Moe<'a>,
+    asks_for_marlin: bool,
+    releases: Releases,
+}
+
+#[derive(Clone, Copy)]
+pub enum Moe<'a> {
+    Automatic,
+    Named(Setting<'a, &'a str>),
+    /// A backend that the tables do not cover.
+    Unknown,
+}
+
+impl<'a> Kernels<'a> {
+    pub fn of(settings: Settings<'a>, releases: Releases) -> Self {
+        let is_covered = |backend: &str| {
+            Quant::all()
+                .iter()
+                .any(|quant| quant.moe.as_ref().is_some_and(|moe| moe.contains_key(backend)))
+        };
+        let moe = match (
+            settings.text("moe_config.tactic"),
+            settings.text_or("moe_config.backend", "AUTO"),
+        ) {
+            (Some(tactic), _) => SUPPORT
+                .tactics
+                .get(tactic.value)
+                .map_or(Moe::Unknown, |backend| Moe::Named(tactic.with(backend.as_str()))),
+            (_, Some(Setting { value: "AUTO", .. })) => Moe::Automatic,
+            (_, Some(backend)) if is_covered(backend.value) => Moe::Named(backend),
+            _ => Moe::Unknown,
+        };
+        let libraries = settings
+            .node("nvfp4_gemm_config.allowed_backends")
+            .map_or(&[][..], |node| node.one_or_many());
+        let asks_for_marlin = releases.newest() > Release::V1_2
+            && (matches!(moe, Moe::Named(Setting { value: "MARLIN", .. }))
+                || libraries.iter().any(|library| library.value.as_str() == Some("marlin")));
+        Self { moe, asks_for_marlin, releases }
+    }
+}

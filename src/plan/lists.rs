@@ -1,0 +1,153 @@
+//! Lists that specs declare, lists as they stand on disk, and waivers.
+
+use crate::engine::hardware::{self, Gpu};
+use crate::source::{FileId, Span};
+use crate::value::{Map, Text};
+
+/// A QA list, or one block of a test-db file, that specs put tests in.
+#[derive(Clone, Debug)]
+pub struct List {
+    pub name: Text,
+    pub span: Span,
+    /// The path under the lists folder; empty after an error.
+    pub file: Text,
+    /// The keys of `keys/list.yaml`.
+    pub keys: Map,
+    /// The condition of its block; empty for a QA list.
+    pub condition: Map,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    PreMerge,
+    PostMerge,
+    /// A scheduled job, which no pull request runs.
+    Qa,
+}
+
+impl Stage {
+    /// When CI runs a block of the file at `path`. A block without the term runs at both stages.
+    pub fn of(path: &str, condition: &Map) -> Self {
+        let term = condition.at("terms.stage").and_then(|node| node.value.as_str());
+        if path.ends_with(".txt") || path.split(['/', '\\']).rev().take(3).any(|part| part == "qa")
+        {
+            Self::Qa
+        } else if term == Some("post_merge") {
+            Self::PostMerge
+        } else {
+            Self::PreMerge
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        ["pre-merge", "post-merge", "QA"][self as usize]
+    }
+}
+
+impl List {
+    pub fn is_test_db(&self) -> bool {
+        !self.file.ends_with(".txt")
+    }
+
+    pub fn stage(&self) -> Stage {
+        Stage::of(&self.file, &self.condition)
+    }
+
+    pub fn gpu(&self) -> Option<&'static Gpu> {
+        Gpu::named(self.keys.get("gpu")?.value.as_str()?)
+    }
+
+    /// The prefix that waivers need in order to apply to this list alone.
+    pub fn platform(&self) -> Option<&str> {
+        self.keys.get("platform")?.value.as_str()
+    }
+
+    /// The SM version of the machines that run it.
+    pub fn sm(&self) -> Option<u32> {
+        self.gpu().map(|gpu| gpu.sm).or_else(|| hardware::scope_sm(self.platform()?))
+    }
+}
+
+/// A list as it stands on disk.
+#[derive(Clone, Debug)]
+pub struct ListFile {
+    pub file: FileId,
+    /// The condition of each block and its stage. A QA list is one block without a condition.
+    pub blocks: Vec<(Map, Stage)>,
+    pub entries: Vec<Entry>,
+    pub malformed: Vec<Malformed>,
+    /// Whether its own faults are reported, or it is only read for the tests that it names.
+    pub is_checked: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: Text,
+    pub scope: Option<Text>,
+    pub span: Span,
+    pub block: usize,
+}
+
+/// A line that aborts the run, or that can match nothing.
+#[derive(Clone, Debug)]
+pub struct Malformed {
+    pub span: Span,
+    pub problem: String,
+    pub cure: &'static str,
+    /// The start of the line, to tell whose test it is about.
+    pub name: Text,
+}
+
+/// One `waives.txt`.
+#[derive(Clone, Debug)]
+pub struct Waivers {
+    pub file: FileId,
+    pub waivers: Vec<Waiver>,
+    pub malformed: Vec<Malformed>,
+    /// The first line that is out of byte order, and the whole text put in order.
+    pub disorder: Option<(Span, crate::diagnostic::Edit)>,
+    /// Whether every line is checked, or only those about the project's own pytest functions.
+    pub is_checked: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Waiver {
+    pub name: Text,
+    pub scope: Option<Text>,
+    pub reason: Option<Text>,
+    /// The line without its comment.
+    pub span: Span,
+}
+
+impl Waiver {
+    /// Where it applies, in words.
+    pub fn place(&self) -> &str {
+        self.scope.as_deref().unwrap_or("all")
+    }
+
+    /// Whether it may apply to the machines that run `list`.
+    pub fn may_apply_to(&self, list: &List) -> bool {
+        let Some(scope) = &self.scope else { return true };
+        match list.platform() {
+            Some(platform) if !scope.starts_with("sm") => {
+                scope.split('-').next() == platform.split('-').next()
+            }
+            _ => {
+                list.sm().zip(hardware::scope_sm(scope)).is_none_or(|(ours, theirs)| ours == theirs)
+            }
+        }
+    }
+
+    /// Whether it surely applies to every machine that runs `list`.
+    pub fn covers(&self, list: &List) -> bool {
+        match &self.scope {
+            None => true,
+            Some(scope) if scope.starts_with("sm") => {
+                list.sm().is_some() && self.may_apply_to(list)
+            }
+            Some(scope) => {
+                list.platform().or(list.gpu().map(|gpu| gpu.name.as_str())) == Some(scope)
+            }
+        }
+    }
+}

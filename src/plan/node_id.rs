@@ -1,0 +1,58 @@
+//! pytest node IDs, and the text that a line of a test list can carry.
+
+/// The markers of the list parser, in its order of priority.
+pub const MARKERS: [&str; 4] = [" XFAIL", " SKIP", " UNSTABLE", " TIMEOUT"];
+
+/// Lists are Mako templates, comments included, and these start code.
+pub const TEMPLATE_CODE: [&str; 3] = ["${", "<%", "</%"];
+
+/// The ID without its brackets.
+pub fn function_of(node_id: &str) -> &str {
+    node_id.split('[').next().unwrap_or(node_id)
+}
+
+/// Why no line can carry `text`, whether as part of a name or as a reason.
+pub fn unfit_for_a_line(text: &str) -> Option<String> {
+    if let Some(character) = text.chars().find(|&c| c.is_control() || c.is_whitespace() && c != ' ')
+    {
+        return Some(format!("the character U+{:04X} would break the line", u32::from(character)));
+    }
+    if text.contains('#') {
+        return Some("the list parser cuts a line at `#`".into());
+    }
+    if let Some(code) = TEMPLATE_CODE.iter().find(|code| text.contains(**code)) {
+        return Some(format!("lists are Mako templates, where `{code}` starts code"));
+    }
+    (text.contains("  ") || text.trim() != text)
+        .then(|| "upstream's hooks would squeeze its spaces".into())
+}
+
+/// Why `node_id` cannot stand in a list, or would never match there.
+pub fn unfit(node_id: &str) -> Option<String> {
+    if let Some(problem) = unfit_for_a_line(node_id) {
+        return Some(problem);
+    }
+    if node_id.contains(' ') {
+        if let Some(marker) =
+            MARKERS.iter().chain(&[" ISOLATION"]).find(|marker| node_id.contains(**marker))
+        {
+            return Some(format!("the list parser takes `{}` for a marker", marker.trim()));
+        }
+        if node_id.contains(": ") {
+            return Some("in a test-db file, `: ` would make the entry a map".into());
+        }
+    }
+    if !node_id.is_ascii() || node_id.contains('\\') {
+        return Some(
+            "pytest escapes `\\` and all that is not ASCII, so no list would match".into(),
+        );
+    }
+    let function = function_of(node_id);
+    let is_case = function.split_once(".py::").is_some_and(|(file, name)| {
+        file.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./".contains(&byte))
+            && name.split("::").all(crate::words::is_identifier)
+    });
+    let is_shaped = is_case && (function == node_id || node_id.ends_with(']'))
+        || node_id.starts_with("unittest/") && !node_id.ends_with(':');
+    (!is_shaped).then(|| "it should look like `dir/test_file.py::test_name[id]`".into())
+}

@@ -1,0 +1,32 @@
+use super::prelude::*;
+
+pub static RULE: Rule = Rule {
+    name: "buffer_below_prompt",
+    level: "warning",
+    finds: "A `max_tokens_in_buffer` that is smaller than the prompt.",
+    outcome: "Each transfer allocates a buffer of its own and goes alone, so transfers queue up.",
+    example: Example::test(
+        "workload { input_tokens = 4096 }\nworkers { cache_transceiver_config.max_tokens_in_buffer = 2048 }",
+        "workload { input_tokens = 4096 }\nworkers { cache_transceiver_config.max_tokens_in_buffer = 4096 }",
+    ),
+    check: Check::Worker(check),
+};
+
+fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
+    let Some(prompt) = subject.workload("input_tokens") else { return };
+    let buffer = unit.settings.count("cache_transceiver_config.max_tokens_in_buffer");
+    if let Some(buffer) =
+        buffer.filter(|buffer| buffer.value < prompt.value && subject.transfer().is_some())
+    {
+        report
+            .warning(
+                buffer,
+                format!(
+                    "max_tokens_in_buffer {} is below the prompt's {} tokens",
+                    buffer.value, prompt.value
+                ),
+            )
+            .involving(prompt, "the prompt")
+            .help("raise it, or leave it out so that the engine sizes the buffer");
+    }
+}

@@ -1,0 +1,43 @@
+use super::prelude::*;
+
+pub static RULE: Rule = Rule {
+    name: "draft_tokens_above_budget",
+    level: "error with speculation, else a warning",
+    finds: "A generation worker whose `max_num_tokens` cannot hold a full batch with its draft tokens.",
+    outcome: "Fewer requests run at once than `max_batch_size` says, and CUDA graphs stop there. With speculation this has hung real jobs.",
+    example: Example::test(
+        "workers { speculative_config { decoding_type = \"MTP\", max_draft_len = 3 } }\ngeneration { max_batch_size = 64, max_num_tokens = 128 }",
+        "workers { speculative_config { decoding_type = \"MTP\", max_draft_len = 3 } }\ngeneration { max_batch_size = 64, max_num_tokens = 256 }",
+    ),
+    check: Check::Worker(check),
+};
+
+fn check(_: &Subject, unit: &Unit, report: &mut Report) {
+    let (true, Some(batch), Some(tokens), Some(step)) =
+        (unit.role.decodes(), unit.batch, unit.tokens, unit.step())
+    else {
+        return;
+    };
+    let needed = batch.value * step.value;
+    if needed <= tokens.value {
+        return;
+    }
+    // With neither limit written, nobody asked for batches that large.
+    let written = tokens.origin().or(batch.origin());
+    let each =
+        if step.value > 1 { format!(" of {} tokens each", step.value) } else { String::new() };
+    let message =
+        format!("max_num_tokens {} cannot hold {} requests{each}", tokens.value, batch.value);
+    report
+        .at(
+            Level::error_if(step.value > 1 && written.is_some()),
+            written.or(step.origin()),
+            message,
+        )
+        .involving(batch, "max_batch_size")
+        .involving(step, "the drafts")
+        .help(format!(
+            "raise max_num_tokens to {needed}, or lower max_batch_size to {}",
+            tokens.value / step.value
+        ));
+}

@@ -1,0 +1,90 @@
+//! Withdraws each fix that would change what the engine does for some test.
+//!
+//! A rule proposes its fix for one worker, but the line may serve many. The fix stands only if
+//! every worker that uses the line proposed the very same, and nothing else reads the value.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::plan::{Plan, Raised, Role};
+use crate::source::Span;
+use crate::value::{Node, Written};
+
+/// A worker, or with no role every worker of a test.
+type User = (usize, Option<Role>);
+
+/// The same line and rule, whatever the test.
+type Proposal = (Span, &'static str);
+
+pub fn keep_only_safe(plan: &Plan, raised: &mut [Raised], has_gaps: bool) {
+    let mut proposed: FxHashMap<Proposal, (&str, FxHashSet<User>)> = FxHashMap::default();
+    let mut unsafe_lines = FxHashSet::default();
+    for Raised { finding, test, role, .. } in raised.iter() {
+        for (edit, test) in finding.fix.iter().filter_map(|edit| Some((edit, (*test)?))) {
+            let (text, users) = proposed
+                .entry((edit.span, finding.rule))
+                .or_insert((&edit.text, FxHashSet::default()));
+            users.insert((test, *role));
+            if *text != edit.text {
+                unsafe_lines.insert((edit.span, finding.rule));
+            }
+        }
+    }
+    if proposed.is_empty() {
+        return;
+    }
+    let mut by_line: FxHashMap<Span, Vec<_>> = FxHashMap::default();
+    proposed.iter().for_each(|(&(span, rule), (_, users))| {
+        by_line.entry(span).or_default().push((rule, users))
+    });
+    for_each_use(plan, &mut |span, user| {
+        for &(rule, users) in by_line.get(&span).into_iter().flatten() {
+            if !user.is_some_and(|(test, role)| {
+                users.contains(&(test, role)) || users.contains(&(test, None))
+            }) {
+                unsafe_lines.insert((span, rule));
+            }
+        }
+    });
+    for Raised { finding, .. } in raised.iter_mut().filter(|raised| raised.test.is_some()) {
+        if has_gaps
+            || plan.is_hand_written
+            || finding.fix.iter().any(|edit| unsafe_lines.contains(&(edit.span, finding.rule)))
+        {
+            finding.fix.clear();
+        }
+    }
+}
+
+/// Visits the key and the value of each option with its user; `None` is a use that no fix suits.
+fn for_each_use(plan: &Plan, visit: &mut impl FnMut(Span, Option<User>)) {
+    for (position, test) in plan.tests.iter().enumerate() {
+        for worker in test.running() {
+            let inherited =
+                test.server.iter().filter(|(key, _)| worker.options.find(key).is_none());
+            for (_, node) in worker.options.iter().chain(inherited) {
+                walk(plan, node, Some((position, Some(worker.role))), visit);
+            }
+        }
+        for (_, map) in &test.discarded {
+            map.for_each_leaf(&mut |_, node| visit(node.origin.key, None));
+        }
+    }
+}
+
+fn walk(plan: &Plan, node: &Node, user: Option<User>, visit: &mut impl FnMut(Span, Option<User>)) {
+    let origin = &node.origin;
+    let user = user.filter(|_| !plan.referenced.contains(&origin.span));
+    // Renaming a key would stop it from overwriting, or from being overwritten.
+    if origin.key != origin.span {
+        visit(origin.key, user.filter(|_| origin.replaced.is_none()));
+    }
+    origin.overwritten().for_each(|earlier| visit(earlier.key, None));
+    // What an expression yields is written somewhere else, where it may serve other ends.
+    let is_block = origin.key == origin.span && node.value.as_map().is_some();
+    let user = user.filter(|_| origin.written == Written::Literally || is_block);
+    visit(origin.span, user);
+    let entries = node.value.as_map().into_iter().flat_map(|map| map.iter().map(|(_, node)| node));
+    entries
+        .chain(node.value.as_list().unwrap_or_default())
+        .for_each(|inner| walk(plan, inner, user, visit));
+}

@@ -1,0 +1,40 @@
+use super::prelude::*;
+use crate::engine::graphs::Graphs;
+
+pub static RULE: Rule = Rule {
+    name: "graph_size_above_tokens",
+    level: "warning",
+    finds: "A CUDA graph size that `max_batch_size` allows, but that `max_num_tokens` cannot hold.",
+    outcome: "Each request costs a token in a step, and one more for each draft. The engine drops sizes that would cost more than the budget.",
+    example: Example::test(
+        "context { max_num_tokens = 32, cuda_graph_config.batch_sizes = [1, 32, 64] }",
+        "context { max_num_tokens = 64, cuda_graph_config.batch_sizes = [1, 32, 64] }",
+    ),
+    check: Check::Worker(check),
+};
+
+fn check(_: &Subject, unit: &Unit, report: &mut Report) {
+    let Some((node, _)) = unit.graphs.as_ref().and_then(Graphs::largest_written) else { return };
+    let (Some(limit), Some(batch), Some(tokens), Some(step)) =
+        (Graphs::limit(unit), unit.batch, unit.tokens, unit.step())
+    else {
+        return;
+    };
+    let sizes = node.one_or_many().iter().filter_map(|size| size.value.as_int());
+    let dropped: Vec<i64> = sizes.filter(|&size| limit < size && size <= batch.value).collect();
+    let Some(largest) = dropped.iter().max() else { return };
+    report
+        .warning(
+            node,
+            format!(
+                "the token budget stops CUDA graphs at batch size {limit}, short of {}",
+                all_of(&dropped)
+            ),
+        )
+        .involving(tokens, "the budget")
+        .involving(step, &format!("a request costs {} a step", count(step.value, "token")))
+        .help(format!(
+            "raise max_num_tokens to {}, or end the sizes at {limit}",
+            largest * step.value
+        ));
+}

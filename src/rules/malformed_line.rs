@@ -1,0 +1,28 @@
+use super::prelude::*;
+use super::waivers::OwnFunctions;
+
+pub static RULE: Rule = Rule {
+    name: "malformed_line",
+    level: "error",
+    finds: "A line of a test list or of `waives.txt` that the parser refuses or that can match no test, and the markers of a merge conflict.",
+    outcome: "A bad reason or timeout aborts every pytest run that loads the file. A bad name is silent: the test just never runs, or is never waived.",
+    example: Example::file(
+        "waives.txt",
+        "test_x.py::test_a SKIP (https://nvbugs/123@)",
+        "#c4",
+        "4",
+    ),
+    check: Check::Plan(check),
+};
+
+fn check(plan: &Plan, _: &Options, report: &mut Report) {
+    let own = OwnFunctions::of(plan);
+    let in_lists =
+        plan.list_files.iter().filter(|list| list.is_checked).flat_map(|list| &list.malformed);
+    let in_waivers = plan.waivers.iter().flat_map(|file| {
+        file.malformed.iter().filter(|line| file.is_checked || own.have(&line.name))
+    });
+    for line in in_lists.chain(in_waivers) {
+        report.at_span(Level::Error, line.span, &line.problem).help(line.cure);
+    }
+}

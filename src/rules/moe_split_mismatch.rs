@@ -1,0 +1,64 @@
+use super::prelude::*;
+
+pub static RULE: Rule = Rule {
+    name: "moe_split_mismatch",
+    level: "error",
+    finds: "Expert and MoE tensor parallel sizes that do not divide, or do not make up, tp x cp.",
+    outcome: "The worker exits at start-up, even for a dense model. These sizes rearrange the worker's ranks and add none; pp plays no part.",
+    example: Example::test("workers { tp = 4, ep = 8 }", "workers { tp = 4, ep = 2 }"),
+    check: Check::Worker(check),
+};
+
+fn check(_: &Subject, unit: &Unit, report: &mut Report) {
+    let sizes =
+        ["moe_expert_parallel_size", "moe_tensor_parallel_size", "moe_cluster_parallel_size"]
+            .map(|path| unit.moe_size(path));
+    let ([Some(ep), Some(moe_tp), Some(cluster)], Some(tp), Some(cp)) = (sizes, unit.tp, unit.cp)
+    else {
+        return;
+    };
+    let ranks = tp.value * cp.value;
+    let written: Vec<_> = [("ep", ep), ("moe_tp", moe_tp), ("moe_cluster", cluster)]
+        .into_iter()
+        .filter_map(|(name, size)| Some((name, size?)))
+        .collect();
+    let product =
+        written.iter().fold(1_i64, |product, (_, size)| product.saturating_mul(size.value));
+    let of_ranks = if cp.value == 1 { format!("tp {ranks}") } else { format!("tp x cp = {ranks}") };
+    let factors = || {
+        crate::words::joined(
+            written.iter().map(|(name, size)| format!("{name} {}", size.value)),
+            " x ",
+        )
+    };
+    let is_ring = unit
+        .settings
+        .text("cp_config.cp_type")
+        .is_some_and(|kind| kind.value.eq_ignore_ascii_case("RING"));
+    let splits_experts = ep.is_some_and(|ep| ep.value > 1);
+    let (message, cure) = if ep.is_some() && moe_tp.is_some() && product != ranks {
+        (
+            format!("{} is {product}, not {of_ranks}", factors()),
+            "write only one of them; the engine works out the other".to_owned(),
+        )
+    } else if ranks % product != 0 {
+        (
+            format!("{} does not divide {of_ranks}", factors()),
+            format!("choose a divisor of {ranks}, or raise tp: the MoE sizes add no GPUs"),
+        )
+    } else if splits_experts
+        && (cluster.is_some_and(|cluster| cluster.value > 1) || is_ring && cp.value > 1)
+    {
+        (
+            "MoE clusters and RING context parallelism work only with ep 1".to_owned(),
+            "remove ep".to_owned(),
+        )
+    } else {
+        return;
+    };
+    let finding =
+        report.error(written[0].1, message).involving(tp, "tp").involving(cp, "cp").help(cure);
+    for (name, size) in written {
+        finding.involving(size, name);
+    }
+}

@@ -1,0 +1,218 @@
+use super::prelude::*;
+
+pub static RULE: Rule = Rule {
+    name: "name_contradicts_content",
+    level: "warning",
+    finds: "`tp2`, `ep4`, `dep8`, `ctx2`, `mtp3`, `eplb288`, `con64`, `8k1k` and the like in a test's or a file's name, where the values say otherwise.",
+    outcome: "Nothing fails, but people choose, waive and compare tests by name. In a spec, `file = \"{topology}.yaml\"` cannot lie.",
+    example: Example::test(
+        "file = \"ctxtp1_gentp2.yaml\"\ngeneration { tp = 4 }",
+        "file = \"{topology}.yaml\"\ngeneration { tp = 4 }",
+    ),
+    check: Check::Test(check),
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Quantity {
+    Instances,
+    Tp,
+    Pp,
+    Cp,
+    Ep,
+    /// Tensor and expert parallel, without attention DP.
+    Tep,
+    /// The same with attention DP.
+    Dep,
+    Mtp,
+    Slots,
+    Concurrency,
+    InputThousands,
+    OutputThousands,
+}
+
+/// One thing that a name says.
+#[derive(Clone, Copy)]
+struct Claim<'a> {
+    word: &'a str,
+    role: Option<Role>,
+    quantity: Quantity,
+    number: i64,
+}
+
+fn check(subject: &Subject, report: &mut Report) {
+    let test = subject.test;
+    let file = test.keys.get("file").map(|node| {
+        (node, test.file.rsplit('/').next().unwrap_or_default().trim_end_matches(".yaml"))
+    });
+    let mut said = Vec::new();
+    let names = std::iter::once((None, test.name.as_str()))
+        .chain(file.filter(|(_, file)| *file != test.name).map(|(node, file)| (Some(node), file)));
+    for (place, name) in names {
+        let claims = claims(name);
+        for claim in &claims {
+            // A name that says two things, as an old name with a suffix does, is right if one holds.
+            let mut alike = claims
+                .iter()
+                .filter(|other| (other.role, other.quantity) == (claim.role, claim.quantity));
+            let Some(actual) = contradiction(subject, claim)
+                .filter(|_| alike.all(|other| contradiction(subject, other).is_some()))
+            else {
+                continue;
+            };
+            if !said.iter().any(|(_, word, _)| *word == claim.word) {
+                said.push((place, claim.word, actual));
+            }
+        }
+    }
+    let Some((place, _, first)) = said.first() else { return };
+    let message = format!(
+        "the name says {}, but {}",
+        all_of(said.iter().map(|(_, word, _)| format!("`{word}`"))),
+        first.value
+    );
+    let origin =
+        if subject.plan.is_hand_written { first.origin() } else { place.map(|node| &node.origin) };
+    let finding = report.warning(origin, message).help("rename it, or correct the value");
+    for (_, _, actual) in &said {
+        finding.involving(actual.origin(), &actual.value);
+    }
+}
+
+fn claims(name: &str) -> Vec<Claim<'_>> {
+    let mut claims = Vec::new();
+    let mut role = None;
+    for word in name.split(['_', '-', '.']) {
+        let before = claims.len();
+        // A role holds for the parallel sizes that follow it directly, as in `gen1_dep16`.
+        match read_word(word, role, &mut claims) {
+            Some(next) => role = next,
+            None => {
+                claims.truncate(before);
+                role = None;
+            }
+        }
+    }
+    claims
+}
+
+/// Adds the claims of a word like `ctxtp2pp2`, and returns the role that it leaves in force.
+/// `None` if any part of it is not understood.
+fn read_word<'a>(
+    word: &'a str,
+    mut role: Option<Role>,
+    claims: &mut Vec<Claim<'a>>,
+) -> Option<Option<Role>> {
+    use Quantity::{
+        Concurrency, Cp, Dep, Ep, InputThousands, Instances, Mtp, OutputThousands, Pp, Slots, Tep,
+        Tp,
+    };
+    if let Some((input, output)) = word.strip_suffix('k').and_then(|word| word.split_once('k')) {
+        for (quantity, digits) in [(InputThousands, input), (OutputThousands, output)] {
+            claims.push(Claim {
+                word,
+                role: None,
+                quantity,
+                number: digits.parse::<u16>().ok()?.into(),
+            });
+        }
+        return Some(None);
+    }
+    let mut rest = word;
+    while !rest.is_empty() {
+        let (mut letters, tail) = rest.split_at(rest.find(|c: char| c.is_ascii_digit())?);
+        let digits;
+        (digits, rest) =
+            tail.split_at(tail.find(|c: char| !c.is_ascii_digit()).unwrap_or(tail.len()));
+        let named = Role::ALL.into_iter().find(|role| letters.starts_with(role.abbreviation()));
+        if let Some(named) = named {
+            (role, letters) = (Some(named), &letters[named.abbreviation().len()..]);
+        }
+        let quantity = match letters {
+            "" if named.is_some() => Instances,
+            "tp" => Tp,
+            "pp" => Pp,
+            "cp" => Cp,
+            "ep" => Ep,
+            "tep" => Tep,
+            "dep" => Dep,
+            "mtp" => Mtp,
+            "eplb" => Slots,
+            "con" | "conc" => Concurrency,
+            _ => return None,
+        };
+        role = role.filter(|_| !matches!(quantity, Mtp | Slots | Concurrency));
+        claims.push(Claim { word, role, quantity, number: digits.parse::<u32>().ok()?.into() });
+    }
+    Some(role)
+}
+
+/// What the test has instead, if the claim surely does not hold.
+fn contradiction<'a>(subject: &Subject<'a>, claim: &Claim) -> Option<Setting<'a, String>> {
+    let number = claim.number;
+    let length = |key: &str, what: &str| {
+        // 8k may be 8000 or 8192, less a margin for the chat template.
+        let tokens = subject.workload(key).filter(|tokens| {
+            tokens.value / 1000 != number && !(number * 875..=number * 1024).contains(&tokens.value)
+        })?;
+        Some(tokens.with(format!("the {what} has {} tokens", tokens.value)))
+    };
+    match claim.quantity {
+        Quantity::InputThousands => return length("input_tokens", "prompt"),
+        Quantity::OutputThousands => return length("output_tokens", "output"),
+        Quantity::Concurrency => {
+            let node = subject.test.keys.at("workload.concurrency")?;
+            let levels = node
+                .one_or_many()
+                .iter()
+                .map(|level| level.value.as_int())
+                .collect::<Option<Vec<_>>>()?;
+            return (!levels.contains(&number)).then(|| Setting {
+                value: format!("the concurrency is {}", all_of(levels)),
+                node: Some(node),
+            });
+        }
+        _ => {}
+    }
+    let units = subject.units.iter().filter(|unit| claim.role.is_none_or(|role| role == unit.role));
+    let mut verdicts: Vec<_> = units.map(|unit| worker_has(unit, claim)).collect();
+    // A zero must hold for every role, any other number for at least one.
+    if number == 0 {
+        verdicts.into_iter().flatten().last()
+    } else {
+        verdicts.iter().all(Option::is_some).then(|| verdicts.pop())??
+    }
+}
+
+/// What one worker has instead.
+fn worker_has<'a>(unit: &Unit<'a>, claim: &Claim) -> Option<Setting<'a, String>> {
+    let role = unit.role.name();
+    let (what, actual) = match claim.quantity {
+        Quantity::Instances => ("num_instances", unit.worker.instances()?),
+        Quantity::Pp => ("pp", unit.pp?),
+        Quantity::Cp => ("cp", unit.cp?),
+        Quantity::Ep => ("ep", unit.expert_groups()?),
+        Quantity::Mtp => match unit.speculation {
+            // Names use `mtp` for the length of other methods too, and `mtp0` beside them.
+            Some(speculation) if speculation.method.value != "MTP" && claim.number == 0 => {
+                return None;
+            }
+            Some(speculation) => ("a draft length of", speculation.length?),
+            None if claim.number == 0 || !unit.settings.lacks("speculative_config") => return None,
+            None => return Some(Setting::default("nothing speculates".into())),
+        },
+        Quantity::Slots if unit.settings.lacks("moe_config.load_balancer") => {
+            return (claim.number > 0).then(|| Setting::default("there is no load balancer".into()));
+        }
+        Quantity::Slots => {
+            ("num_slots", unit.settings.count("moe_config.load_balancer.num_slots")?)
+        }
+        _ => ("tp", unit.tp?),
+    };
+    if actual.value != claim.number {
+        return Some(actual.with(format!("{role} has {what} {}", actual.value)));
+    }
+    let dp = unit.attention_dp.filter(|dp| {
+        claim.number > 1 && claim.quantity == if dp.value { Quantity::Tep } else { Quantity::Dep }
+    })?;
+    Some(dp.with(format!("{role} has attention DP {}", if dp.value { "on" } else { "off" })))
+}

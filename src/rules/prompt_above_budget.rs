@@ -1,0 +1,57 @@
+use super::prelude::*;
+
+pub static RULE: Rule = Rule {
+    name: "prompt_above_budget",
+    level: "error; a warning for a budget below one chunk",
+    finds: "A prompt longer than `max_num_tokens`, on a worker that prefills without chunking.",
+    outcome: "The worker starts and looks healthy, and then refuses every request. With chunking, a budget below \
+              one chunk never schedules the prompt at all.",
+    example: Example::test(
+        "workload { input_tokens = 4096 }\ncontext { max_num_tokens = 512 }",
+        "workload { input_tokens = 4096 }\ncontext { max_num_tokens = 512, enable_chunked_prefill = true }",
+    ),
+    check: Check::Worker(check),
+};
+
+fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
+    let (true, Some(tokens), Some(cp)) = (unit.role.prefills(), unit.tokens, unit.cp) else {
+        return;
+    };
+    let Some(chunked) = unit.settings.flag_or("enable_chunked_prefill", false) else { return };
+    let prompt = subject.workload("input_tokens");
+    if !chunked.value {
+        if let Some(prompt) = prompt.filter(|prompt| prompt.value > tokens.value * cp.value) {
+            report
+                .error(
+                    tokens.origin().or(prompt.origin()),
+                    format!(
+                        "a prompt of {} tokens exceeds max_num_tokens {}",
+                        prompt.value, tokens.value
+                    ),
+                )
+                .involving(prompt, "the prompt")
+                .involving(chunked, "no chunking")
+                .help("raise max_num_tokens, or set enable_chunked_prefill to true");
+        }
+        return;
+    }
+    let Some(block) =
+        subject.block(unit).filter(|_| prompt.is_none_or(|prompt| prompt.value > tokens.value))
+    else {
+        return;
+    };
+    let windows = unit
+        .settings
+        .node("kv_cache_config.max_attention_window")
+        .and_then(|node| node.value.as_ints())
+        .unwrap_or_default();
+    let slides =
+        unit.sequence.is_some_and(|sequence| windows.iter().any(|&window| window < sequence.value));
+    let chunk = if slides { block.value.max(256) } else { block.value };
+    if tokens.value < chunk {
+        report
+            .warning(tokens, format!("max_num_tokens {} is below the smallest chunk, {chunk} tokens, so a long prompt never starts", tokens.value))
+            .involving(block, "the block size")
+            .help(format!("raise it to at least {chunk}"));
+    }
+}

@@ -1,0 +1,84 @@
+//! Where a rule puts what it finds.
+
+use crate::diagnostic::{Finding, Level};
+use crate::engine::faults::Wording;
+use crate::plan::{Raised, Role};
+use crate::source::Span;
+use crate::value::Origin;
+
+/// Knows the running rule, test and role, so that a rule only says what is wrong and where.
+#[derive(Default)]
+pub struct Report {
+    pub rule: &'static str,
+    pub test: Option<usize>,
+    pub role: Option<Role>,
+    /// The place for a value that is a default, and so has no line.
+    pub fallback: Span,
+    pub raised: Vec<Raised>,
+}
+
+impl Report {
+    #[track_caller]
+    pub fn at_span(
+        &mut self,
+        level: Level,
+        span: Span,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        let finding = Finding::new(level, self.rule, span, message);
+        &mut self
+            .raised
+            .push_mut(Raised { finding, test: self.test, role: self.role, is_firm: false })
+            .finding
+    }
+
+    /// A finding at the line that wrote a value.
+    #[track_caller]
+    pub fn at<'a>(
+        &mut self,
+        level: Level,
+        origin: impl Into<Option<&'a Origin>>,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        let origin = origin.into();
+        let finding =
+            self.at_span(level, origin.map_or(self.fallback, |origin| origin.span), message);
+        if let Some(via) = origin.and_then(|origin| origin.via.as_ref()) {
+            finding.label(format!("set by {}", via.what));
+        }
+        finding
+    }
+
+    #[track_caller]
+    pub fn error<'a>(
+        &mut self,
+        origin: impl Into<Option<&'a Origin>>,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        self.at(Level::Error, origin, message)
+    }
+
+    #[track_caller]
+    pub fn warning<'a>(
+        &mut self,
+        origin: impl Into<Option<&'a Origin>>,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        self.at(Level::Warning, origin, message)
+    }
+
+    /// A finding about a key or a value that the option tables found wanting.
+    #[track_caller]
+    pub fn fault(&mut self, level: Level, role: Option<Role>, wording: Wording) -> &mut Finding {
+        self.role = role;
+        let span = wording.span();
+        let finding = self.at(level, wording.origin, wording.message).maybe_help(wording.help);
+        finding.primary.span = span;
+        finding
+    }
+
+    /// Makes the last finding one that no `allow` or level silences.
+    pub fn insist(&mut self) {
+        self.raised.last_mut().into_iter().for_each(|raised| raised.is_firm = true);
+    }
+}

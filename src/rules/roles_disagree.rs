@@ -1,0 +1,184 @@
+use super::prelude::*;
+use crate::engine::Runtime;
+
+pub static RULE: Rule = Rule {
+    name: "roles_disagree",
+    level: "error where transfers fail, else a warning",
+    finds: "Context and generation workers that cannot exchange KV cache: they differ in its type, block size or layers, \
+            or in the transceiver's backend or runtime, or their splits cannot be mapped onto each other.",
+    outcome: "No worker checks this at start-up; the first transfer fails, or waits for its timeout. Parallel sizes, \
+              sequence limits, MoE backends and block reuse may all differ.",
+    example: Example::test(
+        "context { kv_cache_config.dtype = \"fp8\" }\ngeneration { kv_cache_config.dtype = \"nvfp4\" }",
+        "context { kv_cache_config.dtype = \"fp8\" }\ngeneration { kv_cache_config.dtype = \"fp8\", tp = 4 }",
+    ),
+    check: Check::Test(check),
+};
+
+fn check(subject: &Subject, report: &mut Report) {
+    let Some((context, generation)) = subject.transfer() else { return };
+    let mut sides = Sides { subject, units: [context, generation], report };
+    let is_cpp = sides.units.iter().all(|unit| match unit.runtime() {
+        Some(runtime) => runtime.value == Runtime::Cpp,
+        None => subject.transport(unit).is_some_and(|transport| transport.value != "NIXL"),
+    });
+    sides.cache(is_cpp);
+    sides.transceiver();
+    sides.drafts(is_cpp);
+    sides.splits(is_cpp);
+}
+
+struct Sides<'a, 'r> {
+    subject: &'r Subject<'a>,
+    units: [&'r Unit<'a>; 2],
+    report: &'r mut Report,
+}
+
+impl<'a> Sides<'a, '_> {
+    /// The value on both sides, if both are known.
+    fn both<T>(
+        &self,
+        value: impl Fn(&Unit<'a>) -> Option<Setting<'a, T>>,
+    ) -> Option<[Setting<'a, T>; 2]> {
+        Some([value(self.units[0])?, value(self.units[1])?])
+    }
+
+    #[track_caller]
+    fn differ<T: std::fmt::Display>(
+        &mut self,
+        level: Level,
+        what: &str,
+        [context, generation]: [Setting<T>; 2],
+        cure: &str,
+    ) {
+        let message = format!(
+            "{what} is {} for context, but {} for generation",
+            context.value, generation.value
+        );
+        self.report
+            .at(level, generation.origin().or(context.origin()), message)
+            .involving(context.origin(), "for context")
+            .help(cure);
+    }
+
+    fn cache(&mut self, is_cpp: bool) {
+        let test = self.subject.test;
+        if let Some(types) = self
+            .both(|unit| test.kv_type(unit.settings))
+            .filter(|[a, b]| !a.value.eq_ignore_ascii_case(b.value))
+        {
+            let types = types.map(|dtype| {
+                dtype.with(if dtype.value == "none" { "unquantized" } else { dtype.value })
+            });
+            self.differ(
+                Level::Error,
+                "the KV cache type",
+                types,
+                "give both the same kv_cache_config.dtype",
+            );
+        }
+        let subject = self.subject;
+        if let Some(blocks) =
+            self.both(|unit| subject.block(unit)).filter(|[a, b]| a.value != b.value)
+        {
+            // The PYTHON runtime copes where one size divides the other, as powers of two do, but not under Helix.
+            let has_helix = self.units[1].cp.is_some_and(|cp| cp.value > 1);
+            self.differ(
+                Level::error_if(is_cpp || has_helix),
+                "the block size",
+                blocks,
+                "give both the same kv_cache_config.tokens_per_block",
+            );
+        }
+        let layout =
+            |unit: &Unit<'a>| unit.settings.text("sparse_attention_config.indexer_k_dtype");
+        if let Some(types) = self.both(layout).filter(|[a, b]| a.value != b.value) {
+            self.differ(
+                Level::Error,
+                "the indexer's cache type",
+                types,
+                "give both the same indexer_k_dtype",
+            );
+        }
+    }
+
+    /// The documentation asks for agreement; that transfers fail without it is inferred.
+    fn transceiver(&mut self) {
+        let subject = self.subject;
+        if let Some(transports) =
+            self.both(|unit| subject.transport(unit)).filter(|[a, b]| a.value != b.value)
+        {
+            let is_plain = transports
+                .iter()
+                .all(|side| side.node.is_some_and(|node| node.value.as_str() == Some(side.value)));
+            self.differ(
+                Level::error_if(is_plain),
+                "the transceiver's backend",
+                transports,
+                "give both the same cache_transceiver_config.backend",
+            );
+        } else if let Some(runtimes) =
+            self.both(|unit| unit.runtime()).filter(|[a, b]| a.value != b.value)
+        {
+            let names = runtimes.map(|runtime| runtime.with(runtime.value.name()));
+            self.differ(
+                Level::Error,
+                "the transceiver's runtime",
+                names,
+                "give both the same transceiver_runtime",
+            );
+        }
+    }
+
+    /// MTP and Eagle3 add layers to the cache. The PYTHON runtime sends those that both sides have.
+    fn drafts(&mut self, is_cpp: bool) {
+        let layers = |unit: &Unit<'a>| match unit.speculation {
+            Some(speculation) if matches!(speculation.method.value, "MTP" | "Eagle3") => {
+                Some(speculation.method)
+            }
+            Some(speculation) => {
+                (speculation.method.value == "NGram").then(|| Setting::default("off"))
+            }
+            None => unit.settings.lacks("speculative_config").then(|| Setting::default("off")),
+        };
+        let is_python = self
+            .units
+            .iter()
+            .all(|unit| unit.runtime().is_some_and(|runtime| runtime.value == Runtime::Python));
+        if let Some(methods) = self.both(layers).filter(|[a, b]| a.value != b.value && !is_python) {
+            let cure = "the CPP transceiver needs the same cached layers on both sides; speculate on both, or use the PYTHON runtime";
+            self.differ(Level::error_if(is_cpp), "speculation with draft layers", methods, cure);
+        }
+    }
+
+    fn splits(&mut self, is_cpp: bool) {
+        if let Some([context, generation]) =
+            self.both(|unit| unit.cp).filter(|sides| sides.iter().all(|cp| cp.value > 1))
+        {
+            self.report
+                .error(context, "KV cache cannot move between two context-parallel workers")
+                .involving(generation, "for generation")
+                .help("set cp to 1 for context");
+        }
+        let Some(splits) = self.both(|unit| Some(unit.tp?.with(unit.attention_tp()?))) else {
+            return;
+        };
+        let sizes = splits.into_iter().chain(self.units.iter().filter_map(|unit| unit.cp));
+        if let Some(odd) =
+            sizes.into_iter().find(|size| !(size.value as u64).is_power_of_two()).filter(|_| is_cpp)
+        {
+            let message = format!(
+                "the CPP transceiver cannot move KV cache that is split {} ways",
+                odd.value
+            );
+            self.report.error(odd, message).help("use a power of two, or attention DP");
+        } else if splits[0].value % splits[1].value != 0 && splits[1].value % splits[0].value != 0 {
+            self.differ(
+                Level::Warning,
+                "the split of attention",
+                splits,
+                "make one divide the other",
+            );
+        }
+    }
+}

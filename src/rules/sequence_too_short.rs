@@ -1,0 +1,47 @@
+use super::prelude::*;
+
+pub static RULE: Rule = Rule {
+    name: "sequence_too_short",
+    level: "error",
+    finds: "A `max_seq_len` that cannot hold the prompt, or on a generation worker the prompt and its output.",
+    outcome: "A prompt that does not fit is refused. An output that does not fit is cut short, and the test may \
+              still pass. The model's own limit applies where it is lower.",
+    example: Example::test(
+        "workload { input_tokens = 8192, output_tokens = 1024 }\nworkers { max_seq_len = 8232 }",
+        "workload { input_tokens = 8192, output_tokens = 1024 }\ncontext { max_seq_len = 8232 }\ngeneration { max_seq_len = 9216 }",
+    ),
+    check: Check::Worker(check),
+};
+
+fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
+    let (Some(prompt), Some(cp)) = (subject.workload("input_tokens"), unit.cp) else { return };
+    let limits = [
+        ("max_seq_len", unit.sequence),
+        ("the model's limit of", subject.fact(unit, "max_positions")),
+    ];
+    let Some((name, limit)) = limits
+        .into_iter()
+        .filter_map(|(name, limit)| Some((name, limit?)))
+        .min_by_key(|(_, limit)| limit.value)
+    else {
+        return;
+    };
+    let output = subject.workload("output_tokens").filter(|_| unit.role.decodes());
+    let needed = prompt.value / cp.value + output.map_or(1, |output| output.value);
+    if needed > limit.value {
+        let rest = output.map_or("its first output token".into(), |output| {
+            format!("an output of {}", output.value)
+        });
+        report
+            .error(
+                limit,
+                format!(
+                    "{name} {} cannot hold a prompt of {} tokens and {rest}",
+                    limit.value, prompt.value
+                ),
+            )
+            .involving(prompt, "the prompt")
+            .involving(output.and_then(|output| output.origin()), "the output")
+            .help(format!("it needs at least {needed}; raise it, or shorten the workload"));
+    }
+}

@@ -1,0 +1,44 @@
+use super::prelude::*;
+
+pub static RULE: Rule = Rule {
+    name: "transceiver_missing",
+    level: "error",
+    finds: "A context or generation role without `cache_transceiver_config.backend`. Generation-only configs need none.",
+    outcome: "The workers start, and the first request fails or hangs. The map without a backend is not enough.",
+    example: Example::test(
+        "generation { unset cache_transceiver_config }",
+        "generation { unset cache_transceiver_config }\ncontext { num_instances = 0 }",
+    ),
+    check: Check::Worker(check),
+};
+
+fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
+    if !unit.settings.lacks("cache_transceiver_config.backend") || subject.transfer().is_none() {
+        return;
+    }
+    // A misspelt or misplaced transceiver is already reported, and is the same slip.
+    let mentions_it =
+        |help: Option<String>| help.is_some_and(|help| help.contains("cache_transceiver_config"));
+    let is_ours = |role: &Option<Role>| role.is_none_or(|role| role == unit.role);
+    if subject
+        .faults
+        .iter()
+        .any(|(role, fault)| is_ours(role) && mentions_it(fault.wording(subject.releases).help))
+    {
+        return;
+    }
+    let written = unit
+        .settings
+        .node("cache_transceiver_config")
+        .or(unit.settings.null("cache_transceiver_config"));
+    let cure = match subject.plan.is_hand_written {
+        true => "add `cache_transceiver_config: {backend: DEFAULT}` to both roles",
+        false => "add `workers { cache_transceiver_config.backend = \"DEFAULT\" }`",
+    };
+    report
+        .error(
+            written.map(|node| &node.origin),
+            "there is no cache transceiver backend, so no KV cache can be transferred",
+        )
+        .help(cure);
+}

@@ -1,0 +1,21 @@
+use super::prelude::*;
+use crate::plan::Allow;
+
+pub static RULE: Rule = Rule {
+    name: "unused_allow",
+    level: "warning",
+    finds: "An `allow` whose rule fires in none of the tests that it reaches.",
+    outcome: "It does nothing now, and would hide the next real mistake.",
+    example: Example::test(
+        "allow urls_mismatch \"one is a spare\"",
+        "allow urls_mismatch \"one is a spare\"\ncontext { urls = [\"a:1\", \"b:1\"] }",
+    ),
+    check: Check::Elsewhere,
+};
+
+/// The driver calls this once it knows which `allow`s were needed.
+pub fn report(allow: &Allow, report: &mut Report) {
+    report
+        .at_span(Level::Warning, allow.span, format!("there is no {} to allow", allow.rule))
+        .help("remove the `allow`");
+}

@@ -1,0 +1,41 @@
+use super::prelude::*;
+
+pub static RULE: Rule = Rule {
+    name: "urls_mismatch",
+    level: "warning",
+    finds: "`urls` that do not number `num_instances`, or that are not `host:port`.",
+    outcome: "`trtllm-serve` refuses the file. The test harness ignores `urls`, so tests need none.",
+    example: Example::test(
+        "context { num_instances = 2, urls = [\"localhost:8001\"] }",
+        "context { num_instances = 1, urls = [\"localhost:8001\"] }",
+    ),
+    check: Check::Worker(check),
+};
+
+fn check(_: &Subject, unit: &Unit, report: &mut Report) {
+    let Some((node, urls)) =
+        unit.worker.options.get("urls").and_then(|node| Some((node, node.value.as_list()?)))
+    else {
+        return;
+    };
+    if let Some(instances) = unit
+        .worker
+        .instances()
+        .filter(|instances| !urls.is_empty() && instances.value != urls.len() as i64)
+    {
+        report
+            .warning(
+                node,
+                format!("{} for {}", count(urls.len(), "URL"), count(instances.value, "instance")),
+            )
+            .involving(instances, "the instances")
+            .help("give one for each, or none");
+    }
+    let is_address =
+        |url: &str| url.split_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    for url in urls.iter().filter(|url| url.value.as_str().is_some_and(|url| !is_address(url))) {
+        report
+            .warning(url, format!("{} is not host:port", url.value.brief()))
+            .help("write it like \"localhost:8001\", without a scheme");
+    }
+}

@@ -1,0 +1,88 @@
+use rustc_hash::FxHashSet;
+
+use super::prelude::*;
+use super::waivers::OwnFunctions;
+use crate::plan::node_id::function_of;
+
+pub static RULE: Rule = Rule {
+    name: "waiver_stale",
+    level: "error",
+    finds: "A waiver for a test that no list names. A build looks at the waivers of the project's own pytest functions; \
+            for hand-written files it takes `--all-lists`, which says that every list was given.",
+    outcome: "The waiver matches nothing and says nothing, so a renamed test runs again and fails. Upstream's list check refuses it.",
+    example: Example::file(
+        "waives.txt",
+        "test_x.py::test_a[@] SKIP (https://nvbugs/1234)",
+        "old_name",
+        "new_name",
+    )
+    .beside("nightly.txt", "test_x.py::test_a[new_name]"),
+    check: Check::Plan(check),
+};
+
+/// Each hint looks at every listed test.
+const MOST_HINTS: usize = 100;
+
+fn check(plan: &Plan, options: &Options, report: &mut Report) {
+    if plan.waivers.is_empty() || plan.has_gaps {
+        return;
+    }
+    let own = OwnFunctions::of(plan);
+    let of_tests = |is_listed: bool| {
+        let tests =
+            plan.tests.iter().filter(move |test| test.lists(plan).next().is_some() == is_listed);
+        tests.flat_map(|test| &test.node_ids).map(|id| id.text.as_str())
+    };
+    let by_hand =
+        plan.list_files.iter().flat_map(|list| &list.entries).map(|entry| entry.name.as_str());
+    let listed: FxHashSet<&str> = of_tests(true).chain(by_hand).collect();
+    let unlisted: FxHashSet<&str> = of_tests(false).collect();
+    // Unit tests are also matched by file and function, and perf tests build themselves from lists.
+    let is_exempt =
+        |name: &str| name.starts_with("unittest/") || name.starts_with("perf/test_perf.py");
+    for file in &plan.waivers {
+        let is_judged = |name: &str| {
+            own.have(name) || options.has_all_lists && file.is_checked && !is_exempt(name)
+        };
+        for (earlier, waiver) in file
+            .waivers
+            .iter()
+            .filter(|waiver| is_judged(&waiver.name) && !listed.contains(waiver.name.as_str()))
+            .enumerate()
+        {
+            let near = || {
+                (earlier < MOST_HINTS)
+                    .then(|| nearest_id(&waiver.name, listed.iter().chain(&unlisted).copied()))
+                    .flatten()
+            };
+            let cure = match unlisted.contains(waiver.name.as_str()) {
+                true => "put the test in a list, or remove the waiver".to_owned(),
+                false => near().map_or("remove the waiver".into(), |near| {
+                    format!("if the test was renamed, waive {near}; else remove the waiver")
+                }),
+            };
+            report
+                .at_span(Level::Error, waiver.span, "no list names the test that this line waives")
+                .help(cure);
+        }
+    }
+}
+
+/// The ID that shares the most with both ends of `stale`, if it is of that function or nearly the same.
+fn nearest_id<'a>(stale: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let shared = |candidate: &str| {
+        let same = |(a, b): &(u8, u8)| a == b;
+        let start = stale.bytes().zip(candidate.bytes()).take_while(same).count();
+        let end = stale.bytes().rev().zip(candidate.bytes().rev()).take_while(same).count();
+        (start + end).min(stale.len()).min(candidate.len())
+    };
+    let is_near = |&(shared, candidate): &(usize, &str)| {
+        function_of(candidate) == function_of(stale) || 10 * shared >= 9 * stale.len()
+    };
+    let scored = candidates.map(|candidate| (shared(candidate), candidate)).filter(is_near);
+    scored
+        .max_by_key(|&(shared, candidate)| {
+            (shared, std::cmp::Reverse((candidate.len(), candidate)))
+        })
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,32 @@
+//! What the rules about waivers share.
+
+use rustc_hash::FxHashSet;
+
+use crate::plan::node_id::function_of;
+use crate::plan::{Plan, Waiver, Waivers};
+
+/// The pytest functions that the project's tests belong to.
+pub struct OwnFunctions<'a>(FxHashSet<&'a str>);
+
+impl<'a> OwnFunctions<'a> {
+    pub fn of(plan: &'a Plan) -> Self {
+        let tests = if plan.waivers.is_empty() { &[][..] } else { &plan.tests };
+        let of_tests = tests.iter().flat_map(|test| &test.node_ids).map(|id| function_of(&id.text));
+        Self(plan.suites.iter().map(|suite| suite.function.as_str()).chain(of_tests).collect())
+    }
+
+    pub fn have(&self, name: &str) -> bool {
+        self.0.contains(function_of(name))
+    }
+
+    /// The waivers of one file that this run answers for.
+    pub fn checked<'w>(&self, file: &'w Waivers) -> impl Iterator<Item = &'w Waiver> + Clone {
+        file.waivers.iter().filter(|waiver| file.is_checked || self.have(&waiver.name))
+    }
+}
+
+/// The waivers of all files that this run answers for.
+pub fn checked(plan: &Plan) -> Vec<&Waiver> {
+    let own = OwnFunctions::of(plan);
+    plan.waivers.iter().flat_map(|file| own.checked(file)).collect()
+}

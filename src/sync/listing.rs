@@ -1,0 +1,84 @@
+//! What an output folder holds. Links are never followed, so nothing outside it is ever seen.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::write::TEMPORARY;
+use crate::workspace::Failure;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Entry {
+    File,
+    Folder,
+    Link,
+    /// A pipe, a socket or a device.
+    Special,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    /// By path from the folder, with `/` on every system.
+    pub entries: FxHashMap<String, Entry>,
+    /// What interrupted writers left behind.
+    pub leftovers: Vec<PathBuf>,
+}
+
+impl Listing {
+    /// A folder that does not exist is empty. Hidden folders and other repositories are not entered.
+    pub fn of(folder: &Path, is_recursive: bool) -> Result<Self, Failure> {
+        let mut listing = Self::default();
+        let mut pending = vec![String::new()];
+        while let Some(prefix) = pending.pop() {
+            let current = folder.join(&prefix);
+            match listing.add(&current, &prefix, &mut pending) {
+                Err(error) if error.kind() != ErrorKind::NotFound => {
+                    return Err(Failure::io("read", &current, &error));
+                }
+                _ => pending.retain(|_| is_recursive),
+            }
+        }
+        Ok(listing)
+    }
+
+    fn add(&mut self, folder: &Path, prefix: &str, pending: &mut Vec<String>) -> io::Result<()> {
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            // No spec can name a file that is not Unicode, so none of those is tcc's.
+            let Ok(name) = entry.file_name().into_string() else { continue };
+            if name.starts_with('.') {
+                self.leftovers.extend(name.ends_with(TEMPORARY).then(|| entry.path()));
+                continue;
+            }
+            let (kind, path) = (
+                entry.file_type()?,
+                if prefix.is_empty() { name } else { [prefix, &name].concat() },
+            );
+            if kind.is_dir() && !entry.path().join(".git").exists() {
+                pending.push(format!("{path}/"));
+            }
+            let kinds = [
+                (kind.is_file(), Entry::File),
+                (kind.is_dir(), Entry::Folder),
+                (kind.is_symlink(), Entry::Link),
+            ];
+            self.entries.insert(
+                path,
+                kinds.into_iter().find(|&(is, _)| is).map_or(Entry::Special, |(_, entry)| entry),
+            );
+        }
+        Ok(())
+    }
+
+    /// The regular files with one of these endings.
+    pub fn files<'a>(&'a self, endings: &'a [&str]) -> impl Iterator<Item = &'a str> {
+        let files = self
+            .entries
+            .iter()
+            .filter(|(_, entry)| **entry == Entry::File)
+            .map(|(path, _)| path.as_str());
+        files.filter(|path| endings.iter().any(|ending| path.ends_with(ending)))
+    }
+}

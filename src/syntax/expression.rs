@@ -1,0 +1,269 @@
+//! pest's pairs to expressions: precedence, numbers and strings.
+
+use std::iter::Peekable;
+
+use super::ast::{Expression, ExpressionKind as Kind, Operator, RESERVED, Step};
+use super::grammar::Rule;
+use super::tree::{Builder, Pair, children, next};
+use crate::diagnostic::code;
+use crate::limits;
+use crate::source::Span;
+use crate::value::Value;
+use crate::words::excerpt;
+
+type Parts<'a> = Peekable<pest::iterators::Pairs<'a, Rule>>;
+
+/// Python's precedence, loosest first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Precedence {
+    Choice,
+    Or,
+    And,
+    Not,
+    Comparison,
+    Sum,
+    Product,
+    Sign,
+}
+
+impl Precedence {
+    fn of(operator: Operator) -> Self {
+        use Operator as O;
+        match operator {
+            O::Or => Self::Or,
+            O::And => Self::And,
+            O::Add | O::Subtract => Self::Sum,
+            O::Multiply | O::Divide | O::FloorDivide | O::Remainder => Self::Product,
+            _ => Self::Comparison,
+        }
+    }
+}
+
+fn peek_operator(parts: &mut Parts) -> Option<Operator> {
+    let spelling = parts.peek().filter(|part| part.as_rule() == Rule::infix)?.as_str();
+    let spelling = if spelling.starts_with("not") { "not in" } else { spelling };
+    Operator::SPELLINGS.iter().find(|(known, _)| *known == spelling).map(|&(_, operator)| operator)
+}
+
+impl Builder<'_> {
+    pub fn expression(&mut self, pair: Pair) -> Expression {
+        let span = self.span(&pair);
+        let parts = &mut pair.into_inner().peekable();
+        let mut arms = Vec::new();
+        let mut value = self.binary(parts, Precedence::Choice, 0);
+        while let Some(keyword) = parts.next() {
+            let condition = self.binary(parts, Precedence::Choice, 0);
+            if keyword.as_str() != "if" || parts.next().is_none_or(|next| next.as_str() != "else") {
+                self.error(span, "`if` and `else` do not pair up in this value")
+                    .help("write `a if condition else b`");
+                return Expression { kind: Kind::Invalid, span };
+            }
+            arms.push((condition, value));
+            value = self.binary(parts, Precedence::Choice, 0);
+        }
+        if arms.is_empty() {
+            return value;
+        }
+        Expression { kind: Kind::Choice(arms.into(), Box::new(value)), span }
+    }
+
+    /// Takes an operand and the operators that bind tighter than `floor`.
+    fn binary(&mut self, parts: &mut Parts, floor: Precedence, prefixes: usize) -> Expression {
+        let mut left = self.unary(parts, floor, prefixes);
+        while let Some(level) =
+            peek_operator(parts).map(Precedence::of).filter(|&level| level > floor)
+        {
+            let mut rest = Vec::new();
+            let mut span = left.span;
+            while let Some(operator) =
+                peek_operator(parts).filter(|&next| Precedence::of(next) == level)
+            {
+                parts.next();
+                let operand = self.binary(parts, level, prefixes);
+                span = span.to(operand.span);
+                rest.push((operator, operand));
+            }
+            let kind = if level == Precedence::Comparison && rest.len() > 1 {
+                self.error(span, "comparisons do not chain").help("write `a < b and b < c`");
+                Kind::Invalid
+            } else {
+                Kind::Chain(Box::new(left), rest.into())
+            };
+            left = Expression { kind, span };
+        }
+        left
+    }
+
+    fn unary(&mut self, parts: &mut Parts, floor: Precedence, prefixes: usize) -> Expression {
+        let is_prefix = |part: &Pair| part.as_rule() == Rule::prefix;
+        let Some(prefix) = parts.next_if(is_prefix) else { return self.operand(parts) };
+        let start = self.span(&prefix);
+        if prefixes == limits::NESTING {
+            let message = format!("operators nest past the limit of {} levels", limits::NESTING);
+            self.findings.error(code::LIMIT_EXCEEDED, start, message);
+            while parts.next_if(is_prefix).is_some() {}
+            return Expression { kind: Kind::Invalid, span: start.to(self.operand(parts).span) };
+        }
+        if prefix.as_str() == "not" {
+            if floor > Precedence::Not {
+                self.error(start, "`not` cannot follow this operator").help("put it in ( )");
+            }
+            let inner = self.binary(parts, Precedence::Not, prefixes + 1);
+            return Expression { span: start.to(inner.span), kind: Kind::Not(Box::new(inner)) };
+        }
+        // A negative number is a literal, and the least int has no positive twin.
+        if let Some(number) = parts.next_if(|part| part.as_rule() == Rule::number) {
+            let span = start.to(self.span(&number));
+            let number =
+                Expression { kind: self.number(&format!("-{}", number.as_str()), span), span };
+            return self.steps(number, parts);
+        }
+        let inner = self.unary(parts, Precedence::Sign, prefixes + 1);
+        Expression { span: start.to(inner.span), kind: Kind::Negate(Box::new(inner)) }
+    }
+
+    fn operand(&mut self, parts: &mut Parts) -> Expression {
+        let first = next(parts);
+        let base = match parts.next_if(|part| part.as_rule() == Rule::arguments) {
+            Some(arguments) => {
+                let name = self.name(&first);
+                let span = name.span.to(self.span(&arguments));
+                Expression { kind: Kind::Call(Box::new(name), self.expressions(arguments)), span }
+            }
+            None => self.primary(first),
+        };
+        self.steps(base, parts)
+    }
+
+    fn steps(&mut self, base: Expression, parts: &mut Parts) -> Expression {
+        let mut steps = Vec::new();
+        let mut span = base.span;
+        while let Some(part) =
+            parts.next_if(|part| matches!(part.as_rule(), Rule::member | Rule::index))
+        {
+            span = span.to(self.span(&part));
+            steps.push(match part.as_rule() {
+                Rule::member => Step::Member(self.name(&part)),
+                _ => Step::Index(self.expression(next(&mut children(part)))),
+            });
+        }
+        if steps.is_empty() {
+            return base;
+        }
+        Expression { kind: Kind::Access(Box::new(base), steps.into()), span }
+    }
+
+    fn expressions(&mut self, pair: Pair) -> Box<[Expression]> {
+        children(pair).map(|child| self.expression(child)).collect()
+    }
+
+    pub fn primary(&mut self, pair: Pair) -> Expression {
+        let span = self.span(&pair);
+        let text = pair.as_str();
+        let kind = match pair.as_rule() {
+            Rule::number | Rule::integer_key => self.number(text, span),
+            Rule::raw_string => Kind::Scalar(text[1..text.len() - 1].into()),
+            Rule::string => self.string(pair),
+            Rule::items => Kind::List(self.expressions(pair)),
+            Rule::group => self.expression(next(&mut children(pair))).kind,
+            Rule::map => {
+                let mut parts = children(pair);
+                let mut entries = Vec::new();
+                while let Some(key) = parts.next() {
+                    entries.push((self.segment(key), self.expression(next(&mut parts))));
+                }
+                Kind::Map(entries.into())
+            }
+            _ => match text {
+                "true" => Kind::Scalar(true.into()),
+                "false" => Kind::Scalar(false.into()),
+                "null" => Kind::Scalar(Value::Null),
+                word if RESERVED.contains(&word) => {
+                    self.error(span, format!("expected a value, found `{word}`"));
+                    Kind::Invalid
+                }
+                name => Kind::Name(name.into()),
+            },
+        };
+        Expression { kind, span }
+    }
+
+    fn number(&mut self, text: &str, span: Span) -> Kind {
+        match parse_number(text) {
+            Ok(value) => Kind::Scalar(value),
+            Err((problem, help)) => {
+                self.error(span, format!("`{}` {problem}", excerpt(text))).help(help);
+                Kind::Invalid
+            }
+        }
+    }
+
+    fn string(&mut self, pair: Pair) -> Kind {
+        let span = self.span(&pair);
+        let mut parts = Vec::new();
+        let mut plain = String::new();
+        let take = |plain: &mut String| Expression {
+            kind: Kind::Scalar(std::mem::take(plain).into()),
+            span,
+        };
+        for part in children(pair) {
+            match part.as_rule() {
+                Rule::characters => plain.push_str(part.as_str()),
+                Rule::escape => match unescape(part.as_str()) {
+                    Some(character) => plain.push(character),
+                    None => {
+                        self.error(self.span(&part), "this escape names no Unicode character");
+                    }
+                },
+                _ => {
+                    if !plain.is_empty() {
+                        parts.push(take(&mut plain));
+                    }
+                    parts.push(self.expression(part));
+                }
+            }
+        }
+        if parts.is_empty() {
+            return Kind::Scalar(plain.into());
+        }
+        parts.push(take(&mut plain));
+        Kind::Template(parts.into())
+    }
+}
+
+fn unescape(escape: &str) -> Option<char> {
+    match escape {
+        "\\n" => Some('\n'),
+        "\\t" => Some('\t'),
+        _ => match escape.strip_prefix("\\u{") {
+            Some(digits) => {
+                char::from_u32(u32::from_str_radix(digits.trim_end_matches('}'), 16).ok()?)
+            }
+            None => escape.chars().last(),
+        },
+    }
+}
+
+/// The value, or what is wrong and the cure.
+fn parse_number(text: &str) -> Result<Value, (&'static str, &'static str)> {
+    const MALFORMED: (&str, &str) =
+        ("is not a number", "numbers look like 8192, 35_000, 0.9 or 1e-5; text goes in quotes");
+    const TOO_LARGE: (&str, &str) = ("does not fit 64 bits", "if it is text, put it in quotes");
+    let is_digit_at = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    if !text.match_indices('_').all(|(at, _)| is_digit_at(at - 1) && is_digit_at(at + 1)) {
+        return Err(MALFORMED);
+    }
+    let plain = text.replace('_', "");
+    let digits = plain.trim_start_matches('-');
+    if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        let number: f64 = plain.parse().map_err(|_| MALFORMED)?;
+        return if number.is_finite() { Ok(Value::Float(number)) } else { Err(TOO_LARGE) };
+    }
+    if digits.len() > 1 && digits.starts_with('0') {
+        return Err((
+            "starts with a zero, which YAML takes for octal",
+            "drop the zero, or use quotes",
+        ));
+    }
+    plain.parse().map(Value::Int).map_err(|_| TOO_LARGE)
+}

@@ -1,0 +1,329 @@
+//! The one layout of specs.
+//!
+//! It works on tokens grouped by brackets, not on the tree, so every comment and the spelling of
+//! every literal survive by construction. The author's lines are kept while they fit.
+
+use std::iter::Peekable;
+
+use super::lexer::{Kind, Lexer, Token};
+use super::outline::OwnCommas;
+use crate::diagnostic::Edit;
+use crate::source::line_ending;
+
+const WIDTH: usize = 120;
+const INDENT: &str = "  ";
+
+/// Lays out a spec that has no syntax errors.
+pub fn format(text: &str) -> String {
+    let lines = Reader { tokens: Lexer::new(text, 0).peekable(), text }.lines(b'{');
+    let mut printer = Printer { out: String::with_capacity(text.len()), depth: 0 };
+    printer.lines(&lines, Separator::Declarations);
+    match line_ending(text) {
+        "\n" => printer.out,
+        ending => printer.out.replace("\r\n", "\n").replace('\n', ending),
+    }
+}
+
+/// The text for an edit of a spec. Comments inside a list that it replaces move into the new list.
+pub fn keeping_comments(text: &str, edit: &Edit) -> String {
+    let tokens = Lexer::new(&text[..edit.span.end()], edit.span.start());
+    let comments: Vec<&str> = tokens
+        .filter(|token| token.kind == Kind::Comment)
+        .map(|token| token.text.trim_end())
+        .collect();
+    if comments.is_empty() {
+        return edit.text.clone();
+    }
+    let line = &text[text[..edit.span.start()].rfind('\n').map_or(0, |at| at + 1)..];
+    let (indent, ending) =
+        (&line[..line.len() - line.trim_start_matches([' ', '\t']).len()], line_ending(text));
+    let (opener, inner, closer) =
+        match edit.text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+            Some(items) => ("[", format!("{items},"), "]"),
+            None => ("(", edit.text.clone(), ")"),
+        };
+    let lines: String = comments
+        .into_iter()
+        .chain([inner.as_str()])
+        .flat_map(|line| [indent, INDENT, line, ending])
+        .collect();
+    [opener, ending, &lines, indent, closer].concat()
+}
+
+/// What the author put on one line of a group.
+#[derive(Default)]
+struct Line<'a> {
+    after_blank: bool,
+    items: Vec<Item<'a>>,
+    comment: Option<&'a str>,
+}
+
+/// A statement, an entry or an element.
+type Item<'a> = Vec<Piece<'a>>;
+
+struct Piece<'a> {
+    spaced: bool,
+    text: &'a str,
+    /// For an opener, what it encloses.
+    group: Option<Group<'a>>,
+}
+
+struct Group<'a> {
+    separator: Separator,
+    opener_comment: Option<&'a str>,
+    lines: Vec<Line<'a>>,
+    /// The whole group on one line, unless the author spread it over several.
+    flat: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Separator {
+    /// A line each.
+    Declarations,
+    /// Commas within a line, nothing at its end.
+    Statements,
+    /// A comma after each.
+    Elements,
+}
+
+struct Reader<'a> {
+    tokens: Peekable<Lexer<'a>>,
+    text: &'a str,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads up to and including the closer.
+    fn lines(&mut self, opener: u8) -> Vec<Line<'a>> {
+        let mut lines = Vec::new();
+        let mut line = Line::default();
+        while let Some(token) = self.tokens.next() {
+            match token.kind {
+                Kind::Close(_) => break,
+                Kind::Comma => {}
+                Kind::Comment => line.comment = Some(token.text.trim_end()),
+                Kind::Newline if line.is_empty() => line.after_blank = !lines.is_empty(),
+                Kind::Newline => lines.push(std::mem::take(&mut line)),
+                _ => {
+                    let (item, inner_comments) = self.item(token, opener);
+                    for comment in inner_comments {
+                        let after_blank = std::mem::take(&mut line.after_blank);
+                        lines.push(Line { after_blank, items: Vec::new(), comment: Some(comment) });
+                    }
+                    line.items.push(item);
+                }
+            }
+        }
+        if !line.is_empty() {
+            lines.push(line);
+        }
+        lines
+    }
+
+    /// Reads one item. Comments in the middle of it are returned, to stand above it.
+    fn item(&mut self, first: Token<'a>, opener: u8) -> (Item<'a>, Vec<&'a str>) {
+        let mut commas = match opener {
+            b'{' => OwnCommas::of(first, self.tokens.peek().copied()),
+            _ => OwnCommas::None,
+        };
+        let (mut item, mut comments) = (Item::new(), Vec::new());
+        let mut spacing = Spacing::default();
+        let mut token = first;
+        loop {
+            let follows_value = spacing.after_value;
+            let spaced =
+                spacing.before(token, self.tokens.peek(), item.is_empty() && opener == b'{');
+            let group = match token.kind {
+                Kind::Open(opener) => Some(self.group(token, opener, follows_value)),
+                _ => None,
+            };
+            item.push(Piece { spaced, text: token.text, group });
+            if token.text == "in" {
+                commas.end_variables();
+            }
+            if self.tokens.peek().is_some_and(Token::is_trivia) {
+                let goes_on =
+                    self.tokens.clone().find(|next| !next.is_trivia()).is_some_and(|next| {
+                        let ends = matches!(next.kind, Kind::Comma | Kind::Close(_));
+                        token.kind == Kind::Comma || next.text == "else" || opener != b'{' && !ends
+                    });
+                while let Some(trivia) = self.tokens.next_if(|next| goes_on && next.is_trivia()) {
+                    comments.extend((trivia.kind == Kind::Comment).then(|| trivia.text.trim_end()));
+                }
+            }
+            let belongs = |next: &Token| match next.kind {
+                Kind::Comma => commas.take(),
+                Kind::Close(_) | Kind::Newline | Kind::Comment => false,
+                _ => true,
+            };
+            match self.tokens.next_if(belongs) {
+                Some(next) => token = next,
+                None => return (item, comments),
+            }
+        }
+    }
+
+    fn group(&mut self, token: Token<'a>, opener: u8, follows_value: bool) -> Group<'a> {
+        let opener_comment = self.tokens.next_if(|next| next.kind == Kind::Comment);
+        let lines = self.lines(opener);
+        let end = self.tokens.peek().map_or(self.text.len(), |next| next.start);
+        let is_spread = self.text[token.start..end].contains('\n');
+        let items = || lines.iter().flat_map(|line| &line.items);
+        let is_list = opener == b'[' && !follows_value;
+        let separator = if opener != b'{' && (is_list || items().count() > 1) {
+            Separator::Elements
+        } else {
+            Separator::Statements
+        };
+        let flat = if lines.is_empty() && opener_comment.is_none() {
+            // A block after a name reads better open; a map is `{}`.
+            Some(if opener == b'{' && follows_value {
+                "{ }".into()
+            } else {
+                [token.text, closer(token.text)].concat()
+            })
+        } else if is_spread {
+            None
+        } else {
+            let pad = if opener == b'{' { " " } else { "" };
+            flat_items(items())
+                .map(|inner| format!("{}{pad}{inner}{pad}{}", token.text, closer(token.text)))
+        };
+        Group {
+            separator,
+            opener_comment: opener_comment.map(|comment| comment.text.trim_end()),
+            lines,
+            flat,
+        }
+    }
+}
+
+impl Line<'_> {
+    fn is_empty(&self) -> bool {
+        self.items.is_empty() && self.comment.is_none()
+    }
+}
+
+/// Decides the blank before each token of an item.
+#[derive(Default)]
+struct Spacing<'a> {
+    previous: Option<&'a str>,
+    after_value: bool,
+    after_sign: bool,
+}
+
+impl<'a> Spacing<'a> {
+    fn before(&mut self, token: Token<'a>, next: Option<&Token>, starts_statement: bool) -> bool {
+        let spaced = match (self.previous, token.text) {
+            (None | Some("."), _) | (_, "." | "," | ":") => false,
+            (_, "(" | "[") if self.after_value => false,
+            _ => !self.after_sign,
+        };
+        let is_key = starts_statement && next.is_some_and(|next| next.text == "{");
+        let is_keyword = self.previous != Some(".")
+            && !is_key
+            && (matches!(token.text, "and" | "or" | "not" | "in" | "if" | "else")
+                || starts_statement && token.text == "assert");
+        self.after_sign = token.text == "-" && !self.after_value;
+        self.after_value = !is_keyword && !matches!(token.kind, Kind::Symbol | Kind::Comma);
+        self.previous = Some(token.text);
+        spaced
+    }
+}
+
+fn closer(opener: &str) -> &'static str {
+    match opener {
+        "(" => ")",
+        "[" => "]",
+        _ => "}",
+    }
+}
+
+fn flat_items<'a>(items: impl IntoIterator<Item = &'a Item<'a>>) -> Option<String> {
+    let mut out = String::new();
+    for item in items {
+        if !out.is_empty() {
+            out.push_str(", ");
+        }
+        for piece in item {
+            out.extend(piece.spaced.then_some(' '));
+            out.push_str(
+                piece.group.as_ref().map_or(Some(piece.text), |group| group.flat.as_deref())?,
+            );
+        }
+    }
+    Some(out)
+}
+
+struct Printer {
+    out: String,
+    depth: usize,
+}
+
+impl Printer {
+    fn lines(&mut self, lines: &[Line], separator: Separator) {
+        let comma = if separator == Separator::Elements { "," } else { "" };
+        for line in lines {
+            self.out.extend(line.after_blank.then_some('\n'));
+            self.indent();
+            let whole = flat_items(&line.items).filter(|_| separator != Separator::Declarations);
+            match whole.filter(|whole| self.fits(whole, comma.len())) {
+                Some(whole) if !whole.is_empty() => self.out.extend([&whole, comma]),
+                _ => self.spread(&line.items, separator, comma),
+            }
+            if let Some(comment) = line.comment {
+                self.out.extend([if line.items.is_empty() { "" } else { "  " }, comment]);
+            }
+            self.out.push('\n');
+        }
+    }
+
+    /// A line for each item, except that plain elements fill their lines.
+    fn spread(&mut self, items: &[Item], separator: Separator, comma: &str) {
+        let is_plain = |item: &Item| item.iter().all(|piece| piece.group.is_none());
+        let fills = separator == Separator::Elements && items.iter().all(is_plain);
+        for (index, item) in items.iter().enumerate() {
+            if index > 0 && fills && flat_items([item]).is_some_and(|flat| self.fits(&flat, 2)) {
+                self.out.push(' ');
+            } else if index > 0 {
+                self.out.push('\n');
+                self.indent();
+            }
+            for (index, piece) in item.iter().enumerate() {
+                let after = if index + 1 < item.len() { " {".len() } else { comma.len() };
+                self.piece(piece, after);
+            }
+            self.out.push_str(comma);
+        }
+    }
+
+    fn piece(&mut self, piece: &Piece, room_after: usize) {
+        self.out.extend(piece.spaced.then_some(' '));
+        let Some(group) = &piece.group else { return self.out.push_str(piece.text) };
+        // Breaking a few characters off a line that is long for other reasons helps nobody.
+        const TOO_SHORT_TO_BREAK: usize = 12;
+        match &group.flat {
+            Some(flat) if flat.len() <= TOO_SHORT_TO_BREAK || self.fits(flat, room_after) => {
+                self.out.push_str(flat);
+            }
+            _ => {
+                self.out.push_str(piece.text);
+                self.out.extend(group.opener_comment.iter().flat_map(|comment| ["  ", comment]));
+                self.out.push('\n');
+                self.depth += 1;
+                self.lines(&group.lines, group.separator);
+                self.depth -= 1;
+                self.indent();
+                self.out.push_str(closer(piece.text));
+            }
+        }
+    }
+
+    fn indent(&mut self) {
+        self.out.extend(std::iter::repeat_n(INDENT, self.depth));
+    }
+
+    fn fits(&self, text: &str, room_after: usize) -> bool {
+        let column = self.out.chars().rev().take(WIDTH + 1).take_while(|&c| c != '\n').count();
+        column + text.chars().take(WIDTH + 1).count() + room_after <= WIDTH
+    }
+}

@@ -1,0 +1,97 @@
+//! Parses one declaration, carrying on after errors.
+//!
+//! The grammar is strict. After an error the statement at fault is blanked out, which keeps every
+//! offset, and the declaration is parsed again; so one run reports each broken statement.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use pest::Parser;
+use pest::error::{ErrorVariant, InputLocation};
+
+use super::grammar::{Grammar, Rule};
+use super::lexer::{Kind, Lexer};
+use super::outline::{self, Extent};
+use super::tree::Builder;
+use super::{ast, expected};
+use crate::diagnostic::{Findings, code};
+use crate::limits;
+use crate::source::{FileId, Span};
+
+/// Each repair parses the declaration again, so their number is bounded.
+const MOST_REPAIRS: usize = 20;
+
+pub fn declaration(
+    file: FileId,
+    text: &str,
+    extent: &Extent,
+    tree: &mut ast::File,
+    findings: &mut Findings,
+) {
+    let whole = Span::new(file, extent.range.clone());
+    let mut builder = Builder { whole, findings };
+    let mut text = Cow::Borrowed(&text[extent.range.clone()]);
+    if let Some(offset) = extent.too_deep {
+        let message = format!("brackets nest past the limit of {} levels", limits::NESTING);
+        findings
+            .error(code::LIMIT_EXCEEDED, Span::new(file, offset..offset + 1), message)
+            .help("move a part into a `let` or a profile");
+        return lose(&text, 0..text.len(), whole, tree);
+    }
+    close_braces(&mut text, extent, &mut builder, tree);
+    for _ in 0..MOST_REPAIRS {
+        let error = match Grammar::parse(Rule::unit, &text) {
+            Ok(mut pairs) => {
+                return tree
+                    .declarations
+                    .extend(pairs.next().map(|pair| builder.declaration(pair)));
+            }
+            Err(error) => error,
+        };
+        let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
+        let wanted = match error.variant {
+            ErrorVariant::ParsingError { positives, .. } => positives,
+            ErrorVariant::CustomError { .. } => Vec::new(),
+        };
+        let faulty = outline::statement_at(&text, offset);
+        expected::report(&text, offset, faulty.clone(), &wanted, &mut builder);
+        if faulty.start == 0 {
+            break;
+        }
+        lose(&text, faulty.clone(), builder.span_of(faulty.clone()), tree);
+        blank_out(text.to_mut(), faulty);
+    }
+    lose(&text, 0..text.len(), whole, tree);
+}
+
+/// Supplies the braces that a half-typed declaration lacks. Other brackets fail their statement.
+fn close_braces(text: &mut Cow<str>, extent: &Extent, builder: &mut Builder, tree: &mut ast::File) {
+    let offsets = extent.unclosed.iter().map(|offset| offset - extent.range.start);
+    let braces: Vec<usize> = offsets.take_while(|&at| text.as_bytes()[at] == b'{').collect();
+    let Some(&last) = braces.last() else { return };
+    let opener = builder.span_of(last..last + 1);
+    // An unclosed string hides the closer on its line, and is reported in its own right.
+    if !Lexer::new(text, 0).any(|token| matches!(token.kind, Kind::String { closed: false, .. })) {
+        builder
+            .findings
+            .error(code::SYNTAX_ERROR, opener, "this `{` is never closed")
+            .help("add the missing `}`, here or in a block inside it");
+    }
+    tree.lost.push(opener);
+    text.to_mut().push_str(&"\n}".repeat(braces.len()));
+}
+
+fn lose(text: &str, range: Range<usize>, span: Span, tree: &mut ast::File) {
+    tree.lost.push(span);
+    let second = Lexer::new(&text[range], 0).nth(1).filter(|token| token.kind == Kind::Word);
+    tree.lost_names.extend(second.map(|token| token.text.into()));
+}
+
+/// Overwrites a statement, and the comma that ends it, with spaces.
+fn blank_out(text: &mut String, mut range: Range<usize>) {
+    if let Some(comma) = Lexer::new(text, range.end).next().filter(|next| next.kind == Kind::Comma)
+    {
+        range.end = comma.end();
+    }
+    text.replace_range(range.clone(), &" ".repeat(range.len()));
+}

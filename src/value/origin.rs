@@ -1,0 +1,84 @@
+//! Where a value came from.
+
+use std::sync::Arc;
+
+use super::Text;
+use crate::source::Span;
+
+/// A shared [`Provenance`].
+#[derive(Clone, Debug)]
+pub struct Origin(Arc<Provenance>);
+
+#[derive(Debug)]
+pub struct Provenance {
+    /// The value as written.
+    pub span: Span,
+    /// The key that it was given to; for a list's item, the value again.
+    pub key: Span,
+    pub written: Written,
+    /// The innermost profile or suite that brought it.
+    pub via: Option<Arc<Via>>,
+    /// The setting that it overwrote.
+    pub replaced: Option<Origin>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Written {
+    /// Spelt out in full, so a fix may rewrite it.
+    Literally,
+    AsExpression,
+    /// Supplied by tcc. The span is that of the test or key that asked for it.
+    ByDefault,
+}
+
+/// One link of the chain of `use` statements, or the suite at its end.
+#[derive(Debug)]
+pub struct Via {
+    /// "profile long_prompts" or "suite stress".
+    pub what: Text,
+    pub span: Span,
+    pub outer: Option<Arc<Via>>,
+}
+
+impl Origin {
+    pub fn new(span: Span, written: Written) -> Self {
+        Self::keyed(span, span, written)
+    }
+
+    pub fn keyed(key: Span, span: Span, written: Written) -> Self {
+        Provenance { span, key, written, via: None, replaced: None }.into()
+    }
+
+    pub fn is_default(&self) -> bool {
+        self.written == Written::ByDefault
+    }
+
+    /// The profiles and suite that brought the value, innermost first.
+    pub fn chain(&self) -> impl Iterator<Item = &Via> {
+        std::iter::successors(self.via.as_deref(), |via| via.outer.as_deref())
+    }
+
+    /// The settings that the value overwrote, latest first.
+    pub fn overwritten(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(self.replaced.as_ref(), |origin| origin.replaced.as_ref())
+    }
+
+    /// Tells origins apart for as long as they live.
+    pub fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+}
+
+impl From<Provenance> for Origin {
+    fn from(provenance: Provenance) -> Self {
+        Self(Arc::new(provenance))
+    }
+}
+
+impl std::ops::Deref for Origin {
+    type Target = Provenance;
+
+    fn deref(&self) -> &Provenance {
+        &self.0
+    }
+}

@@ -1,0 +1,110 @@
+//! Small helpers for the wording of messages.
+
+use std::fmt::Display;
+
+/// "1 test", "2 tests".
+pub fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
+    let ending = if number == N::from(1) { "" } else { "s" };
+    format!("{number} {noun}{ending}")
+}
+
+/// "a, b and c". A long series is cut and counted.
+pub fn all_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    series(items, "and")
+}
+
+/// "a, b or c". A long series is cut and counted.
+pub fn one_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    series(items, "or")
+}
+
+fn series<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
+    const MOST: usize = 20;
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(MOST).map(|item| item.to_string()).collect();
+    let last = match items.count() {
+        0 => shown.pop().unwrap_or_default(),
+        rest => format!("{rest} more"),
+    };
+    if shown.is_empty() { last } else { format!("{} {conjunction} {last}", shown.join(", ")) }
+}
+
+/// The items with `separator` between them.
+pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// The start of `text`, short enough to quote in a message.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((cut, _)) => format!("{}...", &text[..cut]),
+        None => text.to_owned(),
+    }
+}
+
+/// The candidate that `word` is probably a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest_within(word, candidates, (word.len() / 4).clamp(1, 5))
+}
+
+/// The candidate with the fewest edits from `word`, if at most `edits`. Letter case is free.
+pub fn nearest_within<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+    edits: usize,
+) -> Option<&'a str> {
+    // A comparison is quadratic, and a hint is not worth a long wait.
+    const LONGEST: usize = 300;
+    const MOST_COMPARED: usize = 2000;
+    if word.len() > LONGEST {
+        return None;
+    }
+    let lower = word.to_lowercase();
+    candidates
+        .into_iter()
+        .filter(|&candidate| candidate != word && candidate.len().abs_diff(word.len()) <= edits)
+        .take(MOST_COMPARED)
+        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= edits)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// "did you mean `x`?", if a candidate is near.
+pub fn did_you_mean<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    nearest(word, candidates).map(|near| format!("did you mean `{near}`?"))
+}
+
+/// The near candidate if there is one, and otherwise all of them.
+pub fn choices<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    did_you_mean(word, candidates.clone()).unwrap_or_else(|| format!("use {}", one_of(candidates)))
+}
+
+/// Whether `text` is a name in specs, in Python and in a shell alike.
+pub fn is_identifier(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_ascii_digit())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn series_read_as_english() {
+        assert_eq!(all_of([1]), "1");
+        assert_eq!(all_of([1, 2, 3]), "1, 2 and 3");
+        assert!(one_of(1..=30).ends_with("20 or 10 more"));
+    }
+
+    #[test]
+    fn only_close_names_are_offered() {
+        let names = ["max_batch_size", "max_seq_len"];
+        assert_eq!(nearest("max_bacth_size", names), Some("max_batch_size"));
+        assert_eq!(nearest("MAX_SEQ_LEN", names), Some("max_seq_len"));
+        assert_eq!(nearest("max_tokens", names), None);
+    }
+}

@@ -1,0 +1,75 @@
+//! Paths: resolving them, relating them, and showing them.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
+
+static WORKING_FOLDER: LazyLock<PathBuf> =
+    LazyLock::new(|| Path::new(".").canonicalize().unwrap_or_default());
+
+/// The absolute path, with links followed as far as it exists and `..` applied in the rest.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for part in WORKING_FOLDER.join(path).components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(resolved.pop()),
+            part => {
+                resolved.push(part);
+                if resolved.is_symlink() {
+                    resolved = resolved.canonicalize()?;
+                }
+            }
+        }
+    }
+    Ok(resolved)
+}
+
+/// `base.join(path)` with `..` applied to the text, for files that may not be on disk.
+pub fn join(base: &Path, path: &str) -> PathBuf {
+    let mut joined = PathBuf::new();
+    for part in base.join(path).components() {
+        match part {
+            Component::ParentDir => drop(joined.pop()),
+            part => joined.push(part),
+        }
+    }
+    joined
+}
+
+/// The way from the folder `from` to `to`, with `/` on every system. Both are absolute.
+pub fn relative(from: &Path, to: &Path) -> String {
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    let up = from.components().skip(shared).map(|_| "..".into());
+    let way = crate::words::joined(
+        up.chain(to.iter().skip(shared).map(|part| part.to_string_lossy())),
+        "/",
+    );
+    if way.is_empty() { ".".into() } else { way }
+}
+
+/// A path as messages show it: from the working folder, unless that takes a long way round.
+pub fn shown(path: &Path) -> String {
+    let way = relative(&WORKING_FOLDER, path);
+    let is_near =
+        path.is_absolute() && way.len() <= path.as_os_str().len() && !way.starts_with("../../../");
+    crate::diagnostic::printable(&if is_near { way } else { path.display().to_string() })
+        .replace('\n', "\\n")
+}
+
+/// A path as one word of a shell command.
+pub fn shell_word(path: &Path) -> String {
+    let shown = shown(path);
+    match shown.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./".contains(&byte)) {
+        true => shown,
+        false => format!("'{}'", shown.replace('\'', r"'\''")),
+    }
+}
+
+pub fn working_folder() -> &'static Path {
+    &WORKING_FOLDER
+}
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|extension| extensions.iter().any(|wanted| extension == *wanted))
+}

@@ -50,6 +50,9 @@ mod sync;
 // The front doors.
 mod cli;
 
+#[cfg(test)]
+mod reference;
+
 /// Runs the `tcc` command line, and returns its exit status. The first argument is the program's name.
 ///
 /// It is meant to be all that a process does: for speed, it leaves its memory to the process's end.

@@ -72,7 +72,7 @@ impl<'a> Walk<'a, '_> {
     fn keys(&mut self, parent: Option<&'a OptionInfo>, map: &'a Map) {
         let table = parent.map_or(self.root, |parent| &parent.children);
         let variant = parent.and_then(|parent| parent.variant_of(map));
-        let is_open = parent.is_some_and(|parent| {
+        let is_open = parent.map_or(self.root.is_open, |parent| {
             parent.facts.open
                 || parent.facts.open_in.is_some_and(|last| self.releases.newest() <= last)
         });
@@ -113,15 +113,8 @@ impl<'a> Walk<'a, '_> {
         }
         match &node.value {
             Value::Map(map) if !is_item && types.has(Type::Map) => {
-                let before = self.faults.len();
                 self.keys(Some(option), map);
-                // A misspelt key is probably the missing one, and one slip is one finding.
-                if !self.faults[before..]
-                    .iter()
-                    .any(|fault| matches!(fault, Fault::UnknownKey { .. }))
-                {
-                    self.required(option, map, &node.origin);
-                }
+                self.required(option, map, &node.origin);
             }
             Value::List(_) if !is_item => {
                 let items = node.one_or_many();
@@ -169,7 +162,14 @@ impl<'a> Walk<'a, '_> {
                 |other: &&OptionInfo| other.facts.history.renamed.as_ref() == Some(&option.path);
             let was_refused =
                 map.get(option.name()).is_some() && !option.facts.types.has(Type::Null);
+            // A misspelling of it is reported as such, and one slip is one finding.
+            let strangers = map
+                .iter()
+                .map(|(key, _)| key.as_str())
+                .filter(|key| parent.children.get(key).is_none());
+            let is_misspelt = || !parent.facts.open && nearest(option.name(), strangers).is_some();
             if !was_refused
+                && !is_misspelt()
                 && !is_set(option)
                 && !parent.children.iter().filter(is_alias).any(is_set)
             {
@@ -289,9 +289,15 @@ fn outdated(
         }
         (Standing::Refused, _) => "is no longer accepted".to_owned(),
         (_, Some(removed)) if removed <= releases.newest() => {
-            format!("is refused from release {removed}")
+            format!(
+                "is {}refused from release {removed}",
+                if history.inferred { "probably " } else { "" }
+            )
         }
-        _ => "is deprecated".to_owned(),
+        _ => format!(
+            "is deprecated from release {}",
+            history.deprecated.unwrap_or(releases.newest())
+        ),
     };
     let help = match (&history.renamed, &history.advice, standing) {
         (_, Some(advice), _) => advice.clone(),

@@ -56,6 +56,8 @@ pub fn shorthand(option: &str) -> Option<&'static str> {
 pub struct Table {
     options: Vec<Arc<OptionInfo>>,
     index: FxHashMap<String, usize>,
+    /// For a root table, whether its map may hold keys that are not listed.
+    pub is_open: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -185,6 +187,11 @@ impl Table {
             parent.add(Arc::new(OptionInfo { path, facts, children: Self::default() }));
         }
         table
+    }
+
+    /// This table, for a map that may hold other keys too.
+    pub fn open(self) -> Self {
+        Self { is_open: true, ..self }
     }
 
     /// This table, then the keys of `base` that it lacks.

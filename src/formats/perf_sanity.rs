@@ -14,7 +14,7 @@ use crate::words::{is_identifier, joined};
 pub struct PerfSanity;
 
 static SECTIONS: LazyLock<Table> =
-    LazyLock::new(|| Table::read(include_str!("data/perf_sanity.yaml")));
+    LazyLock::new(|| Table::read(include_str!("data/perf_sanity.yaml")).open());
 
 const ROLES: [Role; 2] = [Role::Context, Role::Generation];
 
@@ -25,13 +25,17 @@ impl Layout for PerfSanity {
 
     fn read(&self, document: &Map, test: &mut Test) {
         let env = |key: &str| read_pairs(document.section("environment").get(key)?);
+        // Another client replays traces of its own, and the lengths are then only labels.
+        let length = |path| {
+            document.at(path).filter(|_| document.at("benchmark.benchmark_client").is_none())
+        };
         Stated {
             model_name: document.at("metadata.model_name"),
             model_path: document.at("metadata.model_dir_name"),
             precision: document.at("metadata.precision"),
             gpus: document.at("metadata.supported_gpus"),
-            input_tokens: document.at("benchmark.input_length"),
-            output_tokens: document.at("benchmark.output_length"),
+            input_tokens: length("benchmark.input_length"),
+            output_tokens: length("benchmark.output_length"),
             concurrency: document.at("benchmark.concurrency_list"),
             env: env("worker_env_var")
                 .zip(document.at("environment.worker_env_var"))

@@ -14,7 +14,7 @@ use crate::words::{count, is_identifier};
 pub struct SrtSlurm;
 
 static SECTIONS: LazyLock<Table> =
-    LazyLock::new(|| Table::read(include_str!("data/srt_slurm.yaml")));
+    LazyLock::new(|| Table::read(include_str!("data/srt_slurm.yaml")).open());
 
 /// What `srtctl` assumes when a recipe does not say.
 const DEFAULT_GPUS_PER_NODE: i64 = 4;

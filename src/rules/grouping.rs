@@ -99,7 +99,14 @@ impl Group {
             notes.extend(match roles {
                 roles if plan.is_hand_written => roles.map(|roles| format!("in {roles}")),
                 Some(roles) => Some(format!("in {roles} of {}{values}", test.name)),
-                None => Some(format!("in {}{values}", test.name)),
+                // A finding at the name of its one test has already said which that is.
+                None if tests.len() == 1
+                    && values.is_empty()
+                    && test.span == self.finding.span() =>
+                {
+                    None
+                }
+                None => Some(format!("in test {}{values}", test.name)),
             });
         }
         if tests.len() > MOST_TESTS_NAMED {

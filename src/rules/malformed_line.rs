@@ -11,7 +11,8 @@ pub static RULE: Rule = Rule {
         "test_x.py::test_a SKIP (https://nvbugs/123@)",
         "#c4",
         "4",
-    ),
+    )
+    .beside("nightly.txt", "test_x.py::test_a"),
     check: Check::Plan(check),
 };
 

@@ -68,7 +68,7 @@ fn check(subject: &Subject, report: &mut Report) {
     let message = format!(
         "the name says {}, but {}",
         all_of(said.iter().map(|(_, word, _)| format!("`{word}`"))),
-        first.value
+        all_of(said.iter().map(|(_, _, actual)| &actual.value))
     );
     let origin =
         if subject.plan.is_hand_written { first.origin() } else { place.map(|node| &node.origin) };
@@ -201,7 +201,8 @@ fn worker_has<'a>(unit: &Unit<'a>, claim: &Claim) -> Option<Setting<'a, String>>
             None => return Some(Setting::default("nothing speculates".into())),
         },
         Quantity::Slots if unit.settings.lacks("moe_config.load_balancer") => {
-            return (claim.number > 0).then(|| Setting::default("there is no load balancer".into()));
+            return (claim.number > 0)
+                .then(|| Setting::default("there is no load balancer".into()));
         }
         Quantity::Slots => {
             ("num_slots", unit.settings.count("moe_config.load_balancer.num_slots")?)

@@ -17,7 +17,10 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
     let quant = subject
         .model
         .and_then(|model| Some((model, model.quant().filter(|_| !model.quants.is_empty())?)));
-    if subject.gpus.is_empty() && subject.test.gpus.is_empty() {
+    if subject.gpus.is_empty()
+        && subject.test.gpus.is_empty()
+        && subject.test.keys.get("gpus").is_none()
+    {
         let weights = quant.and_then(|(_, quant)| quant.origin());
         let origin = cache.and_then(|cache| cache.origin()).or(weights);
         report

@@ -77,8 +77,11 @@ pub fn compare(outputs: &Outputs, places: &Places, force: bool) -> Result<Differ
             Verdict::Failed(failure) => return Err(failure),
         }
     }
+    // The module is the longest and the least telling, so a diff that is cut loses it first.
+    let rank =
+        |change: &Change| (change.kind(), change.path.as_os_str() == places.params.as_os_str());
     differences.changes.par_sort_unstable_by(|a, b| {
-        (a.kind(), a.path.as_os_str()).cmp(&(b.kind(), b.path.as_os_str()))
+        (rank(a), a.path.as_os_str()).cmp(&(rank(b), b.path.as_os_str()))
     });
     differences.conflicts.sort();
     Ok(differences)

@@ -1,0 +1,115 @@
+//! The reference pages under `docs/`, made from the tables and explanations that the checks use.
+//!
+//! `TCC_BLESS=1 cargo test reference` rewrites them.
+
+use crate::engine::Releases;
+use crate::engine::hardware::Gpu;
+use crate::engine::options::{OptionInfo, ROLE, SERVER, Table, WORKER};
+use crate::engine::support::Quant;
+use crate::eval::functions;
+use crate::plan::keys;
+use crate::rules;
+use crate::words::joined;
+
+const NOTICE: &str =
+    "<!-- Made by src/reference.rs; `TCC_BLESS=1 cargo test reference` rewrites it. -->";
+
+fn holds(page: &str, text: &str) {
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(page);
+    let text = format!("{NOTICE}\n\n{text}");
+    if std::env::var_os("TCC_BLESS").is_some() {
+        std::fs::write(&path, &text).unwrap();
+    }
+    let stored = std::fs::read_to_string(&path).unwrap_or_default();
+    assert!(stored == text, "docs/{page} has drifted; run `TCC_BLESS=1 cargo test reference`");
+}
+
+fn row(option: &OptionInfo) -> String {
+    let facts = &option.facts;
+    let only = (!facts.only.is_empty()).then(|| format!("only for {}", joined(&facts.only, ", ")));
+    let changes =
+        facts.changes.iter().map(|(value, history)| format!("`{value}`: {}", history.summary()));
+    let notes = [facts.required.then(|| "required".into()), only, Some(facts.history.summary())]
+        .into_iter()
+        .flatten()
+        .chain(changes);
+    let notes = joined(notes.filter(|note| !note.is_empty()), "; ");
+    let notes = if notes.is_empty() { notes } else { format!(" ({notes})") };
+    let kind = facts.summary(Releases::default()).replace("anything", "a block");
+    format!(
+        "| `{}` | {kind} | {} | {}{notes} |\n",
+        option.path,
+        facts.default.as_deref().unwrap_or(""),
+        option.meaning()
+    )
+}
+
+fn table(title: &str, options: &Table, except: &Table) -> String {
+    let own = options.iter().filter(|option| {
+        except.get(option.name()).is_none_or(|other| !std::ptr::eq(other, *option))
+    });
+    let rows: String = own
+        .flat_map(|option| std::iter::once(option).chain(option.children.all()))
+        .map(row)
+        .collect();
+    format!("\n## {title}\n\n| Key | Type | Default | Meaning |\n|---|---|---|---|\n{rows}")
+}
+
+#[test]
+fn the_rule_reference_is_current() {
+    let rows: String = rules::all()
+        .map(|rule| format!("| [`{0}`](#{0}) | {1} |\n", rule.name, rule.finds))
+        .collect();
+    let pages = joined(rules::all().map(|rule| rule.explanation()), "\n");
+    let intro = "`tcc explain RULE` prints the same pages, and [Checking](checking.md) says how to silence a rule.\n\
+                 The examples are for release 1.3.";
+    holds(
+        "rules.md",
+        &format!("# Rules\n\n{intro}\n\n| Rule | Finds |\n|---|---|\n{rows}\n{pages}"),
+    );
+}
+
+#[test]
+fn the_option_reference_is_current() {
+    let intro = "These facts come from reading TensorRT-LLM's source; none was confirmed on a running engine.\n\
+                 A model may have defaults of its own for keys that a config leaves out.";
+    let tables = [
+        table("The top level of a disaggregated config", &SERVER, &ROLE),
+        table("The top level, or a role", &ROLE, &WORKER),
+        table("Worker options", &WORKER, &Table::default()),
+    ];
+    holds("options.md", &format!("# Engine options\n\n{intro}\n{}", tables.concat()));
+}
+
+#[test]
+fn the_key_reference_is_current() {
+    let none = &Table::default();
+    let tables = [
+        table("test", &keys::TEST, none),
+        table("suite, besides the keys of a test", &keys::SUITE, &keys::TEST),
+        table("model", &keys::MODEL, none),
+        table("list", &keys::LIST, none),
+        table("project", &keys::PROJECT, none),
+    ];
+    let functions: String = functions::ALL
+        .iter()
+        .map(|function| format!("| `{}` | {} |\n", function.signature, function.doc))
+        .collect();
+    let gpus = joined(
+        Gpu::all()
+            .iter()
+            .map(|gpu| format!("`{}` (SM{}, {} a node)", gpu.name, gpu.sm, gpu.per_node)),
+        ", ",
+    );
+    let quants = joined(Quant::all().iter().map(|quant| format!("`{}`", quant.name)), ", ");
+    let rest = format!(
+        "\n## Functions\n\n| Function | Gives |\n|---|---|\n{functions}\n## GPU types\n\n{gpus}.\n\n## Formats of weights\n\n{quants}.\n"
+    );
+    holds(
+        "keys.md",
+        &format!(
+            "# Keys of declarations\n\nPaths in `project` are relative to the specs folder.\n{}{rest}",
+            tables.concat()
+        ),
+    );
+}

@@ -1,0 +1,2 @@
+-- Neovim takes .tcc for C++ template code unless it is told otherwise.
+vim.filetype.add({ extension = { tcc = 'tcc' } })

@@ -48,6 +48,10 @@ mod workspace;
 mod sync;
 
 // The front doors.
+mod import;
+
+mod lsp;
+
 mod cli;
 
 #[cfg(test)]

@@ -6,15 +6,19 @@ mod console;
 mod explain;
 mod fix;
 mod fmt;
+mod import;
+mod init;
 mod progress;
 mod reporting;
+mod schema;
 mod text_diff;
+mod waive;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::Console;
 use crate::engine::Release;
@@ -42,8 +46,29 @@ struct Arguments {
 enum Command {
     Build(build::Arguments),
     Check(check::Arguments),
+    Import(import::Arguments),
+    Waive(waive::Waive),
+    Unwaive(waive::Unwaive),
+    Init(init::Arguments),
     Fmt(fmt::Arguments),
     Explain(explain::Arguments),
+    Schema(schema::Arguments),
+    /// Serve an editor over the Language Server Protocol, on standard input and output
+    #[command(
+        after_help = "Example, for Neovim:\n  vim.lsp.config(\"tcc\", { cmd = { \"tcc\", \"lsp\" }, filetypes = { \"tcc\" } })"
+    )]
+    Lsp {
+        /// Accepted because editors pass it; there is no other transport
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print a script that completes tcc's commands in a shell
+    #[command(
+        after_help = "Example:\n  tcc completions bash > ~/.local/share/bash-completion/completions/tcc"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// How a command that ran to its end turned out.
@@ -102,6 +127,18 @@ fn execute(command: Command) -> Outcome {
     let outcome = match command {
         Command::Build(arguments) => build::run(&arguments, console),
         Command::Check(arguments) => check::run(&arguments, console),
+        Command::Import(arguments) => import::run(&arguments, console),
+        Command::Waive(arguments) => waive::waive(&arguments, console),
+        Command::Unwaive(arguments) => waive::unwaive(&arguments, console),
+        Command::Init(arguments) => init::run(&arguments, console),
+        Command::Schema(arguments) => schema::run(&arguments, console),
+        Command::Lsp { .. } => crate::lsp::serve().map(|is_orderly| Status::faulty_if(!is_orderly)),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "tcc", &mut script);
+            console.line(String::from_utf8_lossy(&script).trim_end());
+            Ok(Status::Fine)
+        }
         Command::Fmt(arguments) => fmt::run(&arguments, console),
         Command::Explain(arguments) => explain::run(&arguments, console),
     };

@@ -8,6 +8,7 @@ pub mod graphs;
 pub mod hardware;
 pub mod options;
 mod release;
+pub mod schema;
 pub mod support;
 mod worker;
 

@@ -24,6 +24,7 @@ impl<'p> Machine<'p> {
             if let (GlobalKind::Model(_, definition), Some(model)) =
                 (program.globals[*global].kind, model.get())
             {
+                plan.models.push(model.clone());
                 plan.drafters
                     .entry(model.path.clone())
                     .or_default()

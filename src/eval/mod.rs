@@ -24,6 +24,7 @@ mod validate;
 
 use rayon::prelude::*;
 
+pub use self::finals::OWN_NAMES;
 use self::machine::Machine;
 use self::program::Program;
 use crate::engine::{Release, Releases};

@@ -199,6 +199,14 @@ pub fn named_gpus(test: &Test) -> impl Iterator<Item = (&'static Gpu, &Origin)> 
     items.filter_map(|item| Some((Gpu::named(item.value.as_str()?)?, &item.origin)))
 }
 
+/// The section whose keys in `extra` steer what is derived, and those keys, `gpus_per_node` first.
+pub fn steering_keys(format: crate::plan::Format) -> (&'static str, [&'static str; 2]) {
+    let keys = ["gpus_per_node", "spread_workers"];
+    let section =
+        layout(format).sections().iter().find(|section| section.children.get(keys[0]).is_some());
+    (section.map_or("", |section| section.name()), keys)
+}
+
 /// What `extra` sets `section.key` to.
 pub fn in_extra<'a>(test: &'a Test, section: &str, key: &str) -> Option<&'a Node> {
     match test.extra.0.get(section)? {

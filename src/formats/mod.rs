@@ -15,11 +15,12 @@ pub mod waives;
 pub mod yaml;
 
 use crate::diagnostic::Findings;
-use crate::engine::options::Table;
+use crate::engine::options::{Table, WORKER};
+use crate::engine::{Releases, schema};
 use crate::plan::{Cluster, Format, Role, Test};
 use crate::value::Map;
 
-pub use cluster::lay_out;
+pub use cluster::{lay_out, steering_keys};
 
 /// The layout of one format of config file. Rules see only the [`Test`] that it reads or writes.
 pub trait Layout: Sync {
@@ -48,6 +49,25 @@ pub fn layout(format: Format) -> &'static dyn Layout {
         Format::PerfSanity => &perf_sanity::PerfSanity,
         Format::SrtSlurm => &srt_slurm::SrtSlurm,
     }
+}
+
+/// The JSON Schema of a whole file of this format.
+pub fn schema(format: Format, releases: Releases) -> serde_json::Value {
+    let layout = layout(format);
+    let mut schema = schema::document(
+        &format!("A TensorRT-LLM {} config", format.name()),
+        layout.sections(),
+        releases,
+    );
+    let role = if format.is_multi_node() { &WORKER } else { format.role_options() };
+    schema["$defs"]["role"] = schema::of_table(role, releases);
+    for path in Role::ALL.into_iter().filter_map(|role| layout.role_path(role)) {
+        let section =
+            path.split('.').fold(&mut schema, |schema, key| &mut schema["properties"][key]);
+        *section =
+            serde_json::json!({ "description": section["description"], "$ref": "#/$defs/role" });
+    }
+    schema
 }
 
 /// The whole config of a test.

@@ -125,6 +125,20 @@ impl Waiver {
         self.scope.as_deref().unwrap_or("all")
     }
 
+    /// Whether its reason is `bug` or names it. One bug has several addresses, so its number decides.
+    pub fn is_for(&self, bug: &str) -> bool {
+        fn number(word: &str) -> Option<&str> {
+            word.rsplit('/')
+                .next()
+                .filter(|last| word.contains("nvbug") && last.parse::<u64>().is_ok())
+        }
+        let names_it =
+            |word: &str| word == bug || number(word).is_some() && number(word) == number(bug);
+        self.reason.as_ref().is_some_and(|reason| {
+            reason == bug || bug.contains('/') && reason.split([' ', ',', ';']).any(names_it)
+        })
+    }
+
     /// Whether it may apply to the machines that run `list`.
     pub fn may_apply_to(&self, list: &List) -> bool {
         let Some(scope) = &self.scope else { return true };

@@ -5,11 +5,13 @@
 pub mod keys;
 mod lists;
 pub mod node_id;
+mod runs;
 mod test;
 
 use std::sync::Arc;
 
 pub use lists::{Entry, List, ListFile, Malformed, Stage, Waiver, Waivers};
+pub use runs::Runs;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use test::{Allow, Cluster, Contradiction, Format, Mark, NodeId, Role, Test, Worker};
 
@@ -24,6 +26,7 @@ pub struct Plan {
     /// Whether it comes from hand-written files, where some rules are more lenient.
     pub is_hand_written: bool,
     pub project: Project,
+    pub models: Vec<Arc<Model>>,
     pub suites: Vec<Suite>,
     pub lists: Vec<List>,
     pub tests: Vec<Test>,

@@ -163,6 +163,11 @@ impl Format {
         self == Self::SrtSlurm
     }
 
+    /// Whether its variables are one string, so that their order is part of the data.
+    pub fn shows_order_of_env(self) -> bool {
+        self == Self::PerfSanity
+    }
+
     /// The keys that a role may hold.
     pub fn role_options(self) -> &'static Table {
         if self.is_multi_node() { &options::MULTI_NODE_ROLE } else { &options::ROLE }

@@ -149,7 +149,7 @@ impl<'a> Judge<'a> {
             match level {
                 Ok(level) => judge.levels.extend([(rule.as_str(), level)]),
                 Err((span, message, help)) => {
-                    drop(findings.error(code::INVALID_SPEC, span, message).help(help))
+                    findings.error(code::INVALID_SPEC, span, message).help(help);
                 }
             }
         }

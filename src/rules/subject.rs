@@ -8,7 +8,6 @@ use crate::engine::options::{SERVER, Table};
 use crate::engine::{Effective, Releases, Setting};
 use crate::formats;
 use crate::plan::{Model, Plan, Role, Test, Worker};
-use crate::source::Span;
 use crate::value::Map;
 
 pub struct Subject<'a> {
@@ -163,10 +162,5 @@ impl<'a> Subject<'a> {
     /// Whether an unknown name may simply be newer than tcc's tables.
     pub fn may_be_newer(&self) -> bool {
         self.plan.is_hand_written && self.releases.0.is_none()
-    }
-
-    /// Where to point for what has no line of its own.
-    pub fn fallback(&self, role: Option<Role>) -> Span {
-        role.and_then(|role| self.test.worker(role)).map_or(self.test.span, |worker| worker.span)
     }
 }

@@ -30,6 +30,8 @@ pub struct Overrides {
     pub allowed: Vec<String>,
     pub has_all_lists: bool,
     pub out: Option<PathBuf>,
+    /// Reads the lists on disk even if no rule depends on them.
+    pub needs_lists: bool,
     /// Files that are to be checked in their own right. A project's `waives.txt` among them is
     /// checked in full, as is one in its specs folder.
     pub also_checked: Vec<PathBuf>,
@@ -116,7 +118,12 @@ impl Compiler {
         let places =
             Places::new(specs, &plan.project, overrides.out.as_deref(), &mut loader.findings);
         let waives_file = loader.waivers(&mut plan, overrides);
-        loader.lists(&mut plan, &places.lists);
+        let is_unlisted = |test: &crate::plan::Test| {
+            !test.node_ids.is_empty() && test.lists(&plan).next().is_none()
+        };
+        if overrides.needs_lists || !plan.waivers.is_empty() || plan.tests.iter().any(is_unlisted) {
+            loader.lists(&mut plan, &places.lists);
+        }
         let options =
             rules::Options { engine_schema: loader.engine_schema(&plan), ..overrides.options() };
         let Loader { sources, mut findings, .. } = loader;
@@ -232,14 +239,8 @@ impl Loader<'_> {
         path
     }
 
-    /// Reads what others have put into the lists, where a waiver or an unlisted test depends on it.
+    /// Reads what others have put into the lists, on which waivers and unlisted tests depend.
     fn lists(&mut self, plan: &mut Plan, folder: &Path) {
-        let is_unlisted = |test: &crate::plan::Test| {
-            !test.node_ids.is_empty() && test.lists(plan).next().is_none()
-        };
-        if plan.waivers.is_empty() && !plan.tests.iter().any(is_unlisted) {
-            return;
-        }
         let owner = Owner(plan.project.text("name"));
         let mut paths = self.files.walk(folder).unwrap_or_default();
         paths.retain(|path| {

@@ -67,6 +67,35 @@ impl Files for Disk {
     }
 }
 
+/// The disk, with some files' texts in place of, or besides, what it has.
+#[derive(Default)]
+pub struct Overlay(pub std::collections::BTreeMap<PathBuf, String>);
+
+impl Files for Overlay {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.get(path).map_or_else(|| Disk.read(path), |text| Ok(text.clone().into_bytes()))
+    }
+
+    fn walk(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let mut files: Vec<_> =
+            self.0.keys().filter(|path| is_visible_under(folder, path)).cloned().collect();
+        match Disk.walk(folder) {
+            Ok(on_disk) => files.extend(on_disk),
+            Err(error) if files.is_empty() => return Err(error),
+            Err(_) => {}
+        }
+        sort(&mut files);
+        files.dedup();
+        Ok(files)
+    }
+}
+
+/// Whether a walk of `folder` would meet `path`.
+pub fn is_visible_under(folder: &Path, path: &Path) -> bool {
+    path.strip_prefix(folder)
+        .is_ok_and(|inside| inside.iter().all(|part| !part.as_encoded_bytes().starts_with(b".")))
+}
+
 pub fn sort(paths: &mut [PathBuf]) {
     paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
 }

@@ -12,8 +12,8 @@ use std::fmt;
 use std::path::Path;
 
 pub use compile::{Compilation, Compiler, Overrides};
-pub use files::{Disk, Files, load};
-pub use places::{Places, boundary, find_specs, project_of};
+pub use files::{Disk, Files, Overlay, load};
+pub use places::{Places, find_specs, project_of, whole_project};
 pub use survey::{HandWritten, Survey};
 
 /// Wrong usage or a failure of the system, as opposed to a fault in the input.

@@ -28,6 +28,11 @@ pub fn find_specs(given: Option<&Path>) -> Result<PathBuf, Failure> {
         return nearest.canonicalize().map_err(|error| Failure::io("open", &nearest, &error));
     };
     let specs = given.canonicalize().map_err(|error| Failure::io("open", given, &error))?;
+    whole_project(specs)
+}
+
+/// `specs`, an absolute path that need not exist, unless it is more or less than one project.
+pub fn whole_project(specs: PathBuf) -> Result<PathBuf, Failure> {
     if specs.is_file() && !is_spec(&specs) {
         return Err(Failure(format!("{} is not a folder of specs", paths::shown(&specs))));
     }
@@ -68,7 +73,7 @@ fn has_own_specs(folder: &Path) -> bool {
 /// That is the nearest folder named `specs` that has more of them, or else the highest of an
 /// unbroken line of folders that hold specs. A repository's root ends the search.
 pub fn project_of(path: &Path) -> PathBuf {
-    let start = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    let start = if is_spec(path) && !path.is_dir() { path.parent().unwrap_or(path) } else { path };
     let in_repository =
         start.ancestors().position(is_repository).map_or(usize::MAX, |root| root + 1);
     let mut above = start.ancestors().take(in_repository);
@@ -86,7 +91,7 @@ pub fn project_of(path: &Path) -> PathBuf {
 }
 
 /// The folder that outputs stay inside: the repository of the specs, or without one their parent.
-pub fn boundary(specs: &Path) -> &Path {
+fn boundary(specs: &Path) -> &Path {
     specs.ancestors().find(|folder| is_repository(folder)).or(specs.parent()).unwrap_or(specs)
 }
 

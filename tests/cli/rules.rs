@@ -17,7 +17,9 @@ fn the_examples_of_every_rule_hold() {
             continue;
         };
         let folder = Folder::new();
-        file_after("Given `").into_iter().for_each(|beside| drop(folder.write(beside, given[0].1)));
+        if let Some(beside) = file_after("Given `") {
+            folder.write(beside, given[0].1);
+        }
         let findings = |text| folder.write(file, text).findings(". --release 1.3 --all-lists");
         assert!(
             findings(bad).iter().any(|finding| finding.ends_with(&format!(" {rule}"))),

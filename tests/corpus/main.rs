@@ -6,6 +6,8 @@
 mod support;
 
 mod check;
+mod import;
+mod lists;
 mod stress;
 
 use std::path::PathBuf;

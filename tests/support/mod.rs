@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test target uses a part of this")]
 
+pub mod editor;
 pub mod pytest;
 mod python;
 

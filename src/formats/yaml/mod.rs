@@ -8,5 +8,5 @@ mod read;
 mod scalar;
 mod write;
 
-pub use read::{Document, Problem, read};
+pub use read::{Document, read};
 pub use write::{write, write_string};

@@ -1,0 +1,95 @@
+"""Benchmarks tcc, and prints the figures as Markdown.
+
+Needs a C compiler and PyYAML. Peers are found on PATH: jrsonnet, pkl, cue, and a
+python3 with pydantic. Files are written under TMPDIR, whose file system counts.
+
+Example:
+  python3 benches/run.py --tcc target/release/tcc peers editor
+"""
+
+import argparse
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+import editor
+import peers
+import scaling
+import small
+from inputs import TESTS_PER_KNOB
+from measure import Bench, BenchmarkError
+
+PARTS = {
+    "peers": peers.run,
+    "small": small.run,
+    "editor": editor.run,
+    "scaling": scaling.run,
+}
+
+
+def main() -> None:
+    """Runs the parts that the command line names, or all."""
+    options = _options()
+    print(
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores. "
+        f"Median wall time and highest peak memory, with `--runs {options.runs}`."
+    )
+    with tempfile.TemporaryDirectory(prefix="tcc-bench-") as scratch:
+        bench = Bench(
+            options.tcc, options.recipes, options.runs, options.tests, Path(scratch)
+        )
+        try:
+            for part in options.parts or PARTS:
+                PARTS[part](bench)
+        except BenchmarkError as error:
+            sys.exit(f"error: {error}")
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)"
+    )
+    parser.add_argument(
+        "--tcc", type=_existing, required=True, metavar="PATH", help="a release build"
+    )
+    parser.add_argument(
+        "--recipes", type=_existing, metavar="DIR", help="srt-slurm recipes to check"
+    )
+    parser.add_argument(
+        "--runs",
+        type=int,
+        default=3,
+        metavar="N",
+        help="runs of each command (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--tests",
+        type=int,
+        default=10_000,
+        metavar="N",
+        help="tests in the sweep; other sizes follow from it (default: %(default)s)",
+    )
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    if options.runs < 1:
+        parser.error("--runs must be at least 1")
+    if options.tests < 1 or options.tests % TESTS_PER_KNOB:
+        parser.error(f"--tests must be a positive multiple of {TESTS_PER_KNOB}")
+    return options
+
+
+def _existing(text: str) -> Path:
+    path = Path(text).resolve()
+    if not path.exists():
+        raise argparse.ArgumentTypeError(f"{text} does not exist")
+    return path
+
+
+if __name__ == "__main__":
+    main()

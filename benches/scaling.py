@@ -1,0 +1,83 @@
+"""What ten times the input costs in time and memory."""
+
+from collections.abc import Callable
+
+import inputs
+import report
+from measure import Bench, Job
+
+FACTOR = 10
+
+Workload = Callable[[Bench, int], Job]
+
+
+def run(bench: Bench) -> None:
+    """Times each workload at its size, and at ten times that."""
+    workloads: list[tuple[Workload, int]] = [
+        (_build, bench.tests),
+        (_drift_check, bench.tests),
+        (_list_lines, bench.tests),
+        (_waivers, bench.tests),
+        (_findings, bench.tests // FACTOR),
+        (_import, bench.tests // FACTOR),
+    ]
+    rows = [_compare(bench, workload, size) for workload, size in workloads]
+    report.table(
+        "Ten times the input",
+        ["Work at 1x", "Time", "At 10x", "Ratio", "Peak memory", "At 10x", "Ratio"],
+        rows,
+    )
+
+
+def _compare(bench: Bench, workload: Workload, size: int) -> list[str]:
+    jobs = [workload(bench, size), workload(bench, size * FACTOR)]
+    small, large = bench.measure(jobs).values()
+    return [
+        jobs[0].name,
+        report.duration(small.seconds),
+        report.duration(large.seconds),
+        report.ratio(large.seconds, small.seconds),
+        report.memory(small.peak_bytes),
+        report.memory(large.peak_bytes),
+        report.ratio(large.peak_bytes, small.peak_bytes),
+    ]
+
+
+def _build(bench: Bench, count: int) -> Job:
+    specs = inputs.sweep(bench.new_folder(), count)
+    return Job(f"Build {count:,} tests", [bench.tcc, "build", specs, "--out", "."])
+
+
+def _drift_check(bench: Bench, count: int) -> Job:
+    build = _build(bench, count)
+    built = bench.run(build).folder
+    return Job(f"Check {count:,} tests for drift", [*build.command, "--check"], built)
+
+
+def _list_lines(bench: Bench, count: int) -> Job:
+    folder = inputs.listed(bench.new_folder(), count)
+    command = [str(bench.tcc), "check", "."]
+    return Job(f"Check {count:,} list lines", command, folder, must_print="1 file")
+
+
+def _waivers(bench: Bench, count: int) -> Job:
+    folder = inputs.waived(bench.new_folder(), count)
+    command = [str(bench.tcc), "check", ".", "--all-lists"]
+    return Job(f"Check {count:,} waivers", command, folder, must_print="2 files")
+
+
+def _findings(bench: Bench, count: int) -> Job:
+    specs = inputs.misspelt(bench.new_folder(), count)
+    return Job(
+        f"Report {count:,} findings",
+        [bench.tcc, "check", specs],
+        status=1,
+        must_print=f"{count} errors",
+    )
+
+
+def _import(bench: Bench, count: int) -> Job:
+    configs = inputs.configs(bench.new_folder(), count)
+    return Job(
+        f"Import {count:,} files", [bench.tcc, "import", configs, "--into", "specs"]
+    )

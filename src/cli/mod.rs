@@ -10,6 +10,7 @@ mod import;
 mod init;
 mod progress;
 mod reporting;
+mod review;
 mod schema;
 mod text_diff;
 mod waive;
@@ -46,6 +47,10 @@ struct Arguments {
 enum Command {
     Build(build::Arguments),
     Check(check::Arguments),
+    Diff(review::Diff),
+    List(review::List),
+    Show(review::Show),
+    Report(review::Report),
     Import(import::Arguments),
     Waive(waive::Waive),
     Unwaive(waive::Unwaive),
@@ -127,6 +132,10 @@ fn execute(command: Command) -> Outcome {
     let outcome = match command {
         Command::Build(arguments) => build::run(&arguments, console),
         Command::Check(arguments) => check::run(&arguments, console),
+        Command::Diff(arguments) => review::diff(&arguments, console),
+        Command::List(arguments) => review::list(&arguments, console),
+        Command::Show(arguments) => review::show(&arguments, console),
+        Command::Report(arguments) => review::report(&arguments, console),
         Command::Import(arguments) => import::run(&arguments, console),
         Command::Waive(arguments) => waive::waive(&arguments, console),
         Command::Unwaive(arguments) => waive::unwaive(&arguments, console),

@@ -46,6 +46,12 @@ pub struct Plan {
     pub has_gaps: bool,
 }
 
+impl Plan {
+    pub fn all_waivers(&self) -> impl Iterator<Item = &Waiver> {
+        self.waivers.iter().flat_map(|file| &file.waivers)
+    }
+}
+
 /// A finding, and where in the plan it arose.
 #[derive(Debug)]
 pub struct Raised {

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 pub use apply::apply;
 pub use compare::{Differences, compare};
 pub use lock::Lock;
-pub use write::{create, edit, rewrite};
+pub use write::{create, edit, overwrite, rewrite};
 
 /// One file that is not as it should be.
 #[derive(Debug)]

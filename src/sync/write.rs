@@ -95,6 +95,13 @@ pub fn rewrite(source: &Source, text: &str) -> Result<(), Failure> {
     })
 }
 
+/// Writes a file that the user named, whatever it held.
+pub fn overwrite(path: &Path, text: &str) -> Result<(), Failure> {
+    paths::resolve(path)
+        .and_then(|path| replace(&path, text, Worth::Generated))
+        .map_err(|error| Failure::io("write", path, &error))
+}
+
 /// Writes new files, or none of them if one exists or cannot be written.
 pub fn create(files: &[(PathBuf, String)]) -> Result<(), Failure> {
     if let Some((taken, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {

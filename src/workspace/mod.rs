@@ -4,6 +4,7 @@
 
 mod compile;
 mod files;
+mod git;
 pub mod paths;
 mod places;
 mod survey;
@@ -13,6 +14,7 @@ use std::path::Path;
 
 pub use compile::{Compilation, Compiler, Overrides};
 pub use files::{Disk, Files, Overlay, load};
+pub use git::Revision;
 pub use places::{Places, find_specs, project_of, whole_project};
 pub use survey::{HandWritten, Survey};
 

@@ -17,6 +17,7 @@ mod manual;
 mod messages;
 mod multi_node;
 mod params;
+mod review;
 mod rules;
 mod schema;
 mod waive;

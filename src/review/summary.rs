@@ -1,0 +1,225 @@
+//! A comparison in words, for a terminal and for a pull request.
+
+use minijinja::context;
+use minijinja::value::Serde;
+use serde::Serialize;
+
+use super::comparison::{Comparison, CoverageChange, Difference, WaiverChange};
+use crate::emit;
+use crate::words::{all_of, count, excerpt, joined};
+
+/// GitHub refuses a comment of more than 65,536 characters.
+const MOST_MARKDOWN_BYTES: usize = 60_000;
+
+#[derive(Serialize)]
+struct Section {
+    title: &'static str,
+    items: Vec<Item>,
+    /// How many items are left out.
+    more: usize,
+}
+
+#[derive(Default, Serialize)]
+struct Item {
+    line: String,
+    details: Vec<String>,
+    /// "3 tests", and their names as far as there is room.
+    reach: Option<(String, String)>,
+    is_folded: bool,
+}
+
+/// How text from the specs is set off, and how much is shown.
+struct Style {
+    code: fn(&str) -> String,
+    most_items: usize,
+    most_names: usize,
+}
+
+impl Style {
+    fn item(&self, line: String, tests: &[String]) -> Item {
+        const MOST_UNFOLDED: usize = 3;
+        let rest = tests.len().saturating_sub(self.most_names);
+        let names = tests
+            .iter()
+            .take(self.most_names)
+            .map(|name| (self.code)(name))
+            .chain((rest > 0).then(|| format!("{rest} more")));
+        let reach = (!tests.is_empty()).then(|| (count(tests.len(), "test"), joined(names, ", ")));
+        Item { line, reach, is_folded: tests.len() > MOST_UNFOLDED, details: Vec::new() }
+    }
+
+    fn section<T>(&self, title: &'static str, changes: &[T], item: impl Fn(&T) -> Item) -> Section {
+        Section {
+            title,
+            items: changes.iter().take(self.most_items).map(item).collect(),
+            more: changes.len().saturating_sub(self.most_items),
+        }
+    }
+
+    fn change(&self, old: Option<&str>, new: Option<&str>, nothing: &str) -> String {
+        let side = |text: Option<&str>| {
+            text.filter(|text| !text.is_empty()).map_or(nothing.into(), self.code)
+        };
+        format!("{} -> {}", side(old), side(new))
+    }
+
+    fn difference(&self, difference: &Difference) -> String {
+        let place = difference
+            .place
+            .as_deref()
+            .map_or(String::new(), |place| format!(" at {}", (self.code)(place)));
+        format!(
+            "{}: {}{place}",
+            (self.code)(&difference.path),
+            self.change(difference.old.as_deref(), difference.new.as_deref(), "unset")
+        )
+    }
+
+    fn waiver(&self, waiver: &WaiverChange, is_removed: bool) -> Item {
+        let reason = waiver.reason.as_deref().map_or("no reason".into(), self.code);
+        let lists = all_of(waiver.lists.iter().map(|list| (self.code)(list)));
+        let verdict = match waiver {
+            WaiverChange { still_waived: true, .. } => "another line still waives it there".into(),
+            WaiverChange { runs_pre_merge: true, .. } => {
+                format!("a pre-merge stage runs it: {lists}")
+            }
+            _ if waiver.lists.is_empty() => {
+                "no pre-merge stage runs it, and no other list does".into()
+            }
+            _ => format!(
+                "no pre-merge stage runs it, so this change's CI proves nothing about it; it is in {lists}"
+            ),
+        };
+        let line = format!(
+            "{} on {}: {reason}",
+            (self.code)(&waiver.node_id),
+            (self.code)(&waiver.platform)
+        );
+        Item {
+            line,
+            details: is_removed.then_some(verdict).into_iter().collect(),
+            ..Item::default()
+        }
+    }
+
+    fn sections(&self, comparison: &Comparison) -> Vec<Section> {
+        const MOST_EFFECTS: usize = 8;
+        let code = self.code;
+        let name = |name: &String| self.item(code(name), &[]);
+        let coverage = |change: &CoverageChange| {
+            self.item(format!("{} {}", change.kind, code(&change.value)), &change.tests)
+        };
+        let mut sections = vec![
+            self.section("Coverage lost", &comparison.coverage_lost, coverage),
+            self.section("Waivers added", &comparison.waivers_added, |waiver| {
+                self.waiver(waiver, false)
+            }),
+            self.section("Waivers removed", &comparison.waivers_removed, |waiver| {
+                self.waiver(waiver, true)
+            }),
+            self.section("Changed values", &comparison.values, |change| {
+                let scopes = if change.scopes.is_empty() {
+                    String::new()
+                } else {
+                    format!(", for {}", all_of(&change.scopes))
+                };
+                let effects = change
+                    .effects
+                    .iter()
+                    .take(MOST_EFFECTS)
+                    .map(|effect| format!("with it, {}", self.difference(effect)));
+                let rest = change
+                    .effects
+                    .len()
+                    .checked_sub(MOST_EFFECTS)
+                    .filter(|&rest| rest > 0)
+                    .map(|rest| format!("and {rest} more with it"));
+                Item {
+                    details: effects.chain(rest).collect(),
+                    ..self.item(self.difference(&change.difference) + &scopes, &change.tests)
+                }
+            }),
+            self.section("Tests removed", &comparison.removed, name),
+            self.section("Tests added", &comparison.added, name),
+            self.section("Tests renamed", &comparison.renamed, |it| {
+                self.item(self.change(Some(&it.old), Some(&it.new), ""), &[])
+            }),
+            self.section("Node IDs, GPUs, marks and lists", &comparison.tests, |it| {
+                self.item(
+                    format!("{}: {}", it.what, self.change(Some(&it.old), Some(&it.new), "none")),
+                    &it.tests,
+                )
+            }),
+            self.section("Coverage gained", &comparison.coverage_gained, coverage),
+            self.section("Worst-case GPU-hours", &comparison.gpu_hours, |it| {
+                self.item(
+                    format!(
+                        "{}: {} -> {} ({:+})",
+                        code(&it.list),
+                        it.old,
+                        it.new,
+                        ((it.new - it.old) * 100.0).round() / 100.0
+                    ),
+                    &[],
+                )
+            }),
+        ];
+        sections.retain(|section| !section.items.is_empty());
+        sections
+    }
+}
+
+/// What to say when no section has anything.
+fn verdict(comparison: &Comparison) -> &'static str {
+    match comparison.outputs_changed {
+        true => {
+            "No test changes in meaning. The outputs differ in their layout, their marks or their places."
+        }
+        false => "This change alters no output.",
+    }
+}
+
+/// Lines, each marked if it is a heading.
+pub fn human(comparison: &Comparison) -> Vec<(bool, String)> {
+    let sections =
+        Style { code: str::to_owned, most_items: usize::MAX, most_names: 50 }.sections(comparison);
+    let mut lines: Vec<_> = comparison.notes.iter().map(|note| (false, note.clone())).collect();
+    for section in &sections {
+        lines.extend((!lines.is_empty()).then(Default::default));
+        lines.push((true, section.title.into()));
+        for item in &section.items {
+            lines.push((false, format!("  {}", item.line)));
+            let reach = item.reach.iter().map(|(count, names)| format!("{count}: {names}"));
+            lines.extend(
+                item.details
+                    .iter()
+                    .cloned()
+                    .chain(reach)
+                    .map(|detail| (false, format!("    {detail}"))),
+            );
+        }
+    }
+    lines.extend(sections.is_empty().then(|| (false, verdict(comparison).into())));
+    lines
+}
+
+/// Shows less of each section until it fits a comment.
+pub fn markdown(comparison: &Comparison) -> String {
+    let attempt = |(most_items, most_names)| {
+        let sections = Style { code: code_span, most_items, most_names }.sections(comparison);
+        let context = context!(base => code_span(&comparison.base), notes => comparison.notes.clone(), verdict => verdict(comparison), sections => Serde(sections));
+        emit::render(include_str!("templates/comment.md.jinja"), context)
+    };
+    let mut attempts = [(200, 200), (50, 50), (20, 10), (5, 3)].into_iter().map(attempt);
+    attempts.find(|text| text.len() <= MOST_MARKDOWN_BYTES).unwrap_or_else(|| attempt((1, 1)))
+}
+
+/// Inline code, in which nothing is Markdown, HTML or a mention.
+fn code_span(text: &str) -> String {
+    const LONGEST: usize = 300;
+    let text = if text.len() > LONGEST { excerpt(text) } else { text.to_owned() }
+        .replace(char::is_control, " ");
+    let ticks = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, pad) = ("`".repeat(ticks + 1), if ticks > 0 { " " } else { "" });
+    format!("{fence}{pad}{text}{pad}{fence}")
+}

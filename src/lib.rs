@@ -50,12 +50,17 @@ mod sync;
 // The front doors.
 mod import;
 
+mod review;
+
 mod lsp;
 
 mod cli;
 
 #[cfg(test)]
 mod reference;
+
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 
 /// Runs the `tcc` command line, and returns its exit status. The first argument is the program's name.
 ///

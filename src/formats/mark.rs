@@ -19,7 +19,7 @@ impl<'a> Owner<'a> {
             |c: char| {
                 c.is_control()
                     || c.is_whitespace() && c != ' '
-                    || c >= '\u{feff}' && c <= '\u{ffff}'
+                    || ('\u{feff}'..='\u{ffff}').contains(&c)
             },
             "?",
         );

@@ -203,6 +203,7 @@ impl ListFile {
             file,
             blocks: Vec::new(),
             entries: Vec::new(),
+            built: Vec::new(),
             malformed: Vec::new(),
             is_checked: true,
         }
@@ -221,12 +222,13 @@ impl ListFile {
         }
     }
 
-    /// Drops the entries whose lines `owner` has marked.
-    pub fn drop_lines_of(&mut self, owner: Owner, text: &str) {
+    /// Moves the entries whose lines `owner` has marked to `built`.
+    pub fn set_aside_lines_of(&mut self, owner: Owner, text: &str) {
         let line_end = |entry: &Entry| text[entry.span.end()..].lines().next().unwrap_or("");
-        self.entries.retain(|entry| {
-            Owner::of_line(line_end(entry)).is_none_or(|(theirs, _)| theirs != owner)
-        });
+        let is_own = |entry: &mut Entry| {
+            Owner::of_line(line_end(entry)).is_some_and(|(theirs, _)| theirs == owner)
+        };
+        self.built = self.entries.extract_if(.., is_own).map(|entry| entry.name).collect();
     }
 }
 

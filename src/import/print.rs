@@ -73,10 +73,13 @@ fn body(lines: &[Line]) -> Vec<String> {
 
 /// The statements for lines whose paths agree up to `depth`.
 fn statements(lines: &[&Line], depth: usize) -> Vec<String> {
+    // A line that ends at a key is a statement of its own, beside the block of those that go deeper.
     let mut positions = rustc_hash::FxHashMap::default();
     let mut groups: Vec<Vec<&Line>> = Vec::new();
     for &line in lines {
-        let position = *positions.entry(&line.path[depth]).or_insert(groups.len());
+        let position = *positions
+            .entry((&line.path[depth], line.path.len() == depth + 1))
+            .or_insert(groups.len());
         groups.resize(groups.len().max(position + 1), Vec::new());
         groups[position].push(line);
     }

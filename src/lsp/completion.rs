@@ -289,7 +289,7 @@ impl<'a> Completer<'a> {
 
     fn names(&mut self, is_in_role: bool) {
         self.add_all(self.cursor.locals.iter().rev().copied(), Kind::Variable);
-        self.declared(&[SymbolKind::Constant, SymbolKind::Model, SymbolKind::List]);
+        self.declared(&[SymbolKind::Constant]);
         functions::ALL.iter().for_each(|function| {
             self.add(function.name, Kind::Function, function.signature, function.doc)
         });
@@ -301,6 +301,7 @@ impl<'a> Completer<'a> {
         if is_in_role {
             self.keys(&Landing { keyword: "test", path: vec!["workers"] });
         }
+        self.declared(&[SymbolKind::Model, SymbolKind::List]);
         self.add_all(["true", "false", "null"], Kind::Keyword);
     }
 

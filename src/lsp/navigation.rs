@@ -101,9 +101,12 @@ pub fn symbols(open: &Open) -> Json {
                 Declaration::Let(it) => ("let", CONSTANT, it.name.span, it.value.span),
                 Declaration::For(_) | Declaration::If(_) => return,
             };
+            let before = open.source.text[..name.range().start].trim_end();
+            let start = before.strip_suffix(detail).map_or(name.range().start, str::len);
+            let whole = super::protocol::range(open.source, start..end.range().end);
             let text = open.compilation.sources.text(name);
             let text = Some(text.trim_matches('"')).filter(|text| !text.trim().is_empty()).unwrap_or(text);
-            symbols.push(json!({ "name": text, "detail": detail, "kind": kind, "range": open.range(name.to(end)), "selectionRange": open.range(name) }));
+            symbols.push(json!({ "name": text, "detail": detail, "kind": kind, "range": whole, "selectionRange": open.range(name) }));
         });
     }
     symbols.into()

@@ -75,6 +75,8 @@ pub struct ListFile {
     /// The condition of each block and its stage. A QA list is one block without a condition.
     pub blocks: Vec<(Map, Stage)>,
     pub entries: Vec<Entry>,
+    /// The tests that the project's last build put there, which are not among `entries`.
+    pub built: Vec<Text>,
     pub malformed: Vec<Malformed>,
     /// Whether its own faults are reported, or it is only read for the tests that it names.
     pub is_checked: bool,

@@ -37,6 +37,8 @@ fn check(plan: &Plan, options: &Options, report: &mut Report) {
         plan.list_files.iter().flat_map(|list| &list.entries).map(|entry| entry.name.as_str());
     let listed: FxHashSet<&str> = of_tests(true).chain(by_hand).collect();
     let unlisted: FxHashSet<&str> = of_tests(false).collect();
+    let built: FxHashSet<&str> =
+        plan.list_files.iter().flat_map(|list| &list.built).map(|id| id.as_str()).collect();
     // Unit tests are also matched by file and function, and perf tests build themselves from lists.
     let is_exempt =
         |name: &str| name.starts_with("unittest/") || name.starts_with("perf/test_perf.py");
@@ -51,9 +53,11 @@ fn check(plan: &Plan, options: &Options, report: &mut Report) {
             .enumerate()
         {
             let near = || {
-                (earlier < MOST_HINTS)
-                    .then(|| nearest_id(&waiver.name, listed.iter().chain(&unlisted).copied()))
-                    .flatten()
+                let ids =
+                    (earlier < MOST_HINTS).then(|| listed.iter().chain(&unlisted).copied())?;
+                // A test that was just renamed is one that no build has listed yet.
+                let new = ids.clone().filter(|id| !built.contains(id));
+                nearest_id(&waiver.name, new).or_else(|| nearest_id(&waiver.name, ids))
             };
             let cure = match unlisted.contains(waiver.name.as_str()) {
                 true => "put the test in a list, or remove the waiver".to_owned(),

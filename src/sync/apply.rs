@@ -7,11 +7,11 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::write::{self, Worth};
-use super::{Change, Differences, compare};
+use super::{Change, Differences, Lock, compare};
 use crate::emit::Outputs;
 use crate::workspace::{Failure, Places, paths};
 
-/// Carries out the changes. The caller holds the [`super::Lock`] under which they were found.
+/// Carries out the changes. The caller holds the [`Lock`] under which they were found.
 /// `done` is called once for each.
 pub fn apply(
     differences: &Differences,
@@ -20,6 +20,8 @@ pub fn apply(
     done: &(dyn Fn() + Sync),
 ) -> Result<(), Failure> {
     for leftover in &differences.leftovers {
+        // It may be an edit of the waivers that is still under way, and that locks only its folder.
+        let _lock = leftover.parent().filter(|folder| *folder != places.boundary).map(Lock::on);
         fs::remove_file(leftover).or_else(|_| fs::remove_dir_all(leftover)).ok();
     }
     let (lists, whole): (Vec<_>, Vec<_>) =

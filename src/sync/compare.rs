@@ -41,7 +41,10 @@ enum Verdict {
 /// `force` allows overwriting whole files that are not marked as the project's.
 pub fn compare(outputs: &Outputs, places: &Places, force: bool) -> Result<Differences, Failure> {
     let comparer = Comparer { outputs, places, force };
-    let mut leftovers = vec![write::temporary_for(&places.configs)];
+    // The boundary itself is never staged, and what lies beside it is out of bounds.
+    let staging =
+        (places.configs != places.boundary).then(|| write::temporary_for(&places.configs));
+    let mut leftovers = Vec::from_iter(staging);
     let mut listing = |folder: &Path, is_recursive| {
         Listing::of(folder, is_recursive)
             .inspect(|listing| leftovers.extend_from_slice(&listing.leftovers))

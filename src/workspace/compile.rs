@@ -255,7 +255,7 @@ impl Loader<'_> {
             else {
                 return None;
             };
-            list.drop_lines_of(owner, &source.text);
+            list.set_aside_lines_of(owner, &source.text);
             Some(crate::plan::ListFile { is_checked: false, ..list })
         };
         plan.list_files = ids.par_iter().filter_map(read).collect();

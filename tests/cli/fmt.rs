@@ -1,7 +1,5 @@
 //! `tcc fmt`: one layout, the same meaning, every comment.
 
-use proptest::prelude::*;
-
 use crate::support::{Folder, samples};
 
 #[test]

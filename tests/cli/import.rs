@@ -40,10 +40,8 @@ fn the_result_reads_as_a_person_would_write_it() {
     folder.write("more/sub/größer one.yml", config("")).tcc("import more --into specs").succeeds();
     let mut after = folder.files("specs");
     let added = String::from_utf8(after.remove("sub.tcc").unwrap()).unwrap();
-    assert!(
-        after == specs && added.contains("model = foo_7b") || added.contains("model = acme_foo_7b"),
-        "{added}"
-    );
+    assert_eq!(after, specs);
+    assert!(added.contains("model = acme_foo_7b"), "{added}");
     folder.tcc("build specs").succeeds();
     assert_eq!(
         folder.load_yaml("generated/test_configs")["sub/größer one.yml"],

@@ -281,6 +281,9 @@ pub fn unwaive(arguments: &Unwaive, console: &mut Console) -> Outcome {
             .collect();
         let hint = match &arguments.test {
             _ if !places.is_empty() => format!("; the test is waived on {}", all_of(places)),
+            Some(test) if known.plan.tests.iter().any(|known| known.name == *test) => {
+                format!("; `{test}` is not waived")
+            }
             Some(test) => known.hint(test, left.iter().map(|waiver| waiver.name.as_str())),
             None => String::new(),
         };
@@ -313,6 +316,9 @@ pub fn unwaive(arguments: &Unwaive, console: &mut Console) -> Outcome {
     }
     for bug in removed.iter().filter_map(|waiver| waiver.reason.as_ref()).collect::<BTreeSet<_>>() {
         let others: Vec<_> = left.iter().filter(|waiver| waiver.is_for(bug)).collect();
+        if others.is_empty() && !bug.contains("://") {
+            continue;
+        }
         console.line(format!("\n{bug} has {} left", count(others.len(), "other waiver")));
         others.iter().for_each(|waiver| console.line(format!("  {}", line_of(waiver))));
     }

@@ -230,7 +230,10 @@ pub fn gpus_per_node(test: &Test, section: &str, findings: &mut Findings) -> Opt
             .error(
                 code::INVALID_SPEC,
                 test.span,
-                format!("a {} test must say which GPU it runs on", test.format.name()),
+                format!(
+                    "a test in the {} format must say which GPU it runs on",
+                    test.format.name()
+                ),
             )
             .help("add, for example, `gpus = [\"GB200\"]`; its nodes are counted from that");
     }

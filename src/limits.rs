@@ -2,6 +2,10 @@
 
 /// Bytes in one input file.
 pub const FILE_BYTES: usize = 16 << 20;
+/// Lines in one `.txt` file.
+pub const LIST_LINES: usize = 500_000;
+/// Tokens in one top-level declaration, which the parser holds all at once.
+pub const DECLARATION_TOKENS: usize = 1_000_000;
 /// Tests in one project.
 pub const TESTS: usize = 200_000;
 /// Depth of brackets, of values, and of `use`.

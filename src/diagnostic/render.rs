@@ -15,7 +15,8 @@ pub fn human(finding: &Finding, sources: &Sources) -> String {
         Level::Error => Style::ERROR,
         Level::Warning => Style::WARNING,
     };
-    let mut group = Group::with_title(style.primary_title(&finding.message).id(finding.rule));
+    let mut group =
+        Group::with_title(style.primary_title(printable(&finding.message)).id(finding.rule));
     for (index, labels) in neighbourhoods(finding, sources).iter().enumerate() {
         let source = &sources[labels[0].span.file];
         group = if labels[0].span.end() == 0 {
@@ -73,7 +74,7 @@ fn snippet<'a>(
         } else {
             AnnotationKind::Context
         };
-        let text = Some(label.text.as_str()).filter(|text| !text.is_empty());
+        let text = Some(printable(&label.text)).filter(|text| !text.is_empty());
         kind.span(within(label.span.start())..within(label.span.end())).label(text)
     });
     Snippet::source(&source.text[shown.clone()])

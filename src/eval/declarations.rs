@@ -212,11 +212,35 @@ impl<'p> Machine<'p> {
             let condition =
                 patches.iter().try_fold(Map::default(), |condition, patch| patch.apply(&condition));
             list.condition = condition.map_err(|error| self.not_a_map(&error)).unwrap_or_default();
+            let is_held = |code: &&str| {
+                list.file.contains(code) || mentions(&list.condition.clone().into(), code)
+            };
+            if let Some(code) = crate::plan::node_id::TEMPLATE_CODE.into_iter().find(is_held) {
+                self.error(
+                    code::INVALID_SPEC,
+                    list.span,
+                    format!("lists are Mako templates, where `{code}` starts code"),
+                )
+                .help("remove it from this list's `file` and `condition`");
+            }
         } else if let Some((_, origin)) = written {
             self.error(code::INVALID_SPEC, origin.span, "a QA list has no condition")
                 .help("remove it, or name a test-db file, which ends in .yml");
         }
         list
+    }
+}
+
+/// Whether any key or string in `value` holds `text`.
+fn mentions(value: &Value, text: &str) -> bool {
+    match value {
+        Value::Map(map) => {
+            map.iter().any(|(key, node)| key.as_str().contains(text) || mentions(&node.value, text))
+        }
+        Value::List(_) => {
+            value.as_list().into_iter().flatten().any(|node| mentions(&node.value, text))
+        }
+        _ => value.as_str().is_some_and(|string| string.contains(text)),
     }
 }
 

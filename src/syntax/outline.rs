@@ -17,6 +17,7 @@ pub struct Extent {
     pub unclosed: Vec<usize>,
     /// Where nesting first goes past the limit.
     pub too_deep: Option<usize>,
+    pub tokens: usize,
 }
 
 /// Cuts a file into its top-level declarations.
@@ -53,7 +54,7 @@ pub fn statement(text: &str, first: Token) -> Extent {
     let mut lexer = Lexer::new(text, first.start);
     let mut commas = OwnCommas::of(first, Lexer::new(text, first.end()).next());
     let mut open: Vec<usize> = Vec::new();
-    let mut previous = first;
+    let (mut previous, mut tokens) = (first, 0);
     while let Some(token) = lexer.next() {
         let mut depth = open.len();
         match token.kind {
@@ -87,11 +88,13 @@ pub fn statement(text: &str, first: Token) -> Extent {
                 range: first.start..text.len(),
                 unclosed: open,
                 too_deep: Some(token.start),
+                tokens,
             };
         }
         previous = token;
+        tokens += 1;
     }
-    Extent { range: first.start..previous.end(), unclosed: open, too_deep: None }
+    Extent { range: first.start..previous.end(), unclosed: open, too_deep: None, tokens }
 }
 
 /// The commas that belong to a statement instead of ending it.

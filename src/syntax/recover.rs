@@ -38,6 +38,16 @@ pub fn declaration(
             .help("move a part into a `let` or a profile");
         return lose(&text, 0..text.len(), whole, tree);
     }
+    if extent.tokens > limits::DECLARATION_TOKENS {
+        let message =
+            format!("this declaration is past the limit of {} tokens", limits::DECLARATION_TOKENS);
+        let start = extent.range.start;
+        let first = Lexer::new(&text, 0).next().map_or(0, |token| token.end());
+        findings
+            .error(code::LIMIT_EXCEEDED, Span::new(file, start..start + first), message)
+            .help("split it into several");
+        return lose(&text, 0..text.len(), whole, tree);
+    }
     close_braces(&mut text, extent, &mut builder, tree);
     for _ in 0..MOST_REPAIRS {
         let error = match Grammar::parse(Rule::unit, &text) {

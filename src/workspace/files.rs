@@ -102,7 +102,11 @@ pub fn sort(paths: &mut [PathBuf]) {
 
 /// Reads a text file. The error says why that failed, and what to do.
 pub fn read_text(files: &dyn Files, path: &Path) -> Result<String, String> {
-    source::decode(files.read(path).map_err(|error| error.to_string())?)
+    let text = source::decode(files.read(path).map_err(|error| error.to_string())?)?;
+    if paths::has_extension(path, &["txt"]) && text.lines().nth(limits::LIST_LINES).is_some() {
+        return Err(format!("it is past the limit of {} lines; split it", limits::LIST_LINES));
+    }
+    Ok(text)
 }
 
 /// Reads a file into a source. One that cannot be read is empty, and comes with the reason.

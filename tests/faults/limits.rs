@@ -212,3 +212,17 @@ fn a_checkpoints_json_is_held_to_the_limits() {
         refuses(&folder, "build specs", limit);
     }
 }
+
+#[test]
+fn a_file_of_tiny_parts_is_refused_before_they_fill_memory() {
+    let ones = "1,".repeat(4_000_000);
+    refuses_spec(&format!("let a = [{ones}]"), "limit of 1000000 tokens");
+    let folder = Folder::new();
+    folder.write("config.yaml", format!("context_servers: {{}}\na:\n- [{ones}]"));
+    refuses(&folder, "check config.yaml", "limit of 1000000 elements");
+    refuses(
+        folder.write("qa.txt", "x.py::t\n".repeat(2_000_000)),
+        "check qa.txt",
+        "limit of 500000 lines",
+    );
+}

@@ -4,12 +4,13 @@ use serde_json::{Value as Json, json};
 
 use crate::support::{Folder, Run, literal};
 
-const HOSTILE: [&str; 9] = [
+const HOSTILE: [&str; 10] = [
     "a\"\"\"b'c",
     "a\\",
     "a\nb: c",
     "a\rb: c",
     "a\u{2028}b: c",
+    "a\u{85}b: c",
     "a #b",
     "a${b}",
     "</script><script>",
@@ -173,4 +174,10 @@ fn reviews_and_the_report_show_text_as_text() {
     let page = folder.read("report.html");
     assert!(page.contains("&lt;hostile&gt;") && !page.contains("<hostile>"));
     assert_eq!(page.matches("</script>").count(), 1);
+}
+
+#[test]
+fn a_lists_condition_and_name_hold_no_template_code() {
+    carried("stage = 'pre_merge'", "stage = 'pre_merge', condition.terms.a = TEXT");
+    accepted("'l0.yml'", "TEXT + '.yml'");
 }

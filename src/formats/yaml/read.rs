@@ -41,6 +41,10 @@ pub fn read(file: FileId, text: &str) -> Result<Document, Problem> {
         aliased: 0,
         duplicates: Findings::default(),
     };
+    // The parser may queue a whole `[...]` before it gives the first element to count.
+    if let Some((at, _)) = text.match_indices(',').nth(limits::VALUE_SIZE) {
+        return Err(reader.past_limit(at..at + 1, limits::VALUE_SIZE, "elements or commas"));
+    }
     let is_unprintable =
         |c: char| c.is_control() && !"\t\n\r\u{85}".contains(c) || "\u{fffe}\u{ffff}".contains(c);
     if let Some((at, character)) = text.char_indices().find(|&(_, c)| is_unprintable(c)) {

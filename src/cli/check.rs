@@ -63,6 +63,23 @@ struct Checked {
 }
 
 impl Checked {
+    /// Applies one round of fixes, and returns their number.
+    fn fix(&self, given: &[PathBuf]) -> Result<usize, Failure> {
+        let mut fixed = 0;
+        for project in &self.projects {
+            fixed += fix::apply(&project.findings, &project.sources, |path| {
+                project.places.admit(path).is_ok()
+            })?;
+        }
+        let given: Vec<_> = given.iter().flat_map(|path| workspace::paths::resolve(path)).collect();
+        let is_given = |real: PathBuf| given.iter().any(|path| real.starts_with(path));
+        let HandWritten { findings, sources, .. } = &self.files;
+        Ok(fixed
+            + fix::apply(findings, sources, |path| {
+                workspace::paths::resolve(path).is_ok_and(is_given)
+            })?)
+    }
+
     fn parts(&self) -> impl Iterator<Item = (&Findings, &Sources)> {
         self.projects
             .iter()
@@ -83,11 +100,7 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
     let mut fixed = 0;
     // One fix can uncover the next, as when a renamed key's value is wrong too.
     for _ in 0..if arguments.fix { fix::MOST_ROUNDS } else { 0 } {
-        match checked
-            .parts()
-            .map(|(findings, sources)| fix::apply(findings, sources))
-            .sum::<Result<usize, Failure>>()?
-        {
+        match checked.fix(&paths)? {
             0 => break,
             round => fixed += round,
         }

@@ -163,9 +163,10 @@ fn links_in_circles_among_the_specs_are_read_once() {
 fn waivers_outside_are_never_edited() {
     for settings in ["", "waives_file = '../../outside/waives.txt'"] {
         let folder = project();
-        folder.write("../outside/waives.txt", "x.py::t SKIP (slow)\n");
+        folder.write("../outside/waives.txt", "z.py::z SKIP (slow)\nx.py::t SKIP (slow)\n");
         folder.write("specs/project.tcc", format!("project {{ {settings} }}"));
         link(&folder, "specs/waives.txt", "../outside/waives.txt");
+        confined(&folder, "check specs --fix");
         for arguments in ["waive t --on B200 --bug 7", "unwaive t"] {
             confined(&folder, arguments).exits(2).says("out of bounds");
         }

@@ -45,6 +45,12 @@ pub struct Settings<'a> {
 /// Counts beyond this are nonsense, and leaving them unknown keeps products within 64 bits.
 const LARGEST_COUNT: i64 = 1 << 30;
 
+/// The first key of a dotted path, and the rest. Paths are too short to repay `split`'s searcher.
+fn first_key(path: &str) -> (&str, Option<&str>) {
+    let dot = path.bytes().position(|byte| byte == b'.');
+    dot.map_or((path, None), |dot| (&path[..dot], Some(&path[dot + 1..])))
+}
+
 impl<'a> Settings<'a> {
     pub fn of(own: &'a Map) -> Self {
         Self { own, inherited: Map::EMPTY }
@@ -53,10 +59,10 @@ impl<'a> Settings<'a> {
     /// What stands at a dotted path. Below a null it is that null, and below any other value
     /// that is no map it is [`Value::Unknown`].
     fn find(self, path: &str) -> Option<(&'a Node, &'a Value)> {
-        let mut keys = path.split('.');
-        let first = keys.next()?;
+        let (first, mut rest) = first_key(path);
         let mut node = self.own.get(first).or_else(|| self.inherited.get(first))?;
-        for key in keys {
+        while let Some((key, after)) = rest.map(first_key) {
+            rest = after;
             node = match &node.value {
                 Value::Map(map) => map.get(key)?,
                 Value::Null => break,

@@ -42,7 +42,17 @@ impl fmt::Display for Key {
 #[derive(Clone, Debug)]
 pub struct Entries<T> {
     items: Vec<(Key, T)>,
+    /// The [`signature`] of each string key. Rules mostly ask for keys that are absent, and this
+    /// answers most of those without a scan.
+    signatures: u128,
     index: Option<Box<Index>>,
+}
+
+/// One bit that tells most names apart, at no cost that grows with them.
+fn signature(name: &str) -> u128 {
+    let byte = |byte: Option<&u8>| byte.map_or(0, |&byte| usize::from(byte));
+    let bytes = name.as_bytes();
+    1 << ((bytes.len() * 11 + byte(bytes.first()) * 5 + byte(bytes.last())) % 128)
 }
 
 #[derive(Clone, Debug)]
@@ -52,11 +62,11 @@ const MOST_SCANNED: usize = 48;
 
 impl<T> Entries<T> {
     pub const fn new() -> Self {
-        Self { items: Vec::new(), index: None }
+        Self { items: Vec::new(), signatures: 0, index: None }
     }
 
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { items: Vec::with_capacity(capacity), index: None }
+        Self { items: Vec::with_capacity(capacity), ..Self::new() }
     }
 
     fn position(&self, key: &Key) -> Option<usize> {
@@ -68,6 +78,9 @@ impl<T> Entries<T> {
     }
 
     fn scan(&self, name: &str) -> Option<usize> {
+        if self.signatures & signature(name) == 0 {
+            return None;
+        }
         self.items.iter().position(|(key, _)| matches!(key, Key::Str(text) if text == name))
     }
 
@@ -103,6 +116,7 @@ impl<T> Entries<T> {
         if let Some(index) = &mut self.index {
             index.0.insert(key.clone(), self.items.len());
         }
+        self.signatures |= signature(key.as_str());
         self.items.push((key, value));
     }
 }

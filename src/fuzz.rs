@@ -39,7 +39,7 @@ pub fn spec(text: &str) {
     outputs.params_module("test_configs");
     for test in outputs.configs().into_iter().take(5) {
         let mut config = String::new();
-        outputs.write_config(test, &mut config);
+        outputs.write_config(test, &mut yaml::Writer::default(), &mut config);
         assert!(yaml::read(FileId::default(), &config).is_ok(), "{config}");
     }
 }

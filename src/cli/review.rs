@@ -11,6 +11,7 @@ use super::{Console, Outcome, Status};
 use crate::diagnostic::printable;
 use crate::emit::Outputs;
 use crate::engine::hardware::Gpu;
+use crate::formats::yaml;
 use crate::plan::Plan;
 use crate::review::{self, Comparison, Overview, Profile};
 use crate::sync;
@@ -154,7 +155,11 @@ fn outputs(compilation: &Compilation) -> Option<String> {
     let outputs = Outputs::new(compilation.checked()?, &compilation.sources, &compilation.specs);
     let mut text =
         format!("{:?}{}{}", compilation.places, outputs.params_module(""), outputs.waiver_stubs());
-    outputs.configs().into_iter().for_each(|test| outputs.write_config(test, &mut text));
+    let mut writer = yaml::Writer::default();
+    outputs
+        .configs()
+        .into_iter()
+        .for_each(|test| outputs.write_config(test, &mut writer, &mut text));
     for (file, wanted) in outputs.lists() {
         let merged = crate::formats::list_merge::merge(file, "", &wanted, outputs.owner).ok()?;
         text.extend([file, &merged].into_iter().filter(|_| !merged.is_empty()));

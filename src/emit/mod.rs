@@ -51,9 +51,9 @@ impl<'a> Outputs<'a> {
     }
 
     /// Appends the config file of `test`.
-    pub fn write_config(&self, test: &Test, out: &mut String) {
+    pub fn write_config(&self, test: &Test, writer: &mut yaml::Writer, out: &mut String) {
         out.push_str(self.tops.get(&test.span.file).map_or("", String::as_str));
-        yaml::write(out, &formats::document(test), 0);
+        writer.write(out, &formats::document(test), 0);
     }
 
     /// The top of a file that all specs have a part in.

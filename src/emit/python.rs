@@ -179,8 +179,9 @@ impl Display for Text<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_char('"')?;
         let mut rest = self.0;
-        while let Some((at, special)) =
-            rest.char_indices().find(|&(_, c)| !matches!(c, ' '..='~') || c == '"' || c == '\\')
+        let is_special = |byte| !matches!(byte, b' '..=b'~') || byte == b'"' || byte == b'\\';
+        while let Some(at) = rest.bytes().position(is_special)
+            && let Some(special) = rest[at..].chars().next()
         {
             out.write_str(&rest[..at])?;
             match special {

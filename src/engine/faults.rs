@@ -77,7 +77,7 @@ impl<'a> Walk<'a, '_> {
                 || parent.facts.open_in.is_some_and(|last| self.releases.newest() <= last)
         });
         for (key, node) in map.iter() {
-            let Some(option) = table.get(key.as_str()) else {
+            let Some(option) = table.find(*key) else {
                 if !is_open {
                     self.faults.push(Fault::UnknownKey { key, node, parent, root: self.root });
                 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::{History, Release, embedded};
-use crate::value::{Map, Value};
+use crate::value::{Key, Map, Value};
 use crate::words::{joined, one_of};
 
 /// The options of one worker.
@@ -47,6 +47,13 @@ pub fn longhand(name: &str) -> Option<&'static str> {
     SHORTHANDS.iter().find(|(short, _)| *short == name).map(|&(_, long)| long)
 }
 
+/// `key`, or the option that it is short for.
+pub fn spelt_out(key: Key) -> Key {
+    static KEYS: LazyLock<[(Key, Key); SHORTHANDS.len()]> =
+        LazyLock::new(|| SHORTHANDS.map(|(short, long)| (short.into(), long.into())));
+    KEYS.iter().find(|(short, _)| *short == key).map_or(key, |&(_, long)| long)
+}
+
 pub fn shorthand(option: &str) -> Option<&'static str> {
     SHORTHANDS.iter().find(|(_, long)| *long == option).map(|&(short, _)| short)
 }
@@ -55,7 +62,9 @@ pub fn shorthand(option: &str) -> Option<&'static str> {
 #[derive(Clone, Debug, Default)]
 pub struct Table {
     options: Vec<Arc<OptionInfo>>,
-    index: FxHashMap<String, usize>,
+    index: FxHashMap<&'static str, usize>,
+    /// The same for interned keys, which need no hashing of their text.
+    key_index: FxHashMap<Key, usize>,
     /// For a root table, whether its map may hold keys that are not listed.
     pub is_open: bool,
 }
@@ -202,13 +211,19 @@ impl Table {
 
     fn add(&mut self, option: Arc<OptionInfo>) {
         if !self.index.contains_key(option.name()) {
-            self.index.insert(option.name().to_owned(), self.options.len());
+            let key = Key::from(option.name());
+            self.index.insert(key.as_str(), self.options.len());
+            self.key_index.insert(key, self.options.len());
             self.options.push(option);
         }
     }
 
     pub fn get(&self, name: &str) -> Option<&OptionInfo> {
         self.index.get(name).map(|&position| &*self.options[position])
+    }
+
+    pub fn find(&self, key: Key) -> Option<&OptionInfo> {
+        self.key_index.get(&key).map(|&position| &*self.options[position])
     }
 
     pub fn at<'k>(&self, path: impl IntoIterator<Item = &'k str>) -> Option<&OptionInfo> {

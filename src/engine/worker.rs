@@ -5,7 +5,7 @@
 
 use super::options::WORKER;
 use super::{Release, Releases};
-use crate::value::{Map, Node, Origin, Value};
+use crate::value::{Map, Node, Origin, Value, first_key};
 
 /// A value in force, and the node that wrote it unless it is a default.
 #[derive(Clone, Copy, Debug)]
@@ -45,12 +45,6 @@ pub struct Settings<'a> {
 /// Counts beyond this are nonsense, and leaving them unknown keeps products within 64 bits.
 const LARGEST_COUNT: i64 = 1 << 30;
 
-/// The first key of a dotted path, and the rest. Paths are too short to repay `split`'s searcher.
-fn first_key(path: &str) -> (&str, Option<&str>) {
-    let dot = path.bytes().position(|byte| byte == b'.');
-    dot.map_or((path, None), |dot| (&path[..dot], Some(&path[dot + 1..])))
-}
-
 impl<'a> Settings<'a> {
     pub fn of(own: &'a Map) -> Self {
         Self { own, inherited: Map::EMPTY }
@@ -58,18 +52,14 @@ impl<'a> Settings<'a> {
 
     /// What stands at a dotted path. Below a null it is that null, and below any other value
     /// that is no map it is [`Value::Unknown`].
+    ///
+    /// Rules ask this hundreds of times for each test, nearly always with a literal path. Inlined,
+    /// the path is split and hashed at compile time.
+    #[inline(always)]
     fn find(self, path: &str) -> Option<(&'a Node, &'a Value)> {
-        let (first, mut rest) = first_key(path);
-        let mut node = self.own.get(first).or_else(|| self.inherited.get(first))?;
-        while let Some((key, after)) = rest.map(first_key) {
-            rest = after;
-            node = match &node.value {
-                Value::Map(map) => map.get(key)?,
-                Value::Null => break,
-                _ => return Some((node, &Value::Unknown)),
-            };
-        }
-        Some((node, &node.value))
+        let (first, rest) = first_key(path);
+        let node = self.own.get(first).or_else(|| self.inherited.get(first))?;
+        rest.map_or(Some((node, &node.value)), |rest| find_below(node, rest))
     }
 
     /// The node at `path`, unless it is absent, null or unknown.
@@ -144,6 +134,18 @@ impl<'a> Settings<'a> {
     /// The node that sets `path` to this text.
     pub fn is(self, path: &str, text: &str) -> Option<&'a Node> {
         self.node(path).filter(|node| node.value.as_str() == Some(text))
+    }
+}
+
+fn find_below<'a>(node: &'a Node, path: &str) -> Option<(&'a Node, &'a Value)> {
+    let (first, rest) = first_key(path);
+    match &node.value {
+        Value::Map(map) => {
+            let node = map.get(first)?;
+            rest.map_or(Some((node, &node.value)), |rest| find_below(node, rest))
+        }
+        Value::Null => Some((node, &Value::Null)),
+        _ => Some((node, &Value::Unknown)),
     }
 }
 

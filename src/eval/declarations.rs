@@ -9,7 +9,7 @@ use crate::engine::hardware::Gpu;
 use crate::engine::support::Quant;
 use crate::plan::{List, Model, Plan, Project, keys};
 use crate::syntax::ast::Definition;
-use crate::value::{Change, Declared, Key, Map, Node, Origin, Patch, Text, Value};
+use crate::value::{Change, Declared, Key, Map, Node, Origin, Patch, Value};
 use crate::words::{choices, is_identifier};
 
 impl<'p> Machine<'p> {
@@ -55,7 +55,7 @@ impl<'p> Machine<'p> {
         );
         self.begin(Subject::Other, name);
         let waiting =
-            Waiting { name: Key::Str(name.text.clone()), span: name.span, is_setting: false };
+            Waiting { name: name.text.as_str().into(), span: name.span, is_setting: false };
         let value = self.waiting_for(waiting, |machine| match global.kind {
             GlobalKind::Constant(expression) => machine.evaluate(expression, Place::default()),
             GlobalKind::Model(index, definition) => machine.model(index, definition),
@@ -248,7 +248,7 @@ fn mentions(value: &Value, text: &str) -> bool {
 fn derived_condition(keys: &Map, gpu: Option<&Gpu>) -> Patch {
     let section = |name: &str, key: &str, value: Value, origin: &Origin| {
         let map = Map::from_iter([(key.into(), Node::new(value, origin.clone()))]);
-        (Key::Str(Text::new(name)), Change::Set(Node::new(map, origin.clone())))
+        (Key::from(name), Change::Set(Node::new(map, origin.clone())))
     };
     let count = keys.get("gpu_count").map(|count| {
         let range = Map::from_iter(["gte", "lte"].map(|bound| (bound.into(), count.clone())));

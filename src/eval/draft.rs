@@ -1,5 +1,7 @@
 //! The tree of settings that statements build, and its resolution into values.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::budget::cost;
@@ -24,12 +26,17 @@ type SettingId = usize;
 
 pub const ROOT: TableId = 0;
 
+/// A key and its default. `None` stands for the model's path.
+pub type Seed = (Key, Option<Value>);
+
 struct Table {
     base: Base,
     entries: Entries<Slot>,
     /// Whether something was set in it. A table that only removes keys creates no map.
     starts: bool,
     origin: Origin,
+    /// What it last resolved to.
+    last: Option<Arc<Map>>,
 }
 
 /// What a table's entries are laid over.
@@ -70,6 +77,20 @@ enum Source<'p> {
     Given,
 }
 
+impl<'p> Source<'p> {
+    /// Most settings are short scalars, which wait for nothing and cost no steps.
+    fn scalar(self) -> Option<&'p Value> {
+        const LONGEST: u32 = 1000;
+        match self {
+            Self::Expression {
+                expression: Expression { kind: ExpressionKind::Scalar(value), .. },
+                ..
+            } => Some(value).filter(|value| value.extent().size < LONGEST),
+            _ => None,
+        }
+    }
+}
+
 impl Draft<'_> {
     pub fn reset(&mut self, origin: Origin) {
         self.tables.clear();
@@ -80,27 +101,42 @@ impl Draft<'_> {
     }
 
     fn add_table(&mut self, base: Base, origin: Origin) -> TableId {
-        self.tables.push(Table { base, entries: Entries::with_capacity(8), starts: false, origin });
+        self.tables.push(Table {
+            base,
+            entries: Entries::with_capacity(8),
+            starts: false,
+            origin,
+            last: None,
+        });
         self.tables.len() - 1
+    }
+
+    /// Keeps the settings, to be evaluated anew.
+    pub fn forget_values(&mut self) {
+        for setting in
+            self.settings.iter_mut().filter(|setting| !matches!(setting.source, Source::Given))
+        {
+            setting.value = Lazy::Untouched;
+        }
     }
 
     pub fn settings_made(&self) -> usize {
         self.settings.len()
     }
 
-    /// Adds a map of defaults at the root. A value of `None` stands for the model's path.
-    pub fn seed(&mut self, name: &str, defaults: &[(&str, Option<Value>)]) {
+    /// Adds a map of defaults at the root.
+    pub fn seed(&mut self, name: Key, defaults: &[Seed]) {
         let origin = self.tables[ROOT].origin.clone();
         let table = self.add_table(Base::Empty, origin.clone());
         self.tables[table].starts = true;
-        self.tables[ROOT].entries.push(name.into(), Slot::Table(table));
+        self.tables[ROOT].entries.push(name, Slot::Table(table));
         for (key, value) in defaults {
             let (source, value) = match value {
                 Some(value) => (Source::Given, Lazy::Done(Ok(value.clone()))),
                 None => (Source::ModelPath, Lazy::Untouched),
             };
-            self.tables[table].entries.push((*key).into(), Slot::Setting(self.settings.len()));
-            let (key, frame) = ((*key).into(), (usize::MAX, 0));
+            self.tables[table].entries.push(*key, Slot::Setting(self.settings.len()));
+            let (key, frame) = (*key, (usize::MAX, 0));
             self.settings.push(Setting {
                 source,
                 value,
@@ -129,7 +165,7 @@ impl Draft<'_> {
         let Some(&Slot::Table(table)) = self.tables[ROOT].entries.get(section) else {
             return Vec::new();
         };
-        let placed = |(key, slot): &(Key, Slot)| Some((key.clone(), self.origin_of(*slot)?.key));
+        let placed = |(key, slot): &(Key, Slot)| Some((*key, self.origin_of(*slot)?.key));
         self.tables[table].entries.iter().filter_map(placed).collect()
     }
 
@@ -141,13 +177,20 @@ impl Draft<'_> {
         }
     }
 
+    /// Whether `slot` holds the very scalar that `node` was made from, so that it need not be forced.
+    fn surely_gives(&self, slot: Slot, node: &Node) -> bool {
+        let Slot::Setting(setting) = slot else { return false };
+        let setting = &self.settings[setting];
+        setting.origin.identity() == node.origin.identity() && setting.source.scalar().is_some()
+    }
+
     /// The keys under `slot`, without their values.
     fn skeleton(&self, slot: Slot) -> Option<Node> {
         fn of_literal(expression: &Expression) -> Value {
             let ExpressionKind::Map(entries) = &expression.kind else { return Value::Unknown };
             let entry = |(key, value): &(crate::syntax::ast::Segment, Expression)| {
                 Some((
-                    key.key()?.clone(),
+                    *key.key()?,
                     Node::new(of_literal(value), Origin::new(key.span, Written::Literally)),
                 ))
             };
@@ -159,7 +202,7 @@ impl Draft<'_> {
                 _ => Value::Unknown,
             },
             Slot::Table(table) => {
-                let entry = |(key, slot): &(Key, Slot)| Some((key.clone(), self.skeleton(*slot)?));
+                let entry = |(key, slot): &(Key, Slot)| Some((*key, self.skeleton(*slot)?));
                 self.tables[table].entries.iter().filter_map(entry).collect::<Map>().into()
             }
             Slot::Removed => return None,
@@ -190,7 +233,7 @@ impl<'p> Machine<'p> {
                 _ if starts => Base::Empty,
                 _ => return None,
             };
-            let (key, span) = (key.clone(), *span);
+            let (key, span) = (*key, *span);
             let origin = self.origin(span, span, || Written::AsExpression, None);
             let inner = self.draft.add_table(base, origin);
             self.draft.tables[table].entries.insert(key, Slot::Table(inner));
@@ -207,9 +250,8 @@ impl<'p> Machine<'p> {
         else {
             return;
         };
-        let before = self.draft.tables[table]
-            .entries
-            .insert(key.clone(), Slot::Setting(self.draft.settings.len()));
+        let before =
+            self.draft.tables[table].entries.insert(key, Slot::Setting(self.draft.settings.len()));
         let replaced = before.and_then(|slot| self.draft.origin_of(slot).cloned());
         let written =
             || if expression.is_literal() { Written::Literally } else { Written::AsExpression };
@@ -252,10 +294,10 @@ impl<'p> Machine<'p> {
     /// Keeps the keys of what the running path held, so that misspelt ones are still reported.
     fn discard(&mut self, mut node: Node) {
         for pair in self.run.path.windows(2).rev() {
-            let map = Map::from_iter([(pair[1].0.clone(), node)]);
+            let map = Map::from_iter([(pair[1].0, node)]);
             node = Node::new(map, Origin::new(pair[0].1, Written::Literally));
         }
-        self.draft.discarded.push((self.run.path[0].0.clone(), node));
+        self.draft.discarded.push((self.run.path[0].0, node));
     }
 
     fn note_replaced(&mut self, slot: Slot) {
@@ -312,18 +354,11 @@ impl<'p> Machine<'p> {
             Lazy::Done(value) => value.clone(),
             &Lazy::Waiting(position) => Err(self.cycle(position)),
             Lazy::Untouched => match setting.source {
-                // Most settings are scalars, which wait for nothing.
-                Source::Expression {
-                    expression: Expression { kind: ExpressionKind::Scalar(value), .. },
-                    ..
-                } if value.extent().size < 1000 => Ok(value.clone()),
+                source if let Some(scalar) = source.scalar() => Ok(scalar.clone()),
                 source => {
                     setting.value = Lazy::Waiting(self.waiting.len());
-                    let waiting = Waiting {
-                        name: setting.key.clone(),
-                        span: setting.origin.span,
-                        is_setting: true,
-                    };
+                    let waiting =
+                        Waiting { name: setting.key, span: setting.origin.span, is_setting: true };
                     let value = self.waiting_for(waiting, |machine| machine.compute(source));
                     self.draft.settings[id].value = Lazy::Done(value.clone());
                     value
@@ -394,7 +429,7 @@ impl<'p> Machine<'p> {
         self.run.is_final = true;
         let mut entries = Entries::with_capacity(self.draft.tables[ROOT].entries.len());
         for position in 0..self.draft.tables[ROOT].entries.len() {
-            let (key, slot) = self.draft.tables[ROOT].entries[position].clone();
+            let (key, slot) = self.draft.tables[ROOT].entries[position];
             if let Some(node) =
                 (!except.contains(&key.as_str())).then(|| self.resolve(slot)).flatten()
             {
@@ -429,37 +464,50 @@ impl<'p> Machine<'p> {
         let length = self.draft.tables[table].entries.len();
         let built = self.nested(origin.span, |machine| {
             machine.spend(length as u64 * cost::ELEMENT, origin.span)?;
-            let mut entries = Entries::with_capacity(length);
-            for position in 0..length {
-                let (key, slot) = machine.draft.tables[table].entries[position].clone();
-                if let Some(node) = machine.resolve(slot) {
-                    entries.push(key, node);
-                }
-            }
-            let map = machine.shared(entries, table, &origin);
+            let map = machine.shared_map(table);
             machine.within_limits(map, origin.span)
         });
         Some(Node::new(built.unwrap_or(Value::Unknown), origin))
     }
 
-    /// The map for `entries`: the one that the last test had here, if it is the same in every way.
-    fn shared(&mut self, entries: Entries<Node>, table: TableId, origin: &Origin) -> Value {
+    /// The map of `table`: the one that the last test had here, if it is the same in every way.
+    fn shared_map(&mut self, table: TableId) -> Value {
+        let Table { origin, entries, last, .. } = &mut self.draft.tables[table];
         // The tables of defaults all have the test's origin, and the same numbers in every test.
         let identity = if origin.is_default() { table } else { origin.identity() };
-        let is_same = |(ours, theirs): (&(Key, Node), &(Key, Node))| {
-            ours.1.origin.identity() == theirs.1.origin.identity()
-                && ours.0 == theirs.0
-                && ours.1.value.is_identical(&theirs.1.value)
+        let length = entries.len();
+        let last = last.take().or_else(|| self.cache.maps.get(&identity).cloned());
+        let theirs = last.as_deref().unwrap_or(Map::EMPTY);
+        // Nothing is built for as long as the entries are the first `agreed` of theirs.
+        let (mut agreed, mut own) = (0, None);
+        let start = |agreed: usize| {
+            let mut entries = Entries::with_capacity(length);
+            theirs[..agreed].iter().for_each(|(key, node)| entries.push(*key, node.clone()));
+            entries
         };
-        if let Some(last @ Value::Map(map)) = self.cache.maps.get(&identity)
-            && map.len() == entries.len()
-            && entries.iter().zip(map.iter()).all(is_same)
-        {
-            return last.clone();
+        for position in 0..length {
+            let (key, slot) = self.draft.tables[table].entries[position];
+            let expected =
+                theirs[agreed..].first().filter(|(theirs, _)| own.is_none() && *theirs == key);
+            if expected.is_some_and(|(_, node)| self.draft.surely_gives(slot, node)) {
+                agreed += 1;
+            } else if let Some(node) = self.resolve(slot) {
+                match expected {
+                    Some((_, expected)) if expected.is_identical(&node) => agreed += 1,
+                    _ => own.get_or_insert_with(|| start(agreed)).push(key, node),
+                }
+            }
         }
-        let map = Value::from(Map::from(entries));
-        self.cache.maps.insert(identity, map.clone());
-        map
+        let map = match &last {
+            Some(last) if own.is_none() && last.len() == agreed => last.clone(),
+            _ => {
+                let map = Arc::new(Map::from(own.unwrap_or_else(|| start(agreed))));
+                self.cache.maps.insert(identity, map.clone());
+                map
+            }
+        };
+        self.draft.tables[table].last = Some(map.clone());
+        Value::Map(map)
     }
 
     fn lay_over(&mut self, table: TableId, under: Option<Node>) -> Option<Node> {

@@ -8,7 +8,7 @@ use crate::engine::options::{self, longhand};
 use crate::limits;
 use crate::source::Span;
 use crate::syntax::ast::{Expression, ExpressionKind as Kind, Name, Operator, Segment, Step};
-use crate::value::{Declared, Entries, Key, Map, Node, Origin, Text, Value, Written, float_text};
+use crate::value::{Declared, Entries, Map, Node, Origin, Text, Value, Written, float_text};
 use crate::words::choices;
 
 /// Why an operator or a function has no result.
@@ -289,7 +289,7 @@ impl<'p> Machine<'p> {
         };
         self.remember(id, slot, Lazy::Waiting(self.waiting.len()));
         let waiting =
-            Waiting { name: Key::Str(name.text.clone()), span: expression.span, is_setting: false };
+            Waiting { name: name.text.as_str().into(), span: expression.span, is_setting: false };
         let value = self
             .waiting_for(waiting, |machine| machine.evaluate(expression, Place { scope, ..place }));
         self.remember(id, slot, Lazy::Done(value.clone()));
@@ -370,7 +370,7 @@ impl<'p> Machine<'p> {
         match &value {
             Value::Map(map) => Ok(map
                 .iter()
-                .map(|(key, node)| Ok((key.clone(), plain(node)?)))
+                .map(|(key, node)| Ok((*key, plain(node)?)))
                 .collect::<Outcome<Map>>()?
                 .into()),
             Value::List(_) => Ok(Value::list(

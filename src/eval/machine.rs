@@ -7,12 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::budget::cost;
 use super::draft::Draft;
 use super::program::Program;
+use super::replay::Recording;
 use crate::diagnostic::{Finding, Findings, code};
 use crate::limits;
 use crate::plan::{Allow, Role};
 use crate::source::Span;
 use crate::syntax::ast::{Expression, Name};
-use crate::value::{Key, Node, Origin, Provenance, Text, Value, Via, Written};
+use crate::value::{Key, Map, Node, Origin, Provenance, Text, Value, Via, Written};
 
 /// An error that has been reported.
 #[derive(Clone, Copy, Debug)]
@@ -38,17 +39,25 @@ pub struct Machine<'p> {
     pub waiting: Vec<Waiting>,
     pub open_expressions: usize,
     pub steps_left: u64,
+    pub steps_spent: u64,
     pub findings: Findings,
     /// The values that references have read.
     pub referenced: FxHashSet<Span>,
     pub cache: Cache,
+    /// Set while the draft is that of a test whose statements need not run again.
+    pub recording: Option<Recording<'p>>,
 }
 
 /// What belongs to the declaration being evaluated.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Run<'p> {
     pub subject: Subject,
     pub name: Text,
+    pub suite: Option<usize>,
+    /// The scope that [`Place::IN_LOOPS`] stands for.
+    pub loops: Option<u32>,
+    /// Whether a value has decided which statements ran, or on which keys.
+    pub is_steered: bool,
     /// Whether all statements have run, so that final values exist.
     pub is_final: bool,
     /// Whether an error cost it statements.
@@ -81,6 +90,7 @@ pub enum Subject {
 }
 
 /// One running declaration or profile.
+#[derive(Clone)]
 pub struct Frame {
     pub id: u32,
     /// Its body, to recognise a cycle.
@@ -91,6 +101,7 @@ pub struct Frame {
     pub is_in_suite: bool,
 }
 
+#[derive(Clone)]
 pub struct Hiding {
     pub name: Text,
     pub span: Span,
@@ -104,6 +115,11 @@ pub struct Place {
     /// The innermost binding.
     pub scope: Option<u32>,
     pub role: Option<Role>,
+}
+
+impl Place {
+    /// The top of a test: inside the loops around it, whichever round they are in.
+    pub const IN_LOOPS: Self = Self { scope: Some(u32::MAX), role: None };
 }
 
 pub struct Binding<'p> {
@@ -148,7 +164,7 @@ pub struct Cache {
     /// Lists and maps that are spelt out in full.
     pub literals: FxHashMap<Span, Value>,
     /// The last map made under each origin.
-    pub maps: FxHashMap<usize, Value>,
+    pub maps: FxHashMap<usize, Arc<Map>>,
 }
 
 fn address(via: Option<&Arc<Via>>) -> usize {
@@ -166,16 +182,20 @@ impl<'p> Machine<'p> {
             waiting: Vec::new(),
             open_expressions: 0,
             steps_left: 0,
+            steps_spent: 0,
             findings: Findings::default(),
             referenced: FxHashSet::default(),
             cache: Cache::default(),
+            recording: None,
         }
     }
 
     /// Forgets the last declaration.
     pub fn begin(&mut self, subject: Subject, name: &Name) {
         self.bindings.clear();
-        self.run = Run { subject, name: name.text.clone(), ..Run::default() };
+        // These are empty between declarations, and have their room already.
+        let Run { path, frames, .. } = std::mem::take(&mut self.run);
+        self.run = Run { subject, name: name.text.clone(), path, frames, ..Run::default() };
         let origin = self.cache.last_default.take().filter(|origin| origin.span == name.span);
         let origin = origin.unwrap_or_else(|| Origin::new(name.span, Written::ByDefault));
         self.draft.reset(self.cache.last_default.insert(origin).clone());
@@ -191,6 +211,7 @@ impl<'p> Machine<'p> {
             self.steps_left += drawn;
         }
         self.steps_left -= steps;
+        self.steps_spent += steps;
         Ok(())
     }
 
@@ -338,6 +359,8 @@ impl<'p> Machine<'p> {
 
     /// The bindings in `scope`, innermost first.
     pub fn scope(&self, scope: Option<u32>) -> impl Iterator<Item = (u32, &Binding<'p>)> {
-        std::iter::successors(scope, |&id| self.binding(id).outer).map(|id| (id, self.binding(id)))
+        let real = |scope| if scope == Place::IN_LOOPS.scope { self.run.loops } else { scope };
+        std::iter::successors(real(scope), move |&id| real(self.binding(id).outer))
+            .map(|id| (id, self.binding(id)))
     }
 }

@@ -17,6 +17,7 @@ mod machine;
 pub mod names;
 mod operators;
 mod program;
+mod replay;
 mod statement;
 mod suite;
 mod test;

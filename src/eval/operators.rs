@@ -48,7 +48,7 @@ pub fn apply(operator: Operator, left: &Value, right: &Value) -> Result<Value, R
 }
 
 pub fn as_key(value: &Value) -> Option<Key> {
-    value.as_int().map(Key::Int).or_else(|| value.as_text().cloned().map(Key::Str))
+    value.as_int().map(Key::Int).or_else(|| value.as_str().map(Key::from))
 }
 
 pub fn compare(left: &Value, right: &Value) -> Option<Ordering> {

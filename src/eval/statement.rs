@@ -6,12 +6,12 @@ use super::budget::cost;
 use super::draft::PATCHES;
 use super::machine::{Bound, Failed, Frame, Machine, Outcome, Place, Subject};
 use crate::diagnostic::code;
-use crate::engine::options::longhand;
+use crate::engine::options::spelt_out;
 use crate::limits;
 use crate::plan::{Allow, Role};
 use crate::source::Span;
 use crate::syntax::ast::{Block, Conditional, Expression, Name, Segment, SegmentKind, Statement};
-use crate::value::{Key, Text, Value, Via};
+use crate::value::{Key, Value, Via};
 
 /// What a statement does at the end of its path.
 #[derive(Clone, Copy)]
@@ -71,6 +71,7 @@ impl<'p> Machine<'p> {
                 Ok(())
             }
             Statement::If(conditional) => {
+                self.run.is_steered = true;
                 if let Some(body) = self.choose(conditional, *place)? {
                     let outer = std::mem::replace(
                         &mut self.run.first_conditional,
@@ -132,7 +133,7 @@ impl<'p> Machine<'p> {
                         .help("move it, or the `use` that brings it, out of the role")
                         .into());
                 }
-                key = longhand(key.as_str()).map_or(key, |long| Key::Str(Text::new_static(long)));
+                key = spelt_out(key);
             }
             _ => {}
         }
@@ -176,13 +177,7 @@ impl<'p> Machine<'p> {
         }
         for &role in self.run.roles.iter().filter(|&&role| named.is_none_or(|named| named == role))
         {
-            self.descend(
-                role.name().into(),
-                span,
-                rest,
-                Place { role: Some(role), ..place },
-                action,
-            )?;
+            self.descend(role.key(), span, rest, Place { role: Some(role), ..place }, action)?;
         }
         Ok(())
     }
@@ -222,7 +217,7 @@ impl<'p> Machine<'p> {
                     && self.run.path.len() == 2
                     && self.run.path[0].0.as_str() == "params" =>
             {
-                self.run.required_params.push((key.clone(), span, kind));
+                self.run.required_params.push((*key, span, kind));
             }
             Action::Declare(kind) => {
                 let help = format!(
@@ -243,12 +238,13 @@ impl<'p> Machine<'p> {
 
     pub fn key(&mut self, segment: &'p Segment, place: Place) -> Outcome<Key> {
         match &segment.kind {
-            SegmentKind::Word(key) | SegmentKind::Quoted(key) => Ok(key.clone()),
+            SegmentKind::Word(key) | SegmentKind::Quoted(key) => Ok(*key),
             SegmentKind::Computed(text) => {
+                self.run.is_steered = true;
                 let was_final = std::mem::replace(&mut self.run.is_final, false);
                 let key = self.evaluate(text, place);
                 self.run.is_final = was_final;
-                key?.as_text().cloned().map(Key::Str).ok_or(Failed)
+                key?.as_str().map(Key::from).ok_or(Failed)
             }
         }
     }

@@ -135,7 +135,7 @@ impl<'p> Machine<'p> {
                     .as_map()
                     .into_iter()
                     .flat_map(|map| map.iter())
-                    .map(|(key, node)| (key.clone(), node.origin.key)),
+                    .map(|(key, node)| (*key, node.origin.key)),
             );
         }
         for (key, span) in defaults {

@@ -1,7 +1,8 @@
 //! Evaluates one test into the plan.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use super::draft::Seed;
 use super::expand::Instance;
 use super::machine::{Machine, Place, Subject};
 use crate::diagnostic::{Finding, Level, code};
@@ -9,7 +10,17 @@ use crate::engine::hardware::Gpu;
 use crate::limits;
 use crate::plan::{Format, NodeId, Plan, Raised, Role, Suite, Test, Worker, keys, node_id};
 use crate::source::Span;
-use crate::value::{Declared, Map, Node, Text, Value};
+use crate::value::{Declared, Key, Map, Node, Text, Value};
+
+/// The key `server` and what it starts with, and what each role starts with.
+static DEFAULTS: LazyLock<(Key, [Seed; 3], [Seed; 1])> = LazyLock::new(|| {
+    let of_server = [
+        ("model".into(), None),
+        ("hostname".into(), Some("localhost".into())),
+        ("backend".into(), Some("pytorch".into())),
+    ];
+    ("server".into(), of_server, [("num_instances".into(), Some(1.into()))])
+});
 
 impl<'p> Machine<'p> {
     /// Returns the test and what was found in it; nothing once the project's steps have run out.
@@ -18,15 +29,19 @@ impl<'p> Machine<'p> {
             return None;
         }
         self.steps_left = limits::STEPS_PER_TEST;
-        let suite = self.run_test(instance, &[Role::Context, Role::Generation]);
-        if self.run.wants_aggregated {
-            self.findings.0.clear();
-            self.run_test(instance, &[Role::Aggregated]);
-        }
+        self.replay_or(instance, |machine| {
+            machine.run_test(instance, &[Role::Context, Role::Generation]);
+            if machine.run.wants_aggregated {
+                let was_steered = machine.run.is_steered;
+                machine.findings.0.clear();
+                machine.run_test(instance, &[Role::Aggregated]);
+                machine.run.is_steered |= was_steered;
+            }
+        });
         self.report_overwritten();
         let keys = self.resolve_root(&["extra"]);
         let has_known_keys = self.check_values(&keys::SUITE, &keys);
-        let mut test = self.assemble(instance, keys, suite);
+        let mut test = self.assemble(instance, keys);
         test.is_whole &= has_known_keys;
         self.check_format(&mut test);
         self.check_own_keys(&mut test, plan);
@@ -39,25 +54,17 @@ impl<'p> Machine<'p> {
         Some((test, raised))
     }
 
-    /// Runs the suite's statements and the test's. Returns the suite.
-    fn run_test(&mut self, instance: &Instance<'p>, roles: &'static [Role]) -> Option<usize> {
+    /// Runs the suite's statements and the test's.
+    fn run_test(&mut self, instance: &Instance<'p>, roles: &'static [Role]) {
         self.begin(Subject::Test, &instance.name);
-        self.run.roles = roles;
-        self.draft.seed(
-            "server",
-            &[
-                ("model", None),
-                ("hostname", Some("localhost".into())),
-                ("backend", Some("pytorch".into())),
-            ],
-        );
-        roles
-            .iter()
-            .for_each(|role| self.draft.seed(role.name(), &[("num_instances", Some(1.into()))]));
+        (self.run.roles, self.run.loops) = (roles, instance.scope);
+        let (server, of_server, of_role) = &*DEFAULTS;
+        self.draft.seed(*server, of_server);
+        roles.iter().for_each(|role| self.draft.seed(role.key(), of_role));
         let named = instance.declaration.suite.as_ref();
-        let suite =
+        self.run.suite =
             named.and_then(|name| self.program.suite_index.get(name.text.as_str()).copied());
-        match suite {
+        match self.run.suite {
             Some(suite) => {
                 let suite = self.program.suites[suite];
                 let via = self.via("suite", &suite.name);
@@ -65,16 +72,10 @@ impl<'p> Machine<'p> {
             }
             None => self.run.has_gaps |= named.is_some(),
         }
-        self.run_body(
-            &instance.declaration.body,
-            Place { scope: instance.scope, role: None },
-            None,
-            false,
-        );
-        suite
+        self.run_body(&instance.declaration.body, Place::IN_LOOPS, None, false);
     }
 
-    fn assemble(&mut self, instance: &Instance<'p>, keys: Map, suite: Option<usize>) -> Test {
+    fn assemble(&mut self, instance: &Instance<'p>, keys: Map) -> Test {
         let span = instance.name.span;
         let shared = |key: &str| match keys.get(key) {
             Some(Node { value: Value::Map(map), .. }) => Some(map.clone()),
@@ -114,7 +115,7 @@ impl<'p> Machine<'p> {
             loop_values: self.loop_values(instance.scope),
             is_whole: !self.run.has_gaps && format.is_some() && !has_broken_map,
             model,
-            suite,
+            suite: self.run.suite,
             server: shared("server").unwrap_or_default(),
             workers,
             allows: std::mem::take(&mut self.run.allows),

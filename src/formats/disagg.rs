@@ -49,7 +49,8 @@ impl Layout for Disagg {
     }
 
     fn write(&self, test: &Test, _: &mut Findings) -> Map {
-        let mut document = Entries::clone(&test.server);
+        let mut document = Entries::with_capacity(test.server.len() + SECTIONS.len());
+        test.server.iter().for_each(|(key, node)| document.push(*key, node.clone()));
         for (role, key) in SECTIONS {
             if let Some((worker, written)) = test.worker(role).zip(test.keys.get(role.name())) {
                 document.insert(

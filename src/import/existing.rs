@@ -153,9 +153,7 @@ fn flatten(
                 && line.is_in_role()
                 && matches!(segment.kind, SegmentKind::Word(_));
             let key = segment.key()?;
-            line.path.push(
-                longhand(key.as_str()).filter(|_| may_be_short).map_or(key.clone(), Key::from),
-            );
+            line.path.push(longhand(key.as_str()).filter(|_| may_be_short).map_or(*key, Key::from));
         }
         match statement {
             Statement::Within { body, .. } => flatten(body, &line.path, sources, lines)?,

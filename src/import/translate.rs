@@ -179,10 +179,10 @@ impl Translation {
         for (key, node) in test.server.iter().filter(|(key, _)| !is_default(key)) {
             match defaults.iter().any(|(name, _)| key.as_str() == *name) {
                 // A map is assigned whole here, since the default that it replaces is no map.
-                true => self.set(vec!["server".into(), key.clone()], node, &|_, _| None),
+                true => self.set(vec!["server".into(), *key], node, &|_, _| None),
                 false => self.leaves(
                     &["server".into()],
-                    &Map::from_iter([(key.clone(), node.clone())]),
+                    &Map::from_iter([(*key, node.clone())]),
                     &|_, _| None,
                 ),
             }
@@ -200,11 +200,11 @@ impl Translation {
         }
         match count {
             None if !test.format.is_multi_node() => {
-                self.push(vec![role.clone(), "num_instances".into()], Action::Unset, None)
+                self.push(vec![role, "num_instances".into()], Action::Unset, None)
             }
             // In a table the count is a column, so there it is stated even where it is the default.
             Some(count) if count.value != 1.into() || test.format.is_multi_node() => {
-                self.set(vec![role.clone(), "num_instances".into()], count, &|_, _| None)
+                self.set(vec![role, "num_instances".into()], count, &|_, _| None)
             }
             _ => {}
         }
@@ -268,9 +268,9 @@ impl Translation {
         {
             steering.push((vec!["extra".into(), section.into(), keys[0].into()], None));
         }
-        let changes = steering.iter().map(|(path, node)| {
-            (path[2].clone(), node.clone().map_or(Change::Remove, Change::Set))
-        });
+        let changes = steering
+            .iter()
+            .map(|(path, node)| (path[2], node.clone().map_or(Change::Remove, Change::Set)));
         test.extra = Patch(
             [(
                 section.into(),
@@ -296,7 +296,7 @@ type Difference = (Vec<Key>, Option<Node>);
 
 fn differences(derived: &Map, wanted: &Map, path: &mut Vec<Key>, found: &mut Vec<Difference>) {
     for (key, node) in wanted.iter() {
-        path.push(key.clone());
+        path.push(*key);
         match (derived.find(key).map(|node| &node.value), &node.value) {
             (Some(ours), theirs) if ours == theirs => {}
             (Some(Value::Map(ours)), Value::Map(theirs)) => differences(ours, theirs, path, found),

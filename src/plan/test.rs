@@ -1,6 +1,6 @@
 //! One test: a config, and how pytest and CI come to run it.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::{List, LoopValues, Model, Plan};
 use crate::engine::hardware::{Gpu, GpuSet, NamedMark};
@@ -8,7 +8,7 @@ use crate::engine::options::{self, Table};
 use crate::engine::support::{self, Kernels, Moe};
 use crate::engine::{Effective, Releases, Setting, Settings};
 use crate::source::Span;
-use crate::value::{Declared, Map, Node, Origin, Patch, Text, Value};
+use crate::value::{Declared, Key, Map, Node, Origin, Patch, Text, Value};
 
 #[derive(Debug)]
 pub struct Test {
@@ -117,6 +117,12 @@ impl Role {
 
     pub fn name(self) -> &'static str {
         ["context", "generation", "aggregated"][self as usize]
+    }
+
+    pub fn key(self) -> Key {
+        static KEYS: LazyLock<[Key; 3]> =
+            LazyLock::new(|| Role::ALL.map(|role| role.name().into()));
+        KEYS[self as usize]
     }
 
     /// As in file names.

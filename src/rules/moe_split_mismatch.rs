@@ -18,16 +18,17 @@ fn check(_: &Subject, unit: &Unit, report: &mut Report) {
         return;
     };
     let ranks = tp.value * cp.value;
-    let written: Vec<_> = [("ep", ep), ("moe_tp", moe_tp), ("moe_cluster", cluster)]
+    let written = [("ep", ep), ("moe_tp", moe_tp), ("moe_cluster", cluster)]
         .into_iter()
-        .filter_map(|(name, size)| Some((name, size?)))
-        .collect();
+        .filter_map(|(name, size)| Some((name, size?)));
+    let Some((_, first)) = written.clone().next() else { return };
     let product =
-        written.iter().fold(1_i64, |product, (_, size)| product.saturating_mul(size.value));
-    let of_ranks = if cp.value == 1 { format!("tp {ranks}") } else { format!("tp x cp = {ranks}") };
+        written.clone().fold(1_i64, |product, (_, size)| product.saturating_mul(size.value));
+    let of_ranks =
+        || if cp.value == 1 { format!("tp {ranks}") } else { format!("tp x cp = {ranks}") };
     let factors = || {
         crate::words::joined(
-            written.iter().map(|(name, size)| format!("{name} {}", size.value)),
+            written.clone().map(|(name, size)| format!("{name} {}", size.value)),
             " x ",
         )
     };
@@ -38,12 +39,12 @@ fn check(_: &Subject, unit: &Unit, report: &mut Report) {
     let splits_experts = ep.is_some_and(|ep| ep.value > 1);
     let (message, cure) = if ep.is_some() && moe_tp.is_some() && product != ranks {
         (
-            format!("{} is {product}, not {of_ranks}", factors()),
+            format!("{} is {product}, not {}", factors(), of_ranks()),
             "write only one of them; the engine works out the other".to_owned(),
         )
     } else if ranks % product != 0 {
         (
-            format!("{} does not divide {of_ranks}", factors()),
+            format!("{} does not divide {}", factors(), of_ranks()),
             format!("choose a divisor of {ranks}, or raise tp: the MoE sizes add no GPUs"),
         )
     } else if splits_experts
@@ -56,8 +57,7 @@ fn check(_: &Subject, unit: &Unit, report: &mut Report) {
     } else {
         return;
     };
-    let finding =
-        report.error(written[0].1, message).involving(tp, "tp").involving(cp, "cp").help(cure);
+    let finding = report.error(first, message).involving(tp, "tp").involving(cp, "cp").help(cure);
     for (name, size) in written {
         finding.involving(size, name);
     }

@@ -122,13 +122,14 @@ fn read_into(path: &Path, buffer: &mut Vec<u8>, most: usize) -> io::Result<()> {
 impl Comparer<'_> {
     fn configs(&self, tests: &[&Test], listing: &Listing) -> Vec<Verdict> {
         let root = &self.places.configs;
-        let config = |(text, buffer): &mut (String, Vec<u8>), &test: &&Test| {
+        let config = |(writer, text, buffer): &mut (yaml::Writer, String, Vec<u8>),
+                      &test: &&Test| {
             let (path, exists) = match self.locate(root, &test.file, listing, test.span) {
                 Ok(found) => found,
                 Err(verdict) => return Some(verdict),
             };
             text.clear();
-            self.outputs.write_config(test, text);
+            self.outputs.write_config(test, writer, text);
             if exists {
                 self.whole_file(path, text, buffer, Some(test), test.span)
             } else {

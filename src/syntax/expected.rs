@@ -179,7 +179,8 @@ fn phrase(rule: Rule) -> Option<&'static str> {
         | R::elements
         | R::text
         | R::interpolation
-        | R::identifier
+        | R::name_start
+        | R::character
         | R::name_character
         | R::else_if
         | R::otherwise

@@ -199,7 +199,7 @@ impl Builder<'_> {
         }
         let expression = self.primary(pair);
         let kind = match expression.kind {
-            ExpressionKind::Scalar(Value::Str(text)) => SegmentKind::Quoted(Key::Str(text)),
+            ExpressionKind::Scalar(Value::Str(text)) => SegmentKind::Quoted(text.as_str().into()),
             ExpressionKind::Scalar(Value::Int(number)) => SegmentKind::Quoted(Key::Int(number)),
             _ => SegmentKind::Computed(Box::new(expression)),
         };

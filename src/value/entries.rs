@@ -1,101 +1,88 @@
-//! Keys, and a collection that keeps them in the order first written.
-
-use std::fmt;
+//! A map that keeps its keys in the order first written.
 
 use rustc_hash::FxHashMap;
 
-use super::Text;
+use super::Key;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Key {
-    Str(Text),
-    Int(i64),
-    /// A YAML key of a type that specs cannot write, such as `on` or `1.5`, as YAML spells it.
-    Exotic(std::sync::Arc<str>),
-}
-
-impl Key {
-    /// The text of a string key. Other keys give the empty string, which names nothing.
-    pub fn as_str(&self) -> &str {
-        if let Self::Str(text) = self { text } else { "" }
-    }
-}
-
-impl From<&str> for Key {
-    fn from(text: &str) -> Self {
-        Self::Str(text.into())
-    }
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Str(text) => out.write_str(text),
-            Self::Int(number) => number.fmt(out),
-            Self::Exotic(text) => out.write_str(text),
-        }
-    }
-}
-
-/// An ordered map. Configs have a few dozen keys, where a scan beats hashing; an index appears
-/// only beyond that, so that a huge map still costs no more than its size.
 #[derive(Clone, Debug)]
 pub struct Entries<T> {
     items: Vec<(Key, T)>,
-    /// The [`signature`] of each string key. Rules mostly ask for keys that are absent, and this
-    /// answers most of those without a scan.
-    signatures: u128,
-    index: Option<Box<Index>>,
+    index: Index,
 }
 
-/// One bit that tells most names apart, at no cost that grows with them.
-fn signature(name: &str) -> u128 {
-    let byte = |byte: Option<&u8>| byte.map_or(0, |&byte| usize::from(byte));
-    let bytes = name.as_bytes();
-    1 << ((bytes.len() * 11 + byte(bytes.first()) * 5 + byte(bytes.last())) % 128)
-}
-
+/// Where each key stands among the items.
 #[derive(Clone, Debug)]
-struct Index(FxHashMap<Key, usize>);
+enum Index {
+    /// For the few dozen keys of a config: a hash table of positions that needs no allocation.
+    Small([u8; BUCKETS]),
+    Large(FxHashMap<Key, usize>),
+}
 
-const MOST_SCANNED: usize = 48;
+const BUCKETS: usize = 64;
+const EMPTY: u8 = u8::MAX;
+/// Leaves empty buckets, at which a search ends.
+const MOST_IN_SMALL: usize = 40;
+
+/// The buckets in which to look for a name. Three bytes tell most option names apart.
+#[inline]
+fn probes(name: &str) -> impl Iterator<Item = usize> + use<> {
+    let byte = |at: usize| name.as_bytes().get(at).map_or(0, |&byte| usize::from(byte));
+    let length = name.len();
+    let first = length * 11 + byte(0) * 5 + byte(length / 2) * 3 + byte(length.wrapping_sub(1));
+    (first..).map(|bucket| bucket % BUCKETS)
+}
 
 impl<T> Entries<T> {
     pub const fn new() -> Self {
-        Self { items: Vec::new(), signatures: 0, index: None }
+        Self { items: Vec::new(), index: Index::Small([EMPTY; BUCKETS]) }
     }
 
     pub fn with_capacity(capacity: usize) -> Self {
         Self { items: Vec::with_capacity(capacity), ..Self::new() }
     }
 
-    fn position(&self, key: &Key) -> Option<usize> {
-        match (&self.index, key) {
-            (Some(index), _) => index.0.get(key).copied(),
-            (None, Key::Str(text)) => self.scan(text),
-            (None, _) => self.items.iter().position(|(other, _)| other == key),
+    #[inline]
+    fn search(
+        &self,
+        buckets: &[u8; BUCKETS],
+        name: &str,
+        is_it: impl Fn(Key) -> bool,
+    ) -> Option<usize> {
+        probes(name)
+            .map(|bucket| buckets[bucket])
+            .take_while(|&position| position != EMPTY)
+            .map(usize::from)
+            .find(|&position| is_it(self.items[position].0))
+    }
+
+    #[inline]
+    fn position(&self, key: Key) -> Option<usize> {
+        match &self.index {
+            Index::Small(buckets) => self.search(buckets, key.as_str(), |other| other == key),
+            Index::Large(positions) => positions.get(&key).copied(),
         }
     }
 
-    fn scan(&self, name: &str) -> Option<usize> {
-        if self.signatures & signature(name) == 0 {
-            return None;
-        }
-        self.items.iter().position(|(key, _)| matches!(key, Key::Str(text) if text == name))
-    }
-
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&T> {
-        let position =
-            if self.index.is_some() { self.position(&name.into()) } else { self.scan(name) };
-        position.map(|at| &self.items[at].1)
+        let is_it = |key| matches!(key, Key::Str(text) if text == name);
+        match &self.index {
+            Index::Small(buckets) => self.search(buckets, name, is_it).map(|at| &self.items[at].1),
+            Index::Large(_) => self.get_in_large(name),
+        }
+    }
+
+    #[cold]
+    fn get_in_large(&self, name: &str) -> Option<&T> {
+        self.find(&name.into())
     }
 
     pub fn find(&self, key: &Key) -> Option<&T> {
-        self.position(key).map(|at| &self.items[at].1)
+        self.position(*key).map(|at| &self.items[at].1)
     }
 
     pub fn find_mut(&mut self, key: &Key) -> Option<&mut T> {
-        self.position(key).map(|at| &mut self.items[at].1)
+        self.position(*key).map(|at| &mut self.items[at].1)
     }
 
     /// Sets a key, which keeps its place if it has one. Returns what it held.
@@ -108,16 +95,21 @@ impl<T> Entries<T> {
     }
 
     /// Appends a key that the caller knows to be new.
+    #[inline]
     pub fn push(&mut self, key: Key, value: T) {
-        if self.index.is_none() && self.items.len() == MOST_SCANNED {
-            let keys = self.items.iter().map(|(key, _)| key.clone());
-            self.index = Some(Box::new(Index(keys.zip(0..).collect())));
-        }
-        if let Some(index) = &mut self.index {
-            index.0.insert(key.clone(), self.items.len());
-        }
-        self.signatures |= signature(key.as_str());
+        let position = self.items.len();
         self.items.push((key, value));
+        match &mut self.index {
+            Index::Small(buckets) if position < MOST_IN_SMALL => {
+                let free = probes(key.as_str()).find(|&bucket| buckets[bucket] == EMPTY);
+                buckets[free.expect("probing never ends")] = position as u8;
+            }
+            Index::Small(_) => {
+                self.index =
+                    Index::Large(self.items.iter().map(|(key, _)| *key).zip(0..).collect());
+            }
+            Index::Large(positions) => drop(positions.insert(key, position)),
+        }
     }
 }
 
@@ -137,10 +129,33 @@ impl<T> std::ops::Deref for Entries<T> {
 
 impl<T> FromIterator<(Key, T)> for Entries<T> {
     fn from_iter<I: IntoIterator<Item = (Key, T)>>(items: I) -> Self {
-        let mut entries = Self::new();
+        let items = items.into_iter();
+        let mut entries = Self::with_capacity(items.size_hint().0);
         for (key, value) in items {
             entries.insert(key, value);
         }
         entries
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colliding_keys_are_found_at_every_size() {
+        // Ints all hash alike, and so do names that differ only in their second byte.
+        let name = |number: u8| format!("a{}bcd", char::from(b'0' + number));
+        let mut entries = Entries::new();
+        for last in 0..50 {
+            assert_eq!(entries.get(&name(last)), None);
+            assert_eq!(entries.insert(name(last).as_str().into(), last), None);
+            assert_eq!(entries.insert(Key::Int(last.into()), last), None);
+            for number in 0..=last {
+                assert_eq!(entries.get(&name(number)), Some(&number));
+                assert_eq!(entries.find(&Key::Int(number.into())), Some(&number));
+            }
+            assert_eq!(entries.get(""), None);
+        }
     }
 }

@@ -4,13 +4,15 @@
 //! however many tests use it.
 
 mod entries;
+mod key;
 mod literal;
 mod origin;
 mod patch;
 
 use std::sync::Arc;
 
-pub use entries::{Entries, Key};
+pub use entries::Entries;
+pub use key::Key;
 pub use literal::{float_text, quoted};
 pub use origin::{Origin, Provenance, Via, Written};
 pub use patch::{Change, NotAMap, Patch};
@@ -89,14 +91,21 @@ pub struct Map {
     extent: Extent,
 }
 
+/// The first key of a dotted path, and the rest. Paths are too short to repay `split`'s searcher.
+#[inline]
+pub fn first_key(path: &str) -> (&str, Option<&str>) {
+    let dot = path.bytes().position(|byte| byte == b'.');
+    dot.map_or((path, None), |dot| (&path[..dot], Some(&path[dot + 1..])))
+}
+
 impl Map {
     pub const EMPTY: &'static Self = &Self { entries: Entries::new(), extent: Extent::NONE };
 
     /// The node at a dotted path.
     pub fn at(&self, path: &str) -> Option<&Node> {
-        match path.split_once('.') {
-            Some((first, rest)) => self.get(first)?.value.as_map()?.at(rest),
-            None => self.get(path),
+        match first_key(path) {
+            (first, Some(rest)) => self.get(first)?.value.as_map()?.at(rest),
+            (only, None) => self.get(only),
         }
     }
 
@@ -347,6 +356,11 @@ impl<'a> From<&'a Node> for Option<&'a Origin> {
 impl Node {
     pub fn new(value: impl Into<Value>, origin: Origin) -> Self {
         Self { value: value.into(), origin }
+    }
+
+    /// Whether both have the very same origin, and [identical](Value::is_identical) values.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        self.origin.identity() == other.origin.identity() && self.value.is_identical(&other.value)
     }
 
     /// Where the value is written.

@@ -30,7 +30,7 @@ impl Patch {
         let mut entries = Entries::with_capacity(base.len() + self.0.len());
         let mut keep = |key: &Key, node: Option<Node>| {
             if let Some(node) = node {
-                entries.push(key.clone(), node);
+                entries.push(*key, node);
             }
         };
         for (key, node) in base.iter() {

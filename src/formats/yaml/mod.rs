@@ -9,4 +9,4 @@ mod scalar;
 mod write;
 
 pub use read::{Document, read};
-pub use write::{write, write_string};
+pub use write::{Writer, write, write_string};

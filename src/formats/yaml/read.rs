@@ -332,7 +332,7 @@ impl Reader<'_> {
             },
             Some((PendingKey::Plain(key), span)) => {
                 let node = Node::new(value, Origin::keyed(span, written, Written::Literally));
-                if let Some(first) = own.insert(key.clone(), node) {
+                if let Some(first) = own.insert(key, node) {
                     self.duplicates
                         .error(code::DUPLICATE_KEY, span, format!("the key `{key}` is given twice"))
                         .label("PyYAML keeps this one, and says nothing")
@@ -414,7 +414,7 @@ fn tagged(text: &str, tag: &Tag) -> Option<Value> {
 
 fn as_key(value: Value) -> Option<Key> {
     match value {
-        Value::Str(text) => Some(Key::Str(text)),
+        Value::Str(text) => Some(text.as_str().into()),
         Value::Int(number) => Some(Key::Int(number)),
         Value::List(_) | Value::Map(_) => None,
         other => Some(Key::Exotic(other.to_string().into())),

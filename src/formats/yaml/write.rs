@@ -1,79 +1,107 @@
 //! Writes data so that PyYAML loads exactly it, with no anchors.
 
 use std::fmt::Write;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use crate::value::{Key, Map, Node, Value, float_text};
 
 /// Appends `map` in block style, each line indented by `indent` spaces.
 pub fn write(out: &mut String, map: &Map, indent: usize) {
-    if map.is_empty() {
-        out.push_str("{}\n");
+    Writer::default().write(out, map, indent);
+}
+
+/// Writes one document after another. Neighbouring tests share most of their maps, so it keeps the
+/// last one under each key and indent, with its text.
+#[derive(Default)]
+pub struct Writer {
+    last: FxHashMap<(Key, usize), (Arc<Map>, String)>,
+}
+
+impl Writer {
+    /// As [`write`].
+    pub fn write(&mut self, out: &mut String, map: &Map, indent: usize) {
+        if map.is_empty() {
+            out.push_str("{}\n");
+        }
+        self.entries(out, map, indent, true);
     }
-    entries(out, map, indent, true);
+
+    fn section(&mut self, out: &mut String, key: Key, map: &Arc<Map>, indent: usize) {
+        if let Some((_, text)) =
+            self.last.get(&(key, indent)).filter(|(last, _)| Arc::ptr_eq(last, map))
+        {
+            return out.push_str(text);
+        }
+        let start = out.len();
+        self.entries(out, map, indent, true);
+        self.last.insert((key, indent), (map.clone(), out[start..].into()));
+    }
+
+    fn entries(&mut self, out: &mut String, map: &Map, indent: usize, pads_first: bool) {
+        // PyYAML looks only so far ahead for the colon of a key.
+        const LONGEST_SIMPLE_KEY: usize = 1000;
+        for (position, (key, node)) in map.iter().enumerate() {
+            if pads_first || position > 0 {
+                pad(out, indent);
+            }
+            let start = out.len();
+            match key {
+                Key::Str(text) => write_string(out, text),
+                other => out.push_str(&other.to_string()),
+            }
+            if out.len() - start > LONGEST_SIMPLE_KEY {
+                out.insert_str(start, "? ");
+                out.push('\n');
+                pad(out, indent);
+            }
+            out.push(':');
+            match &node.value {
+                Value::Map(inner) if !inner.is_empty() => {
+                    out.push('\n');
+                    self.section(out, *key, inner, indent + 2);
+                }
+                value if let Some(items) = nested_list(value) => {
+                    out.push('\n');
+                    self.block_list(out, items, indent, true);
+                }
+                value => {
+                    out.push(' ');
+                    inline(out, value);
+                    out.push('\n');
+                }
+            }
+        }
+    }
+
+    fn block_list(&mut self, out: &mut String, items: &[Node], indent: usize, pads_first: bool) {
+        for (position, item) in items.iter().enumerate() {
+            if pads_first || position > 0 {
+                pad(out, indent);
+            }
+            out.push_str("- ");
+            match &item.value {
+                Value::Map(map) if !map.is_empty() => self.entries(out, map, indent + 2, false),
+                value if let Some(inner) = nested_list(value) => {
+                    self.block_list(out, inner, indent + 2, false)
+                }
+                value => {
+                    inline(out, value);
+                    out.push('\n');
+                }
+            }
+        }
+    }
 }
 
 fn pad(out: &mut String, indent: usize) {
-    out.extend(std::iter::repeat_n(' ', indent));
-}
-
-fn entries(out: &mut String, map: &Map, indent: usize, pads_first: bool) {
-    // PyYAML looks only so far ahead for the colon of a key.
-    const LONGEST_SIMPLE_KEY: usize = 1000;
-    for (position, (key, node)) in map.iter().enumerate() {
-        if pads_first || position > 0 {
-            pad(out, indent);
-        }
-        let start = out.len();
-        match key {
-            Key::Str(text) => write_string(out, text),
-            other => out.push_str(&other.to_string()),
-        }
-        if out.len() - start > LONGEST_SIMPLE_KEY {
-            out.insert_str(start, "? ");
-            out.push('\n');
-            pad(out, indent);
-        }
-        out.push(':');
-        match &node.value {
-            Value::Map(inner) if !inner.is_empty() => {
-                out.push('\n');
-                entries(out, inner, indent + 2, true);
-            }
-            value if let Some(items) = nested_list(value) => {
-                out.push('\n');
-                block_list(out, items, indent, true);
-            }
-            value => {
-                out.push(' ');
-                inline(out, value);
-                out.push('\n');
-            }
-        }
-    }
+    (0..indent).for_each(|_| out.push(' '));
 }
 
 /// The items of a list that holds lists or maps, and so takes a line for each.
 fn nested_list(value: &Value) -> Option<&[Node]> {
     value.as_list().filter(|_| value.extent().depth > 1)
-}
-
-fn block_list(out: &mut String, items: &[Node], indent: usize, pads_first: bool) {
-    for (position, item) in items.iter().enumerate() {
-        if pads_first || position > 0 {
-            pad(out, indent);
-        }
-        out.push_str("- ");
-        match &item.value {
-            Value::Map(map) if !map.is_empty() => entries(out, map, indent + 2, false),
-            value if let Some(inner) = nested_list(value) => {
-                block_list(out, inner, indent + 2, false)
-            }
-            value => {
-                inline(out, value);
-                out.push('\n');
-            }
-        }
-    }
 }
 
 /// Writes a scalar, an empty map, or a list of those.

@@ -71,13 +71,8 @@ impl Checked {
                 project.places.admit(path).is_ok()
             })?;
         }
-        let given: Vec<_> = given.iter().flat_map(|path| workspace::paths::resolve(path)).collect();
-        let is_given = |real: PathBuf| given.iter().any(|path| real.starts_with(path));
         let HandWritten { findings, sources, .. } = &self.files;
-        Ok(fixed
-            + fix::apply(findings, sources, |path| {
-                workspace::paths::resolve(path).is_ok_and(is_given)
-            })?)
+        Ok(fixed + fix::apply(findings, sources, |path| workspace::paths::is_within(path, given))?)
     }
 
     fn parts(&self) -> impl Iterator<Item = (&Findings, &Sources)> {

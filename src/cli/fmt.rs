@@ -7,7 +7,7 @@ use super::{Console, Outcome, Status, text_diff};
 use crate::diagnostic::Findings;
 use crate::source::Sources;
 use crate::words::count;
-use crate::workspace::{self, Disk, Survey};
+use crate::workspace::{self, Disk, Failure, Survey};
 use crate::{sync, syntax};
 
 /// Lay specs out in the one style, keeping every comment
@@ -51,8 +51,13 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
         if arguments.check {
             let lines = text_diff::lines(&source.name, Some(&source.text), Some(&formatted));
             lines.iter().for_each(|(style, line)| reporter.console.line_in(*style, line));
-        } else {
+        } else if workspace::paths::is_within(path, &paths) {
             sync::rewrite(source, &formatted)?;
+        } else {
+            return Err(Failure(format!(
+                "cannot format {}: it leads out of bounds; format the real file by itself",
+                source.name
+            )));
         }
     }
     let verdict = match (changed, arguments.check) {

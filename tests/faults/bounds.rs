@@ -172,3 +172,13 @@ fn waivers_outside_are_never_edited() {
         }
     }
 }
+
+#[test]
+fn a_spec_outside_is_formatted_only_when_it_is_named() {
+    let folder = project();
+    folder.write("../outside/untidy.tcc", "let   a=1");
+    link(&folder, "specs/linked.tcc", "../outside/untidy.tcc");
+    confined(&folder, "fmt specs").exits(2).says("out of bounds");
+    folder.tcc("fmt ../outside/untidy.tcc").succeeds();
+    assert_eq!(folder.read("specs/linked.tcc"), "let a = 1\n");
+}

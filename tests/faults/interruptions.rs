@@ -280,3 +280,13 @@ fn a_build_does_not_sweep_away_an_edit_under_way() {
     finish(build).succeeds();
     assert!(folder.files(".") == job.after);
 }
+
+#[test]
+fn a_spec_outlives_a_formatter_that_is_killed() {
+    let untidy: String = (0..1000).map(|n| format!("let   v{n}={n}\n")).collect();
+    let folder = Folder::with_spec(&untidy);
+    assert_eq!(tcc_after(&folder, "ulimit -f 4", "fmt specs/main.tcc").status, None);
+    assert_eq!(folder.read("specs/main.tcc"), untidy);
+    folder.tcc("fmt specs/main.tcc").succeeds();
+    assert!(!folder.files(".").keys().any(|path| is_temporary(path)));
+}

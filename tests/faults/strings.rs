@@ -181,3 +181,23 @@ fn a_lists_condition_and_name_hold_no_template_code() {
     carried("stage = 'pre_merge'", "stage = 'pre_merge', condition.terms.a = TEXT");
     accepted("'l0.yml'", "TEXT + '.yml'");
 }
+
+#[test]
+fn multi_node_files_carry_text_unchanged() {
+    let test = |format: &str, setting: &str| {
+        format!(
+            "test m {{ use base, format = '{format}', file = 'm.yaml', gpus = ['GB200'], {setting} }}\nlist qa"
+        )
+    };
+    let load = |folder: &Folder| folder.load_yaml("generated/test_configs")["m.yaml"].take();
+    for (text, folder) in carried("list qa", &test("srt-slurm", "env.A = TEXT, extra.note = TEXT"))
+    {
+        let recipe = load(&folder);
+        assert_eq!([&recipe["backend"]["decode_environment"]["A"], &recipe["note"]], [text; 2]);
+    }
+    // Here variables are words of one shell command.
+    for (text, folder) in accepted("list qa", &test("perf-sanity", "env.A = TEXT")) {
+        assert!(!text.contains(char::is_whitespace), "{text:?} would be split");
+        assert_eq!(load(&folder)["environment"]["worker_env_var"], format!("A={text}"));
+    }
+}

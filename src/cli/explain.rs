@@ -2,6 +2,7 @@
 
 use super::{Console, Outcome, Status};
 use crate::rules;
+use crate::words::{did_you_mean, one_of};
 use crate::workspace::Failure;
 
 /// Say what a rule finds and why, with a bad and a good example
@@ -19,7 +20,11 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
         return Ok(Status::Fine);
     };
     let rule = rules::named(name).ok_or_else(|| {
-        let near = crate::words::did_you_mean(name, rules::all().map(|rule| rule.name));
+        let names = || rules::all().map(|rule| rule.name);
+        let longer: Vec<_> =
+            names().filter(|rule| rule.contains(name)).map(|rule| format!("`{rule}`")).collect();
+        let near = did_you_mean(name, names())
+            .or_else(|| (!longer.is_empty()).then(|| format!("did you mean {}?", one_of(longer))));
         Failure(format!(
             "unknown rule `{name}`; {}",
             near.as_deref().unwrap_or("`tcc explain` lists them")

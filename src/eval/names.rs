@@ -16,7 +16,7 @@ use crate::source::Span;
 use crate::syntax::ast::{
     Block, Declaration, Expression, ExpressionKind, File, Name, Path, SegmentKind, Statement, Step,
 };
-use crate::value::Text;
+use crate::value::{Text, Value};
 use crate::words::{choices, count, did_you_mean};
 
 /// Every declared name, with the places that use it.
@@ -320,6 +320,21 @@ impl<'p> Resolver<'_, 'p> {
                     if let Step::Index(index) = step {
                         self.expression(index);
                     }
+                }
+            }
+            ExpressionKind::Template(parts) => {
+                let mut follows_dollar = false;
+                for part in parts {
+                    let reported = self.findings.len();
+                    self.expression(part);
+                    if let (true, ExpressionKind::Name(name)) = (follows_dollar, &part.kind)
+                        && let Some(unknown) = self.findings.0.get_mut(reported)
+                    {
+                        unknown.help(format!(
+                "braces in double quotes hold an expression; for the environment variable, use single quotes: '${{{name}}}'"
+            ));
+                    }
+                    follows_dollar = matches!(&part.kind, ExpressionKind::Scalar(Value::Str(text)) if text.ends_with('$'));
                 }
             }
             kind => {

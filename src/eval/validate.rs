@@ -35,12 +35,15 @@ impl Machine<'_> {
         faults::find(table, keys, Releases::default(), &mut found);
         for fault in &found {
             let mut wording = fault.wording(Releases::default());
-            if let Fault::UnknownKey { key, parent, .. } = fault {
+            let mut misplaced_use = None;
+            if let Fault::UnknownKey { key, parent, node, .. } = fault {
                 let key = key.as_str();
                 if parent.is_none()
                     && table.get("workers").is_some()
                     && (longhand(key).is_some() || options::ROLE.get(key).is_some())
                 {
+                    misplaced_use =
+                        node.origin.chain().filter(|via| via.what.starts_with("profile")).last();
                     wording.help = Some(format!(
                         "`{key}` is an option of a worker; put it in `workers {{ }}`, `context {{ }}` or `generation {{ }}`"
                     ));
@@ -50,8 +53,12 @@ impl Machine<'_> {
                     .help
                     .get_or_insert_with(|| choices(key, known.iter().map(|option| option.name())));
             }
-            self.error(code::INVALID_SPEC, wording.span(), &wording.message)
+            let finding = self
+                .error(code::INVALID_SPEC, wording.span(), &wording.message)
                 .maybe_help(wording.help);
+            if let Some(via) = misplaced_use {
+                finding.related(via.span, "this `use` stands outside a role");
+            }
         }
         !found.iter().any(|fault| matches!(fault, Fault::UnknownKey { .. }))
     }

@@ -68,10 +68,21 @@ pub fn read(file: FileId, source: &Source, releases: Releases) -> Reading {
             }
         },
     }
+    if !is_yaml && matches!(reading.content, Content::List(_) | Content::Waivers(_)) {
+        reading.allows_in_lines(file, &source.text);
+    }
     reading
 }
 
 impl Reading {
+    /// Reads the comments of a text file that have a line to themselves.
+    fn allows_in_lines(&mut self, file: FileId, text: &str) {
+        for (_, span) in
+            test_list::spanned_lines(file, text).filter(|(line, _)| line.starts_with('#'))
+        {
+            self.allow_in(span, text);
+        }
+    }
     fn document(
         &mut self,
         file: FileId,

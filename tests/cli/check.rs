@@ -138,3 +138,13 @@ fn the_engines_own_schema_outranks_the_tables() {
     assert_eq!(findings("moe_config.max_num_tokens = 1"), ["error unknown_option"]);
     assert_eq!(findings("moe_config.nonsense = 1"), ["error unknown_option"]);
 }
+
+#[test]
+fn a_comment_silences_a_rule_in_its_list_alone() {
+    let folder = Folder::new();
+    let twice = "x.py::t\nx.py::t\n";
+    folder.write("a.txt", format!("# tcc: allow duplicate_entry it is flaky\n{twice}"));
+    folder.write("b.txt", twice);
+    assert_eq!(folder.findings("a.txt"), [""; 0]);
+    folder.tcc("check a.txt b.txt").says("b.txt:2").omits("a.txt");
+}

@@ -244,6 +244,12 @@ fn meaningless_specs_are_refused() {
         ("node_id = \"t.py::t[a#b]\"", "invalid_spec", "cuts a line"),
         ("marks.skip_pre_hoper = true", "invalid_spec", "skip_pre_hopper"),
         ("env.A = 1", "invalid_spec", "write \"1\""),
+        ("env.A = \"${HOME}/cache\"", "unknown_name", "single quotes: '${HOME}'"),
+        (
+            "profile wide { tp = 8 }\ntest t { use base, use wide }",
+            "invalid_spec",
+            "stands outside a role",
+        ),
         ("allow syntax_error \"no\"", "unknown_name", "cannot be silenced"),
         ("let tp = 4", "duplicate_name", "already has a meaning"),
         ("for a in [1, 2] { test t { use base } }", "duplicate_name", "the second has a = 2"),
@@ -272,4 +278,36 @@ fn meaningless_specs_are_refused() {
         ),
         ("project { release = 1.3 }", "invalid_spec", "must be a string"),
     ]);
+}
+
+/// A loop's rounds share work, which must not show.
+#[test]
+fn a_loop_gives_what_its_rounds_give_written_out() {
+    let bodies = [
+        "generation { max_batch_size = N, max_num_tokens = 2 * max_batch_size }",
+        "let twice = 2 * N\nworkers { use sized(twice) }, context.max_batch_size = 1",
+        "if N > 2 { generation.tp = 2 } else { context.pp = 2 }",
+        "generation.model_kwargs { \"key{N}\" = 1 }",
+        "workers { kv_cache_config = { max_tokens = N }, kv_cache_config.dtype = \"fp8\" }",
+        "workers { use sized(8), unset max_batch_size }, assert N != 0, \"positive\"",
+        "format = \"srt-slurm\", gpus = [\"GB200\"], aggregated.tp = N, extra.slurm.time = N",
+    ];
+    let outputs = |tests: String| {
+        let folder =
+            Folder::with_spec(&format!("profile sized(n) {{ max_batch_size = n }}\n{tests}"));
+        folder.tcc("build specs").succeeds();
+        folder.files("generated")
+    };
+    let tests = || {
+        bodies.iter().enumerate().map(|(position, body)| {
+            format!("test \"t{position}_{{N}}\" {{\n use base\n {body}\n}}\n")
+        })
+    };
+    let looped =
+        tests().map(|test| format!("for n in [1, 1 + 1, 4] {{ {} }}\n", test.replace('N', "n")));
+    let written = tests().flat_map(|test| ["1", "2", "4"].map(|n| test.replace('N', n)));
+    assert!(outputs(looped.collect()) == outputs(written.collect()));
+
+    let failing = "for n in [1, 2, 3] { test \"t{n}\" { use base, assert n != 2, \"no\" } }";
+    Folder::with_spec(failing).tcc("check specs").exits(1).says("t2 (n = 2)").omits("t3");
 }

@@ -30,6 +30,10 @@ fn the_examples_of_every_rule_hold() {
     }
     // Other tests raise these three, which no single file shows.
     assert_eq!(without_example, ["unreadable_file", "output_conflict", "drift"]);
+    Folder::new()
+        .tcc("explain graph_size_above")
+        .exits(2)
+        .says("`graph_size_above_batch` or `graph_size_above_tokens`?");
     Folder::new().tcc("explain unknown_opton").exits(2).says("did you mean `unknown_option`?");
 }
 

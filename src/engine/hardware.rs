@@ -18,6 +18,11 @@ struct Hardware {
 static HARDWARE: LazyLock<Hardware> =
     LazyLock::new(|| embedded(include_str!("data/hardware.yaml")));
 
+/// Reads the table ahead of its first use.
+pub fn load() {
+    LazyLock::force(&HARDWARE);
+}
+
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Gpu {

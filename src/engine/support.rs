@@ -21,6 +21,11 @@ struct Support {
 
 static SUPPORT: LazyLock<Support> = LazyLock::new(|| embedded(include_str!("data/support.yaml")));
 
+/// Reads the table ahead of its first use.
+pub fn load() {
+    LazyLock::force(&SUPPORT);
+}
+
 /// A format of weights. `data/support.yaml` explains the fields.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

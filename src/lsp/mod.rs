@@ -1,7 +1,7 @@
 //! The language server. Only this module knows the protocol.
 //!
 //! It compiles a whole project again when the editor falls quiet after a change, which is fast
-//! enough to need no finer caching than not parsing unchanged files. What must work in broken text
+//! enough to need no finer caching than not parsing unchanged declarations. What must work in broken text
 //! (completion, and telling what is under the cursor) reads tokens instead of the tree.
 
 mod completion;

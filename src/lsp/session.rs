@@ -147,8 +147,10 @@ impl Session {
     fn refresh(&mut self, root: &Path) {
         if let Some(project) = self.projects.get_mut(root).filter(|project| project.is_stale) {
             project.is_stale = false;
-            project.compilation =
-                project.compiler.compile(&self.buffers, root, &Overrides::default()).ok();
+            let fresh = project.compiler.compile(&self.buffers, root, &Overrides::default());
+            let stale = std::mem::replace(&mut project.compilation, fresh.ok());
+            // Freeing a large project takes milliseconds, for which the editor need not wait.
+            std::thread::spawn(move || drop(stale));
         }
     }
 

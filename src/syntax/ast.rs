@@ -7,6 +7,8 @@ use crate::value::{Key, Text, Value};
 #[derive(Debug, Default)]
 pub struct File {
     pub declarations: Vec<Declaration>,
+    /// For each declaration, its whole text, unless that has an error.
+    pub sound_extents: Vec<Option<Span>>,
     /// The statements that syntax errors cost, in order.
     pub lost: Vec<Span>,
     /// The names that those may have declared, so that their uses draw no second error.
@@ -19,7 +21,7 @@ pub struct Name {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Declaration {
     Project(Definition),
     Model(Definition),
@@ -33,14 +35,14 @@ pub enum Declaration {
 }
 
 /// A named block. Only profiles have parameters, and the name of a project is its keyword.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Definition {
     pub name: Name,
     pub parameters: Vec<Name>,
     pub body: Block,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Test {
     /// A string expression; a bare name is a literal one.
     pub name: Expression,
@@ -48,13 +50,13 @@ pub struct Test {
     pub body: Block,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Binding {
     pub name: Name,
     pub value: Expression,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Loop {
     pub variables: Vec<Name>,
     pub rows: Expression,
@@ -62,25 +64,25 @@ pub struct Loop {
 }
 
 /// The body of a top-level `for` or `if`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Declarations {
     pub declarations: Vec<Declaration>,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Conditional<Body> {
     pub arms: Vec<(Expression, Body)>,
     pub otherwise: Option<Body>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Block {
     pub statements: Box<[Statement]>,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Statement {
     Set {
         path: Path,
@@ -117,13 +119,13 @@ pub enum Statement {
 /// Dotted keys; never empty.
 pub type Path = Box<[Segment]>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Segment {
     pub kind: SegmentKind,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum SegmentKind {
     /// A bare word: the only kind of key that can be a shorthand.
     Word(Key),
@@ -143,13 +145,13 @@ impl Segment {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Expression {
     pub kind: ExpressionKind,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ExpressionKind {
     Scalar(Value),
     /// A string with expressions in it; its plain parts are scalars.
@@ -169,7 +171,7 @@ pub enum ExpressionKind {
     Invalid,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Step {
     Member(Name),
     Index(Expression),

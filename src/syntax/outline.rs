@@ -21,20 +21,19 @@ pub struct Extent {
 }
 
 /// Cuts a file into its top-level declarations.
-pub fn declarations(text: &str) -> Vec<Extent> {
-    let mut extents = Vec::new();
+pub fn declarations(text: &str) -> impl Iterator<Item = Extent> {
     let mut position = 0;
     let starts_one = |token: &Token| !token.is_trivia() && token.kind != Kind::Comma;
-    while let Some(first) = Lexer::new(text, position).find(starts_one) {
+    std::iter::from_fn(move || {
+        let first = Lexer::new(text, position).find(starts_one)?;
         let mut extent = statement(text, first);
         if !extent.unclosed.is_empty() || extent.too_deep.is_some() {
             // An open bracket must not swallow the declarations that follow.
             extent = statement(&text[..next_declaration(text, first.end())], first);
         }
         position = extent.range.end;
-        extents.push(extent);
-    }
-    extents
+        Some(extent)
+    })
 }
 
 /// The start of the next unindented line that looks like a declaration.

@@ -3,23 +3,24 @@
 use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 
 use super::files::{self, Files, read_source, read_text};
 use super::{Failure, Places, paths};
 use crate::diagnostic::{Findings, code};
-use crate::engine::Release;
-use crate::engine::hardware::Gpu;
+use crate::engine::hardware::{self, Gpu};
+
+use crate::engine::{Release, options, support};
 use crate::eval::{self, names};
 use crate::formats::hand_written::{self, Content};
 use crate::formats::mark::Owner;
 use crate::formats::{self, hf_config, waives};
-use crate::plan::{Plan, Raised};
+use crate::plan::{Plan, Raised, keys};
 use crate::rules::{self, Checked, EngineSchema};
 use crate::source::{FileId, Source, Sources};
-use crate::syntax::{self, ast};
+use crate::syntax::{self, Earlier, ast};
 use crate::value::{Map, Origin};
 
 /// What the command line may change about a compilation.
@@ -67,7 +68,7 @@ impl Compilation {
     }
 }
 
-/// Compiles projects. Used again, it parses only the files that have changed.
+/// Compiles projects. Used again, it parses only the declarations that have changed.
 #[derive(Default)]
 pub struct Compiler {
     parsed: HashMap<PathBuf, Parsed>,
@@ -100,9 +101,9 @@ impl Compiler {
         let mut loader =
             Loader { files, specs, sources: Sources::default(), findings: Findings::default() };
         // The engine's tables take a few milliseconds to load, which parsing can hide.
-        let (trees, _) = rayon::join(
-            || self.parse(&mut loader, &paths),
-            || std::sync::LazyLock::force(&crate::engine::options::SERVER),
+        let (_, (trees, _)) = rayon::join(
+            || LazyLock::force(&options::SERVER),
+            || rayon::join(|| self.parse(&mut loader, &paths), load_small_tables),
         );
 
         let read_facts =
@@ -149,14 +150,15 @@ impl Compiler {
             .collect();
         let parse = |&file: &FileId| {
             let source = loader.sources.shared(file);
-            let known = self
-                .parsed
-                .get(&source.path)
-                .filter(|known| known.file == file && known.source.text == source.text);
-            known.cloned().unwrap_or_else(|| {
-                let (tree, findings) = syntax::parse(file, &source.text);
-                Parsed { file, source, tree: Arc::new(tree), findings }
-            })
+            let earlier = match self.parsed.get(&source.path) {
+                Some(known) if known.file == file && known.source.text == source.text => {
+                    return known.clone();
+                }
+                Some(known) => Earlier::new(&known.source.text, &known.tree),
+                None => Earlier::default(),
+            };
+            let (tree, findings) = syntax::parse_again(file, &source.text, &earlier);
+            Parsed { file, source, tree: Arc::new(tree), findings }
         };
         let parsed: Vec<Parsed> = ids.par_iter().map(parse).collect();
         let trees = parsed.iter().map(|parsed| (parsed.file, parsed.tree.clone())).collect();
@@ -165,6 +167,14 @@ impl Compiler {
             parsed.into_iter().map(|parsed| (parsed.source.path.clone(), parsed)).collect();
         trees
     }
+}
+
+fn load_small_tables() {
+    for table in [&keys::SUITE, &keys::MODEL, &keys::LIST, &keys::PROJECT] {
+        LazyLock::force(table);
+    }
+    hardware::load();
+    support::load();
 }
 
 fn lay_out_clusters(plan: &mut Plan) {

@@ -1,5 +1,10 @@
 //! Holds a map against a table of keys. One walk finds every fault; rules decide what each weighs.
 
+use std::marker::PhantomData;
+use std::ptr;
+
+use rustc_hash::FxHashSet;
+
 use super::options::{Facts, OptionInfo, Table, Type, longhand};
 use super::{History, Releases, Standing};
 use crate::value::{Key, Map, Node, Origin, Value};
@@ -57,18 +62,42 @@ pub enum Fault<'a> {
     },
 }
 
+/// The maps that have shown no fault against a table, for one choice of releases. Tests share most
+/// of their maps, which then need no second walk.
+#[derive(Default)]
+pub struct Sound<'a>(FxHashSet<(usize, usize)>, PhantomData<(&'a Table, &'a Map)>);
+
 /// Adds the faults of `map` to `faults`.
-pub fn find<'a>(root: &'a Table, map: &'a Map, releases: Releases, faults: &mut Vec<Fault<'a>>) {
-    Walk { root, releases, faults }.keys(None, map);
+pub fn find<'a>(
+    root: &'a Table,
+    map: &'a Map,
+    releases: Releases,
+    sound: Option<&mut Sound<'a>>,
+    faults: &mut Vec<Fault<'a>>,
+) {
+    Walk { root, releases, sound, faults }.unless_sound(root, map, |walk| walk.keys(None, map));
 }
 
 struct Walk<'a, 'f> {
     root: &'a Table,
     releases: Releases,
+    sound: Option<&'f mut Sound<'a>>,
     faults: &'f mut Vec<Fault<'a>>,
 }
 
 impl<'a> Walk<'a, '_> {
+    fn unless_sound(&mut self, table: &'a Table, map: &'a Map, walk: impl FnOnce(&mut Self)) {
+        let pair = (ptr::from_ref(table).addr(), ptr::from_ref(map).addr());
+        if self.sound.as_ref().is_some_and(|sound| sound.0.contains(&pair)) {
+            return;
+        }
+        let before = self.faults.len();
+        walk(self);
+        if let Some(sound) = self.sound.as_mut().filter(|_| self.faults.len() == before) {
+            sound.0.insert(pair);
+        }
+    }
+
     fn keys(&mut self, parent: Option<&'a OptionInfo>, map: &'a Map) {
         let table = parent.map_or(self.root, |parent| &parent.children);
         let variant = parent.and_then(|parent| parent.variant_of(map));
@@ -77,7 +106,7 @@ impl<'a> Walk<'a, '_> {
                 || parent.facts.open_in.is_some_and(|last| self.releases.newest() <= last)
         });
         for (key, node) in map.iter() {
-            let Some(option) = table.find(*key) else {
+            let Some(option) = table.get(key.as_str()) else {
                 if !is_open {
                     self.faults.push(Fault::UnknownKey { key, node, parent, root: self.root });
                 }
@@ -113,8 +142,10 @@ impl<'a> Walk<'a, '_> {
         }
         match &node.value {
             Value::Map(map) if !is_item && types.has(Type::Map) => {
-                self.keys(Some(option), map);
-                self.required(option, map, &node.origin);
+                self.unless_sound(&option.children, map, |walk| {
+                    walk.keys(Some(option), map);
+                    walk.required(option, map, &node.origin);
+                });
             }
             Value::List(_) if !is_item => {
                 let items = node.one_or_many();

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::{History, Release, embedded};
-use crate::value::{Key, Map, Value};
+use crate::value::{Key, Map, Text, Value};
 use crate::words::{joined, one_of};
 
 /// The options of one worker.
@@ -62,9 +62,7 @@ pub fn shorthand(option: &str) -> Option<&'static str> {
 #[derive(Clone, Debug, Default)]
 pub struct Table {
     options: Vec<Arc<OptionInfo>>,
-    index: FxHashMap<&'static str, usize>,
-    /// The same for interned keys, which need no hashing of their text.
-    key_index: FxHashMap<Key, usize>,
+    index: FxHashMap<Text, usize>,
     /// For a root table, whether its map may hold keys that are not listed.
     pub is_open: bool,
 }
@@ -211,19 +209,13 @@ impl Table {
 
     fn add(&mut self, option: Arc<OptionInfo>) {
         if !self.index.contains_key(option.name()) {
-            let key = Key::from(option.name());
-            self.index.insert(key.as_str(), self.options.len());
-            self.key_index.insert(key, self.options.len());
+            self.index.insert(option.name().into(), self.options.len());
             self.options.push(option);
         }
     }
 
     pub fn get(&self, name: &str) -> Option<&OptionInfo> {
         self.index.get(name).map(|&position| &*self.options[position])
-    }
-
-    pub fn find(&self, key: Key) -> Option<&OptionInfo> {
-        self.key_index.get(&key).map(|&position| &*self.options[position])
     }
 
     pub fn at<'k>(&self, path: impl IntoIterator<Item = &'k str>) -> Option<&OptionInfo> {

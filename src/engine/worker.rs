@@ -45,6 +45,8 @@ pub struct Settings<'a> {
 /// Counts beyond this are nonsense, and leaving them unknown keeps products within 64 bits.
 const LARGEST_COUNT: i64 = 1 << 30;
 
+// Rules ask these hundreds of times for each test, nearly always with a literal path. Inlined, they
+// let the compiler work on that path ahead of time.
 impl<'a> Settings<'a> {
     pub fn of(own: &'a Map) -> Self {
         Self { own, inherited: Map::EMPTY }
@@ -52,9 +54,6 @@ impl<'a> Settings<'a> {
 
     /// What stands at a dotted path. Below a null it is that null, and below any other value
     /// that is no map it is [`Value::Unknown`].
-    ///
-    /// Rules ask this hundreds of times for each test, nearly always with a literal path. Inlined,
-    /// the path is split and hashed at compile time.
     #[inline(always)]
     fn find(self, path: &str) -> Option<(&'a Node, &'a Value)> {
         let (first, rest) = first_key(path);
@@ -63,6 +62,7 @@ impl<'a> Settings<'a> {
     }
 
     /// The node at `path`, unless it is absent, null or unknown.
+    #[inline(always)]
     pub fn node(self, path: &str) -> Option<&'a Node> {
         self.find(path)
             .filter(|(_, value)| !value.is_null() && !value.is_unknown())
@@ -70,15 +70,18 @@ impl<'a> Settings<'a> {
     }
 
     /// Whether `path` is surely absent or null.
+    #[inline(always)]
     pub fn lacks(self, path: &str) -> bool {
         self.find(path).is_none_or(|(_, value)| value.is_null())
     }
 
     /// The node at `path`, if it is an explicit null.
+    #[inline(always)]
     pub fn null(self, path: &str) -> Option<&'a Node> {
         self.find(path).filter(|(_, value)| value.is_null()).map(|(node, _)| node)
     }
 
+    #[inline(always)]
     fn read<T>(
         self,
         path: &str,
@@ -92,6 +95,7 @@ impl<'a> Settings<'a> {
     }
 
     /// A written int, zero and negative ones included.
+    #[inline(always)]
     pub fn int(self, path: &str) -> Option<Setting<'a, i64>> {
         self.read(path, None, |value| {
             value.as_int().filter(|int| (-LARGEST_COUNT..=LARGEST_COUNT).contains(int))
@@ -99,39 +103,47 @@ impl<'a> Settings<'a> {
     }
 
     /// A written int of at least 1.
+    #[inline(always)]
     pub fn count(self, path: &str) -> Option<Setting<'a, i64>> {
         self.int(path).filter(|count| count.value >= 1)
     }
 
+    #[inline(always)]
     pub fn count_or(self, path: &str, default: i64) -> Option<Setting<'a, i64>> {
         self.read(path, Some(default), |value| {
             value.as_int().filter(|int| (1..=LARGEST_COUNT).contains(int))
         })
     }
 
+    #[inline(always)]
     pub fn flag_or(self, path: &str, default: bool) -> Option<Setting<'a, bool>> {
         self.read(path, Some(default), Value::as_bool)
     }
 
     /// The node that sets `path` to true.
+    #[inline(always)]
     pub fn enabled(self, path: &str) -> Option<&'a Node> {
         self.node(path).filter(|node| node.value.as_bool() == Some(true))
     }
 
     /// A switch that is surely off, given that it is off by default.
+    #[inline(always)]
     pub fn disabled(self, path: &str) -> Option<Setting<'a, bool>> {
         self.flag_or(path, false).filter(|flag| !flag.value)
     }
 
+    #[inline(always)]
     pub fn text(self, path: &str) -> Option<Setting<'a, &'a str>> {
         self.read(path, None, Value::as_str)
     }
 
+    #[inline(always)]
     pub fn text_or(self, path: &str, default: &'a str) -> Option<Setting<'a, &'a str>> {
         self.read(path, Some(default), Value::as_str)
     }
 
     /// The node that sets `path` to this text.
+    #[inline(always)]
     pub fn is(self, path: &str, text: &str) -> Option<&'a Node> {
         self.node(path).filter(|node| node.value.as_str() == Some(text))
     }

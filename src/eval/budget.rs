@@ -14,6 +14,7 @@ use crate::source::Span;
 pub mod cost {
     pub const EXPRESSION: u64 = 1;
     pub const STATEMENT: u64 = 8;
+    pub const USE: u64 = 24;
     pub const ELEMENT: u64 = 2;
     pub const FINDING: u64 = 32;
     pub const BYTES_PER_STEP: u64 = 16;

@@ -35,8 +35,6 @@ struct Table {
     /// Whether something was set in it. A table that only removes keys creates no map.
     starts: bool,
     origin: Origin,
-    /// What it last resolved to.
-    last: Option<Arc<Map>>,
 }
 
 /// What a table's entries are laid over.
@@ -101,13 +99,7 @@ impl Draft<'_> {
     }
 
     fn add_table(&mut self, base: Base, origin: Origin) -> TableId {
-        self.tables.push(Table {
-            base,
-            entries: Entries::with_capacity(8),
-            starts: false,
-            origin,
-            last: None,
-        });
+        self.tables.push(Table { base, entries: Entries::with_capacity(8), starts: false, origin });
         self.tables.len() - 1
     }
 
@@ -472,11 +464,11 @@ impl<'p> Machine<'p> {
 
     /// The map of `table`: the one that the last test had here, if it is the same in every way.
     fn shared_map(&mut self, table: TableId) -> Value {
-        let Table { origin, entries, last, .. } = &mut self.draft.tables[table];
-        // The tables of defaults all have the test's origin, and the same numbers in every test.
-        let identity = if origin.is_default() { table } else { origin.identity() };
+        let Table { origin, entries, .. } = &self.draft.tables[table];
+        // The tables of defaults have the origin of their test, which differs from the last one's.
+        let identity = (if origin.is_default() { 0 } else { origin.identity() }, table);
         let length = entries.len();
-        let last = last.take().or_else(|| self.cache.maps.get(&identity).cloned());
+        let last = self.cache.maps.get(&identity).cloned();
         let theirs = last.as_deref().unwrap_or(Map::EMPTY);
         // Nothing is built for as long as the entries are the first `agreed` of theirs.
         let (mut agreed, mut own) = (0, None);
@@ -498,16 +490,14 @@ impl<'p> Machine<'p> {
                 }
             }
         }
-        let map = match &last {
+        Value::Map(match &last {
             Some(last) if own.is_none() && last.len() == agreed => last.clone(),
             _ => {
                 let map = Arc::new(Map::from(own.unwrap_or_else(|| start(agreed))));
                 self.cache.maps.insert(identity, map.clone());
                 map
             }
-        };
-        self.draft.tables[table].last = Some(map.clone());
-        Value::Map(map)
+        })
     }
 
     fn lay_over(&mut self, table: TableId, under: Option<Node>) -> Option<Node> {

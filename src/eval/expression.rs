@@ -156,13 +156,16 @@ impl<'p> Machine<'p> {
 
     fn template(&mut self, parts: &'p [Expression], place: Place, span: Span) -> Outcome<Value> {
         use std::fmt::Write;
-        let mut text = String::new();
+        let mut text = String::with_capacity(64);
         for part in parts {
+            if let Kind::Scalar(Value::Str(plain)) = &part.kind {
+                text += plain;
+                continue;
+            }
             match &self.evaluate(part, place)? {
                 &Value::Float(number) => text += &float_text(number),
-                value @ (Value::Int(_) | Value::Bool(_)) => {
-                    write!(text, "{value}").expect("a String takes any text")
-                }
+                Value::Int(number) => write!(text, "{number}").expect("a String takes any text"),
+                Value::Bool(flag) => text += if *flag { "true" } else { "false" },
                 value if let Some(inner) = value.as_str() => text += inner,
                 value => {
                     let message = format!("{} cannot go into a string", value.kind());
@@ -177,7 +180,7 @@ impl<'p> Machine<'p> {
             }
         }
         self.spend(text.len() as u64 / cost::BYTES_PER_STEP, span)?;
-        Ok(text.into())
+        self.within_limits(text.as_str().into(), span)
     }
 
     fn collection(&mut self, expression: &'p Expression, place: Place) -> Outcome<Value> {
@@ -248,10 +251,12 @@ impl<'p> Machine<'p> {
             .find(|(_, binding)| binding.name.text == *name);
         let local = local.map(|(id, _)| id);
         self.spend(searched / 8, span)?;
-        let value = match (local, self.program.global_index.get(name.as_str())) {
-            (Some(id), _) => self.local(id, place)?,
-            (None, Some(&global)) => self.global(global)?,
-            (None, None) => {
+        let value = match local {
+            Some(id) => self.local(id, place)?,
+            None if let Some(&global) = self.program.global_index.get(name.as_str()) => {
+                self.global(global)?
+            }
+            None => {
                 let (value, rest) = self.final_value(name, span, steps, place)?;
                 return self.steps(value, rest, place);
             }

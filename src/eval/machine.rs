@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::cost;
-use super::draft::Draft;
+use super::draft::{Draft, TableId};
 use super::program::Program;
 use super::replay::Recording;
 use crate::diagnostic::{Finding, Findings, code};
@@ -163,8 +163,8 @@ pub struct Cache {
     last_default: Option<Origin>,
     /// Lists and maps that are spelt out in full.
     pub literals: FxHashMap<Span, Value>,
-    /// The last map made under each origin.
-    pub maps: FxHashMap<usize, Arc<Map>>,
+    /// The last map made of each table, by its origin and its number.
+    pub maps: FxHashMap<(usize, TableId), Arc<Map>>,
 }
 
 fn address(via: Option<&Arc<Via>>) -> usize {
@@ -332,15 +332,11 @@ impl<'p> Machine<'p> {
         origin
     }
 
-    /// The link for entering the profile or suite `name` from the running declaration.
+    /// The link for entering the profile or suite declared as `name` from the running declaration.
     pub fn via(&mut self, kind: &str, name: &Name) -> Arc<Via> {
         let outer = self.run.frames.last().and_then(|frame| frame.via.as_ref());
         let make = || {
-            Arc::new(Via {
-                what: format!("{kind} {}", name.text).into(),
-                span: name.span,
-                outer: outer.cloned(),
-            })
+            Arc::new(Via { what: format!("{kind} {}", name.text).into(), outer: outer.cloned() })
         };
         self.cache.vias.entry((name.span, address(outer))).or_insert_with(make).clone()
     }

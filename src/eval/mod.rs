@@ -58,6 +58,7 @@ pub fn evaluate(
 
     let batches: Vec<_> = instances
         .par_chunks(TESTS_PER_BATCH)
+        .with_max_len(1)
         .map(|batch| {
             let mut machine = Machine::new(&program, &scopes);
             let tests: Vec<_> =

@@ -277,12 +277,12 @@ impl<'p> Machine<'p> {
         if self.run.frames.len() > limits::NESTING {
             return Err(self.past_limit(name.span, "`use` nests", limits::NESTING, "levels"));
         }
-        self.spend(cost::STATEMENT * arguments.len() as u64, name.span)?;
+        self.spend(cost::USE + cost::STATEMENT * arguments.len() as u64, name.span)?;
         let bound = profile.parameters.iter().zip(arguments);
         let scope = bound.fold(None, |scope, (parameter, argument)| {
             self.bind(parameter, scope, lazy(argument, place))
         });
-        let via = self.via("profile", name);
+        let via = self.via("profile", &profile.name);
         self.run_body(&profile.body, Place { scope, ..place }, Some(via), false);
         Ok(())
     }

@@ -32,20 +32,22 @@ impl Machine<'_> {
     /// Reports unknown keys and wrong values. Returns whether all keys are known.
     pub fn check_values(&mut self, table: &Table, keys: &Map) -> bool {
         let mut found = Vec::new();
-        faults::find(table, keys, Releases::default(), &mut found);
+        faults::find(table, keys, Releases::default(), None, &mut found);
         for fault in &found {
             let mut wording = fault.wording(Releases::default());
-            let mut misplaced_use = None;
+
             if let Fault::UnknownKey { key, parent, node, .. } = fault {
                 let key = key.as_str();
                 if parent.is_none()
                     && table.get("workers").is_some()
                     && (longhand(key).is_some() || options::ROLE.get(key).is_some())
                 {
-                    misplaced_use =
+                    let profile =
                         node.origin.chain().filter(|via| via.what.starts_with("profile")).last();
+                    let or_use = profile
+                        .map_or(String::new(), |via| format!(", or the `use` of {},", via.what));
                     wording.help = Some(format!(
-                        "`{key}` is an option of a worker; put it in `workers {{ }}`, `context {{ }}` or `generation {{ }}`"
+                        "`{key}` is an option of a worker; put it{or_use} in `workers {{ }}`, `context {{ }}` or `generation {{ }}`"
                     ));
                 }
                 let known = parent.map_or(table, |parent| &parent.children);
@@ -53,12 +55,8 @@ impl Machine<'_> {
                     .help
                     .get_or_insert_with(|| choices(key, known.iter().map(|option| option.name())));
             }
-            let finding = self
-                .error(code::INVALID_SPEC, wording.span(), &wording.message)
+            self.error(code::INVALID_SPEC, wording.span(), &wording.message)
                 .maybe_help(wording.help);
-            if let Some(via) = misplaced_use {
-                finding.related(via.span, "this `use` stands outside a role");
-            }
         }
         !found.iter().any(|fault| matches!(fault, Fault::UnknownKey { .. }))
     }

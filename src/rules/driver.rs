@@ -8,8 +8,10 @@ use super::subject::Subject;
 use super::{Check, EngineSchema, RULES, fixes, grouping, unfit_to_silence, unused_allow};
 use crate::diagnostic::{Findings, Level, code};
 use crate::engine::hardware::Gpu;
-use crate::plan::{Allow, Plan, Raised, Test};
+use crate::plan::{Allow, Plan, Raised};
 use crate::source::{FileId, Span};
+
+const TESTS_PER_TASK: usize = 64;
 
 #[derive(Default)]
 pub struct Options {
@@ -43,11 +45,15 @@ pub fn check(plan: &mut Plan, options: &Options) -> Findings {
     let mut findings = Findings::default();
     let judge = Judge::new(plan, options, &mut findings);
 
-    let of_tests =
-        plan.tests.par_iter().enumerate().fold(Sifted::default, |mut sifted, (position, test)| {
-            judge.sift(check_test(plan, options, position, test), &mut sifted);
-            sifted
-        });
+    let batches = plan.tests.par_chunks(TESTS_PER_TASK).enumerate().with_max_len(1);
+    let of_tests = batches.map(|(batch, tests)| {
+        let (mut sifted, mut sound) = Default::default();
+        for (position, test) in (batch * TESTS_PER_TASK..).zip(tests) {
+            let subject = Subject::new(plan, options, test, &mut sound);
+            judge.sift(check_test(&subject, position), &mut sifted);
+        }
+        sifted
+    });
     let (of_tests, of_plan): (Vec<Sifted>, _) =
         rayon::join(|| of_tests.collect(), || check_plan(plan, options));
     let mut sifted = Sifted::default();
@@ -85,18 +91,18 @@ pub fn check(plan: &mut Plan, options: &Options) -> Findings {
     findings
 }
 
-fn check_test(plan: &Plan, options: &Options, position: usize, test: &Test) -> Vec<Raised> {
-    let subject = Subject::new(plan, options, test);
+fn check_test(subject: &Subject, position: usize) -> Vec<Raised> {
+    let test = subject.test;
     let mut report = Report { test: Some(position), ..Report::default() };
     for rule in RULES {
         (report.rule, report.role, report.fallback) = (rule.name, None, test.span);
         match rule.check {
-            Check::Keys(check) => check(&subject, &mut report),
-            Check::Test(check) if test.is_whole => check(&subject, &mut report),
+            Check::Keys(check) => check(subject, &mut report),
+            Check::Test(check) if test.is_whole => check(subject, &mut report),
             Check::Worker(check) if test.is_whole => {
                 for unit in &subject.units {
                     (report.role, report.fallback) = (Some(unit.role), unit.worker.span);
-                    check(&subject, unit, &mut report);
+                    check(subject, unit, &mut report);
                 }
             }
             _ => {}

@@ -1,7 +1,7 @@
 //! A test as the rules see it, with what several of them need worked out once.
 
 use super::Options;
-use crate::engine::faults::{self, Fault};
+use crate::engine::faults::{self, Fault, Sound};
 use crate::engine::graphs::Graphs;
 use crate::engine::hardware::Gpu;
 use crate::engine::options::{SERVER, Table};
@@ -41,7 +41,12 @@ impl<'a> std::ops::Deref for Unit<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(plan: &'a Plan, options: &'a Options, test: &'a Test) -> Self {
+    pub fn new(
+        plan: &'a Plan,
+        options: &'a Options,
+        test: &'a Test,
+        sound: &mut Sound<'a>,
+    ) -> Self {
         let releases = plan.project.releases;
         // AutoDeploy has an argument class of its own, about which the tables know nothing.
         let is_covered =
@@ -65,43 +70,37 @@ impl<'a> Subject<'a> {
             faults: Vec::new(),
             gpus: gpus.chain(options.gpu.map(Setting::default)).collect(),
         };
-        subject.find_faults();
+        subject.find_faults(sound);
         subject
     }
 
-    fn find_faults(&mut self) {
-        let test = self.test;
+    fn find_faults(&mut self, sound: &mut Sound<'a>) {
+        let (test, options) = (self.test, self.test.format.role_options());
+        // Of options that no longer stand, only the unknown ones matter.
+        let mut walk = |role: Option<Role>, table: &'a Table, map: &'a Map, is_discarded: bool| {
+            let mut found = Vec::new();
+            faults::find(table, map, self.releases, Some(sound), &mut found);
+            let matters =
+                |fault: &Fault| !is_discarded || matches!(fault, Fault::UnknownKey { .. });
+            self.faults.extend(found.into_iter().filter(matters).map(|fault| (role, fault)));
+        };
         match &test.cluster {
-            Some(cluster) => self.walk(None, cluster.sections, &cluster.document, false),
+            Some(cluster) => walk(None, cluster.sections, &cluster.document, false),
             None if self.units.is_empty() && test.running().next().is_some() => {}
             None if self.plan.is_hand_written => {
-                self.walk(None, formats::layout(test.format).sections(), &test.server, false)
+                walk(None, formats::layout(test.format).sections(), &test.server, false)
             }
-            None => self.walk(None, &SERVER, &test.server, false),
+            None => walk(None, &SERVER, &test.server, false),
         }
-        for position in 0..self.units.len() {
-            let Unit { role, worker, .. } = self.units[position];
-            self.walk(Some(role), test.format.role_options(), &worker.options, false);
+        for unit in &self.units {
+            walk(Some(unit.role), options, &unit.worker.options, false);
         }
         for (role, map) in &test.discarded {
-            self.walk(
-                *role,
-                if role.is_some() { test.format.role_options() } else { &SERVER },
-                map,
-                true,
-            );
+            walk(*role, if role.is_some() { options } else { &SERVER }, map, true);
         }
         if let Some(schema) = &self.options.engine_schema {
             self.faults.retain(|(_, fault)| !schema.decides(fault));
         }
-    }
-
-    /// Of options that no longer stand, only the unknown ones matter.
-    fn walk(&mut self, role: Option<Role>, table: &'a Table, map: &'a Map, is_discarded: bool) {
-        let mut found = Vec::new();
-        faults::find(table, map, self.releases, &mut found);
-        let matters = |fault: &Fault| !is_discarded || matches!(fault, Fault::UnknownKey { .. });
-        self.faults.extend(found.into_iter().filter(matters).map(|fault| (role, fault)));
     }
 
     pub fn unit(&self, role: Role) -> Option<&Unit<'a>> {

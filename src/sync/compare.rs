@@ -1,6 +1,6 @@
 //! Finds what differs between the outputs and the disk, without writing anything.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -20,6 +20,8 @@ use crate::source::{BOM, FileId, Span, line_ending};
 use crate::value::Node;
 use crate::workspace::{Failure, Places, paths};
 
+const CONFIGS_PER_TASK: usize = 256;
+
 #[derive(Default)]
 pub struct Differences {
     /// In the order in which to show them: what would be lost comes first.
@@ -38,36 +40,27 @@ enum Verdict {
     Failed(Failure),
 }
 
+/// The verdicts on some folders, and what interrupted writers left in them.
+type Found = Result<(Vec<Verdict>, Vec<PathBuf>), Failure>;
+
+type WantedByFile<'a> = BTreeMap<&'a str, Vec<Wanted<'a>>>;
+
 /// `force` allows overwriting whole files that are not marked as the project's.
 pub fn compare(outputs: &Outputs, places: &Places, force: bool) -> Result<Differences, Failure> {
     let comparer = Comparer { outputs, places, force };
     // The boundary itself is never staged, and what lies beside it is out of bounds.
     let staging =
         (places.configs != places.boundary).then(|| write::temporary_for(&places.configs));
-    let mut leftovers = Vec::from_iter(staging);
-    let mut listing = |folder: &Path, is_recursive| {
-        Listing::of(folder, is_recursive)
-            .inspect(|listing| leftovers.extend_from_slice(&listing.leftovers))
-    };
-    let (configs, lists) = (listing(&places.configs, true)?, listing(&places.lists, true)?);
-    let folders: BTreeSet<&Path> =
-        [&places.params, &places.stubs].into_iter().filter_map(|file| file.parent()).collect();
-    let beside: Vec<_> = folders
-        .into_iter()
-        .map(|folder| Ok((folder, listing(folder, false)?)))
-        .collect::<Result<_, Failure>>()?;
-
     let (tests, wanted) = (outputs.configs(), outputs.lists());
-    let (mut verdicts, others) = rayon::join(
-        || comparer.configs(&tests, &configs),
-        || {
-            let mut verdicts = comparer.single_files(&beside);
-            verdicts.extend(comparer.lists(&wanted, &lists));
-            verdicts
-        },
-    );
-    verdicts.extend(others);
-    verdicts.extend(comparer.collisions(&tests, &wanted));
+    let configs = || {
+        let listing = Listing::of(&places.configs, true)?;
+        Ok((comparer.configs(&tests, &listing), listing.leftovers))
+    };
+    let (configs, others): (Found, Found) =
+        rayon::join(configs, || comparer.others(&tests, &wanted));
+    let ((mut verdicts, mut leftovers), others) = (configs?, others?);
+    verdicts.extend(others.0);
+    leftovers.extend(others.1.into_iter().chain(staging));
 
     let files = tests.len()
         + 2
@@ -120,6 +113,22 @@ fn read_into(path: &Path, buffer: &mut Vec<u8>, most: usize) -> io::Result<()> {
 }
 
 impl Comparer<'_> {
+    /// All outputs but the configs.
+    fn others(&self, tests: &[&Test], wanted: &WantedByFile) -> Found {
+        let Places { params, stubs, lists, .. } = self.places;
+        let lists = Listing::of(lists, true)?;
+        let folders: BTreeSet<&Path> =
+            [params, stubs].into_iter().filter_map(|file| file.parent()).collect();
+        let beside: Vec<_> = folders
+            .into_iter()
+            .map(|folder| Ok((folder, Listing::of(folder, false)?)))
+            .collect::<Result<_, Failure>>()?;
+        let mut verdicts = self.single_files(&beside);
+        verdicts.extend(self.lists(wanted, &lists));
+        verdicts.extend(self.collisions(tests, wanted));
+        let listings = beside.into_iter().map(|(_, listing)| listing).chain([lists]);
+        Ok((verdicts, listings.flat_map(|listing| listing.leftovers).collect()))
+    }
     fn configs(&self, tests: &[&Test], listing: &Listing) -> Vec<Verdict> {
         let root = &self.places.configs;
         let config = |(writer, text, buffer): &mut (yaml::Writer, String, Vec<u8>),
@@ -136,8 +145,14 @@ impl Comparer<'_> {
                 differs(path, None, Some(text.clone()), None)
             }
         };
+        let batches = tests.par_iter().with_max_len(CONFIGS_PER_TASK);
         let mut verdicts: Vec<_> =
-            tests.par_iter().map_init(Default::default, config).flatten_iter().collect();
+            batches.map_init(Default::default, config).flatten_iter().collect();
+        let is_config = |test: &&Test| listing.entries.contains_key(test.file.as_str());
+        if tests.par_iter().filter(|test| is_config(test)).count() == listing.entries.len() {
+            // The usual case: the folder holds nothing else.
+            return verdicts;
+        }
         let wanted: FxHashSet<&str> = tests.iter().map(|test| test.file.as_str()).collect();
         let is_target = |path: &PathBuf| {
             let mut links = listing.entries.iter().filter(|(_, entry)| **entry == Entry::Link);
@@ -287,11 +302,7 @@ impl Comparer<'_> {
             .collect()
     }
 
-    fn lists(
-        &self,
-        wanted: &std::collections::BTreeMap<&str, Vec<Wanted>>,
-        listing: &Listing,
-    ) -> Vec<Verdict> {
+    fn lists(&self, wanted: &WantedByFile, listing: &Listing) -> Vec<Verdict> {
         let root = &self.places.lists;
         let (mut verdicts, mut claimed) = (Vec::new(), FxHashSet::default());
         for (file, lists) in wanted {
@@ -342,11 +353,7 @@ impl Comparer<'_> {
     }
 
     /// Outputs of different kinds that would land on one path, or on each other's folders.
-    fn collisions(
-        &self,
-        tests: &[&Test],
-        wanted: &std::collections::BTreeMap<&str, Vec<Wanted>>,
-    ) -> Vec<Verdict> {
+    fn collisions(&self, tests: &[&Test], wanted: &WantedByFile) -> Vec<Verdict> {
         let places = self.places;
         let key = |path: &Path| path.to_string_lossy().to_lowercase();
         // Configs are compared with one another by the rules; only a `.yml` one can be a list too.

@@ -31,12 +31,12 @@ pub enum Written {
     ByDefault,
 }
 
-/// One link of the chain of `use` statements, or the suite at its end.
+/// One link of the chain of profiles, or the suite at its end. It does not say where the `use`
+/// stands, so that all tests that use a profile can share its origins, and so its maps.
 #[derive(Debug)]
 pub struct Via {
     /// "profile long_prompts" or "suite stress".
     pub what: Text,
-    pub span: Span,
     pub outer: Option<Arc<Via>>,
 }
 

@@ -248,7 +248,7 @@ fn meaningless_specs_are_refused() {
         (
             "profile wide { tp = 8 }\ntest t { use base, use wide }",
             "invalid_spec",
-            "stands outside a role",
+            "`use` of profile wide",
         ),
         ("allow syntax_error \"no\"", "unknown_name", "cannot be silenced"),
         ("let tp = 4", "duplicate_name", "already has a meaning"),

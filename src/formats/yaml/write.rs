@@ -125,14 +125,23 @@ fn inline(out: &mut String, value: &Value) {
     }
 }
 
+/// By byte. Most of what a build writes passes this test, so it is a table.
+static IS_PLAIN: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'/' | b'-');
+        byte += 1;
+    }
+    table
+};
+
 /// Writes a string plain if it is surely one in every dialect and context, and otherwise quoted.
 pub fn write_string(out: &mut String, text: &str) {
     const WORDS: [&str; 9] = ["y", "n", "no", "on", "yes", "off", "true", "null", "false"];
     let is_plain = text
         .starts_with(|first: char| first.is_ascii_alphabetic() || first == '_' || first == '/')
-        && text
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'/' | b'-'))
+        && text.bytes().all(|byte| IS_PLAIN[usize::from(byte)])
         && (text.len() > 5 || !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)));
     if is_plain {
         return out.push_str(text);

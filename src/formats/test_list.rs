@@ -33,9 +33,13 @@ pub fn body(line: &str) -> &str {
     line.split('#').next().unwrap_or(line).trim()
 }
 
+pub fn is_conflict_marker(line: &str) -> bool {
+    ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker))
+}
+
 /// Parses one line; blank ones and comments give `None`.
 pub fn parse(line: &str, dialect: Dialect) -> Result<Option<Line<'_>>, Flaw> {
-    if ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker)) {
+    if is_conflict_marker(line) {
         return Err(("this is a marker of a merge conflict".into(), "resolve the conflict"));
     }
     if let Some(code) = template_code(line) {

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use crate::support::{Folder, samples};
+use crate::support::{Folder, Run, samples};
 
 const QA: &str = "generated/test_lists/qa/nightly.txt";
 const DB: &str = "generated/test_lists/test-db/l0_b200.yml";
@@ -168,4 +168,34 @@ fn branches_that_add_tests_in_different_places_merge_cleanly() {
     folder.tcc("build specs --check").succeeds();
     folder.tcc("build specs --out ../fresh").succeeds();
     assert!(folder.files("generated") == folder.files("../fresh"));
+}
+
+#[test]
+fn a_build_settles_a_conflict_only_among_its_own_lines() {
+    let spec = |names: &[&str]| {
+        LISTS.to_owned() + &names.iter().map(|name| test(name, "qa, ci")).collect::<String>()
+    };
+    let folder = Folder::with_spec(&spec(&["a"]));
+    folder.write(QA, "y.py::theirs\n").tcc("build specs").succeeds();
+    folder.commit();
+    for branch in ["b", "c"] {
+        folder.git(&format!("checkout -q -b {branch} main"));
+        folder.write("specs/main.tcc", spec(&["a", branch])).tcc("build specs").succeeds();
+        folder.commit();
+    }
+    let mut merge = folder.command("git");
+    merge.args(["-c", "user.name=t", "-c", "user.email=t@example.com", "merge", "b"]);
+    Run::of(&mut merge).exits(1);
+    let conflicted = folder.read(QA);
+    assert!(conflicted.contains("<<<<<<<") && folder.read(DB).contains("<<<<<<<"));
+
+    folder.write("specs/main.tcc", spec(&["a", "b", "c"])).tcc("build specs --check").exits(1);
+    folder.tcc("build specs").succeeds();
+    assert_eq!(folder.read(QA), "y.py::theirs\nx.py::a # tcc\nx.py::c # tcc\nx.py::b # tcc\n");
+    let db = &folder.load_yaml("generated")["test_lists/test-db/l0_b200.yml"];
+    assert_eq!(db["l0_b200"][0]["tests"], serde_json::json!(["x.py::a", "x.py::c", "x.py::b"]));
+
+    let foreign = conflicted.replace("=======", "y.py::more\n=======");
+    folder.write(QA, &foreign).tcc("build specs").exits(1).says("line 3: this is a merge conflict");
+    assert_eq!(folder.read(QA), foreign);
 }

@@ -46,6 +46,11 @@ impl<'a> Outline<'a> {
             has_version: false,
         };
         if path.ends_with(".txt") {
+            if let Some((position, _)) =
+                lines.iter().find(|(_, line)| test_list::is_conflict_marker(line))
+            {
+                return Err(format!("line {}: this is a merge conflict", position + 1));
+            }
             let entries = lines
                 .iter()
                 .filter_map(|(position, line)| Some((plain_name(line, Dialect::Qa)?, position)));

@@ -4,6 +4,7 @@
 //! of its tests is adopted where it stands. Every other byte survives.
 
 mod blocks;
+mod conflicts;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -38,8 +39,11 @@ pub fn merge(
     wanted: &[Wanted],
     owner: Owner,
 ) -> Result<String, Conflict> {
-    let lines = Lines::new(existing);
     let is_ours = |line: &str| Owner::of_line(line).is_some_and(|(theirs, _)| theirs == owner);
+    if let Some(settled) = conflicts::settled(existing, is_ours) {
+        return merge(path, &settled, wanted, owner);
+    }
+    let lines = Lines::new(existing);
     let outline = match Outline::read(path, &lines) {
         Ok(outline) => outline,
         // A broken file with nothing foreign in it is simply written anew.

@@ -8,7 +8,7 @@ use crate::diagnostic;
 use crate::emit::Outputs;
 use crate::formats::test_list::{self, Dialect};
 use crate::formats::{waives, yaml};
-use crate::source::FileId;
+use crate::source::{BOM, FileId};
 use crate::syntax;
 use crate::syntax::lexer::{Kind, Lexer};
 use crate::workspace::{Compiler, Files, Overrides};
@@ -60,7 +60,7 @@ pub fn formatter(text: &str) {
     }
 }
 
-/// Any text reads as a list, and a waiver that is added reads back, whatever stands around it.
+/// Any text reads as a list, and waivers can be added and removed, whatever stands around them.
 pub fn list(text: &str) {
     for entry in test_list::read(FileId::default(), text).entries {
         assert!(text[entry.span.range()].contains(entry.name.as_str()));
@@ -77,8 +77,11 @@ pub fn list(text: &str) {
         (parsed.name, parsed.argument.map(str::trim)),
         ("a.py::test_a[b]", Some(reason.trim()))
     );
-    let count = |text: &str| waives::read(FileId::default(), text).waivers.len();
-    assert_eq!(count(&waives::with_lines(text, vec![line.clone()])), count(text) + 1);
+    let read = |text: &str| waives::read(FileId::default(), text.trim_start_matches(BOM)).waivers;
+    let added = waives::with_lines(text, vec![line.clone()]);
+    let waivers = read(&added);
+    assert_eq!(waivers.len(), read(text).len() + 1);
+    assert!(read(&waives::without(&added, &waivers)).is_empty());
 }
 
 /// Any string is written so that it reads back, and any mapping that reads is written faithfully.

@@ -22,7 +22,7 @@ fn content(line: &str) -> &str {
 
 impl<'a> Lines<'a> {
     pub fn new(whole: &'a str) -> Self {
-        let (bom, text) = whole.split_at(if whole.starts_with(BOM) { BOM.len() } else { 0 });
+        let (bom, text) = whole.split_at(whole.len() - whole.trim_start_matches(BOM).len());
         Self {
             bom,
             text,

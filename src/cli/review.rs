@@ -281,6 +281,14 @@ pub fn show(arguments: &Show, console: &mut Console) -> Outcome {
 }
 
 pub fn report(arguments: &Report, console: &mut Console) -> Outcome {
+    let output = &arguments.output;
+    let is_precious = |old: Vec<u8>| !old.is_empty() && !old.starts_with(b"<!doctype html>");
+    if !paths::has_extension(output, &["html", "htm"]) && Disk.read(output).is_ok_and(is_precious) {
+        return Err(Failure(format!(
+            "{} exists and is no HTML page; name another file",
+            paths::shown(output)
+        )));
+    }
     with_project(arguments.specs.as_deref(), console, |_, overview, console| {
         sync::overwrite(&arguments.output, &review::page(overview))?;
         console.line(format!("wrote {}", arguments.output.display()));

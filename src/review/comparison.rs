@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::overview::{Feature, Overview, Profile};
 use super::values::{Leaf, leaves};
-use crate::plan::{Stage, Test, Waiver};
+use crate::plan::{List, Plan, Stage, Test, Waiver};
 use crate::value::{Node, Written};
 use crate::words::joined;
 
@@ -23,7 +23,7 @@ pub struct Comparison {
     pub added: Vec<String>,
     pub removed: Vec<String>,
     pub renamed: Vec<Renamed>,
-    /// Node IDs, GPU counts, marks and list membership.
+    /// Node IDs, GPU counts, marks, list membership, and where lists run.
     pub tests: Vec<TestChange>,
     pub waivers_added: Vec<WaiverChange>,
     pub waivers_removed: Vec<WaiverChange>,
@@ -99,6 +99,7 @@ impl Comparison {
         let pairs = comparison.pair_tests(base, head);
         comparison.compare_values(&pairs, base, head);
         comparison.compare_tests(&pairs, base, head);
+        comparison.compare_lists(base.plan, head.plan);
         (comparison.waivers_added, comparison.waivers_removed) =
             (waivers_only_in(head, base, head), waivers_only_in(base, head, head));
         let (old, new) = (base.coverage(), head.coverage());
@@ -205,6 +206,43 @@ impl Comparison {
             .map(|((_, what, old, new), tests)| TestChange { what, old, new, tests })
             .collect();
     }
+
+    /// A list that keeps its name may still move its tests to another stage or machine.
+    fn compare_lists(&mut self, base: &Plan, head: &Plan) {
+        let before: FxHashMap<_, _> = base.lists.iter().map(|list| (&list.name, list)).collect();
+        for list in &head.lists {
+            let Some(old) = before.get(&list.name) else { continue };
+            let (old, new) = (whereabouts(old), whereabouts(list));
+            if old == new {
+                continue;
+            }
+            let only_in = |one: &BTreeSet<String>, other| {
+                format!("{} {{ {} }}", list.name, joined(one.difference(other), ", "))
+            };
+            let members = head
+                .tests
+                .iter()
+                .filter(|test| test.lists(head).any(|(it, _)| it.name == list.name));
+            self.tests.push(TestChange {
+                what: "list",
+                old: only_in(&old, &new),
+                new: only_in(&new, &old),
+                tests: members.map(|test| test.name.to_string()).collect(),
+            });
+        }
+    }
+}
+
+/// The settings that decide where a list's tests run.
+fn whereabouts(list: &List) -> BTreeSet<String> {
+    let own = ["file", "platform"]
+        .into_iter()
+        .filter_map(|key| Some(format!("{key} = {}", list.keys.get(key)?.value)));
+    let mut settings: BTreeSet<_> = own.collect();
+    list.condition.for_each_leaf(&mut |path, node| {
+        settings.insert(format!("{} = {}", joined(path, "."), node.value));
+    });
+    settings
 }
 
 /// What a renamed test may keep: a node ID, or all of its values.

@@ -177,3 +177,26 @@ fn list_filters_and_show_explains() {
     insta::assert_snapshot!("show", folder.tcc("show gpt_oss_120b_eagle_triton_stress").stdout);
     folder.tcc("show qwen3_32b_stress").exits(2).says("did you mean `qwen3_32b_fp8_stress`?");
 }
+
+#[test]
+fn a_list_that_moves_to_another_stage_names_its_tests() {
+    let folder = Folder::with_spec(
+        "list ci { file = 'l0.yml', gpu = 'H100', gpu_count = 4, stage = 'pre_merge' }
+         test t { use base, node_id = 'x.py::t', lists = [ci] }",
+    );
+    folder.commit().edit("specs/main.tcc", "pre_merge", "post_merge");
+    let stage = |name: &str| format!("ci {{ terms.stage = \"{name}\" }}");
+    assert_eq!(
+        fields(&diff(&folder)["tests"], &["what", "old", "new", "tests"]),
+        json!([["list", stage("pre_merge"), stage("post_merge"), ["t"]]])
+    );
+}
+
+#[test]
+fn a_report_replaces_only_a_page() {
+    let folder = Folder::with_spec("test t { use base }");
+    folder.tcc("report -o specs/main.tcc").exits(2).says("is no HTML page");
+    for _ in 0..2 {
+        folder.tcc("report -o page").succeeds();
+    }
+}

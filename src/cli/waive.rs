@@ -138,9 +138,20 @@ impl Known {
     }
 
     fn hint<'a>(&'a self, test: &str, ids: impl Iterator<Item = &'a str>) -> String {
-        let near = did_you_mean(test, self.plan.tests.iter().map(|test| test.name.as_str()));
-        let near_id = || nearest_within(test, ids, 8).map(|id| format!("did you mean {id}?"));
-        near.or_else(near_id).map_or(String::new(), |hint| format!("; {hint}"))
+        let ids: Vec<_> = ids.collect();
+        // The name of a test that is gone, or an ID with its path from the repository's root.
+        let is_same = |id: &&str| {
+            test.ends_with(id) || id.strip_suffix(']').is_some_and(|id| id.ends_with(test))
+        };
+        let offer = |id| format!("did you mean {id}?");
+        let near = ids
+            .iter()
+            .copied()
+            .find(is_same)
+            .map(offer)
+            .or_else(|| did_you_mean(test, self.plan.tests.iter().map(|test| test.name.as_str())))
+            .or_else(|| nearest_within(test, ids, 8).map(offer));
+        near.map_or(String::new(), |hint| format!("; {hint}"))
     }
 
     /// Says why a waiver on `platform` might not do what its author thinks.
@@ -226,7 +237,7 @@ pub fn waive(arguments: &Waive, console: &mut Console) -> Outcome {
     }
     let mut messages = Vec::new();
     sync::edit(&known.waives_file, |text| {
-        let (present, mut new) = (read(text), Vec::new());
+        let (present, mut new, mut is_unrecorded) = (read(text), Vec::new(), false);
         for (id, &platform) in
             ids.iter().flat_map(|id| platforms.iter().map(move |platform| (id, platform)))
         {
@@ -234,7 +245,10 @@ pub fn waive(arguments: &Waive, console: &mut Console) -> Outcome {
                 waiver.name == *id
                     && (waiver.scope.is_none() || waiver.scope.as_deref() == platform)
             }) {
-                Some(waiver) => messages.push(format!("already waived: {}", line_of(waiver))),
+                Some(waiver) => {
+                    messages.push(format!("already waived: {}", line_of(waiver)));
+                    is_unrecorded |= !waiver.is_for(&reason);
+                }
                 None => {
                     messages
                         .push(format!("+{}", new.push_mut(waives::line(id, platform, &reason))));
@@ -246,6 +260,8 @@ pub fn waive(arguments: &Waive, console: &mut Console) -> Outcome {
                 }
             }
         }
+        messages.dedup();
+        messages.extend(is_unrecorded.then(|| format!("warning: a waiver that was there does not name {reason}; add that to its reason by hand")));
         messages.push(format!(
             "added {} to {}",
             count(new.len(), "waiver"),

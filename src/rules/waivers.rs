@@ -5,14 +5,22 @@ use rustc_hash::FxHashSet;
 use crate::plan::node_id::function_of;
 use crate::plan::{Plan, Waiver, Waivers};
 
-/// The pytest functions that the project's tests belong to.
+/// The pytest functions that the project's tests belong to, or did at the last build.
 pub struct OwnFunctions<'a>(FxHashSet<&'a str>);
 
 impl<'a> OwnFunctions<'a> {
     pub fn of(plan: &'a Plan) -> Self {
         let tests = if plan.waivers.is_empty() { &[][..] } else { &plan.tests };
         let of_tests = tests.iter().flat_map(|test| &test.node_ids).map(|id| function_of(&id.text));
-        Self(plan.suites.iter().map(|suite| suite.function.as_str()).chain(of_tests).collect())
+        let built = plan.list_files.iter().flat_map(|list| &list.built).map(|id| function_of(id));
+        Self(
+            plan.suites
+                .iter()
+                .map(|suite| suite.function.as_str())
+                .chain(of_tests)
+                .chain(built)
+                .collect(),
+        )
     }
 
     pub fn have(&self, name: &str) -> bool {

@@ -19,7 +19,11 @@ fn a_test_is_waived_by_name_and_unwaived_without_a_trace() {
         "{text}"
     );
     folder.tcc("build specs").succeeds().omits("warning[");
-    folder.tcc("waive qwen3_32b_fp8_stress --on B200 --reason again").says("already waived");
+    folder
+        .tcc("waive qwen3_32b_fp8_stress --on B200 --reason again")
+        .says("already waived")
+        .says("does not name again");
+    folder.tcc("waive qwen3_32b_fp8_stress --on B200 --bug 7").omits("warning");
     folder
         .tcc("unwaive qwen3_32b_fp8_stress --on B200")
         .succeeds()
@@ -64,4 +68,14 @@ fn renaming_a_waived_test_fails_the_build_and_offers_the_new_id() {
         .exits(1)
         .says("error[waiver_stale]")
         .says("conc512-qwen3_5_4b_stress]; else remove");
+    folder.tcc("unwaive qwen3_5_4b_fp8_stress").exits(2).says("conc512-qwen3_5_4b_fp8_stress]?");
+}
+
+#[test]
+fn renaming_the_function_of_a_waived_test_fails_the_build() {
+    let folder = Folder::with_shipped_specs();
+    folder.tcc("waive qwen3_5_4b_fp8_stress --bug 7").succeeds();
+    folder.tcc("build specs").succeeds();
+    folder.edit("specs/stress.tcc", "::test_disaggregated_stress_test", "::test_stress");
+    folder.tcc("build specs").exits(1).says("error[waiver_stale]");
 }

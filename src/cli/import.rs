@@ -45,7 +45,8 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
     };
     if import.tests + import.already_there == 0 {
         return Err(Failure(format!(
-            "found no config to import among {}",
+            "found no config to import among {}; a disaggregated config has `context_servers` or \
+             `generation_servers`, and what tcc generated is passed over",
             count(import.passed_over, "file")
         )));
     }

@@ -36,6 +36,11 @@ pub struct Existing {
 }
 
 impl Existing {
+    /// The project's folder of configs, if it holds `file`.
+    pub fn configs_folder_of(&self, file: &Path) -> Option<&Path> {
+        let folder = &self.compilation.as_ref()?.places.configs;
+        file.starts_with(folder).then_some(folder)
+    }
     pub fn load(specs: &Path) -> Result<Self, Refusal> {
         let files = Disk.walk(specs).unwrap_or_default();
         let file_names =

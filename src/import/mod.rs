@@ -73,7 +73,10 @@ pub fn import(survey: &Survey, specs: &Path) -> Result<Import, Refusal> {
     let mut taken = BTreeSet::new();
     for (test, (document, comments)) in read.plan.tests.iter().zip(&read.documents) {
         let source = &read.sources[test.span.file];
-        let file = paths::relative(roots[source.path.as_os_str()], &source.path);
+        // A config that already stands where the build writes must be taken over, not copied.
+        let root =
+            existing.configs_folder_of(&source.path).unwrap_or(roots[source.path.as_os_str()]);
+        let file = paths::relative(root, &source.path);
         match existing.document_at(&file) {
             Some(built) if *built == *document => already_there += 1,
             None if taken.insert(file.to_lowercase()) => {

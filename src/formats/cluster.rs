@@ -47,6 +47,7 @@ pub fn attach(test: &mut Test, document: Map) {
         sections: layout.sections(),
         contradictions: Vec::new(),
         nodes: None,
+        placeholders: Vec::new(),
         is_generation_only: false,
     };
     layout.account(&mut cluster, test);

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use super::Layout;
 use super::cluster::{self, Section, Stated};
 use crate::diagnostic::Findings;
-use crate::engine::options::Table;
+use crate::engine::options::{Table, Type};
 use crate::engine::{Setting, Settings};
 use crate::plan::{Cluster, Contradiction, Role, Test, Worker};
-use crate::value::{Map, Node};
+use crate::value::{Key, Map, Node};
 use crate::words::{count, is_identifier};
 
 pub struct SrtSlurm;
@@ -53,7 +53,7 @@ impl Layout for SrtSlurm {
             if has_aggregated && !is_disaggregated { &Role::ALL[2..] } else { &Role::ALL[..2] };
         for &role in roles {
             let (section, prefix) = names(role);
-            let is_variable = |(name, node): &(crate::value::Key, Node)| {
+            let is_variable = |(name, node): &(Key, Node)| {
                 is_identifier(name.as_str())
                     && node.value.as_str().is_some_and(|text| !text.contains('\0'))
             };
@@ -127,7 +127,19 @@ impl Layout for SrtSlurm {
     }
 
     fn account(&self, cluster: &mut Cluster, test: &Test) {
+        let swept = cluster.document.section("sweep").iter();
+        cluster.placeholders = swept.map(|(name, _)| format!("{{{name}}}")).collect();
         let resources = Settings::of(cluster.document.section("resources"));
+        // A count that is no number is not absent, and leaves the others in doubt.
+        let is_unreadable = |(key, node): &(Key, Node)| {
+            let option = SECTIONS.at(["resources", key.as_str()]);
+            option.is_some_and(|option| {
+                option.facts.types.has(Type::Int) && !option.facts.types.admit(&node.value)
+            })
+        };
+        if resources.own.iter().any(is_unreadable) {
+            return;
+        }
         let nodes = test
             .workers
             .iter()

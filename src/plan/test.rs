@@ -88,6 +88,8 @@ pub struct Cluster {
     pub contradictions: Vec<Contradiction>,
     /// Nodes in all, as the launcher counts them.
     pub nodes: Option<i64>,
+    /// Texts such as `{tp}`, which the launcher replaces with values of any type.
+    pub placeholders: Vec<String>,
     /// Whether the launcher leaves the context workers out.
     pub is_generation_only: bool,
 }

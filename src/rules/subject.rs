@@ -98,6 +98,14 @@ impl<'a> Subject<'a> {
         for (role, map) in &test.discarded {
             walk(*role, if role.is_some() { options } else { &SERVER }, map, true);
         }
+        for placeholder in test.cluster.iter().flat_map(|cluster| &cluster.placeholders) {
+            self.faults.retain(|(_, fault)| match fault {
+                Fault::WrongType { node, .. } | Fault::UnknownValue { node, .. } => {
+                    node.value.as_str().is_none_or(|text| !text.contains(placeholder))
+                }
+                _ => true,
+            });
+        }
         if let Some(schema) = &self.options.engine_schema {
             self.faults.retain(|(_, fault)| !schema.decides(fault));
         }

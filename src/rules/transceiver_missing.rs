@@ -1,9 +1,11 @@
 use super::prelude::*;
+use crate::value::Key;
 
 pub static RULE: Rule = Rule {
     name: "transceiver_missing",
     level: "error",
-    finds: "A context or generation role without `cache_transceiver_config.backend`. Generation-only configs need none.",
+    finds: "A context or generation role without `cache_transceiver_config.backend`. Generation-only configs need none, \
+            nor do those that have no model and only list their workers' URLs.",
     outcome: "The workers start, and the first request fails or hangs. The map without a backend is not enough.",
     example: Example::test(
         "generation { unset cache_transceiver_config }",
@@ -14,6 +16,16 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
     if !unit.settings.lacks("cache_transceiver_config.backend") || subject.transfer().is_none() {
+        return;
+    }
+    // The config of a front server alone gives only the addresses of workers that have their own.
+    let is_address =
+        |(key, _): &(Key, Node)| matches!(key.as_str(), "urls" | "num_instances" | "router");
+    let options = &unit.worker.options;
+    if subject.test.server.get("model").is_none()
+        && options.get("urls").is_some()
+        && options.iter().all(is_address)
+    {
         return;
     }
     // A misspelt or misplaced transceiver is already reported, and is the same slip.

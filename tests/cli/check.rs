@@ -148,3 +148,21 @@ fn a_comment_silences_a_rule_in_its_list_alone() {
     assert_eq!(folder.findings("a.txt"), [""; 0]);
     folder.tcc("check a.txt b.txt").says("b.txt:2").omits("a.txt");
 }
+
+#[test]
+fn a_front_servers_config_needs_no_transceiver() {
+    let config = "context_servers: {urls: ['a:1']}\ngeneration_servers: {urls: ['b:1']}\n";
+    let findings = |text: String| Folder::new().write("c.yaml", text).findings("c.yaml");
+    assert_eq!(findings(config.into()), [""; 0]);
+    assert!(findings(format!("model: m\n{config}")).contains(&"error transceiver_missing".into()));
+}
+
+#[test]
+fn workers_may_share_gpus_but_ranks_may_not() {
+    let findings = |gpus: u32| {
+        Folder::with_spec(&format!("test t {{ use base, workers.tp = 2, gpu_count = {gpus} }}"))
+            .findings("specs")
+    };
+    assert_eq!(findings(2), [""; 0]);
+    assert_eq!(findings(1), ["warning resources_mismatch"]);
+}

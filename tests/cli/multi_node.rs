@@ -97,6 +97,13 @@ fn hand_written_recipes_are_checked_with_what_they_state() {
         findings(&[("  gpus_per_prefill: 2\n", ""), ("prefill_workers: 3", "prefill_workers: 2")]),
         ["error resources_mismatch"]
     );
+    assert_eq!(
+        findings(&[("decode_nodes: 2", "decode_nodes: x"), ("  gpus_per_decode: 8\n", "")]),
+        ["error invalid_value"]
+    );
+    let swept = ("tensor_parallel_size: 8", "tensor_parallel_size: '{tp}'");
+    assert_eq!(findings(&[swept]), ["error invalid_value"]);
+    assert_eq!(findings(&[swept, ("name: t\n", "name: t\nsweep: {tp: [4, 8]}\n")]), [""; 0]);
     assert_eq!(findings(&[("isl: 1024", "isl: 9000")]), ["error prompt_above_budget"]);
     assert_eq!(findings(&with_moe("precision: fp8")), [""; 0]);
     assert_eq!(findings(&with_moe("precision: fp4")), ["error moe_backend_unsupported"]);

@@ -355,6 +355,9 @@ pub fn key_hint(
     if let Some(long) = longhand(key).filter(|long| root.get(long).is_some()) {
         return Some(format!("`{key}` is short for `{long}` only at the root of a role in a spec"));
     }
+    if let Some(long) = longhand(&key.to_lowercase()).filter(|long| root.get(long).is_some()) {
+        return Some(format!("did you mean `{long}`, or in a spec `{}`?", key.to_lowercase()));
+    }
     let all = root.all();
     let elsewhere: Vec<_> =
         all.iter().copied().filter(is_current).filter(|option| option.name() == key).collect();
@@ -397,11 +400,23 @@ fn type_hint(option: &OptionInfo, value: &Value, releases: Releases) -> String {
         }
         Value::Null if types.has(Type::Map) => "leave it out instead, or `unset` it".into(),
         Value::Float(_) if types.has(Type::Int) => {
-            "write a whole number; in a spec, `//` divides to an int".into()
+            "write a whole number, without a dot; where a spec divides, use `//`".into()
         }
-        Value::Str(text) if is_numeric && text.parse::<f64>().is_ok_and(f64::is_finite) => {
-            "drop any quotes; in YAML a float needs a dot and a signed exponent, as in 1.0e-5"
-                .into()
+        Value::Str(text) if is_numeric && text.parse::<f64>().is_ok_and(f64::is_finite) => match (
+            text.contains(['e', 'E']),
+            types.has(Type::Float),
+        ) {
+            (false, _) => "drop the quotes",
+            (true, false) => "write out its digits, without quotes",
+            (true, true) => {
+                "drop any quotes; in YAML a float needs a dot and a signed exponent, as in 1.0e-5"
+            }
+        }
+        .into(),
+        Value::Float(_) if types.has(Type::Enum) => format!("put it in quotes: \"{value}\""),
+        _ if types.has(Type::List) && option.facts.items.admit(value) => "put it in [ ]".into(),
+        Value::Str(_) if option.facts.items.has(Type::TestList) => {
+            "write the names of `list` declarations, in [ ] and without quotes".into()
         }
         Value::Str(_) if types.has(Type::Model) || option.facts.items.has(Type::Model) => {
             "declare `model NAME { path = \"...\" }`, and write its name without quotes".into()

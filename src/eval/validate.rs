@@ -51,9 +51,14 @@ impl Machine<'_> {
                     ));
                 }
                 let known = parent.map_or(table, |parent| &parent.children);
-                wording
-                    .help
-                    .get_or_insert_with(|| choices(key, known.iter().map(|option| option.name())));
+                let names = known.iter().map(|option| option.name());
+                // As `timeout` for `timeout_minutes`, or `generation_servers` for `generation`.
+                let overlaps =
+                    |name: &&str| key.len() > 2 && (name.starts_with(key) || key.starts_with(name));
+                wording.help.get_or_insert_with(|| match names.clone().find(overlaps) {
+                    Some(name) => format!("did you mean `{name}`?"),
+                    None => choices(key, names),
+                });
             }
             self.error(code::INVALID_SPEC, wording.span(), &wording.message)
                 .maybe_help(wording.help);

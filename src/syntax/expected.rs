@@ -33,7 +33,12 @@ pub fn report(
     } else if faulty.start == 0 && !DECLARATION_KEYWORDS.contains(&tokens[0].text) {
         let first = tokens[0];
         let message = format!("expected a declaration, found {}", describe(Some(first)));
-        (first.range(), message, Some(choices(first.text, DECLARATION_KEYWORDS)))
+        let help = match first.text {
+            "//" | "/" => "a comment starts with `#`".into(),
+            "<" | ">" | "==" => "this looks like a merge conflict; resolve it".into(),
+            word => choices(word, DECLARATION_KEYWORDS),
+        };
+        (first.range(), message, Some(help))
     } else {
         let message = format!("expected {}, found {}", phrases(wanted), describe(found));
         (place, message, hint(&tokens, found, wanted))
@@ -120,6 +125,9 @@ fn hint(statement: &[Token], found: Option<Token>, wanted: &[Rule]) -> Option<St
             "put the `{` on this line"
         }
         (.., "\n") if wanted.contains(&Rule::number) => "to go on over several lines, use ( )",
+        _ if statement.windows(2).any(|pair| pair[0].text == found && pair[1].text == "=") => {
+            "settings need a comma or a line break between them"
+        }
         _ => return None,
     };
     Some(hint.into())

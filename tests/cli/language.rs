@@ -244,6 +244,14 @@ fn meaningless_specs_are_refused() {
         ("node_id = \"t.py::t[a#b]\"", "invalid_spec", "cuts a line"),
         ("marks.skip_pre_hoper = true", "invalid_spec", "skip_pre_hopper"),
         ("env.A = 1", "invalid_spec", "write \"1\""),
+        ("timeout = 30", "invalid_spec", "did you mean `timeout_minutes`?"),
+        ("generation_servers.tp = 2", "invalid_spec", "did you mean `generation`?"),
+        ("workers.TP = 2", "unknown_option", "in a spec `tp`"),
+        ("workers.tp = \"2\"", "invalid_value", "help: drop the quotes"),
+        ("gpus = \"B200\"", "invalid_spec", "put it in [ ]"),
+        ("node_id = \"t.py::t\", lists = [\"qa\"]", "invalid_spec", "without quotes"),
+        ("workers { tp = 2 pp = 2 }", "syntax_error", "need a comma"),
+        ("let a = 1\n// note", "syntax_error", "starts with `#`"),
         ("env.A = \"${HOME}/cache\"", "unknown_name", "single quotes: '${HOME}'"),
         (
             "profile wide { tp = 8 }\ntest t { use base, use wide }",
@@ -276,7 +284,7 @@ fn meaningless_specs_are_refused() {
             "invalid_spec",
             "of type int",
         ),
-        ("project { release = 1.3 }", "invalid_spec", "must be a string"),
+        ("project { release = 1.3 }", "invalid_spec", "in quotes: \"1.3\""),
     ]);
 }
 

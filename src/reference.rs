@@ -61,8 +61,8 @@ fn the_rule_reference_is_current() {
         .map(|rule| format!("| [`{0}`](#{0}) | {1} |\n", rule.name, rule.finds))
         .collect();
     let pages = joined(rules::all().map(|rule| rule.explanation()), "\n");
-    let intro = "`tcc explain RULE` prints the same pages, and [Checking](checking.md) says how to silence a rule.\n\
-                 The examples are for release 1.3.";
+    let intro = "`tcc explain RULE` prints the same pages, and [Checking](checking.md) says how to \
+                 silence a rule.\nThe examples are for release 1.3.";
     holds(
         "rules.md",
         &format!("# Rules\n\n{intro}\n\n| Rule | Finds |\n|---|---|\n{rows}\n{pages}"),
@@ -71,7 +71,8 @@ fn the_rule_reference_is_current() {
 
 #[test]
 fn the_option_reference_is_current() {
-    let intro = "These facts come from reading TensorRT-LLM's source; none was confirmed on a running engine.\n\
+    let intro = "These facts come from reading TensorRT-LLM's source; none was confirmed on a \
+                 running engine.\n\
                  A model may have defaults of its own for keys that a config leaves out.";
     let tables = [
         table("The top level of a disaggregated config", &SERVER, &ROLE),

@@ -173,7 +173,10 @@ fn show(changes: &[Change], arguments: &Arguments, console: &mut Console) {
         lines.iter().take(room).for_each(|(style, line)| console.line_in(*style, line));
         if lines.len() > room {
             let left = count(changes.len() - shown, "file");
-            return console.line(format!("... the diff is cut here, with {left} to go; `git diff` shows all of it, as does `--dry-run` before a build"));
+            return console.line(format!(
+                "... the diff is cut here, with {left} to go; `git diff` shows all of it, as does \
+                 `--dry-run` before a build"
+            ));
         }
         room -= lines.len();
     }

@@ -122,8 +122,8 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
             .unwrap_or("no findings")
     );
     if files == 0 && checked.projects.is_empty() && passed_over > 0 {
-        summary += "\ntcc knows *.tcc specs, test lists, waivers, multi-node files for TensorRT-LLM, \
-                    and configs that have `context_servers` or `generation_servers`";
+        summary += "\ntcc knows *.tcc specs, test lists, waivers, multi-node files for \
+                    TensorRT-LLM, and configs that have `context_servers` or `generation_servers`";
     } else if arguments.fix {
         summary += &format!("; fixed {fixed}");
     }

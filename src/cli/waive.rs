@@ -261,7 +261,12 @@ pub fn waive(arguments: &Waive, console: &mut Console) -> Outcome {
             }
         }
         messages.dedup();
-        messages.extend(is_unrecorded.then(|| format!("warning: a waiver that was there does not name {reason}; add that to its reason by hand")));
+        messages.extend(is_unrecorded.then(|| {
+            format!(
+                "warning: a waiver that was there does not name {reason}; add that to its \
+                 reason by hand"
+            )
+        }));
         messages.push(format!(
             "added {} to {}",
             count(new.len(), "waiver"),
@@ -320,7 +325,10 @@ pub fn unwaive(arguments: &Unwaive, console: &mut Console) -> Outcome {
         runs.iter()
             .for_each(|run| console.line(format!("  runs in {} ({})", run.list, run.stage.name())));
         if runs.iter().all(|run| run.stage != Stage::PreMerge) {
-            console.line("  no pre-merge stage runs it, so the pull request's CI will prove nothing about it");
+            console.line(
+                "  no pre-merge stage runs it, so the pull request's CI will prove nothing \
+                 about it",
+            );
         }
         left.iter().filter(|waiver| waiver.name == *id).for_each(|waiver| {
             console.line(format!(

@@ -19,11 +19,13 @@ pub fn module(plan: &Plan, configs: &str) -> String {
         .iter()
         .for_each(|test| test.suite.into_iter().for_each(|suite| members[suite].push(test)));
     let suites = plan.suites.iter().zip(&members).map(|(suite, tests)| {
+        let field = |param: &Param| format!("{}: {}", param.name, annotation(param, tests));
+        let arguments = suite.arguments.iter().map(|name| Text(name));
         context! {
             name => suite.name.as_str(),
             class => class_name(suite),
-            fields => suite.params.iter().map(|param| format!("{}: {}", param.name, annotation(param, tests))).collect::<Vec<_>>(),
-            arguments => format!("[{}]", joined(suite.arguments.iter().map(|name| Text(name)), ", ")),
+            fields => suite.params.iter().map(field).collect::<Vec<_>>(),
+            arguments => format!("[{}]", joined(arguments, ", ")),
             entries => in_parallel(tests, |out, test| entry(out, plan, suite, test)),
         }
     });

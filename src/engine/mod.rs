@@ -10,9 +10,11 @@ pub mod options;
 mod release;
 pub mod schema;
 pub mod support;
+mod wording;
 mod worker;
 
 pub use release::{History, Release, Releases, Standing};
+pub use wording::Wording;
 pub use worker::{Effective, Runtime, Setting, Settings, Speculation};
 
 /// Reads one of the embedded tables.

@@ -62,9 +62,17 @@ fn of_option(option: &OptionInfo, releases: Releases) -> Json {
     }
     if let Some(selector) = facts.variant_by.as_ref().and_then(|key| option.children.get(key)) {
         let variants = selector.facts.values_in(releases).map(|value| {
-            let foreign = option.children.iter().filter(|child| !child.belongs_to(option.variant_named(value)));
-            let refused: Object<_, _> = foreign.map(|child| (child.name().to_owned(), json!(false))).collect();
-            json!({ "if": { "properties": { selector.name(): { "const": value } }, "required": [selector.name()] }, "then": { "properties": refused } })
+            let foreign = option
+                .children
+                .iter()
+                .filter(|child| !child.belongs_to(option.variant_named(value)));
+            let refused: Object<_, _> =
+                foreign.map(|child| (child.name().to_owned(), json!(false))).collect();
+            let key = selector.name();
+            json!({
+                "if": { "properties": { key: { "const": value } }, "required": [key] },
+                "then": { "properties": refused },
+            })
         });
         schema["allOf"] = variants.collect();
     }

@@ -149,8 +149,15 @@ impl<'p> Machine<'p> {
         let Ok(Value::Str(text)) = self.evaluate(&declaration.name, place) else { return Ok(()) };
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
         if text.is_empty() || text.len() > LONGEST_NAME || !text.bytes().all(is_allowed) {
-            self.error(code::INVALID_SPEC, span, format!("{} cannot be the name of a test", Value::Str(text).brief()))
-                .help(format!("use 1 to {LONGEST_NAME} letters, digits, `_`, `.` and `-`; `id` takes freer text for the node ID"));
+            self.error(
+                code::INVALID_SPEC,
+                span,
+                format!("{} cannot be the name of a test", Value::Str(text).brief()),
+            )
+            .help(format!(
+                "use 1 to {LONGEST_NAME} letters, digits, `_`, `.` and `-`; `id` takes freer text \
+                 for the node ID"
+            ));
         } else if let Some(&first) = expansion.by_name.get(&text) {
             self.report_twin(&text, (span, place.scope), &expansion.instances[first]);
         } else {

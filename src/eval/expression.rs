@@ -158,7 +158,7 @@ impl<'p> Machine<'p> {
         use std::fmt::Write;
         let mut text = String::with_capacity(64);
         for part in parts {
-            if let Kind::Scalar(Value::Str(plain)) = &part.kind {
+            if let Some(plain) = part.plain_text() {
                 text += plain;
                 continue;
             }

@@ -120,8 +120,10 @@ impl<'p> Machine<'p> {
         }
         Err(finding
             .help(match at_statement {
-                Some(_) => "conditions of `if` statements and keys come before final values; use a loop variable, \
-                            a parameter, or `a if condition else b` in the value",
+                Some(_) => {
+                    "conditions of `if` statements and keys come before final values; use a loop \
+                     variable, a parameter, or `a if condition else b` in the value"
+                }
                 None => "only the values in a test, a suite or a profile can read it",
             })
             .into())

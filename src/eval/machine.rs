@@ -288,7 +288,10 @@ impl<'p> Machine<'p> {
             finding.related(link.span, format!("`{}` is set here", link.name));
         }
         if chain[0].is_setting {
-            finding.help("a reference reads the final value, not an earlier one; name the starting value with `let`");
+            finding.help(
+                "a reference reads the final value, not an earlier one; name the starting value \
+                 with `let`",
+            );
         }
         Failed
     }

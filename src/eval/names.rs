@@ -16,7 +16,7 @@ use crate::source::Span;
 use crate::syntax::ast::{
     Block, Declaration, Expression, ExpressionKind, File, Name, Path, SegmentKind, Statement, Step,
 };
-use crate::value::{Text, Value};
+use crate::value::Text;
 use crate::words::{choices, count, did_you_mean};
 
 /// Every declared name, with the places that use it.
@@ -331,10 +331,11 @@ impl<'p> Resolver<'_, 'p> {
                         && let Some(unknown) = self.findings.0.get_mut(reported)
                     {
                         unknown.help(format!(
-                "braces in double quotes hold an expression; for the environment variable, use single quotes: '${{{name}}}'"
-            ));
+                            "braces in double quotes hold an expression; for the environment \
+                             variable, use single quotes: '${{{name}}}'"
+                        ));
                     }
-                    follows_dollar = matches!(&part.kind, ExpressionKind::Scalar(Value::Str(text)) if text.ends_with('$'));
+                    follows_dollar = part.plain_text().is_some_and(|text| text.ends_with('$'));
                 }
             }
             kind => {

@@ -10,8 +10,10 @@ use crate::engine::options::spelt_out;
 use crate::limits;
 use crate::plan::{Allow, Role};
 use crate::source::Span;
-use crate::syntax::ast::{Block, Conditional, Expression, Name, Segment, SegmentKind, Statement};
-use crate::value::{Key, Value, Via};
+use crate::syntax::ast::{
+    Block, Conditional, Expression, ExpressionKind, Name, Segment, SegmentKind, Statement,
+};
+use crate::value::{Key, Via};
 
 /// What a statement does at the end of its path.
 #[derive(Clone, Copy)]
@@ -289,14 +291,14 @@ impl<'p> Machine<'p> {
 
     fn allow(&mut self, rule: &Name, reason: &Expression, place: Place) -> Outcome<()> {
         if self.run.subject == Subject::Other {
-            let help = "put it in a test, a suite or a profile; `project { rules { ... } }` sets levels for all tests";
+            let help = "put it in a test, a suite or a profile; `project { rules { ... } }` sets \
+                        levels for all tests";
             return Err(self
                 .error(code::INVALID_SPEC, rule.span, "`allow` has no test to apply to here")
                 .help(help)
                 .into());
         }
-        if matches!(&reason.kind, crate::syntax::ast::ExpressionKind::Scalar(Value::Str(text)) if text.trim().is_empty())
-        {
+        if reason.plain_text().is_some_and(|text| text.trim().is_empty()) {
             self.error(code::INVALID_SPEC, reason.span, "the reason is empty")
                 .help("tell the next reader why this is fine");
         }
@@ -307,7 +309,7 @@ impl<'p> Machine<'p> {
 
 fn lazy<'p>(expression: &'p Expression, place: Place) -> Bound<'p> {
     match &expression.kind {
-        crate::syntax::ast::ExpressionKind::Scalar(value) => Bound::Known(Ok(value.clone())),
+        ExpressionKind::Scalar(value) => Bound::Known(Ok(value.clone())),
         _ => Bound::Lazy { expression, scope: place.scope, values: Box::default() },
     }
 }

@@ -202,8 +202,15 @@ impl<'p> Machine<'p> {
             .filter(|lists| lists.value.as_list().is_some_and(|lists| !lists.is_empty()));
         let has_case = suite.is_some() || test.keys.get("node_id").is_some();
         if let Some(lists) = lists.filter(|_| !has_case && test.is_whole) {
-            self.error(code::INVALID_SPEC, lists.span(), format!("test `{}` has no node ID to put in a list", test.name))
-                .help("give it a suite, or set `node_id` to the hand-written pytest case that uses its config");
+            self.error(
+                code::INVALID_SPEC,
+                lists.span(),
+                format!("test `{}` has no node ID to put in a list", test.name),
+            )
+            .help(
+                "give it a suite, or set `node_id` to the hand-written pytest case that uses \
+                 its config",
+            );
         }
         // Without its ID, its waivers would look stale.
         test.is_whole &= self.findings.len() == reported && has_case != test.node_ids.is_empty();

@@ -47,7 +47,8 @@ impl Machine<'_> {
                     let or_use = profile
                         .map_or(String::new(), |via| format!(", or the `use` of {},", via.what));
                     wording.help = Some(format!(
-                        "`{key}` is an option of a worker; put it{or_use} in `workers {{ }}`, `context {{ }}` or `generation {{ }}`"
+                        "`{key}` is an option of a worker; put it{or_use} in `workers {{ }}`, \
+                         `context {{ }}` or `generation {{ }}`"
                     ));
                 }
                 let known = parent.map_or(table, |parent| &parent.children);

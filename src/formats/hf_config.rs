@@ -72,7 +72,9 @@ pub fn facts(config: &Json, quant_config: Option<&Json>, origin: &Origin) -> Res
     let (heads, layers) =
         (int(&["num_attention_heads", "n_head"]), int(&["num_hidden_layers", "n_layer"]));
     if heads.is_none() && layers.is_none() {
-        return Err("it states neither num_attention_heads nor num_hidden_layers, so it is no model's config".into());
+        return Err("it states neither num_attention_heads nor num_hidden_layers, so it is no \
+                    model's config"
+            .into());
     }
     let is_mla = get(&["kv_lora_rank", "q_lora_rank"]).is_some();
     let section = quant_config

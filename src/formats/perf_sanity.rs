@@ -187,9 +187,16 @@ fn write_pairs(env: &Map, findings: &mut Findings) -> Option<String> {
         let value = node.value.as_str()?;
         if !is_plain_word(value) {
             findings
-                .error(code::INVALID_SPEC, node.span(), format!("a perf-sanity file cannot carry this value of `{name}`"))
+                .error(
+                    code::INVALID_SPEC,
+                    node.span(),
+                    format!("a perf-sanity file cannot carry this value of `{name}`"),
+                )
                 .note("its variables are one string of NAME=value words, which a shell reads")
-                .help("avoid blanks, quotes and shell operators, or write the whole string in `extra { environment { ... } }`");
+                .help(
+                    "avoid blanks, quotes and shell operators, or write the whole string in `extra \
+                     { environment { ... } }`",
+                );
         }
         Some(format!("{name}={value}"))
     });

@@ -186,7 +186,8 @@ fn write_specs(
 
     let mut texts: BTreeMap<String, String> = BTreeMap::new();
     for (name, path) in models {
-        let heading = "# Checkpoints. Give one an `hf_config`, or facts such as `quant` and `heads`, and more rules apply to its tests.\n\n";
+        let heading = "# Checkpoints. Give one an `hf_config`, or facts such as `quant` and \
+                       `heads`, and more rules apply to its tests.\n\n";
         *texts.entry("models".into()).or_insert(heading.into()) +=
             &format!("model {name} {{ path = {} }}\n", crate::value::quoted(path));
     }

@@ -29,14 +29,18 @@ pub fn by_file(compilation: &Compilation, session: &Session) -> BTreeMap<PathBuf
 
 fn diagnostic(finding: &Finding, sources: &Sources, uri: impl Fn(Span) -> String) -> Json {
     let range = |span: Span| protocol::range(&sources[span.file], span.range());
-    let related = finding.related.iter().map(|label| json!({ "location": { "uri": uri(label.span), "range": range(label.span) }, "message": label.text }));
+    let related = finding.related.iter().map(|label| {
+        let location = json!({ "uri": uri(label.span), "range": range(label.span) });
+        json!({ "location": location, "message": label.text })
+    });
+    let parts = [&finding.message].into_iter().chain(&finding.notes);
     let help = finding.help.as_ref().map(|help| format!("help: {help}"));
     json!({
         "range": range(finding.span()),
         "severity": if finding.is_error() { 1 } else { 2 },
         "code": finding.rule,
         "source": "tcc",
-        "message": words::joined([&finding.message].into_iter().chain(&finding.notes).chain(&help), "\n"),
+        "message": words::joined(parts.chain(&help), "\n"),
         "relatedInformation": related.collect::<Vec<_>>(),
     })
 }

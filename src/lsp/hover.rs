@@ -25,7 +25,10 @@ pub fn hover(open: &Open, params: &Json) -> Json {
         .point(params)
         .and_then(|point| tests(open, point).or_else(|| symbol(open, point)))
         .or_else(|| word(open, &cursor));
-    text.map_or(Json::Null, |text| json!({ "contents": { "kind": "markdown", "value": text }, "range": protocol::range(open.source, cursor.word) }))
+    text.map_or(Json::Null, |text| {
+        let range = protocol::range(open.source, cursor.word);
+        json!({ "contents": { "kind": "markdown", "value": text }, "range": range })
+    })
 }
 
 /// On a test's name: all that tcc derives for it.

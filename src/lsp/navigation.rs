@@ -105,8 +105,15 @@ pub fn symbols(open: &Open) -> Json {
             let start = before.strip_suffix(detail).map_or(name.range().start, str::len);
             let whole = super::protocol::range(open.source, start..end.range().end);
             let text = open.compilation.sources.text(name);
-            let text = Some(text.trim_matches('"')).filter(|text| !text.trim().is_empty()).unwrap_or(text);
-            symbols.push(json!({ "name": text, "detail": detail, "kind": kind, "range": whole, "selectionRange": open.range(name) }));
+            let text =
+                Some(text.trim_matches('"')).filter(|text| !text.trim().is_empty()).unwrap_or(text);
+            symbols.push(json!({
+                "name": text,
+                "detail": detail,
+                "kind": kind,
+                "range": whole,
+                "selectionRange": open.range(name),
+            }));
         });
     }
     symbols.into()
@@ -117,5 +124,6 @@ pub fn formatting(open: &Open) -> Json {
     let text = &open.source.text;
     let is_sound = open.file.is_some_and(|file| syntax::parse(file, text).1.is_empty());
     let formatted = is_sound.then(|| syntax::format(text)).filter(|formatted| formatted != text);
-    formatted.map(|formatted| json!({ "range": protocol::range(open.source, 0..text.len()), "newText": formatted })).into_iter().collect()
+    let whole = protocol::range(open.source, 0..text.len());
+    formatted.map(|formatted| json!({ "range": whole, "newText": formatted })).into_iter().collect()
 }

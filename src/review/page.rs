@@ -38,17 +38,27 @@ pub fn page(overview: &Overview) -> String {
     let models: BTreeSet<&str> = overview.tests.iter().map(Profile::model).collect();
     let grid = models.iter().map(|&model| {
         let row = columns.iter().enumerate().map(|(position, feature)| {
-            let Cell { running, waived } = cells.get(&(model, feature.clone())).copied().unwrap_or_default();
-            context!(running, waived, feature => feature.value.clone(), first => starts_group(position))
+            let cell = cells.get(&(model, feature.clone())).copied();
+            let Cell { running, waived } = cell.unwrap_or_default();
+            let (feature, first) = (feature.value.clone(), starts_group(position));
+            context!(running, waived, feature, first)
         });
         context!(model => model.to_owned(), cells => row.collect::<Vec<_>>())
     });
     let waived = overview.tests.iter().filter(|profile| !profile.waivers.is_empty()).count();
     let unlisted = overview.tests.iter().filter(|profile| profile.listed_on.is_empty()).count();
+    let summary = format!(
+        "{} of {}: {waived} with waivers, {unlisted} in no list.",
+        count(overview.tests.len(), "test"),
+        count(models.len(), "model")
+    );
+    let group = |group: &[Feature]| context!(name => group[0].kind.name(), span => group.len());
+    let heading =
+        |at: usize| context!(name => columns[at].value.clone(), first => starts_group(at));
     let context = context! {
-        summary => format!("{} of {}: {waived} with waivers, {unlisted} in no list.", count(overview.tests.len(), "test"), count(models.len(), "model")),
-        groups => columns.chunk_by(|a, b| a.kind == b.kind).map(|group| context!(name => group[0].kind.name(), span => group.len())).collect::<Vec<_>>(),
-        columns => columns.iter().enumerate().map(|(position, it)| context!(name => it.value.clone(), first => starts_group(position))).collect::<Vec<_>>(),
+        summary,
+        groups => columns.chunk_by(|a, b| a.kind == b.kind).map(group).collect::<Vec<_>>(),
+        columns => (0..columns.len()).map(heading).collect::<Vec<_>>(),
         grid => grid.collect::<Vec<_>>(),
         lists => hours(overview),
         bugs => bugs(overview),
@@ -62,7 +72,12 @@ fn hours(overview: &Overview) -> Vec<Value> {
     let most = hours.values().copied().fold(f64::MIN_POSITIVE, f64::max);
     let row = |list: &crate::plan::List| {
         let hours = hours[list.name.as_str()];
-        context!(name => list.name.to_string(), stage => list.stage().name(), hours => hours.to_string(), percent => (100.0 * hours / most) as u8)
+        context! {
+            name => list.name.to_string(),
+            stage => list.stage().name(),
+            hours => hours.to_string(),
+            percent => (100.0 * hours / most) as u8,
+        }
     };
     overview.plan.lists.iter().map(row).collect()
 }
@@ -72,14 +87,19 @@ fn bugs(overview: &Overview) -> Vec<Value> {
     let mut bugs: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
     for profile in &overview.tests {
         for waiver in &profile.waivers {
-            let line = context!(test => profile.test.name.to_string(), platform => waiver.place().to_owned());
+            let (test, platform) = (profile.test.name.to_string(), waiver.place().to_owned());
+            let line = context!(test, platform);
             bugs.entry(waiver.reason.as_deref().unwrap_or("no reason")).or_default().push(line);
         }
     }
     let mut bugs: Vec<_> = bugs.into_iter().collect();
     bugs.sort_by_key(|(_, waivers)| std::cmp::Reverse(waivers.len()));
-    let is_link = |reason: &str| reason.starts_with("https://") && !reason.contains(' ');
-    bugs.into_iter().map(|(reason, waivers)| context!(reason => reason.to_owned(), is_link => is_link(reason), count => count(waivers.len(), "waiver"), waivers)).collect()
+    let bug = |(reason, waivers): (&str, Vec<Value>)| {
+        let is_link = reason.starts_with("https://") && !reason.contains(' ');
+        let count = count(waivers.len(), "waiver");
+        context!(reason => reason.to_owned(), is_link, count, waivers)
+    };
+    bugs.into_iter().map(bug).collect()
 }
 
 fn row(profile: &Profile) -> Value {
@@ -89,6 +109,10 @@ fn row(profile: &Profile) -> Value {
         .iter()
         .filter(|feature| feature.kind != Kind::Model)
         .map(|feature| &feature.value);
+    let tags = profile.features_on(profile.listed_on).map(|feature| feature.value);
+    let waivers = profile.waivers.iter().map(|waiver| {
+        format!("{}: {}", waiver.place(), waiver.reason.as_deref().unwrap_or("no reason"))
+    });
     context! {
         name => test.name.to_string(),
         model => profile.model().to_owned(),
@@ -96,8 +120,8 @@ fn row(profile: &Profile) -> Value {
         gpus => test.gpu_count(),
         features => joined(shown, ", "),
         // For the grid's filter, between bars so that no name matches inside another.
-        tags => format!("|{}|", joined(profile.features_on(profile.listed_on).map(|feature| feature.value), "|")),
+        tags => format!("|{}|", joined(tags, "|")),
         lists => joined(&profile.lists, ", "),
-        waivers => joined(profile.waivers.iter().map(|waiver| format!("{}: {}", waiver.place(), waiver.reason.as_deref().unwrap_or("no reason"))), "; "),
+        waivers => joined(waivers, "; "),
     }
 }

@@ -207,7 +207,12 @@ pub fn human(comparison: &Comparison) -> Vec<(bool, String)> {
 pub fn markdown(comparison: &Comparison) -> String {
     let attempt = |(most_items, most_names)| {
         let sections = Style { code: code_span, most_items, most_names }.sections(comparison);
-        let context = context!(base => code_span(&comparison.base), notes => comparison.notes.clone(), verdict => verdict(comparison), sections => Serde(sections));
+        let context = context! {
+            base => code_span(&comparison.base),
+            notes => comparison.notes.clone(),
+            verdict => verdict(comparison),
+            sections => Serde(sections),
+        };
         emit::render(include_str!("templates/comment.md.jinja"), context)
     };
     let mut attempts = [(200, 200), (50, 50), (20, 10), (5, 3)].into_iter().map(attempt);

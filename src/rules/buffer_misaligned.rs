@@ -5,7 +5,8 @@ pub static RULE: Rule = Rule {
     name: "buffer_misaligned",
     level: "error; a warning if the runtime is not surely CPP; `--fix` rounds up",
     finds: "A `max_tokens_in_buffer` that is no whole number of KV cache blocks.",
-    outcome: "The CPP transceiver exits at start-up. The block size is the effective one: 64 for MLA models on Hopper, whatever the config says.",
+    outcome: "The CPP transceiver exits at start-up. The block size is the effective one: 64 for \
+              MLA models on Hopper, whatever the config says.",
     example: Example::test(
         "workers { cache_transceiver_config.max_tokens_in_buffer = 5000 }",
         "workers { cache_transceiver_config.max_tokens_in_buffer = 5024 }",

@@ -3,7 +3,8 @@ use super::prelude::*;
 pub static RULE: Rule = Rule {
     name: "draft_model_mismatch",
     level: "error",
-    finds: "A draft model whose `drafts_for` does not name the test's model, or MTP on a checkpoint without MTP layers.",
+    finds: "A draft model whose `drafts_for` does not name the test's model, or MTP on a \
+            checkpoint without MTP layers.",
     outcome: "The worker fails while loading, or drafts tokens that are all rejected.",
     example: Example::test_of(
         "mtp_layers = 0",

@@ -4,7 +4,8 @@ pub static RULE: Rule = Rule {
     name: "draft_tokens_above_budget",
     level: "error with speculation, else a warning",
     finds: "A generation worker whose `max_num_tokens` cannot hold a full batch with its draft tokens.",
-    outcome: "Fewer requests run at once than `max_batch_size` says, and CUDA graphs stop there. With speculation this has hung real jobs.",
+    outcome: "Fewer requests run at once than `max_batch_size` says, and CUDA graphs stop there. \
+              With speculation this has hung real jobs.",
     example: Example::test(
         "workers { speculative_config { decoding_type = \"MTP\", max_draft_len = 3 } }\ngeneration { max_batch_size = 64, max_num_tokens = 128 }",
         "workers { speculative_config { decoding_type = \"MTP\", max_draft_len = 3 } }\ngeneration { max_batch_size = 64, max_num_tokens = 256 }",

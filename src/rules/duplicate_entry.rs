@@ -8,10 +8,10 @@ use crate::source::Span;
 pub static RULE: Rule = Rule {
     name: "duplicate_entry",
     level: "error",
-    finds: "One node ID twice in a list or a block; two tests with one node ID; or one file with two contents. \
-            File names that differ only in letter case count as one.",
-    outcome: "A repeated line runs its test twice. Two cases with one ID are both renamed by pytest, after which \
-              their list lines and waivers match nothing.",
+    finds: "One node ID twice in a list or a block; two tests with one node ID; or one file with \
+            two contents. File names that differ only in letter case count as one.",
+    outcome: "A repeated line runs its test twice. Two cases with one ID are both renamed by \
+              pytest, after which their list lines and waivers match nothing.",
     example: Example::file(
         "nightly.txt",
         "test_x.py::test_a[one]\ntest_x.py::test_a[@]",

@@ -61,8 +61,7 @@ impl Example {
             Frame::Test(facts) => {
                 let comma = if facts.is_empty() { "" } else { ", " };
                 format!(
-                    "model foo {{ path = \"Acme/Foo-7B\"{comma}{facts} }}\n\ntest example {{\n  model = foo\n  \
-                     workers {{ cache_transceiver_config.backend = \"NIXL\" }}\n  {}\n}}\n",
+                    "model foo {{ path = \"Acme/Foo-7B\"{comma}{facts} }}\n\ntest example {{\n  model = foo\n  workers {{ cache_transceiver_config.backend = \"NIXL\" }}\n  {}\n}}\n",
                     part.replace('\n', "\n  "),
                 )
             }

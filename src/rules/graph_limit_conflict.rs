@@ -5,8 +5,9 @@ pub static RULE: Rule = Rule {
     name: "graph_limit_conflict",
     level: "error",
     finds: "`cuda_graph_config` with both `batch_sizes` and a `max_batch_size` that disagree.",
-    outcome: "The worker exits at start-up. From 1.3 the limit must be the largest size; in 1.2 the sizes must be \
-              the whole series that the limit generates. Either key alone is fine everywhere.",
+    outcome: "The worker exits at start-up. From 1.3 the limit must be the largest size; in 1.2 \
+              the sizes must be the whole series that the limit generates. Either key alone is \
+              fine everywhere.",
     example: Example::test(
         "generation { cuda_graph_config { batch_sizes = [1, 2, 4], max_batch_size = 8 } }",
         "generation { cuda_graph_config { batch_sizes = [1, 2, 4], max_batch_size = 4 } }",
@@ -30,7 +31,9 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
             sizes[sizes.len() - 1]
         )
     } else if subject.releases.0 == Some(Release::V1_2) && !generated.eq(sizes) {
-        "release 1.2 takes both keys only if the sizes are the very series that this limit generates".to_owned()
+        "release 1.2 takes both keys only if the sizes are the very series that this limit \
+         generates"
+            .to_owned()
     } else {
         return;
     };

@@ -7,8 +7,9 @@ pub static RULE: Rule = Rule {
     name: "graph_size_above_batch",
     level: "error in specs, a warning in hand-written files; `--fix` writes the sizes that are captured",
     finds: "A CUDA graph size, or the graphs' own `max_batch_size`, above the worker's `max_batch_size`.",
-    outcome: "The engine drops such sizes, so the config promises graphs that the test never has. With padding it \
-              captures the limit in their place, which is why deleting them by hand can change what runs.",
+    outcome: "The engine drops such sizes, so the config promises graphs that the test never has. \
+              With padding it captures the limit in their place, which is why deleting them by \
+              hand can change what runs.",
     example: Example::test(
         "generation { max_batch_size = 32, cuda_graph_config.batch_sizes = [1, 8, 32, 64] }",
         "generation { max_batch_size = 32, cuda_graph_config.batch_sizes = [1, 8, 32] }",
@@ -53,9 +54,19 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
     finding.label(label).involving(batch, "the limit").help(cure);
     let Some(captured) = Graphs::limit(unit).map(|limit| graphs.captured(limit)) else { return };
     match captured.last() {
-        None => drop(finding.help("the engine captures no graph at all; list sizes that fit, or set cuda_graph_config to null")),
-        Some(&top) if is_hand_written && graphs.sizes.is_none() => drop(finding.help(format!("write {top}, which is where the engine stops"))),
-        Some(_) if is_hand_written => drop(finding.help(format!("write the sizes that the engine captures: {}", Value::list_of(captured, &node.origin)))),
+        None => {
+            finding.help(
+                "the engine captures no graph at all; list sizes that fit, or set \
+                 cuda_graph_config to null",
+            );
+        }
+        Some(&top) if is_hand_written && graphs.sizes.is_none() => {
+            finding.help(format!("write {top}, which is where the engine stops"));
+        }
+        Some(_) if is_hand_written => {
+            let sizes = Value::list_of(captured, &node.origin);
+            finding.help(format!("write the sizes that the engine captures: {sizes}"));
+        }
         Some(&top) => propose(finding, graphs, &captured, top),
     }
     if is_hand_written && node.origin.written == Written::Literally {

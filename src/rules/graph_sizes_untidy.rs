@@ -4,7 +4,8 @@ pub static RULE: Rule = Rule {
     name: "graph_sizes_untidy",
     level: "warning; `--fix` sorts",
     finds: "CUDA graph sizes that repeat or are out of order.",
-    outcome: "The engine sorts them, so nothing breaks; but it is often the trace of a typo, such as 12 for 128.",
+    outcome: "The engine sorts them, so nothing breaks; but it is often the trace of a typo, such \
+              as 12 for 128.",
     example: Example::test(
         "generation { cuda_graph_config.batch_sizes = [1, 64, 12] }",
         "generation { cuda_graph_config.batch_sizes = [1, 64, 128] }",

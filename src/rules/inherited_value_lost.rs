@@ -3,9 +3,11 @@ use super::prelude::*;
 pub static RULE: Rule = Rule {
     name: "inherited_value_lost",
     level: "warning",
-    finds: "A key that differs between the top level of a config and a role; or parallel sizes, `num_instances`, `urls` or `router` at the top level.",
-    outcome: "The test harness silently takes the role's value, whole, without merging maps; `trtllm-serve` refuses the file. \
-              The harness counts GPUs and sets up routers from the roles alone.",
+    finds: "A key that differs between the top level of a config and a role; or parallel sizes, \
+            `num_instances`, `urls` or `router` at the top level.",
+    outcome: "The test harness silently takes the role's value, whole, without merging maps; \
+              `trtllm-serve` refuses the file. The harness counts GPUs and sets up routers from \
+              the roles alone.",
     example: Example::test(
         "server { kv_cache_config.dtype = \"fp8\" }\ngeneration { kv_cache_config.enable_block_reuse = false }",
         "workers { kv_cache_config.dtype = \"fp8\" }\ngeneration { kv_cache_config.enable_block_reuse = false }",
@@ -42,7 +44,15 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
             ("tensor_parallel_size" | "pipeline_parallel_size" | "context_parallel_size", None)
                 if top.value.as_int() > Some(1) =>
             {
-                report.warning(top, format!("the test harness does not count `{key}` at the top level, so the workers get too few GPUs")).help("move it into the roles");
+                report
+                    .warning(
+                        top,
+                        format!(
+                            "the test harness does not count `{key}` at the top level, so the \
+                             workers get too few GPUs"
+                        ),
+                    )
+                    .help("move it into the roles");
             }
             _ => {}
         }

@@ -6,9 +6,11 @@ use crate::words::nearest;
 pub static RULE: Rule = Rule {
     name: "invalid_value",
     level: "error; `--fix` corrects letter case",
-    finds: "A value of the wrong type, out of range or not among the choices; `null` where a map is needed; a required key that is missing.",
-    outcome: "The worker exits, at times only after it has loaded the weights. Most choices must match in letter case. \
-              The engine converts a few wrong types, such as \"8\" for 8, but the harness and tcc's other rules may not.",
+    finds: "A value of the wrong type, out of range or not among the choices; `null` where a map \
+            is needed; a required key that is missing.",
+    outcome: "The worker exits, at times only after it has loaded the weights. Most choices must \
+              match in letter case. The engine converts a few wrong types, such as \"8\" for 8, \
+              but the harness and tcc's other rules may not.",
     example: Example::test(
         "workers { moe_config.backend = \"cutlass\" }",
         "workers { moe_config.backend = \"CUTLASS\" }",

@@ -38,7 +38,8 @@ pub static ERRORS: [Rule; 11] = [
     ),
     fatal(
         code::INVALID_EXPRESSION,
-        "An expression without a value: mixed types, overflow, a missing item, or a final value where none exists yet.",
+        "An expression without a value: mixed types, overflow, a missing item, or a final value \
+         where none exists yet.",
         "Nothing is converted silently, apart from ints to floats.",
         Example::test("id = \"tp\" + 4", "workers { tp = 2 + 2 }"),
     ),
@@ -51,7 +52,8 @@ pub static ERRORS: [Rule; 11] = [
     fatal(
         code::OVERWRITTEN_SETTING,
         "A setting that one later statement of the same declaration replaces in every role.",
-        "It could have no effect, so it can only be a slip. What a suite or a profile set may always be overridden.",
+        "It could have no effect, so it can only be a slip. What a suite or a profile set may \
+         always be overridden.",
         Example::test(
             "workers { tp = 4 }\nworkers { tp = 8 }",
             "workers { tp = 4 }\ngeneration { tp = 8 }",
@@ -80,9 +82,10 @@ pub static ERRORS: [Rule; 11] = [
     ),
     fatal(
         code::OUTPUT_CONFLICT,
-        "An output that cannot go where it should: onto a file that is not tcc's, out of the repository, \
-         or into a test-db file that has no block for it.",
-        "The build writes nothing. `--force` overwrites a hand-written config, and never another's lines in a list.",
+        "An output that cannot go where it should: onto a file that is not tcc's, out of the \
+         repository, or into a test-db file that has no block for it.",
+        "The build writes nothing. `--force` overwrites a hand-written config, and never another's \
+         lines in a list.",
         NO_EXAMPLE,
     ),
     fatal(

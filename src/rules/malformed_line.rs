@@ -4,8 +4,10 @@ use super::waivers::OwnFunctions;
 pub static RULE: Rule = Rule {
     name: "malformed_line",
     level: "error",
-    finds: "A line of a test list or of `waives.txt` that the parser refuses or that can match no test, and the markers of a merge conflict.",
-    outcome: "A bad reason or timeout aborts every pytest run that loads the file. A bad name is silent: the test just never runs, or is never waived.",
+    finds: "A line of a test list or of `waives.txt` that the parser refuses or that can match no \
+            test, and the markers of a merge conflict.",
+    outcome: "A bad reason or timeout aborts every pytest run that loads the file. A bad name is \
+              silent: the test just never runs, or is never waived.",
     example: Example::file(
         "waives.txt",
         "test_x.py::test_a SKIP (https://nvbugs/123@)",

@@ -3,9 +3,11 @@ use super::prelude::*;
 pub static RULE: Rule = Rule {
     name: "model_not_divisible",
     level: "error",
-    finds: "Attention heads, KV heads, experts, load-balancer slots or `pp_partition` that do not fit the worker's split.",
-    outcome: "The worker exits while it builds the model. Under attention DP heads are not split, and fewer KV heads \
-              than ranks are fine if they divide them. Layers need not divide evenly among stages.",
+    finds: "Attention heads, KV heads, experts, load-balancer slots or `pp_partition` that do not \
+            fit the worker's split.",
+    outcome: "The worker exits while it builds the model. Under attention DP heads are not split, \
+              and fewer KV heads than ranks are fine if they divide them. Layers need not divide \
+              evenly among stages.",
     example: Example::test_of(
         "heads = 40, kv_heads = 8",
         "workers { tp = 16 }",

@@ -6,8 +6,8 @@ pub static RULE: Rule = Rule {
     name: "moe_backend_unsupported",
     level: "error",
     finds: "An MoE backend that does not run the model's format on a GPU of the test, or on any GPU.",
-    outcome: "Usually CUTLASS runs in its place, so the test exercises another backend than it names. Where CUTLASS \
-              does not fit either, the worker exits.",
+    outcome: "Usually CUTLASS runs in its place, so the test exercises another backend than it \
+              names. Where CUTLASS does not fit either, the worker exits.",
     example: Example::test_of(
         "quant = \"nvfp4\", experts = 64",
         "workers { moe_config.backend = \"DEEPGEMM\" }",

@@ -4,7 +4,8 @@ pub static RULE: Rule = Rule {
     name: "moe_split_mismatch",
     level: "error",
     finds: "Expert and MoE tensor parallel sizes that do not divide, or do not make up, tp x cp.",
-    outcome: "The worker exits at start-up, even for a dense model. These sizes rearrange the worker's ranks and add none; pp plays no part.",
+    outcome: "The worker exits at start-up, even for a dense model. These sizes rearrange the \
+              worker's ranks and add none; pp plays no part.",
     example: Example::test("workers { tp = 4, ep = 8 }", "workers { tp = 4, ep = 2 }"),
     check: Check::Worker(check),
 };

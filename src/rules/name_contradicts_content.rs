@@ -3,8 +3,10 @@ use super::prelude::*;
 pub static RULE: Rule = Rule {
     name: "name_contradicts_content",
     level: "warning",
-    finds: "`tp2`, `ep4`, `dep8`, `ctx2`, `mtp3`, `eplb288`, `con64`, `8k1k` and the like in a test's or a file's name, where the values say otherwise.",
-    outcome: "Nothing fails, but people choose, waive and compare tests by name. In a spec, `file = \"{topology}.yaml\"` cannot lie.",
+    finds: "`tp2`, `ep4`, `dep8`, `ctx2`, `mtp3`, `eplb288`, `con64`, `8k1k` and the like in a \
+            test's or a file's name, where the values say otherwise.",
+    outcome: "Nothing fails, but people choose, waive and compare tests by name. In a spec, `file \
+              = \"{topology}.yaml\"` cannot lie.",
     example: Example::test(
         "file = \"ctxtp1_gentp2.yaml\"\ngeneration { tp = 4 }",
         "file = \"{topology}.yaml\"\ngeneration { tp = 4 }",

@@ -8,8 +8,9 @@ pub static RULE: Rule = Rule {
     name: "outdated_option",
     level: "error if the release refuses it, else a warning; `--fix` renames",
     finds: "A key or a value that has been renamed or removed.",
-    outcome: "A removed one stops the worker at start-up. A deprecated one still works, and will not for long. \
-              In 1.2, MTP ignores `max_draft_len` and drafts `num_nextn_predict_layers` tokens.",
+    outcome: "A removed one stops the worker at start-up. A deprecated one still works, and will \
+              not for long. In 1.2, MTP ignores `max_draft_len` and drafts \
+              `num_nextn_predict_layers` tokens.",
     example: Example::test(
         "workers { kv_cache_dtype = \"fp8\" }",
         "workers { kv_cache_config.dtype = \"fp8\" }",

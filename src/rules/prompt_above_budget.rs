@@ -4,8 +4,8 @@ pub static RULE: Rule = Rule {
     name: "prompt_above_budget",
     level: "error; a warning for a budget below one chunk",
     finds: "A prompt longer than `max_num_tokens`, on a worker that prefills without chunking.",
-    outcome: "The worker starts and looks healthy, and then refuses every request. With chunking, a budget below \
-              one chunk never schedules the prompt at all.",
+    outcome: "The worker starts and looks healthy, and then refuses every request. With chunking, \
+              a budget below one chunk never schedules the prompt at all.",
     example: Example::test(
         "workload { input_tokens = 4096 }\ncontext { max_num_tokens = 512 }",
         "workload { input_tokens = 4096 }\ncontext { max_num_tokens = 512, enable_chunked_prefill = true }",
@@ -50,7 +50,14 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
     let chunk = if slides { block.value.max(256) } else { block.value };
     if tokens.value < chunk {
         report
-            .warning(tokens, format!("max_num_tokens {} is below the smallest chunk, {chunk} tokens, so a long prompt never starts", tokens.value))
+            .warning(
+                tokens,
+                format!(
+                    "max_num_tokens {} is below the smallest chunk, {chunk} tokens, so a long \
+                     prompt never starts",
+                    tokens.value
+                ),
+            )
             .involving(block, "the block size")
             .help(format!("raise it to at least {chunk}"));
     }

@@ -6,8 +6,9 @@ pub static RULE: Rule = Rule {
     name: "quant_unsupported",
     level: "error",
     finds: "Weights or a KV cache type that a GPU of the test cannot run.",
-    outcome: "The worker fails while loading. Support does not grow with the GPU's age: SM120 lacks kernels that SM100 has. \
-              NVFP4 runs on Ada and Hopper only if the config asks for the Marlin kernels.",
+    outcome: "The worker fails while loading. Support does not grow with the GPU's age: SM120 \
+              lacks kernels that SM100 has. NVFP4 runs on Ada and Hopper only if the config asks \
+              for the Marlin kernels.",
     example: Example::test_of("quant = \"nvfp4\"", "gpus = [\"H100\"]", "gpus = [\"B200\"]"),
     check: Check::Worker(check),
 };

@@ -1,7 +1,7 @@
 //! Where a rule puts what it finds.
 
 use crate::diagnostic::{Finding, Level};
-use crate::engine::faults::Wording;
+use crate::engine::Wording;
 use crate::plan::{Raised, Role};
 use crate::source::Span;
 use crate::value::Origin;

@@ -3,8 +3,8 @@ use super::prelude::*;
 pub static RULE: Rule = Rule {
     name: "resources_mismatch",
     level: "error; a warning for nodes that would stand idle, and for `gpu_count`",
-    finds: "A multi-node file whose GPUs or nodes contradict its parallel sizes, an `extra` that contradicts its test, \
-            or a `gpu_count` below the size of one worker.",
+    finds: "A multi-node file whose GPUs or nodes contradict its parallel sizes, an `extra` that \
+            contradicts its test, or a `gpu_count` below the size of one worker.",
     outcome: "The job waits in Slurm's queue, and then fails or hangs while the ranks look for one another.",
     example: Example::test(
         "format = \"srt-slurm\", gpus = [\"GB200\"]\ngeneration { tp = 16 }\nextra { resources.decode_nodes = 2 }",
@@ -20,8 +20,17 @@ fn check(subject: &Subject, report: &mut Report) {
         && widest > given.value
     {
         report
-        .warning(given, format!("the test asks for {}, but one worker needs {widest}", count(given.value, "GPU")))
-        .help(format!("workers can share GPUs, but the ranks of one cannot; set it to {widest} or more, or remove it"));
+            .warning(
+                given,
+                format!(
+                    "the test asks for {}, but one worker needs {widest}",
+                    count(given.value, "GPU")
+                ),
+            )
+            .help(format!(
+                "workers can share GPUs, but the ranks of one cannot; set it to {widest} or more, \
+                 or remove it"
+            ));
     }
     for contradiction in subject.test.cluster.iter().flat_map(|cluster| &cluster.contradictions) {
         report.role = contradiction.role;

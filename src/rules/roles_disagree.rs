@@ -4,10 +4,12 @@ use crate::engine::Runtime;
 pub static RULE: Rule = Rule {
     name: "roles_disagree",
     level: "error where transfers fail, else a warning",
-    finds: "Context and generation workers that cannot exchange KV cache: they differ in its type, block size or layers, \
-            or in the transceiver's backend or runtime, or their splits cannot be mapped onto each other.",
-    outcome: "No worker checks this at start-up; the first transfer fails, or waits for its timeout. Parallel sizes, \
-              sequence limits, MoE backends and block reuse may all differ.",
+    finds: "Context and generation workers that cannot exchange KV cache: they differ in its type, \
+            block size or layers, or in the transceiver's backend or runtime, or their splits \
+            cannot be mapped onto each other.",
+    outcome: "No worker checks this at start-up; the first transfer fails, or waits for its \
+              timeout. Parallel sizes, sequence limits, MoE backends and block reuse may \
+              all differ.",
     example: Example::test(
         "context { kv_cache_config.dtype = \"fp8\" }\ngeneration { kv_cache_config.dtype = \"nvfp4\" }",
         "context { kv_cache_config.dtype = \"fp8\" }\ngeneration { kv_cache_config.dtype = \"fp8\", tp = 4 }",
@@ -146,7 +148,8 @@ impl<'a> Sides<'a, '_> {
             .iter()
             .all(|unit| unit.runtime().is_some_and(|runtime| runtime.value == Runtime::Python));
         if let Some(methods) = self.both(layers).filter(|[a, b]| a.value != b.value && !is_python) {
-            let cure = "the CPP transceiver needs the same cached layers on both sides; speculate on both, or use the PYTHON runtime";
+            let cure = "the CPP transceiver needs the same cached layers on both sides; speculate \
+                        on both, or use the PYTHON runtime";
             self.differ(Level::error_if(is_cpp), "speculation with draft layers", methods, cure);
         }
     }

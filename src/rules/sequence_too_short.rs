@@ -3,9 +3,10 @@ use super::prelude::*;
 pub static RULE: Rule = Rule {
     name: "sequence_too_short",
     level: "error",
-    finds: "A `max_seq_len` that cannot hold the prompt, or on a generation worker the prompt and its output.",
-    outcome: "A prompt that does not fit is refused. An output that does not fit is cut short, and the test may \
-              still pass. The model's own limit applies where it is lower.",
+    finds: "A `max_seq_len` that cannot hold the prompt, or on a generation worker the prompt and \
+            its output.",
+    outcome: "A prompt that does not fit is refused. An output that does not fit is cut short, and \
+              the test may still pass. The model's own limit applies where it is lower.",
     example: Example::test(
         "workload { input_tokens = 8192, output_tokens = 1024 }\nworkers { max_seq_len = 8232 }",
         "workload { input_tokens = 8192, output_tokens = 1024 }\ncontext { max_seq_len = 8232 }\ngeneration { max_seq_len = 9216 }",

@@ -4,9 +4,11 @@ use crate::value::Key;
 pub static RULE: Rule = Rule {
     name: "transceiver_missing",
     level: "error",
-    finds: "A context or generation role without `cache_transceiver_config.backend`. Generation-only configs need none, \
-            nor do those that have no model and only list their workers' URLs.",
-    outcome: "The workers start, and the first request fails or hangs. The map without a backend is not enough.",
+    finds: "A context or generation role without `cache_transceiver_config.backend`. \
+            Generation-only configs need none, nor do those that have no model and only list their \
+            workers' URLs.",
+    outcome: "The workers start, and the first request fails or hangs. The map without a backend \
+              is not enough.",
     example: Example::test(
         "generation { unset cache_transceiver_config }",
         "generation { unset cache_transceiver_config }\ncontext { num_instances = 0 }",

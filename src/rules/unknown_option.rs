@@ -5,9 +5,10 @@ use crate::engine::faults::Fault;
 pub static RULE: Rule = Rule {
     name: "unknown_option",
     level: "error; in a hand-written file without `--release`, a warning if no known key is near",
-    finds: "A key that the engine does not have: misspelt, nested wrongly, of another `decoding_type`, or from a later release.",
-    outcome: "The worker refuses its config and exits at start-up. For an option that is newer than tcc, \
-              set `engine_schema` in `project`, or `allow` it.",
+    finds: "A key that the engine does not have: misspelt, nested wrongly, of another \
+            `decoding_type`, or from a later release.",
+    outcome: "The worker refuses its config and exits at start-up. For an option that is newer \
+              than tcc, set `engine_schema` in `project`, or `allow` it.",
     example: Example::test(
         "workers { kv_cache_config.enable_block_resue = false }",
         "workers { kv_cache_config.enable_block_reuse = false }",

@@ -7,8 +7,10 @@ use crate::words::did_you_mean;
 pub static RULE: Rule = Rule {
     name: "waiver_misses_platform",
     level: "warning",
-    finds: "A waiver whose platform is unknown, is used by no list of its test, or has a GPU that the test's marks exclude.",
-    outcome: "The waiver silently does not apply. Prefixes are matched exactly, and CI and QA name one GPU differently: `B200` does not cover `DGX_B200`.",
+    finds: "A waiver whose platform is unknown, is used by no list of its test, or has a GPU that \
+            the test's marks exclude.",
+    outcome: "The waiver silently does not apply. Prefixes are matched exactly, and CI and QA name \
+              one GPU differently: `B200` does not cover `DGX_B200`.",
     example: Example::file(
         "waives.txt",
         "full:@/test_x.py::test_a SKIP (https://nvbugs/1234)",

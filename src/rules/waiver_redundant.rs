@@ -6,10 +6,18 @@ use super::waivers::OwnFunctions;
 pub static RULE: Rule = Rule {
     name: "waiver_redundant",
     level: "warning",
-    finds: "A test that is waived twice for one platform, or a waiver for a platform that an unscoped one already covers.",
-    outcome: "Whoever fixes one bug and removes its line finds the test still skipped. Upstream's hook refuses the first kind, and misses the second.",
-    example: Example::file("waives.txt", "full:H100/test_x.py::test_a SKIP (https://nvbugs/1)\n@test_x.py::test_a SKIP (https://nvbugs/2)", "full:H100/", "full:H200/")
-        .beside("nightly.txt", "test_x.py::test_a"),
+    finds: "A test that is waived twice for one platform, or a waiver for a platform that an \
+            unscoped one already covers.",
+    outcome: "Whoever fixes one bug and removes its line finds the test still skipped. Upstream's \
+              hook refuses the first kind, and misses the second.",
+    example: Example::file(
+        "waives.txt",
+        "full:H100/test_x.py::test_a SKIP (https://nvbugs/1)\n\
+         @test_x.py::test_a SKIP (https://nvbugs/2)",
+        "full:H100/",
+        "full:H200/",
+    )
+    .beside("nightly.txt", "test_x.py::test_a"),
     check: Check::Plan(check),
 };
 

@@ -7,9 +7,11 @@ use crate::plan::node_id::function_of;
 pub static RULE: Rule = Rule {
     name: "waiver_stale",
     level: "error",
-    finds: "A waiver for a test that no list names. A build looks at the waivers of the project's own pytest functions; \
-            for hand-written files it takes `--all-lists`, which says that every list was given.",
-    outcome: "The waiver matches nothing and says nothing, so a renamed test runs again and fails. Upstream's list check refuses it.",
+    finds: "A waiver for a test that no list names. A build looks at the waivers of the project's \
+            own pytest functions; for hand-written files it takes `--all-lists`, which says that \
+            every list was given.",
+    outcome: "The waiver matches nothing and says nothing, so a renamed test runs again and fails. \
+              Upstream's list check refuses it.",
     example: Example::file(
         "waives.txt",
         "test_x.py::test_a[@] SKIP (https://nvbugs/1234)",

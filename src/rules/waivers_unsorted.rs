@@ -4,7 +4,8 @@ pub static RULE: Rule = Rule {
     name: "waivers_unsorted",
     level: "warning; `--fix` sorts",
     finds: "A `waives.txt` whose lines are not in byte order.",
-    outcome: "Upstream's pre-commit hook rewrites the file and fails the commit. Like it, the fix drops blank lines and moves comment lines to the top.",
+    outcome: "Upstream's pre-commit hook rewrites the file and fails the commit. Like it, the fix \
+              drops blank lines and moves comment lines to the top.",
     example: Example::file(
         "waives.txt",
         "test_x.py::test_b SKIP (slow)\ntest_x.py::test_@ SKIP (slow)",

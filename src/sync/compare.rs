@@ -247,7 +247,8 @@ impl Comparer<'_> {
             Some(whose) => Some(conflict(
                 span,
                 format!("{} {whose}", paths::shown(&path)),
-                "see what would change with `--force --dry-run`, and overwrite it with `--force`; or name another file",
+                "see what would change with `--force --dry-run`, and overwrite it with `--force`; \
+                 or name another file",
             )),
             None => differs(path, Some(old), Some(new), None),
         }

@@ -275,6 +275,11 @@ impl Statement {
 }
 
 impl Expression {
+    /// Its text, if it is a string with no expression in it.
+    pub fn plain_text(&self) -> Option<&str> {
+        if let ExpressionKind::Scalar(value) = &self.kind { value.as_str() } else { None }
+    }
+
     /// Whether it is spelt out in full, without names or operators.
     pub fn is_literal(&self) -> bool {
         match &self.kind {

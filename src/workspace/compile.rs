@@ -114,6 +114,11 @@ impl Compiler {
             &read_facts,
         );
         plan.has_gaps |= !loader.findings.is_empty();
+        if loader.findings.iter().any(|finding| finding.rule == code::UNREADABLE_FILE) {
+            // That spec may declare or use any name.
+            plan.raised.retain(|raised| raised.finding.rule != code::UNKNOWN_NAME);
+            plan.unused.clear();
+        }
         lay_out_clusters(&mut plan);
 
         let places =
@@ -242,7 +247,10 @@ impl Loader<'_> {
             }
             (false, Some((_, span))) => {
                 let message = format!("there is no file {}", paths::shown(&path));
-                self.findings.error(code::UNREADABLE_FILE, span, message).help("correct the path, which is relative to the specs folder, or create an empty file");
+                self.findings.error(code::UNREADABLE_FILE, span, message).help(
+                    "correct the path, which is relative to the specs folder, or create an \
+                     empty file",
+                );
             }
             (false, None) => {}
         }
@@ -279,8 +287,15 @@ impl Loader<'_> {
             .and_then(EngineSchema::new);
         let report = |problem| {
             self.findings
-                .error(code::UNREADABLE_FILE, node.span(), format!("cannot read {}: {problem}", paths::shown(&path)))
-                .help("name a JSON Schema, relative to the specs folder; the engine gives one by TorchLlmArgs.model_json_schema()");
+                .error(
+                    code::UNREADABLE_FILE,
+                    node.span(),
+                    format!("cannot read {}: {problem}", paths::shown(&path)),
+                )
+                .help(
+                    "name a JSON Schema, relative to the specs folder; the engine gives one by \
+                     TorchLlmArgs.model_json_schema()",
+                );
         };
         schema.map_err(report).ok()
     }

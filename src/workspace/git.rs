@@ -65,7 +65,8 @@ impl Revision {
         else {
             let cure = match ask(&root, &["rev-parse", "--is-shallow-repository"])?.as_deref() {
                 Some("true") => {
-                    "this is a shallow clone: run `git fetch --unshallow`, or in GitHub Actions raise `fetch-depth`"
+                    "this is a shallow clone: run `git fetch --unshallow`, or in GitHub Actions \
+                     raise `fetch-depth`"
                 }
                 _ => "check its spelling, or `git fetch` it",
             };

@@ -24,7 +24,13 @@ pub fn find_specs(given: Option<&Path>) -> Result<PathBuf, Failure> {
             .ancestors()
             .map(|folder| folder.join(SPECS))
             .find(|specs| specs.is_dir());
-        let nearest = nearest.ok_or_else(|| Failure("there is no `specs` folder here or above; name one, or start a project with `tcc init`".into()))?;
+        let nearest = nearest.ok_or_else(|| {
+            Failure(
+                "there is no `specs` folder here or above; name one, or start a project with \
+                 `tcc init`"
+                    .into(),
+            )
+        })?;
         return nearest.canonicalize().map_err(|error| Failure::io("open", &nearest, &error));
     };
     let specs = given.canonicalize().map_err(|error| Failure::io("open", given, &error))?;

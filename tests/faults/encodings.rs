@@ -106,6 +106,15 @@ fn other_encodings_are_named() {
 }
 
 #[test]
+fn the_names_in_an_unreadable_spec_draw_no_more_errors() {
+    for (_, save) in UNREADABLE {
+        let folder = Folder::with_spec(SPEC);
+        folder.write("specs/base.tcc", save(&format!("# é\n{PRELUDE}")));
+        assert_eq!(folder.findings("specs"), ["error unreadable_file"]);
+    }
+}
+
+#[test]
 fn a_file_in_another_encoding_is_never_rewritten() {
     for (cause, save) in UNREADABLE {
         for (file, text, arguments, status) in [

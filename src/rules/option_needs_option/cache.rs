@@ -63,7 +63,13 @@ fn kv_cache(pairs: &mut Pairs) {
     // Only encoder-decoder models take this key, so it tells what the model is.
     if let cross @ Some(_) = cache.node("cross_kv_cache_fraction") {
         let split = pairs.on("enable_attention_dp").or(above_one(unit.pp)).or(above_one(unit.cp));
-        pairs.refused(cross, split, "this key is only for encoder-decoder models, which run without attention DP, pp and cp", "remove one of the two");
+        pairs.refused(
+            cross,
+            split,
+            "this key is only for encoder-decoder models, which run without attention DP, \
+             pp and cp",
+            "remove one of the two",
+        );
     }
 }
 
@@ -120,7 +126,8 @@ fn transceiver(pairs: &mut Pairs) {
             "use those, or turn V2 off",
         );
     } else if pairs.is_from(Release::V1_4) {
-        let message = "from 1.4 cache manager V2 is the default, and it needs the PYTHON transceiver over NIXL";
+        let message = "from 1.4 cache manager V2 is the default, and it needs the PYTHON \
+                       transceiver over NIXL";
         pairs.doubtful(
             not_python(pairs).flatten(),
             pairs.unset(MANAGER_V2),
@@ -198,7 +205,8 @@ fn connector(pairs: &mut Pairs) {
             "GUARANTEED_NO_EVICT",
         );
         let other = pairs.on("enable_attention_dp").or(mixed.map(Some)).or(policy);
-        let message = "on cache manager V1 a KV connector excludes attention DP and mixed windows, and needs GUARANTEED_NO_EVICT";
+        let message = "on cache manager V1 a KV connector excludes attention DP and mixed windows, \
+                       and needs GUARANTEED_NO_EVICT";
         pairs.refused(connector, other, message, "remove one of the two");
     } else if settings.is(MANAGER_V2, "auto").is_none() {
         pairs.refused(

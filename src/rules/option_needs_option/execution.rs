@@ -53,7 +53,13 @@ fn features(pairs: &mut Pairs) {
     if let early @ Some(_) = settings.enabled("enable_early_first_token_response") {
         let other =
             pairs.on("disable_overlap_scheduler").or(pairs.set("cache_transceiver_config.backend"));
-        pairs.doubtful(early, other, "the engine turns early first tokens off without the overlap scheduler, or with a transceiver", "remove it");
+        pairs.doubtful(
+            early,
+            other,
+            "the engine turns early first tokens off without the overlap scheduler, or with a \
+             transceiver",
+            "remove it",
+        );
     }
     if let stats @ Some(_) = settings.enabled("enable_iter_req_stats") {
         pairs.doubtful(

@@ -9,9 +9,10 @@ use crate::engine::Settings;
 pub static RULE: Rule = Rule {
     name: "option_needs_option",
     level: "error where the worker or its requests fail, a warning where the engine adjusts",
-    finds: "One setting that needs or excludes another: in prefill graphs, load balancing, Helix, DWDP, the KV cache, \
-            the transceiver, speculation and a few smaller features.",
-    outcome: "Most of these stop the worker at start-up. The rest make it change a value, so that the test runs something else than it says.",
+    finds: "One setting that needs or excludes another: in prefill graphs, load balancing, Helix, \
+            DWDP, the KV cache, the transceiver, speculation and a few smaller features.",
+    outcome: "Most of these stop the worker at start-up. The rest make it change a value, so that \
+              the test runs something else than it says.",
     example: Example::test(
         "generation { tp = 4, enable_lm_head_tp_in_adp = true }",
         "generation { tp = 4, enable_lm_head_tp_in_adp = true, dp = true }",

@@ -56,7 +56,8 @@ fn helix(pairs: &mut Pairs) {
         let is_mla = pairs.subject.model.and_then(Model::is_mla);
         let may_run = pairs.subject.releases.oldest() == Release::V1_2 && is_mla != Some(true);
         if !may_run || pairs.subject.releases.0.is_none() {
-            let message = "context parallelism needs cp_config.cp_type HELIX; the default, ULYSSES, is refused for MLA, and from 1.3 for all attention";
+            let message = "context parallelism needs cp_config.cp_type HELIX; the default, \
+                           ULYSSES, is refused for MLA, and from 1.3 for all attention";
             pairs.clash(
                 Level::error_if(!may_run),
                 cp,

@@ -35,7 +35,8 @@ fn schedule(pairs: &mut Pairs, config: Settings, speculation: Speculation) {
         steps.iter().all(|&(size, drafts)| size >= 1 && (0..=length.value).contains(&drafts))
             && steps.iter().min().is_none_or(|first| first.1 == length.value)
     });
-    let cure = "map batch sizes of at least 1 to lengths from 0 to max_draft_len, and the smallest to max_draft_len itself";
+    let cure = "map batch sizes of at least 1 to lengths from 0 to max_draft_len, and the smallest \
+                to max_draft_len itself";
     pairs.refused(
         Some(node),
         (!is_sound).then_some(length.node),
@@ -127,7 +128,8 @@ fn scheduling(pairs: &mut Pairs, config: Settings, speculation: Speculation) {
         let overlaps = pairs
             .off("disable_overlap_scheduler")
             .filter(|_| !has_outer_drafter && method.value != "DFlash");
-        let message = "on FLASHINFER attention most drafters need the overlap scheduler off, and one with its own KV cache does not run";
+        let message = "on FLASHINFER attention most drafters need the overlap scheduler off, and \
+                       one with its own KV cache does not run";
         pairs.doubtful(
             flashinfer,
             overlaps.map(|_| method.node),
@@ -158,7 +160,13 @@ fn rejection_sampling(pairs: &mut Pairs, config: Settings, speculation: Speculat
             .map(Some)
             .or(above_one(pairs.unit.cp))
             .or(pairs.set("guided_decoding_backend"));
-        pairs.refused(sampling, other, "with this method, rejection sampling excludes relaxed acceptance, cp and guided decoding", "remove one of the two");
+        pairs.refused(
+            sampling,
+            other,
+            "with this method, rejection sampling excludes relaxed acceptance, cp and guided \
+             decoding",
+            "remove one of the two",
+        );
     }
 }
 

@@ -108,7 +108,7 @@ fn template_code(line: &str) -> Option<&'static str> {
     let inside = || TEMPLATE_CODE.into_iter().find(|code| line.contains(code));
     (line.contains(['$', '%']).then(inside).flatten())
         .or((start.starts_with('%') && !start.starts_with("%%")).then_some("%"))
-        .or(line.ends_with('\\').then_some("\\"))
+        .or(line.trim_end_matches('\r').ends_with('\\').then_some("\\"))
 }
 
 fn argument<'a>(marker: &str, rest: &'a str, has_comment: bool) -> Result<Option<&'a str>, Flaw> {

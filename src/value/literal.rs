@@ -5,11 +5,17 @@ use std::fmt::{self, Write};
 use super::{Declared, Key, Value};
 use crate::words::is_identifier;
 
-/// The shortest text that specs, Python and YAML 1.1 all read back as this finite float.
+/// The shortest text that specs, Python and YAML 1.1 all read back as this float.
 ///
-/// YAML 1.1 is the strictest: it wants a dot in the mantissa and a sign on the exponent.
+/// YAML 1.1 is the strictest: it wants a dot in the mantissa and a sign on the exponent. It is also
+/// the only source of floats that are not finite.
 pub fn float_text(number: f64) -> String {
-    let text = format!("{number:?}");
+    let text = match number {
+        f64::INFINITY => return ".inf".into(),
+        f64::NEG_INFINITY => return "-.inf".into(),
+        _ if number.is_nan() => return ".nan".into(),
+        _ => format!("{number:?}"),
+    };
     let Some((mantissa, exponent)) = text.split_once('e') else { return text };
     let dot = if mantissa.contains('.') { "" } else { ".0" };
     let sign = if exponent.starts_with('-') { "" } else { "+" };

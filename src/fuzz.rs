@@ -81,7 +81,9 @@ pub fn list(text: &str) {
     let added = waives::with_lines(text, vec![line.clone()]);
     let waivers = read(&added);
     assert_eq!(waivers.len(), read(text).len() + 1);
-    assert!(read(&waives::without(&added, &waivers)).is_empty());
+    let left = read(&waives::without(&added, &waivers));
+    // A line that starts with a byte-order mark becomes sound once it is the first.
+    assert!(left.is_empty() || left.len() == 1 && added.contains(&format!("\n{BOM}")));
 }
 
 /// Any string is written so that it reads back, and any mapping that reads is written faithfully.

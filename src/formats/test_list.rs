@@ -4,7 +4,7 @@ use super::mark::Owner;
 use crate::engine::hardware;
 use crate::plan::node_id::{MARKERS, TEMPLATE_CODE};
 use crate::plan::{Entry, ListFile, Malformed, Stage};
-use crate::source::{FileId, Span};
+use crate::source::{BOM, FileId, Span};
 use crate::value::Map;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -158,6 +158,8 @@ fn check_name(name: &str) -> Result<(), Flaw> {
     let (path, first) = (head.split([' ', ':']).next().unwrap_or(head), words.clone().next());
     if name.contains('\t') {
         never("a tab is part of the name", "use single spaces")
+    } else if name.contains(BOM) {
+        never("an invisible byte-order mark is part of the name", "delete it, or retype the line")
     } else if words.clone().any(|word| word == "ISOLATION") {
         never("`ISOLATION` means something only in test-db files", "remove it")
     } else if words.clone().any(|word| word == "TIMEOUT") {
@@ -297,6 +299,7 @@ mod tests {
         for suffix in ["TIMEOUT (90) SKIP (why)", "skip (why)", "\tSKIP (why)", "ISOLATION"] {
             assert!(reason(suffix).unwrap_err().contains("matches no test"), "{suffix}");
         }
+        assert!(parse("\u{feff}d/t.py::t", Dialect::Qa).unwrap_err().0.contains("byte-order"));
         assert!(reason("# costs ${x}").unwrap_err().contains("Mako"));
     }
 

@@ -44,6 +44,7 @@ pub fn spec(text: &str) {
     }
 }
 
+/// The parser's shortcut agrees with the grammar.
 /// Formatting keeps a spec valid, changes only blanks and commas, and settles at once.
 pub fn formatter(text: &str) {
     fn words(text: &str) -> Vec<&str> {
@@ -51,6 +52,7 @@ pub fn formatter(text: &str) {
             Lexer::new(text, 0).filter(|token| !matches!(token.kind, Kind::Newline | Kind::Comma));
         tokens.map(|token| token.text.trim_end()).collect()
     }
+    syntax::assert_agreement(text);
     let is_valid = |text| syntax::parse(FileId::default(), text).1.is_empty();
     if is_valid(text) {
         let tidy = syntax::format(text);

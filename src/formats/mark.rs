@@ -45,7 +45,9 @@ impl<'a> Owner<'a> {
 
     /// The owner that ends a line, and the line without that mark.
     pub fn of_line(line: &'a str) -> Option<(Self, &'a str)> {
-        let (body, name) = line.trim_end().rsplit_once(LINE_MARK)?;
+        let line = line.trim_end();
+        let (body, mark) = line.split_at_checked(line.rfind('#')?.checked_sub(1)?)?;
+        let name = mark.strip_prefix(LINE_MARK)?;
         Some((Self::named(name)?, body))
     }
 

@@ -180,6 +180,7 @@ fn phrase(rule: Rule) -> Option<&'static str> {
         R::unit
         | R::declaration
         | R::statement
+        | R::lone_statement
         | R::path
         | R::key
         | R::operand

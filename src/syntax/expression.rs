@@ -174,21 +174,25 @@ impl Builder<'_> {
                 }
                 Kind::Map(entries.into())
             }
-            _ => match text {
-                "true" => Kind::Scalar(true.into()),
-                "false" => Kind::Scalar(false.into()),
-                "null" => Kind::Scalar(Value::Null),
-                word if RESERVED.contains(&word) => {
-                    self.error(span, format!("expected a value, found `{word}`"));
-                    Kind::Invalid
-                }
-                name => Kind::Name(name.into()),
-            },
+            _ => self.word(text, span),
         };
         Expression { kind, span }
     }
 
-    fn number(&mut self, text: &str, span: Span) -> Kind {
+    pub fn word(&mut self, text: &str, span: Span) -> Kind {
+        match text {
+            "true" => Kind::Scalar(true.into()),
+            "false" => Kind::Scalar(false.into()),
+            "null" => Kind::Scalar(Value::Null),
+            word if RESERVED.contains(&word) => {
+                self.error(span, format!("expected a value, found `{word}`"));
+                Kind::Invalid
+            }
+            name => Kind::Name(name.into()),
+        }
+    }
+
+    pub fn number(&mut self, text: &str, span: Span) -> Kind {
         match parse_number(text) {
             Ok(value) => Kind::Scalar(value),
             Err((problem, help)) => {

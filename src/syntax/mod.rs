@@ -11,12 +11,15 @@ pub mod lexer;
 mod outline;
 mod recover;
 mod reuse;
+mod shortcut;
 mod tree;
 
 use rayon::prelude::*;
 
 pub use format::{format, keeping_comments};
 pub use reuse::Earlier;
+#[cfg(any(test, fuzzing))]
+pub use shortcut::assert_agreement;
 
 use self::outline::Extent;
 use crate::diagnostic::Findings;
@@ -59,7 +62,8 @@ fn part(file: FileId, text: &str, extents: &[Extent], earlier: &Earlier) -> (ast
     let (mut tree, mut findings) = (ast::File::default(), Findings::default());
     for extent in extents {
         let (span, reported) = (Span::new(file, extent.range.clone()), findings.len());
-        match earlier.moved(&text[span.range()], span) {
+        let known = earlier.moved(&text[span.range()], span);
+        match known.or_else(|| shortcut::test(file, text, extent)) {
             Some(declaration) => tree.declarations.push(declaration),
             None => recover::declaration(file, text, extent, &mut tree, &mut findings),
         }

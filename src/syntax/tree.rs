@@ -146,7 +146,7 @@ impl Builder<'_> {
         Block { statements: children(pair).map(|child| self.statement(child)).collect(), span }
     }
 
-    fn statement(&mut self, pair: Pair) -> Statement {
+    pub fn statement(&mut self, pair: Pair) -> Statement {
         match pair.as_rule() {
             Rule::setting => self.setting(pair),
             Rule::binding => Statement::Let(self.binding(pair)),

@@ -18,7 +18,8 @@ use crate::workspace::{self, Failure, Survey, paths};
     after_help = "Example:\n  tcc import tests/integration/defs/disaggregated/test_configs --into specs/"
 )]
 pub struct Arguments {
-    /// Files and folders; each test keeps its file's path from the folder given
+    /// Files and folders; each test keeps its file's path from the folder given, or from the
+    /// project's `configs_dir` if it lies there
     #[arg(required = true)]
     paths: Vec<PathBuf>,
     /// The specs folder, new or not

@@ -72,7 +72,7 @@ impl Checked {
             })?;
         }
         let HandWritten { findings, sources, .. } = &self.files;
-        Ok(fixed + fix::apply(findings, sources, |path| workspace::paths::is_within(path, given))?)
+        Ok(fixed + fix::apply(findings, sources, workspace::paths::within(given))?)
     }
 
     fn parts(&self) -> impl Iterator<Item = (&Findings, &Sources)> {

@@ -30,6 +30,7 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
         arguments.paths.clone()
     };
     let specs = Survey::of(&paths)?.specs;
+    let is_given = workspace::paths::within(&paths);
     let mut reporter = Reporter::new(console, Format::Human);
     let mut sources = Sources::default();
     let (mut changed, mut broken) = (0, 0);
@@ -51,7 +52,7 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
         if arguments.check {
             let lines = text_diff::lines(&source.name, Some(&source.text), Some(&formatted));
             lines.iter().for_each(|(style, line)| reporter.console.line_in(*style, line));
-        } else if workspace::paths::is_within(path, &paths) {
+        } else if is_given(path) {
             sync::rewrite(source, &formatted)?;
         } else {
             return Err(Failure(format!(

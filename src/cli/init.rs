@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use minijinja::context;
 
 use super::{Console, Outcome, Status};
-use crate::workspace::{Disk, Failure, Files, paths};
+use crate::workspace::{Disk, Failure, Files, holds_specs, paths};
 use crate::{emit, sync};
 
 /// Start a small project in a new `specs` folder
@@ -26,10 +26,7 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
         Some(parent) => (parent.to_owned(), root.clone()),
         None => (root.clone(), root.join("specs")),
     };
-    if Disk
-        .walk(&specs)
-        .is_ok_and(|files| files.iter().any(|file| paths::has_extension(file, &["tcc"])))
-    {
+    if holds_specs(&Disk, &specs) {
         return Err(Failure(format!("{} already holds a project", paths::shown(&specs))));
     }
     let has_folder = |path: &str| Disk.walk(&root.join(path)).is_ok();

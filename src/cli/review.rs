@@ -119,9 +119,7 @@ fn with_project(
 pub fn diff(arguments: &Diff, console: &mut Console) -> Outcome {
     with_project(arguments.specs.as_deref(), console, |head, overview, console| {
         let revision = Revision::open(&head.specs, &arguments.base)?;
-        let has_specs = revision
-            .walk(&head.specs)
-            .is_ok_and(|files| files.iter().any(|file| paths::has_extension(file, &["tcc"])));
+        let has_specs = workspace::holds_specs(&revision, &head.specs);
         let base = has_specs.then(|| compile(&revision, &head.specs)).transpose()?;
         let nothing = Plan::default();
         let before = base.as_ref().map_or(Overview::new(&nothing, &head.sources), |base| {

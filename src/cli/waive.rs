@@ -203,11 +203,7 @@ fn read(text: &str) -> Vec<Waiver> {
 }
 
 fn line_of(waiver: &Waiver) -> String {
-    waives::line(
-        &waiver.name,
-        waiver.scope.as_deref(),
-        waiver.reason.as_deref().unwrap_or("no reason"),
-    )
+    waives::line(&waiver.name, waiver.scope.as_deref(), waiver.why())
 }
 
 pub fn waive(arguments: &Waive, console: &mut Console) -> Outcome {
@@ -331,11 +327,7 @@ pub fn unwaive(arguments: &Unwaive, console: &mut Console) -> Outcome {
             );
         }
         left.iter().filter(|waiver| waiver.name == *id).for_each(|waiver| {
-            console.line(format!(
-                "  still waived on {}: {}",
-                waiver.place(),
-                waiver.reason.as_deref().unwrap_or("no reason")
-            ))
+            console.line(format!("  still waived on {}: {}", waiver.place(), waiver.why()))
         });
     }
     for bug in removed.iter().filter_map(|waiver| waiver.reason.as_ref()).collect::<BTreeSet<_>>() {

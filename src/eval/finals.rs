@@ -23,6 +23,13 @@ pub const OWN_NAMES: [(&str, &str); 9] = [
     ("topology", "The parallel sizes as text, such as `ctxtp2pp2_gentp4ep4`."),
 ];
 
+/// Whether a test can read `name` without anyone declaring it: an option, a shorthand or its own.
+pub fn is_built_in(name: &str) -> bool {
+    OWN_NAMES.iter().any(|(own, _)| *own == name)
+        || longhand(name).is_some()
+        || options::SERVER.get(name).is_some()
+}
+
 /// The only defaults that specs can read, so that a change to the tables never changes a config.
 fn readable_default(path: &[&str]) -> Option<Value> {
     Some(match path {
@@ -93,12 +100,10 @@ impl<'p> Machine<'p> {
         if !self.program.unresolved.is_empty() && self.program.unresolved.contains(&span) {
             return Err(Failed);
         }
-        let is_own = OWN_NAMES.iter().any(|(own, _)| *own == name);
-        let is_known = is_own || longhand(name).is_some() || options::SERVER.get(name).is_some();
         let is_set = place.role.is_some_and(|role| {
             self.draft.has(role.name(), name) || self.draft.has("server", name)
         });
-        if !is_known && !is_set {
+        if !is_built_in(name) && !is_set {
             let hint = name_hint(name, Vec::new(), self.program);
             return Err(self
                 .error(code::UNKNOWN_NAME, span, format!("unknown name `{name}`"))

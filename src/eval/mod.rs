@@ -25,7 +25,7 @@ mod validate;
 
 use rayon::prelude::*;
 
-pub use self::finals::OWN_NAMES;
+pub use self::finals::{OWN_NAMES, is_built_in};
 use self::machine::Machine;
 use self::program::Program;
 use crate::engine::{Release, Releases};

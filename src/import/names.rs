@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::line::{Action, Line};
 use super::translate::Input;
-use crate::engine::options::{SERVER, longhand, shorthand};
-use crate::eval::OWN_NAMES;
+use crate::engine::options::shorthand;
+use crate::eval::is_built_in;
 use crate::plan::Role;
 use crate::syntax::ast::RESERVED;
 use crate::words::is_identifier;
@@ -22,9 +22,7 @@ pub fn identifier(text: &str) -> String {
 fn has_a_meaning(name: &str) -> bool {
     !is_identifier(name)
         || RESERVED.contains(&name)
-        || longhand(name).is_some()
-        || SERVER.get(name).is_some()
-        || OWN_NAMES.iter().any(|(own, _)| *own == name)
+        || is_built_in(name)
         || name == super::table::STEM
 }
 

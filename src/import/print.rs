@@ -41,21 +41,12 @@ pub fn declaration(declaration: &Declaration) -> String {
     let Some(table) = &declaration.table else {
         return format!("\n{}{test}", comments(&declaration.comments));
     };
-    let rows: String = table
-        .rows
-        .iter()
-        .map(|(above, cells)| format!("{}[{}],\n", comments(above), cells.join(", ")))
-        .collect();
-    // With one variable a row is the value itself.
-    let rows = if table.variables.len() == 1 {
-        table
-            .rows
-            .iter()
-            .map(|(above, cells)| format!("{}{},\n", comments(above), cells[0]))
-            .collect()
-    } else {
-        rows
+    let row = |(above, cells): &(Vec<String>, Vec<String>)| match &cells[..] {
+        // With one variable a row is the value itself.
+        [only] => format!("{}{only},\n", comments(above)),
+        _ => format!("{}[{}],\n", comments(above), cells.join(", ")),
     };
+    let rows: String = table.rows.iter().map(row).collect();
     format!(
         "\n{}for {} in [\n{rows}] {{\n{test}}}\n",
         comments(&declaration.comments),

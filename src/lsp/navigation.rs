@@ -4,8 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::protocol;
 use super::session::Open;
-use crate::engine::options::{SERVER, longhand};
-use crate::eval::OWN_NAMES;
+use crate::eval::is_built_in;
 use crate::eval::names::{Symbol, SymbolKind};
 use crate::source::Span;
 use crate::syntax;
@@ -63,13 +62,10 @@ pub fn rename(open: &Open, params: &Json) -> Result<Json, String> {
             && (other.kind == symbol.kind || is_value(other.kind) && is_value(symbol.kind))
             && overlaps(other)
     };
-    let has_a_meaning = longhand(name).is_some()
-        || SERVER.get(name).is_some()
-        || OWN_NAMES.iter().any(|(own, _)| *own == name);
     if !is_identifier(name) || RESERVED.contains(&name) {
         Err(format!("`{name}` cannot be a name"))
     } else if open.compilation.index.symbols.iter().any(clashes)
-        || has_a_meaning && is_value(symbol.kind)
+        || is_built_in(name) && is_value(symbol.kind)
     {
         Err(format!("`{name}` already means something else"))
     } else if open.compilation.trees.iter().any(|(_, tree)| !tree.lost.is_empty()) {

@@ -127,6 +127,11 @@ impl Waiver {
         self.scope.as_deref().unwrap_or("all")
     }
 
+    /// Its reason, for people to read.
+    pub fn why(&self) -> &str {
+        self.reason.as_deref().unwrap_or("no reason")
+    }
+
     /// Whether its reason is `bug` or names it. One bug has several addresses, so its number decides.
     pub fn is_for(&self, bug: &str) -> bool {
         fn number(word: &str) -> Option<&str> {

@@ -89,7 +89,7 @@ fn bugs(overview: &Overview) -> Vec<Value> {
         for waiver in &profile.waivers {
             let (test, platform) = (profile.test.name.to_string(), waiver.place().to_owned());
             let line = context!(test, platform);
-            bugs.entry(waiver.reason.as_deref().unwrap_or("no reason")).or_default().push(line);
+            bugs.entry(waiver.why()).or_default().push(line);
         }
     }
     let mut bugs: Vec<_> = bugs.into_iter().collect();
@@ -110,9 +110,8 @@ fn row(profile: &Profile) -> Value {
         .filter(|feature| feature.kind != Kind::Model)
         .map(|feature| &feature.value);
     let tags = profile.features_on(profile.listed_on).map(|feature| feature.value);
-    let waivers = profile.waivers.iter().map(|waiver| {
-        format!("{}: {}", waiver.place(), waiver.reason.as_deref().unwrap_or("no reason"))
-    });
+    let waivers =
+        profile.waivers.iter().map(|waiver| format!("{}: {}", waiver.place(), waiver.why()));
     context! {
         name => test.name.to_string(),
         model => profile.model().to_owned(),

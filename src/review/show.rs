@@ -27,12 +27,12 @@ pub fn show(overview: &Overview, profile: &Profile) -> Vec<Section> {
     );
     facts.push(("marks", joined(test.marks(overview.plan.project.releases), ", ")));
     facts.push(("lists", or_none(joined(&profile.lists, ", "))));
-    facts.extend(profile.waivers.iter().map(|waiver| {
-        (
-            "waived",
-            format!("on {}: {}", waiver.place(), waiver.reason.as_deref().unwrap_or("no reason")),
-        )
-    }));
+    facts.extend(
+        profile
+            .waivers
+            .iter()
+            .map(|waiver| ("waived", format!("on {}: {}", waiver.place(), waiver.why()))),
+    );
 
     let mut sections = vec![(
         format!("test {}", test.name),

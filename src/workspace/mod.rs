@@ -15,7 +15,7 @@ use std::path::Path;
 pub use compile::{Compilation, Compiler, Overrides};
 pub use files::{Disk, Files, Overlay, load};
 pub use git::Revision;
-pub use places::{Places, find_specs, project_of, whole_project};
+pub use places::{Places, find_specs, holds_specs, project_of, whole_project};
 pub use survey::{HandWritten, Survey};
 
 /// Wrong usage or a failure of the system, as opposed to a fault in the input.

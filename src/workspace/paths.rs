@@ -25,11 +25,10 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     Ok(resolved)
 }
 
-/// Whether `path` leads to one of the paths that the user has `given`, or under one.
-pub fn is_within(path: &Path, given: &[PathBuf]) -> bool {
-    resolve(path).is_ok_and(|real| {
-        given.iter().flat_map(|root| resolve(root)).any(|root| real.starts_with(root))
-    })
+/// A test of whether a path leads to one of those that the user has `given`, or under one.
+pub fn within(given: &[PathBuf]) -> impl Fn(&Path) -> bool {
+    let roots: Vec<_> = given.iter().flat_map(|root| resolve(root)).collect();
+    move |path| resolve(path).is_ok_and(|real| roots.iter().any(|root| real.starts_with(root)))
 }
 
 /// `base.join(path)` with `..` applied to the text, for files that may not be on disk.

@@ -37,6 +37,11 @@ pub fn find_specs(given: Option<&Path>) -> Result<PathBuf, Failure> {
     whole_project(specs)
 }
 
+/// Whether there is a spec anywhere under `folder`.
+pub fn holds_specs(files: &dyn Files, folder: &Path) -> bool {
+    files.walk(folder).is_ok_and(|found| found.iter().any(|path| is_spec(path)))
+}
+
 /// `specs`, an absolute path that need not exist, unless it is more or less than one project.
 pub fn whole_project(specs: PathBuf) -> Result<PathBuf, Failure> {
     if specs.is_file() && !is_spec(&specs) {

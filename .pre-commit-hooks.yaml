@@ -12,10 +12,10 @@
 
 - id: tcc-check
   name: tcc check
-  description: Run the rules on specs, hand-written configs, test lists and waives.txt.
-  entry: tcc check
+  description: Run the rules on specs, hand-written configs, test lists, waives.txt and the Python tests.
+  entry: tcc check --ignore-unknown
   language: python
-  files: \.(tcc|ya?ml|txt)$
+  files: \.(tcc|ya?ml|txt)$|(^|/)test_[^/]*\.py$
   # One process, so that a project is compiled and reported once.
   require_serial: true
 

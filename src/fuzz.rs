@@ -3,15 +3,22 @@
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::diagnostic;
-use crate::emit::Outputs;
+use crate::diagnostic::{self, Action, Change, Fix};
+use crate::engine::{Release, Releases};
+use crate::formats::mark::Owner;
 use crate::formats::test_list::{self, Dialect};
-use crate::formats::{waives, yaml};
-use crate::source::{BOM, FileId};
-use crate::syntax;
+use crate::formats::{edited_texts, list_merge, text_edits, waives, yaml};
+use crate::pytests::{self, Library};
+use crate::source::{self, BOM, FileId, Source, Sources};
 use crate::syntax::lexer::{Kind, Lexer};
-use crate::workspace::{Compiler, Files, Overrides};
+use crate::value::{Key, Map, Node, Value};
+use crate::workspace::{self, Files, Reach};
+use crate::{limits, syntax};
+
+/// What divides an input that holds several texts.
+const DIVIDER: &str = "\n---\n";
 
 /// A project of one spec.
 struct Spec<'a>(&'a str);
@@ -21,21 +28,23 @@ impl Files for Spec<'_> {
         path.ends_with("a.tcc").then(|| self.0.into()).ok_or(ErrorKind::NotFound.into())
     }
 
-    fn walk(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+    fn walk(&self, folder: &Path, _: Reach) -> io::Result<Vec<PathBuf>> {
         Ok(vec![folder.join("a.tcc")])
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        path.extension().is_none()
     }
 }
 
 /// Any spec compiles to findings that can be shown, or to configs that can be read back.
 pub fn spec(text: &str) {
-    let compiled = Compiler::default()
-        .compile(&Spec(text), Path::new("/specs"), &Overrides::default())
-        .expect("there is a spec");
+    let compiled =
+        workspace::load_project(&Spec(text), Path::new("/specs")).expect("there is a spec");
     for finding in compiled.findings.iter().take(20) {
         assert!(diagnostic::human(finding, &compiled.sources).contains(finding.rule));
     }
-    let Some(checked) = compiled.checked() else { return };
-    let outputs = Outputs::new(checked, &compiled.sources, &compiled.specs);
+    let Some((_, outputs)) = compiled.outputs() else { return };
     outputs.params_module("test_configs");
     for test in outputs.configs().into_iter().take(5) {
         let mut config = String::new();
@@ -44,7 +53,6 @@ pub fn spec(text: &str) {
     }
 }
 
-/// The parser's shortcut agrees with the grammar.
 /// Formatting keeps a spec valid, changes only blanks and commas, and settles at once.
 pub fn formatter(text: &str) {
     fn words(text: &str) -> Vec<&str> {
@@ -52,7 +60,6 @@ pub fn formatter(text: &str) {
             Lexer::new(text, 0).filter(|token| !matches!(token.kind, Kind::Newline | Kind::Comma));
         tokens.map(|token| token.text.trim_end()).collect()
     }
-    syntax::assert_agreement(text);
     let is_valid = |text| syntax::parse(FileId::default(), text).1.is_empty();
     if is_valid(text) {
         let tidy = syntax::format(text);
@@ -62,8 +69,24 @@ pub fn formatter(text: &str) {
     }
 }
 
+/// Taking a project's lines out of any text leaves each line that has no mark, and settles at once.
+fn merge(text: &str) {
+    for path in ["a.txt", "a.yml"] {
+        let merge = |text: &str| list_merge::merge(path, text, &[], Owner(None)).ok();
+        let Some(merged) = merge(text) else { continue };
+        let mut left = merged.trim_start_matches(BOM).lines().map(str::trim_end);
+        for line in text.trim_start_matches(BOM).lines().map(str::trim_end) {
+            let may_go =
+                line.is_empty() || line.contains("# tcc") || test_list::is_conflict_marker(line);
+            assert!(may_go || left.any(|kept| kept == line), "{merged}");
+        }
+        assert!(merge(&merged).is_none_or(|again| again == merged), "{merged}");
+    }
+}
+
 /// Any text reads as a list, and waivers can be added and removed, whatever stands around them.
 pub fn list(text: &str) {
+    merge(text);
     for entry in test_list::read(FileId::default(), text).entries {
         assert!(text[entry.span.range()].contains(entry.name.as_str()));
     }
@@ -83,7 +106,7 @@ pub fn list(text: &str) {
     let added = waives::with_lines(text, vec![line.clone()]);
     let waivers = read(&added);
     assert_eq!(waivers.len(), read(text).len() + 1);
-    let left = read(&waives::without(&added, &waivers));
+    let left = read(&waives::lift(&added, &waivers, None).expect("no bug to take").0);
     // A line that starts with a byte-order mark becomes sound once it is the first.
     assert!(left.is_empty() || left.len() == 1 && added.contains(&format!("\n{BOM}")));
 }
@@ -96,7 +119,7 @@ pub fn yaml(text: &str) {
     let root = read(&scalar).expect("what is written can be read");
     assert_eq!(root.as_map().and_then(|map| map.get("key")?.value.as_str()), Some(text));
 
-    let written = |root: crate::value::Value| {
+    let written = |root: Value| {
         let mut out = String::new();
         yaml::write(&mut out, root.as_map().filter(|map| !map.is_empty())?, 0);
         Some(out)
@@ -106,14 +129,153 @@ pub fn yaml(text: &str) {
     }
 }
 
+/// Any document can be edited into the data of another, which follows a `---`: it keeps its
+/// comments, and settles at once.
+pub fn yaml_edit(text: &str) {
+    let read = |text: &str| yaml::read(FileId::default(), text).ok();
+    let Some((old, new)) = text.split_once(DIVIDER) else { return };
+    let Some((before, wanted)) = read(old).zip(read(new)) else { return };
+    let Some(wanted) = wanted.root.as_map() else { return };
+    let Some(updated) = yaml::update(old, wanted) else { return };
+    assert_eq!(read(&updated).expect("it loads").root.as_map(), Some(wanted));
+    for comment in before.comments {
+        assert!(updated.contains(&old[comment.range()]), "{updated}");
+    }
+    assert_eq!(yaml::update(&updated, wanted), Some(updated));
+}
+
+/// Texts as the files of these paths, if each could be read from a disk.
+fn sources<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Option<Vec<Arc<Source>>> {
+    let source = |(path, text): (&str, &str)| {
+        Some(Arc::new(Source::new(path.into(), path.into(), source::decode(text.into()).ok()?)))
+    };
+    files.into_iter().map(source).collect()
+}
+
+/// A fix of any option changes that option alone and keeps the comments, or it is refused. The
+/// value to set follows a `---`.
+pub fn yaml_fix(text: &str) {
+    let read = |text: &str| yaml::read(FileId::default(), text).ok();
+    let (old, new) = text.split_once(DIVIDER).unwrap_or((text, "1"));
+    let Some(source) = sources([("a.yaml", old)]).and_then(|mut it| it.pop()) else { return };
+    let Some((before, new)) = read(&source.text).zip(read(new)) else { return };
+    // What is written once for several places changes in all of them.
+    let is_shared = old.contains('*') || old.contains("<<") || !before.duplicates.is_empty();
+    let Some(root) = before.root.as_map().filter(|_| !is_shared) else { return };
+    let mut sources = Sources::default();
+    sources.add(source.clone());
+    for (change, wanted) in changes(root, &new.root).into_iter().take(50) {
+        let edits = text_edits([&Fix::from(change.clone())], &sources);
+        let Some((_, fixed)) = edited_texts(&edits, &sources).pop() else { continue };
+        let context = format!("{:?} at {:?}:\n{fixed}", change.action, change.path);
+        assert!(read(&fixed).is_some_and(|it| it.root == wanted.into()), "{context}");
+        let is_kept = |comment: &source::Span| fixed.contains(sources.text(*comment).trim_end());
+        assert!(before.comments.iter().all(is_kept), "{context}");
+    }
+}
+
+/// Each kind of change to each entry at any depth, with what it should make of `map`.
+fn changes(map: &Map, new: &Value) -> Vec<(Change, Map)> {
+    let mut all = Vec::new();
+    for (key, node) in map.iter() {
+        let holding = |key: Key, value: Value| (key, Node::new(value, node.origin.clone()));
+        let with = |entry| map.iter().filter(|it| it.0 != *key).cloned().chain([entry]).collect();
+        let mut add =
+            |action, entry| all.push((Change::new(key.as_str(), node, action), with(entry)));
+        add(Action::Set(new.clone()), holding(*key, new.clone()));
+        if map.get("to").is_none() {
+            let below = Map::from_iter([("here".into(), node.clone())]);
+            add(Action::Rename("to".into()), ("to".into(), node.clone()));
+            add(Action::Move("to.here".into()), holding("to".into(), below.into()));
+        }
+        if let Some([_, rest @ ..]) = node.value.as_list() {
+            add(Action::RemoveItems(vec![0]), holding(*key, Value::list(rest.into())));
+        }
+        let inner = node.value.as_map().into_iter().flat_map(|inner| changes(inner, new));
+        all.extend(inner.map(|(change, inner)| (change, with(holding(*key, inner.into())))));
+    }
+    all
+}
+
+/// Python files in memory.
+struct Modules(Vec<(FileId, Arc<Source>)>);
+
+impl Library for Modules {
+    fn source(&self, path: &Path) -> Option<(FileId, Arc<Source>)> {
+        self.0.iter().find(|(_, source)| source.path == path).cloned()
+    }
+
+    fn has_file(&self, path: &Path) -> bool {
+        self.source(path).is_some()
+    }
+
+    fn has_folder(&self, path: &Path) -> bool {
+        self.0.iter().any(|(_, source)| source.path != path && source.path.starts_with(path))
+    }
+}
+
+/// Any test module is collected within the stack that the limits count on, and each case is found
+/// again by its ID. A `conftest.py` and a `common.py` may follow, each after a `---`.
+pub fn python(text: &str) {
+    let paths = ["/defs/test_a.py", "/defs/conftest.py", "/defs/common.py"];
+    let Some(files) = sources(paths.into_iter().zip(text.split(DIVIDER))) else { return };
+    let mut sources = Sources::default();
+    let library = Modules(files.into_iter().map(|it| (sources.add(it.clone()), it)).collect());
+    let collect = move || pytests::collect(&library, Path::new("/defs"), &["test_a.py"]);
+    let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(collect);
+    let collected = thread.expect("a thread starts").join().expect("collecting ends well");
+    for finding in &collected.findings.0 {
+        assert!(diagnostic::human(finding, &sources).contains(finding.rule));
+    }
+    let functions = collected.modules.iter().flatten().flat_map(|it| it.functions.values());
+    for case in functions.flat_map(|function| function.cases().take(100)) {
+        let id = case.id();
+        assert_eq!(case.function.case(&id).map(|found| found.id()), Some(id));
+        assert!(!sources.text(case.span()).is_empty());
+    }
+}
+
+/// Any word that reads as a version is written so that it reads back, and has its place in the
+/// order of PEP 440.
+pub fn version(text: &str) {
+    fn place(written: &str) -> Vec<u64> {
+        let stage = ["dev", "a", "b", "rc"].iter().position(|it| written.contains(it)).unwrap_or(4);
+        let numbers = written.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse);
+        let mut place: Vec<u64> = numbers.collect();
+        if place.len() > 2 {
+            place.insert(3, stage as u64);
+        }
+        place
+    }
+    let mut releases = Vec::new();
+    for word in text.split_whitespace() {
+        let Some((release, rest)) = Release::leading(word) else { continue };
+        assert!(word.ends_with(rest) && word.parse().ok().is_none_or(|it| release == it));
+        assert_eq!(release.to_string().parse(), Ok(release));
+        assert!(release.series() <= release && Releases::from(release).admit(release));
+        releases.push((release, place(&release.to_string())));
+    }
+    for pair in releases.windows(2) {
+        assert_eq!(pair[0].0.cmp(&pair[1].0), pair[0].1.cmp(&pair[1].1), "{pair:?}");
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn every_kept_input_holds() {
-        let targets: [(_, fn(&str)); 4] =
-            [("spec", spec), ("formatter", formatter), ("list", list), ("yaml", yaml)];
+        let targets: [(_, fn(&str)); 8] = [
+            ("spec", spec),
+            ("formatter", formatter),
+            ("list", list),
+            ("yaml", yaml),
+            ("yaml_edit", yaml_edit),
+            ("yaml_fix", yaml_fix),
+            ("python", python),
+            ("version", version),
+        ];
         for (name, target) in targets {
             let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/kept").join(name);
             for entry in std::fs::read_dir(folder).unwrap() {

@@ -6,9 +6,9 @@
 //! # Code map
 //!
 //! ```text
-//! .tcc text -> syntax -> eval --\
-//!                                +-> plan -> rules -> emit -> outputs -> sync -> disk
-//! YAML, lists -> formats (read) -/     \-> import, review, lsp
+//! specs -> syntax -> eval -> lower --\
+//! YAML, lists -> formats -------------+-> plan -> rules -> emit -> outputs -> sync -> disk
+//! Python -> pytests -----------------/     \-> import, rename, review, lsp
 //! ```
 //!
 //! The modules below are declared in layers, and each uses only those before it. Only `workspace`
@@ -34,9 +34,13 @@ mod engine;
 
 mod plan;
 
+mod formats;
+
+mod pytests;
+
 mod eval;
 
-mod formats;
+mod lower;
 
 mod rules;
 
@@ -49,6 +53,8 @@ mod sync;
 
 // The front doors.
 mod import;
+
+mod rename;
 
 mod review;
 

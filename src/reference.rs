@@ -2,12 +2,12 @@
 //!
 //! `TCC_BLESS=1 cargo test reference` rewrites them.
 
-use crate::engine::Releases;
-use crate::engine::hardware::Gpu;
-use crate::engine::options::{OptionInfo, ROLE, SERVER, Table, WORKER};
+use crate::engine::hardware::GpuTypes;
+use crate::engine::options::{OptionInfo, Table};
 use crate::engine::support::Quant;
+use crate::engine::{BUILT_IN, Releases};
 use crate::eval::functions;
-use crate::plan::keys;
+use crate::lower::keys;
 use crate::rules;
 use crate::words::joined;
 
@@ -35,7 +35,7 @@ fn row(option: &OptionInfo) -> String {
         .chain(changes);
     let notes = joined(notes.filter(|note| !note.is_empty()), "; ");
     let notes = if notes.is_empty() { notes } else { format!(" ({notes})") };
-    let kind = facts.summary(Releases::default()).replace("anything", "a block");
+    let kind = facts.summary(Releases::default());
     format!(
         "| `{}` | {kind} | {} | {}{notes} |\n",
         option.path,
@@ -73,11 +73,13 @@ fn the_rule_reference_is_current() {
 fn the_option_reference_is_current() {
     let intro = "These facts come from reading TensorRT-LLM's source; none was confirmed on a \
                  running engine.\n\
-                 A model may have defaults of its own for keys that a config leaves out.";
+                 A model may have defaults of its own for keys that a config leaves out.\n\
+                 A change is dated by the last version seen before it and the first seen after it; \
+                 \"in 1.3\" means at some point of that series.";
     let tables = [
-        table("The top level of a disaggregated config", &SERVER, &ROLE),
-        table("The top level, or a role", &ROLE, &WORKER),
-        table("Worker options", &WORKER, &Table::default()),
+        table("The top level of a disaggregated config", &BUILT_IN.server, &BUILT_IN.role),
+        table("The top level, or a role", &BUILT_IN.role, &BUILT_IN.worker),
+        table("Worker options", &BUILT_IN.worker, &Table::default()),
     ];
     holds("options.md", &format!("# Engine options\n\n{intro}\n{}", tables.concat()));
 }
@@ -91,13 +93,14 @@ fn the_key_reference_is_current() {
         table("model", &keys::MODEL, none),
         table("list", &keys::LIST, none),
         table("project", &keys::PROJECT, none),
+        table("A GPU type in the project's gpus", &keys::GPU, none),
     ];
     let functions: String = functions::ALL
         .iter()
         .map(|function| format!("| `{}` | {} |\n", function.signature, function.doc))
         .collect();
     let gpus = joined(
-        Gpu::all()
+        GpuTypes::BUILT_IN
             .iter()
             .map(|gpu| format!("`{}` (SM{}, {} a node)", gpu.name, gpu.sm, gpu.per_node)),
         ", ",
@@ -110,7 +113,7 @@ fn the_key_reference_is_current() {
         "keys.md",
         &format!(
             "# Keys of declarations\n\nPaths in `project` are relative to the specs folder.\n{}{rest}",
-            tables.concat()
+            tables.concat().replace("| anything", "| a block")
         ),
     );
 }

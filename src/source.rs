@@ -118,8 +118,9 @@ impl Sources {
         FileId(self.0.len() as u32 - 1)
     }
 
-    pub fn shared(&self, file: FileId) -> Arc<Source> {
-        self.0[file.0 as usize].clone()
+    /// The IDs that the next files will get, so that they can be read in parallel and added afterwards.
+    pub fn coming(&self) -> impl Iterator<Item = FileId> + use<> {
+        (self.0.len() as u32..).map(FileId)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &Source)> {

@@ -42,12 +42,21 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
+/// `text` as one word of a shell command.
+pub fn shell_word(text: &str) -> String {
+    match text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./:".contains(&byte)) {
+        true => text.into(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}
+
 /// The candidate that `word` is probably a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     nearest_within(word, candidates, (word.len() / 4).clamp(1, 5))
 }
 
 /// The candidate with the fewest edits from `word`, if at most `edits`. Letter case is free.
+/// It is never `word` itself.
 pub fn nearest_within<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
@@ -70,17 +79,48 @@ pub fn nearest_within<'a>(
         .map(|(_, candidate)| candidate)
 }
 
-/// "did you mean `x`?", if a candidate is near.
+/// The cure of a slip in words, with the name that they offer in place of a misspelt one.
+#[derive(Clone, Debug)]
+pub struct Hint {
+    pub text: String,
+    pub suggestion: Option<String>,
+}
+
+impl Hint {
+    /// "did you mean `name`?"
+    pub fn suggesting(name: &str) -> Self {
+        Self { text: format!("did you mean `{name}`?"), suggestion: Some(name.into()) }
+    }
+
+    /// Suggests a candidate, if one is near.
+    pub fn near<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<Self> {
+        nearest(word, candidates).map(Self::suggesting)
+    }
+
+    /// Suggests the near candidate if there is one, and otherwise lists them all.
+    pub fn among<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str> + Clone) -> Self {
+        Self::near(word, candidates.clone())
+            .unwrap_or_else(|| format!("use {}", one_of(candidates)).into())
+    }
+}
+
+impl<T: Into<String>> From<T> for Hint {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), suggestion: None }
+    }
+}
+
+/// The words of [`Hint::near`]. A finding takes the hint itself, so that an editor can apply it.
 pub fn did_you_mean<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<String> {
-    nearest(word, candidates).map(|near| format!("did you mean `{near}`?"))
+    Hint::near(word, candidates).map(|hint| hint.text)
 }
 
-/// The near candidate if there is one, and otherwise all of them.
+/// The words of [`Hint::among`]. A finding takes the hint itself, so that an editor can apply it.
 pub fn choices<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str> + Clone) -> String {
-    did_you_mean(word, candidates.clone()).unwrap_or_else(|| format!("use {}", one_of(candidates)))
+    Hint::among(word, candidates).text
 }
 
 /// Whether `text` is a name in specs, in Python and in a shell alike.
@@ -106,5 +146,6 @@ mod tests {
         assert_eq!(nearest("max_bacth_size", names), Some("max_batch_size"));
         assert_eq!(nearest("MAX_SEQ_LEN", names), Some("max_seq_len"));
         assert_eq!(nearest("max_tokens", names), None);
+        assert_eq!(nearest("max_seq_len", names), None);
     }
 }

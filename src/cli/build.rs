@@ -2,17 +2,15 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-
+use super::drift::{self, state};
+use super::output::{Built, ChangedFile};
 use super::progress::Progress;
 use super::reporting::{Format, Reporter};
 use super::{Console, Outcome, Status, text_diff};
-use crate::diagnostic::{Findings, code};
-use crate::emit::Outputs;
-use crate::source::{Source, Sources, Span};
+use crate::source::Sources;
 use crate::sync::{self, Change, Kind, Lock};
 use crate::words::{count, joined};
-use crate::workspace::{self, Compiler, Disk, Overrides, paths};
+use crate::workspace::{self, Disk, Inputs, Overrides, paths};
 
 /// Check the specs, write what changed and show the diff
 ///
@@ -30,7 +28,7 @@ pub struct Arguments {
     /// Write nothing, and show the whole diff
     #[arg(long)]
     dry_run: bool,
-    /// Overwrite files that tcc did not write; never others' lines in a list
+    /// Overwrite files that tcc did not write, and remove stale ones that may be copies; never others' lines in a list
     #[arg(long)]
     force: bool,
     /// Print findings only
@@ -51,48 +49,58 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
     let progress = Progress::new(!arguments.quiet);
     let specs = workspace::find_specs(arguments.specs.as_deref())?;
     let overrides = Overrides { out: arguments.out.clone(), ..Overrides::default() };
-    let compilation = progress
-        .during("checking the specs", || Compiler::default().compile(&Disk, &specs, &overrides))?;
+    let checkout = progress.during("checking the specs", || {
+        workspace::load(&Disk, &Inputs::project(&specs), &overrides)
+    })?;
     let mut reporter = Reporter::new(console, arguments.format);
-    reporter.add(&compilation.findings, &compilation.sources);
-    let Some(checked) = compilation.checked() else { return Ok(refuse(reporter)) };
+    let Some((project, outputs)) = checkout.outputs() else {
+        reporter.add(&checkout.findings, &checkout.sources);
+        return Ok(refuse(reporter));
+    };
 
-    let (outputs, places) =
-        (Outputs::new(checked, &compilation.sources, &specs), &compilation.places);
+    let places = &project.output_paths;
     let writes = !arguments.check && !arguments.dry_run;
     let lock = writes
         .then(|| progress.during("waiting for another build", || Lock::for_outputs(places)))
         .transpose()?;
-    let compare =
-        |force| progress.during("comparing outputs", || sync::compare(&outputs, places, force));
+    let compare = |force| {
+        progress.during("comparing outputs", || {
+            sync::compare(&outputs, project, &checkout.sources, force)
+        })
+    };
     let mut differences = compare(arguments.force)?;
     // For the drift check, a file that has lost its mark has simply drifted.
-    let needs_force = arguments.force || arguments.check && !differences.conflicts.is_empty();
+    let needs_force = arguments.force || arguments.check && differences.findings.errors() > 0;
     if needs_force && !arguments.force {
         differences = compare(true)?;
     }
-    if !differences.conflicts.is_empty() {
-        reporter.add(&differences.conflicts, &compilation.sources);
-        return Ok(refuse(reporter));
-    }
+    let is_refused = differences.findings.errors() > 0;
     let changes = &differences.changes;
-    if writes {
+    if writes && !is_refused {
         progress.counting("writing", Some(changes.len()), |done| {
             sync::apply(&differences, &outputs, places, done)
         })?;
     }
     drop(lock);
+    // Nothing can fail from here on, so no JSON is left half printed.
+    reporter.add(&checkout.findings, &checkout.sources);
+    reporter.add(&differences.findings, &differences.sources);
+    reporter.add(&drift::waivers_in_conflict(&checkout, arguments.check), &checkout.sources);
+    if is_refused {
+        return Ok(refuse(reporter));
+    }
 
     let cure = arguments.cure(&specs, needs_force);
     if arguments.check && arguments.format != Format::Human {
-        report_drift(changes, &cure, &mut reporter);
+        let mut sources = checkout.sources.clone();
+        reporter.add(&drift::findings(changes, &cure, &mut sources), &sources);
     }
     if arguments.format != Format::Json && (!arguments.quiet || arguments.check) {
-        show(changes, arguments, reporter.console);
+        show(changes, &checkout.sources, arguments, reporter.console);
     }
-    let has_drift = arguments.check && !changes.is_empty();
-    let tests = compilation.plan.tests.len();
-    let warnings = Some(compilation.findings.warnings()).filter(|&warnings| warnings > 0);
+    let has_drift = arguments.check && (!changes.is_empty() || reporter.errors > 0);
+    let tests = checkout.plan.tests.len();
+    let warnings = Some(reporter.warnings).filter(|&warnings| warnings > 0);
     let warnings =
         warnings.map_or(String::new(), |warnings| format!("; {}", count(warnings, "warning")));
     let summary = format!(
@@ -101,28 +109,22 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
         arguments.summary(changes, differences.files, &cure)
     );
     reporter.finish((!arguments.quiet || has_drift).then_some(summary), || {
-        let changes = changes.iter().map(
-            |change| json!({ "file": paths::shown(&change.path), "state": state(change.kind()) }),
-        );
-        json!({ "tests": tests, "changes": changes.collect::<Vec<_>>(), "written": writes })
+        let changes = changes.iter().map(|change| ChangedFile {
+            file: paths::shown(&change.path),
+            state: state(change.kind()),
+        });
+        Built { tests: Some(tests), changes: changes.collect(), written: writes }
     });
-    super::abandon(differences);
-    super::abandon(compilation);
+    // The end of the process frees large results faster than their destructors would.
+    std::mem::forget(differences);
+    std::mem::forget(checkout);
     Ok(Status::faulty_if(has_drift))
 }
 
 fn refuse(reporter: Reporter) -> Status {
     let summary = format!("{}; nothing was written", reporter.tally());
-    reporter.finish(Some(summary), || json!({ "changes": [], "written": false }));
+    reporter.finish(Some(summary), Built::default);
     Status::Faulty
-}
-
-fn state(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Changed => "changed",
-        Kind::Stale => "stale",
-        Kind::Missing => "missing",
-    }
 }
 
 impl Arguments {
@@ -159,12 +161,15 @@ impl Arguments {
     }
 }
 
-fn show(changes: &[Change], arguments: &Arguments, console: &mut Console) {
+fn show(changes: &[Change], sources: &Sources, arguments: &Arguments, console: &mut Console) {
     let mut room = if arguments.check || arguments.dry_run { usize::MAX } else { MOST_DIFF_LINES };
     for (shown, change) in changes.iter().enumerate() {
         let name = paths::shown(&change.path);
         if arguments.check {
             console.line_in(super::console::BOLD, format!("{}: {name}", state(change.kind())));
+            for (span, text) in drift::owners(change) {
+                console.line(format!("  {}: {text}", sources.place(span)));
+            }
         }
         if arguments.quiet {
             continue;
@@ -180,22 +185,4 @@ fn show(changes: &[Change], arguments: &Arguments, console: &mut Console) {
         }
         room -= lines.len();
     }
-}
-
-/// Drift as findings, for programs and for annotations on the files.
-fn report_drift(changes: &[Change], cure: &str, reporter: &mut Reporter) {
-    let (mut sources, mut findings) = (Sources::default(), Findings::default());
-    for change in changes {
-        let (old, new) =
-            (change.old.clone().unwrap_or_default(), change.new.as_deref().unwrap_or_default());
-        let line =
-            if change.kind() == Kind::Changed { text_diff::first_difference(&old, new) } else { 0 };
-        let source = Source::new(change.path.clone(), paths::shown(&change.path), old);
-        let (range, message) =
-            (source.line_range(line), format!("{} is {}", source.name, state(change.kind())));
-        findings
-            .error(code::DRIFT, Span::new(sources.add(source), range), message)
-            .help(format!("run `{cure}`"));
-    }
-    reporter.add(&findings, &sources);
 }

@@ -2,47 +2,49 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-
+use super::output::{Checked, EngineUsed, PythonRead};
 use super::progress::Progress;
 use super::reporting::{Format, Reporter};
-use super::{Console, Outcome, Status, fix};
-use crate::diagnostic::Findings;
-use crate::engine::Release;
+use super::values::{EngineArguments, TestsArguments};
+use super::{Console, Outcome, Status, fix, novelty};
 use crate::engine::hardware::Gpu;
 use crate::rules;
-use crate::source::Sources;
 use crate::words::{all_of, count};
-use crate::workspace::{
-    self, Compilation, Compiler, Disk, Failure, HandWritten, Overrides, Survey,
-};
+use crate::workspace::{self, Base, Checkout, Choice, Disk, Inputs, Overrides, Unknown};
 
 /// Run the rules on specs or on hand-written files, without building
 ///
 /// It knows disaggregated configs, perf-sanity files, srt-slurm recipes, test lists and waives.txt
-/// by their content, and passes over other files.
+/// by their content, reads the Python tests that those name, and passes over other files.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  tcc check specs/ --fix\n  tcc check tests/integration --release 1.3 --all-lists"
+    after_help = "Examples:\n  tcc check . --base origin/main\n  tcc check . --fix\n  tcc check tests/integration --release 1.3 --all-lists"
 )]
 pub struct Arguments {
-    /// Files and folders [default: the nearest `specs` at or above here]
+    /// Files and folders [default: the nearest `specs` at or above here, or else this folder]
     paths: Vec<PathBuf>,
-    /// Correct specs, and the order of waives.txt, where that keeps what the engine does
+    /// Correct specs and configs where that keeps what the engine does; sort waives.txt, and settle its merge conflict
     #[arg(long)]
     fix: bool,
+    /// Report only the findings that are new since the branch left this git revision
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
     /// Every test list is among the paths, so a waiver that none names is stale
     #[arg(long)]
     all_lists: bool,
-    /// The TensorRT-LLM release to check against, in place of the project's
-    #[arg(long, value_parser = super::release_parser())]
-    release: Option<Release>,
+    #[command(flatten)]
+    engine: EngineArguments,
+    #[command(flatten)]
+    tests: TestsArguments,
     /// A GPU type that every test must run on
-    #[arg(long, value_parser = super::parse_gpu)]
-    gpu: Option<&'static Gpu>,
+    #[arg(long)]
+    gpu: Option<String>,
     /// Turn a rule off; may be repeated
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = parse_rule)]
     allow: Vec<String>,
+    /// Say nothing of a named file that is of no kind that tcc knows
+    #[arg(long)]
+    ignore_unknown: bool,
     /// Fail on warnings too
     #[arg(long)]
     deny_warnings: bool,
@@ -51,112 +53,128 @@ pub struct Arguments {
     format: Format,
 }
 
+impl Arguments {
+    fn overrides(&self, paths: &[PathBuf]) -> Result<Overrides, workspace::Failure> {
+        Ok(Overrides {
+            gpu: self.gpu.as_ref().map(|name| gpu(name, paths)).transpose()?,
+            allowed: self.allow.clone(),
+            has_all_lists: self.all_lists,
+            judges_foreign_lines: true,
+            tests_dir: self.tests.folder()?,
+            ..self.engine.overrides()?
+        })
+    }
+}
+
+/// Settled before the run, since its fixes depend on it and its base may not declare it yet.
+fn gpu(name: &str, paths: &[PathBuf]) -> Result<Gpu, workspace::Failure> {
+    let inputs = Inputs::find(&Disk, paths, Unknown::Ignore)?;
+    let projects = Inputs { projects: inputs.projects, ..Inputs::default() };
+    let checkout = workspace::load(&Disk, &projects, &Overrides::default())?;
+    super::values::gpu_named(name, &checkout.plan).cloned()
+}
+
 fn parse_rule(name: &str) -> Result<String, String> {
     rules::unfit_to_silence(name)
         .map_or(Ok(name.into()), |(problem, cure)| Err(format!("{problem}; {cure}")))
 }
 
-/// One round of checking.
-struct Checked {
-    projects: Vec<Compilation>,
-    files: HandWritten,
-}
-
-impl Checked {
-    /// Applies one round of fixes, and returns their number.
-    fn fix(&self, given: &[PathBuf]) -> Result<usize, Failure> {
-        let mut fixed = 0;
-        for project in &self.projects {
-            fixed += fix::apply(&project.findings, &project.sources, |path| {
-                project.places.admit(path).is_ok()
-            })?;
-        }
-        let HandWritten { findings, sources, .. } = &self.files;
-        Ok(fixed + fix::apply(findings, sources, workspace::paths::within(given))?)
-    }
-
-    fn parts(&self) -> impl Iterator<Item = (&Findings, &Sources)> {
-        self.projects
-            .iter()
-            .map(|project| (&project.findings, &project.sources))
-            .chain([(&self.files.findings, &self.files.sources)])
-    }
-}
-
 pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
-    let progress = Progress::new(true);
-    let paths = if arguments.paths.is_empty() {
-        vec![workspace::find_specs(None)?]
-    } else {
-        arguments.paths.clone()
-    };
-    let survey = Survey::of(&paths)?;
-    let mut checked = progress.during("checking", || check(&survey, arguments))?;
-    let mut fixed = 0;
-    // One fix can uncover the next, as when a renamed key's value is wrong too.
-    for _ in 0..if arguments.fix { fix::MOST_ROUNDS } else { 0 } {
-        match checked.fix(&paths)? {
-            0 => break,
-            round => fixed += round,
-        }
-        checked = progress.during("checking", || check(&survey, arguments))?;
-    }
+    let paths = super::values::paths_or_what_is_here(&arguments.paths)?;
+    let unknown = if arguments.ignore_unknown { Unknown::Ignore } else { Unknown::Report };
+    let overrides = arguments.overrides(&paths)?;
+    let base = arguments.base.as_ref().map(|revision| Base::open(&paths, revision)).transpose()?;
+    let (checkout, fixed, known) = Progress::new(true).during("checking", || {
+        let base = base.map(|base| base.load(&paths, &overrides)).transpose()?;
+        let inputs = Inputs::find(&Disk, &paths, unknown)?;
+        let (mut checkout, fixed) = match arguments.fix {
+            true => fix::all(&inputs, &overrides, &paths, base.as_ref())?,
+            false => (workspace::load(&Disk, &inputs, &overrides)?, fix::Fixed::default()),
+        };
+        fix::conflicts::explain(&mut checkout, arguments.fix);
+        let known = base.map_or(0, |base| novelty::drop_known(&mut checkout, &base));
+        Ok::<_, workspace::Failure>((checkout, fixed, known))
+    })?;
 
     let mut reporter = Reporter::new(console, arguments.format);
-    checked.parts().for_each(|(findings, sources)| reporter.add(findings, sources));
-    let tests: usize = checked.projects.iter().map(|project| project.plan.tests.len()).sum();
-    let (files, passed_over) = (checked.files.known, checked.files.passed_over + survey.others);
-    let subjects = [
-        (!checked.projects.is_empty()).then(|| count(tests, "test")),
-        (files > 0 || checked.projects.is_empty()).then(|| count(files, "file")),
-    ];
-    let mut summary = format!("checked {}", all_of(subjects.into_iter().flatten()));
-    if passed_over > 0 {
-        summary += &format!(", passed over {}", count(passed_over, "other file"));
-    }
-    summary += &format!(
-        ": {}",
-        Some(reporter.tally())
-            .filter(|tally| !tally.is_empty())
-            .as_deref()
-            .unwrap_or("no findings")
+    reporter.add(&checkout.findings, &checkout.sources);
+    let tests = checkout.plan.tests.iter().filter(|test| !test.is_hand_written()).count();
+    let in_use = || checkout.engines.iter().filter(|choice| choice.tests > 0);
+    let engines = in_use().map(EngineUsed::from).collect();
+    let python = PythonRead::from(&checkout.plan.python);
+    let of_python = describe_python(&python);
+    let checked = Checked {
+        tests,
+        files: checkout.files,
+        passed_over: checkout.passed_over,
+        fixed: fixed.count,
+        known,
+        engines,
+        python,
+    };
+    let tally = Some(reporter.tally()).filter(|tally| !tally.is_empty());
+    let mut summary = format!(
+        "checked {}: {}",
+        subjects(&checkout, tests),
+        tally.as_deref().unwrap_or(if known > 0 { "no new findings" } else { "no findings" })
     );
-    if files == 0 && checked.projects.is_empty() && passed_over > 0 {
-        summary += "\ntcc knows *.tcc specs, test lists, waivers, multi-node files for \
-                    TensorRT-LLM, and configs that have `context_servers` or `generation_servers`";
-    } else if arguments.fix {
-        summary += &format!("; fixed {fixed}");
+    if let Some(base) = arguments.base.as_ref().filter(|_| known > 0) {
+        summary += &format!("; {} that {base} already had", count(known, "other"));
     }
+    if checkout.files == 0 && checkout.projects.is_empty() && checkout.passed_over > 0 {
+        summary += "\ntcc knows *.tcc specs, test lists, waivers, multi-node files for \
+                    TensorRT-LLM, workers' options files and ConfigMaps, and configs that have \
+                    `context_servers` or `generation_servers`";
+    } else if arguments.fix {
+        summary += &format!("; fixed {}", fixed.count);
+    }
+    // Among annotations, one line is all that is not for GitHub.
+    let gap = if arguments.format == Format::Github { ". " } else { "\n" };
+    for file in fixed.settled.iter().map(|path| workspace::paths::shell_word(path)) {
+        summary +=
+            &format!("{gap}settled a merge conflict; look it over, then run `git add {file}`");
+    }
+    let is_alone = in_use().count() == 1;
+    let before = in_use().map(|choice| describe(choice, is_alone)).chain(of_python);
+    let summary = before.map(|line| line + gap).collect::<String>() + &summary;
     let status =
         Status::faulty_if(reporter.errors > 0 || arguments.deny_warnings && reporter.warnings > 0);
-    reporter.finish(
-        Some(summary),
-        || json!({ "tests": tests, "files": files, "passed_over": passed_over, "fixed": fixed }),
-    );
-    super::abandon(checked);
+    reporter.finish(Some(summary), || checked);
+    // The end of the process frees a large result faster than its destructors would.
+    std::mem::forget(checkout);
     Ok(status)
 }
 
-fn check(survey: &Survey, arguments: &Arguments) -> Result<Checked, Failure> {
-    let mut overrides = Overrides {
-        release: arguments.release,
-        gpu: arguments.gpu,
-        allowed: arguments.allow.clone(),
-        has_all_lists: arguments.all_lists,
-        ..Overrides::default()
-    };
-    let files = survey.files.iter().map(|(file, _)| file.as_path());
-    overrides.also_checked = files
-        .clone()
-        .filter(|file| workspace::paths::has_extension(file, &["txt"]))
-        .map(Into::into)
-        .collect();
-    let compile = |specs: &PathBuf| Compiler::default().compile(&Disk, specs, &overrides);
-    let projects: Vec<_> = survey.projects.iter().map(compile).collect::<Result<_, _>>()?;
-    // A project has already checked its own waivers.
-    let files = files.filter(|file| projects.iter().all(|project| project.waives_file != *file));
-    Ok(Checked {
-        files: HandWritten::check(&Disk, files, &overrides, !projects.is_empty()),
-        projects,
+/// "17 tests and 2 files, passed over 1 other file".
+fn subjects(checkout: &Checkout, tests: usize) -> String {
+    let has_specs = !checkout.projects.is_empty();
+    let checked = [
+        has_specs.then(|| count(tests, "test")),
+        (checkout.files > 0 || !has_specs).then(|| count(checkout.files, "file")),
+    ];
+    let checked = all_of(checked.into_iter().flatten());
+    match checkout.passed_over {
+        0 => checked,
+        others => format!("{checked}, passed over {}", count(others, "other file")),
+    }
+}
+
+/// "TensorRT-LLM 1.3.0rc14, by --release; options from the built-in tables".
+fn describe(choice: &Choice, is_alone: bool) -> String {
+    let Choice { engine, why, schema, tests } = choice;
+    let share = if is_alone { String::new() } else { format!(" for {}", count(*tests, "test")) };
+    let options =
+        schema.as_ref().map_or("the built-in tables".into(), |it| workspace::paths::shown(it));
+    format!("TensorRT-LLM {}{share}, {why}; options from {options}", engine.releases)
+}
+
+/// "Python: 62 test functions in 3 files; the IDs of 2 are unknown".
+fn describe_python(
+    &PythonRead { files, functions, unknown_functions }: &PythonRead,
+) -> Option<String> {
+    let read = format!("Python: {} in {}", count(functions, "test function"), count(files, "file"));
+    (files > 0).then(|| match unknown_functions {
+        0 => read,
+        unknown => format!("{read}; the IDs of {unknown} are unknown, so they are not checked"),
     })
 }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
 use anstyle::{AnsiColor, Style};
+use serde::Serialize;
 
 use crate::diagnostic::printable;
 use crate::workspace::Failure;
@@ -24,8 +25,12 @@ pub struct Console {
 impl Console {
     /// A line that may hold styles. Any text from the input in it must be [`printable`].
     pub fn styled(&mut self, line: impl Display) {
+        self.write(format_args!("{line}\n"));
+    }
+
+    fn write(&mut self, text: impl Display) {
         const BUFFER_BYTES: usize = 64 << 10;
-        std::fmt::Write::write_fmt(&mut self.buffer, format_args!("{line}\n"))
+        std::fmt::Write::write_fmt(&mut self.buffer, format_args!("{text}"))
             .expect("a String takes any text");
         if self.buffer.len() > BUFFER_BYTES {
             self.flush();
@@ -40,23 +45,20 @@ impl Console {
         self.styled(format_args!("{style}{}{style:#}", printable(text.as_ref())));
     }
 
-    pub fn json(&mut self, value: &serde_json::Value) {
+    pub fn json(&mut self, value: &impl Serialize) {
+        self.part_of_json(&pretty(value));
+        self.write('\n');
+    }
+
+    /// A piece of a JSON document that is too large to hold whole.
+    pub fn part_of_json(&mut self, text: &str) {
         // JSON may hold these raw, and a terminal or the filter for colours would act on them.
-        let text = format!("{value:#}");
         let is_raw_control = |c: char| ('\u{7f}'..='\u{9f}').contains(&c);
-        match text.contains(is_raw_control) {
-            true => self.styled(
-                text.chars()
-                    .map(|c| {
-                        if is_raw_control(c) {
-                            format!("\\u{:04x}", u32::from(c))
-                        } else {
-                            c.into()
-                        }
-                    })
-                    .collect::<String>(),
-            ),
-            false => self.styled(text),
+        for piece in text.split_inclusive(is_raw_control) {
+            self.write(piece.trim_end_matches(is_raw_control));
+            if let Some(control) = piece.chars().next_back().filter(|&c| is_raw_control(c)) {
+                self.write(format_args!("\\u{:04x}", u32::from(control)));
+            }
         }
     }
 
@@ -83,6 +85,10 @@ impl Console {
             None => Ok(()),
         }
     }
+}
+
+pub fn pretty(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("the outputs have only strings as keys")
 }
 
 pub fn complain(failure: &Failure) {

@@ -9,7 +9,7 @@ use crate::workspace::Failure;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tcc explain graph_size_above_batch")]
 pub struct Arguments {
-    /// The name in a finding's brackets [default: list them all]
+    /// The name in a finding's brackets, or of its constraint [default: list them all]
     rule: Option<String>,
 }
 
@@ -20,7 +20,7 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
         return Ok(Status::Fine);
     };
     let rule = rules::named(name).ok_or_else(|| {
-        let names = || rules::all().map(|rule| rule.name);
+        let names = || rules::all().chain(rules::constraints()).map(|rule| rule.name);
         let longer: Vec<_> =
             names().filter(|rule| rule.contains(name)).map(|rule| format!("`{rule}`")).collect();
         let near = did_you_mean(name, names())

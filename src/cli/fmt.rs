@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use super::reporting::{Format, Reporter};
 use super::{Console, Outcome, Status, text_diff};
-use crate::diagnostic::Findings;
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 use crate::words::count;
-use crate::workspace::{self, Disk, Failure, Survey};
+use crate::workspace::{self, Disk, Failure, Inputs, Unknown};
 use crate::{sync, syntax};
 
 /// Lay specs out in the one style, keeping every comment
@@ -24,21 +23,18 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
-    let paths = if arguments.paths.is_empty() {
-        vec![workspace::find_specs(None)?]
-    } else {
-        arguments.paths.clone()
-    };
-    let specs = Survey::of(&paths)?.specs;
+    let paths = super::values::paths_or_nearest_specs(&arguments.paths)?;
+    let specs = Inputs::find(&Disk, &paths, Unknown::Report)?.specs;
     let is_given = workspace::paths::within(&paths);
     let mut reporter = Reporter::new(console, Format::Human);
     let mut sources = Sources::default();
     let (mut changed, mut broken) = (0, 0);
     for path in &specs {
-        let mut findings = Findings::default();
-        let file = workspace::load(&Disk, path, &mut sources, &mut findings);
+        let (source, unreadable) = workspace::read_source(&Disk, path);
+        let file = sources.add(source);
         let source = &sources[file];
-        findings.append(syntax::parse(file, &source.text).1);
+        let (_, mut findings) = syntax::parse(file, &source.text);
+        findings.0.extend(unreadable.map(|it| it.finding(Span::top(file))));
         reporter.add(&findings, &sources);
         broken += usize::from(!findings.is_empty());
         let Some(formatted) = findings

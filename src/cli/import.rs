@@ -1,22 +1,23 @@
 //! `tcc import`.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 
 use super::progress::Progress;
 use super::reporting::{Format, Reporter};
-use super::{Console, Outcome, Status};
-use crate::import::{Refusal, import};
+use super::{Console, Outcome, Status, init};
+use crate::import::{Import, Options, Refusal, import};
 use crate::sync;
 use crate::words::count;
-use crate::workspace::{self, Failure, Survey, paths};
+use crate::workspace::{self, Disk, Failure, Inputs, Unknown, holds_specs, paths};
 
-/// Turn hand-written configs and recipes into specs
+/// Turn hand-written configs, recipes and pytest cases into specs
 ///
-/// The result is compiled and compared with the files before it is written. No spec is overwritten.
+/// The result is compiled and compared with the files before it is written. No file is overwritten.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  tcc import tests/integration/defs/disaggregated/test_configs --into specs/"
-)]
+#[command(after_help = "Example:\n  \
+    tcc import tests/integration/defs/disaggregated --into specs --patch adopt.patch")]
 pub struct Arguments {
     /// Files and folders; each test keeps its file's path from the folder given, or from the
     /// project's `configs_dir` if it lies there
@@ -25,14 +26,30 @@ pub struct Arguments {
     /// The specs folder, new or not
     #[arg(long, value_name = "DIR")]
     into: PathBuf,
+    /// Move dataclass cases to suites, and write the edits of the Python here, for `git apply`.
+    /// New specs get the project that `tcc init` writes
+    #[arg(long, value_name = "FILE")]
+    patch: Option<PathBuf>,
+    /// Write every setting in its test
+    #[arg(long)]
+    no_profiles: bool,
 }
 
 pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
-    let survey = Survey::of(&arguments.paths)?;
-    let specs = paths::resolve(&arguments.into)
-        .map_err(|error| Failure::io("open", &arguments.into, &error))?;
-    let specs = workspace::whole_project(specs)?;
-    let import = match Progress::new(true).during("importing", || import(&survey, &specs)) {
+    let resolve = |path| paths::resolve(path).map_err(|error| Failure::io("open", path, &error));
+    let given = workspace::absolute(&arguments.paths)?;
+    let inputs = Inputs::find(&Disk, &given, Unknown::Report)?;
+    let specs = workspace::whole_project(resolve(&arguments.into)?)?;
+    let patch = arguments.patch.as_deref().map(resolve).transpose()?;
+    let checkout = given[0].ancestors().find(|folder| init::is_checkout(folder));
+    let is_new = patch.is_some() && !holds_specs(&Disk, &specs);
+    let options = Options {
+        has_profiles: !arguments.no_profiles,
+        may_edit: patch.is_some(),
+        project: is_new.then(|| init::project(&specs, checkout)),
+    };
+    let import = match Progress::new(true).during("importing", || import(&inputs, &specs, &options))
+    {
         Ok(import) => import,
         Err(Refusal::Failure(failure)) => return Err(failure),
         Err(Refusal::Findings(mut findings, sources)) => {
@@ -47,27 +64,82 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
     if import.tests + import.already_there == 0 {
         return Err(Failure(format!(
             "found no config to import among {}; a disaggregated config has `context_servers` or \
-             `generation_servers`, and what tcc generated is passed over",
+             `generation_servers`, and what tcc generated is passed over, as are workers' options \
+             files and ConfigMaps, which are only checked and fixed",
             count(import.passed_over, "file")
         )));
     }
-    sync::create(&import.files)?;
-    import
-        .files
-        .iter()
-        .for_each(|(path, _)| console.line(format!("created {}", paths::shown(path))));
-    for (rule, files) in &import.allowed {
-        console.line(format!(
-            "\nallowed {rule}, which is an error in specs (see `tcc explain {rule}`), for:"
-        ));
-        files.iter().for_each(|file| console.line(format!("  {file}")));
+    let edits = patch.as_deref().zip(import.adoption.patch.root());
+    let mut files = import.settled.files.clone();
+    files.extend(edits.map(|(path, _)| (path.to_owned(), import.adoption.patch.text())));
+    sync::create(&files)?;
+    files.iter().for_each(|(path, _)| console.line(format!("created {}", paths::shown(path))));
+    explain(&import, console);
+    if patch.is_some() && edits.is_none() {
+        console.line("\nthe Python needs no edit, so there is no patch");
     }
-    let mut summary = format!("\nimported {}", count(import.tests, "file"));
-    for (number, words) in
-        [(import.already_there, "already in the specs"), (import.passed_over, "passed over")]
-    {
-        summary += &if number > 0 { format!(", {number} {words}") } else { String::new() };
-    }
-    console.line(format!("{summary}; next, run `tcc build {}`", paths::shell_word(&specs)));
+    let apply = edits.map_or(String::new(), |(patch, root)| {
+        format!("`{}` and ", apply_command(patch, root, &import))
+    });
+    let build = format!("`tcc build {}`", paths::shell_word(&specs));
+    console.line(format!("\n{}; next, run {apply}{build}", summary(&import)));
     Ok(Status::Fine)
+}
+
+/// Says all that a reviewer of the result should know.
+fn explain(import: &Import, console: &mut Console) {
+    for (rule, files) in &import.settled.allowed {
+        let heading =
+            format!("allowed {rule}, which is an error in specs (see `tcc explain {rule}`), for:");
+        section(heading, files, console);
+    }
+    let heading = "made these rules warnings in the project, since old lines break them:";
+    section(heading, &import.settled.relaxed, console);
+    for family in &import.families {
+        console.line(format!(
+            "\n{} stays as it is; the build writes a recipe for each of its variants",
+            paths::shown(family)
+        ));
+    }
+    let marks = import.settled.kept_marks.iter().map(|(test, marks)| format!("{test}: {marks}"));
+    section("kept these marks, which differ from those that tcc would derive:", marks, console);
+    let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    import.adoption.left.iter().for_each(|(id, why)| by_reason.entry(why).or_default().push(id));
+    for (why, ids) in by_reason {
+        section(format!("left as written, since {why}:"), ids, console);
+    }
+}
+
+fn section(heading: impl Display, items: impl IntoIterator<Item: Display>, console: &mut Console) {
+    for (position, item) in items.into_iter().enumerate() {
+        if position == 0 {
+            console.line(format!("\n{heading}"));
+        }
+        console.line(format!("  {item}"));
+    }
+}
+
+fn summary(import: &Import) -> String {
+    let noun = if import.families.is_empty() { "file" } else { "test" };
+    let mut summary = format!("imported {}", count(import.tests - import.copies, noun));
+    let (moved, named) = (import.adoption.moved, import.adoption.named);
+    let parts = [
+        (import.already_there, format!("{} already in the specs", import.already_there)),
+        (import.passed_over, format!("{} passed over", import.passed_over)),
+        (moved, format!("moved {} to suites", count(moved, "case"))),
+        (named, format!("linked {}", count(named, "hand-written case"))),
+    ];
+    summary.extend(parts.iter().filter(|part| part.0 > 0).map(|(_, words)| format!(", {words}")));
+    summary
+}
+
+/// Git silently passes over the files outside the folder that it runs in.
+fn apply_command(patch: &Path, root: &Path, import: &Import) -> String {
+    let here = paths::working_folder();
+    let mut files = import.adoption.patch.files();
+    if here.starts_with(root) && files.all(|(path, _)| path.starts_with(here)) {
+        format!("git apply {}", paths::shell_word(patch))
+    } else {
+        format!("git -C {} apply < {}", paths::shell_word(root), paths::shell_word(patch))
+    }
 }

@@ -1,10 +1,11 @@
 //! `tcc init`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use minijinja::context;
 
 use super::{Console, Outcome, Status};
+use crate::value::quoted;
 use crate::workspace::{Disk, Failure, Files, holds_specs, paths};
 use crate::{emit, sync};
 
@@ -29,17 +30,13 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
     if holds_specs(&Disk, &specs) {
         return Err(Failure(format!("{} already holds a project", paths::shown(&specs))));
     }
-    let has_folder = |path: &str| Disk.walk(&root.join(path)).is_ok();
-    let is_checkout = has_folder("tests/integration/defs/disaggregated")
-        && has_folder("tests/integration/test_lists");
-    let has_waivers = Disk.read(&root.join("tests/integration/test_lists/waives.txt")).is_ok();
+    let checkout = is_checkout(&root).then_some(root.as_path());
+    let is_checkout = checkout.is_some();
+    let example = emit::render(include_str!("templates/example.tcc.jinja"), context!(is_checkout));
     let files = [
-        ("project.tcc", include_str!("templates/project.tcc.jinja")),
-        ("example.tcc", include_str!("templates/example.tcc.jinja")),
+        (specs.join("project.tcc"), project(&specs, checkout)),
+        (specs.join("example.tcc"), example),
     ];
-    let files = files.map(|(name, template)| {
-        (specs.join(name), emit::render(template, context!(is_checkout, has_waivers)))
-    });
     sync::create(&files)?;
     files.iter().for_each(|(path, _)| console.line(format!("created {}", paths::shown(path))));
     if is_checkout {
@@ -47,4 +44,24 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
     }
     console.line(format!("next, run `tcc build {}`", paths::shell_word(&specs)));
     Ok(Status::Fine)
+}
+
+/// Whether `root` is that of a TensorRT-LLM checkout.
+pub fn is_checkout(root: &Path) -> bool {
+    ["tests/integration/defs/disaggregated", "tests/integration/test_lists"]
+        .iter()
+        .all(|folder| Disk.is_folder(&root.join(folder)))
+}
+
+/// The `project` of new specs, which points at the harness's folders if they are for a `checkout`.
+pub fn project(specs: &Path, checkout: Option<&Path>) -> String {
+    let path = |path: &str| Some(checkout?.join("tests/integration").join(path));
+    let literal = |path: Option<PathBuf>| Some(quoted(&paths::relative(specs, &path?)));
+    let context = context! {
+        configs => literal(path("defs/disaggregated/test_configs")),
+        params => literal(path("defs/disaggregated/disagg_params.py")),
+        lists => literal(path("test_lists")),
+        waivers => literal(path("test_lists/waives.txt").filter(|path| Disk.read(path).is_ok())),
+    };
+    emit::render(include_str!("templates/project.tcc.jinja"), context)
 }

@@ -3,27 +3,29 @@
 mod build;
 mod check;
 mod console;
+mod drift;
 mod explain;
 mod fix;
 mod fmt;
 mod import;
 mod init;
+mod novelty;
+mod output;
 mod progress;
+mod rename;
 mod reporting;
 mod review;
 mod schema;
 mod text_diff;
+mod values;
 mod waive;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::Console;
-use crate::engine::Release;
-use crate::engine::hardware::Gpu;
 use crate::limits;
 use crate::workspace::Failure;
 
@@ -47,11 +49,12 @@ struct Arguments {
 enum Command {
     Build(build::Arguments),
     Check(check::Arguments),
-    Diff(review::Diff),
-    List(review::List),
-    Show(review::Show),
-    Report(review::Report),
+    Diff(review::diff::Arguments),
+    List(review::list::Arguments),
+    Show(review::show::Arguments),
+    Report(review::report::Arguments),
     Import(import::Arguments),
+    Rename(rename::Arguments),
     Waive(waive::Waive),
     Unwaive(waive::Unwaive),
     Init(init::Arguments),
@@ -114,14 +117,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 
 /// Runs `work` in a pool whose threads have the stack that the depth limits count on.
 fn on_deep_stacks(work: impl FnOnce() -> Outcome + Send) -> Outcome {
-    // More threads than this only wait for the file system.
-    const MOST_THREADS: usize = 8;
-    let chosen = std::env::var_os("RAYON_NUM_THREADS").map(|_| 0);
-    let threads = chosen.unwrap_or_else(|| {
-        std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS)
-    });
+    let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
+    let threads = asked.or_else(|| std::thread::available_parallelism().ok());
     let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
+        .num_threads(threads.map_or(1, usize::from).min(limits::THREADS))
         .stack_size(limits::STACK_BYTES)
         .build();
     pool.map_err(|error| Failure(format!("cannot start threads: {error}")))?.install(work)
@@ -132,11 +131,12 @@ fn execute(command: Command) -> Outcome {
     let outcome = match command {
         Command::Build(arguments) => build::run(&arguments, console),
         Command::Check(arguments) => check::run(&arguments, console),
-        Command::Diff(arguments) => review::diff(&arguments, console),
-        Command::List(arguments) => review::list(&arguments, console),
-        Command::Show(arguments) => review::show(&arguments, console),
-        Command::Report(arguments) => review::report(&arguments, console),
+        Command::Diff(arguments) => review::diff::run(&arguments, console),
+        Command::List(arguments) => review::list::run(&arguments, console),
+        Command::Show(arguments) => review::show::run(&arguments, console),
+        Command::Report(arguments) => review::report::run(&arguments, console),
         Command::Import(arguments) => import::run(&arguments, console),
+        Command::Rename(arguments) => rename::run(&arguments, console),
         Command::Waive(arguments) => waive::waive(&arguments, console),
         Command::Unwaive(arguments) => waive::unwaive(&arguments, console),
         Command::Init(arguments) => init::run(&arguments, console),
@@ -152,19 +152,4 @@ fn execute(command: Command) -> Outcome {
         Command::Explain(arguments) => explain::run(&arguments, console),
     };
     console.finish().and(outcome)
-}
-
-/// Leaves a large result to the end of the process, which frees it faster than its destructors would.
-fn abandon<T>(large: T) {
-    std::mem::forget(large);
-}
-
-fn release_parser() -> impl TypedValueParser<Value = Release> {
-    PossibleValuesParser::new(Release::ALL.map(Release::name))
-        .try_map(|name| Release::named(&name).ok_or("no such release"))
-}
-
-fn parse_gpu(name: &str) -> Result<&'static Gpu, String> {
-    Gpu::named(name)
-        .ok_or_else(|| crate::words::choices(name, Gpu::names().map(|name| -> &str { name })))
 }

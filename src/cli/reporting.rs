@@ -1,12 +1,14 @@
 //! Findings and summaries, in the format that was asked for.
 
 use rayon::prelude::*;
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
-use super::console::Console;
-use crate::diagnostic::{self, Findings};
-use crate::source::Sources;
-use crate::words::count;
+use super::console::{Console, pretty};
+use super::output::Report;
+use crate::diagnostic::{self, Finding, Findings, JsonFinding};
+use crate::source::{Source, Sources};
+use crate::words::{all_of, count};
+use crate::workspace::paths;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -18,40 +20,77 @@ pub enum Format {
     Github,
 }
 
-/// Collects the findings of one command.
+/// How a [`Report`] starts. Its findings follow one by one, since there may be very many.
+const JSON_OPENING: &str = "{\n  \"findings\": [";
+
+/// Prints and counts the findings of one command. JSON is whole only after [`Self::finish`].
 pub struct Reporter<'a> {
     pub console: &'a mut Console,
     pub format: Format,
-    json: Vec<Json>,
+    has_opened_json: bool,
+    /// Annotations that wait until all errors are out.
+    warnings_for_github: Vec<String>,
     pub errors: usize,
     pub warnings: usize,
 }
 
 impl<'a> Reporter<'a> {
     pub fn new(console: &'a mut Console, format: Format) -> Self {
-        Self { console, format, json: Vec::new(), errors: 0, warnings: 0 }
+        Self {
+            console,
+            format,
+            has_opened_json: false,
+            warnings_for_github: Vec::new(),
+            errors: 0,
+            warnings: 0,
+        }
     }
 
     pub fn add(&mut self, findings: &Findings, sources: &Sources) {
         const RENDERED_AT_ONCE: usize = 1024;
         self.errors += findings.errors();
         self.warnings += findings.warnings();
+        let format = self.format;
+        let render = |finding: &Finding| match format {
+            Format::Human => diagnostic::human(finding, sources) + "\n",
+            Format::Github => {
+                diagnostic::github(finding, &from_root(&sources[finding.span().file]), sources)
+            }
+            Format::Json => {
+                format!("\n{}", pretty(&JsonFinding::new(finding, sources))).replace('\n', "\n    ")
+            }
+        };
         for findings in findings.chunks(RENDERED_AT_ONCE) {
-            let findings = findings.par_iter();
-            let texts: Vec<String> = match self.format {
-                Format::Human => {
-                    findings.map(|finding| diagnostic::human(finding, sources) + "\n").collect()
+            let texts: Vec<String> = findings.par_iter().map(render).collect();
+            for (finding, text) in findings.iter().zip(texts) {
+                match format == Format::Github && !finding.is_error() {
+                    true => self.warnings_for_github.push(text),
+                    false => self.print(&text),
                 }
-                Format::Github => {
-                    findings.map(|finding| diagnostic::github(finding, sources)).collect()
-                }
-                Format::Json => {
-                    self.json
-                        .par_extend(findings.map(|finding| diagnostic::json(finding, sources)));
-                    continue;
-                }
-            };
-            texts.iter().for_each(|text| self.console.styled(text));
+            }
+        }
+    }
+
+    fn print(&mut self, finding: &str) {
+        if self.format != Format::Json {
+            return self.console.styled(finding);
+        }
+        self.console.part_of_json(if self.has_opened_json { "," } else { JSON_OPENING });
+        self.console.part_of_json(finding);
+        self.has_opened_json = true;
+    }
+
+    fn finish_annotations(&mut self) {
+        /// GitHub shows this many of each level for one step.
+        const SHOWN: usize = 10;
+        self.warnings_for_github.iter().for_each(|warning| self.console.styled(warning));
+        let more = [(self.errors, "more error"), (self.warnings, "more warning")];
+        let more = more.into_iter().filter(|&(all, _)| all > SHOWN);
+        let more = all_of(more.map(|(all, noun)| count(all - SHOWN, noun)));
+        if !more.is_empty() {
+            self.console.line(format!(
+                "::notice title=tcc::GitHub shows ten of each level; the log has {more}"
+            ));
         }
     }
 
@@ -67,22 +106,29 @@ impl<'a> Reporter<'a> {
         )
     }
 
-    /// Ends with the summary line, or with the JSON object, which gains the fields of `more`.
-    pub fn finish(self, summary: Option<String>, more: impl FnOnce() -> Json) {
-        match (self.format, summary) {
-            (Format::Json, _) => {
-                let mut object =
-                    json!({ "findings": [], "errors": self.errors, "warnings": self.warnings });
-                object["findings"] = Json::Array(self.json);
-                if let (Some(object), Json::Object(more)) = (object.as_object_mut(), more()) {
-                    object.extend(more);
-                }
-                self.console.json(&object);
-            }
-            (_, Some(summary)) => self.console.line(summary),
-            (_, None) => {}
+    /// Ends with the summary line, or with the rest of the JSON object, which `tail` ends.
+    pub fn finish<Tail: Serialize>(mut self, summary: Option<String>, tail: impl FnOnce() -> Tail) {
+        if self.format == Format::Github {
+            self.finish_annotations();
+        }
+        if self.format != Format::Json {
+            return summary.into_iter().for_each(|summary| self.console.line(summary));
+        }
+        let Self { errors, warnings, .. } = self;
+        let whole = pretty(&Report { findings: &[], errors, warnings, tail: tail() }) + "\n";
+        match self.has_opened_json {
+            true => self.console.part_of_json(&whole.replacen(JSON_OPENING, "\n  ", 1)),
+            false => self.console.part_of_json(&whole),
         }
     }
+}
+
+/// A file's path from the root of the repository that tcc runs in, or else from that of its own.
+fn from_root(source: &Source) -> String {
+    let here = paths::repository_of(paths::working_folder());
+    let root = here.filter(|root| source.path.starts_with(root));
+    let root = root.or_else(|| paths::repository_of(&source.path));
+    root.map_or(source.name.clone(), |root| paths::relative(root, &source.path))
 }
 
 /// Prints the errors of a project that a command cannot go on with. Returns whether there are any.
@@ -91,6 +137,6 @@ pub fn has_errors(findings: &Findings, sources: &Sources, console: &mut Console)
     let mut reporter = Reporter::new(console, Format::Human);
     reporter.add(&errors, sources);
     let summary = format!("{} in the specs", reporter.tally());
-    reporter.finish((!errors.is_empty()).then_some(summary), Json::default);
+    reporter.finish((!errors.is_empty()).then_some(summary), || ());
     !errors.is_empty()
 }

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::{Finding, Label, Level};
 use crate::source::{Source, Sources, Span};
@@ -28,6 +29,9 @@ pub fn human(finding: &Finding, sources: &Sources) -> String {
     for note in &finding.notes {
         group = group.element(Style::NOTE.no_name().message(printable(note)));
     }
+    if let Some(note) = constraint_note(finding) {
+        group = group.element(Style::NOTE.no_name().message(note));
+    }
     if let Some(help) = &finding.help {
         group = group.element(Style::HELP.message(printable(help)));
     }
@@ -35,6 +39,10 @@ pub fn human(finding: &Finding, sources: &Sources) -> String {
         group = group.element(Style::HELP.message("`tcc check --fix` corrects this"));
     }
     Renderer::styled().render(&[group])
+}
+
+fn constraint_note(finding: &Finding) -> Option<String> {
+    finding.constraint.map(|name| format!("`tcc explain` and `allow` know this as `{name}`"))
 }
 
 /// The labels, with those on nearby lines together and the primary one first.
@@ -89,29 +97,78 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if text.contains(steers) { text.replace(steers, "\u{fffd}").into() } else { text.into() }
 }
 
-pub fn json(finding: &Finding, sources: &Sources) -> serde_json::Value {
-    let related = finding.related.iter().map(|label| {
-        let (file, line, column) = position(label.span, sources);
-        json!({ "message": label.text, "file": file, "line": line, "column": column })
-    });
-    let (file, line, column) = position(finding.span(), sources);
-    json!({
-        "rule": finding.rule,
-        "level": finding.level.name(),
-        "message": finding.message,
-        "file": file,
-        "line": line,
-        "column": column,
-        "related": related.collect::<Vec<_>>(),
-        "notes": finding.notes,
-        "help": finding.help,
-        "fixable": !finding.fix.is_empty(),
-        "tests": finding.tests.iter().map(|name| name.as_str()).collect::<Vec<_>>(),
-    })
+/// An error or a warning.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Finding")]
+pub struct JsonFinding<'a> {
+    /// The name of the rule, which `tcc explain` takes.
+    rule: &'a str,
+    /// The finer name of a finding of `option_needs_option`; null for other rules.
+    constraint: Option<&'a str>,
+    /// An error fails the command.
+    #[schemars(extend("enum" = ["error", "warning"]))]
+    level: &'a str,
+    /// What is wrong.
+    message: &'a str,
+    #[serde(flatten)]
+    position: Position<'a>,
+    /// The other places that have a part in it.
+    related: Vec<Related<'a>>,
+    /// More facts about it.
+    notes: &'a [String],
+    /// The cure.
+    help: Option<&'a str>,
+    /// Whether `tcc check --fix` corrects it.
+    fixable: bool,
+    /// The tests that it was found in.
+    tests: Vec<&'a str>,
+}
+
+/// A place that has a part in a finding.
+#[derive(Serialize, JsonSchema)]
+struct Related<'a> {
+    /// What its part is.
+    message: &'a str,
+    #[serde(flatten)]
+    position: Position<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Position<'a> {
+    /// The file's path.
+    file: &'a str,
+    /// The line, counted from 1.
+    #[schemars(range(min = 1))]
+    line: usize,
+    /// The column, counted from 1.
+    #[schemars(range(min = 1))]
+    column: usize,
+}
+
+impl<'a> JsonFinding<'a> {
+    pub fn new(finding: &'a Finding, sources: &'a Sources) -> Self {
+        let related = finding
+            .related
+            .iter()
+            .map(|label| Related { message: &label.text, position: position(label.span, sources) });
+        Self {
+            rule: finding.rule,
+            constraint: finding.constraint,
+            level: finding.level.name(),
+            message: &finding.message,
+            position: position(finding.span(), sources),
+            related: related.collect(),
+            notes: &finding.notes,
+            help: finding.help.as_deref(),
+            fixable: !finding.fix.is_empty(),
+            tests: finding.tests.iter().map(|name| name.as_str()).collect(),
+        }
+    }
 }
 
 /// A workflow command, which GitHub Actions turns into an annotation on the line.
-pub fn github(finding: &Finding, sources: &Sources) -> String {
+/// `file` is the path of the finding's file from the root of the repository.
+pub fn github(finding: &Finding, file: &str, sources: &Sources) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let mut lines = vec![finding.message.clone()];
@@ -121,9 +178,9 @@ pub fn github(finding: &Finding, sources: &Sources) -> String {
             .iter()
             .map(|label| format!("{}: {}", sources.place(label.span), label.text)),
     );
-    lines.extend(finding.notes.iter().cloned());
+    lines.extend(finding.notes.iter().cloned().chain(constraint_note(finding)));
     lines.extend(finding.help.iter().map(|help| format!("help: {help}")));
-    let (file, line, column) = position(finding.span(), sources);
+    let Position { line, column, .. } = position(finding.span(), sources);
     format!(
         "::{} file={},line={line},col={column},title={}::{}",
         finding.level.name(),
@@ -133,8 +190,8 @@ pub fn github(finding: &Finding, sources: &Sources) -> String {
     )
 }
 
-fn position(span: Span, sources: &Sources) -> (&str, usize, usize) {
+fn position(span: Span, sources: &Sources) -> Position<'_> {
     let source = &sources[span.file];
     let (line, column) = source.line_and_column(span.start());
-    (&source.name, line, column)
+    Position { file: &source.name, line, column }
 }

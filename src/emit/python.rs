@@ -6,19 +6,19 @@ use std::fmt::{self, Display, Write};
 use minijinja::context;
 use rayon::prelude::*;
 
-use crate::plan::{Mark, Param, ParamKind, Plan, Suite, Test};
+use crate::plan::{Mark, Param, ParamKind, Project, Suite, Test};
 use crate::value::{Key, Value, float_text};
-use crate::words::joined;
+use crate::words::{is_identifier, joined};
 
 const TESTS_PER_TASK: usize = 512;
 
-pub fn module(plan: &Plan, configs: &str) -> String {
-    let harness = plan.project.text("marks_from");
-    let mut members: Vec<Vec<&Test>> = vec![Vec::new(); plan.suites.len()];
-    plan.tests
+pub fn module(project: &Project, tests: &[Test], configs: &str) -> String {
+    let harness = project.keys.marks_from.get();
+    let mut members: Vec<Vec<&Test>> = vec![Vec::new(); project.suites.len()];
+    tests
         .iter()
         .for_each(|test| test.suite.into_iter().for_each(|suite| members[suite].push(test)));
-    let suites = plan.suites.iter().zip(&members).map(|(suite, tests)| {
+    let suites = project.suites.iter().zip(&members).map(|(suite, tests)| {
         let field = |param: &Param| format!("{}: {}", param.name, annotation(param, tests));
         let arguments = suite.arguments.iter().map(|name| Text(name));
         context! {
@@ -26,19 +26,53 @@ pub fn module(plan: &Plan, configs: &str) -> String {
             class => class_name(suite),
             fields => suite.params.iter().map(field).collect::<Vec<_>>(),
             arguments => format!("[{}]", joined(arguments, ", ")),
-            entries => in_parallel(tests, |out, test| entry(out, plan, suite, test)),
+            entries => in_parallel(tests, |out, test| entry(out, harness.is_some(), test)),
+            functions => suite.has_function_per_test.then(|| in_parallel(tests, |out, test| function(out, test))),
+            has_function_per_test => suite.has_function_per_test,
         }
     });
-    let has_named_mark =
-        |test: &&Test| test.marks(plan.project.releases).iter().any(|mark| mark.named.is_some());
+    let has_named_mark = |test: &&Test| test.marks().iter().any(|mark| mark.named.is_some());
     let context = context! {
         is_standalone => harness.is_none(),
         harness => harness.filter(|_| members.iter().flatten().any(has_named_mark)),
+        has_function_per_test => project.suites.iter().any(|suite| suite.has_function_per_test),
         configs => Text(configs).to_string(),
-        cases => in_parallel(&plan.tests, |out, test| case(out, plan, test)),
+        cases => in_parallel(tests, case),
         suites => suites.collect::<Vec<_>>(),
     };
-    super::render(include_str!("templates/params.py.jinja"), context)
+    super::template::render(include_str!("templates/params.py.jinja"), context)
+}
+
+/// Whether two modules differ at most where the order of a spec's statements shows and means
+/// nothing: among a case's fields, variables and marks, and among a class's fields.
+pub fn is_same_but_for_order(a: &str, b: &str) -> bool {
+    fn parts(text: &str) -> Vec<Vec<&str>> {
+        // Lines of one indent that each stand alone; 0 for any other.
+        fn group(line: &str) -> usize {
+            let code = line.trim_start();
+            let indent = line.len() - code.len();
+            let is_argument = indent >= 8 && code.ends_with(',') && code != "),";
+            let is_field =
+                indent == 4 && code.split_once(": ").is_some_and(|(name, _)| is_identifier(name));
+            if is_argument || is_field { indent } else { 0 }
+        }
+        let lines: Vec<&str> = text.lines().collect();
+        let runs = lines.chunk_by(|a, b| group(a) > 0 && group(a) == group(b));
+        let sorted = runs.map(|run| {
+            let mut parts = Vec::new();
+            for line in run {
+                match line.trim_start().strip_prefix("marks=[").and_then(|it| it.strip_suffix("],"))
+                {
+                    Some(marks) => parts.extend(marks.split(", ")),
+                    None => parts.push(*line),
+                }
+            }
+            parts.sort_unstable();
+            parts
+        });
+        sorted.collect()
+    }
+    a == b || a.len() == b.len() && parts(a) == parts(b)
 }
 
 /// The text for all items, in pieces.
@@ -62,7 +96,7 @@ fn class_name(suite: &Suite) -> String {
 fn annotation(param: &Param, tests: &[&Test]) -> String {
     let declared =
         param.kind.map(|kind| if kind == ParamKind::String { "str" } else { kind.name() });
-    let values = tests.iter().filter_map(|test| test.keys.section("params").get(&param.name));
+    let values = tests.iter().filter_map(|test| test.keys.params.map().get(&param.name));
     let types = values.filter(|_| !param.is_required).map(|node| match node.value {
         Value::Null => "None",
         Value::Bool(_) => "bool",
@@ -81,8 +115,8 @@ fn annotation(param: &Param, tests: &[&Test]) -> String {
     joined(types.into_iter().rev(), " | ")
 }
 
-fn case(out: &mut String, plan: &Plan, test: &Test) -> fmt::Result {
-    let suite = test.suite.map(|suite| &plan.suites[suite]);
+fn case(out: &mut String, test: &Test) -> fmt::Result {
+    let suite = test.suite();
     writeln!(out, "    {}(", suite.map_or("Case".into(), class_name))?;
     let mut field = |name: &str, value: &dyn Display| writeln!(out, "        {name}={value},");
     field("test_desc", &Text(&test.name))?;
@@ -93,7 +127,7 @@ fn case(out: &mut String, plan: &Plan, test: &Test) -> fmt::Result {
     }
     for (name, node) in ["input_tokens", "output_tokens", "concurrency"]
         .into_iter()
-        .filter_map(|name| Some((name, test.keys.section("workload").get(name)?)))
+        .filter_map(|name| Some((name, test.keys.workload.map().get(name)?)))
     {
         match node.value.as_list() {
             Some(levels) => field(
@@ -106,7 +140,7 @@ fn case(out: &mut String, plan: &Plan, test: &Test) -> fmt::Result {
     for (param, node) in suite
         .iter()
         .flat_map(|suite| &suite.params)
-        .filter_map(|param| Some((param, test.keys.section("params").get(&param.name)?)))
+        .filter_map(|param| Some((param, test.keys.params.map().get(&param.name)?)))
     {
         field(&param.name, &Literal(&node.value))?;
     }
@@ -132,18 +166,26 @@ fn variables(out: &mut String, test: &Test) -> fmt::Result {
     out.write_str("        ),\n")
 }
 
-fn entry(out: &mut String, plan: &Plan, suite: &Suite, test: &Test) -> fmt::Result {
-    let id = test
-        .node_ids
-        .first()
-        .map_or("", |id| &id.text[suite.function.len() + 1..id.text.len() - 1]);
-    let has_harness = plan.project.text("marks_from").is_some();
-    let marks = test.marks(plan.project.releases);
+/// The function of a suite's test, and the text in the brackets after it.
+fn id_parts(test: &Test) -> (&str, Option<&str>) {
+    let id = test.node_ids.first().map_or("", |id| id.text.as_str());
+    let parts = id.strip_suffix(']').and_then(|id| id.split_once('['));
+    parts.map_or((id, None), |(function, text)| (function, Some(text)))
+}
+
+fn function(out: &mut String, test: &Test) -> fmt::Result {
+    writeln!(out, "    {}: {},", Text(&test.name), Text(id_parts(test).0))
+}
+
+fn entry(out: &mut String, has_harness: bool, test: &Test) -> fmt::Result {
+    let id = id_parts(test).1.map(Text);
+    let id: &dyn Display = id.as_ref().map_or(&"None", |id| id);
+    let marks = test.marks();
     writeln!(
         out,
         "        pytest.param(\n            CASES[{}],\n            id={},",
         Text(&test.name),
-        Text(id)
+        id
     )?;
     writeln!(
         out,

@@ -1,10 +1,11 @@
 //! The CUDA graph sizes that a worker asks for, and those that the engine captures.
 
+use super::conversion::to_ints;
 use super::{Effective, Release, Setting};
 use crate::value::Node;
 
-const SIZES: &str = "cuda_graph_config.batch_sizes";
-const TOP: &str = "cuda_graph_config.max_batch_size";
+pub const SIZES: &str = "cuda_graph_config.batch_sizes";
+pub const TOP: &str = "cuda_graph_config.max_batch_size";
 
 /// A worker's decode graphs, if it has any and they are well formed.
 #[derive(Clone, Debug)]
@@ -28,7 +29,7 @@ impl<'a> Graphs<'a> {
         let sizes = match settings.node(SIZES) {
             Some(node) => Some((
                 node,
-                node.value.as_ints().filter(|sizes| sizes.iter().all(|&size| size >= 1))?,
+                to_ints(&node.value).filter(|sizes| sizes.iter().all(|&size| size >= 1))?,
             )),
             None if settings.lacks(SIZES) => None,
             None => return None,
@@ -85,7 +86,7 @@ pub fn series(padding: bool, release: Release) -> impl Iterator<Item = i64> {
     std::iter::successors(Some(1_i64), move |&size| match (padding, size) {
         (false, ..32) => Some(size + 1),
         (true, 8..128) => Some(size + 8),
-        (true, 128..) if release > Release::V1_2 => size.checked_add(64),
+        (true, 128..) if release >= Release::V1_3 => size.checked_add(64),
         _ => size.checked_mul(2),
     })
 }

@@ -1,7 +1,7 @@
 //! GPU types, waiver platforms and skip marks.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 
@@ -23,7 +23,7 @@ pub fn load() {
     LazyLock::force(&HARDWARE);
 }
 
-#[derive(Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Gpu {
     pub name: String,
@@ -33,65 +33,133 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub fn all() -> &'static [Self] {
-        &HARDWARE.gpus
-    }
-
-    pub fn names() -> impl Iterator<Item = &'static str> + Clone {
-        Self::all().iter().map(|gpu| gpu.name.as_str())
-    }
-
     /// Letter case, spaces and punctuation are free: "rtx pro 6000" is `RTXPro6000`.
-    pub fn named(name: &str) -> Option<&'static Self> {
+    pub fn is_named(&self, name: &str) -> bool {
         fn letters(name: &str) -> impl Iterator<Item = u8> {
             name.bytes().filter(|byte| !b" _-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
         }
-        Self::all().iter().find(|gpu| letters(&gpu.name).eq(letters(name)))
+        letters(&self.name).eq(letters(name))
+    }
+
+    /// Whether the tables say what runs on its SM version.
+    pub fn is_charted(&self) -> bool {
+        HARDWARE.gpus.iter().any(|gpu| gpu.sm == self.sm)
     }
 }
 
-/// A set of GPU types, as bits in the order of the table.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct GpuSet(u32);
+/// The GPU types that can be named, sorted by SM. By default they are the built-in ones.
+#[derive(Clone, Debug, Default)]
+pub struct GpuTypes(Option<Arc<[Gpu]>>);
 
-impl GpuSet {
-    pub fn such_that(keep: impl Fn(&'static Gpu) -> bool) -> Self {
-        let kept = Gpu::all().iter().enumerate().filter(|&(_, gpu)| keep(gpu));
-        Self(kept.fold(0, |bits, (position, _)| bits | 1 << position))
+impl GpuTypes {
+    pub const BUILT_IN: &'static Self = &Self(None);
+
+    /// A declared type replaces a built-in one of its name, so that tcc can learn the name later.
+    pub fn with(declared: Vec<Gpu>) -> Self {
+        if declared.is_empty() {
+            return Self::default();
+        }
+        let is_kept = |gpu: &&Gpu| !declared.iter().any(|own| own.is_named(&gpu.name));
+        let mut all: Vec<_> = HARDWARE.gpus.iter().filter(is_kept).cloned().collect();
+        all.extend(declared);
+        all.sort_by_key(|gpu| gpu.sm);
+        Self(Some(all.into()))
     }
 
-    pub fn all() -> Self {
-        Self((1 << Gpu::all().len()) - 1)
+    pub fn iter(&self) -> std::slice::Iter<'_, Gpu> {
+        self.0.as_deref().unwrap_or(&HARDWARE.gpus).iter()
     }
 
-    /// The members whose SM version passes. The table is sorted by SM, so each is asked about once.
-    pub fn keeping(self, keep: impl Fn(u32) -> bool) -> Self {
-        let mut last = None;
-        let kept = Gpu::all().iter().enumerate().filter(|(_, gpu)| match last {
-            Some((sm, kept)) if sm == gpu.sm => kept,
-            _ => last.insert((gpu.sm, keep(gpu.sm))).1,
-        });
-        Self(self.0 & kept.fold(0, |bits, (position, _)| bits | 1 << position))
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = &'static Gpu> + Clone {
-        Gpu::all()
-            .iter()
-            .enumerate()
-            .filter(move |(position, _)| self.0 & 1 << position != 0)
-            .map(|(_, gpu)| gpu)
-    }
-
-    pub fn names(self) -> impl Iterator<Item = &'static str> + Clone {
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.iter().map(|gpu| gpu.name.as_str())
     }
 
-    pub fn contains(self, gpu: &Gpu) -> bool {
+    pub fn named(&self, name: &str) -> Option<&Gpu> {
+        self.iter().find(|gpu| gpu.is_named(name))
+    }
+
+    /// The types that a test-db wildcard such as `*h20*` takes in; `None` for one that is not known.
+    pub fn matching(&self, wildcard: &str) -> Option<Vec<&Gpu>> {
+        let part = |wildcard: &str| wildcard.trim_matches('*').to_lowercase();
+        let wanted = part(wildcard);
+        let matching = self.iter().filter(|gpu| part(&gpu.wildcard).contains(&wanted));
+        let is_known = matching.clone().any(|gpu| part(&gpu.wildcard) == wanted);
+        is_known.then(|| matching.collect())
+    }
+
+    pub fn such_that(&self, keep: impl Fn(&Gpu) -> bool) -> GpuSet {
+        let kept = self.iter().enumerate().filter(|&(_, gpu)| keep(gpu));
+        let bits = kept.fold(0, |bits, (position, _)| bits | 1 << position);
+        GpuSet { types: self.clone(), bits }
+    }
+
+    /// Those of which the tables can say what they run.
+    pub fn charted(&self) -> GpuSet {
+        self.such_that(|gpu| self.0.is_none() || gpu.is_charted())
+    }
+
+    /// The SM version that a waiver's scope stands for, if the scope is known.
+    ///
+    /// A scope is `smNN`, a platform, or a whole stage name that starts with one.
+    pub fn scope_sm(&self, scope: &str) -> Option<u32> {
+        let own = self.iter().map(|gpu| (gpu.name.as_str(), gpu.sm));
+        let mut all = own.chain(HARDWARE.platforms.iter().map(|(name, &sm)| (name.as_str(), sm)));
+        let platform = scope.split('-').next().unwrap_or(scope);
+        let found = match scope.strip_prefix("sm").and_then(|digits| digits.parse::<u32>().ok()) {
+            Some(wanted) => all.find(|&(_, sm)| sm == wanted),
+            None => all.find(|&(name, _)| name == platform),
+        };
+        found.map(|(_, sm)| sm)
+    }
+
+    /// The prefixes that waivers can have. The name of each type is one.
+    pub fn platforms(&self) -> impl Iterator<Item = &str> + Clone {
+        self.names().chain(HARDWARE.platforms.keys().map(String::as_str))
+    }
+}
+
+/// Some of the GPU types, as bits in their order.
+#[derive(Clone, Debug, Default)]
+pub struct GpuSet {
+    types: GpuTypes,
+    bits: u128,
+}
+
+impl GpuSet {
+    /// The members whose SM version passes. The types are sorted by SM, so each is asked about once.
+    pub fn keeping(mut self, keep: impl Fn(u32) -> bool) -> Self {
+        let mut last = None;
+        let kept = self.types.iter().enumerate().filter(|(_, gpu)| match last {
+            Some((sm, kept)) if sm == gpu.sm => kept,
+            _ => last.insert((gpu.sm, keep(gpu.sm))).1,
+        });
+        self.bits &= kept.fold(0, |bits, (position, _)| bits | 1 << position);
+        self
+    }
+
+    /// Adds the types of which the tables know nothing, if their SM version passes.
+    pub fn with_uncharted(mut self, keep: impl Fn(u32) -> bool) -> Self {
+        if self.types.0.is_some() {
+            self.bits |= self.types.such_that(|gpu| !gpu.is_charted() && keep(gpu.sm)).bits;
+        }
+        self
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Gpu> + Clone {
+        let members = self.types.iter().enumerate();
+        members.filter(|(position, _)| self.bits & 1 << position != 0).map(|(_, gpu)| gpu)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.iter().map(|gpu| gpu.name.as_str())
+    }
+
+    pub fn contains(&self, gpu: &Gpu) -> bool {
         self.iter().any(|member| member == gpu)
     }
 
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
+    pub fn is_empty(&self) -> bool {
+        self.bits == 0
     }
 }
 
@@ -125,7 +193,7 @@ impl NamedMark {
     }
 
     /// The narrowest mark that lets a test run on all of `gpus`.
-    pub fn narrowest(gpus: GpuSet, releases: Releases) -> Option<&'static Self> {
+    pub fn narrowest(gpus: &GpuSet, releases: Releases) -> Option<&'static Self> {
         let exists =
             |mark: &&Self| mark.derived_since.is_some_and(|since| since <= releases.oldest());
         Self::all()
@@ -139,29 +207,16 @@ impl NamedMark {
     }
 }
 
-/// The SM version that a waiver's scope stands for, if the scope is known.
-///
-/// A scope is `smNN`, a platform, or a whole stage name that starts with one.
-pub fn scope_sm(scope: &str) -> Option<u32> {
-    match scope.strip_prefix("sm").and_then(|digits| digits.parse().ok()) {
-        Some(sm) => HARDWARE.platforms.values().any(|&known| known == sm).then_some(sm),
-        None => HARDWARE.platforms.get(scope.split('-').next().unwrap_or(scope)).copied(),
-    }
-}
-
-pub fn platforms() -> impl Iterator<Item = &'static str> + Clone {
-    HARDWARE.platforms.keys().map(String::as_str)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn the_narrowest_mark_depends_on_the_release() {
-        let mark = |names: &[&str], release| {
-            let gpus = GpuSet::such_that(|gpu| names.contains(&gpu.name.as_str()));
-            NamedMark::narrowest(gpus, Releases(release)).map(|mark| mark.name.as_str())
+        let mark = |names: &[&str], release: Option<Release>| {
+            let gpus = GpuTypes::BUILT_IN.such_that(|gpu| names.contains(&gpu.name.as_str()));
+            NamedMark::narrowest(&gpus, release.map_or_else(Releases::default, Releases::from))
+                .map(|mark| mark.name.as_str())
         };
         assert_eq!(mark(&["H100", "H200"], None), Some("skip_no_hopper"));
         assert_eq!(mark(&["B200", "GB300"], None), Some("skip_pre_blackwell"));
@@ -172,8 +227,8 @@ mod tests {
     }
 
     #[test]
-    fn every_gpu_fits_the_set_and_is_a_platform() {
-        assert_eq!(GpuSet::all().iter().count(), Gpu::all().len());
-        assert!(Gpu::all().iter().all(|gpu| scope_sm(&gpu.name) == Some(gpu.sm)));
+    fn the_types_are_sorted_and_leave_room_for_declared_ones() {
+        assert!(HARDWARE.gpus.is_sorted_by_key(|gpu| gpu.sm));
+        assert!(HARDWARE.gpus.len() + crate::limits::GPU_TYPES <= u128::BITS as usize);
     }
 }

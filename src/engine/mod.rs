@@ -3,21 +3,30 @@
 //! The facts live in the files under `data/`. They are the one source for checks, the JSON Schema,
 //! completion, hover and the option reference.
 
-pub mod faults;
+pub mod condition;
+pub mod constraints;
+pub mod conversion;
+mod data;
+mod defaults;
+mod from_schema;
 pub mod graphs;
 pub mod hardware;
+mod history;
 pub mod options;
+mod overlay;
 mod release;
 pub mod schema;
+mod settings;
 pub mod support;
+mod tables;
+pub mod validation;
 mod wording;
 mod worker;
 
-pub use release::{History, Release, Releases, Standing};
+use data::embedded;
+pub use history::{History, Standing};
+pub use release::{Release, Releases};
+pub use settings::{Setting, Settings};
+pub use tables::{BUILT_IN, Engine, Tables};
 pub use wording::Wording;
-pub use worker::{Effective, Runtime, Setting, Settings, Speculation};
-
-/// Reads one of the embedded tables.
-fn embedded<T: serde::de::DeserializeOwned>(text: &str) -> T {
-    serde_yaml::from_str(text).expect("embedded tables are well formed, as their tests show")
-}
+pub use worker::{Effective, Runtime, Speculation};

@@ -10,28 +10,6 @@ use super::{History, Release, embedded};
 use crate::value::{Key, Map, Text, Value};
 use crate::words::{joined, one_of};
 
-/// The options of one worker.
-pub static WORKER: LazyLock<Table> =
-    LazyLock::new(|| Table::read(include_str!("data/worker.yaml")));
-
-/// The keys of a role in a disaggregated config.
-pub static ROLE: LazyLock<Table> =
-    LazyLock::new(|| Table::read(include_str!("data/role.yaml")).over(&WORKER));
-
-/// The keys of a role in the multi-node formats, whose launchers do their own routing.
-pub static MULTI_NODE_ROLE: LazyLock<Table> = LazyLock::new(|| {
-    let mut table = Table::default();
-    ROLE.options
-        .iter()
-        .filter(|option| option.path == "num_instances")
-        .for_each(|it| table.add(it.clone()));
-    table.over(&WORKER)
-});
-
-/// The keys at the top of a disaggregated config, which the roles inherit.
-pub static SERVER: LazyLock<Table> =
-    LazyLock::new(|| Table::read(include_str!("data/server.yaml")).over(&ROLE));
-
 /// The short names that specs accept at a role's root.
 pub const SHORTHANDS: [(&str, &str); 6] = [
     ("tp", "tensor_parallel_size"),
@@ -86,6 +64,8 @@ pub struct Facts {
     /// All that an `enum` may be; for a `string`, only suggestions.
     pub values: Vec<String>,
     pub any_case: bool,
+    /// The engine converts no value of another type to it.
+    pub strict: bool,
     pub min: Option<i64>,
     pub above: Option<i64>,
     pub max: Option<i64>,
@@ -102,6 +82,11 @@ pub struct Facts {
     pub variant_by: Option<String>,
     /// The variants that have this key; empty for all.
     pub only: Vec<String>,
+    /// The engine drops it before it checks its options, so its schema lacks it although it runs.
+    pub tolerated: bool,
+    /// `trtllm-serve` takes it from a disaggregated config as an option of its command line, though
+    /// a worker's own file may not have it.
+    pub on_command_line: bool,
     pub required: bool,
     pub required_for: Vec<String>,
     /// As documentation shows it.
@@ -207,7 +192,7 @@ impl Table {
         self
     }
 
-    fn add(&mut self, option: Arc<OptionInfo>) {
+    pub(super) fn add(&mut self, option: Arc<OptionInfo>) {
         if !self.index.contains_key(option.name()) {
             self.index.insert(option.name().into(), self.options.len());
             self.options.push(option);
@@ -233,6 +218,14 @@ impl Table {
         self.iter()
             .flat_map(|option| std::iter::once(option).chain(option.children.all()))
             .collect()
+    }
+}
+
+impl FromIterator<OptionInfo> for Table {
+    fn from_iter<I: IntoIterator<Item = OptionInfo>>(options: I) -> Self {
+        let mut table = Self::default();
+        options.into_iter().for_each(|option| table.add(Arc::new(option)));
+        table
     }
 }
 
@@ -348,16 +341,17 @@ impl<'de> Deserialize<'de> for Rows {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-
     #[test]
     fn the_tables_refer_only_to_what_they_hold() {
-        for option in SERVER.all() {
+        for option in crate::engine::BUILT_IN.server.all() {
             let facts = &option.facts;
             assert!(!facts.types.0.is_empty(), "{} has no type", option.path);
             assert!(!facts.is_enum() || !facts.values.is_empty(), "{} has no values", option.path);
             if let Some(renamed) = &facts.history.renamed {
-                assert!(SERVER.at(renamed.split('.')).is_some(), "{renamed} is unknown");
+                assert!(
+                    crate::engine::BUILT_IN.server.at(renamed.split('.')).is_some(),
+                    "{renamed} is unknown"
+                );
             }
             for (value, history) in &facts.changes {
                 let named = std::iter::once(value).chain(&history.renamed);

@@ -1,112 +1,216 @@
-//! Engine releases, and how an option or a value stands in them.
+//! Versions of the engine, and ranges of them.
 
 use std::fmt;
+use std::str::FromStr;
 
 use serde::Deserialize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-pub enum Release {
-    #[serde(rename = "1.2")]
-    V1_2,
-    #[serde(rename = "1.3")]
-    V1_3,
-    #[serde(rename = "1.4")]
-    V1_4,
+/// One version, ordered as in PEP 440. In the tables, a bare `1.3` is the start of that series.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Release {
+    series: (u16, u16),
+    patch: u16,
+    stage: Stage,
 }
 
-impl Release {
-    pub const ALL: [Self; 3] = [Self::V1_2, Self::V1_3, Self::V1_4];
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Stage {
+    /// Before every version of the series.
+    Start,
+    Dev(u32),
+    Alpha(u32),
+    Beta(u32),
+    Candidate(u32),
+    Final,
+}
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::V1_2 => "1.2",
-            Self::V1_3 => "1.3",
-            Self::V1_4 => "1.4",
-        }
+/// The first and the last version known of each series that the tables describe.
+const KNOWN: [Releases; 3] = [
+    Releases::between(Release::new((1, 2), 0, Stage::Final), Release::new((1, 2), 1, Stage::Final)),
+    Releases::between(Release::candidate((1, 3), 0), Release::candidate((1, 3), 29)),
+    Releases::between(Release::candidate((1, 4), 0), Release::candidate((1, 4), 4)),
+];
+
+impl Release {
+    pub const V1_2: Self = Self::new((1, 2), 0, Stage::Start);
+    pub const V1_3: Self = Self::new((1, 3), 0, Stage::Start);
+    pub const V1_4: Self = Self::new((1, 4), 0, Stage::Start);
+
+    const fn new(series: (u16, u16), patch: u16, stage: Stage) -> Self {
+        Self { series, patch, stage }
     }
 
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|release| release.name() == name)
+    /// `candidate((1, 3), 14)` is 1.3.0rc14.
+    pub const fn candidate(series: (u16, u16), number: u32) -> Self {
+        Self::new(series, 0, Stage::Candidate(number))
+    }
+
+    /// The start of its series.
+    pub fn series(self) -> Self {
+        Self::new(self.series, 0, Stage::Start)
+    }
+
+    /// The version that starts `text`, as in an image's tag or a schema's title. What follows it,
+    /// such as `.post1` or `-cuda13`, does not change the options.
+    pub fn leading(text: &str) -> Option<(Self, &str)> {
+        fn number<N: FromStr>(text: &str) -> Option<(N, &str)> {
+            let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+            Some((text[..text.len() - rest.len()].parse().ok()?, rest))
+        }
+        let (major, rest) = number(text.strip_prefix('v').unwrap_or(text))?;
+        let (minor, rest) = number(rest.strip_prefix('.')?)?;
+        let patch = rest.strip_prefix('.').and_then(number);
+        let (patch_number, rest) = patch.unwrap_or((0, rest));
+        let stages = [
+            ("rc", Stage::Candidate as fn(_) -> _),
+            ("a", Stage::Alpha),
+            ("b", Stage::Beta),
+            ("dev", Stage::Dev),
+        ];
+        let staged = stages.into_iter().find_map(|(word, stage)| {
+            let (count, rest) = number(rest.trim_start_matches(['.', '-']).strip_prefix(word)?)?;
+            Some((stage(count), rest))
+        });
+        let unstaged = if patch.is_some() { Stage::Final } else { Stage::Start };
+        let (stage, rest) = staged.unwrap_or((unstaged, rest));
+        Some((Self::new((major, minor), patch_number, stage), rest))
+    }
+}
+
+impl FromStr for Release {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_suffix = |rest: &str| {
+            rest.is_empty() || [".post", ".dev", "+"].iter().any(|start| rest.starts_with(start))
+        };
+        let parsed = Self::leading(text).filter(|(_, rest)| is_suffix(rest));
+        parsed.map(|(release, _)| release).ok_or("write a version such as 1.3, 1.3.0rc14 or 1.2.1")
+    }
+}
+
+impl TryFrom<String> for Release {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
     }
 }
 
 impl fmt::Display for Release {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.name())
+        let Self { series: (major, minor), patch, stage } = self;
+        write!(out, "{major}.{minor}")?;
+        match stage {
+            Stage::Start => Ok(()),
+            Stage::Dev(number) => write!(out, ".{patch}.dev{number}"),
+            Stage::Alpha(number) => write!(out, ".{patch}a{number}"),
+            Stage::Beta(number) => write!(out, ".{patch}b{number}"),
+            Stage::Candidate(number) => write!(out, ".{patch}rc{number}"),
+            Stage::Final => write!(out, ".{patch}"),
+        }
     }
 }
 
-/// The release that was chosen, or else all of them: only what is wrong in each is then an error.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Releases(pub Option<Release>);
+/// The versions that may run a test. Only what is wrong in each of them is an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Releases {
+    oldest: Release,
+    newest: Release,
+}
+
+/// All that the tables know.
+impl Default for Releases {
+    fn default() -> Self {
+        Self::between(KNOWN[0].oldest, KNOWN[KNOWN.len() - 1].newest)
+    }
+}
+
+/// An exact version alone, or for the start of a series the range of its known versions.
+impl From<Release> for Releases {
+    fn from(release: Release) -> Self {
+        let series = KNOWN.into_iter().find(|known| known.oldest.series() == release);
+        series.unwrap_or(Self::between(release, release))
+    }
+}
+
+impl FromStr for Releases {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse::<Release>().map(Self::from)
+    }
+}
 
 impl Releases {
+    pub const fn between(oldest: Release, newest: Release) -> Self {
+        Self { oldest, newest }
+    }
+
+    /// The series that the tables describe.
+    pub fn known_series() -> impl Iterator<Item = Release> {
+        KNOWN.into_iter().map(|known| known.oldest.series())
+    }
+
     pub fn oldest(self) -> Release {
-        self.0.unwrap_or(Release::V1_2)
+        self.oldest
     }
 
     pub fn newest(self) -> Release {
-        self.0.unwrap_or(Release::V1_4)
+        self.newest
     }
 
-    pub fn iter(self) -> impl Iterator<Item = Release> {
-        Release::ALL
-            .into_iter()
-            .filter(move |&release| self.0.is_none_or(|chosen| chosen == release))
+    pub fn is_chosen(self) -> bool {
+        self != Self::default()
+    }
+
+    /// Whether they reach outside what the tables know, so that any name may exist there.
+    pub fn are_unknown(self) -> bool {
+        self.newest > Self::default().newest || self.oldest < Release::V1_2
+    }
+
+    /// Whether `release` is among them. A series takes in those of its versions that came since.
+    pub fn admit(self, release: Release) -> bool {
+        match self == self.oldest.series().into() {
+            true => release.series() == self.oldest.series(),
+            false => !self.is_chosen() || self.oldest == release,
+        }
     }
 }
 
-/// When an option or a value came and went.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct History {
-    /// The first release that has it.
-    pub since: Option<Release>,
-    /// The first release that frowns on it.
-    pub deprecated: Option<Release>,
-    /// The first release that refuses it.
-    pub removed: Option<Release>,
-    /// The path or value that means the same.
-    pub renamed: Option<String>,
-    pub advice: Option<String>,
-    /// The refusal was deduced, not read, so it draws only a warning.
-    pub inferred: bool,
+impl fmt::Display for Releases {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.oldest == self.newest {
+            true => self.oldest.fmt(out),
+            false => write!(out, "{} to {}", self.oldest, self.newest),
+        }
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
-    Current,
-    /// It arrives in this later release.
-    NotYet(Release),
-    /// It still works in at least one of the releases.
-    Outdated,
-    Refused,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl History {
-    pub fn standing(&self, releases: Releases) -> Standing {
-        let by = |event: Option<Release>, release| event.is_some_and(|event| event <= release);
-        match self.since {
-            Some(since) if since > releases.newest() => Standing::NotYet(since),
-            _ if by(self.removed, releases.oldest()) => Standing::Refused,
-            _ if by(self.deprecated.or(self.removed), releases.newest()) => Standing::Outdated,
-            _ => Standing::Current,
+    #[test]
+    fn versions_are_ordered_as_in_pep_440() {
+        let names =
+            ["1.2.1", "1.3", "1.3.0.dev1", "1.3.0a0", "1.3.0rc2", "1.3.0rc14", "1.3.0", "1.10.0"];
+        let releases = names.map(|name| name.parse::<Release>().unwrap());
+        assert!(releases.is_sorted_by(|a, b| a < b));
+        assert_eq!(releases.map(|release| release.to_string()), names);
+        assert_eq!("1.2.0rc6.post3".parse::<Release>(), "v1.2rc6".parse());
+        for wrong in ["", "1", "1.x", "1.3.", "1.3rc", "1.3.0 ", "99999.0", "latest"] {
+            assert!(wrong.parse::<Release>().is_err(), "{wrong}");
         }
     }
 
-    /// Whether at least one of the releases takes it.
-    pub fn is_accepted(&self, releases: Releases) -> bool {
-        matches!(self.standing(releases), Standing::Current | Standing::Outdated)
-    }
-
-    /// One sentence for documentation; empty for what has always been there.
-    pub fn summary(&self) -> String {
-        let mut parts = Vec::new();
-        parts.extend(self.since.map(|release| format!("new in {release}")));
-        parts.extend(self.deprecated.map(|release| format!("deprecated from {release}")));
-        parts.extend(self.removed.map(|release| format!("refused from {release}")));
-        parts.extend(self.renamed.iter().map(|name| format!("now `{name}`")));
-        parts.extend(self.advice.clone());
-        parts.join("; ")
+    #[test]
+    fn a_series_admits_its_later_versions_and_an_exact_version_only_itself() {
+        let admits = |range: &str, release: &str| {
+            range.parse::<Releases>().unwrap().admit(release.parse().unwrap())
+        };
+        assert!(admits("1.4", "1.4.0rc9") && admits("1.4", "1.4.0a0") && admits("1.5", "1.5.0rc1"));
+        assert!(!admits("1.3", "1.4.0rc0") && !admits("1.3.0rc14", "1.3.0rc15"));
     }
 }

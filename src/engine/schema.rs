@@ -45,7 +45,8 @@ fn of_option(option: &OptionInfo, releases: Releases) -> Json {
     }
     merge(&mut schema, constraints(&facts.types, facts, releases));
     if facts.types.has(Type::Map) {
-        let is_open = facts.open || facts.open_in.is_some_and(|last| releases.oldest() <= last);
+        let is_open =
+            facts.open || facts.open_in.is_some_and(|last| releases.oldest().series() <= last);
         let required: Vec<_> = option
             .children
             .iter()

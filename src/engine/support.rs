@@ -14,9 +14,10 @@ type Ranges = Vec<SmRange>;
 #[serde(deny_unknown_fields)]
 struct Support {
     formats: Vec<Quant>,
-    kv_cache: BTreeMap<String, Ranges>,
+    kv_cache: BTreeMap<String, CacheType>,
     tactics: BTreeMap<String, String>,
     precisions: BTreeMap<String, Vec<String>>,
+    words: BTreeMap<String, Vec<String>>,
 }
 
 static SUPPORT: LazyLock<Support> = LazyLock::new(|| embedded(include_str!("data/support.yaml")));
@@ -36,7 +37,11 @@ pub struct Quant {
     runs_as_moe: Ranges,
     #[serde(default)]
     runs_marlin: Ranges,
+    #[serde(default)]
+    may_run: Ranges,
     moe: Option<BTreeMap<String, Ranges>>,
+    #[serde(default)]
+    moe_in_1_2: BTreeMap<String, Ranges>,
     #[serde(default)]
     auto: BTreeMap<String, Ranges>,
 }
@@ -62,6 +67,19 @@ impl Quant {
         }
     }
 
+    /// Every format that a checkpoint's name may mean, such as `Foo-NVFP4` or `Foo/fp8`.
+    pub fn suggested_by(name: &str) -> Vec<&'static Self> {
+        let name = name.to_ascii_lowercase();
+        let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
+        // In `Foo-FP8-KV` the format is that of the cache.
+        let is_of_weights =
+            |&at: &usize| !words[at.saturating_sub(1)..].iter().take(3).any(|&word| word == "kv");
+        let meanings = (0..words.len()).filter(is_of_weights).filter_map(|at| {
+            SUPPORT.words.get(words[at]).or_else(|| SUPPORT.precisions.get(words[at]))
+        });
+        meanings.flatten().filter_map(|name| Self::named(name)).collect()
+    }
+
     /// The `precision` that multi-node files give this format.
     pub fn precision(&self) -> &str {
         let mut precisions = SUPPORT.precisions.iter();
@@ -77,6 +95,16 @@ impl Quant {
             || kernels.asks_for_marlin && within(&self.runs_marlin, sm)
     }
 
+    /// Whether they may load on `sm`, whatever the documentation says.
+    pub fn may_run_on(&self, sm: u32) -> bool {
+        within(&self.may_run, sm)
+    }
+
+    /// Whether `backend` ran this format on `sm` in release 1.2, though it no longer does.
+    pub fn backend_once_ran_on(&self, backend: &str, sm: u32) -> bool {
+        self.moe_in_1_2.get(backend).is_some_and(|ranges| within(ranges, sm))
+    }
+
     /// Whether `backend` runs this format on `sm`; true where nothing is known.
     pub fn backend_runs_on(&self, backend: &str, sm: u32) -> bool {
         self.moe
@@ -89,13 +117,15 @@ impl Quant {
         match kernels.moe {
             Moe::Named(backend) => self.backend_runs_on(backend.value, sm),
             Moe::Unknown => true,
-            Moe::Automatic => kernels.releases.iter().any(|release| {
-                let picked = self
-                    .auto
-                    .iter()
-                    .find(|(_, ranges)| release > Release::V1_2 && within(ranges, sm));
-                self.backend_runs_on(picked.map_or("CUTLASS", |(backend, _)| backend), sm)
-            }),
+            Moe::Automatic => {
+                [kernels.releases.oldest(), kernels.releases.newest()].into_iter().any(|release| {
+                    let picked = self
+                        .auto
+                        .iter()
+                        .find(|(_, ranges)| release >= Release::V1_3 && within(ranges, sm));
+                    self.backend_runs_on(picked.map_or("CUTLASS", |(backend, _)| backend), sm)
+                })
+            }
         }
     }
 
@@ -106,11 +136,34 @@ impl Quant {
     }
 }
 
-pub fn kv_cache_runs_on(dtype: &str, sm: u32) -> bool {
-    let mut limited = SUPPORT.kv_cache.iter();
-    limited
-        .find(|(name, _)| name.eq_ignore_ascii_case(dtype))
-        .is_none_or(|(_, ranges)| within(ranges, sm))
+/// Whether `backend` runs any format at all on `sm`.
+pub fn backend_has_kernels(backend: &str, sm: u32) -> bool {
+    let mut tables = Quant::all().iter().filter_map(|quant| quant.moe.as_ref()?.get(backend));
+    tables.any(|ranges| within(ranges, sm))
+}
+
+/// A type of KV cache that not every GPU runs.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CacheType {
+    runs: Ranges,
+    #[serde(default)]
+    may_run: Ranges,
+}
+
+impl CacheType {
+    pub fn named(dtype: &str) -> Option<&'static Self> {
+        SUPPORT.kv_cache.iter().find(|(name, _)| name.eq_ignore_ascii_case(dtype)).map(|(_, it)| it)
+    }
+
+    pub fn runs_on(&self, sm: u32) -> bool {
+        within(&self.runs, sm)
+    }
+
+    /// Whether it may run on `sm`, whatever the documentation says.
+    pub fn may_run_on(&self, sm: u32) -> bool {
+        within(&self.may_run, sm)
+    }
 }
 
 /// The kernels that a worker asks for.
@@ -151,7 +204,7 @@ impl<'a> Kernels<'a> {
         let libraries = settings
             .node("nvfp4_gemm_config.allowed_backends")
             .map_or(&[][..], |node| node.one_or_many());
-        let asks_for_marlin = releases.newest() > Release::V1_2
+        let asks_for_marlin = releases.newest() >= Release::V1_3
             && (matches!(moe, Moe::Named(Setting { value: "MARLIN", .. }))
                 || libraries.iter().any(|library| library.value.as_str() == Some("marlin")));
         Self { moe, asks_for_marlin, releases }

@@ -1,27 +1,36 @@
 //! Puts a fault into words, with its likely cure.
 
-use super::faults::Fault;
 use super::options::{OptionInfo, Table, Type, longhand};
+use super::validation::Fault;
 use super::{History, Releases, Standing};
+use crate::diagnostic::Finding;
 use crate::value::{Node, Origin, Value};
-use crate::words::{choices, nearest, one_of};
+use crate::words::{Hint, nearest, one_of};
 
 /// A fault in words.
 pub struct Wording<'a> {
+    pub fault: Fault<'a>,
     pub origin: &'a Origin,
     /// Whether the key is at fault, not the value.
     pub at_key: bool,
     pub message: String,
     pub help: Option<String>,
+    /// The name that `help` offers.
+    pub suggestion: Option<String>,
 }
 
 impl<'a> Fault<'a> {
     pub fn wording(&self, releases: Releases) -> Wording<'a> {
-        let at_key = |node: &'a Node, message, help| Wording {
-            origin: &node.origin,
-            at_key: true,
-            message,
-            help,
+        let at_key = |node: &'a Node, message, hint: Option<Hint>| {
+            let (help, suggestion) = hint.map(|hint| (hint.text, hint.suggestion)).unzip();
+            Wording {
+                fault: *self,
+                origin: &node.origin,
+                at_key: true,
+                message,
+                help,
+                suggestion: suggestion.flatten(),
+            }
         };
         let at_value = |node: &'a Node, message, help| Wording {
             at_key: false,
@@ -42,7 +51,7 @@ impl<'a> Fault<'a> {
                 at_key(
                     node,
                     message,
-                    Some(format!("remove it; it belongs to {}", one_of(&option.facts.only))),
+                    Some(format!("remove it; it belongs to {}", one_of(&option.facts.only)).into()),
                 )
             }
             Self::KeyHistory { option, node, standing, .. } => {
@@ -63,7 +72,23 @@ impl<'a> Fault<'a> {
                 };
                 let message =
                     format!("{subject} must be {}, not {}", types.phrase(), node.value.kind());
-                at_value(node, message, Some(type_hint(option, &node.value, releases)))
+                at_value(node, message, Some(type_hint(option, &node.value, releases).into()))
+            }
+            Self::Convertible { option, node, to } => {
+                let (value, to) = (&node.value, to.value());
+                let message = format!(
+                    "{} in `{}` is {}, which the engine converts to {to}",
+                    value.brief(),
+                    option.path,
+                    value.kind()
+                );
+                let help = match (value, &to) {
+                    (Value::Str(text), Value::Float(_)) if text.contains(['e', 'E']) => {
+                        format!("write {to}; in YAML a float needs a dot and a signed exponent")
+                    }
+                    _ => format!("write {to}"),
+                };
+                at_value(node, message, Some(help.into()))
             }
             Self::OutOfRange { option, node } => {
                 let message = format!(
@@ -72,11 +97,13 @@ impl<'a> Fault<'a> {
                     option.facts.range(),
                     node.value
                 );
-                at_value(node, message, Some(option.meaning().to_owned()))
+                at_value(node, message, Some(option.meaning().into()))
             }
             Self::UnknownValue { option, node } => {
-                let help =
-                    choices(node.value.as_str().unwrap_or(""), option.facts.values_in(releases));
+                let help = Hint::among(
+                    node.value.as_str().unwrap_or(""),
+                    option.facts.values_in(releases),
+                );
                 at_value(
                     node,
                     format!("{} is no value of `{}`", node.value.brief(), option.path),
@@ -89,16 +116,31 @@ impl<'a> Fault<'a> {
                 Some("fill it, or leave it out".into()),
             ),
             Self::Missing { option, map } => Wording {
+                fault: *self,
                 origin: map,
                 at_key: true,
                 message: format!("`{}` is required here", option.path),
                 help: Some(format!("set it to {}", option.facts.summary(releases))),
+                suggestion: None,
             },
         }
     }
 }
 
 impl Wording<'_> {
+    /// Offers `name` in place of an outdated key or value.
+    pub fn renamed_to(self, name: &str) -> Self {
+        let message = format!("{}; it is now `{name}`", self.message);
+        Self { message, help: Some(format!("write `{name}`")), ..self }
+    }
+
+    /// Gives a finding with this message the rest: its identity, its place and its cure.
+    pub fn complete(self, finding: &mut Finding) -> &mut Finding {
+        finding.primary.span = self.span();
+        (finding.help, finding.suggestion) = (self.help, self.suggestion);
+        self.fault.own_values().into_iter().fold(finding.kind(self.fault.into()), Finding::about)
+    }
+
     pub fn span(&self) -> crate::source::Span {
         if self.at_key { self.origin.key } else { self.origin.span }
     }
@@ -109,34 +151,39 @@ fn outdated(
     history: &History,
     standing: Standing,
     releases: Releases,
-) -> (String, Option<String>) {
-    let state = match (standing, history.removed) {
-        (Standing::NotYet(since), _) => {
-            format!("is new in release {since}, and {} refuses it", releases.newest())
-        }
-        (Standing::Refused, _) => "is no longer accepted".to_owned(),
-        (_, Some(removed)) if removed <= releases.newest() => {
-            format!(
-                "is {}refused from release {removed}",
-                if history.inferred { "probably " } else { "" }
-            )
-        }
-        _ => format!(
-            "is deprecated from release {}",
-            history.deprecated.unwrap_or(releases.newest())
+) -> (String, Option<Hint>) {
+    const BE_EXACT: &str = "name the exact version that runs the test, with --release or `release`";
+    let probably = if history.inferred { "probably " } else { "" };
+    let removal = history.removal_within(releases);
+    let (state, cure) = match standing {
+        Standing::NotYet(since) => (
+            format!("is new {since}, and {} {probably}refuses it", releases.newest()),
+            "remove it, or choose the later release",
         ),
+        Standing::Arriving => match history.since.filter(|_| !history.unreleased) {
+            Some(since) => {
+                (format!("is new {since}, so {} may refuse it", releases.oldest()), BE_EXACT)
+            }
+            None => (
+                "was seen on a development branch, but in no release".into(),
+                "remove it, or name your engine's schema with --engine-schema",
+            ),
+        },
+        Standing::Refused if history.by_schema.is_some() => {
+            ("is not in the engine's schema".into(), "remove it")
+        }
+        Standing::Refused => (format!("is {probably}no longer accepted"), "remove it"),
+        _ if let Some(removed) = removal => {
+            let seen =
+                removed.last_before().map_or(String::new(), |last| format!("in {last} and "));
+            (format!("is {seen}{probably}gone by {}", removed.by), BE_EXACT)
+        }
+        _ => ("is deprecated".into(), "remove it"),
     };
-    let help = match (&history.renamed, &history.advice, standing) {
-        (_, Some(advice), _) => advice.clone(),
-        (Some(renamed), ..) => format!("write `{renamed}`"),
-        (.., Standing::NotYet(_)) => "remove it, or choose the later release".to_owned(),
-        _ => "remove it".to_owned(),
-    };
-    let now = history
-        .renamed
-        .as_ref()
-        .map_or(String::new(), |renamed| format!("; it is now `{renamed}`"));
-    (format!("{subject} {state}{now}"), Some(help))
+    (
+        format!("{subject} {state}"),
+        Some(history.advice.as_deref().unwrap_or(cure).to_owned().into()),
+    )
 }
 
 /// The near name, or the right nesting, of a key that is unknown where it stands.
@@ -145,14 +192,17 @@ fn key_hint(
     parent: Option<&OptionInfo>,
     root: &Table,
     releases: Releases,
-) -> Option<String> {
+) -> Option<Hint> {
     let is_current =
         |option: &&OptionInfo| option.facts.history.standing(releases) == Standing::Current;
     if let Some(long) = longhand(key).filter(|long| root.get(long).is_some()) {
-        return Some(format!("`{key}` is short for `{long}` only at the root of a role in a spec"));
+        return Some(
+            format!("`{key}` is short for `{long}` only at the root of a role in a spec").into(),
+        );
     }
     if let Some(long) = longhand(&key.to_lowercase()).filter(|long| root.get(long).is_some()) {
-        return Some(format!("did you mean `{long}`, or in a spec `{}`?", key.to_lowercase()));
+        let text = format!("did you mean `{long}`, or in a spec `{}`?", key.to_lowercase());
+        return Some(Hint { text, ..Hint::suggesting(long) });
     }
     let all = root.all();
     let elsewhere: Vec<_> =
@@ -160,13 +210,16 @@ fn key_hint(
     match elsewhere[..] {
         [] => {}
         [option, ..] if option.path == key => {
-            return Some(format!("move `{key}` out, to the top level of its section"));
+            return Some(format!("move `{key}` out, to the top level of its section").into());
         }
         _ => {
-            return Some(format!(
-                "it belongs at {}",
-                one_of(elsewhere.iter().map(|option| format!("`{}`", option.path)))
-            ));
+            return Some(
+                format!(
+                    "it belongs at {}",
+                    one_of(elsewhere.iter().map(|option| format!("`{}`", option.path)))
+                )
+                .into(),
+            );
         }
     }
     let siblings = parent.map_or(root, |parent| &parent.children).iter().filter(is_current);
@@ -182,7 +235,7 @@ fn key_hint(
             .find(|option| Some(option.name()) == near)
             .map(|option| option.path.as_str())
     });
-    near.map(|near| format!("did you mean `{near}`?"))
+    near.map(Hint::suggesting)
 }
 
 fn type_hint(option: &OptionInfo, value: &Value, releases: Releases) -> String {
@@ -209,7 +262,9 @@ fn type_hint(option: &OptionInfo, value: &Value, releases: Releases) -> String {
             }
         }
         .into(),
-        Value::Float(_) if types.has(Type::Enum) => format!("put it in quotes: \"{value}\""),
+        Value::Float(_) if types.has(Type::Enum) || types.has(Type::String) => {
+            format!("put it in quotes: \"{value}\"")
+        }
         _ if types.has(Type::List) && option.facts.items.admit(value) => "put it in [ ]".into(),
         Value::Str(_) if option.facts.items.has(Type::TestList) => {
             "write the names of `list` declarations, in [ ] and without quotes".into()

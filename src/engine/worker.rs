@@ -3,163 +3,8 @@
 //! Every answer is an `Option`. `None` means that the value is unknown or malformed, which is
 //! reported elsewhere, so a rule that meets it stays quiet.
 
-use super::options::WORKER;
-use super::{Release, Releases};
-use crate::value::{Map, Node, Origin, Value, first_key};
-
-/// A value in force, and the node that wrote it unless it is a default.
-#[derive(Clone, Copy, Debug)]
-pub struct Setting<'a, T> {
-    pub value: T,
-    pub node: Option<&'a Node>,
-}
-
-impl<'a, T> Setting<'a, T> {
-    pub fn default(value: T) -> Self {
-        Self { value, node: None }
-    }
-
-    pub fn origin(&self) -> Option<&'a Origin> {
-        self.node.map(|node| &node.origin)
-    }
-
-    /// Another value that comes from the same line.
-    pub fn with<U>(&self, value: U) -> Setting<'a, U> {
-        Setting { value, node: self.node }
-    }
-}
-
-impl<'a, T> From<Setting<'a, T>> for Option<&'a Origin> {
-    fn from(setting: Setting<'a, T>) -> Self {
-        setting.origin()
-    }
-}
-
-/// A map over the one it inherits from. A key of its own replaces the inherited one whole.
-#[derive(Clone, Copy, Debug)]
-pub struct Settings<'a> {
-    pub own: &'a Map,
-    pub inherited: &'a Map,
-}
-
-/// Counts beyond this are nonsense, and leaving them unknown keeps products within 64 bits.
-const LARGEST_COUNT: i64 = 1 << 30;
-
-// Rules ask these hundreds of times for each test, nearly always with a literal path. Inlined, they
-// let the compiler work on that path ahead of time.
-impl<'a> Settings<'a> {
-    pub fn of(own: &'a Map) -> Self {
-        Self { own, inherited: Map::EMPTY }
-    }
-
-    /// What stands at a dotted path. Below a null it is that null, and below any other value
-    /// that is no map it is [`Value::Unknown`].
-    #[inline(always)]
-    fn find(self, path: &str) -> Option<(&'a Node, &'a Value)> {
-        let (first, rest) = first_key(path);
-        let node = self.own.get(first).or_else(|| self.inherited.get(first))?;
-        rest.map_or(Some((node, &node.value)), |rest| find_below(node, rest))
-    }
-
-    /// The node at `path`, unless it is absent, null or unknown.
-    #[inline(always)]
-    pub fn node(self, path: &str) -> Option<&'a Node> {
-        self.find(path)
-            .filter(|(_, value)| !value.is_null() && !value.is_unknown())
-            .map(|(node, _)| node)
-    }
-
-    /// Whether `path` is surely absent or null.
-    #[inline(always)]
-    pub fn lacks(self, path: &str) -> bool {
-        self.find(path).is_none_or(|(_, value)| value.is_null())
-    }
-
-    /// The node at `path`, if it is an explicit null.
-    #[inline(always)]
-    pub fn null(self, path: &str) -> Option<&'a Node> {
-        self.find(path).filter(|(_, value)| value.is_null()).map(|(node, _)| node)
-    }
-
-    #[inline(always)]
-    fn read<T>(
-        self,
-        path: &str,
-        default: Option<T>,
-        convert: impl Fn(&'a Value) -> Option<T>,
-    ) -> Option<Setting<'a, T>> {
-        match self.find(path) {
-            None | Some((_, Value::Null)) => default.map(Setting::default),
-            Some((node, value)) => Some(Setting { value: convert(value)?, node: Some(node) }),
-        }
-    }
-
-    /// A written int, zero and negative ones included.
-    #[inline(always)]
-    pub fn int(self, path: &str) -> Option<Setting<'a, i64>> {
-        self.read(path, None, |value| {
-            value.as_int().filter(|int| (-LARGEST_COUNT..=LARGEST_COUNT).contains(int))
-        })
-    }
-
-    /// A written int of at least 1.
-    #[inline(always)]
-    pub fn count(self, path: &str) -> Option<Setting<'a, i64>> {
-        self.int(path).filter(|count| count.value >= 1)
-    }
-
-    #[inline(always)]
-    pub fn count_or(self, path: &str, default: i64) -> Option<Setting<'a, i64>> {
-        self.read(path, Some(default), |value| {
-            value.as_int().filter(|int| (1..=LARGEST_COUNT).contains(int))
-        })
-    }
-
-    #[inline(always)]
-    pub fn flag_or(self, path: &str, default: bool) -> Option<Setting<'a, bool>> {
-        self.read(path, Some(default), Value::as_bool)
-    }
-
-    /// The node that sets `path` to true.
-    #[inline(always)]
-    pub fn enabled(self, path: &str) -> Option<&'a Node> {
-        self.node(path).filter(|node| node.value.as_bool() == Some(true))
-    }
-
-    /// A switch that is surely off, given that it is off by default.
-    #[inline(always)]
-    pub fn disabled(self, path: &str) -> Option<Setting<'a, bool>> {
-        self.flag_or(path, false).filter(|flag| !flag.value)
-    }
-
-    #[inline(always)]
-    pub fn text(self, path: &str) -> Option<Setting<'a, &'a str>> {
-        self.read(path, None, Value::as_str)
-    }
-
-    #[inline(always)]
-    pub fn text_or(self, path: &str, default: &'a str) -> Option<Setting<'a, &'a str>> {
-        self.read(path, Some(default), Value::as_str)
-    }
-
-    /// The node that sets `path` to this text.
-    #[inline(always)]
-    pub fn is(self, path: &str, text: &str) -> Option<&'a Node> {
-        self.node(path).filter(|node| node.value.as_str() == Some(text))
-    }
-}
-
-fn find_below<'a>(node: &'a Node, path: &str) -> Option<(&'a Node, &'a Value)> {
-    let (first, rest) = first_key(path);
-    match &node.value {
-        Value::Map(map) => {
-            let node = map.get(first)?;
-            rest.map_or(Some((node, &node.value)), |rest| find_below(node, rest))
-        }
-        Value::Null => Some((node, &Value::Null)),
-        _ => Some((node, &Value::Unknown)),
-    }
-}
+use super::{BUILT_IN, Release, Releases, Setting, Settings};
+use crate::value::Value;
 
 /// The values that most rules start from.
 #[derive(Clone, Copy, Debug)]
@@ -185,18 +30,24 @@ pub struct Speculation<'a> {
 }
 
 /// An implementation of the cache transceiver.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "UPPERCASE")]
 pub enum Runtime {
     Cpp,
     Python,
 }
 
+impl Speculation<'_> {
+    /// The first version in which MTP reads `max_draft_len`.
+    pub const MTP_READS_DRAFT_LEN: Release = Release::candidate((1, 3), 15);
+}
+
 impl Runtime {
+    /// The first version whose default is PYTHON.
+    pub const PYTHON_BY_DEFAULT: Release = Release::candidate((1, 4), 1);
+
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Cpp => "CPP",
-            Self::Python => "PYTHON",
-        }
+        self.into()
     }
 }
 
@@ -218,11 +69,6 @@ impl<'a> Effective<'a> {
             sequence: settings.count("max_seq_len"),
             speculation: speculation(settings, releases),
         }
-    }
-
-    /// GPUs of one instance.
-    pub fn gpus(&self) -> Option<i64> {
-        Some((self.tp?.value * self.pp?.value).saturating_mul(self.cp?.value))
     }
 
     /// The ways that attention heads are split, apart from context parallelism.
@@ -303,14 +149,11 @@ impl<'a> Effective<'a> {
         match self.settings.find(PATH) {
             Some((node, Value::Null)) => Some(Setting { value: Runtime::Cpp, node: Some(node) }),
             Some((node, value)) => {
-                let runtime = [Runtime::Cpp, Runtime::Python]
-                    .into_iter()
-                    .find(|it| value.as_str() == Some(it.name()));
-                Some(Setting { value: runtime?, node: Some(node) })
+                Some(Setting { value: value.as_str()?.parse().ok()?, node: Some(node) })
             }
-            None => {
-                (self.releases.0 == Some(Release::V1_2)).then(|| Setting::default(Runtime::Cpp))
-            }
+            None if self.releases.newest() < Release::V1_3 => Some(Setting::default(Runtime::Cpp)),
+            None => (self.releases.oldest() >= Runtime::PYTHON_BY_DEFAULT)
+                .then(|| Setting::default(Runtime::Python)),
         }
     }
 }
@@ -319,11 +162,13 @@ fn speculation(settings: Settings<'_>, releases: Releases) -> Option<Speculation
     const OLD: &str = "speculative_config.num_nextn_predict_layers";
     const NEW: &str = "speculative_config.max_draft_len";
     let written = settings.text("speculative_config.decoding_type")?;
-    let method = written.with(WORKER.get("speculative_config")?.variant_named(written.value)?);
+    let method =
+        written.with(BUILT_IN.worker.get("speculative_config")?.variant_named(written.value)?);
     let length = match method.value {
-        "MTP" if releases.0 == Some(Release::V1_2) || settings.lacks(NEW) => {
-            settings.count_or(OLD, 1)
-        }
+        "MTP" if releases.newest() < Speculation::MTP_READS_DRAFT_LEN => settings.count_or(OLD, 1),
+        // With neither key, 1.4 may ask the checkpoint.
+        "MTP" if settings.lacks(NEW) && releases.oldest() >= Release::V1_4 => settings.count(OLD),
+        "MTP" if settings.lacks(NEW) => settings.count_or(OLD, 1),
         _ => settings.count(NEW),
     };
     Some(Speculation { method, length })

@@ -3,102 +3,121 @@
 use rustc_hash::FxHashMap;
 
 use super::budget::cost;
-use super::machine::{Binding, Bound, Failed, Machine, Outcome, Place, Subject};
+use super::evaluator::Evaluator;
+use super::expression::{choose, evaluate};
+use super::instances::{Instance, Instances};
+use super::outcome::{Failed, Outcome};
+use super::run::BodyKind;
+use super::scopes::{Bound, Site};
 use crate::diagnostic::code;
 use crate::limits;
-use crate::plan::{LoopValues, describe_loop};
+use crate::source::Span;
 use crate::syntax::ast::{self, Declaration, Loop, Name};
 use crate::value::{Node, Text, Value};
-use crate::words::count;
+use crate::words::{count, joined};
 
-/// One test to evaluate.
-pub struct Instance<'p> {
-    pub declaration: &'p ast::Test,
-    pub name: Name,
-    pub scope: Option<u32>,
+pub fn expand<'p>(evaluator: &mut Evaluator<'p>, files: &[&'p ast::File]) -> Instances<'p> {
+    evaluator.begin(BodyKind::Other, &Name { text: Text::default(), span: Default::default() });
+    let mut expansion = Expansion {
+        evaluator,
+        instances: Vec::new(),
+        by_name: FxHashMap::default(),
+        met: 0,
+        has_gaps: false,
+    };
+    let is_constant = |declaration: &&Declaration| matches!(declaration, Declaration::Let(_));
+    let declarations =
+        files.iter().flat_map(|file| &file.declarations).filter(|it| !is_constant(it));
+    if expansion.unroll(declarations, Site::default()).is_err() {
+        return Instances { has_gaps: true, ..Instances::default() };
+    }
+    let Expansion { instances: all, by_name, has_gaps, .. } = expansion;
+    let bindings = evaluator.scopes.take_bindings();
+    Instances { all, by_name, bindings, has_gaps, ..Instances::default() }
 }
 
-#[derive(Default)]
-struct Expansion<'p> {
+struct Expansion<'e, 'p> {
+    evaluator: &'e mut Evaluator<'p>,
     instances: Vec<Instance<'p>>,
     by_name: FxHashMap<Text, usize>,
     /// Tests met, counting those whose names were refused.
     met: usize,
+    has_gaps: bool,
 }
 
 /// Unrolling must stop: a limit is passed.
 struct Stop;
 
-impl<'p> Machine<'p> {
-    /// Returns the tests in order, and the bindings that their scopes refer to.
-    pub fn expand(&mut self, files: &[&'p ast::File]) -> (Vec<Instance<'p>>, Vec<Binding<'p>>) {
-        self.begin(Subject::Other, &Name { text: Text::default(), span: Default::default() });
-        let mut expansion = Expansion::default();
-        let is_constant = |declaration: &&Declaration| matches!(declaration, Declaration::Let(_));
-        let declarations =
-            files.iter().flat_map(|file| &file.declarations).filter(|it| !is_constant(it));
-        if self.unroll(declarations, Place::default(), &mut expansion).is_err() {
-            expansion.instances.clear();
-        }
-        (expansion.instances, std::mem::take(&mut self.bindings))
-    }
-
+impl<'p> Expansion<'_, 'p> {
     fn unroll(
         &mut self,
         declarations: impl IntoIterator<Item = &'p Declaration>,
-        mut place: Place,
-        expansion: &mut Expansion<'p>,
+        mut site: Site,
     ) -> Result<(), Stop> {
         for declaration in declarations {
             match declaration {
-                Declaration::Test(test) => self.instantiate(test, place, expansion)?,
+                Declaration::Test(test) => self.instantiate(test, site)?,
                 Declaration::Let(binding) => {
-                    self.spend(cost::STATEMENT, binding.name.span).map_err(|Failed| Stop)?;
-                    let value = self.evaluate(&binding.value, place);
-                    place.scope = self.bind(&binding.name, place.scope, Bound::Known(value));
+                    self.evaluator
+                        .ledger
+                        .spend(cost::STATEMENT, binding.name.span)
+                        .map_err(|Failed| Stop)?;
+                    let value = evaluate(self.evaluator, &binding.value, site);
+                    site.scope =
+                        self.evaluator.scopes.bind(&binding.name, site.scope, Bound::Known(value));
                 }
-                Declaration::For(repeat) => self.repeat(repeat, place, expansion)?,
-                Declaration::If(conditional) => {
-                    if let Ok(Some(body)) = self.choose(conditional, place) {
-                        self.unroll(&body.declarations, place, expansion)?;
-                    }
-                }
+                Declaration::For(repeat) => self.repeat(repeat, site)?,
+                Declaration::If(conditional) => match choose(self.evaluator, conditional, site) {
+                    Ok(Some(body)) => self.unroll(&body.declarations, site)?,
+                    Ok(None) => {}
+                    Err(Failed) => self.has_gaps = true,
+                },
                 _ => {}
             }
         }
         Ok(())
     }
 
-    fn repeat(
-        &mut self,
-        repeat: &'p Loop,
-        place: Place,
-        expansion: &mut Expansion<'p>,
-    ) -> Result<(), Stop> {
-        let Ok(rows) = self.evaluate(&repeat.rows, place) else { return Ok(()) };
+    fn repeat(&mut self, repeat: &'p Loop, site: Site) -> Result<(), Stop> {
+        let Ok(rows) = evaluate(self.evaluator, &repeat.rows, site) else {
+            return self.pass_over();
+        };
         let Some(rows) = rows.as_list() else {
-            self.error(
-                code::INVALID_EXPRESSION,
-                repeat.rows.span,
-                format!("`for` needs a list, not {}", rows.kind()),
-            )
-            .help("write `[a, b]`, or `steps(from, to, by)`");
-            return Ok(());
+            self.evaluator
+                .ledger
+                .error(
+                    code::INVALID_EXPRESSION,
+                    repeat.rows.span,
+                    format!("`for` needs a list, not {}", rows.kind()),
+                )
+                .help("write `[a, b]`, or `steps(from, to, by)`");
+            return self.pass_over();
         };
         for row in rows {
-            self.spend(cost::STATEMENT * repeat.variables.len() as u64, repeat.rows.span)
+            self.evaluator
+                .ledger
+                .spend(cost::STATEMENT * repeat.variables.len() as u64, repeat.rows.span)
                 .map_err(|Failed| Stop)?;
-            let Ok(cells) = self.cells(row, &repeat.variables) else { continue };
-            let (bindings, tests) = (self.bindings.len(), expansion.instances.len());
+            let Ok(cells) = self.cells(row, &repeat.variables) else {
+                self.has_gaps = true;
+                continue;
+            };
+            let (bindings, tests) = (self.evaluator.scopes.bindings_made(), self.instances.len());
             let bound = repeat.variables.iter().zip(cells);
-            let scope = bound.fold(place.scope, |scope, (name, cell)| {
-                self.bind(name, scope, Bound::LoopValue(cell.value.clone()))
+            let scope = bound.fold(site.scope, |scope, (name, cell)| {
+                self.evaluator.scopes.bind(name, scope, Bound::LoopValue(cell.value.clone()))
             });
-            self.unroll(&repeat.body.declarations, Place { scope, ..place }, expansion)?;
-            if expansion.instances.len() == tests {
-                self.bindings.truncate(bindings);
+            self.unroll(&repeat.body.declarations, Site { scope, ..site })?;
+            if self.instances.len() == tests {
+                self.evaluator.scopes.unbind(bindings);
             }
         }
+        Ok(())
+    }
+
+    /// Goes on without the tests that an error has cost.
+    fn pass_over(&mut self) -> Result<(), Stop> {
+        self.has_gaps = true;
         Ok(())
     }
 
@@ -111,6 +130,8 @@ impl<'p> Machine<'p> {
                     format!("has {}", count(cells.len(), "value"))
                 });
                 Err(self
+                    .evaluator
+                    .ledger
                     .error(
                         code::INVALID_EXPRESSION,
                         row.span(),
@@ -129,27 +150,24 @@ impl<'p> Machine<'p> {
         }
     }
 
-    fn instantiate(
-        &mut self,
-        declaration: &'p ast::Test,
-        place: Place,
-        expansion: &mut Expansion<'p>,
-    ) -> Result<(), Stop> {
+    fn instantiate(&mut self, declaration: &'p ast::Test, site: Site) -> Result<(), Stop> {
         // Each test pays for the loops around it, so that the pool is left for real excess.
         const STEPS_FOR_UNROLLING: u64 = 500;
         // It goes into a file name, which most file systems end at 255 bytes.
         const LONGEST_NAME: usize = 220;
         let span = declaration.name.span;
-        if expansion.met == limits::TESTS {
-            self.past_limit(span, "the project is", limits::TESTS, "tests");
+        if self.met == limits::TESTS {
+            self.evaluator.ledger.past_limit(span, "the project is", limits::TESTS, "tests");
             return Err(Stop);
         }
-        expansion.met += 1;
-        self.steps_left += STEPS_FOR_UNROLLING;
-        let Ok(Value::Str(text)) = self.evaluate(&declaration.name, place) else { return Ok(()) };
+        self.met += 1;
+        self.evaluator.ledger.grant(STEPS_FOR_UNROLLING);
+        let Ok(Value::Str(text)) = evaluate(self.evaluator, &declaration.name, site) else {
+            return self.pass_over();
+        };
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
         if text.is_empty() || text.len() > LONGEST_NAME || !text.bytes().all(is_allowed) {
-            self.error(
+            self.evaluator.ledger.error(
                 code::INVALID_SPEC,
                 span,
                 format!("{} cannot be the name of a test", Value::Str(text).brief()),
@@ -158,52 +176,45 @@ impl<'p> Machine<'p> {
                 "use 1 to {LONGEST_NAME} letters, digits, `_`, `.` and `-`; `id` takes freer text \
                  for the node ID"
             ));
-        } else if let Some(&first) = expansion.by_name.get(&text) {
-            self.report_twin(&text, (span, place.scope), &expansion.instances[first]);
+        } else if let Some(&first) = self.by_name.get(&text) {
+            self.report_twin(&text, (span, site.scope), first);
         } else {
-            expansion.by_name.insert(text.clone(), expansion.instances.len());
-            expansion.instances.push(Instance {
+            self.by_name.insert(text.clone(), self.instances.len());
+            self.instances.push(Instance {
                 declaration,
                 name: Name { text, span },
-                scope: place.scope,
+                scope: site.scope,
             });
         }
         Ok(())
     }
 
-    fn report_twin(
-        &mut self,
-        name: &str,
-        (span, scope): (crate::source::Span, Option<u32>),
-        first: &Instance,
-    ) {
+    fn report_twin(&mut self, name: &str, (span, scope): (Span, Option<u32>), first: usize) {
         if self
-            .findings
+            .evaluator
+            .ledger
+            .findings()
             .last()
             .is_some_and(|last| last.rule == code::DUPLICATE_NAME && last.span() == span)
         {
             return;
         }
-        let values = [first.scope, scope].map(|scope| self.loop_values(scope));
-        let finding =
-            self.error(code::DUPLICATE_NAME, span, format!("two tests are named `{name}`"));
+        let first = &self.instances[first];
+        let values = [first.scope, scope].map(|scope| self.evaluator.scopes.loop_values(scope));
+        let finding = self.evaluator.ledger.error(
+            code::DUPLICATE_NAME,
+            span,
+            format!("two tests are named `{name}`"),
+        );
         finding.related(first.name.span, "first declared here").help("rename one of them");
         for (which, values) in ["the first", "the second"].into_iter().zip(values) {
             if let Some(values) = values {
+                let values =
+                    values.iter().map(|(name, value)| format!("{name} = {}", value.brief()));
                 finding
-                    .note(format!("{which} has {}", describe_loop(&values)))
+                    .note(format!("{which} has {}", joined(values, ", ")))
                     .help("put every loop variable into the name, as in \"test_{tp}\"");
             }
         }
-    }
-
-    pub fn loop_values(&self, scope: Option<u32>) -> Option<LoopValues> {
-        let variable = |(_, binding): (u32, &Binding)| match &binding.bound {
-            Bound::LoopValue(value) => Some((binding.name.text.clone(), value.clone())),
-            _ => None,
-        };
-        let mut values: Vec<_> = self.scope(scope).filter_map(variable).collect();
-        values.reverse();
-        (!values.is_empty()).then(|| values.into())
     }
 }

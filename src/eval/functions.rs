@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
-use super::expression::Refusal;
 use super::operators::{compare, overflow};
+use super::outcome::Refusal;
 use crate::limits;
 use crate::value::{Origin, Value};
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::expression::Refusal;
+use super::outcome::Refusal;
 use crate::limits;
 use crate::syntax::ast::Operator;
 use crate::value::{Key, Value};

@@ -1,35 +1,47 @@
 //! The top-level declarations of all files, by name.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Budget;
-use super::machine::Outcome;
-use super::{ReadFacts, finals, names};
-use crate::diagnostic::{Findings, code};
-use crate::engine::options::longhand;
-use crate::plan::Model;
+use super::outcome::Outcome;
+use super::vocabulary::Vocabulary;
+use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::source::Span;
-use crate::syntax::ast::{Declaration, Definition, Expression, File, Name};
-use crate::value::Value;
+use crate::syntax::ast::{Declaration, Definition, Expression, File, Name, Test};
+use crate::value::{Text, Value};
+use crate::words::Hint;
+
+/// Hints compare a name with every other, so only the first unknown names get one.
+pub const MOST_HINTS: usize = 200;
+
+/// Whether the trees are all of a project's specs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Coverage {
+    Whole,
+    /// A spec could not be read. It may declare or use any name.
+    Partial,
+}
 
 pub struct Program<'p> {
     pub project: Option<&'p Definition>,
     /// Models, lists and constants, which share a namespace, in the order declared.
-    pub globals: Vec<Global<'p>>,
-    pub global_index: FxHashMap<&'p str, usize>,
-    /// Each model's global, and the model once it is evaluated.
-    pub models: Vec<(usize, OnceLock<Arc<Model>>)>,
+    pub(super) globals: Vec<Global<'p>>,
+    pub(super) global_index: FxHashMap<&'p str, usize>,
+    pub models: Vec<&'p Definition>,
     pub lists: Vec<&'p Definition>,
-    pub profiles: FxHashMap<&'p str, &'p Definition>,
+    pub(super) profiles: FxHashMap<&'p str, &'p Definition>,
     pub suites: Vec<&'p Definition>,
-    pub suite_index: FxHashMap<&'p str, usize>,
+    pub(super) suite_index: FxHashMap<&'p str, usize>,
     /// Names and calls that are already reported, or that a syntax error may have cost.
-    pub unresolved: FxHashSet<Span>,
+    pub(super) unresolved: FxHashSet<Span>,
+    pub(super) test_uses: Vec<TestUse>,
     lost: Vec<Span>,
+    lost_names: FxHashSet<&'p str>,
+    coverage: Coverage,
     pub budget: Budget,
-    pub read_facts: ReadFacts<'p>,
+    pub(super) vocabulary: &'p Vocabulary,
 }
 
 pub struct Global<'p> {
@@ -45,9 +57,49 @@ pub enum GlobalKind<'p> {
     List(usize),
 }
 
+/// A `use` whose name is spelt out, and is no profile's.
+pub struct TestUse {
+    pub name: Name,
+    pub is_quoted: bool,
+    pub has_arguments: bool,
+    pub place: UsePlace,
+}
+
+/// Where a `use` stands. An `if` around it does not count.
+#[derive(Clone, Copy, PartialEq)]
+pub enum UsePlace {
+    TopOfTest,
+    UnderKeyOfTest,
+    OutsideTests,
+}
+
+impl UsePlace {
+    /// Why no test can be used here.
+    pub fn objection(self, span: Span) -> Option<Finding> {
+        let (message, help) = match self {
+            Self::TopOfTest => return None,
+            Self::UnderKeyOfTest => {
+                ("a test is used whole, not under a key", "move the `use` to the top of the test")
+            }
+            Self::OutsideTests => (
+                "only a test can start from another test",
+                "move what they share into a profile, and use that",
+            ),
+        };
+        let mut finding = Finding::new(Level::Error, code::INVALID_SPEC, span, message);
+        finding.help(help);
+        Some(finding)
+    }
+}
+
 impl<'p> Program<'p> {
-    /// Gathers the declarations and resolves every name in them.
-    pub fn new(files: &[&'p File], read_facts: ReadFacts<'p>) -> (Self, names::Index, Findings) {
+    /// Gathers the declarations, reporting those that repeat a name.
+    pub(super) fn gather(
+        files: &[&'p File],
+        coverage: Coverage,
+        vocabulary: &'p Vocabulary,
+        findings: &mut Findings,
+    ) -> Self {
         let mut program = Self {
             project: None,
             globals: Vec::new(),
@@ -59,13 +111,16 @@ impl<'p> Program<'p> {
             suite_index: FxHashMap::default(),
             unresolved: FxHashSet::default(),
             lost: files.iter().flat_map(|file| file.lost.iter().copied()).collect(),
+            lost_names: files.iter().flat_map(|file| &file.lost_names).map(Text::as_str).collect(),
+            test_uses: Vec::new(),
             budget: Budget::default(),
-            read_facts,
+            coverage,
+            vocabulary,
         };
         program.lost.sort_unstable();
-        let mut findings = Findings::default();
+
         for declaration in files.iter().flat_map(|file| &file.declarations) {
-            if let Err((name, first)) = program.declare(declaration, &mut findings) {
+            if let Err((name, first)) = program.declare(declaration, findings) {
                 let finding = findings.error(
                     code::DUPLICATE_NAME,
                     name.span,
@@ -78,9 +133,7 @@ impl<'p> Program<'p> {
                 });
             }
         }
-        let (index, unresolved) = names::resolve(&program, files, &mut findings);
-        program.unresolved = unresolved;
-        (program, index, findings)
+        program
     }
 
     /// Adds a declaration, or gives its name and the one that it repeats.
@@ -100,7 +153,7 @@ impl<'p> Program<'p> {
                     GlobalKind::Model(self.models.len(), model),
                     findings,
                 )?;
-                self.models.push((self.globals.len() - 1, OnceLock::new()));
+                self.models.push(model);
             }
             Declaration::List(list) => {
                 self.add_global(&list.name, GlobalKind::List(self.lists.len()), findings)?;
@@ -134,9 +187,7 @@ impl<'p> Program<'p> {
         if let Some(&first) = self.global_index.get(name.text.as_str()) {
             return Err((name, self.globals[first].name));
         }
-        if longhand(&name.text).is_some()
-            || finals::OWN_NAMES.iter().any(|(own, _)| *own == name.text)
-        {
+        if (self.vocabulary.is_reserved)(&name.text) {
             findings
                 .error(
                     code::DUPLICATE_NAME,
@@ -152,7 +203,17 @@ impl<'p> Program<'p> {
     }
 
     pub fn has_lost_text(&self) -> bool {
-        !self.lost.is_empty()
+        !self.lost.is_empty() || self.coverage == Coverage::Partial
+    }
+
+    /// Whether text that could not be read may declare `name`.
+    pub(super) fn may_have_lost(&self, name: &str) -> bool {
+        self.coverage == Coverage::Partial || self.lost_names.contains(name)
+    }
+
+    /// The position of the suite that a test names, if there is such a suite.
+    pub(super) fn suite_of(&self, test: &Test) -> Option<usize> {
+        self.suite_index.get(test.suite.as_ref()?.text.as_str()).copied()
     }
 
     /// Whether a syntax error cost `block` a statement.
@@ -161,5 +222,26 @@ impl<'p> Program<'p> {
             .lost
             .partition_point(|lost| (lost.file, lost.start()) < (block.file, block.start()));
         self.lost.get(next).is_some_and(|&lost| block.contains(lost))
+    }
+
+    /// What to say about a name that is unknown.
+    pub(super) fn name_hint(&self, name: &str, locals: Vec<&str>) -> Hint {
+        let literal = match name {
+            "True" | "TRUE" | "yes" | "on" => Some("true"),
+            "False" | "FALSE" | "no" => Some("false"),
+            "None" | "Null" | "NULL" | "nil" => Some("null"),
+            _ => None,
+        };
+        if let Some(literal) = literal {
+            return format!("write `{literal}`").into();
+        }
+        let mut candidates = locals;
+        candidates.extend(self.global_index.keys().copied());
+        candidates.extend((self.vocabulary.suggestions)());
+        let as_text = format!("a bare word is a name; for the text, write \"{name}\"");
+        match Hint::near(name, candidates) {
+            Some(near) => Hint { text: format!("{} If not: {as_text}", near.text), ..near },
+            None => as_text.into(),
+        }
     }
 }

@@ -3,49 +3,45 @@
 //! A draft holds expressions, not values. So unless an `if` or a computed key steered them, a
 //! declaration's statements build the same draft in every round of the loops around it.
 
-use super::expand::Instance;
-use super::machine::{Bound, Machine, Run};
+use super::evaluator::Evaluator;
+use super::instances::Instance;
+use super::run::Run;
+use super::statement::run_test;
 use crate::syntax::ast;
-use crate::value::{Key, Node};
+
+/// Serves one evaluator, which must run nothing else in between.
+#[derive(Default)]
+pub struct Replay<'p>(Option<Recording<'p>>);
 
 /// What the statements of a test left, besides the draft and its bindings.
-pub struct Recording<'p> {
+struct Recording<'p> {
     declaration: &'p ast::Test,
     run: Run<'p>,
-    discarded: Vec<(Key, Node)>,
     steps: u64,
 }
 
-impl<'p> Machine<'p> {
-    /// Leaves the machine as `run_statements` does, which it calls only if it must.
-    pub fn replay_or(&mut self, instance: &Instance<'p>, run_statements: impl FnOnce(&mut Self)) {
+impl<'p> Replay<'p> {
+    /// Leaves `evaluator` as the statements of the test do, which it runs only if it must.
+    pub fn draft_test(&mut self, evaluator: &mut Evaluator<'p>, instance: &'p Instance<'p>) {
+        evaluator.ledger.renew_allowance();
         let is_ours = |last: &&Recording| std::ptr::eq(last.declaration, instance.declaration);
-        if let Some(last) = self.recording.as_ref().filter(is_ours) {
-            let name = instance.name.text.clone();
-            self.run = Run { name, loops: instance.scope, ..last.run.clone() };
-            self.draft.discarded.clone_from(&last.discarded);
-            // The verdict on the budget must not depend on which tests share a machine.
-            self.spend(last.steps, instance.name.span).ok();
-            return self.forget_values();
+        if let Some(last) = self.0.as_ref().filter(is_ours) {
+            evaluator.run = Run { name: instance.name.text.clone(), ..last.run.clone() };
+            evaluator.references.take_hiding();
+            evaluator.scopes.enter_round(instance.scope);
+            evaluator.draft.forget_values();
+            // The verdict on the budget must not depend on which tests share an evaluator.
+            evaluator.ledger.spend(last.steps, instance.name.span).ok();
+            return;
         }
-        let before = self.steps_spent;
-        run_statements(self);
-        let may_recur =
-            instance.scope.is_some() && !self.run.is_steered && self.findings.is_empty();
-        self.recording = may_recur.then(|| Recording {
+        let before = evaluator.ledger.steps_spent();
+        run_test(evaluator, instance);
+        let Evaluator { run, ledger, .. } = evaluator;
+        let may_recur = instance.scope.is_some() && !run.is_steered && ledger.findings().is_empty();
+        self.0 = may_recur.then(|| Recording {
             declaration: instance.declaration,
-            run: self.run.clone(),
-            discarded: self.draft.discarded.clone(),
-            steps: self.steps_spent - before,
+            run: run.clone(),
+            steps: ledger.steps_spent() - before,
         });
-    }
-
-    fn forget_values(&mut self) {
-        self.draft.forget_values();
-        for binding in &mut self.bindings {
-            if let Bound::Lazy { values, .. } = &mut binding.bound {
-                **values = Default::default();
-            }
-        }
     }
 }

@@ -3,143 +3,239 @@
 use std::sync::Arc;
 
 use super::budget::cost;
-use super::draft::PATCHES;
-use super::machine::{Bound, Failed, Frame, Machine, Outcome, Place, Subject};
+use super::draft::{Cursor, Frame};
+use super::evaluator::Evaluator;
+use super::expression::{choose, evaluate, key_of};
+use super::instances::Instance;
+use super::ledger::{Ledger, Metered};
+use super::lineage::{Lineage, Link};
+use super::outcome::{Failed, Outcome};
+use super::run::{Allowance, Assertion, BodyKind, Phase, RequiredParam};
+use super::scopes::{Bound, Site};
+use super::vocabulary::{Objection, RoleId};
 use crate::diagnostic::code;
-use crate::engine::options::spelt_out;
 use crate::limits;
-use crate::plan::{Allow, Role};
 use crate::source::Span;
-use crate::syntax::ast::{
-    Block, Conditional, Expression, ExpressionKind, Name, Segment, SegmentKind, Statement,
-};
-use crate::value::{Key, Via};
+use crate::syntax::ast::{Block, Definition, Expression, Name, Segment, SegmentKind, Statement};
+use crate::value::{Key, Via, ViaKind};
+use crate::words::excerpt;
+
+/// Runs the statements of the project, a model or a list.
+pub fn run_definition<'p>(evaluator: &mut Evaluator<'p>, definition: &'p Definition) {
+    evaluator.begin(BodyKind::Other, &definition.name);
+    Runner::new(evaluator).run_body(&definition.body, Site::default(), None, false);
+}
+
+/// Runs the statements of a suite, apart from any test.
+pub fn run_suite<'p>(evaluator: &mut Evaluator<'p>, suite: &'p Definition) {
+    evaluator.begin(BodyKind::Suite, &suite.name);
+    evaluator.run.roles = evaluator.program.vocabulary.usual_roles;
+    Runner::new(evaluator).run_body(&suite.body, Site::default(), None, true);
+}
+
+/// Runs the statements of a test's suite, and its own.
+pub fn run_test<'p>(evaluator: &mut Evaluator<'p>, instance: &'p Instance<'p>) {
+    let vocabulary = evaluator.program.vocabulary;
+    run_with_roles(evaluator, instance, vocabulary.usual_roles);
+    if evaluator.run.wants_lone_role {
+        let was_steered = evaluator.run.is_steered;
+        evaluator.ledger.retract(0);
+        run_with_roles(evaluator, instance, std::slice::from_ref(&vocabulary.lone_role));
+        evaluator.run.is_steered |= was_steered;
+    }
+}
+
+fn run_with_roles<'p>(
+    evaluator: &mut Evaluator<'p>,
+    instance: &'p Instance<'p>,
+    roles: &'p [RoleId],
+) {
+    let program = evaluator.program;
+    let vocabulary = program.vocabulary;
+    evaluator.begin(BodyKind::Test, &instance.name);
+    evaluator.scopes.enter_round(instance.scope);
+    evaluator.draft.seed(vocabulary.inherited, &vocabulary.inherited_seeds);
+    for &role in roles {
+        evaluator.draft.seed(vocabulary.key_of(role), &vocabulary.role_seeds);
+    }
+    evaluator.run.roles = roles;
+    evaluator.run.suite = program.suite_of(instance.declaration);
+    Runner::new(evaluator).run_instance(instance, instance.name.span, Site::IN_LOOPS, None).ok();
+}
 
 /// What a statement does at the end of its path.
 #[derive(Clone, Copy)]
 enum Action<'p> {
     Set(&'p Expression),
+    Add(&'p Expression),
     Enter(&'p Block),
     Declare(&'p Name),
     Unset,
 }
 
-impl<'p> Machine<'p> {
-    /// Runs the body of a declaration or a profile.
-    pub fn run_body(
+struct Runner<'e, 'p> {
+    evaluator: &'e mut Evaluator<'p>,
+    cursor: Cursor<'p>,
+    frames_started: u32,
+    lineage: Lineage<'p>,
+}
+
+impl<'p> Metered<'p> for Runner<'_, 'p> {
+    fn ledger(&mut self) -> &mut Ledger<'p> {
+        &mut self.evaluator.ledger
+    }
+}
+
+impl<'e, 'p> Runner<'e, 'p> {
+    fn new(evaluator: &'e mut Evaluator<'p>) -> Self {
+        let vocabulary = evaluator.program.vocabulary;
+        let cursor =
+            Cursor { vocabulary, path: Vec::new(), frames: Vec::new(), first_conditional: 0 };
+        Self { evaluator, cursor, frames_started: 0, lineage: Lineage::default() }
+    }
+
+    /// Runs the statements of a test, after those of its suite.
+    fn run_instance(
         &mut self,
-        body: &'p Block,
-        place: Place,
+        test: &'p Instance<'p>,
+        named_at: Span,
+        site: Site,
         via: Option<Arc<Via>>,
-        is_suite: bool,
-    ) {
-        self.run.has_gaps |= self.program.is_damaged(body.span);
-        self.run.frames_started += 1;
-        let is_in_suite = is_suite || self.run.frames.last().is_some_and(|frame| frame.is_in_suite);
-        self.run.frames.push(Frame {
-            id: self.run.frames_started,
+    ) -> Outcome<()> {
+        let program = self.evaluator.program;
+        let suite = program.suite_of(test.declaration);
+        self.evaluator.run.has_gaps |= test.declaration.suite.is_some() && suite.is_none();
+        self.lineage.enter(Link { test, suite, named_at }, &mut self.evaluator.ledger)?;
+        if let Some(suite) = suite.filter(|_| !self.lineage.has_run_suite()) {
+            let suite = program.suites[suite];
+            let via = self.evaluator.draft.via(ViaKind::Suite, &suite.name, via.as_ref());
+            self.run_body(&suite.body, Site::default(), Some(via), true);
+        }
+        self.run_body(&test.declaration.body, site, via, false);
+        self.lineage.leave();
+        Ok(())
+    }
+
+    /// Runs the body of a declaration or a profile.
+    fn run_body(&mut self, body: &'p Block, site: Site, via: Option<Arc<Via>>, is_suite: bool) {
+        self.evaluator.run.has_gaps |= self.evaluator.program.is_damaged(body.span);
+        self.frames_started += 1;
+        let is_in_suite =
+            is_suite || self.cursor.frames.last().is_some_and(|frame| frame.is_in_suite);
+        self.cursor.frames.push(Frame {
+            id: self.frames_started,
             body: body.span,
             statement: body.span,
             via,
             is_in_suite,
         });
-        self.block(body, place);
-        self.run.frames.pop();
+        let phase = std::mem::replace(&mut self.evaluator.run.phase, Phase::Statements);
+        self.block(body, site);
+        self.evaluator.run.phase = phase;
+        self.cursor.frames.pop();
     }
 
-    fn block(&mut self, block: &'p Block, mut place: Place) {
-        let outcome = self.nested(block.span, |machine| {
+    fn block(&mut self, block: &'p Block, mut site: Site) {
+        let outcome = self.nested(block.span, |this| {
             for statement in &block.statements {
-                machine.spend(cost::STATEMENT, block.span)?;
-                machine.run.has_gaps |= machine.statement(statement, &mut place).is_err();
+                this.ledger().spend(cost::STATEMENT, block.span)?;
+                this.evaluator.run.has_gaps |= this.statement(statement, &mut site).is_err();
             }
             Ok(())
         });
-        self.run.has_gaps |= outcome.is_err();
+        self.evaluator.run.has_gaps |= outcome.is_err();
     }
 
-    fn statement(&mut self, statement: &'p Statement, place: &mut Place) -> Outcome<()> {
+    fn statement(&mut self, statement: &'p Statement, site: &mut Site) -> Outcome<()> {
         match statement {
             Statement::Set { path, value } => {
                 self.now_running(path[0].span.to(value.span));
-                self.follow(path, *place, Action::Set(value))
+                self.follow(path, *site, Action::Set(value))
             }
-            Statement::Within { path, body } => self.follow(path, *place, Action::Enter(body)),
-            Statement::Declare { path, kind } => self.follow(path, *place, Action::Declare(kind)),
-            Statement::Unset { path } => self.follow(path, *place, Action::Unset),
-            Statement::Use { profile, arguments } => self.use_profile(profile, arguments, *place),
+            Statement::Add { path, items } => self.follow(path, *site, Action::Add(items)),
+            Statement::Within { path, body } => self.follow(path, *site, Action::Enter(body)),
+            Statement::Declare { path, kind } => self.follow(path, *site, Action::Declare(kind)),
+            Statement::Unset { path } => self.follow(path, *site, Action::Unset),
+            Statement::Use { name, arguments } => {
+                match self.evaluator.program.profiles.get(name.text.as_str()) {
+                    Some(profile) => self.use_profile(name, profile, arguments, *site),
+                    None => self.use_test(&name.text, name.span),
+                }
+            }
+            Statement::UseTest { name } => {
+                self.evaluator.run.is_steered |= name.plain_text().is_none();
+                let text = evaluate(self.evaluator, name, *site)?;
+                self.use_test(text.as_str().ok_or(Failed)?, name.span)
+            }
             Statement::Let(binding) => {
-                place.scope = self.bind(&binding.name, place.scope, lazy(&binding.value, *place));
+                site.scope = self.evaluator.scopes.bind(
+                    &binding.name,
+                    site.scope,
+                    Bound::lazy(&binding.value, *site),
+                );
                 Ok(())
             }
             Statement::If(conditional) => {
-                self.run.is_steered = true;
-                if let Some(body) = self.choose(conditional, *place)? {
+                self.evaluator.run.is_steered = true;
+                if let Some(body) = choose(self.evaluator, conditional, *site)? {
                     let outer = std::mem::replace(
-                        &mut self.run.first_conditional,
-                        self.draft.settings_made(),
+                        &mut self.cursor.first_conditional,
+                        self.evaluator.draft.settings_made(),
                     );
-                    self.block(body, *place);
-                    self.run.first_conditional = outer;
+                    self.block(body, *site);
+                    self.cursor.first_conditional = outer;
                 }
                 Ok(())
             }
             Statement::Assert { condition, message } => {
-                self.run.assertions.push((condition, message, *place));
+                self.evaluator.run.assertions.push(Assertion { condition, message, site: *site });
                 Ok(())
             }
-            Statement::Allow { rule, reason } => self.allow(rule, reason, *place),
+            Statement::Allow { rule, reason } => self.allow(rule, reason, *site),
         }
     }
 
     fn now_running(&mut self, statement: Span) {
-        if let Some(frame) = self.run.frames.last_mut() {
+        if let Some(frame) = self.cursor.frames.last_mut() {
             frame.statement = statement;
         }
     }
 
-    /// The body of the first arm whose condition holds.
-    pub fn choose<Body>(
-        &mut self,
-        conditional: &'p Conditional<Body>,
-        place: Place,
-    ) -> Outcome<Option<&'p Body>> {
-        for (condition, body) in &conditional.arms {
-            if self.condition(condition, place)? {
-                return Ok(Some(body));
-            }
+    /// Walks a path key by key, since the key for every role forks it, and then acts.
+    fn follow(&mut self, path: &'p [Segment], site: Site, action: Action<'p>) -> Outcome<()> {
+        let Some((segment, rest)) = path.split_first() else { return self.act(action, site) };
+        if self.cursor.path.len() == limits::NESTING {
+            return Err(self.ledger().past_limit(
+                segment.span,
+                "keys nest",
+                limits::NESTING,
+                "levels",
+            ));
         }
-        Ok(conditional.otherwise.as_ref())
-    }
-
-    /// Walks a path key by key, since `workers` forks it, and then acts.
-    fn follow(&mut self, path: &'p [Segment], place: Place, action: Action<'p>) -> Outcome<()> {
-        let Some((segment, rest)) = path.split_first() else { return self.act(action, place) };
-        if self.run.path.len() == limits::NESTING {
-            return Err(self.past_limit(segment.span, "keys nest", limits::NESTING, "levels"));
-        }
-        let mut key = self.key(segment, place)?;
-        let is_role = |key: &Key| key.as_str() == "workers" || Role::named(key.as_str()).is_some();
-        match (self.run.path.len(), place.role) {
-            (0, _) if self.run.subject != Subject::Other && is_role(&key) => {
-                return self.enter_roles(&key, segment.span, rest, place, action);
+        let mut key = key_of(self.evaluator, segment, site)?;
+        let vocabulary = self.cursor.vocabulary;
+        match (self.cursor.path.len(), site.role) {
+            (0, _) if self.lineage.leaves_out(key, vocabulary) => return Ok(()),
+            (0, _) if self.evaluator.run.kind != BodyKind::Other && vocabulary.names_roles(key) => {
+                return self.enter_roles(key, segment.span, rest, site, action);
             }
             (1, Some(role)) if matches!(segment.kind, SegmentKind::Word(_)) => {
-                if is_role(&key) {
+                if vocabulary.names_roles(key) {
                     let message = format!(
                         "roles do not nest: `{key}` stands inside the {} role",
-                        role.name()
+                        vocabulary.key_of(role)
                     );
                     return Err(self
+                        .ledger()
                         .error(code::INVALID_SPEC, segment.span, message)
                         .help("move it, or the `use` that brings it, out of the role")
                         .into());
                 }
-                key = spelt_out(key);
+                key = (vocabulary.spelt_out)(key);
             }
             _ => {}
         }
-        self.descend(key, segment.span, rest, place, action)
+        self.descend(key, segment.span, rest, site, action)
     }
 
     fn descend(
@@ -147,85 +243,92 @@ impl<'p> Machine<'p> {
         key: Key,
         span: Span,
         rest: &'p [Segment],
-        place: Place,
+        site: Site,
         action: Action<'p>,
     ) -> Outcome<()> {
-        self.run.path.push((key, span));
-        let outcome = self.follow(rest, place, action);
-        self.run.path.pop();
+        self.cursor.path.push((key, span));
+        let outcome = self.follow(rest, site, action);
+        self.cursor.path.pop();
         outcome
     }
 
     fn enter_roles(
         &mut self,
-        key: &Key,
+        key: Key,
         span: Span,
         rest: &'p [Segment],
-        place: Place,
+        site: Site,
         action: Action<'p>,
     ) -> Outcome<()> {
-        let named = Role::named(key.as_str());
-        if named.is_some_and(|role| !self.run.roles.contains(&role)) {
-            if named == Some(Role::Aggregated) {
+        let vocabulary = self.cursor.vocabulary;
+        let named = vocabulary.role_named(key);
+        if named.is_some_and(|role| !self.evaluator.run.roles.contains(&role)) {
+            if named == Some(vocabulary.lone_role) {
                 // The test is run again with that role alone.
-                self.run.wants_aggregated = true;
+                self.evaluator.run.wants_lone_role = true;
                 return Ok(());
             }
-            let message = format!("an aggregated test has no {key} role");
-            return Err(self
-                .error(code::INVALID_SPEC, span, message)
-                .help("write `workers` or `aggregated`")
-                .into());
+            return Err(self.object(span, (vocabulary.absent_role)(key)));
         }
-        for &role in self.run.roles.iter().filter(|&&role| named.is_none_or(|named| named == role))
+        for &role in
+            self.evaluator.run.roles.iter().filter(|&&role| named.is_none_or(|named| named == role))
         {
-            self.descend(role.key(), span, rest, Place { role: Some(role), ..place }, action)?;
+            self.descend(
+                vocabulary.key_of(role),
+                span,
+                rest,
+                Site { role: Some(role), ..site },
+                action,
+            )?;
         }
         Ok(())
     }
 
-    fn act(&mut self, action: Action<'p>, place: Place) -> Outcome<()> {
-        let (key, span) = self.run.path.last().expect("a path has a key");
-        let (is_root, span) = (self.run.path.len() == 1, *span);
-        let is_in_suite = self.run.frames.last().is_some_and(|frame| frame.is_in_suite);
+    fn act(&mut self, action: Action<'p>, site: Site) -> Outcome<()> {
+        let (key, span) = *self.cursor.path.last().expect("a path has a key");
+        let (vocabulary, is_root) = (self.cursor.vocabulary, self.cursor.path.len() == 1);
+        let is_in_suite = self.cursor.frames.last().is_some_and(|frame| frame.is_in_suite);
         match action {
-            Action::Set(_)
-                if is_root && (place.role.is_some() || PATCHES.contains(&key.as_str())) =>
+            Action::Set(_) | Action::Add(_)
+                if is_root && (site.role.is_some() || vocabulary.patches.contains(&key)) =>
             {
                 let message =
                     format!("`{key}` takes a block of statements, and is not assigned whole");
                 return Err(self
+                    .ledger()
                     .error(code::INVALID_SPEC, span, message)
-                    .help("remove the `=`")
+                    .help(if let Action::Add(_) = action {
+                        "remove the `+=`"
+                    } else {
+                        "remove the `=`"
+                    })
                     .into());
             }
-            Action::Set(_)
+            Action::Set(_) | Action::Add(_)
                 if is_root
-                    && self.run.subject == Subject::Test
+                    && self.evaluator.run.kind == BodyKind::Test
                     && !is_in_suite
-                    && matches!(key.as_str(), "function" | "arguments") =>
+                    && let Some(objection) = (vocabulary.suite_only)(key) =>
             {
-                let message = format!("only a suite has `{key}`");
-                return Err(self
-                    .error(code::INVALID_SPEC, span, message)
-                    .help("for a hand-written pytest case, set `node_id`")
-                    .into());
+                return Err(self.object(span, objection));
             }
-            Action::Set(value) => self.set(value, place),
-            Action::Enter(body) => self.block(body, place),
-            Action::Unset => self.unset(),
+            Action::Set(value) => self.evaluator.draft.set(&self.cursor, value, site),
+            Action::Add(items) => self.evaluator.draft.add(&self.cursor, items, site),
+            Action::Enter(body) => self.block(body, site),
+            Action::Unset => self.evaluator.draft.unset(&self.cursor),
             Action::Declare(kind)
                 if is_in_suite
-                    && self.run.path.len() == 2
-                    && self.run.path[0].0.as_str() == "params" =>
+                    && self.cursor.path.len() == 2
+                    && self.cursor.path[0].0 == vocabulary.params =>
             {
-                self.run.required_params.push((*key, span, kind));
+                self.evaluator.run.required_params.push(RequiredParam { key, span, kind });
             }
             Action::Declare(kind) => {
                 let help = format!(
                     "write `{key} = ...`; `name: type` belongs only in the `params` of a suite"
                 );
                 return Err(self
+                    .ledger()
                     .error(
                         code::SYNTAX_ERROR,
                         span.to(kind.span),
@@ -238,35 +341,23 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    pub fn key(&mut self, segment: &'p Segment, place: Place) -> Outcome<Key> {
-        match &segment.kind {
-            SegmentKind::Word(key) | SegmentKind::Quoted(key) => Ok(*key),
-            SegmentKind::Computed(text) => {
-                self.run.is_steered = true;
-                let was_final = std::mem::replace(&mut self.run.is_final, false);
-                let key = self.evaluate(text, place);
-                self.run.is_final = was_final;
-                key?.as_str().map(Key::from).ok_or(Failed)
-            }
-        }
-    }
-
     fn use_profile(
         &mut self,
         name: &'p Name,
+        profile: &'p Definition,
         arguments: &'p [Expression],
-        place: Place,
+        site: Site,
     ) -> Outcome<()> {
-        let profile = self.program.profiles.get(name.text.as_str());
-        let profile =
-            *profile.filter(|profile| profile.parameters.len() == arguments.len()).ok_or(Failed)?;
+        if profile.parameters.len() != arguments.len() {
+            return Err(Failed);
+        }
         self.now_running(name.span);
         if let Some(first) =
-            self.run.frames.iter().position(|frame| frame.body == profile.body.span)
+            self.cursor.frames.iter().position(|frame| frame.body == profile.body.span)
         {
             let uses: Vec<Span> =
-                self.run.frames[first..].iter().map(|frame| frame.statement).collect();
-            let finding = self.error(
+                self.cursor.frames[first..].iter().map(|frame| frame.statement).collect();
+            let finding = self.ledger().error(
                 code::REFERENCE_CYCLE,
                 name.span,
                 format!("profile `{}` uses itself", name.text),
@@ -276,40 +367,67 @@ impl<'p> Machine<'p> {
             }
             return Err(finding.help("remove one `use` of the cycle").into());
         }
-        if self.run.frames.len() > limits::NESTING {
-            return Err(self.past_limit(name.span, "`use` nests", limits::NESTING, "levels"));
-        }
-        self.spend(cost::USE + cost::STATEMENT * arguments.len() as u64, name.span)?;
+        self.afford_use(name.span, arguments.len())?;
         let bound = profile.parameters.iter().zip(arguments);
         let scope = bound.fold(None, |scope, (parameter, argument)| {
-            self.bind(parameter, scope, lazy(argument, place))
+            self.evaluator.scopes.bind(parameter, scope, Bound::lazy(argument, site))
         });
-        let via = self.via("profile", &profile.name);
-        self.run_body(&profile.body, Place { scope, ..place }, Some(via), false);
+        let via =
+            self.evaluator.draft.via(ViaKind::Profile, &profile.name, self.cursor.innermost_via());
+        self.run_body(&profile.body, Site { scope, ..site }, Some(via), false);
         Ok(())
     }
 
-    fn allow(&mut self, rule: &Name, reason: &Expression, place: Place) -> Outcome<()> {
-        if self.run.subject == Subject::Other {
+    fn use_test(&mut self, name: &str, span: Span) -> Outcome<()> {
+        let Evaluator { program, instances, .. } = *self.evaluator;
+        // Outside tests, and wherever the resolver has refused it, the `use` is reported already.
+        if self.evaluator.run.kind != BodyKind::Test
+            || program.unresolved.contains(&span)
+            || instances.refused_uses.contains(&span)
+        {
+            return Err(Failed);
+        }
+        let Some(test) = instances.named(name) else {
+            if !instances.has_gaps && !program.has_lost_text() {
+                self.ledger()
+                    .error(code::UNKNOWN_NAME, span, format!("unknown test `{}`", excerpt(name)))
+                    .help("no round of a loop, and no branch that is taken, makes a test of this name");
+            }
+            return Err(Failed);
+        };
+        self.now_running(span);
+        self.afford_use(span, 0)?;
+        let via = self.evaluator.draft.via(ViaKind::Test, &test.name, self.cursor.innermost_via());
+        self.run_instance(test, span, Site { scope: test.scope, role: None }, Some(via))
+    }
+
+    fn afford_use(&mut self, span: Span, arguments: usize) -> Outcome<()> {
+        if self.cursor.frames.len() > limits::NESTING {
+            return Err(self.ledger().past_limit(span, "`use` nests", limits::NESTING, "levels"));
+        }
+        self.ledger().spend(cost::USE + cost::STATEMENT * arguments as u64, span)
+    }
+
+    fn allow(&mut self, rule: &Name, reason: &Expression, site: Site) -> Outcome<()> {
+        if self.evaluator.run.kind == BodyKind::Other {
             let help = "put it in a test, a suite or a profile; `project { rules { ... } }` sets \
                         levels for all tests";
             return Err(self
+                .ledger()
                 .error(code::INVALID_SPEC, rule.span, "`allow` has no test to apply to here")
                 .help(help)
                 .into());
         }
         if reason.plain_text().is_some_and(|text| text.trim().is_empty()) {
-            self.error(code::INVALID_SPEC, reason.span, "the reason is empty")
+            self.ledger()
+                .error(code::INVALID_SPEC, reason.span, "the reason is empty")
                 .help("tell the next reader why this is fine");
         }
-        self.run.allows.push(Allow { rule: rule.text.clone(), role: place.role, span: rule.span });
+        self.evaluator.run.allows.push(Allowance { rule: rule.clone(), role: site.role });
         Ok(())
     }
-}
 
-fn lazy<'p>(expression: &'p Expression, place: Place) -> Bound<'p> {
-    match &expression.kind {
-        ExpressionKind::Scalar(value) => Bound::Known(Ok(value.clone())),
-        _ => Bound::Lazy { expression, scope: place.scope, values: Box::default() },
+    fn object(&mut self, span: Span, Objection { message, help }: Objection) -> Failed {
+        self.ledger().error(code::INVALID_SPEC, span, message).help(help).into()
     }
 }

@@ -1,24 +1,67 @@
 //! The config of the disaggregated test harness and of `trtllm-serve disaggregated`.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use super::Layout;
+use super::layout::Layout;
+use super::options_file;
+use super::recognition::Signature;
 use crate::diagnostic::Findings;
-use crate::engine::options::{SERVER, Table};
-use crate::plan::{Role, Test, Worker};
+use crate::engine::BUILT_IN;
+use crate::engine::options::Table;
+use crate::plan::{Format, Role, Test, Worker};
 use crate::value::{Entries, Map, Node, Value};
 
 pub struct Disagg;
 
+pub static FORMAT: Format = Format {
+    name: "disagg",
+    roles: &SECTIONS,
+    sections: |tables| &tables.disagg_file,
+    role_keys: |tables| &tables.role,
+    role_keys_in_file: |tables| &tables.role,
+    has_server: true,
+    has_launcher: false,
+    shows_order_of_env: false,
+};
+
 const SECTIONS: [(Role, &str); 2] =
     [(Role::Context, "context_servers"), (Role::Generation, "generation_servers")];
 
-static KEYS: LazyLock<Table> =
-    LazyLock::new(|| Table::read(include_str!("data/disagg.yaml")).over(&SERVER));
+/// With it the workers register themselves, so a front server needs no section for them.
+const CLUSTER: &str = "disagg_cluster";
 
 impl Layout for Disagg {
+    fn format(&self) -> &'static Format {
+        &FORMAT
+    }
+
+    fn signature(&self) -> Signature {
+        Signature {
+            noun: "a disaggregated config",
+            keys: &[SECTIONS[0].1, SECTIONS[1].1],
+            words: &[SECTIONS[0].1, SECTIONS[1].1, CLUSTER],
+            in_broken_text: |sketch| {
+                SECTIONS.iter().any(|(_, key)| sketch.has_at_top(key)) || sketch.has_at_top(CLUSTER)
+            },
+            needs: "put `context_servers` and `generation_servers` at the top level",
+        }
+    }
+
     fn recognises(&self, document: &Map) -> bool {
-        SECTIONS.iter().any(|(_, key)| document.get(key).is_some())
+        let known =
+            |map: &Map, table: &Table| map.iter().any(|(key, _)| table.get(key.as_str()).is_some());
+        // Editors have a `context_servers` too, which holds names of the user's choice.
+        let is_foreign = |section: &Map| {
+            !section.is_empty()
+                && !known(section, &BUILT_IN.role)
+                && !known(document, &BUILT_IN.server)
+        };
+        match SECTIONS.map(|(_, key)| document.get(key)) {
+            [Some(only), None] => !only.value.as_map().is_some_and(is_foreign),
+            // A worker names its cluster too.
+            [None, None] => document.get(CLUSTER).is_some() && !options_file::recognises(document),
+            [_, generation] => generation.is_some(),
+        }
     }
 
     fn read(&self, document: &Map, test: &mut Test) {
@@ -52,7 +95,7 @@ impl Layout for Disagg {
         let mut document = Entries::with_capacity(test.server.len() + SECTIONS.len());
         test.server.iter().for_each(|(key, node)| document.push(*key, node.clone()));
         for (role, key) in SECTIONS {
-            if let Some((worker, written)) = test.worker(role).zip(test.keys.get(role.name())) {
+            if let Some((worker, written)) = test.worker(role).zip(test.keys.all.get(role.name())) {
                 document.insert(
                     key.into(),
                     Node::new(Value::Map(worker.options.clone()), written.origin.clone()),
@@ -60,13 +103,5 @@ impl Layout for Disagg {
             }
         }
         document.into()
-    }
-
-    fn sections(&self) -> &'static Table {
-        &KEYS
-    }
-
-    fn role_path(&self, role: Role) -> Option<&'static str> {
-        SECTIONS.iter().find(|(other, _)| *other == role).map(|&(_, key)| key)
     }
 }

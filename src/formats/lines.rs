@@ -54,12 +54,17 @@ impl<'a> Lines<'a> {
         self.lines.partition_point(|line| self.start(line) <= offset).saturating_sub(1)
     }
 
+    /// Gives a line new content; `None` removes it.
+    pub fn set(&mut self, line: usize, text: Option<String>) {
+        self.replaced.insert(line, text);
+    }
+
     pub fn replace(&mut self, line: usize, text: String) {
-        self.replaced.insert(line, Some(text));
+        self.set(line, Some(text));
     }
 
     pub fn remove(&mut self, line: usize) {
-        self.replaced.insert(line, None);
+        self.set(line, None);
     }
 
     /// Adds a line before `line`, after any added there already.

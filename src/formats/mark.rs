@@ -1,4 +1,12 @@
-//! The marks by which tcc knows its own files and lines. Users store them, so they never change.
+//! The marks by which tcc knows its own files and lines. Users store them, so every form that a
+//! release has written is read for ever.
+
+use std::fmt;
+use std::ops::Range;
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+
+use crate::source::BOM;
 
 /// Whose files and lines these are: the project's `name`, if it has one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,38 +17,9 @@ const FILE_MARK_END: &str = "; do not edit.";
 const LINE_MARK: &str = " # tcc";
 
 impl<'a> Owner<'a> {
-    fn suffix(self) -> String {
-        self.0.map_or(String::new(), |name| format!(":{name}"))
-    }
-
-    /// The comment line of a whole file that was generated from `spec`.
-    pub fn file_mark(self, spec: &str) -> String {
-        let spec = spec.replace(
-            |c: char| {
-                c.is_control()
-                    || c.is_whitespace() && c != ' '
-                    || ('\u{feff}'..='\u{ffff}').contains(&c)
-            },
-            "?",
-        );
-        [FILE_MARK_START, &self.suffix(), " from ", &spec, FILE_MARK_END, "\n"].concat()
-    }
-
     /// The end of each line that the project owns in a shared list.
     pub fn line_mark(self) -> String {
-        format!("{LINE_MARK}{}", self.suffix())
-    }
-
-    /// The owner that a file's leading comments name.
-    pub fn of_file(text: &'a str) -> Option<Self> {
-        let lines = text.trim_start_matches(crate::source::BOM).lines().map(str::trim_end);
-        lines.take_while(|line| line.starts_with('#') || line.is_empty()).find_map(|line| {
-            let (name, _) = line
-                .strip_prefix(FILE_MARK_START)?
-                .strip_suffix(FILE_MARK_END)?
-                .split_once(" from ")?;
-            Self::named(name)
-        })
+        format!("{LINE_MARK}{}", Suffix(self))
     }
 
     /// The owner that ends a line, and the line without that mark.
@@ -49,6 +28,28 @@ impl<'a> Owner<'a> {
         let (body, mark) = line.split_at_checked(line.rfind('#')?.checked_sub(1)?)?;
         let name = mark.strip_prefix(LINE_MARK)?;
         Some((Self::named(name)?, body))
+    }
+
+    /// The lines of `text` that this owner has marked, without the mark.
+    pub fn lines_in(self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        let marked = text.lines().filter_map(Self::of_line);
+        marked.filter(move |(owner, _)| *owner == self).map(|(_, body)| body)
+    }
+
+    /// `text` with this owner's mark in place of that of `former`, on the lines that `moves` picks.
+    pub fn taking_lines_from(
+        self,
+        former: Owner,
+        text: &str,
+        moves: impl Fn(&str) -> bool,
+    ) -> String {
+        let marked_anew = |line: &str| match Owner::of_line(line) {
+            Some((owner, body)) if owner == former && moves(body) => {
+                [body, &self.line_mark(), &line[line.trim_end().len()..]].concat()
+            }
+            _ => line.to_owned(),
+        };
+        text.split_inclusive('\n').map(marked_anew).collect()
     }
 
     fn named(suffix: &'a str) -> Option<Self> {
@@ -66,22 +67,131 @@ impl<'a> Owner<'a> {
     }
 }
 
+/// What follows `tcc` in a mark.
+struct Suffix<'a>(Owner<'a>);
+
+impl fmt::Display for Suffix<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.0.map_or(Ok(()), |name| write!(out, ":{name}"))
+    }
+}
+
+/// Which file of which project a mark was written for. Both paths start at the nearest folder that
+/// holds both, so they stay true when that folder moves, and turn false in any copy of the file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Address {
+    /// The specs folder.
+    pub project: String,
+    pub file: String,
+}
+
+impl Address {
+    /// The address of `file` in the folder at this one.
+    pub fn join(&self, file: &str) -> Self {
+        let file = if self.file == "." { file.into() } else { [&self.file, "/", file].concat() };
+        Self { project: self.project.clone(), file }
+    }
+}
+
+/// The comment line that says a whole file was generated.
+#[derive(Debug, PartialEq)]
+pub struct FileMark<'a> {
+    pub owner: Owner<'a>,
+    /// The spec that made the file, from the specs folder, or [`Self::ALL_SPECS`].
+    pub spec: &'a str,
+    /// Marks of format 1 have none, and so cannot tell a copy from its original.
+    pub address: Option<Address>,
+}
+
+/// Blanks would split a path, and Python reads `coding:` or `coding=` as the file's encoding.
+const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b':').add(b'=');
+
+impl<'a> FileMark<'a> {
+    /// Stands for the spec of a file that all specs have a part in.
+    pub const ALL_SPECS: &'static str = "the *.tcc specs";
+
+    /// A spec's path as a comment can hold it.
+    pub fn spelling_of(spec: &str) -> String {
+        let breaks_a_comment = |c: char| {
+            c.is_control()
+                || c.is_whitespace() && c != ' '
+                || ('\u{feff}'..='\u{ffff}').contains(&c)
+        };
+        spec.replace(breaks_a_comment, "?")
+    }
+
+    /// The mark among a file's leading comments, and the bytes of its line, ending included.
+    /// The last counts, since a project's header stands above it and may say anything.
+    pub fn find(text: &'a str) -> Option<(Self, Range<usize>)> {
+        let body = text.trim_start_matches(BOM);
+        let lines = body.split_inclusive('\n').scan(text.len() - body.len(), |start, line| {
+            let bytes = *start..*start + line.len();
+            *start = bytes.end;
+            Some((line.trim_end(), bytes))
+        });
+        lines
+            .take_while(|(line, _)| line.starts_with('#') || line.is_empty())
+            .filter_map(|(line, bytes)| Some((Self::parse(line)?, bytes)))
+            .last()
+    }
+
+    /// Whether this mark may stay where `new` would be written. One of format 1 may, while its
+    /// file's content stands.
+    pub fn stands_for(&self, new: &FileMark) -> bool {
+        (self.owner, self.spec) == (new.owner, new.spec)
+            && (self.address.is_none() || self.address == new.address)
+    }
+
+    fn parse(line: &'a str) -> Option<Self> {
+        let words = line.strip_prefix(FILE_MARK_START)?.strip_suffix(FILE_MARK_END)?;
+        let (name, rest) = words.split_once(" from ")?;
+        let owner = Owner::named(name)?;
+        let path = |escaped: &str| percent_decode_str(escaped).decode_utf8_lossy().into_owned();
+        Some(match rest.rsplitn(5, ' ').collect::<Vec<_>>()[..] {
+            [file, "as", project, "in", spec] if let Some(project) = project.strip_suffix('/') => {
+                let address = Address { project: path(project), file: path(file) };
+                Self { owner, spec, address: Some(address) }
+            }
+            _ => Self { owner, spec: rest, address: None },
+        })
+    }
+}
+
+/// The line, with its ending.
+impl fmt::Display for FileMark<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{FILE_MARK_START}{} from {}", Suffix(self.owner), self.spec)?;
+        if let Some(Address { project, file }) = &self.address {
+            let [project, file] = [project, file].map(|path| utf8_percent_encode(path, ESCAPED));
+            write!(out, " in {project}/ as {file}")?;
+        }
+        writeln!(out, "{FILE_MARK_END}")
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn stored_marks_are_recognised() {
+    fn marks_of_format_1_are_recognised() {
         let file = "# Licence\r\n\r\n# Generated by tcc:qa from a b.tcc; do not edit.\r\nmodel: x";
-        assert_eq!(Owner::of_file(file), Some(Owner(Some("qa"))));
-        assert_eq!(
-            Owner::of_file("# Generated by tcc from a.tcc; do not edit."),
-            Some(Owner(None))
-        );
-        assert_eq!(Owner::of_file("a: 1\n# Generated by tcc from a.tcc; do not edit."), None);
+        let (mark, line) = FileMark::find(file).unwrap();
+        assert_eq!(mark, FileMark { owner: Owner(Some("qa")), spec: "a b.tcc", address: None });
+        assert_eq!(&file[line.end..], "model: x");
+        assert_eq!(FileMark::find("a: 1\n# Generated by tcc from a.tcc; do not edit."), None);
         assert_eq!(Owner::of_line("t  # why # tcc"), Some((Owner(None), "t  # why")));
         assert_eq!(Owner::of_line("t # tcc:qa"), Some((Owner(Some("qa")), "t")));
         assert_eq!(Owner::of_line("t # tcc: allow duplicate_entry twice"), None);
         assert_eq!(Owner::of_line("t # tccs"), None);
+    }
+
+    #[test]
+    fn an_address_comes_back_whatever_its_paths_hold() {
+        for path in ["specs", ".", "a in b/ as c", "100% é\n; do not edit."] {
+            let address = Some(Address { project: path.into(), file: path.into() });
+            let mark = FileMark { owner: Owner(None), spec: "a in b.tcc", address };
+            assert_eq!(FileMark::find(&mark.to_string()).unwrap().0, mark);
+        }
     }
 }

@@ -1,17 +1,30 @@
 //! The config of TensorRT-LLM's perf-sanity pipeline. Its servers never share a node.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use super::Layout;
 use super::cluster::{self, Section, Stated};
-use crate::diagnostic::{Findings, code};
+use super::layout::Layout;
+use super::recognition::Signature;
+use super::{perf_ids, perf_runner};
+use crate::diagnostic::{Findings, Level, code};
 use crate::engine::Settings;
 use crate::engine::options::Table;
-use crate::plan::{Cluster, Contradiction, Role, Test};
+use crate::plan::{Cluster, Contradiction, Format, Ground, NodeId, Refusal, Role, Stage, Test};
 use crate::value::{Map, Node, Value};
 use crate::words::{is_identifier, joined};
 
 pub struct PerfSanity;
+
+pub static FORMAT: Format = Format {
+    name: "perf-sanity",
+    roles: &[(Role::Context, "worker_config.ctx"), (Role::Generation, "worker_config.gen")],
+    sections: |_| &SECTIONS,
+    role_keys: |tables| &tables.perf_role,
+    role_keys_in_file: |tables| &tables.perf_worker,
+    has_server: false,
+    has_launcher: true,
+    shows_order_of_env: true,
+};
 
 static SECTIONS: LazyLock<Table> =
     LazyLock::new(|| Table::read(include_str!("data/perf_sanity.yaml")).open());
@@ -19,23 +32,46 @@ static SECTIONS: LazyLock<Table> =
 const ROLES: [Role; 2] = [Role::Context, Role::Generation];
 
 impl Layout for PerfSanity {
+    fn format(&self) -> &'static Format {
+        &FORMAT
+    }
+
+    fn signature(&self) -> Signature {
+        Signature {
+            noun: "a perf-sanity file",
+            keys: &["worker_config"],
+            words: &["worker_config"],
+            in_broken_text: |sketch| {
+                sketch.has_at_top("worker_config") && (sketch.has("ctx") || sketch.has("gen"))
+            },
+            needs: "put `worker_config` at the top level, with `ctx` and `gen` in it",
+        }
+    }
+
     fn recognises(&self, document: &Map) -> bool {
+        // Many programs have a `worker_config`.
+        let own = ["worker_config.ctx", "worker_config.gen", "hardware.num_gen_servers"];
         document.get("worker_config").is_some_and(|workers| workers.value.as_map().is_some())
+            && own.iter().any(|path| document.at(path).is_some())
     }
 
     fn read(&self, document: &Map, test: &mut Test) {
         let env = |key: &str| read_pairs(document.section("environment").get(key)?);
         // Another client replays traces of its own, and the lengths are then only labels.
-        let length = |path| {
-            document.at(path).filter(|_| document.at("benchmark.benchmark_client").is_none())
+        let client = document.at("benchmark.benchmark_client");
+        let has_lengths = client.is_none_or(|client| client.value.as_str() == Some(""));
+        // Older files have them in a section of their own.
+        let length = |key| {
+            let mut sections = ["benchmark", "sequence"].into_iter().filter(|_| has_lengths);
+            sections.find_map(|section| document.section(section).get(key))
         };
         Stated {
             model_name: document.at("metadata.model_name"),
             model_path: document.at("metadata.model_dir_name"),
             precision: document.at("metadata.precision"),
             gpus: document.at("metadata.supported_gpus"),
-            input_tokens: length("benchmark.input_length"),
-            output_tokens: length("benchmark.output_length"),
+            input_tokens: length("input_length"),
+            output_tokens: length("output_length"),
             concurrency: document.at("benchmark.concurrency_list"),
             env: env("worker_env_var")
                 .zip(document.at("environment.worker_env_var"))
@@ -53,6 +89,9 @@ impl Layout for PerfSanity {
                 env(&format!("{short}_worker_env_var")),
             );
         }
+        let inherited =
+            test.workers.iter().find_map(|it| perf_runner::inherited_options(&it.options));
+        test.server = Arc::new(inherited.unwrap_or_default());
     }
 
     fn write(&self, test: &Test, findings: &mut Findings) -> Map {
@@ -60,15 +99,16 @@ impl Layout for PerfSanity {
         let gpus: Vec<_> = cluster::named_gpus(test)
             .map(|(gpu, origin)| Node::new(gpu.name.as_str(), origin.clone()))
             .collect();
+        let name = test.model.as_ref().map(|it| it.facts.perf_name.get().unwrap_or(&it.name));
         let metadata = section()
-            .derived("model_name", test.model.as_ref().map(|model| model.name.as_str()))
+            .derived("model_name", name)
             .node("precision", cluster::precision(test))
             .derived("model_dir_name", test.model.as_ref().map(|model| model.path.as_str()))
             .derived("supported_gpus", (!gpus.is_empty()).then(|| Value::list(gpus)));
         let benchmark = section()
             .node("concurrency_list", cluster::concurrencies(test, " "))
-            .node("input_length", test.keys.at("workload.input_tokens").cloned())
-            .node("output_length", test.keys.at("workload.output_tokens").cloned());
+            .node("input_length", test.workload.input_tokens.node().cloned())
+            .node("output_length", test.workload.output_tokens.node().cloned());
         let mut hardware =
             section().derived("gpus_per_node", cluster::gpus_per_node(test, "hardware", findings));
         let mut environment =
@@ -91,19 +131,30 @@ impl Layout for PerfSanity {
             .into()
     }
 
-    fn sections(&self) -> &'static Table {
-        &SECTIONS
-    }
-
-    fn role_path(&self, role: Role) -> Option<&'static str> {
-        [Some("worker_config.ctx"), Some("worker_config.gen"), None][role as usize]
+    fn node_ids(&self, test: &Test, findings: &mut Findings) -> Option<Vec<NodeId>> {
+        Some(perf_ids::derive(test, findings))
     }
 
     fn account(&self, cluster: &mut Cluster, test: &Test) {
+        cluster.label = cluster.document.at("metadata.benchmark_type").cloned();
         let document = Settings::of(&cluster.document);
-        cluster.is_generation_only = document.is("benchmark.mode", "gen_only_no_context").is_some();
+        cluster.image = cluster::version_of_image(document.node("environment.container_image"));
+        cluster.refusals = refusals(&cluster.document, test);
+        let mode = document.text("benchmark.mode").map_or("e2e", |mode| mode.value);
+        let lacks_context = mode == "gen_only_no_context";
+        let mut modes = perf_ids::modes(test).peekable();
+        cluster.is_generation_only =
+            lacks_context && modes.clone().all(|it| it.starts_with("gen_only"));
+        let gathers = match modes.peek() {
+            Some(_) => modes.any(|it| it == "gen_only") && !lacks_context,
+            None => mode == "gen_only",
+        };
+        let concurrency = test.workload.concurrency.items().first();
+        cluster.awaited_requests = concurrency.filter(|_| gathers).cloned();
         let Some(per_node) = document.count("hardware.gpus_per_node") else { return };
-        cluster.nodes = test.running().try_fold(0_i64, |nodes, worker| {
+        let mut started =
+            test.running().filter(|it| it.role != Role::Context || !cluster.is_generation_only);
+        cluster.nodes = started.try_fold(0_i64, |nodes, worker| {
             let each = (test.gpus_each(worker)? - 1) / per_node.value + 1;
             Some(nodes.saturating_add(worker.instances()?.value.saturating_mul(each)))
         });
@@ -156,6 +207,41 @@ impl Layout for PerfSanity {
             }
         }
     }
+}
+
+fn refusals(document: &Map, test: &Test) -> Vec<Refusal> {
+    let missing = |section: &str, line: &str| {
+        document.get(section).is_none().then(|| Refusal {
+            ground: Ground::Layout,
+            level: Level::Error,
+            span: test.span,
+            message: format!("a perf-sanity file needs `{section}`"),
+            cure: format!("add `{section}: {{{line}}}`").into(),
+        })
+    };
+    let hardware = missing("hardware", "gpus_per_node: 4, num_ctx_servers: 1, num_gen_servers: 1");
+    let mut found: Vec<_> = hardware.into_iter().collect();
+    // The benchmark among upstream's examples takes the same layout, with a path for the model.
+    // It has a launcher of its own, and no runner.
+    if document.get("metadata").is_some() || document.at("environment.model_path").is_none() {
+        found.extend(missing("metadata", "model_name: NAME"));
+        found.extend(several_concurrencies(test));
+        found.extend(perf_runner::null_maps(test));
+        found.extend(perf_ids::strays(test));
+    }
+    found
+}
+
+fn several_concurrencies(test: &Test) -> Option<Refusal> {
+    let levels = test.workload.concurrency.node().filter(|it| it.one_or_many().len() > 1)?;
+    Some(Refusal {
+        ground: Ground::Layout,
+        // pytest alone would run them all.
+        level: Level::error_if(test.lists().any(|(list, _)| list.stage() != Stage::Qa)),
+        span: levels.span(),
+        message: "CI's launcher takes one concurrency for a perf-sanity file".into(),
+        cure: "make a file for each; in a spec, repeat the test with `for`".into(),
+    })
 }
 
 /// The count in `--gres=gpu:4` or `--gres=gpu:b200:4`.

@@ -1,8 +1,8 @@
 //! The line grammar that test lists and `waives.txt` share, read as upstream's parser reads it.
 
-use super::mark::Owner;
-use crate::engine::hardware;
-use crate::plan::node_id::{MARKERS, TEMPLATE_CODE};
+use super::mako::{self, Part, Template};
+use crate::engine::hardware::GpuTypes;
+use crate::plan::node_id::MARKERS;
 use crate::plan::{Entry, ListFile, Malformed, Stage};
 use crate::source::{BOM, FileId, Span};
 use crate::value::Map;
@@ -42,12 +42,18 @@ pub fn parse(line: &str, dialect: Dialect) -> Result<Option<Line<'_>>, Flaw> {
     if is_conflict_marker(line) {
         return Err(("this is a marker of a merge conflict".into(), "resolve the conflict"));
     }
-    if let Some(code) = template_code(line) {
+    if let Some(helper) = mako::helper(line).filter(|_| mako::code_in(line).is_some()) {
+        return with_helper(&helper, dialect);
+    }
+    if let Some(code) = mako::code_in(line) {
         return Err((
             format!(
                 "the file is rendered as a Mako template, comments included, where `{code}` is code"
             ),
-            "remove or reword it",
+            match line.contains("If") {
+                true => "a helper takes two arguments, as in `${skipIf(condition, \"reason\")}`",
+                false => "remove or reword it",
+            },
         ));
     }
     let mut text = body(line);
@@ -99,16 +105,20 @@ pub fn parse(line: &str, dialect: Dialect) -> Result<Option<Line<'_>>, Flaw> {
     Ok(Some(Line { scope, name, marker, argument }))
 }
 
-fn template_code(line: &str) -> Option<&'static str> {
-    let start = line.trim_start();
-    if start.starts_with("##") {
-        // Mako drops its own comment lines unread.
-        return None;
+/// A helper writes its marker or nothing, so the line names its test either way.
+fn with_helper<'a>(helper: &mako::Helper<'a>, dialect: Dialect) -> Result<Option<Line<'a>>, Flaw> {
+    let mut rest = helper.after;
+    while let Some(next) = mako::helper(rest) {
+        rest = next.after;
     }
-    let inside = || TEMPLATE_CODE.into_iter().find(|code| line.contains(code));
-    (line.contains(['$', '%']).then(inside).flatten())
-        .or((start.starts_with('%') && !start.starts_with("%%")).then_some("%"))
-        .or(line.trim_end_matches('\r').ends_with('\\').then_some("\\"))
+    if mako::code_in(rest).is_some() {
+        return parse(rest, dialect);
+    }
+    let unmarked = if dialect == Dialect::Waivers { Dialect::Qa } else { dialect };
+    Ok(parse(helper.before, unmarked)?.map(|line| match line.marker {
+        None => Line { marker: Some(helper.marker), argument: Some(helper.arguments), ..line },
+        Some(_) => line,
+    }))
 }
 
 fn argument<'a>(marker: &str, rest: &'a str, has_comment: bool) -> Result<Option<&'a str>, Flaw> {
@@ -173,8 +183,15 @@ fn check_name(name: &str) -> Result<(), Flaw> {
         never("there is text after the test's name", "remove it, or put a `#` before it")
     } else if name.matches('[').count() > name.matches(']').count() {
         never("the `[` is never closed", "add the `]`; a `#` in an ID cuts the line")
-    } else if path.split_once('/').is_some_and(|(folder, _)| hardware::scope_sm(folder).is_some()) {
+    } else if path
+        .split_once('/')
+        .is_some_and(|(folder, _)| GpuTypes::BUILT_IN.scope_sm(folder).is_some())
+    {
         never("a platform needs `full:` before it", "write `full:PLATFORM/`")
+    } else if path.contains(".py/") {
+        never("a `/` stands after the file's name", "write `::` there")
+    } else if head.contains(".py:") && !head.contains(".py::") {
+        never("a single `:` stands after the file's name", "write `::` there")
     } else if !looks_like_a_test(path) {
         never("this is no test's name", "write `dir/test_file.py::test_name[id]`")
     } else {
@@ -208,6 +225,7 @@ impl ListFile {
         Self {
             file,
             blocks: Vec::new(),
+            contexts: Vec::new(),
             entries: Vec::new(),
             built: Vec::new(),
             malformed: Vec::new(),
@@ -227,42 +245,136 @@ impl ListFile {
             Err(flaw) => self.malformed.push(malformed(line.trim_start(), span, flaw)),
         }
     }
-
-    /// Moves the entries whose lines `owner` has marked to `built`.
-    pub fn set_aside_lines_of(&mut self, owner: Owner, text: &str) {
-        let line_end = |entry: &Entry| text[entry.span.end()..].lines().next().unwrap_or("");
-        let is_own = |entry: &mut Entry| {
-            Owner::of_line(line_end(entry)).is_some_and(|(theirs, _)| theirs == owner)
-        };
-        self.built = self.entries.extract_if(.., is_own).map(|entry| entry.name).collect();
-    }
 }
 
 /// Reads a QA list.
 pub fn read(file: FileId, text: &str) -> ListFile {
+    const STRAY: &str = "the file is rendered as a Mako template, where this `%` fits no statement";
+    const UNCLOSED: &str = "the file is rendered as a Mako template, and this is never closed";
     let mut list = ListFile::empty(file);
+    let mut template = Template::default();
     list.blocks.push((Map::default(), Stage::Qa));
-    spanned_lines(file, text).for_each(|(line, span)| list.add_line(line, span, Dialect::Qa));
+    for (line, span) in spanned_lines(file, text) {
+        match template.next(line) {
+            Part::Text => {
+                let known = list.entries.len();
+                list.add_line(line, span, Dialect::Qa);
+                if !template.is_within_a_statement() {
+                    list.entries[known..].iter_mut().for_each(|entry| entry.block = 0);
+                }
+            }
+            // Two branches may name one test, so each is a block.
+            Part::Code if template.is_within_a_statement() => {
+                list.blocks.push((Map::default(), Stage::Qa))
+            }
+            Part::Code | Part::Computed => {}
+            Part::Stray => {
+                let cure = "write `% if condition:` and `% endif`, or start a comment with `#`";
+                list.malformed.push(malformed(line, span, (STRAY.into(), cure)));
+            }
+        }
+    }
+    for line in template.unclosed().map(str::trim) {
+        let start = line.as_ptr().addr() - text.as_ptr().addr();
+        let flaw = (UNCLOSED.into(), "add its `% endif`, `% endfor` or `%>`");
+        list.malformed.push(malformed(line, Span::new(file, start..start + line.len()), flaw));
+    }
     list
 }
 
-/// What a text file is, judged by its first lines: `None` if they do not name tests.
+/// Whether a QA list's template computes names, so that it may run tests that no entry shows.
+pub fn computes_names(text: &str) -> bool {
+    let mut template = Template::default();
+    text.contains('%') && text.lines().any(|line| template.next(line) == Part::Computed)
+}
+
+/// Whether a line starts with what can only be the name of a test.
+pub fn names_a_test(line: &str) -> bool {
+    let word = line.split_whitespace().next().unwrap_or("").trim_start_matches(BOM);
+    let name = word.strip_prefix("full:").unwrap_or(word);
+    // A list stays a list where `/` has slipped in for `::`.
+    let slip = [".py/test", ".py/Test"].iter().find_map(|slip| name.find(slip));
+    let path = name.split("::").next().unwrap_or(name);
+    let path = slip.and_then(|at| path.get(..at + ".py".len())).unwrap_or(path);
+    let is_python = path.ends_with(".py");
+    path.chars().all(|c| c.is_alphanumeric() || "_-./:\\".contains(c))
+        && (is_python && path != name
+            || (name != word && path.contains('/') || path.starts_with("unittest/"))
+                && (is_python || !path.contains('.')))
+}
+
+/// What one line says about the file that it stands in.
+#[derive(Clone, Copy, PartialEq)]
+enum Evidence {
+    Run,
+    Waiver,
+    /// A file or a folder, which a list may name as well as any other text.
+    Path,
+    Word,
+    /// A sentence, or a test with its result.
+    Remark,
+}
+
+impl Evidence {
+    fn of(line: &str) -> Self {
+        const RESULTS: [&str; 6] = ["PASSED", "FAILED", "SKIPPED", "ERROR", "XPASS", "RERUN"];
+        let (first, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let rest = rest.rsplit_once(']').filter(|_| first.contains('[')).map_or(rest, |it| it.1);
+        let mut words =
+            rest.split(|c: char| c.is_whitespace() || c == '(').filter(|it| !it.is_empty());
+        let next = words.next().unwrap_or("");
+        let is_path = first.ends_with(".py") || first.contains('/') && !first.contains(['.', ':']);
+        let is_marker = MARKERS.iter().any(|marker| marker[1..].eq_ignore_ascii_case(next));
+        let is_result = line.ends_with("%]")
+            || RESULTS.contains(&next)
+            || next.starts_with(|c: char| c.is_ascii_digit())
+            || next == "-";
+        let is_sentence = !is_marker && next.starts_with(char::is_lowercase) && words.count() > 1;
+        if is_result || is_sentence {
+            Self::Remark
+        } else if names_a_test(first) || is_path && is_marker {
+            if line.contains("SKIP") { Self::Waiver } else { Self::Run }
+        } else if is_path && (next.is_empty() || next.starts_with('-')) {
+            Self::Path
+        } else if next.is_empty() {
+            Self::Word
+        } else {
+            Self::Remark
+        }
+    }
+}
+
+/// Whether a text ends as pytest's output does: "3 tests collected in 0.01s".
+fn ends_as_a_log(text: &str) -> bool {
+    let last = body(text.trim_end().lines().next_back().unwrap_or(""));
+    let time = last.rsplit_once(" in ").and_then(|(_, time)| time.split_once('s'));
+    !names_a_test(last) && time.is_some_and(|(seconds, _)| seconds.trim().parse::<f64>().is_ok())
+}
+
+/// What a text file is, judged by its first lines: `None` if most of them do not name tests.
 pub fn dialect_of(file_name: &str, text: &str) -> Option<Dialect> {
-    let lines: Vec<&str> =
-        text.lines().map(body).filter(|line| !line.is_empty()).take(50).collect();
-    let names_a_test = |line: &&&str| {
-        let first = line.split_whitespace().next().unwrap_or("");
-        first.contains(".py::") || first.starts_with("unittest/") || first.starts_with("full:")
-    };
-    let tests = lines.iter().filter(names_a_test).count();
-    let skips = lines.iter().filter(|line| line.contains("SKIP")).count();
-    if file_name == "waives.txt"
-        || tests > 0 && (file_name.contains("waive") || skips == lines.len())
-    {
+    const LINES: usize = 50;
+    const BYTES: usize = 256 << 10;
+    const WEIGHT_OF_A_REMARK: usize = 2;
+    let mut template = Template::default();
+    let head = text[..text.floor_char_boundary(BYTES)].lines();
+    let lines =
+        head.filter(|line| !matches!(template.next(line), Part::Code | Part::Stray)).map(body);
+    let lines = lines.filter(|line| !line.is_empty() && !is_conflict_marker(line));
+    let evidence: Vec<_> = lines.take(LINES).map(Evidence::of).collect();
+    let count = |kind| evidence.iter().filter(|&&other| other == kind).count();
+    let (tests, waivers) =
+        (count(Evidence::Run) + count(Evidence::Waiver), count(Evidence::Waiver));
+    let against = count(Evidence::Word) + WEIGHT_OF_A_REMARK * count(Evidence::Remark);
+    let is_list = tests > 0 && tests + count(Evidence::Path) > against;
+    if file_name == "waives.txt" && (tests > 0 || evidence.is_empty()) {
+        Some(Dialect::Waivers)
+    } else if !is_list || ends_as_a_log(text) {
+        None
+    } else if file_name.contains("waive") || waivers == evidence.len() {
         Some(Dialect::Waivers)
     } else {
-        // A conflict adds three lines that name no test.
-        (tests > 0 && 2 * tests + 3 >= lines.len()).then_some(Dialect::Qa)
+        Some(Dialect::Qa)
     }
 }
 

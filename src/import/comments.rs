@@ -1,10 +1,35 @@
 //! Carries a file's comments over to the statements that they stood by.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::imported::{Imported, Input};
 use super::line::{Action, Line};
-use super::translate::{Imported, Input};
-use crate::formats::hand_written::allow_comment;
+use crate::formats::allow::allow_comment;
+use crate::plan::Test;
+use crate::source::{Source, Span};
+
+/// For each test of one file, its comments: all but those in the blocks of the other tests.
+pub fn of_each(tests: &[Test], source: &Source) -> Vec<Vec<Span>> {
+    let Some(file) = tests[0].document().map(|document| &document.file) else { return Vec::new() };
+    let mut blocks: Vec<Span> = file.root.iter().map(|(_, node)| node.origin.key).collect();
+    blocks.sort_unstable();
+    let of_tests: FxHashSet<Span> =
+        tests.iter().filter_map(|it| it.part().and(Some(it.span))).collect();
+    let owner = |comment: &Span| {
+        let next = blocks.partition_point(|key| key.start() < comment.start());
+        // A comment that is not indented heads the next block.
+        let is_heading =
+            source.line_range(source.line_of(comment.start())).start == comment.start();
+        let block = blocks.get(if is_heading { next } else { next.checked_sub(1)? });
+        block.copied().filter(|block| of_tests.contains(block))
+    };
+    let owners: Vec<_> = file.comments.iter().map(|comment| (*comment, owner(comment))).collect();
+    let of_test = |test: &Test| {
+        let own = owners.iter().filter(|(_, owner)| owner.is_none_or(|it| it == test.span));
+        own.map(|&(comment, _)| comment).collect()
+    };
+    tests.iter().map(of_test).collect()
+}
 
 /// `offsets` has, for each line of `imported`, where its key is written in the file.
 pub fn attach(input: &Input, imported: &mut Imported, offsets: &[Option<usize>]) {
@@ -20,7 +45,7 @@ pub fn attach(input: &Input, imported: &mut Imported, offsets: &[Option<usize>])
         .rev()
         .filter_map(|(line, offset)| Some(((*offset)?, line)))
         .collect();
-    for span in input.comments {
+    for span in &input.comments {
         let comment = text[span.range()].trim_end();
         if let Some((rule, reason)) = allow_comment(comment) {
             imported.lines.push(Line::new(&[rule], Action::Allow(reason.into())));

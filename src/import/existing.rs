@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Refusal;
 use super::line::{Action, Line};
+use super::refusal::Refusal;
 use super::table::Declaration;
 use crate::engine::options::longhand;
 use crate::eval::names::SymbolKind;
@@ -16,17 +16,18 @@ use crate::source::Sources;
 use crate::syntax::ast::{self, SegmentKind, Statement};
 use crate::syntax::lexer::{Kind, Lexer};
 use crate::value::{Key, Map};
-use crate::workspace::{Compilation, Compiler, Disk, Files, Overrides, paths};
+use crate::workspace::{self, Checkout, Files, Inputs, Overlay, Overrides, Reach, paths};
 
 #[derive(Default)]
 pub struct Existing {
-    specs: PathBuf,
-    compilation: Option<Compilation>,
+    pub specs: PathBuf,
+    checkout: Option<Checkout>,
     /// The lower-case names of the files at the top of the specs folder.
     file_names: BTreeSet<String>,
     /// The test of each config file.
     configs: BTreeMap<String, usize>,
     pub tests: BTreeSet<String>,
+    pub node_ids: BTreeSet<String>,
     /// By path.
     pub models: BTreeMap<String, Arc<Model>>,
     pub globals: BTreeSet<String>,
@@ -38,22 +39,30 @@ pub struct Existing {
 impl Existing {
     /// The project's folder of configs, if it holds `file`.
     pub fn configs_folder_of(&self, file: &Path) -> Option<&Path> {
-        let folder = &self.compilation.as_ref()?.places.configs;
+        let folder = &self.checkout.as_ref()?.projects[0].output_paths.configs;
         file.starts_with(folder).then_some(folder)
     }
-    pub fn load(specs: &Path) -> Result<Self, Refusal> {
-        let files = Disk.walk(specs).unwrap_or_default();
+
+    /// The project with the lists that it may write to; `None` if there are no specs yet.
+    pub fn project(&self) -> Option<&Checkout> {
+        self.checkout.as_ref()
+    }
+
+    /// `starter` has the file that a new project begins with, if any.
+    pub fn load(specs: &Path, starter: &Overlay) -> Result<Self, Refusal> {
+        let files = starter.walk(specs, Reach::Whole).unwrap_or_default();
         let file_names =
             files.iter().map(|file| paths::relative(specs, file).to_lowercase()).collect();
         let mut existing = Self { specs: specs.to_owned(), file_names, ..Self::default() };
         if !files.iter().any(|file| paths::has_extension(file, &["tcc"])) {
             return Ok(existing);
         }
-        let compilation = Compiler::default().compile(&Disk, specs, &Overrides::default())?;
-        if compilation.checked().is_none() {
-            return Err(Refusal::Findings(compilation.findings, compilation.sources));
+        let overrides = Overrides { needs_lists: true, ..Overrides::default() };
+        let checkout = workspace::load(starter, &Inputs::project(specs), &overrides)?;
+        if checkout.findings.errors() > 0 {
+            return Err(Refusal::Findings(checkout.findings, checkout.sources));
         }
-        let plan = &compilation.plan;
+        let (plan, folder) = (&checkout.plan, &checkout.projects[0]);
         existing.configs = plan
             .tests
             .iter()
@@ -61,39 +70,49 @@ impl Existing {
             .map(|(position, test)| (test.file.to_string(), position))
             .collect();
         existing.tests = plan.tests.iter().map(|test| test.name.to_string()).collect();
-        existing.models =
-            plan.models.iter().rev().map(|model| (model.path.to_string(), model.clone())).collect();
-        for symbol in &compilation.index.symbols {
+        let ids = plan.tests.iter().flat_map(|test| &test.node_ids);
+        existing.node_ids = ids.map(|id| id.text.to_string()).collect();
+        existing.models = folder
+            .project
+            .models
+            .iter()
+            .rev()
+            .map(|model| (model.path.to_string(), model.clone()))
+            .collect();
+        for symbol in &folder.index.symbols {
             match symbol.kind {
-                SymbolKind::Profile => existing.profile_names.extend([symbol.name.to_string()]),
+                SymbolKind::Test if symbol.uses.is_empty() => {}
+                SymbolKind::Profile | SymbolKind::Test => {
+                    existing.profile_names.extend([symbol.name.to_string()])
+                }
                 SymbolKind::Model | SymbolKind::List | SymbolKind::Constant => {
                     existing.globals.extend([symbol.name.to_string()])
                 }
                 _ => {}
             }
         }
-        for declaration in compilation.trees.iter().flat_map(|(_, tree)| &tree.declarations) {
+        for declaration in folder.trees.iter().flat_map(|(_, tree)| &tree.declarations) {
             let mut lines = Vec::new();
             if let ast::Declaration::Profile(profile) = declaration
                 && profile.parameters.is_empty()
-                && flatten(&profile.body, &[], &compilation.sources, &mut lines)
+                && flatten(&profile.body, &[], &checkout.sources, &mut lines)
                     .is_some_and(|()| !lines.is_empty())
             {
                 existing.profiles.push((
                     profile.name.text.to_string(),
                     lines,
-                    compilation.sources.text(profile.body.span).into(),
+                    checkout.sources.text(profile.body.span).into(),
                 ));
             }
         }
         existing.profiles.sort_by_key(|(_, lines, _)| std::cmp::Reverse(lines.len()));
-        existing.compilation = Some(compilation);
+        existing.checkout = Some(checkout);
         Ok(existing)
     }
 
     /// The config that the project builds at this path.
     pub fn document_at(&self, file: &str) -> Option<Cow<'_, Map>> {
-        Some(formats::document(&self.compilation.as_ref()?.plan.tests[*self.configs.get(file)?]))
+        Some(formats::document(&self.checkout.as_ref()?.plan.tests[*self.configs.get(file)?]))
     }
 
     /// A path for a new spec file that overwrites none.

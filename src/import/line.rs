@@ -17,7 +17,11 @@ pub enum Action {
     Set(String),
     /// Sets the key to this loop variable, in the rows where that is not null.
     SetIfGiven(String),
+    /// Adds the items of this list.
+    Add(String),
     Unset,
+    /// Declares a param of this type.
+    Require(&'static str),
     /// The reason.
     Allow(String),
 }
@@ -25,6 +29,14 @@ pub enum Action {
 impl Line {
     pub fn new(path: &[&str], action: Action) -> Self {
         Self { path: path.iter().map(|&key| key.into()).collect(), action, comments: Vec::new() }
+    }
+
+    pub fn set(path: &[&str], expression: impl ToString) -> Self {
+        Self::new(path, Action::Set(expression.to_string()))
+    }
+
+    pub fn add(path: &[&str], items: impl ToString) -> Self {
+        Self::new(path, Action::Add(items.to_string()))
     }
 
     /// The first key, such as `context` or `extra`.
@@ -44,13 +56,10 @@ impl Line {
         self.scope() == "workers" || Role::named(self.scope()).is_some()
     }
 
-    /// About how many bytes it takes in a spec.
-    pub fn weight(&self) -> usize {
-        let comments: usize = self.comments.iter().map(String::len).sum();
-        crate::engine::options::shorthand(self.leaf()).unwrap_or(self.leaf()).len()
-            + self.value().len()
-            + comments
-            + 4 * self.path.len()
+    /// Whether it says which file or pytest case this is, rather than what is in the config.
+    pub fn is_about_case(&self) -> bool {
+        ["file", "node_id", "id", "gpu_count", "lists", "marks", "timeout_minutes", "params"]
+            .contains(&self.scope())
     }
 }
 

@@ -1,213 +1,133 @@
-//! Hand-written configs to specs that a person would be glad to have written.
+//! Hand-written configs and tests to specs that a person would be glad to have written.
 //!
 //! Each file becomes a set of statements with disjoint paths. Near-copies become the rows of a
-//! table, what many share becomes a profile, and the text goes through the formatter. Since no
-//! statement overrides another, a test is simply the sum of its profiles and its own lines.
+//! table, settings that belong together become a profile, and the text goes through the formatter.
+//! Since no statement overrides another, a test is simply the sum of its profiles and its own lines.
 //! The result is compiled and compared with the files before anything is offered for writing.
 
+mod adoption;
 mod comments;
 mod existing;
-mod factor;
 mod idioms;
+mod imported;
+mod layout;
 mod line;
+mod marks;
 mod names;
 mod print;
+mod profiles;
+mod python;
+mod refusal;
+mod selection;
+mod settle;
 mod table;
+mod topics;
 mod translate;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+pub use self::adoption::Adoption;
 use self::existing::Existing;
-use self::line::{Action, Line};
-use self::translate::Imported;
-use crate::diagnostic::{Findings, code};
-use crate::source::Sources;
-use crate::workspace::{
-    Compilation, Compiler, Disk, Failure, HandWritten, Overlay, Overrides, Survey, paths,
-};
-use crate::{formats, rules, syntax};
+use self::imported::Input;
+use self::layout::Specs;
+pub use self::refusal::Refusal;
+use self::selection::{Selection, select};
+pub use self::settle::Settled;
+use crate::diagnostic::{Finding, Findings, Level, code};
+use crate::value::Value;
+use crate::workspace::{self, Checkout, Disk, Inputs, Overlay, Overrides};
+use crate::{limits, rules};
 
+pub struct Options {
+    pub has_profiles: bool,
+    /// Whether cases may leave the Python, by a patch.
+    pub may_edit: bool,
+    /// The text of the `project` to start with, where there are no specs yet.
+    pub project: Option<String>,
+}
+
+#[derive(Default)]
 pub struct Import {
-    /// The new spec files.
-    pub files: Vec<(PathBuf, String)>,
+    /// The new spec files, and what it took for them to build.
+    pub settled: Settled,
+    pub adoption: Adoption,
     pub tests: usize,
+    /// How many of those have a copy of another's config.
+    pub copies: usize,
     /// Files that the project already builds.
     pub already_there: usize,
+    /// The files whose variants became tests, each with a config of its own.
+    pub families: BTreeSet<PathBuf>,
     pub passed_over: usize,
-    /// For each rule that had to be allowed, the files that break it.
-    pub allowed: BTreeMap<&'static str, BTreeSet<String>>,
 }
 
-/// Why nothing can be imported.
-pub enum Refusal {
-    Findings(Findings, Sources),
-    Failure(Failure),
-}
-
-impl From<Failure> for Refusal {
-    fn from(failure: Failure) -> Self {
-        Self::Failure(failure)
+/// Works out the specs that the configs of `inputs` add to the project in `specs`, which may be new.
+pub fn import(inputs: &Inputs, specs: &Path, options: &Options) -> Result<Import, Refusal> {
+    let mut by_hand = Inputs { projects: BTreeSet::new(), ..inputs.clone() };
+    // No list is at hand to say which modules matter.
+    by_hand.python.iter_mut().for_each(|module| module.is_asked_for = true);
+    let overrides = Overrides { skips_outputs: true, ..Overrides::default() };
+    let read = workspace::load(&Disk, &by_hand, &overrides)?;
+    let starter = options.project.iter().map(|text| (specs.join(settle::PROJECT), text.clone()));
+    let existing = Existing::load(specs, &Overlay(starter.collect()))?;
+    let mut problems = obstacles(&read);
+    let Selection { chosen, already_there, files } =
+        select(inputs, &read, &existing, &mut problems);
+    if let Some(finding) = past_the_limit_of_aliases(&chosen) {
+        return Err(Refusal::Findings(Findings(vec![finding]), read.sources.clone()));
     }
-}
-
-/// Works out the specs that `survey`'s configs add to the project in `specs`, which may be new.
-pub fn import(survey: &Survey, specs: &Path) -> Result<Import, Refusal> {
-    let read = HandWritten::check(
-        &Disk,
-        survey.files.iter().map(|(file, _)| file.as_path()),
-        &Overrides::default(),
-        true,
-    );
-    let existing = Existing::load(specs)?;
-    let mut problems = Findings(
-        read.findings
-            .iter()
-            .filter(|finding| rules::unfit_to_silence(finding.rule).is_some())
-            .cloned()
-            .collect(),
-    );
-    let roots: BTreeMap<_, _> =
-        survey.files.iter().map(|(file, root)| (file.as_os_str(), root)).collect();
-    let (mut chosen, mut already_there) = (Vec::new(), 0);
-    let mut taken = BTreeSet::new();
-    for (test, (document, comments)) in read.plan.tests.iter().zip(&read.documents) {
-        let source = &read.sources[test.span.file];
-        // A config that already stands where the build writes must be taken over, not copied.
-        let root =
-            existing.configs_folder_of(&source.path).unwrap_or(roots[source.path.as_os_str()]);
-        let file = paths::relative(root, &source.path);
-        match existing.document_at(&file) {
-            Some(built) if *built == *document => already_there += 1,
-            None if taken.insert(file.to_lowercase()) => {
-                chosen.push(translate::Input { test, document, comments, source, file })
-            }
-            _ => drop(
-                problems
-                    .error(
-                        code::OUTPUT_CONFLICT,
-                        test.span,
-                        format!("another test already has the file {file}"),
-                    )
-                    .help("import the folder above it, so that its path differs"),
-            ),
-        }
-    }
-    let (mut imported, models) = translate::all(&chosen, &existing, &mut problems);
-    if !problems.is_empty() {
-        problems.sort();
-        return Err(Refusal::Findings(problems, read.sources.clone()));
-    }
-    let passed_over = survey.others + read.passed_over + read.known - read.plan.tests.len();
+    let (configs, mut globals) = (chosen.len(), existing.globals.clone());
+    let (chosen, adoption) =
+        adoption::adopt(&read, chosen, &existing, &mut globals, options.may_edit);
+    let (tests, models) = translate::all(&chosen, &existing, &mut globals, &mut problems);
+    let variants = chosen.iter().filter(|input| input.test.part().is_some());
     let mut import = Import {
-        files: Vec::new(),
-        tests: imported.len(),
+        tests: tests.len(),
+        copies: tests.len() - configs,
         already_there,
-        passed_over,
-        allowed: BTreeMap::new(),
+        families: variants.map(|input| input.source.path.clone()).collect(),
+        passed_over: read.passed_over + read.files - files,
+        ..Import::default()
     };
-    if imported.is_empty() {
-        return Ok(import);
+    if problems.is_empty() && !tests.is_empty() {
+        let others =
+            [("suites", adoption.suites.clone()), ("lists", adoption.lists.clone())].into();
+        let new = Specs { tests, models, others, globals, has_profiles: options.has_profiles };
+        let project = options.project.as_deref();
+        let (settled, built) = settle::settle(new, &existing, project, &adoption.patch)?;
+        settle::compare(&built, &chosen, &mut problems);
+        (import.settled, import.adoption) = (settled, adoption);
     }
-
-    import.files = write_specs(&imported, &models, &existing);
-    let mut compilation = compile(specs, &import.files)?;
-    import.allowed = allow_errors(&compilation, &mut imported);
-    if !import.allowed.is_empty() {
-        import.files = write_specs(&imported, &models, &existing);
-        compilation = compile(specs, &import.files)?;
-    }
-    if compilation.checked().is_none() {
-        return Err(Refusal::Findings(compilation.findings, compilation.sources));
-    }
-    let built: BTreeMap<_, _> =
-        compilation.plan.tests.iter().map(|test| (test.file.as_str(), test)).collect();
-    for input in chosen.iter().filter(|input| {
-        built
-            .get(input.file.as_str())
-            .is_none_or(|test| *formats::document(test) != *input.document)
-    }) {
-        problems
-            .error(code::INVALID_SPEC, input.test.span, "a spec cannot reproduce this file exactly")
-            .help("leave it out, or write its test by hand");
-    }
-    if problems.is_empty() {
-        Ok(import)
-    } else {
-        Err(Refusal::Findings(problems, read.sources.clone()))
+    problems.sort();
+    match problems.is_empty() {
+        true => Ok(import),
+        false => Err(Refusal::Findings(problems, read.sources.clone())),
     }
 }
 
-fn compile(specs: &Path, files: &[(PathBuf, String)]) -> Result<Compilation, Failure> {
-    Compiler::default().compile(
-        &Overlay(files.iter().cloned().collect()),
-        specs,
-        &Overrides::default(),
-    )
+/// The findings that no spec can allow. Where no test could be read, all errors say why.
+fn obstacles(read: &Checkout) -> Findings {
+    let is_obstacle = |finding: &&Finding| {
+        rules::unfit_to_silence(finding.rule).is_some()
+            || finding.is_error() && read.plan.tests.is_empty()
+    };
+    Findings(read.findings.iter().filter(is_obstacle).cloned().collect())
 }
 
-/// Gives each test an `allow` for each rule that is an error in it.
-fn allow_errors(
-    compilation: &Compilation,
-    imported: &mut [Imported],
-) -> BTreeMap<&'static str, BTreeSet<String>> {
-    let mut by_name: BTreeMap<String, &mut Imported> =
-        imported.iter_mut().map(|test| (test.name(), test)).collect();
-    let mut allowed: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
-    let errors = compilation
-        .findings
-        .iter()
-        .filter(|finding| finding.is_error() && rules::unfit_to_silence(finding.rule).is_none());
-    for (rule, name) in
-        errors.flat_map(|finding| finding.tests.iter().map(|name| (finding.rule, name)))
-    {
-        if let Some(test) = by_name.get_mut(name.as_str())
-            && allowed.entry(rule).or_default().insert(test.file.clone())
-        {
-            test.lines.push(Line::new(&[rule], Action::Allow("the imported file has this".into())));
-        }
-    }
-    allowed
-}
-
-fn write_specs(
-    imported: &[Imported],
-    models: &[(String, String)],
-    existing: &Existing,
-) -> Vec<(PathBuf, String)> {
-    let taken = existing
-        .globals
-        .iter()
-        .cloned()
-        .chain(models.iter().map(|(name, _)| name.clone()))
-        .collect();
-    let mut declarations = table::declarations(imported, &taken);
-    let profiles = factor::profiles(&mut declarations, existing);
-
-    let mut texts: BTreeMap<String, String> = BTreeMap::new();
-    for (name, path) in models {
-        let heading = "# Checkpoints. Give one an `hf_config`, or facts such as `quant` and \
-                       `heads`, and more rules apply to its tests.\n\n";
-        *texts.entry("models".into()).or_insert(heading.into()) +=
-            &format!("model {name} {{ path = {} }}\n", crate::value::quoted(path));
-    }
-    for profile in &profiles {
-        *texts
-            .entry("profiles".into())
-            .or_insert("# What the imported files have in common.\n".into()) +=
-            &print::profile(profile);
-    }
-    for declaration in &declarations {
-        let folder = declaration
-            .folder
-            .split('/')
-            .next()
-            .filter(|folder| !folder.is_empty())
-            .map_or("tests".into(), names::identifier);
-        *texts.entry(folder).or_default() += &print::declaration(declaration);
-    }
-    texts
-        .into_iter()
-        .map(|(stem, text)| (existing.free_path(&stem), syntax::format(&text)))
-        .collect()
+/// A spec has no aliases, so it spells out all that they repeat.
+fn past_the_limit_of_aliases(inputs: &[Input]) -> Option<Finding> {
+    let mut repeated = 0;
+    let last = inputs.iter().find(|input| {
+        let size = Value::from(input.document.clone()).extent().size as usize;
+        repeated += size.saturating_sub(input.source.text.len());
+        repeated > limits::VALUE_SIZE
+    })?;
+    let message = format!(
+        "with this file, the import is past the limit of {} elements or bytes repeated by aliases",
+        limits::VALUE_SIZE
+    );
+    let mut finding = Finding::new(Level::Error, code::LIMIT_EXCEEDED, last.test.span, message);
+    finding.help("leave out the files whose aliases nest");
+    Some(finding)
 }

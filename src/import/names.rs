@@ -1,14 +1,18 @@
 //! Names for imported models, tests, profiles and columns, taken from what they hold.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use super::line::{Action, Line};
-use super::translate::Input;
+use super::imported::Input;
+use super::line::Line;
 use crate::engine::options::shorthand;
-use crate::eval::is_built_in;
+use crate::lower::{can_name_suite, is_built_in};
 use crate::plan::Role;
 use crate::syntax::ast::RESERVED;
 use crate::words::is_identifier;
+
+/// The variable for what differs in the names of a table's tests.
+pub const STEM: &str = "stem";
 
 /// Lower-case letters and digits, with `_` for each run of anything else.
 pub fn identifier(text: &str) -> String {
@@ -18,12 +22,20 @@ pub fn identifier(text: &str) -> String {
         .unwrap_or_else(|| "other".into())
 }
 
+/// With `_` for each character that the name of a test or of a file should not hold.
+pub fn plain(text: &str) -> String {
+    text.replace(|c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c), "_")
+}
+
+/// The profile for what all the variants in a file share.
+pub fn for_family(file: &Path, taken: &mut BTreeSet<String>) -> String {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    for_base(stem.trim_start_matches("disagg_config_"), taken)
+}
+
 /// Whether a model or a variable of this name would be refused, or would hide something.
 fn has_a_meaning(name: &str) -> bool {
-    !is_identifier(name)
-        || RESERVED.contains(&name)
-        || is_built_in(name)
-        || name == super::table::STEM
+    !is_identifier(name) || RESERVED.contains(&name) || is_built_in(name) || name == STEM
 }
 
 /// The first of `candidates` that is free, or else the last with a number.
@@ -64,12 +76,12 @@ pub fn for_tests(inputs: &[Input], existing: &BTreeSet<String>) -> Vec<(String, 
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         let stem =
             stem.strip_prefix("disagg_config_").filter(|rest| !rest.is_empty()).unwrap_or(stem);
-        let allowed = stem
-            .chars()
-            .map(|c| if c.is_ascii_alphanumeric() || "_.-".contains(c) { c } else { '_' });
-        (folder.to_owned(), allowed.take(LONGEST_PART).collect::<String>())
+        (folder.to_owned(), plain(stem).chars().take(LONGEST_PART).collect::<String>())
     };
     let parts: Vec<_> = inputs.iter().map(split).collect();
+    // The names of moved cases are in their node IDs, so the others make way.
+    let given = inputs.iter().filter_map(|input| input.usage.name.clone());
+    let existing: BTreeSet<String> = existing.iter().cloned().chain(given).collect();
     let mut uses: BTreeMap<&str, usize> = existing.iter().map(|name| (name.as_str(), 1)).collect();
     parts.iter().for_each(|(_, stem)| *uses.entry(stem).or_default() += 1);
     let crowded: BTreeSet<&String> = parts
@@ -78,7 +90,10 @@ pub fn for_tests(inputs: &[Input], existing: &BTreeSet<String>) -> Vec<(String, 
         .map(|(folder, _)| folder)
         .collect();
     let mut taken = existing.clone();
-    let name = |(folder, stem): &(String, String)| {
+    let name = |(input, (folder, stem)): (&Input, &(String, String))| {
+        if let Some(name) = &input.usage.name {
+            return (String::new(), name.clone());
+        }
         let prefix = if crowded.contains(folder) {
             identifier(folder).chars().take(LONGEST_PART).chain(['_']).collect()
         } else {
@@ -88,7 +103,7 @@ pub fn for_tests(inputs: &[Input], existing: &BTreeSet<String>) -> Vec<(String, 
         taken.insert(format!("{prefix}{stem}"));
         (prefix, stem)
     };
-    parts.iter().map(name).collect()
+    inputs.iter().zip(&parts).map(name).collect()
 }
 
 pub fn for_column(line: &Line, is_taken: impl Fn(&str) -> bool) -> String {
@@ -118,76 +133,57 @@ pub fn for_column(line: &Line, is_taken: impl Fn(&str) -> bool) -> String {
     first_free(candidates.into_iter().flatten(), |name| has_a_meaning(name) || is_taken(name))
 }
 
-pub fn for_profile(lines: &[Line], taken: &mut BTreeSet<String>) -> String {
-    const MOST_WORDS: usize = 5;
-    // One word for each key, or two roles' values would read as a contradiction.
-    let mut keys = BTreeSet::new();
-    let mut words: Vec<(u8, String)> = lines
-        .iter()
-        .filter(|line| keys.insert(&line.path[usize::from(line.is_in_role())..]))
-        .map(word)
-        .collect();
-    words.sort_by_key(|(rank, _)| *rank);
-    let mut seen = BTreeSet::new();
-    let words: Vec<String> = words
-        .into_iter()
-        .map(|(_, word)| identifier(&word))
-        .filter(|word| seen.insert(word.clone()))
-        .collect();
-    let role = Role::named(lines[0].scope())
-        .filter(|role| lines.iter().all(|line| line.scope() == role.name()))
-        .map_or("", Role::abbreviation);
-    let candidates = (2.min(words.len())..=words.len().min(MOST_WORDS))
-        .map(|count| identifier(&format!("{role} {}", words[..count].join(" "))));
-    let candidates = candidates.map(|name| {
-        if is_identifier(&name) && !RESERVED.contains(&name.as_str()) {
-            name
-        } else {
-            format!("with_{name}")
-        }
-    });
-    let name = first_free(candidates, |name| taken.contains(name));
+/// Words as a name that specs take.
+pub fn for_words(words: &str) -> String {
+    match identifier(words) {
+        name if has_a_meaning(&name) => format!("with_{name}"),
+        name => name,
+    }
+}
+
+/// The profile for what all the tests of `group` share.
+pub fn for_base(group: &str, taken: &mut BTreeSet<String>) -> String {
+    for_global(&format!("{group} base"), taken)
+}
+
+/// A list, a constant or a profile, with a number if the words alone are `taken`.
+pub fn for_global(words: &str, taken: &mut BTreeSet<String>) -> String {
+    let name = first_free([for_words(words)], |name| taken.contains(name));
     taken.insert(name.clone());
     name
 }
 
-/// What a line would be called in a name, and how much that says: the lower, the more.
-fn word(line: &Line) -> (u8, String) {
-    let value = line.value().trim_matches(['"', '\'', '[', ']']);
-    let switch = |on: &str, off: &str| if value == "true" { on } else { off }.to_owned();
-    let parent = line.path.len().checked_sub(2).map_or("", |parent| line.path[parent].as_str());
-    let number = value.parse::<u32>().ok();
-    match (parent, line.leaf()) {
-        (_, key) if line.action == Action::Unset => (9, format!("no {key}")),
-        ("", "gpus") => (0, value.into()),
-        ("", "format") => (7, value.into()),
-        (_, "decoding_type" | "cp_type") => (1, value.into()),
-        ("router", "type") => (1, format!("{value} router")),
-        ("moe_config", "backend") => (2, format!("{value} moe")),
-        (_, "transceiver_runtime") => (2, format!("{value} runtime")),
-        ("workload", key) if let Some(tokens) = number.filter(|_| key != "concurrency") => {
-            (2, format!("{}sl{}k", &key[..1], tokens / 1000))
-        }
-        (_, "enable_attention_dp") => {
-            (if value == "true" { 2 } else { 8 }, switch("attention dp", "no dp"))
-        }
-        (_, "enable_chunked_prefill") => (3, switch("chunked", "unchunked")),
-        (_, "enable_block_reuse") => (3, switch("reuse", "no reuse")),
-        (_, "cuda_graph_config") if value == "null" => (3, "no graphs".into()),
-        ("cuda_graph_config", "enable_padding") if value == "true" => (3, "padded graphs".into()),
-        ("cache_transceiver_config", "backend") => (4, format!("{value} transfer")),
-        ("kv_cache_config", "dtype") => (4, format!("{value} kv")),
-        (_, "disable_overlap_scheduler") => (5, switch("no overlap", "overlap")),
-        (_, "max_batch_size") if number.is_some() => (5, format!("batch{value}")),
-        (_, "max_seq_len") if number.is_some() => (6, format!("seq{value}")),
-        (_, "max_num_tokens") if number.is_some() => (6, format!("tokens{value}")),
-        (_, key) if let Some((short, size)) = shorthand(key).zip(number) => {
-            (if size > 1 { 4 } else { 7 }, format!("{short}{size}"))
-        }
-        ("env", _) | (_, "env") => (6, "env".into()),
-        (_, "urls" | "port") => (6, "fixed ports".into()),
-        _ if line.scope() == "extra" => (7, line.path[1].to_string()),
-        (_, key) if value == "false" => (8, format!("no {}", key.trim_start_matches("enable_"))),
-        (_, key) => (8, key.trim_start_matches("enable_").into()),
+/// What sets a function's name apart from those of the other tests.
+pub fn for_suite(function: &str, taken: &mut BTreeSet<String>) -> String {
+    let whole = identifier(function);
+    let short = whole.trim_start_matches("test_").trim_start_matches("disaggregated_");
+    let candidates = [short.trim_end_matches("_test").to_owned(), format!("{whole}_cases")];
+    let name = first_free(candidates, |name| {
+        RESERVED.contains(&name) || !can_name_suite(name) || taken.contains(name)
+    });
+    taken.insert(name.clone());
+    name
+}
+
+/// A few words for what sets `lines` apart from the `usual` ones of their topic.
+pub fn difference(lines: &[Line], usual: &[Line]) -> Option<String> {
+    const LONGEST_VALUE: usize = 12;
+    let lacks = |lines: &[Line], line: &Line| lines.iter().all(|it| it.leaf() != line.leaf());
+    let key = |line: &Line| {
+        let prefixes = ["enable_", "max_", "TRTLLM_", "TLLM_", "ENABLE_"];
+        prefixes.iter().fold(line.leaf(), |key, prefix| key.trim_start_matches(prefix)).to_owned()
+    };
+    let is_changed = |line: &&Line| {
+        usual.iter().all(|it| (it.leaf(), it.value()) != (line.leaf(), line.value()))
+    };
+    if let Some(added) = lines.iter().find(|line| lacks(usual, line)) {
+        Some(format!("with {}", key(added)))
+    } else if let Some(dropped) = usual.iter().find(|line| lacks(lines, line)) {
+        Some(format!("without {}", key(dropped)))
+    } else {
+        let changed = lines.iter().find(is_changed)?;
+        let role = Role::named(changed.scope()).map_or("", Role::abbreviation);
+        let value = Some(changed.value()).filter(|value| value.len() <= LONGEST_VALUE)?;
+        Some(format!("{role} {} {value}", key(changed)))
     }
 }

@@ -1,7 +1,8 @@
 //! Lines to spec text, nested as a person would nest them. The formatter does the rest.
 
-use super::factor::Profile;
+use super::imported::NewModel;
 use super::line::{Action, Line};
+use super::profiles::Profile;
 use super::table::Declaration;
 use crate::engine::options::{longhand, shorthand};
 use crate::plan::Role;
@@ -9,12 +10,24 @@ use crate::value::{Key, quoted};
 use crate::words::joined;
 
 /// The order in which a test reads best. Anything else is an `allow`, and comes last.
-const SCOPES: [&str; 12] = [
+const SCOPES: [&str; 24] = [
+    "function",
+    "arguments",
     "format",
     "model",
-    "gpus",
     "file",
+    "node_id",
+    "id",
+    "gpus",
+    "gpu",
+    "gpu_count",
+    "stage",
+    "marks",
+    "timeout_minutes",
+    "lists",
+    "condition",
     "workload",
+    "params",
     "env",
     "server",
     "workers",
@@ -27,17 +40,32 @@ const SCOPES: [&str; 12] = [
 /// Short settings share a line up to this width.
 const SHARED_WIDTH: usize = 90;
 
+pub fn model(model: &NewModel) -> String {
+    format!("\nmodel {} {{ path = {} }}\n", model.name, quoted(&model.path))
+}
+
 pub fn profile(profile: &Profile) -> String {
-    format!("\nprofile {} {{\n{}\n}}\n", profile.name, body(&profile.lines).join("\n"))
+    let head = joined(profile.comment.iter().chain([&format!("profile {}", profile.name)]), "\n");
+    format!("\n{head} {}\n", block(&profile.uses, &profile.lines))
+}
+
+/// A suite or a list.
+pub fn named(keyword: &str, name: &str, comments: &[String], lines: &[Line]) -> String {
+    let head = joined(comments.iter().chain([&format!("{keyword} {name}")]), "\n");
+    format!("\n{head} {}\n", block(&[], lines))
+}
+
+fn block(uses: &[String], lines: &[Line]) -> String {
+    let uses = pack(uses.iter().map(|profile| format!("use {profile}")).collect());
+    format!("{{\n{}\n}}", joined(uses.into_iter().chain(body(lines)), "\n"))
 }
 
 pub fn declaration(declaration: &Declaration) -> String {
     let comments = |comments: &[String]| {
         comments.iter().flat_map(|comment| [comment, "\n"]).collect::<String>()
     };
-    let uses = declaration.uses.iter().map(|profile| format!("use {profile}"));
-    let statements = pack(uses.collect()).into_iter().chain(body(&declaration.lines));
-    let test = format!("test {} {{\n{}\n}}\n", declaration.name, joined(statements, "\n"));
+    let test =
+        format!("test {} {}\n", declaration.name, block(&declaration.uses, &declaration.lines));
     let Some(table) = &declaration.table else {
         return format!("\n{}{test}", comments(&declaration.comments));
     };
@@ -92,7 +120,9 @@ fn statements(lines: &[&Line], depth: usize) -> Vec<String> {
         }
     };
     let statements: Vec<String> = groups.into_iter().map(statement).collect();
-    if depth == 0 { statements } else { pack(statements) }
+    // A suite's params are the table of what its tests may set.
+    let has_types = lines.iter().any(|line| matches!(line.action, Action::Require(_)));
+    if depth == 0 || has_types { statements } else { pack(statements) }
 }
 
 /// Joins neighbours that are short and plain.
@@ -115,6 +145,8 @@ fn single(line: &Line, depth: usize) -> String {
     let statement = match &line.action {
         Action::Set(value) => format!("{path} = {value}"),
         Action::SetIfGiven(variable) => format!("if {variable} != null {{ {path} = {variable} }}"),
+        Action::Require(kind) => format!("{path}: {kind}"),
+        Action::Add(items) => format!("{path} += {items}"),
         Action::Unset => format!("unset {path}"),
         Action::Allow(reason) => format!("allow {path} {}", quoted(reason)),
     };

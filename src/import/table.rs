@@ -1,23 +1,27 @@
 //! Turns near-copies in one folder into the rows of a `for`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
+use super::idioms;
+use super::imported::Imported;
 use super::line::{Action, Line, share_between_roles};
-use super::translate::Imported;
-use super::{idioms, names};
+use super::names::{self, STEM};
 use crate::value::{Key, quoted};
 
 /// More columns than this no longer read as a table.
 const MOST_COLUMNS: usize = 11;
+/// The formatter gives each cell of a longer row a line of its own.
+const LONGEST_ROW: usize = 120;
 /// Near-copies have near names, so only the latest groups are tried.
 const GROUPS_TRIED: usize = 16;
 
-/// The variable for what differs in the names of a table's tests.
-pub const STEM: &str = "stem";
-
 /// A test, or a loop around one.
 pub struct Declaration {
-    pub folder: String,
+    /// The file whose variants it stands for.
+    pub family: Option<PathBuf>,
+    /// The stem of its spec file.
+    pub home: String,
     pub comments: Vec<String>,
     /// As it stands after `test`.
     pub name: String,
@@ -43,12 +47,19 @@ impl Declaration {
     }
 }
 
-/// `taken` has the names that a loop variable must not hide.
-pub fn declarations(imported: &[Imported], taken: &BTreeSet<String>) -> Vec<Declaration> {
+/// `homes` has each test's spec file, and `taken` the names that a loop variable must not hide.
+pub fn declarations(
+    imported: &[Imported],
+    homes: &[String],
+    taken: &BTreeSet<String>,
+) -> Vec<Declaration> {
     let mut groups: Vec<Vec<Member>> = Vec::new();
-    for test in imported {
-        let member =
-            Member { test, lines: test.lines.iter().map(|line| (&line.path[..], line)).collect() };
+    for (test, home) in imported.iter().zip(homes) {
+        let member = Member {
+            test,
+            home,
+            lines: test.lines.iter().map(|line| (&line.path[..], line)).collect(),
+        };
         let recent = groups.iter().enumerate().rev().take(GROUPS_TRIED);
         let fitting = recent.filter_map(|(position, group)| {
             Some((width(group, &member).filter(|&width| width <= MOST_COLUMNS)?, position))
@@ -60,12 +71,13 @@ pub fn declarations(imported: &[Imported], taken: &BTreeSet<String>) -> Vec<Decl
     }
     groups
         .iter()
-        .map(|group| if let [only] = &group[..] { single(only.test) } else { table(group, taken) })
+        .map(|group| if let [only] = &group[..] { single(only) } else { table(group, taken) })
         .collect()
 }
 
 struct Member<'a> {
     test: &'a Imported,
+    home: &'a str,
     lines: BTreeMap<&'a [Key], &'a Line>,
 }
 
@@ -110,13 +122,14 @@ fn column<'a>(members: &[&Member<'a>], path: &[Key]) -> Column<'a> {
     }
 }
 
-/// The columns that `group` would need with `member` in it.
+/// The columns that `group` would need with `member` in it, if it can take that.
 fn width(group: &[Member], member: &Member) -> Option<usize> {
     // The work of joining grows with the group, and a longer table is hard to read anyway.
     const MOST_ROWS: usize = 40;
     let (ours, theirs) = (member.test, group[0].test);
-    if !ours.format.is_multi_node()
+    if !ours.format.has_launcher
         || group.len() == MOST_ROWS
+        || (&ours.family, member.home) != (&theirs.family, group[0].home)
         || (ours.format, ours.folder(), &ours.prefix)
             != (theirs.format, theirs.folder(), &theirs.prefix)
     {
@@ -132,7 +145,17 @@ fn width(group: &[Member], member: &Member) -> Option<usize> {
             _ => {}
         }
     }
-    Some(distinct.len())
+    let row = |(position, member): (usize, &&Member)| {
+        let cells =
+            distinct.iter().map(|cells| cells[position].unwrap_or("null").len() + ", ".len());
+        "  [\"\"],".len() + member.test.stem.len() + cells.sum::<usize>()
+    };
+    members
+        .iter()
+        .enumerate()
+        .map(row)
+        .all(|length| length <= LONGEST_ROW)
+        .then_some(distinct.len())
 }
 
 /// Drops what only says the default.
@@ -147,10 +170,12 @@ fn tidy(mut lines: Vec<Line>) -> Vec<Line> {
     share_between_roles(lines)
 }
 
-fn single(test: &Imported) -> Declaration {
-    let name = Key::from(test.name().as_str()).literal();
+fn single(&Member { test, home, .. }: &Member) -> Declaration {
+    let suite = test.usage.suite.as_ref().map_or(String::new(), |suite| format!(": {suite}"));
+    let name = Key::from(test.name().as_str()).literal() + &suite;
     Declaration {
-        folder: test.folder().into(),
+        family: test.family.clone(),
+        home: home.into(),
         comments: test.comments.clone(),
         name,
         table: None,
@@ -218,7 +243,8 @@ fn table(group: &[Member], taken: &BTreeSet<String>) -> Declaration {
         });
     }
     Declaration {
-        folder: first.folder().into(),
+        family: first.family.clone(),
+        home: group[0].home.into(),
         comments: if has_same_comments { first.comments.clone() } else { Vec::new() },
         name: format!("\"{}{{{STEM}}}\"", first.prefix),
         table: Some(table),

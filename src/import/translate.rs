@@ -6,87 +6,82 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::existing::Existing;
+use super::imported::{Imported, Input, NewModel};
 use super::line::{Action, Line};
 use super::{comments, idioms, names};
 use crate::diagnostic::{Findings, code};
 use crate::formats::{self, layout};
-use crate::plan::{Format, Model, Test, Worker};
-use crate::source::{Source, Span};
+use crate::plan::{Model, Test, Worker};
 use crate::value::{Change, Key, Map, Node, Origin, Patch, Value, Written, quoted};
 
-pub struct Input<'a> {
-    pub test: &'a Test,
-    pub document: &'a Map,
-    pub comments: &'a [Span],
-    pub source: &'a Source,
-    /// Its path from the folder that was given.
-    pub file: String,
-}
-
-pub struct Imported {
-    pub file: String,
-    pub format: Format,
-    /// The test's name is these two together; the prefix tells folders apart where that is needed.
-    pub prefix: String,
-    pub stem: String,
-    /// Comments that belong to no statement.
-    pub comments: Vec<String>,
-    pub lines: Vec<Line>,
-    /// For each line that sets a value, an expression for it that reads no final value.
-    pub constants: BTreeMap<Vec<Key>, String>,
-}
-
-impl Imported {
-    pub fn name(&self) -> String {
-        format!("{}{}", self.prefix, self.stem)
-    }
-
-    pub fn folder(&self) -> &str {
-        self.file.rsplit_once('/').map_or("", |(folder, _)| folder)
-    }
-}
-
-/// Translates every input. Also returns the name and path of each model that must be declared.
+/// Translates every input. Also returns each model that must be declared, under a name not `taken`.
 pub fn all(
     inputs: &[Input],
     existing: &Existing,
+    taken: &mut BTreeSet<String>,
     problems: &mut Findings,
-) -> (Vec<Imported>, Vec<(String, String)>) {
-    let (mut models, mut new_models) = (existing.models.clone(), Vec::new());
-    let mut taken: BTreeSet<String> = existing.globals.clone();
-    let mut model_for = |input: &Input| {
-        let stated = input.test.model.as_ref();
-        let path = stated
-            .map(|model| model.path.as_str())
-            .or_else(|| input.document.get("model")?.value.as_str());
-        let path = path.filter(|path| !path.is_empty()).unwrap_or("unknown");
-        let model = models.entry(path.to_owned()).or_insert_with(|| {
-            let name = names::for_model(stated.map_or("", |model| &model.name), path, &mut taken);
-            new_models.push((name.clone(), path.to_owned()));
-            Arc::new(Model {
-                name: name.into(),
-                path: path.into(),
-                facts: Map::default(),
-                quants: Vec::new(),
-            })
-        });
-        model.clone()
-    };
+) -> (Vec<Imported>, Vec<NewModel>) {
+    let mut models = Models { by_path: existing.models.clone(), new: Vec::new(), taken };
     let named: Vec<_> = inputs
         .iter()
         .zip(names::for_tests(inputs, &existing.tests))
-        .map(|(input, name)| (input, name, model_for(input)))
+        .map(|(input, name)| (input, name, models.of(input)))
         .collect();
+    let draft = |(input, _, model): &(&Input, _, Arc<Model>)| {
+        let draft = models.at(input.usage.draft.as_ref()?, "", Some(&model.name));
+        Some((quoted(&draft.path), draft.name.to_string()))
+    };
+    let drafts: BTreeMap<String, String> = named.iter().filter_map(draft).collect();
     for node in inputs.iter().filter_map(|input| unwritable(input.document)) {
         problems
             .error(code::INVALID_SPEC, node.span(), "a spec cannot write this key or value")
             .help("if it is meant as text, put it in quotes");
     }
-    new_models.sort();
-    (
-        named.into_par_iter().map(|(input, name, model)| translate(input, name, model)).collect(),
-        new_models,
-    )
+    let mut imported: Vec<_> =
+        named.into_par_iter().map(|(input, name, model)| translate(input, name, model)).collect();
+    for line in imported.iter_mut().flat_map(|test| &mut test.lines) {
+        if let Some(name) = drafts.get(line.value()).filter(|_| line.leaf() == "speculative_model")
+        {
+            line.action = Action::Set(name.clone());
+        }
+    }
+    (imported, models.new)
+}
+
+struct Models<'a> {
+    by_path: BTreeMap<String, Arc<Model>>,
+    new: Vec<NewModel>,
+    taken: &'a mut BTreeSet<String>,
+}
+
+impl Models<'_> {
+    /// The Python's word goes before the file's, as it does when the test runs.
+    fn of(&mut self, input: &Input) -> Arc<Model> {
+        if let Some(path) = &input.usage.model {
+            return self.at(path, "", None);
+        }
+        let stated = input.test.model.as_ref();
+        let path = stated
+            .map(|model| model.path.as_str())
+            .or_else(|| input.document.get("model")?.value.as_str());
+        let path = path.filter(|path| !path.is_empty()).unwrap_or("unknown");
+        self.at(path, stated.map_or("", |model| &model.name), None)
+    }
+
+    fn at(&mut self, path: &str, stated: &str, home: Option<&str>) -> Arc<Model> {
+        let declare = || {
+            let name = names::for_model(stated, path, self.taken);
+            let home = home.unwrap_or(&name).to_owned();
+            self.new.push(NewModel { name: name.clone(), path: path.to_owned(), home });
+            Arc::new(Model {
+                name: name.into(),
+                path: path.into(),
+                facts: Default::default(),
+                quants: Vec::new(),
+            })
+        };
+        self.by_path.entry(path.to_owned()).or_insert_with(declare).clone()
+    }
 }
 
 fn unwritable(map: &Map) -> Option<&Node> {
@@ -112,11 +107,14 @@ struct Translation {
 fn translate(input: &Input, (prefix, stem): (String, String), model: Arc<Model>) -> Imported {
     let format = input.test.format;
     let imported = Imported {
+        model: model.name.to_string(),
+        usage: input.usage.clone(),
+        family: input.family().map(Into::into),
         file: input.file.clone(),
         format,
         prefix,
         stem,
-        comments: Vec::new(),
+        comments: input.usage.comments.clone(),
         lines: Vec::new(),
         constants: BTreeMap::new(),
     };
@@ -125,18 +123,19 @@ fn translate(input: &Input, (prefix, stem): (String, String), model: Arc<Model>)
     if input.file != format!("disagg_config_{name}.yaml") {
         out.constant("file", idioms::mentioning(&input.file, &name, "name"));
     }
-    if format.is_multi_node() {
-        out.constant("format", quoted(format.name()));
-        out.leaves(&[], &input.test.keys.filtered(|key| key.as_str() != "env"), &|_, _| None);
-        out.env(vec!["env".into()], input.test.keys.section("env"));
+    if format.has_launcher {
+        out.constant("format", quoted(format.name));
+        out.leaves(&[], &input.test.keys.all.filtered(|key| key.as_str() != "env"), &|_, _| None);
+        out.env(vec!["env".into()], input.test.keys.env.map());
     } else {
         out.server(input.test, &model);
     }
     input.test.workers.iter().for_each(|worker| out.worker(input.test, worker));
-    if format.is_multi_node() {
+    if format.has_launcher {
         out.extra(input, &name, model);
     }
     comments::attach(input, &mut out.imported, &out.offsets);
+    out.imported.lines.extend_from_slice(&input.usage.lines);
     out.imported
 }
 
@@ -199,16 +198,16 @@ impl Translation {
             return self.push(vec![role], Action::Unset, None);
         }
         match count {
-            None if !test.format.is_multi_node() => {
+            None if !test.format.has_launcher => {
                 self.push(vec![role, "num_instances".into()], Action::Unset, None)
             }
             // In a table the count is a column, so there it is stated even where it is the default.
-            Some(count) if count.value != 1.into() || test.format.is_multi_node() => {
+            Some(count) if count.value != 1.into() || test.format.has_launcher => {
                 self.set(vec![role, "num_instances".into()], count, &|_, _| None)
             }
             _ => {}
         }
-        let effective = test.effective(worker, Default::default());
+        let effective = test.effective(worker);
         let options = worker.options.filtered(|key| key.as_str() != "num_instances");
         self.leaves(std::slice::from_ref(&role), &options, &|path, value| {
             idioms::for_option(&effective, worker.role, &path[1..], value)
@@ -218,7 +217,7 @@ impl Translation {
 
     /// Where the order of variables shows in the file, profiles must not pull them apart.
     fn env(&mut self, path: Vec<Key>, env: &Map) {
-        match env.first().filter(|_| self.imported.format.shows_order_of_env()) {
+        match env.first().filter(|_| self.imported.format.shows_order_of_env) {
             Some((_, first)) => {
                 self.set(path, &Node::new(env.clone(), first.origin.clone()), &|_, _| None)
             }
@@ -245,8 +244,9 @@ impl Translation {
         let mut test = Test {
             model: Some(model),
             keys: input.test.keys.clone(),
+            workload: input.test.workload.clone(),
             workers: workers.collect(),
-            ..Test::new(name.into(), input.test.span, input.test.format)
+            ..Test::new(name.into(), input.test.span, input.test.format, input.test.origin.clone())
         };
         let differences = |test: &Test| {
             let mut found = Vec::new();
@@ -264,7 +264,7 @@ impl Translation {
             path.len() == 3 && path[1].as_str() == section && keys.contains(&path[2].as_str())
         };
         let mut steering: Vec<_> = differences(&test).into_iter().filter(is_steering).collect();
-        if test.keys.get("gpus").is_none() && input.document.section(section).get(keys[0]).is_none()
+        if test.keys.gpus.node().is_none() && input.document.section(section).get(keys[0]).is_none()
         {
             steering.push((vec!["extra".into(), section.into(), keys[0].into()], None));
         }

@@ -3,91 +3,121 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde_json::{Value as Json, json};
+use gen_lsp_types::{
+    CodeAction, CodeActionKind, CodeActionParams, Diagnostic, DiagnosticRelatedInformation,
+    DiagnosticSeverity,
+};
 
+use super::capabilities::Client;
+use super::documents::Documents;
+use super::open::Loaded;
 use super::protocol;
-use super::session::{Open, Session};
-use crate::diagnostic::{Edit, Finding};
-use crate::source::{Sources, Span};
-use crate::workspace::Compilation;
-use crate::{syntax, words};
+use crate::diagnostic::{Edit, Finding, Fix};
+use crate::source::Sources;
+use crate::{formats, words};
 
 /// More than an editor can usefully show for one file.
 const MOST_PER_FILE: usize = 500;
 
-pub fn by_file(compilation: &Compilation, session: &Session) -> BTreeMap<PathBuf, Vec<Json>> {
-    let sources = &compilation.sources;
-    let files =
-        compilation.findings.chunk_by(|a, b| a.span().file == b.span().file).map(|findings| {
-            let diagnostics = findings.iter().take(MOST_PER_FILE).map(|finding| {
-                diagnostic(finding, sources, |span| session.uri(&sources[span.file].path))
-            });
-            (sources[findings[0].span().file].path.clone(), diagnostics.collect())
+/// Words findings for one editor.
+pub struct Reporter<'a> {
+    pub sources: &'a Sources,
+    pub documents: &'a Documents,
+    pub client: Client,
+}
+
+impl Reporter<'_> {
+    /// `findings` are in the order of their files.
+    pub fn by_file(&self, findings: &[Finding]) -> BTreeMap<PathBuf, Vec<Diagnostic>> {
+        let files = findings.chunk_by(|a, b| a.span().file == b.span().file).map(|findings| {
+            let shown = findings.iter().take(MOST_PER_FILE);
+            let diagnostics = shown.map(|finding| self.diagnostic(finding)).collect();
+            (self.sources[findings[0].span().file].path.clone(), diagnostics)
         });
-    files.collect()
+        files.collect()
+    }
+
+    fn diagnostic(&self, finding: &Finding) -> Diagnostic {
+        let related = finding.related.iter().map(|label| DiagnosticRelatedInformation {
+            location: self.documents.location(self.sources, label.span),
+            message: label.text.to_string(),
+        });
+        Diagnostic {
+            range: protocol::range(&self.sources[finding.span().file], finding.span().range()),
+            severity: Some(if finding.is_error() {
+                DiagnosticSeverity::Error
+            } else {
+                DiagnosticSeverity::Warning
+            }),
+            code: Some(finding.rule.to_string().into()),
+            source: Some("tcc".into()),
+            message: self.message(finding).into(),
+            related_information: self.client.takes_related_places.then(|| related.collect()),
+            ..Default::default()
+        }
+    }
+
+    /// It names the related places for an editor that cannot link to them.
+    fn message(&self, finding: &Finding) -> String {
+        let mut lines = vec![finding.message.to_string()];
+        if !self.client.takes_related_places {
+            for label in &finding.related {
+                lines.push(format!("{}: {}", self.sources.place(label.span), label.text));
+            }
+        }
+        lines.extend(finding.notes.iter().cloned());
+        lines.extend(finding.help.as_ref().map(|help| format!("help: {help}")));
+        lines.join("\n")
+    }
 }
 
-fn diagnostic(finding: &Finding, sources: &Sources, uri: impl Fn(Span) -> String) -> Json {
-    let range = |span: Span| protocol::range(&sources[span.file], span.range());
-    let related = finding.related.iter().map(|label| {
-        let location = json!({ "uri": uri(label.span), "range": range(label.span) });
-        json!({ "location": location, "message": label.text })
-    });
-    let parts = [&finding.message].into_iter().chain(&finding.notes);
-    let help = finding.help.as_ref().map(|help| format!("help: {help}"));
-    json!({
-        "range": range(finding.span()),
-        "severity": if finding.is_error() { 1 } else { 2 },
-        "code": finding.rule,
-        "source": "tcc",
-        "message": words::joined(parts.chain(&help), "\n"),
-        "relatedInformation": related.collect::<Vec<_>>(),
-    })
-}
-
-pub fn code_actions(open: &Open, params: &Json) -> Json {
-    let (wanted, sources) =
-        (protocol::offsets(open.source, &params["range"]), &open.compilation.sources);
+pub fn code_actions(open: &Loaded, params: &CodeActionParams) -> Vec<CodeAction> {
+    let has_fixes = |kinds: &Vec<_>| {
+        kinds.contains(&CodeActionKind::QuickFix) || kinds.contains(&CodeActionKind::Empty)
+    };
+    if !open.client.takes_code_actions || !params.context.only.as_ref().is_none_or(has_fixes) {
+        return Vec::new();
+    }
+    let file = open.file();
+    let wanted = protocol::offsets(open.source, params.range);
     let is_here = |finding: &&Finding| {
-        Some(finding.span().file) == open.file
+        Some(finding.span().file) == file
             && finding.span().start() <= wanted.end
             && wanted.start <= finding.span().end()
     };
-    let actions = open.compilation.findings.iter().filter(is_here).filter_map(|finding| {
-        let edits = if finding.fix.is_empty() {
-            vec![respelling(finding, sources)?]
-        } else {
-            finding.fix.clone()
-        };
-        let texts = edits
-            .iter()
-            .map(|edit| (edit.span, syntax::keeping_comments(&sources[edit.span.file].text, edit)));
-        Some(json!({
-            "title": format!("Write {}", words::excerpt(&edits[0].text)),
-            "kind": "quickfix",
-            "isPreferred": !finding.fix.is_empty(),
-            "diagnostics": [diagnostic(finding, sources, |span| open.uri(span.file))],
-            "edit": open.edit(texts),
-        }))
-    });
-    actions.collect()
+    open.checkout
+        .findings
+        .iter()
+        .filter(is_here)
+        .filter_map(|finding| quick_fix(open, finding))
+        .collect()
 }
 
-/// The near name that a finding offers. It is a guess, so `--fix` leaves it to a person.
-fn respelling(finding: &Finding, sources: &Sources) -> Option<Edit> {
-    let near = finding
-        .help
-        .as_ref()?
-        .strip_prefix("did you mean `")?
-        .split('`')
-        .next()
-        .filter(|near| words::is_identifier(near))?;
-    let text = match sources.text(finding.span()) {
-        word if words::is_identifier(word) => near.to_owned(),
-        quoted if quoted.strip_prefix('"')?.strip_suffix('"').is_some_and(words::is_identifier) => {
-            format!("\"{near}\"")
-        }
-        _ => return None,
+fn quick_fix(open: &Loaded, finding: &Finding) -> Option<CodeAction> {
+    let &Loaded { checkout, documents, client, .. } = open;
+    let sources = &checkout.sources;
+    let edits = if finding.fix.is_empty() {
+        vec![finding.respelling(sources)?]
+    } else {
+        formats::text_edits(finding.fixes(), sources)
     };
-    Some(Edit { span: finding.span(), text })
+    let texts = edits.iter().map(|edit| (edit.span, edit.text.clone()));
+    Some(CodeAction {
+        title: title(finding, edits.first()?, sources),
+        kind: Some(CodeActionKind::QuickFix),
+        is_preferred: client.takes_preferred_actions.then_some(!finding.fix.is_empty()),
+        diagnostics: Some(vec![Reporter { sources, documents, client }.diagnostic(finding)]),
+        edit: Some(documents.edit(sources, texts)),
+        ..Default::default()
+    })
+}
+
+fn title(finding: &Finding, first: &Edit, sources: &Sources) -> String {
+    match first.text.trim() {
+        _ if finding.fixes().any(|fix| matches!(fix, Fix::SortWaivers(_))) => {
+            "Sort the waivers".into()
+        }
+        "" => format!("Remove {}", words::excerpt(sources.text(first.span).trim())),
+        text => format!("Write {}", words::excerpt(text)),
+    }
 }

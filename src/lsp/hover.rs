@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value as Json, json};
+use gen_lsp_types::{Hover, Position};
 
-use super::cursor::{Cursor, Landing, Spot};
+use super::cursor::{Cursor, Spot};
+use super::landing::{self, Landing};
 use super::navigation;
-use super::protocol::{self, fenced};
-use super::session::Open;
-use crate::engine::options::{OptionInfo, longhand};
-use crate::eval::{OWN_NAMES, functions};
+use super::open::Open;
+use super::{options, protocol};
+use crate::engine::options::longhand;
+use crate::eval::functions;
+use crate::eval::names::SymbolKind;
 use crate::formats::{self, yaml};
-use crate::plan::{Format, Role, Test};
+use crate::lower::OWN_NAMES;
+use crate::plan::{Role, Test};
 use crate::rules;
 use crate::source::Span;
 use crate::value::Node;
@@ -19,22 +22,26 @@ use crate::words::{all_of, count, joined};
 
 const MOST_SHOWN: usize = 6;
 
-pub fn hover(open: &Open, params: &Json) -> Json {
-    let cursor = Cursor::at(&open.source.text, open.offset(params));
+pub fn hover(open: &Open, position: Position) -> Option<Hover> {
+    let cursor = Cursor::at(&open.source.text, open.offset(position));
     let text = open
-        .point(params)
+        .point(position)
         .and_then(|point| tests(open, point).or_else(|| symbol(open, point)))
-        .or_else(|| word(open, &cursor));
-    text.map_or(Json::Null, |text| {
-        let range = protocol::range(open.source, cursor.word);
-        json!({ "contents": { "kind": "markdown", "value": text }, "range": range })
-    })
+        .or_else(|| word(open, &cursor))?;
+    let range = Some(protocol::range(open.source, cursor.word));
+    Some(Hover { contents: open.client.hover.content(text).into(), range })
 }
 
-/// On a test's name: all that tcc derives for it.
+/// On a test's name, where it is declared or used: all that tcc derives for it.
 fn tests(open: &Open, point: Span) -> Option<String> {
-    let plan = &open.compilation.plan;
-    let here: Vec<&Test> = plan.tests.iter().filter(|test| test.span.contains(point)).collect();
+    let plan = open.plan;
+    let used = navigation::symbol_at(open, point)
+        .filter(|symbol| symbol.kind == SymbolKind::Test && !symbol.span.contains(point));
+    let is_meant = |test: &&Test| match used {
+        Some(symbol) => test.span == symbol.span && test.name == symbol.name,
+        None => test.span.contains(point),
+    };
+    let here: Vec<&Test> = plan.tests.iter().filter(is_meant).collect();
     let first = here.first()?;
     let mut facts: Vec<String> =
         first.node_ids.iter().map(|id| format!("node ID: {}", id.text)).collect();
@@ -50,7 +57,15 @@ fn tests(open: &Open, point: Span) -> Option<String> {
             .and_then(|cluster| cluster.nodes)
             .map(|nodes| format!("on:      {}", count(nodes, "node"))),
     );
-    facts.push(format!("marks:   {}", joined(first.marks(plan.project.releases), ", ")));
+    facts.push(format!("marks:   {}", joined(first.marks_in_force(), ", ")));
+    let has_variables =
+        !first.env().is_empty() || first.workers.iter().any(|it| !it.env().is_empty());
+    let ignored = [
+        (has_variables && !first.applies_environment()).then_some("env"),
+        (!first.applies_timeout()).then_some("timeout_minutes"),
+    ];
+    let ignored = ignored.into_iter().flatten();
+    facts.extend(ignored.map(|key| format!("ignored: {key}, which its function does not receive")));
     let mut config = String::new();
     yaml::write(&mut config, &formats::document(first), 0);
     let others = (here.len() > 1).then(|| {
@@ -61,20 +76,20 @@ fn tests(open: &Open, point: Span) -> Option<String> {
         )
     });
     Some(format!(
-        "**test** `{}`{}\n\n{}\n\n{}",
-        first.name,
+        "{}{}\n\n{}\n\n{}",
+        open.client.hover.title("test", &first.name),
         others.unwrap_or_default(),
-        fenced("text", &facts.join("\n")),
-        fenced("yaml", &config)
+        open.client.hover.code("text", &facts.join("\n")),
+        open.client.hover.code("yaml", &config)
     ))
 }
 
 /// On a declared name: the start of its declaration.
 fn symbol(open: &Open, point: Span) -> Option<String> {
-    let (symbol, sources) = (navigation::symbol_at(open, point)?, &open.compilation.sources);
+    let (symbol, sources) = (navigation::symbol_at(open, point)?, open.sources);
     let source = &sources[symbol.span.file];
     let line = source.line_range(source.line_of(symbol.span.start()));
-    let declarations = open.compilation.trees.iter().flat_map(|(_, tree)| &tree.declarations);
+    let declarations = open.trees.iter().flat_map(|(_, tree)| &tree.declarations);
     let block = declarations.filter_map(|declaration| declaration.block()).find(|block| {
         block.span.file == symbol.span.file
             && line.contains(&block.span.start())
@@ -83,19 +98,20 @@ fn symbol(open: &Open, point: Span) -> Option<String> {
     let text =
         source.text[line.start..block.map_or(line.end, |block| block.span.end())].trim_start();
     Some(format!(
-        "**{}** `{}`\n\n{}",
-        symbol.kind.name(),
-        symbol.name,
-        fenced("tcc", &joined(text.lines().take(30), "\n"))
+        "{}\n\n{}",
+        open.client.hover.title(symbol.kind.name(), &symbol.name),
+        open.client.hover.code("tcc", &joined(text.lines().take(30), "\n"))
     ))
 }
 
 fn word(open: &Open, cursor: &Cursor) -> Option<String> {
     let word = &open.source.text[cursor.word.clone()];
-    let landings = cursor.landings(open.compilation);
+    let landings = landing::of(cursor, open);
     let with = |path: &[&'_ str], keyword| -> Option<String> {
         let landing = Landing { keyword, path: path.iter().copied().chain([word]).collect() };
-        Some(describe(open, landing.option(&Format::ALL)?) + &final_values(open, cursor, &landing))
+        let option = landing.option(&formats::all().collect::<Vec<_>>(), open.engine)?;
+        let meaning = options::describe(option, open.engine.releases);
+        Some(meaning + &final_values(open, cursor, &landing))
     };
     match cursor.spot {
         Spot::Rule => Some(rules::named(word)?.explanation()),
@@ -123,25 +139,20 @@ fn word(open: &Open, cursor: &Cursor) -> Option<String> {
     }
 }
 
-fn describe(open: &Open, option: &OptionInfo) -> String {
-    let facts = &option.facts;
-    let default =
-        facts.default.as_ref().map_or(String::new(), |default| format!("\n\nDefault: `{default}`"));
-    let history = Some(facts.history.summary())
-        .filter(|history| !history.is_empty())
-        .map_or(String::new(), |history| format!("\n\n({history})"));
-    format!(
-        "`{}`: {}\n\n{}{default}{history}",
-        option.path,
-        facts.summary(open.compilation.plan.project.releases),
-        option.meaning()
-    )
+/// Whether the setting at `path` reaches the test's function.
+fn is_applied(test: &Test, path: &[&str]) -> bool {
+    match path {
+        ["env", ..] | [_, "env", ..] => test.applies_environment(),
+        ["timeout_minutes"] => test.applies_timeout(),
+        ["marks", name] => test.marks_in_force().iter().any(|mark| mark.name == *name),
+        _ => true,
+    }
 }
 
 /// What the key ends up as in the tests that the cursor's declaration reaches, and which line says so.
 fn final_values(open: &Open, cursor: &Cursor, landing: &Landing) -> String {
     let mut found: BTreeMap<(Span, String), (&Node, Vec<&str>)> = BTreeMap::new();
-    for test in cursor.tests(open.compilation, &open.source.path) {
+    for test in landing::tests(cursor, open) {
         let nodes: Vec<&Node> = match &landing.path[..] {
             [role, first, rest @ ..] if landing.is_in_role() => {
                 let path = joined([longhand(first).unwrap_or(first)].iter().chain(rest), ".");
@@ -155,27 +166,27 @@ fn final_values(open: &Open, cursor: &Cursor, landing: &Landing) -> String {
                     })
                     .collect()
             }
-            path => test.keys.at(&path.join(".")).into_iter().collect(),
+            path => test.keys.all.at(&path.join(".")).into_iter().collect(),
         };
-        for node in nodes {
+        for node in nodes.into_iter().filter(|_| is_applied(test, &landing.path)) {
             let (_, tests) =
                 found.entry((node.span(), node.value.brief())).or_insert((node, Vec::new()));
             tests.extend(Some(test.name.as_str()).filter(|name| tests.last() != Some(name)));
         }
     }
     let lines = found.iter().take(MOST_SHOWN).map(|((span, value), (node, tests))| {
-        let via: String = node.origin.chain().map(|link| format!(", {}", link.what)).collect();
+        let via: String = node.origin.chain().map(|link| format!(", {link}")).collect();
         let origin = if node.origin.is_default() {
             "by default".into()
         } else {
-            format!("at {}{via}", open.compilation.sources.place(*span))
+            format!("at {}{via}", open.sources.place(*span))
         };
         format!(
             "{value}  # {origin}; in {}",
             if let [only] = tests[..] { only.to_owned() } else { count(tests.len(), "test") }
         )
     });
-    Some(joined(lines, "\n"))
-        .filter(|lines| !lines.is_empty())
-        .map_or(String::new(), |lines| format!("\n\nFinal value:\n\n{}", fenced("tcc", &lines)))
+    Some(joined(lines, "\n")).filter(|lines| !lines.is_empty()).map_or(String::new(), |lines| {
+        format!("\n\nFinal value:\n\n{}", open.client.hover.code("tcc", &lines))
+    })
 }

@@ -1,216 +1,160 @@
-//! Open buffers, and the projects that they belong to.
+//! The groups of the open buffers, and when each is loaded again.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::mem;
+use std::path::Path;
 
-use lsp_server::{Message, Notification};
-use serde_json::{Value as Json, json};
+use gen_lsp_types::{LspNotificationMethod as Method, TextDocumentIdentifier};
+use lsp_server::Message;
+use serde_json::{Value as Json, from_value};
 
-use super::{diagnostics, protocol};
-use crate::source::{FileId, Source, Span};
-use crate::workspace::{self, Compilation, Compiler, Overlay, Overrides, paths};
+use super::capabilities::Client;
+use super::documents::{Documents, Home};
+use super::group::{Freshness, Group};
+use super::open::{Loaded, Open};
+use super::protocol;
+use crate::engine::Engine;
+use crate::source::Source;
+use crate::workspace;
+use crate::workspace::{Loader, Overrides};
 
-/// A project this small compiles faster than anyone notices, so it is never left stale.
-const SMALL_PROJECT: usize = 100;
-
-#[derive(Default)]
 pub struct Session {
-    buffers: Overlay,
-    documents: BTreeMap<PathBuf, Document>,
-    projects: BTreeMap<PathBuf, Project>,
-}
-
-struct Document {
-    /// As the editor spells it.
-    uri: String,
-    version: Json,
-    source: Source,
-    project: Option<PathBuf>,
-}
-
-#[derive(Default)]
-struct Project {
-    compiler: Compiler,
-    compilation: Option<Compilation>,
-    is_stale: bool,
-    is_unpublished: bool,
-    /// The files whose findings the editor is showing.
-    published: BTreeSet<PathBuf>,
-}
-
-/// One open spec, for a request to look at.
-pub struct Open<'a> {
-    pub source: &'a Source,
-    pub compilation: &'a Compilation,
-    /// The buffer among the compilation's sources, if that has it as it is now.
-    pub file: Option<FileId>,
-    session: &'a Session,
-}
-
-impl Open<'_> {
-    pub fn uri(&self, file: FileId) -> String {
-        self.session.uri(&self.compilation.sources[file].path)
-    }
-
-    pub fn range(&self, span: Span) -> Json {
-        protocol::range(&self.compilation.sources[span.file], span.range())
-    }
-
-    pub fn location(&self, span: Span) -> Json {
-        json!({ "uri": self.uri(span.file), "range": self.range(span) })
-    }
-
-    pub fn offset(&self, params: &Json) -> usize {
-        protocol::offset(self.source, &params["position"])
-    }
-
-    /// The cursor, as a span of no length.
-    pub fn point(&self, params: &Json) -> Option<Span> {
-        Some(Span::new(self.file?, self.offset(params)..self.offset(params)))
-    }
-
-    /// A `WorkspaceEdit`.
-    pub fn edit(&self, edits: impl IntoIterator<Item = (Span, String)>) -> Json {
-        let mut changes: BTreeMap<String, Vec<Json>> = BTreeMap::new();
-        for (span, text) in edits {
-            changes
-                .entry(self.uri(span.file))
-                .or_default()
-                .push(json!({ "range": self.range(span), "newText": text }));
-        }
-        json!({ "changes": changes })
-    }
+    pub client: Client,
+    documents: Documents,
+    groups: BTreeMap<Home, Group>,
+    /// Finds the engine of a config even while that does not load.
+    loader: Loader,
 }
 
 impl Session {
-    pub fn uri(&self, path: &Path) -> String {
-        self.documents
-            .get(path)
-            .map_or_else(|| protocol::uri_of(path), |document| document.uri.clone())
+    pub fn new(client: Client) -> Self {
+        Self {
+            client,
+            documents: Documents::default(),
+            groups: BTreeMap::new(),
+            loader: Loader::default(),
+        }
     }
 
     pub fn has_work(&self) -> bool {
-        self.projects.values().any(|project| project.is_unpublished)
+        self.groups.values().any(|group| group.is_unpublished)
     }
 
-    pub fn notice(&mut self, method: &str, params: &Json) {
-        let document = &params["textDocument"];
-        let uri = document["uri"].as_str().unwrap_or_default();
-        let path = protocol::path_of(uri);
-        let source = |text: String| Source::new(path.clone(), paths::shown(&path), text);
-        match (method, self.documents.get_mut(&path)) {
-            ("textDocument/didOpen", _) => {
-                let project =
-                    paths::has_extension(&path, &["tcc"]).then(|| workspace::project_of(&path));
-                if let Some(root) = &project {
-                    self.projects.entry(root.clone()).or_default();
-                }
-                let source = source(document["text"].as_str().unwrap_or_default().into());
-                self.documents.insert(
-                    path.clone(),
-                    Document {
-                        uri: uri.into(),
-                        version: document["version"].clone(),
-                        source,
-                        project,
-                    },
-                );
+    pub fn notice(&mut self, method: Method, params: Json) -> serde_json::Result<()> {
+        let is_keystroke = method == Method::TextDocumentDidChange;
+        let edited = match method {
+            Method::TextDocumentDidOpen => self.documents.open(from_value(params)?),
+            Method::TextDocumentDidChange => self.documents.change(from_value(params)?),
+            Method::TextDocumentDidClose => {
+                self.documents.close(&from_value(params)?);
+                None
             }
-            ("textDocument/didChange", Some(open)) => {
-                for change in params["contentChanges"].as_array().into_iter().flatten() {
-                    let mut text = open.source.text.clone();
-                    let range = change
-                        .get("range")
-                        .map_or(0..text.len(), |range| protocol::offsets(&open.source, range));
-                    text.replace_range(range, change["text"].as_str().unwrap_or_default());
-                    open.source = source(text);
-                }
-                open.version = document["version"].clone();
-            }
-            ("textDocument/didClose", _) => drop(self.documents.remove(&path)),
-            ("textDocument/didSave" | "workspace/didChangeWatchedFiles", _) => {}
-            _ => return,
-        }
-        match self.documents.get(&path) {
-            Some(open) => self.buffers.0.insert(path.clone(), open.source.text.clone()),
-            None => self.buffers.0.remove(&path),
+            Method::TextDocumentDidSave | Method::WorkspaceDidChangeWatchedFiles => None,
+            _ => return Ok(()),
         };
-        // Any project may name any other file, as it does its waivers.
-        let own = self.documents.get(&path).and_then(|open| open.project.as_ref());
-        for (_, project) in
-            self.projects.iter_mut().filter(|(root, _)| own.is_none_or(|own| own == *root))
-        {
-            (project.is_stale, project.is_unpublished) = (true, true);
+        match edited.and_then(|it| Some((it.home.clone()?, it.source.path.clone()))) {
+            Some((home, path)) => self.invalidate(home, &path),
+            // Any project may name any other file, as it does a model's config.
+            None => self.groups.values_mut().for_each(Group::invalidate),
+        }
+        if !is_keystroke {
+            self.look_for_projects();
+        }
+        Ok(())
+    }
+
+    fn invalidate(&mut self, home: Home, edited: &Path) {
+        self.groups.entry(home).or_default().invalidate();
+        self.groups.values_mut().filter(|group| group.reads(edited)).for_each(Group::invalidate);
+    }
+
+    /// Only a project's specs say whether a hand-written file below it is one of its own.
+    fn look_for_projects(&mut self) {
+        let by_hand = self.documents.hand_written();
+        for specs in by_hand.filter_map(|it| workspace::specs_above(&it.source.path)) {
+            self.groups.entry(Home::Project(specs)).or_insert_with(|| {
+                let mut group = Group::default();
+                group.invalidate();
+                group
+            });
         }
     }
 
-    fn refresh(&mut self, root: &Path) {
-        if let Some(project) = self.projects.get_mut(root).filter(|project| project.is_stale) {
-            project.is_stale = false;
-            let fresh = project.compiler.compile(&self.buffers, root, &Overrides::default());
-            let stale = std::mem::replace(&mut project.compilation, fresh.ok());
-            // Freeing a large project takes milliseconds, for which the editor need not wait.
-            std::thread::spawn(move || drop(stale));
-        }
-    }
-
-    /// The document that a request names. Without `must_be_current`, a large project may be a few keys behind.
-    pub fn open(&mut self, params: &Json, must_be_current: bool) -> Option<Open<'_>> {
-        let path = protocol::path_of(params["textDocument"]["uri"].as_str()?);
-        let root = self.documents.get(&path)?.project.clone()?;
-        let is_small = self
-            .projects
-            .get(&root)?
-            .compilation
-            .as_ref()
-            .is_none_or(|compilation| compilation.plan.tests.len() <= SMALL_PROJECT);
-        if must_be_current || is_small {
-            self.refresh(&root);
-        }
-        let (source, compilation) =
-            (&self.documents[&path].source, self.projects[&root].compilation.as_ref()?);
-        let file = compilation
-            .sources
-            .iter()
-            .find(|(_, known)| known.path == path && known.text == source.text)
-            .map(|(file, _)| file);
-        Some(Open { source, compilation, file, session: self })
-    }
-
-    /// Compiles what has changed, and returns its findings for every file that has or had any.
-    pub fn publish(&mut self) -> Vec<Message> {
-        let due = self.projects.iter_mut().filter_map(|(root, project)| {
-            std::mem::take(&mut project.is_unpublished).then(|| root.clone())
+    /// Loads what is stale, with each hand-written buffer in the group that it now belongs to.
+    fn settle(&mut self) {
+        self.load_stale();
+        let moves = self.documents.hand_written().filter_map(|document| {
+            let path = &document.source.path;
+            let claimant = self.groups.iter().find(|(_, group)| group.claims(path));
+            let home = claimant.map_or_else(|| Home::Alone(path.clone()), |(it, _)| it.clone());
+            (document.home.as_ref() != Some(&home)).then(|| (path.clone(), home))
         });
-        let mut messages = Vec::new();
-        for root in due.collect::<Vec<_>>() {
-            self.refresh(&root);
-            let project = &self.projects[&root];
-            let mut by_file = project
-                .compilation
-                .as_ref()
-                .map(|compilation| diagnostics::by_file(compilation, self))
-                .unwrap_or_default();
-            let with_findings = by_file.keys().cloned().collect();
-            let open = self
-                .documents
-                .iter()
-                .filter(|(_, open)| open.project.as_ref() == Some(&root))
-                .map(|(path, _)| path);
-            for path in project.published.iter().chain(open) {
-                by_file.entry(path.clone()).or_default();
-            }
-            for (path, diagnostics) in by_file {
-                let mut params = json!({ "uri": self.uri(&path), "diagnostics": diagnostics });
-                if let Some(open) = self.documents.get(&path).filter(|open| open.version.is_i64()) {
-                    params["version"] = open.version.clone();
-                }
-                messages.push(
-                    Notification::new("textDocument/publishDiagnostics".into(), params).into(),
-                );
-            }
-            self.projects.entry(root).or_default().published = with_findings;
+        for (path, home) in moves.collect::<Vec<_>>() {
+            self.documents.rehome(&path, home.clone());
+            self.invalidate(home, &path);
         }
+        self.load_stale();
+    }
+
+    fn load_stale(&mut self) {
+        for (home, group) in self.groups.iter_mut().filter(|(_, group)| group.is_stale) {
+            group.load(home, &self.documents);
+        }
+    }
+
+    /// The buffer that a request names, if it may be a config, a list or waivers.
+    pub fn hand_written(&self, id: &TextDocumentIdentifier) -> Option<&Source> {
+        let document = self.documents.get(&protocol::path_of(&id.uri))?;
+        document.is_hand_written().then_some(&document.source)
+    }
+
+    /// As [`Self::hand_written`], with the engine that it is held to.
+    pub fn config(&mut self, id: &TextDocumentIdentifier) -> Option<(&Source, Engine)> {
+        let document = self.documents.get(&protocol::path_of(&id.uri))?;
+        let folder = document.source.path.parent().filter(|_| document.is_hand_written())?;
+        let engine = self.loader.engine_at(self.documents.files(), folder, &Overrides::default());
+        Some((&document.source, engine.unwrap_or_default()))
+    }
+
+    /// The buffer that a request names, if it is a spec.
+    pub fn open(&mut self, id: &TextDocumentIdentifier, freshness: Freshness) -> Option<Open<'_>> {
+        if self.hand_written(id).is_some() {
+            return None;
+        }
+        self.loaded(id, freshness)?.into_spec()
+    }
+
+    /// The buffer that a request names, of any kind that is checked.
+    pub fn loaded(
+        &mut self,
+        id: &TextDocumentIdentifier,
+        freshness: Freshness,
+    ) -> Option<Loaded<'_>> {
+        if self.hand_written(id).is_some() {
+            self.settle();
+        }
+        let document = self.documents.get(&protocol::path_of(&id.uri))?;
+        let home = document.home.as_ref()?;
+        let group = self.groups.get_mut(home)?;
+        if group.falls_short_of(freshness) {
+            // Only news is published: an editor may answer diagnostics with another request.
+            group.is_unpublished |= group.load(home, &self.documents);
+        }
+        let (source, checkout) = (&document.source, group.loaded.as_ref()?);
+        Some(Loaded { source, checkout, documents: &self.documents, client: self.client })
+    }
+
+    /// Loads what has changed, and returns its findings.
+    pub fn publish(&mut self) -> Vec<Message> {
+        self.settle();
+        let mut messages = Vec::new();
+        for (home, group) in &mut self.groups {
+            if mem::take(&mut group.is_unpublished) {
+                messages.extend(group.publish(home, &self.documents, self.client));
+            }
+        }
+        let is_open = |home: &Home| self.documents.at(home).next().is_some();
+        self.groups.retain(|home, _| matches!(home, Home::Project(_)) || is_open(home));
         messages
     }
 }

@@ -1,6 +1,10 @@
 //! Lists that specs declare, lists as they stand on disk, and waivers.
 
-use crate::engine::hardware::{self, Gpu};
+use std::ops::Range;
+
+use super::bugs;
+use super::keys::ListKeys;
+use crate::engine::hardware::{Gpu, GpuTypes};
 use crate::source::{FileId, Span};
 use crate::value::{Map, Text};
 
@@ -11,17 +15,20 @@ pub struct List {
     pub span: Span,
     /// The path under the lists folder; empty after an error.
     pub file: Text,
-    /// The keys of `keys/list.yaml`.
-    pub keys: Map,
+    pub keys: ListKeys,
     /// The condition of its block; empty for a QA list.
     pub condition: Map,
+    /// Those of its project.
+    pub gpu_types: GpuTypes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Stage {
     PreMerge,
     PostMerge,
     /// A scheduled job, which no pull request runs.
+    #[strum(serialize = "QA")]
     Qa,
 }
 
@@ -40,7 +47,7 @@ impl Stage {
     }
 
     pub fn name(self) -> &'static str {
-        ["pre-merge", "post-merge", "QA"][self as usize]
+        self.into()
     }
 }
 
@@ -53,18 +60,18 @@ impl List {
         Stage::of(&self.file, &self.condition)
     }
 
-    pub fn gpu(&self) -> Option<&'static Gpu> {
-        Gpu::named(self.keys.get("gpu")?.value.as_str()?)
+    pub fn gpu(&self) -> Option<&Gpu> {
+        self.gpu_types.named(self.keys.gpu.get()?)
     }
 
     /// The prefix that waivers need in order to apply to this list alone.
     pub fn platform(&self) -> Option<&str> {
-        self.keys.get("platform")?.value.as_str()
+        self.keys.platform.get()
     }
 
     /// The SM version of the machines that run it.
     pub fn sm(&self) -> Option<u32> {
-        self.gpu().map(|gpu| gpu.sm).or_else(|| hardware::scope_sm(self.platform()?))
+        self.gpu().map(|gpu| gpu.sm).or_else(|| self.gpu_types.scope_sm(self.platform()?))
     }
 }
 
@@ -74,12 +81,24 @@ pub struct ListFile {
     pub file: FileId,
     /// The condition of each block and its stage. A QA list is one block without a condition.
     pub blocks: Vec<(Map, Stage)>,
+    /// The names under which a test-db file has its blocks.
+    pub contexts: Vec<Context>,
     pub entries: Vec<Entry>,
     /// The tests that the project's last build put there, which are not among `entries`.
-    pub built: Vec<Text>,
+    pub built: Vec<Entry>,
     pub malformed: Vec<Malformed>,
     /// Whether its own faults are reported, or it is only read for the tests that it names.
     pub is_checked: bool,
+}
+
+/// A top-level key of a test-db file. A stage asks for one, and runs those of its blocks that fit.
+#[derive(Clone, Debug)]
+pub struct Context {
+    pub name: Text,
+    pub span: Span,
+    /// The name of its file, without the ending.
+    pub stem: Text,
+    pub blocks: Range<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -103,13 +122,20 @@ pub struct Malformed {
 /// One `waives.txt`.
 #[derive(Clone, Debug)]
 pub struct Waivers {
-    pub file: FileId,
     pub waivers: Vec<Waiver>,
     pub malformed: Vec<Malformed>,
-    /// The first line that is out of byte order, and the whole text put in order.
-    pub disorder: Option<(Span, crate::diagnostic::Edit)>,
+    pub disorder: Option<Disorder>,
     /// Whether every line is checked, or only those about the project's own pytest functions.
     pub is_checked: bool,
+}
+
+/// Waivers that are not in byte order.
+#[derive(Clone, Debug)]
+pub struct Disorder {
+    /// The first line that is out of order.
+    pub span: Span,
+    /// What a person should do, where `--fix` may not sort the file.
+    pub obstacle: Option<&'static str>,
 }
 
 #[derive(Clone, Debug)]
@@ -132,18 +158,9 @@ impl Waiver {
         self.reason.as_deref().unwrap_or("no reason")
     }
 
-    /// Whether its reason is `bug` or names it. One bug has several addresses, so its number decides.
+    /// Whether its reason is `bug` or cites it.
     pub fn is_for(&self, bug: &str) -> bool {
-        fn number(word: &str) -> Option<&str> {
-            word.rsplit('/')
-                .next()
-                .filter(|last| word.contains("nvbug") && last.parse::<u64>().is_ok())
-        }
-        let names_it =
-            |word: &str| word == bug || number(word).is_some() && number(word) == number(bug);
-        self.reason.as_ref().is_some_and(|reason| {
-            reason == bug || bug.contains('/') && reason.split([' ', ',', ';']).any(names_it)
-        })
+        self.reason.as_ref().is_some_and(|reason| bugs::cites(reason, bug))
     }
 
     /// Whether it may apply to the machines that run `list`.
@@ -153,9 +170,10 @@ impl Waiver {
             Some(platform) if !scope.starts_with("sm") => {
                 scope.split('-').next() == platform.split('-').next()
             }
-            _ => {
-                list.sm().zip(hardware::scope_sm(scope)).is_none_or(|(ours, theirs)| ours == theirs)
-            }
+            _ => list
+                .sm()
+                .zip(list.gpu_types.scope_sm(scope))
+                .is_none_or(|(ours, theirs)| ours == theirs),
         }
     }
 

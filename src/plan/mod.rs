@@ -2,53 +2,159 @@
 //!
 //! Specs and hand-written files both arrive here, so each rule is written once.
 
+pub mod bugs;
+pub mod field;
+mod format;
 pub mod keys;
 mod lists;
+mod machines;
+mod mark;
+mod marks;
 pub mod node_id;
+mod project;
+pub mod python;
+mod role;
 mod runs;
 mod test;
 
 use std::sync::Arc;
 
-pub use lists::{Entry, List, ListFile, Malformed, Stage, Waiver, Waivers};
-pub use runs::Runs;
 use rustc_hash::{FxHashMap, FxHashSet};
-pub use test::{Allow, Cluster, Contradiction, Format, Mark, NodeId, Role, Test, Worker};
 
+pub use self::format::{Cluster, Contradiction, Format, Ground, Refusal};
+pub use self::lists::{
+    Context, Disorder, Entry, List, ListFile, Malformed, Stage, Waiver, Waivers,
+};
+pub use self::machines::Machines;
+pub use self::mark::{Mark, Marks};
+pub use self::project::{Model, Param, ParamKind, Project, Suite};
+pub use self::role::{Peer, Role, Worker};
+pub use self::runs::Runs;
+pub use self::test::{Allow, Document, NodeId, Test, TestOrigin, WholeFile, describe_loop};
 use crate::diagnostic::Finding;
-use crate::engine::support::Quant;
-use crate::engine::{Release, Releases, Setting, Settings};
-use crate::source::Span;
-use crate::value::{Map, Node, Text};
+use crate::engine::hardware::GpuTypes;
+use crate::source::{FileId, Sources, Span};
 
 #[derive(Debug, Default)]
 pub struct Plan {
-    /// Whether it comes from hand-written files, where some rules are more lenient.
-    pub is_hand_written: bool,
-    pub project: Project,
-    pub models: Vec<Arc<Model>>,
-    pub suites: Vec<Suite>,
-    pub lists: Vec<List>,
+    pub projects: Vec<Arc<Project>>,
+    /// The position of the project that answers for a file: a spec, or the project's waivers.
+    pub owners: FxHashMap<FileId, usize>,
     pub tests: Vec<Test>,
-    /// For the path of each draft model, its `drafts_for`.
-    pub drafters: FxHashMap<Text, Vec<Node>>,
-    /// Profiles and models that nothing names.
-    pub unused: Vec<(&'static str, Text, Span)>,
     /// The values that other settings read, which a fix must therefore leave alone.
     pub referenced: FxHashSet<Span>,
-    /// The `# tcc: allow` comments of hand-written files, each for its own file.
-    pub file_allows: Vec<Allow>,
+    /// The `# tcc: allow` comments of hand-written files.
+    pub file_allows: Vec<FileAllow>,
     pub list_files: Vec<ListFile>,
     pub waivers: Vec<Waivers>,
+    pub python: python::Python,
+    /// The configs that were not given, but that a Python test which was given starts.
+    pub other_configs: Vec<Test>,
     /// What was found while the plan was made.
     pub raised: Vec<Raised>,
-    /// Whether errors cost it tests or lists, so that it cannot tell what is missing.
+    /// Whether errors in specs cost it tests or lists, so that it cannot tell what is missing.
     pub has_gaps: bool,
+    /// Whether a file that may be a list was beyond reading.
+    pub may_lack_lists: bool,
 }
 
 impl Plan {
     pub fn all_waivers(&self) -> impl Iterator<Item = &Waiver> {
         self.waivers.iter().flat_map(|file| &file.waivers)
+    }
+
+    /// The hand-written lines of all lists, then all waivers.
+    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        let listed = self.list_files.iter().flat_map(|file| {
+            file.entries.iter().map(|it| Line {
+                name: &it.name,
+                span: it.span,
+                is_checked: file.is_checked,
+            })
+        });
+        listed.chain(self.waivers.iter().flat_map(|file| {
+            file.waivers.iter().map(|it| Line {
+                name: &it.name,
+                span: it.span,
+                is_checked: file.is_checked,
+            })
+        }))
+    }
+
+    /// The lists that the specs declare.
+    pub fn lists(&self) -> impl Iterator<Item = &List> + Clone {
+        self.projects.iter().flat_map(|project| &project.lists)
+    }
+
+    /// The GPU types of each project, then the built-in ones.
+    pub fn gpu_types(&self) -> impl Iterator<Item = &GpuTypes> + Clone {
+        self.projects.iter().map(|project| &project.gpu_types).chain([GpuTypes::BUILT_IN])
+    }
+
+    /// The SM version that a waiver's scope stands for, if the scope is known.
+    pub fn scope_sm(&self, scope: &str) -> Option<u32> {
+        self.gpu_types().find_map(|types| types.scope_sm(scope))
+    }
+
+    pub fn platforms(&self) -> impl Iterator<Item = &str> + Clone {
+        self.gpu_types().flat_map(GpuTypes::platforms)
+    }
+
+    pub fn owner_of(&self, file: FileId) -> Option<&Project> {
+        Some(&self.projects[*self.owners.get(&file)?])
+    }
+
+    /// Which lists run each node ID.
+    pub fn runs(&self, sources: &Sources) -> Runs {
+        Runs::of_all(&self.tests, &self.list_files, sources)
+    }
+
+    /// Adds all of another plan, whose files are among the same sources.
+    pub fn absorb(&mut self, other: Self) {
+        let (projects, tests) = (self.projects.len(), self.tests.len());
+        self.projects.extend(other.projects);
+        self.owners.extend(other.owners.into_iter().map(|(file, at)| (file, projects + at)));
+        self.raised.extend(
+            other.raised.into_iter().map(|it| Raised { test: it.test.map(|at| tests + at), ..it }),
+        );
+        if self.tests.is_empty() {
+            self.tests = other.tests;
+        } else {
+            self.tests.extend(other.tests);
+        }
+        self.referenced.extend(other.referenced);
+        self.file_allows.extend(other.file_allows);
+        self.list_files.extend(other.list_files);
+        self.waivers.extend(other.waivers);
+        self.has_gaps |= other.has_gaps;
+        self.may_lack_lists |= other.may_lack_lists;
+    }
+}
+
+/// A line that names a test.
+pub struct Line<'a> {
+    pub name: &'a str,
+    pub span: Span,
+    /// Whether the faults of its file are reported.
+    pub is_checked: bool,
+}
+
+#[derive(Debug)]
+pub struct FileAllow {
+    pub allow: Allow,
+    /// The line that it covers; `None` for its whole file.
+    pub line: Option<Span>,
+    /// Whether it is itself reported when it is wrong or needless.
+    pub is_checked: bool,
+}
+
+impl FileAllow {
+    /// Whether it reaches a finding of its file: a line covers any that points at it.
+    pub fn covers(&self, finding: &Finding) -> bool {
+        let mut labels = std::iter::once(&finding.primary).chain(&finding.related);
+        self.line.is_none_or(|line| {
+            labels.any(|it| it.span.file == line.file && line.range().contains(&it.span.start()))
+        })
     }
 }
 
@@ -66,102 +172,4 @@ impl From<Finding> for Raised {
     fn from(finding: Finding) -> Self {
         Self { finding, test: None, role: None, is_firm: false }
     }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Project {
-    /// The keys of `keys/project.yaml`.
-    pub keys: Map,
-    pub releases: Releases,
-}
-
-impl Project {
-    pub fn new(keys: Map) -> Self {
-        let release = keys.get("release").and_then(|node| Release::named(node.value.as_str()?));
-        Self { keys, releases: Releases(release) }
-    }
-
-    pub fn text(&self, key: &str) -> Option<&str> {
-        self.keys.get(key)?.value.as_str()
-    }
-}
-
-#[derive(Debug)]
-pub struct Model {
-    pub name: Text,
-    pub path: Text,
-    /// The keys of `keys/model.yaml`, with those read from `hf_config`.
-    pub facts: Map,
-    /// The format of its weights: none if unknown, several if a file states only a precision.
-    pub quants: Vec<&'static Quant>,
-}
-
-impl Model {
-    pub fn settings(&self) -> Settings<'_> {
-        Settings::of(&self.facts)
-    }
-
-    pub fn quant(&self) -> Option<Setting<'_, &str>> {
-        self.settings().text("quant")
-    }
-
-    /// Whether it is a mixture of experts, if that is known.
-    pub fn is_moe(&self) -> Option<bool> {
-        self.settings().int("experts").map(|experts| experts.value > 0)
-    }
-
-    pub fn is_mla(&self) -> Option<bool> {
-        self.settings().text("attention").map(|attention| attention.value == "mla")
-    }
-}
-
-/// One parametrized pytest function.
-#[derive(Debug)]
-pub struct Suite {
-    pub name: Text,
-    pub function: Text,
-    pub arguments: Vec<Text>,
-    pub params: Vec<Param>,
-}
-
-#[derive(Debug)]
-pub struct Param {
-    pub name: Text,
-    pub span: Span,
-    /// Unknown for a default that is null or depends on the test.
-    pub kind: Option<ParamKind>,
-    /// Declared by its type, without a default.
-    pub is_required: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ParamKind {
-    Int,
-    Float,
-    String,
-    Bool,
-}
-
-impl ParamKind {
-    pub const NAMES: [(&str, Self); 4] = [
-        ("int", Self::Int),
-        ("float", Self::Float),
-        ("string", Self::String),
-        ("bool", Self::Bool),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize].0
-    }
-}
-
-/// The loop variables around a test, outermost first.
-pub type LoopValues = Arc<[(Text, crate::value::Value)]>;
-
-/// `tp = 4, moe = "TRITON"`.
-pub fn describe_loop(values: &[(Text, crate::value::Value)]) -> String {
-    crate::words::joined(
-        values.iter().map(|(name, value)| format!("{name} = {}", value.brief())),
-        ", ",
-    )
 }

@@ -11,6 +11,21 @@ pub fn function_of(node_id: &str) -> &str {
     node_id.split('[').next().unwrap_or(node_id)
 }
 
+/// The Python file that an ID names, if its function is one of that file's own. The harness makes
+/// the cases of unit tests and of `test_perf.py` from the lists.
+pub fn module_of(node_id: &str) -> Option<&str> {
+    // IDs are too short to repay the searchers of `str`.
+    let path = &node_id[..node_id.as_bytes().windows(2).position(|pair| pair == b"::")?];
+    let mut parts = path.as_bytes().split(|&byte| byte == b'/');
+    let is_inside = !path.contains('[') && parts.all(|it| !matches!(it, b"" | b"." | b".."));
+    (path.ends_with(".py") && is_inside && !is_made_from_lists(node_id)).then_some(path)
+}
+
+/// Whether the harness makes the test from the line that names it.
+pub fn is_made_from_lists(node_id: &str) -> bool {
+    node_id.starts_with("unittest/") || node_id.starts_with("perf/test_perf.py")
+}
+
 /// Why no line can carry `text`, whether as part of a name or as a reason.
 pub fn unfit_for_a_line(text: &str) -> Option<String> {
     if let Some(character) = text.chars().find(|&c| c.is_control() || c.is_whitespace() && c != ' ')

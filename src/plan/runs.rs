@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Plan, Stage};
+use super::lists::{ListFile, Stage};
+use super::test::Test;
 use crate::source::Sources;
 use crate::value::Text;
 
@@ -17,27 +18,29 @@ pub struct Run {
 pub struct Runs(BTreeMap<Text, BTreeSet<Run>>);
 
 impl Runs {
-    pub fn add(&mut self, plan: &Plan, sources: &Sources) {
+    pub(super) fn of_all(tests: &[Test], list_files: &[ListFile], sources: &Sources) -> Self {
+        let mut all = Self::default();
         let short = |path: &str| -> Text {
             path.rmatch_indices(['/', '\\']).nth(1).map_or(path, |(at, _)| &path[at + 1..]).into()
         };
-        for test in &plan.tests {
+        for test in tests {
             for id in &test.node_ids {
                 let runs = test
-                    .lists(plan)
+                    .lists()
                     .map(|(list, _)| Run { stage: list.stage(), list: short(&list.file) });
-                self.0.entry(id.text.clone()).or_default().extend(runs);
+                all.0.entry(id.text.clone()).or_default().extend(runs);
             }
         }
-        for file in &plan.list_files {
+        for file in list_files {
             let list = short(&sources[file.file].path.to_string_lossy());
             for entry in &file.entries {
-                self.0
+                all.0
                     .entry(entry.name.clone())
                     .or_default()
                     .insert(Run { stage: file.blocks[entry.block].1, list: list.clone() });
             }
         }
+        all
     }
 
     pub fn of(&self, node_id: &str) -> &BTreeSet<Run> {

@@ -1,37 +1,54 @@
 //! One test: a config, and how pytest and CI come to run it.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use super::{List, LoopValues, Model, Plan};
-use crate::engine::hardware::{Gpu, GpuSet, NamedMark};
-use crate::engine::options::{self, Table};
-use crate::engine::support::{self, Kernels, Moe};
-use crate::engine::{Effective, Releases, Setting, Settings};
+use rustc_hash::FxHashSet;
+
+use super::field::{Kind, ListName};
+use super::format::{Cluster, Format};
+use super::keys::{TestKeys, Workload};
+use super::lists::List;
+use super::project::{Model, Project, Suite};
+use super::python::Binding;
+use super::role::{Peer, Role, Worker};
+use crate::engine::hardware::GpuSet;
+use crate::engine::{Effective, Engine, Setting, Settings};
 use crate::source::Span;
-use crate::value::{Declared, Key, Map, Node, Origin, Patch, Text, Value};
+use crate::value::{Key, Map, Node, Patch, Text, Value};
+use crate::words::joined;
 
 #[derive(Debug)]
 pub struct Test {
     pub name: Text,
-    /// Its name in a spec, or the top of its file.
+    /// Its name in a spec, or its place in its file.
     pub span: Span,
+    pub origin: TestOrigin,
+    pub engine: Engine,
     pub loop_values: Option<LoopValues>,
     /// False if an error cost it statements, so that what it lacks proves nothing.
     pub is_whole: bool,
-    pub format: Format,
+    pub format: &'static Format,
     pub model: Option<Arc<Model>>,
+    /// Its suite's position in its project.
     pub suite: Option<usize>,
-    /// The final values of the keys in `keys/test.yaml`.
-    pub keys: Map,
+    pub keys: TestKeys,
+    pub workload: Workload,
+    /// Further loads that a hand-written file puts on the same workers.
+    pub more_workloads: Vec<Workload>,
     /// What the workers inherit.
     pub server: Arc<Map>,
     pub workers: Vec<Worker>,
+    /// Whether it is one worker's options alone, to which an unseen command line adds.
+    pub has_command_line: bool,
+    pub peer: Option<Box<Peer>>,
     pub extra: Patch,
-    /// For multi-node formats, the whole file and what it says about resources.
+    /// For a format with a launcher, the whole file and what it says about resources.
     pub cluster: Option<Box<Cluster>>,
     /// The GPU types that it is meant for: as written, or else all that can run it.
     pub gpus: GpuSet,
     pub node_ids: Vec<NodeId>,
+    /// Those of its node IDs whose functions the Python at hand has.
+    pub bindings: Vec<Binding>,
     /// The config's path under the configs folder.
     pub file: Text,
     pub allows: Vec<Allow>,
@@ -39,31 +56,34 @@ pub struct Test {
     pub discarded: Vec<(Option<Role>, Map)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Role {
-    Context,
-    Generation,
-    Aggregated,
+#[derive(Clone, Debug)]
+pub enum TestOrigin {
+    /// A block in the specs of this project.
+    Spec(Arc<Project>),
+    /// A config that a person wrote.
+    File(Arc<Document>),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Format {
-    #[default]
-    Disagg,
-    PerfSanity,
-    SrtSlurm,
+/// What a hand-written file says for one test.
+#[derive(Debug, Default)]
+pub struct Document {
+    pub root: Map,
+    /// Which of the file's tests it is, if the file is of a kind that holds several.
+    pub part: Option<Text>,
+    pub file: Arc<WholeFile>,
 }
 
-#[derive(Debug)]
-pub struct Worker {
-    pub role: Role,
-    /// Engine options, and `num_instances`.
-    pub options: Arc<Map>,
-    pub env: Option<Arc<Map>>,
-    /// Where to point when something is missing from the role.
-    pub span: Span,
-    /// False for a role that the file leaves out, which starts one default worker all the same.
-    pub is_written: bool,
+/// A hand-written YAML file, which its tests share.
+#[derive(Clone, Debug, Default)]
+pub struct WholeFile {
+    pub root: Map,
+    pub comments: Vec<Span>,
+    /// Whether a build wrote it, though the specs are not at hand. Its fixes belong in those.
+    pub is_generated: bool,
+    /// Whether it has tests that were not read, any of which might use a line of the others.
+    pub has_gaps: bool,
+    /// The keys that some test deletes from what the tests share.
+    pub deleted: FxHashSet<Key>,
 }
 
 #[derive(Clone, Debug)]
@@ -79,155 +99,116 @@ pub struct Allow {
     pub span: Span,
 }
 
-/// A multi-node file, whether hand-written or derived.
-#[derive(Debug)]
-pub struct Cluster {
-    pub document: Map,
-    /// The sections besides worker options, which `sections` describes.
-    pub sections: &'static Table,
-    pub contradictions: Vec<Contradiction>,
-    /// Nodes in all, as the launcher counts them.
-    pub nodes: Option<i64>,
-    /// Texts such as `{tp}`, which the launcher replaces with values of any type.
-    pub placeholders: Vec<String>,
-    /// Whether the launcher leaves the context workers out.
-    pub is_generation_only: bool,
-}
+/// The loop variables around a test, outermost first.
+pub type LoopValues = Arc<[(Text, Value)]>;
 
-/// Something that a multi-node file states, and that its roles do not bear out.
-#[derive(Debug)]
-pub struct Contradiction {
-    pub role: Option<Role>,
-    /// False for what is only wasteful.
-    pub breaks_the_run: bool,
-    pub stated: Origin,
-    pub message: String,
-    pub against: Vec<(Origin, String)>,
-    pub cure: String,
-}
-
-/// A pytest mark.
-#[derive(Clone, Debug)]
-pub struct Mark {
-    pub name: Text,
-    pub argument: Option<Value>,
-    pub named: Option<&'static NamedMark>,
-}
-
-impl Role {
-    pub const ALL: [Self; 3] = [Self::Context, Self::Generation, Self::Aggregated];
-
-    pub fn name(self) -> &'static str {
-        ["context", "generation", "aggregated"][self as usize]
-    }
-
-    pub fn key(self) -> Key {
-        static KEYS: LazyLock<[Key; 3]> =
-            LazyLock::new(|| Role::ALL.map(|role| role.name().into()));
-        KEYS[self as usize]
-    }
-
-    /// As in file names.
-    pub fn abbreviation(self) -> &'static str {
-        ["ctx", "gen", "agg"][self as usize]
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|role| role.name() == name)
-    }
-
-    pub fn prefills(self) -> bool {
-        self != Self::Generation
-    }
-
-    pub fn decodes(self) -> bool {
-        self != Self::Context
-    }
-
-    /// `ctxtp2pp2`: this role's part of a topology, from its tp, pp, cp and ep.
-    pub fn topology(self, [tp, pp, cp, ep]: [i64; 4]) -> String {
-        let others = [("pp", pp), ("cp", cp), ("ep", ep)].into_iter().filter(|&(_, size)| size > 1);
-        let others: String = others.map(|(name, size)| format!("{name}{size}")).collect();
-        format!("{}tp{tp}{others}", self.abbreviation())
-    }
-}
-
-impl Format {
-    pub const ALL: [Self; 3] = [Self::Disagg, Self::PerfSanity, Self::SrtSlurm];
-
-    pub fn name(self) -> &'static str {
-        ["disagg", "perf-sanity", "srt-slurm"][self as usize]
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|format| format.name() == name)
-    }
-
-    pub fn is_multi_node(self) -> bool {
-        self != Self::Disagg
-    }
-
-    pub fn can_aggregate(self) -> bool {
-        self == Self::SrtSlurm
-    }
-
-    /// Whether its variables are one string, so that their order is part of the data.
-    pub fn shows_order_of_env(self) -> bool {
-        self == Self::PerfSanity
-    }
-
-    /// The keys that a role may hold.
-    pub fn role_options(self) -> &'static Table {
-        if self.is_multi_node() { &options::MULTI_NODE_ROLE } else { &options::ROLE }
-    }
-}
-
-impl Worker {
-    pub fn instances(&self) -> Option<Setting<'_, i64>> {
-        let settings = Settings::of(&self.options);
-        let written = || settings.int("num_instances").filter(|count| count.value >= 0);
-        if settings.lacks("num_instances") { Some(Setting::default(1)) } else { written() }
-    }
-
-    pub fn is_running(&self) -> bool {
-        self.instances().is_none_or(|count| count.value > 0)
-    }
-
-    pub fn env(&self) -> &Map {
-        self.env.as_deref().unwrap_or(Map::EMPTY)
-    }
+/// `tp = 4, moe = "TRITON"`.
+pub fn describe_loop(values: &[(Text, Value)]) -> String {
+    joined(values.iter().map(|(name, value)| format!("{name} = {}", value.brief())), ", ")
 }
 
 impl Test {
     /// A test with nothing in it, for a reader to fill.
-    pub fn new(name: Text, span: Span, format: Format) -> Self {
+    pub fn new(name: Text, span: Span, format: &'static Format, origin: TestOrigin) -> Self {
         Self {
             file: name.clone(),
             name,
             span,
+            engine: match &origin {
+                TestOrigin::Spec(project) => {
+                    Engine { releases: project.releases, ..Engine::default() }
+                }
+                TestOrigin::File(_) => Engine::default(),
+            },
+            origin,
             loop_values: None,
             is_whole: true,
             format,
             model: None,
             suite: None,
-            keys: Map::default(),
+            keys: TestKeys::default(),
+            workload: Workload::default(),
+            more_workloads: Vec::new(),
             server: Arc::default(),
             workers: Vec::new(),
+            has_command_line: false,
+            peer: None,
             extra: Patch::default(),
             cluster: None,
             gpus: GpuSet::default(),
             node_ids: Vec::new(),
+            bindings: Vec::new(),
             allows: Vec::new(),
             discarded: Vec::new(),
         }
     }
 
-    pub fn settings(&self) -> Settings<'_> {
-        Settings::of(&self.keys)
+    pub fn set_keys(&mut self, keys: Map) {
+        self.keys = TestKeys::read(keys);
+        self.workload = Workload::read(self.keys.workload.map().clone());
+    }
+
+    pub fn workloads(&self) -> impl Iterator<Item = &Workload> {
+        std::iter::once(&self.workload).chain(&self.more_workloads)
+    }
+
+    pub fn longest_prompt(&self) -> Option<Setting<'_, i64>> {
+        self.workloads().filter_map(|it| it.input_tokens.setting()).max_by_key(|it| it.value)
+    }
+
+    pub fn project(&self) -> Option<&Project> {
+        match &self.origin {
+            TestOrigin::Spec(project) => Some(project),
+            TestOrigin::File(_) => None,
+        }
+    }
+
+    /// Its file as it was read, if a person wrote that.
+    pub fn document(&self) -> Option<&Document> {
+        match &self.origin {
+            TestOrigin::File(document) => Some(document),
+            TestOrigin::Spec(_) => None,
+        }
+    }
+
+    /// Its name within a hand-written file that may hold other tests.
+    pub fn part(&self) -> Option<&Text> {
+        self.document()?.part.as_ref()
+    }
+
+    pub fn is_hand_written(&self) -> bool {
+        self.document().is_some()
+    }
+
+    pub fn suite(&self) -> Option<&Suite> {
+        self.project()?.suites.get(self.suite?)
+    }
+
+    /// The lists that its spec puts it in, each with the item that names it.
+    pub fn lists(&self) -> impl Iterator<Item = (&List, &Node)> + Clone {
+        self.keys.lists.items().iter().filter_map(|item| {
+            Some((self.project()?.lists.get(ListName::read(&item.value)?)?, item))
+        })
     }
 
     pub fn settings_of<'a>(&'a self, worker: &'a Worker) -> Settings<'a> {
-        Settings { own: &worker.options, inherited: &self.server }
+        Settings {
+            own: &worker.options,
+            inherited: &self.server,
+            has_command_line: self.has_command_line,
+        }
+    }
+
+    /// Options with a transceiver may be for either role, unless their name tells.
+    pub fn known_role(&self, worker: &Worker) -> Option<Role> {
+        let is_open = self.has_command_line
+            && worker.role == Role::Aggregated
+            && worker.options.get("cache_transceiver_config").is_some();
+        (!is_open).then_some(worker.role)
+    }
+
+    pub fn effective<'a>(&'a self, worker: &'a Worker) -> Effective<'a> {
+        Effective::new(self.settings_of(worker), self.engine.releases)
     }
 
     pub fn running(&self) -> impl Iterator<Item = &Worker> + Clone {
@@ -240,69 +221,85 @@ impl Test {
 
     /// GPUs of one instance of `worker`.
     pub fn gpus_each(&self, worker: &Worker) -> Option<i64> {
-        let settings = self.settings_of(worker);
-        let sizes = ["tensor_parallel_size", "pipeline_parallel_size", "context_parallel_size"];
-        sizes.into_iter().try_fold(1_i64, |gpus, size| {
-            Some(gpus.saturating_mul(settings.count_or(size, 1)?.value))
-        })
+        self.settings_of(worker).gpus()
     }
 
     /// GPUs that the workers use together.
     pub fn gpus_used(&self) -> Option<i64> {
         self.running().try_fold(0_i64, |sum, worker| {
-            Some(
-                sum.saturating_add(
-                    worker.instances()?.value.saturating_mul(self.gpus_each(worker)?),
-                ),
-            )
+            let of_role = worker.instances()?.value.saturating_mul(self.gpus_each(worker)?);
+            Some(sum.saturating_add(of_role))
         })
+    }
+
+    /// The lines that make its workers use more GPUs than one for each role.
+    pub fn sizes(&self) -> impl Iterator<Item = Setting<'_, i64>> {
+        let of_worker = |worker| {
+            let sizes = Settings::PARALLEL_SIZES.map(|size| self.settings_of(worker).count(size));
+            sizes.into_iter().chain([worker.instances()]).flatten()
+        };
+        self.running().flat_map(of_worker).filter(|size| size.value > 1)
     }
 
     /// GPUs that the test asks for.
     pub fn gpu_count(&self) -> Option<i64> {
-        self.settings().count("gpu_count").map(|count| count.value).or_else(|| self.gpus_used())
+        self.keys.gpu_count.get().or_else(|| self.gpus_used())
     }
 
-    pub fn timeout_minutes(&self) -> Option<i64> {
-        self.settings().count("timeout_minutes").map(|minutes| minutes.value)
+    /// The models that its pytest cases load in place of the one that its config names.
+    pub fn launched_models(&self) -> impl Iterator<Item = Setting<'_, &str>> + Clone {
+        let cases = self.bindings.iter().filter(|_| self.is_hand_written()).flat_map(|it| &it.case);
+        let models = cases.filter_map(|case| case.launch()?.model.as_ref());
+        models.filter_map(|node| Some(Setting { value: node.value.as_str()?, node: Some(node) }))
     }
 
     pub fn topology(&self) -> String {
-        let parts = self.workers.iter().map(|worker| {
-            let settings = self.settings_of(worker);
-            let sizes = [
-                "tensor_parallel_size",
-                "pipeline_parallel_size",
-                "context_parallel_size",
-                "moe_expert_parallel_size",
-            ];
-            worker
-                .role
-                .topology(sizes.map(|size| settings.count(size).map_or(1, |size| size.value)))
-        });
-        crate::words::joined(parts, "_")
+        joined(self.workers.iter().map(|worker| self.topology_of(worker)), "_")
     }
 
-    /// The lists that run it, each with the item that names it.
-    pub fn lists<'a>(
-        &'a self,
-        plan: &'a Plan,
-    ) -> impl Iterator<Item = (&'a List, &'a Node)> + Clone {
-        let items =
-            self.keys.get("lists").and_then(|node| node.value.as_list()).unwrap_or_default();
-        items.iter().filter_map(|item| match &item.value {
-            Value::Declared(declared) => match **declared {
-                Declared::List { index, .. } => Some((plan.lists.get(index)?, item)),
-                Declared::Model { .. } => None,
-            },
-            _ => None,
-        })
+    pub fn topology_of(&self, worker: &Worker) -> String {
+        let [tp, pp, cp] = Settings::PARALLEL_SIZES;
+        let size = |name| self.settings_of(worker).count(name).map_or(1, |size| size.value);
+        match self.has_command_line && self.settings_of(worker).count(tp).is_none() {
+            true => format!("{}tp?", worker.role.abbreviation()),
+            false => worker.role.topology([tp, pp, cp, "moe_expert_parallel_size"].map(size)),
+        }
     }
 
     /// The model's variables, then the test's.
     pub fn env(&self) -> Map {
-        let of_model = self.model.iter().flat_map(|model| model.facts.section("env").iter());
-        of_model.chain(self.keys.section("env").iter()).cloned().collect()
+        let of_model = self.model.iter().flat_map(|model| model.facts.env.map().iter());
+        of_model.chain(self.keys.env.map().iter()).cloned().collect()
+    }
+
+    /// An environment variable of a worker, where the test sets it.
+    pub fn variable<'a>(&'a self, worker: &'a Worker, name: &str) -> Option<&'a str> {
+        self.variable_node(worker, name)?.value.as_str()
+    }
+
+    /// The line that gives a worker this variable.
+    pub fn variable_node<'a>(&'a self, worker: &'a Worker, name: &str) -> Option<&'a Node> {
+        let overrides = self.settings_of(worker).node("env_overrides");
+        let maps = [
+            overrides.and_then(|node| node.value.as_map()),
+            Some(worker.env()),
+            Some(self.keys.env.map()),
+            self.model.as_ref().map(|model| model.facts.env.map()),
+        ];
+        maps.into_iter().flatten().find_map(|map| map.get(name))
+    }
+
+    /// The backend of a worker's transceiver, with `DEFAULT` resolved as the engine does.
+    pub fn transceiver<'a>(&'a self, worker: &'a Worker) -> Option<Setting<'a, &'a str>> {
+        const BACKENDS: [&str; 4] = ["NIXL", "UCX", "MOONCAKE", "MPI"];
+        let backend = self.settings_of(worker).text("cache_transceiver_config.backend")?;
+        if backend.value != "DEFAULT" {
+            return BACKENDS.contains(&backend.value).then_some(backend);
+        }
+        let is_chosen = |name: &&str| {
+            self.variable(worker, &["TRTLLM_USE_", name, "_KVCACHE"].concat()) == Some("1")
+        };
+        Some(backend.with(BACKENDS.into_iter().find(is_chosen).unwrap_or("NIXL")))
     }
 
     /// The draft checkpoint that a worker names.
@@ -314,99 +311,13 @@ impl Test {
             .or_else(|| settings.text("speculative_config.speculative_model_dir"))
     }
 
-    /// Sets [`Self::gpus`] from what is written, or else from what can run the test.
-    pub fn derive_gpus(&mut self, releases: Releases) {
-        if let Some(written) = self.keys.get("gpus") {
-            let named = |item: &Node| Gpu::named(item.value.as_str()?);
-            let named: Vec<_> = written.one_or_many().iter().filter_map(named).collect();
-            self.gpus = GpuSet::such_that(|gpu| named.contains(&gpu));
-            return;
-        }
-        let able = self.gpus_able(releases, true);
-        // Where no GPU fits the backend a rule says so; the format still narrows the marks.
-        self.gpus = if able.is_empty() { self.gpus_able(releases, false) } else { able };
-    }
-
-    /// The GPU types that run its weights and KV cache and, with `backend`, its MoE backend.
-    pub fn gpus_able(&self, releases: Releases, backend: bool) -> GpuSet {
-        let quants = self.model.as_ref().map_or(&[][..], |model| &model.quants);
-        let is_moe = self.model.as_ref().and_then(|model| model.is_moe());
-        self.running().fold(GpuSet::all(), |able, worker| {
-            let settings = self.settings_of(worker);
-            let cache = self.kv_type(settings);
-            let kernels = (!quants.is_empty()).then(|| Kernels::of(settings, releases));
-            able.keeping(|sm| {
-                let weights_run = |kernels: &Kernels| {
-                    let needs_backend =
-                        backend && is_moe.unwrap_or(matches!(kernels.moe, Moe::Named(_)));
-                    quants.iter().any(|quant| {
-                        quant.runs_on(sm, is_moe == Some(true), kernels)
-                            && (!needs_backend || quant.moe_runs_on(sm, kernels))
-                    })
-                };
-                cache.is_none_or(|cache| support::kv_cache_runs_on(cache.value, sm))
-                    && kernels.as_ref().is_none_or(weights_run)
-            })
-        })
-    }
-
     /// The KV cache type of a worker, with `auto` resolved against the checkpoint if that is known.
     pub fn kv_type<'a>(&'a self, worker: Settings<'a>) -> Option<Setting<'a, &'a str>> {
         let written = worker.text_or("kv_cache_config.dtype", "auto")?;
         if written.value.eq_ignore_ascii_case("auto") {
-            self.model.as_ref()?.settings().text("kv_quant")
+            self.model.as_ref()?.facts.kv_quant.setting()
         } else {
             Some(written)
-        }
-    }
-
-    /// The derived marks, then the written ones.
-    pub fn marks(&self, releases: Releases) -> Vec<Mark> {
-        let plain = |name: &str, number: i64| Mark {
-            name: name.into(),
-            argument: Some(number.into()),
-            named: None,
-        };
-        let mut marks = Vec::new();
-        marks.extend(self.gpu_count().map(|count| plain("skip_less_device", count)));
-        let architecture = NamedMark::narrowest(self.gpus, releases);
-        marks.extend(architecture.map(|mark| Mark {
-            name: mark.name.as_str().into(),
-            argument: None,
-            named: Some(mark),
-        }));
-        marks.extend(
-            self.timeout_minutes()
-                .filter(|_| self.suite.is_some())
-                .map(|minutes| plain("timeout", minutes * 60)),
-        );
-        for (name, node) in self.keys.section("marks").iter() {
-            let name = name.as_str();
-            if node.value.as_bool() != Some(false) && marks.iter().all(|mark| mark.name != name) {
-                let argument = node.value.as_bool().is_none().then(|| node.value.clone());
-                marks.push(Mark { name: name.into(), argument, named: NamedMark::named(name) });
-            }
-        }
-        marks
-    }
-
-    /// The mark that skips the test on GPUs of this SM version.
-    pub fn mark_excluding(&self, sm: u32, releases: Releases) -> Option<Mark> {
-        self.marks(releases)
-            .into_iter()
-            .find(|mark| mark.named.is_some_and(|named| !named.admits(sm)))
-    }
-
-    pub fn effective<'a>(&'a self, worker: &'a Worker, releases: Releases) -> Effective<'a> {
-        Effective::new(self.settings_of(worker), releases)
-    }
-}
-
-impl std::fmt::Display for Mark {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match &self.argument {
-            Some(argument) => write!(out, "{}({argument})", self.name),
-            None => out.write_str(&self.name),
         }
     }
 }

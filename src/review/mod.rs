@@ -1,14 +1,42 @@
-//! A project by its meaning: what each test covers and costs, and what a change does to that.
+//! A checkout by its meaning: what each test covers and costs, and what a change does to that.
 
+mod case;
+mod case_changes;
 mod comparison;
+mod coverage;
+mod criterion;
+mod feasibility;
+mod features;
+mod files;
+mod grid;
+mod in_force;
+mod lines;
+mod listing;
+mod membership;
+mod mention;
 mod overview;
 mod page;
+mod pairing;
+mod placement;
 mod show;
+mod show_case;
+mod stage_name;
+mod stages;
 mod summary;
+mod tracing;
+mod value_changes;
 mod values;
 
+pub use case::Case;
 pub use comparison::Comparison;
+pub use criterion::Criterion;
+pub use files::unreadable;
+pub use listing::ListedTest;
+pub use membership::Membership;
+pub use mention::Mention;
 pub use overview::{Overview, Profile};
-pub use page::page;
-pub use show::show;
+pub use page::{is_page, page};
+pub use show::{Section, show_case, show_test};
+pub use show_case::pytest_command;
+pub use stage_name::StageName;
 pub use summary::{human, markdown};

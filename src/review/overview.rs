@@ -1,13 +1,19 @@
 //! Each test with what it covers, where it runs and what waives it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
-use serde_json::json;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engine::hardware::{self, Gpu, GpuSet};
-use crate::engine::support::{Kernels, Moe};
-use crate::plan::{List, Plan, Runs, Test, Waiver};
+use super::features::{Feature, Kind, features, model_path};
+use super::placement::{Listings, Placement};
+use super::tracing::Tracing;
+use crate::engine::hardware::{Gpu, GpuSet};
+use crate::plan::python::TestFile;
+use crate::plan::{List, Mark, Marks, Plan, Runs, Test, Waiver};
 use crate::source::Sources;
+use crate::words::joined;
+use crate::workspace::{Checkout, paths};
 
 /// What CI allows a test that has no timeout of its own.
 const DEFAULT_TIMEOUT_MINUTES: i64 = 60;
@@ -17,74 +23,69 @@ pub struct Overview<'a> {
     pub sources: &'a Sources,
     pub runs: Runs,
     pub tests: Vec<Profile<'a>>,
+    /// Whether files that people wrote were asked for, besides any specs.
+    pub has_hand_written: bool,
+    /// For each node ID, the position of its test.
+    positions: FxHashMap<&'a str, usize>,
 }
 
 /// One test in outline.
 pub struct Profile<'a> {
     pub test: &'a Test,
+    /// The test's name, or if another has the same, that with its place.
+    pub name: String,
+    /// The absolute path of its config.
+    pub config: PathBuf,
     /// The lists that the specs put it in, then the files that name it by hand.
     pub lists: Vec<String>,
     pub waivers: Vec<&'a Waiver>,
     pub features: BTreeSet<Feature>,
-    /// The GPU types on which some list runs it, and those of them on which no waiver stops that.
-    pub listed_on: GpuSet,
+    pub placements: Vec<Placement>,
+    /// The GPU types on which some list may run it, and no waiver stops that.
     pub live_on: GpuSet,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Feature {
-    pub kind: Kind,
-    pub value: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    Model,
-    Quantization,
-    Parallelism,
-    MoeBackend,
-    Speculation,
-    Transceiver,
-    Gpu,
-}
-
-impl Kind {
-    pub fn name(self) -> &'static str {
-        ["model", "quantization", "parallelism", "MoE backend", "speculation", "transceiver", "GPU"]
-            [self as usize]
-    }
+    /// Whether it is known what runs it. For a hand-written config that takes the Python and the lists.
+    pub is_traced: bool,
 }
 
 impl<'a> Overview<'a> {
-    pub fn new(plan: &'a Plan, sources: &'a Sources) -> Self {
-        let mut runs = Runs::default();
-        runs.add(plan, sources);
+    pub fn new(checkout: &'a Checkout) -> Self {
+        let Checkout { plan, sources, .. } = checkout;
+        let runs = plan.runs(sources);
         let mut waivers: BTreeMap<&str, Vec<&Waiver>> = BTreeMap::new();
         plan.all_waivers().for_each(|waiver| waivers.entry(&waiver.name).or_default().push(waiver));
-        let tests =
-            plan.tests.iter().map(|test| Profile::new(plan, test, &runs, &waivers)).collect();
-        Self { plan, sources, runs, tests }
+        let listings = Listings::of(plan);
+        let tracing = Tracing::of(plan, sources);
+        let profile = |test| {
+            Profile::new(test, checkout.config_path(test), &runs, &listings, &waivers, &tracing)
+        };
+        let mut tests: Vec<_> = plan.tests.iter().map(profile).collect();
+        // Between an import and its build, a config and the spec that will take it over are one test.
+        let of_specs = tests.iter().filter(|it| !it.test.is_hand_written());
+        let built: BTreeSet<_> = of_specs.map(|it| it.config.clone()).collect();
+        tests.retain(|it| !it.test.is_hand_written() || !built.contains(&it.config));
+        tell_namesakes_apart(&mut tests, checkout);
+        let positions = positions_by_id(&tests);
+        Self { plan, sources, runs, tests, has_hand_written: checkout.files > 0, positions }
     }
 
-    /// For each feature, the tests that run it and are not waived.
-    pub fn coverage(&self) -> BTreeMap<Feature, Vec<&'a str>> {
-        let mut coverage: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for profile in self.tests.iter().filter(|profile| !profile.live_on.is_empty()) {
-            for feature in profile.features_on(profile.live_on) {
-                coverage.entry(feature).or_default().push(profile.test.name.as_str());
-            }
-        }
-        coverage
+    /// Whether some Python file of the tests is beyond reading.
+    pub fn lacks_python(&self) -> bool {
+        let mut files = self.plan.python.folders.iter().flat_map(|folder| folder.files.values());
+        files.any(|file| matches!(file, TestFile::Unreadable))
+    }
+
+    /// The test whose config a pytest case starts.
+    pub fn test_of(&self, id: &str) -> Option<&Profile<'a>> {
+        Some(&self.tests[*self.positions.get(id)?])
     }
 
     /// For each list, the GPU-hours that it takes if every test runs to its timeout, waived or not.
-    pub fn gpu_hours(&self) -> BTreeMap<&'a str, f64> {
+    pub fn gpu_hours(&self, is_counted: impl Fn(&Profile) -> bool) -> BTreeMap<&'a str, f64> {
         let mut minutes: BTreeMap<_, _> =
-            self.plan.lists.iter().map(|list| (list.name.as_str(), 0.0)).collect();
-        for test in &self.plan.tests {
-            let each = test.gpu_count().unwrap_or(0) as f64
-                * test.timeout_minutes().unwrap_or(DEFAULT_TIMEOUT_MINUTES) as f64;
-            test.lists(self.plan).for_each(|(list, _)| {
+            self.plan.lists().map(|list| (list.name.as_str(), 0.0)).collect();
+        for Profile { test, .. } in self.tests.iter().filter(|profile| is_counted(profile)) {
+            let each = test.gpu_count().unwrap_or(0) as f64 * timeout_minutes(test);
+            test.lists().for_each(|(list, _)| {
                 *minutes.entry(&list.name).or_default() += each * test.node_ids.len() as f64
             });
         }
@@ -95,129 +96,171 @@ impl<'a> Overview<'a> {
     }
 }
 
+/// Its spec's, unless a mark in the Python wins over that.
+fn timeout_minutes(test: &Test) -> f64 {
+    if test.applies_timeout() {
+        return test.keys.timeout_minutes.get().unwrap_or(DEFAULT_TIMEOUT_MINUTES) as f64;
+    }
+    let marks = Marks::from(test.marks_in_force());
+    let seconds = marks.closest(Mark::TIMEOUT).and_then(Mark::number);
+    seconds.unwrap_or(DEFAULT_TIMEOUT_MINUTES * 60) as f64 / 60.0
+}
+
+/// A spec that states an ID wins over the tests whose configs that case merely starts.
+fn positions_by_id<'a>(tests: &[Profile<'a>]) -> FxHashMap<&'a str, usize> {
+    let all = tests.iter().enumerate().rev();
+    let started = all.clone().flat_map(|(at, it)| it.ids().map(move |id| (id, at)));
+    let of_specs = all.filter(|(_, it)| !it.test.is_hand_written());
+    let stated =
+        of_specs.flat_map(|(at, it)| it.test.node_ids.iter().map(move |id| (id.text.as_str(), at)));
+    started.chain(stated).collect()
+}
+
+/// A config then goes by its path. A test of specs yields only to one of another project.
+fn tell_namesakes_apart(tests: &mut [Profile], checkout: &Checkout) {
+    let mut bearers: FxHashMap<&str, Vec<&Test>> = FxHashMap::default();
+    tests.iter().for_each(|it| bearers.entry(&it.test.name).or_default().push(it.test));
+    let project = |test: &Test| checkout.plan.owners.get(&test.span.file);
+    for profile in tests {
+        let namesakes = &bearers[profile.test.name.as_str()];
+        match project(profile.test) {
+            None if namesakes.len() > 1 => profile.name = profile.address(),
+            Some(own)
+                if namesakes.iter().any(|it| project(it).is_some_and(|other| other != own)) =>
+            {
+                let folder = paths::shown(&checkout.projects[*own].path);
+                profile.name = format!("{folder}:{}", profile.name);
+            }
+            _ => {}
+        }
+    }
+}
+
 impl<'a> Profile<'a> {
     fn new(
-        plan: &'a Plan,
         test: &'a Test,
+        config: PathBuf,
         runs: &Runs,
+        listings: &Listings,
         waivers: &BTreeMap<&str, Vec<&'a Waiver>>,
+        tracing: &Tracing,
     ) -> Self {
         let waivers_of = |id: &str| waivers.get(id).into_iter().flatten().copied();
-        let declared: Vec<&List> = test.lists(plan).map(|(list, _)| list).collect();
+        let declared: Vec<&List> = test.lists().map(|(list, _)| list).collect();
         let all_runs =
             test.node_ids.iter().flat_map(|id| runs.of(&id.text)).map(|run| run.list.as_str());
         let by_hand: BTreeSet<&str> = all_runs
             .filter(|file| !declared.iter().any(|list| list.file.ends_with(file)))
             .collect();
-        // A list that names no GPU may run the test on any that it is meant for.
-        let places =
-            || declared.iter().copied().map(Some).chain((!by_hand.is_empty()).then_some(None));
-        let runs_on = |place: Option<&List>, gpu: &Gpu| {
-            place.and_then(List::gpu).map_or(test.gpus.contains(gpu), |only| only == gpu)
-        };
-        let stops = |waiver: &Waiver, place: Option<&List>, gpu: &Gpu| match (
-            place.filter(|list| list.sm().is_some()),
-            waiver.scope.as_deref(),
-        ) {
-            (Some(list), _) => waiver.covers(list),
-            (None, Some(scope)) => {
-                scope == gpu.name
-                    || scope.starts_with("sm") && hardware::scope_sm(scope) == Some(gpu.sm)
-            }
-            (None, None) => true,
-        };
-        let is_live = |place, gpu| {
-            test.node_ids
-                .iter()
-                .any(|id| !waivers_of(&id.text).any(|waiver| stops(waiver, place, gpu)))
-        };
+        let waivers: Vec<_> = test.node_ids.iter().flat_map(|id| waivers_of(&id.text)).collect();
+        let placements = listings.placements(test, &waivers);
+        let is_live = |gpu: &Gpu| placements.iter().any(|placement| placement.live.contains(gpu));
         Self {
+            is_traced: !test.is_hand_written()
+                || !placements.is_empty()
+                || tracing.is_complete_for(test, &config),
             test,
+            name: test.name.to_string(),
+            config,
             lists: declared
                 .iter()
                 .map(|list| list.name.as_str())
                 .chain(by_hand.iter().copied())
                 .map(Into::into)
                 .collect(),
-            waivers: test.node_ids.iter().flat_map(|id| waivers_of(&id.text)).collect(),
-            features: features(plan, test),
-            listed_on: GpuSet::such_that(|gpu| places().any(|place| runs_on(place, gpu))),
-            live_on: GpuSet::such_that(|gpu| {
-                places().any(|place| runs_on(place, gpu) && is_live(place, gpu))
-            }),
+            waivers,
+            features: features(test),
+            live_on: test.gpu_types().such_that(is_live),
+            placements,
         }
     }
 
     /// Its features, with these GPU types among them.
-    pub fn features_on(&self, gpus: GpuSet) -> impl Iterator<Item = Feature> {
+    pub fn features_on(&self, gpus: &GpuSet) -> impl Iterator<Item = Feature> {
         self.features
             .iter()
             .cloned()
             .chain(gpus.names().map(|name| Feature { kind: Kind::Gpu, value: name.into() }))
     }
 
+    /// Its node IDs, then those of other pytest cases that start its config.
+    pub fn ids(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let Test { node_ids, bindings, .. } = self.test;
+        let mut seen = FxHashSet::default();
+        let all = node_ids.iter().map(|it| &it.text).chain(bindings.iter().map(|it| &it.id));
+        all.map(|id| id.as_str()).filter(move |&id| seen.insert(id))
+    }
+
+    /// Whether its features count as covered. They do where it is not known what runs it.
+    pub fn is_live(&self) -> bool {
+        !self.is_traced || !self.live_on.is_empty()
+    }
+
+    /// The marks in force. Only the Python has those of a hand-written config.
+    pub fn marks(&self) -> Vec<Mark> {
+        let is_known = !self.test.is_hand_written() || !self.test.bindings.is_empty();
+        if is_known { self.test.marks_in_force() } else { Vec::new() }
+    }
+
+    /// The GPU types that it is meant for. The marks of its cases narrow those of a hand-written config.
+    pub fn gpus(&self) -> GpuSet {
+        let cases = self.test.bindings.iter().filter(|_| self.test.is_hand_written());
+        let marks: Vec<_> = cases.map(|it| self.test.marks_of(&it.id)).collect();
+        let is_admitted =
+            |sm| marks.is_empty() || marks.iter().any(|it| it.excluding(sm).is_none());
+        self.test.gpus.clone().keeping(is_admitted)
+    }
+
+    /// Its model, or all that its pytest cases load.
+    pub fn models(&self) -> BTreeSet<&'a str> {
+        let launched = self.test.launched_models().map(|model| model.value);
+        launched.chain([self.model()]).filter(|model| !model.is_empty()).collect()
+    }
+
+    /// The model's name, or for lack of one its path; empty if neither is stated.
     pub fn model(&self) -> &'a str {
-        self.test.model.as_ref().map_or("", |model| &model.name)
+        let stated =
+            self.test.model.as_ref().filter(|_| self.test.launched_models().next().is_none());
+        let name = stated.map(|model| model.name.as_str());
+        name.filter(|name| !name.is_empty()).unwrap_or(self.model_path())
+    }
+
+    pub fn model_path(&self) -> &'a str {
+        model_path(self.test).unwrap_or_default()
+    }
+
+    /// Its config: under the configs folder, or if it is hand-written, as messages show it.
+    pub fn file(&self) -> String {
+        match self.test.is_hand_written() {
+            true => paths::shown(&self.config),
+            false => self.test.file.to_string(),
+        }
+    }
+
+    /// Its config's path as messages show it, with its name there if the file may hold other tests.
+    pub fn address(&self) -> String {
+        self.within(&paths::shown(&self.config))
+    }
+
+    /// What tells it from the other tests of `file`.
+    pub fn within(&self, file: &str) -> String {
+        self.test.part().map_or(file.into(), |part| format!("{file}:{part}"))
+    }
+
+    /// Its topology with instances and attention DP, such as `4xctxtp1_gentp4ep4+dp`.
+    pub fn shape(&self) -> String {
+        let parts = self.test.workers.iter().map(|worker| {
+            let instances = worker.instances().map(|it| it.value).filter(|&count| count != 1);
+            let has_dp = self.test.settings_of(worker).enabled("enable_attention_dp").is_some();
+            let times = instances.map_or(String::new(), |count| format!("{count}x"));
+            [times.as_str(), &self.test.topology_of(worker), if has_dp { "+dp" } else { "" }]
+                .concat()
+        });
+        joined(parts, "_")
     }
 
     /// The platforms that it is waived on.
     pub fn waived_on(&self) -> BTreeSet<&'a str> {
         self.waivers.iter().map(|waiver| waiver.place()).collect()
     }
-
-    pub fn to_json(&self) -> serde_json::Value {
-        let test = self.test;
-        let waivers = self.waivers.iter().map(
-            |waiver| json!({ "platform": waiver.place(), "reason": waiver.reason.as_deref() }),
-        );
-        json!({
-            "name": test.name.as_str(),
-            "model": self.model(),
-            "format": test.format.name(),
-            "topology": test.topology(),
-            "gpu_count": test.gpu_count(),
-            "gpus": test.gpus.names().collect::<Vec<_>>(),
-            "node_ids": test.node_ids.iter().map(|id| id.text.as_str()).collect::<Vec<_>>(),
-            "file": test.file.as_str(),
-            "lists": self.lists,
-            "waivers": waivers.collect::<Vec<_>>(),
-        })
-    }
-}
-
-fn features(plan: &Plan, test: &Test) -> BTreeSet<Feature> {
-    let mut features = BTreeSet::new();
-    let mut add = |kind, value: Option<&str>| {
-        features.extend(value.map(|value| Feature { kind, value: value.into() }))
-    };
-    // By path, so that renaming a model in the specs changes nothing.
-    add(Kind::Model, test.model.as_ref().map(|model| model.path.as_str()));
-    add(Kind::Quantization, test.model.as_ref().and_then(|model| Some(model.quant()?.value)));
-    for worker in test.running() {
-        let worker = test.effective(worker, plan.project.releases);
-        for (name, size) in [
-            ("TP", worker.tp),
-            ("PP", worker.pp),
-            ("CP", worker.cp),
-            ("EP", worker.expert_groups()),
-        ] {
-            add(Kind::Parallelism, size.is_some_and(|size| size.value > 1).then_some(name));
-        }
-        add(
-            Kind::Parallelism,
-            worker.attention_dp.is_some_and(|dp| dp.value).then_some("attention DP"),
-        );
-        if let Moe::Named(backend) = Kernels::of(worker.settings, worker.releases).moe {
-            add(Kind::MoeBackend, Some(backend.value));
-        }
-        add(Kind::Speculation, worker.speculation.map(|speculation| speculation.method.value));
-        let transport = worker.settings.text("cache_transceiver_config.backend");
-        add(
-            Kind::Transceiver,
-            transport
-                .map(|backend| if backend.value == "DEFAULT" { "NIXL" } else { backend.value }),
-        );
-        add(Kind::Transceiver, transport.and(worker.runtime()).map(|runtime| runtime.value.name()));
-    }
-    features
 }

@@ -1,74 +1,97 @@
-//! The project as one HTML page that needs no network.
+//! A checkout as one HTML page that needs no network.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use minijinja::value::Serde;
 use minijinja::{Value, context};
 
-use super::overview::{Feature, Kind, Overview, Profile};
+use super::features::Kind;
+use super::grid::{self, Grid};
+use super::overview::{Overview, Profile};
 use crate::emit;
+use crate::source::BOM;
 use crate::words::{count, joined};
 
-/// How many of a model's tests have a feature.
-#[derive(Clone, Copy, Default)]
-struct Cell {
-    running: usize,
-    waived: usize,
+/// How a page starts: today's, and that of the first release, which does not name its maker.
+const OPENINGS: [&str; 2] = [
+    r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="generator" content="tcc report">
+"#,
+    r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<link rel="icon" href="data:,">
+<title>Test coverage</title>
+<style>
+:root { color-scheme: light dark; --page: #fff; --ink: #1c2128; --soft: #59636e; --line: #d8dee4; --accent: #0b62c4;
+"#,
+];
+
+/// Whether tcc wrote this page, whatever line endings git has given it since.
+pub fn is_page(text: &str) -> bool {
+    let lines = text.trim_start_matches(BOM).lines();
+    OPENINGS.iter().any(|opening| lines.clone().take(opening.lines().count()).eq(opening.lines()))
 }
 
-pub fn page(overview: &Overview) -> String {
-    let mut cells: BTreeMap<(&str, Feature), Cell> = BTreeMap::new();
-    let mut columns = BTreeSet::new();
-    for profile in &overview.tests {
-        let live: BTreeSet<Feature> =
-            profile.features_on(profile.live_on).filter(|_| !profile.live_on.is_empty()).collect();
-        columns.extend(
-            profile.features_on(profile.listed_on).filter(|feature| feature.kind != Kind::Model),
-        );
-        for feature in
-            profile.features_on(profile.listed_on).filter(|_| !profile.listed_on.is_empty())
-        {
-            let is_live = live.contains(&feature);
-            let cell = cells.entry((profile.model(), feature)).or_default();
-            *if is_live { &mut cell.running } else { &mut cell.waived } += 1;
-        }
-    }
-    let columns: Vec<Feature> = columns.into_iter().collect();
-    let starts_group =
-        |position: usize| position == 0 || columns[position - 1].kind != columns[position].kind;
-    let models: BTreeSet<&str> = overview.tests.iter().map(Profile::model).collect();
-    let grid = models.iter().map(|&model| {
-        let row = columns.iter().enumerate().map(|(position, feature)| {
-            let cell = cells.get(&(model, feature.clone())).copied();
-            let Cell { running, waived } = cell.unwrap_or_default();
-            let (feature, first) = (feature.value.clone(), starts_group(position));
-            context!(running, waived, feature, first)
-        });
-        context!(model => model.to_owned(), cells => row.collect::<Vec<_>>())
-    });
-    let waived = overview.tests.iter().filter(|profile| !profile.waivers.is_empty()).count();
-    let unlisted = overview.tests.iter().filter(|profile| profile.listed_on.is_empty()).count();
-    let summary = format!(
-        "{} of {}: {waived} with waivers, {unlisted} in no list.",
-        count(overview.tests.len(), "test"),
-        count(models.len(), "model")
-    );
-    let group = |group: &[Feature]| context!(name => group[0].kind.name(), span => group.len());
-    let heading =
-        |at: usize| context!(name => columns[at].value.clone(), first => starts_group(at));
+pub fn page(overview: &Overview, note: Option<&str>) -> String {
+    let grid = Grid::of(&overview.tests);
+    let bugs = bugs(overview);
     let context = context! {
-        summary,
-        groups => columns.chunk_by(|a, b| a.kind == b.kind).map(group).collect::<Vec<_>>(),
-        columns => (0..columns.len()).map(heading).collect::<Vec<_>>(),
-        grid => grid.collect::<Vec<_>>(),
+        summary => summary(overview, grid.rows.iter().filter(|row| !row.model.is_empty()).count()),
+        note => note.map(str::to_owned),
+        by_hand => overview.has_hand_written,
+        has_untraced => overview.tests.iter().any(grid::is_untraced),
+        files => list_files(overview),
+        grid => Serde(&grid),
         lists => hours(overview),
-        bugs => bugs(overview),
+        bug_count => count(bugs.len(), "bug"),
+        bugs,
         tests => overview.tests.iter().map(row).collect::<Vec<_>>(),
     };
     emit::render_html(include_str!("templates/report.html.jinja"), context)
 }
 
+fn summary(overview: &Overview, models: usize) -> String {
+    let tests =
+        |is_counted: fn(&&Profile) -> bool| overview.tests.iter().filter(is_counted).count();
+    let mut parts = Vec::new();
+    if overview.has_hand_written {
+        parts.push(format!("{} hand-written", tests(|it| it.test.is_hand_written())));
+    }
+    if !overview.tests.iter().all(grid::is_untraced) {
+        parts.push(format!("{} with waivers", tests(|it| !it.waivers.is_empty())));
+        parts.push(format!("{} that no list runs", tests(|it| !grid::is_counted(it))));
+    }
+    let (tests, models) = (count(overview.tests.len(), "test"), count(models, "model"));
+    let colon = if parts.is_empty() { "" } else { ": " };
+    format!("{tests} of {models}{colon}{}.", joined(parts, ", "))
+}
+
+/// For each stage of each list that was asked for, its hand-written lines.
+fn list_files(overview: &Overview) -> Vec<Value> {
+    let waived: BTreeSet<_> = overview.plan.all_waivers().map(|waiver| &waiver.name).collect();
+    let mut stages: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for list in overview.plan.list_files.iter().filter(|list| list.is_checked) {
+        for entry in &list.entries {
+            let key = (&overview.sources[list.file].name, list.blocks[entry.block].1);
+            stages.entry(key).or_default().push(&entry.name);
+        }
+    }
+    let rows = stages.into_iter().map(|((name, stage), ids)| {
+        let waived = ids.iter().filter(|id| waived.contains(*id)).count();
+        context!(name => name.clone(), stage => stage.name(), lines => ids.len(), waived)
+    });
+    rows.collect()
+}
+
 fn hours(overview: &Overview) -> Vec<Value> {
-    let hours = overview.gpu_hours();
+    let hours = overview.gpu_hours(|_| true);
     let most = hours.values().copied().fold(f64::MIN_POSITIVE, f64::max);
     let row = |list: &crate::plan::List| {
         let hours = hours[list.name.as_str()];
@@ -79,18 +102,25 @@ fn hours(overview: &Overview) -> Vec<Value> {
             percent => (100.0 * hours / most) as u8,
         }
     };
-    overview.plan.lists.iter().map(row).collect()
+    overview.plan.lists().map(row).collect()
 }
 
-/// The waivers of the project's tests, the bugs with the most first.
+/// The waivers of the tests, and with hand-written files all others too; the bugs with the most first.
 fn bugs(overview: &Overview) -> Vec<Value> {
     let mut bugs: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
     for profile in &overview.tests {
         for waiver in &profile.waivers {
-            let (test, platform) = (profile.test.name.to_string(), waiver.place().to_owned());
+            let (test, platform) = (profile.name.clone(), waiver.place().to_owned());
             let line = context!(test, platform);
             bugs.entry(waiver.why()).or_default().push(line);
         }
+    }
+    let ids: BTreeSet<_> =
+        overview.plan.tests.iter().flat_map(|test| &test.node_ids).map(|id| &id.text).collect();
+    let others = overview.plan.all_waivers().filter(|waiver| !ids.contains(&waiver.name));
+    for waiver in others.filter(|_| overview.has_hand_written) {
+        let line = context!(test => waiver.name.to_string(), platform => waiver.place().to_owned());
+        bugs.entry(waiver.why()).or_default().push(line);
     }
     let mut bugs: Vec<_> = bugs.into_iter().collect();
     bugs.sort_by_key(|(_, waivers)| std::cmp::Reverse(waivers.len()));
@@ -109,14 +139,16 @@ fn row(profile: &Profile) -> Value {
         .iter()
         .filter(|feature| feature.kind != Kind::Model)
         .map(|feature| &feature.value);
-    let tags = profile.features_on(profile.listed_on).map(|feature| feature.value);
+    let tags = grid::features(profile).map(|feature| feature.value);
     let waivers =
         profile.waivers.iter().map(|waiver| format!("{}: {}", waiver.place(), waiver.why()));
     context! {
-        name => test.name.to_string(),
+        name => profile.name.clone(),
+        is_traced => profile.is_traced,
+        is_counted => grid::is_counted(profile),
         model => profile.model().to_owned(),
-        topology => test.topology(),
-        gpus => test.gpu_count(),
+        topology => profile.shape(),
+        gpus => test.gpu_count().map_or("?".into(), |gpus| gpus.to_string()),
         features => joined(shown, ", "),
         // For the grid's filter, between bars so that no name matches inside another.
         tags => format!("|{}|", joined(tags, "|")),

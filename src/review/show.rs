@@ -1,73 +1,128 @@
 //! One test in full: what tcc derives for it, and where each value comes from.
 
+use super::case::Case;
 use super::overview::{Overview, Profile};
+use super::show_case::{self, Row};
+use super::stage_name::StageName;
 use super::values::leaves;
 use crate::engine::graphs::Graphs;
 use crate::plan::{Test, describe_loop};
 use crate::source::Sources;
-use crate::value::Origin;
+use crate::value::{Node, Origin};
 use crate::words::{count, excerpt, joined};
 
-/// A heading, and rows of cells.
-pub type Section = (String, Vec<Vec<String>>);
+pub struct Section {
+    pub heading: String,
+    /// Each has two cells.
+    pub rows: Vec<Vec<String>>,
+    /// Whether the second cells only say where the first come from.
+    pub has_origins: bool,
+}
 
-pub fn show(overview: &Overview, profile: &Profile) -> Vec<Section> {
+impl Section {
+    fn of_facts(heading: String, facts: Vec<Row>) -> Self {
+        let rows = facts.into_iter().map(|(what, text)| vec![what.into(), text]).collect();
+        Self { heading, rows, has_origins: false }
+    }
+
+    fn of_case(overview: &Overview, id: &str, stage: Option<StageName>) -> Self {
+        let rows = show_case::rows(overview, &Case::new(overview, id), stage);
+        Self::of_facts(format!("node ID {id}"), rows)
+    }
+}
+
+/// A test, with every pytest case that starts its config.
+pub fn show_test(overview: &Overview, profile: &Profile) -> Vec<Section> {
+    let cases = profile.ids().map(|id| Section::of_case(overview, id, None));
+    let head = std::iter::once(outline(overview, profile));
+    head.chain(cases).chain(settings(profile.test, overview.sources)).collect()
+}
+
+/// One pytest case, and then its test if it has one. `stage` is the one that was asked about.
+pub fn show_case(overview: &Overview, id: &str, stage: Option<StageName>) -> Vec<Section> {
+    let mut sections = vec![Section::of_case(overview, id, stage)];
+    if let Some(profile) = overview.test_of(id) {
+        sections.push(outline(overview, profile));
+        sections.extend(settings(profile.test, overview.sources));
+    }
+    sections
+}
+
+fn outline(overview: &Overview, profile: &Profile) -> Section {
     let (test, sources) = (profile.test, overview.sources);
     let or_none = |text: String| if text.is_empty() { "none".into() } else { text };
-    let mut facts = vec![("declared", sources.place(test.span))];
+    let mut facts = Vec::new();
+    facts.extend(test.project().map(|_| ("declared", sources.place(test.span))));
     facts.extend(test.loop_values.iter().map(|values| ("loop", describe_loop(values))));
-    facts.extend(test.node_ids.iter().map(|id| ("node ID", id.text.to_string())));
-    facts.push(("config", format!("{} ({})", test.file, test.format.name())));
+    facts.push(("config", format!("{} ({})", profile.file(), test.format.name)));
     facts.push((
         "GPUs",
-        format!("{}, of {}", test.gpu_count().unwrap_or(0), joined(test.gpus.names(), ", ")),
+        format!(
+            "{}, of {}",
+            test.gpu_count().map_or("?".into(), |gpus| gpus.to_string()),
+            joined(profile.gpus().names(), ", ")
+        ),
     ));
     facts.extend(
         test.cluster.iter().filter_map(|cluster| Some(("nodes", cluster.nodes?.to_string()))),
     );
-    facts.push(("marks", joined(test.marks(overview.plan.project.releases), ", ")));
-    facts.push(("lists", or_none(joined(&profile.lists, ", "))));
-    facts.extend(
-        profile
-            .waivers
-            .iter()
-            .map(|waiver| ("waived", format!("on {}: {}", waiver.place(), waiver.why()))),
-    );
+    if !test.is_hand_written() {
+        facts.extend(test.node_ids.is_empty().then(|| ("marks", joined(test.marks(), ", "))));
+        facts.push(("lists", or_none(joined(&profile.lists, ", "))));
+    }
+    if profile.ids().next().is_none() {
+        let words = match profile.is_traced {
+            true => "none, so no list names it and no stage runs it",
+            false => "unknown: no Python or list at hand is seen to start it",
+        };
+        facts.push(("node ID", words.into()));
+    }
+    Section::of_facts(format!("test {}", profile.name), facts)
+}
 
-    let mut sections = vec![(
-        format!("test {}", test.name),
-        facts.into_iter().map(|(what, text)| vec![what.into(), text]).collect(),
-    )];
-    sections.push(("workers".into(), workers(overview, test)));
-    for scope in leaves(test).chunk_by(|a, b| a.scope == b.scope) {
-        let rows = scope.iter().map(|leaf| {
-            vec![
-                format!("{} = {}", leaf.path, leaf.node.value),
-                provenance(&leaf.node.origin, sources),
-            ]
-        });
-        sections.push((
-            if scope[0].scope.is_empty() { "other values" } else { scope[0].scope }.into(),
-            rows.collect(),
-        ));
+/// Its workers, then its values.
+fn settings(test: &Test, sources: &Sources) -> Vec<Section> {
+    let mut sections =
+        vec![Section { heading: "workers".into(), rows: workers(test), has_origins: false }];
+    let (applied, ignored): (Vec<_>, Vec<_>) =
+        leaves(test).into_iter().partition(|leaf| leaf.is_applied(test));
+    let row = |path: &str, node: &Node| {
+        vec![format!("{path} = {}", node.value), provenance(&node.origin, sources)]
+    };
+    for scope in applied.chunk_by(|a, b| a.scope == b.scope) {
+        let heading = match scope[0].scope {
+            "" if test.has_command_line => "options",
+            "" => "other values",
+            name => name,
+        };
+        let rows = scope.iter().map(|leaf| row(&leaf.path, &leaf.node)).collect();
+        sections.push(Section { heading: heading.into(), rows, has_origins: true });
+    }
+    if !ignored.is_empty() {
+        let heading = "not applied, since its function does not receive them".into();
+        let rows = ignored.iter().map(|leaf| row(&leaf.name(), &leaf.node)).collect();
+        sections.push(Section { heading, rows, has_origins: true });
     }
     sections
 }
 
 /// Each instance's devices as the harness hands them out, and each role's CUDA graphs.
-fn workers(overview: &Overview, test: &Test) -> Vec<Vec<String>> {
+fn workers(test: &Test) -> Vec<Vec<String>> {
     const MOST_LISTED: i64 = 64;
     let (mut rows, mut next, present) = (Vec::new(), 0_i64, test.gpu_count().unwrap_or(1).max(1));
     for worker in test.running() {
-        let (role, effective) =
-            (worker.role.name(), test.effective(worker, overview.plan.project.releases));
-        let (instances, each) =
-            (worker.instances().map_or(0, |count| count.value), effective.gpus().unwrap_or(0));
-        if test.format.is_multi_node() || test.gpus_used().is_none_or(|gpus| gpus > MOST_LISTED) {
-            rows.push(vec![
-                role.into(),
-                format!("{} of {} each", count(instances, "worker"), count(each, "GPU")),
-            ]);
+        let (role, effective) = (worker.role.name(), test.effective(worker));
+        let (instances, each) = (
+            worker.instances().map_or(0, |count| count.value),
+            test.gpus_each(worker).unwrap_or(0),
+        );
+        if test.has_command_line {
+            let role = test.known_role(worker).map_or("either role", |_| role);
+            let gpus = test.gpu_count().map(|gpus| count(gpus, "GPU"));
+            rows.push(vec![role.into(), gpus.unwrap_or("GPUs depend on the command line".into())]);
+        } else if test.cluster.is_some() || test.gpus_used().is_none_or(|gpus| gpus > MOST_LISTED) {
+            let gpus = test.gpus_each(worker).map_or("? GPUs".into(), |each| count(each, "GPU"));
+            rows.push(vec![role.into(), format!("{} of {gpus} each", count(instances, "worker"))]);
         } else {
             for instance in 0..instances {
                 let devices = (next..next + each.min(present)).map(|device| device % present);
@@ -83,7 +138,10 @@ fn workers(overview: &Overview, test: &Test) -> Vec<Vec<String>> {
             (Some(graphs), Some(limit)) => Some(joined(graphs.captured(limit), ", "))
                 .filter(|sizes| !sizes.is_empty())
                 .unwrap_or("none".into()),
-            (_, None) => "depends on the drafting method".into(),
+            (_, None) if effective.step().is_some() && test.has_command_line => {
+                "depends on the command line".into()
+            }
+            (_, None) => "depends on the drafting method, or on what the file does not say".into(),
         };
         rows.push(vec![format!("{role} graphs"), captured]);
     }
@@ -96,7 +154,7 @@ fn provenance(origin: &Origin, sources: &Sources) -> String {
     }
     let place = |origin: &Origin| {
         sources.place(origin.span)
-            + &origin.chain().map(|link| format!(" < {}", link.what)).collect::<String>()
+            + &origin.chain().map(|link| format!(" < {link}")).collect::<String>()
     };
     let text =
         |origin: &Origin| excerpt(&joined(sources.text(origin.span).split_whitespace(), " "));

@@ -4,7 +4,10 @@ use minijinja::context;
 use minijinja::value::Serde;
 use serde::Serialize;
 
-use super::comparison::{Comparison, CoverageChange, Difference, WaiverChange};
+use super::comparison::{Comparison, WaiverChange};
+use super::coverage::CoverageChange;
+use super::lines::{LinesChange, Terms};
+use super::value_changes::Difference;
 use crate::emit;
 use crate::words::{all_of, count, excerpt, joined};
 
@@ -28,7 +31,7 @@ struct Item {
     is_folded: bool,
 }
 
-/// How text from the specs is set off, and how much is shown.
+/// How users' text is set off, and how much is shown.
 struct Style {
     code: fn(&str) -> String,
     most_items: usize,
@@ -75,7 +78,7 @@ impl Style {
         )
     }
 
-    fn waiver(&self, waiver: &WaiverChange, is_removed: bool) -> Item {
+    fn waiver(&self, waiver: &WaiverChange, tells_what_runs_it: bool) -> Item {
         let reason = waiver.reason.as_deref().map_or("no reason".into(), self.code);
         let lists = all_of(waiver.lists.iter().map(|list| (self.code)(list)));
         let verdict = match waiver {
@@ -97,9 +100,30 @@ impl Style {
         );
         Item {
             line,
-            details: is_removed.then_some(verdict).into_iter().collect(),
+            details: tells_what_runs_it.then_some(verdict).into_iter().collect(),
             ..Item::default()
         }
+    }
+
+    fn lines(&self, change: &LinesChange) -> Item {
+        let terms = |terms: &Terms| {
+            let settings = terms.settings.iter().map(|setting| (self.code)(setting));
+            joined(std::iter::once(terms.stage.into()).chain(settings), ", ")
+        };
+        let list = (self.code)(&change.list);
+        let line = match (change.old.as_ref().map(terms), change.new.as_ref().map(terms)) {
+            (Some(old), Some(new)) => format!("in {list}: {old} -> {new}"),
+            (Some(old), None) => format!("left {list} ({old})"),
+            (None, new) => format!("joined {list} ({})", new.unwrap_or_default()),
+        };
+        let rest = change.lines.len().saturating_sub(self.most_items);
+        let ids = change.lines.iter().take(self.most_items).map(|line| {
+            let warning =
+                if line.loses_pre_merge { ": no pre-merge stage runs it now" } else { "" };
+            (self.code)(&line.node_id) + warning
+        });
+        let details = ids.chain((rest > 0).then(|| format!("and {rest} more"))).collect();
+        Item { line, details, ..Item::default() }
     }
 
     fn sections(&self, comparison: &Comparison) -> Vec<Section> {
@@ -115,8 +139,9 @@ impl Style {
                 self.waiver(waiver, false)
             }),
             self.section("Waivers removed", &comparison.waivers_removed, |waiver| {
-                self.waiver(waiver, true)
+                self.waiver(waiver, comparison.knows_lists)
             }),
+            self.section("List lines", &comparison.list_lines, |change| self.lines(change)),
             self.section("Changed values", &comparison.values, |change| {
                 let scopes = if change.scopes.is_empty() {
                     String::new()
@@ -175,6 +200,7 @@ fn verdict(comparison: &Comparison) -> &'static str {
         true => {
             "No test changes in meaning. The outputs differ in their layout, their marks or their places."
         }
+        false if comparison.hand_written => "No config, list line or waiver changes in meaning.",
         false => "This change alters no output.",
     }
 }

@@ -13,8 +13,42 @@ pub struct Leaf {
     pub node: Node,
 }
 
+/// The values of the config file alone, which is all that a hand-written test has.
+pub fn config_leaves(test: &Test) -> Vec<Leaf> {
+    let mut leaves = Vec::new();
+    formats::document(test).for_each_leaf(&mut |path, node| {
+        let path = joined(path, ".");
+        let in_role = test.format.roles.iter().find_map(|(role, section)| {
+            Some((role.name(), path.strip_prefix(section)?.strip_prefix('.')?))
+        });
+        let outside = if test.format.has_server { "server" } else { "" };
+        let (scope, path) = in_role.unwrap_or((outside, &path));
+        add_by_item(Leaf { scope, path: path.into(), node: node.clone() }, &mut leaves);
+    });
+    leaves.sort_by_key(|leaf| (leaf.scope.is_empty(), leaf.scope != "server", leaf.scope));
+    leaves
+}
+
+/// A list of maps, such as a server's clients, is too long to be read as one value.
+fn add_by_item(leaf: Leaf, leaves: &mut Vec<Leaf>) {
+    let items = leaf.node.value.as_list().filter(|items| !items.is_empty());
+    let maps: Option<Vec<&Map>> = items.and_then(|items| {
+        items.iter().map(|item| item.value.as_map().filter(|map| !map.is_empty())).collect()
+    });
+    let Some(maps) = maps else { return leaves.push(leaf) };
+    for (position, map) in maps.into_iter().enumerate() {
+        map.for_each_leaf(&mut |path, node| {
+            let path = format!("{}[{position}].{}", leaf.path, joined(path, "."));
+            leaves.push(Leaf { scope: leaf.scope, path, node: node.clone() });
+        });
+    }
+}
+
 /// In the order of the config, and then what only the params module and the lists hold.
 pub fn leaves(test: &Test) -> Vec<Leaf> {
+    if test.is_hand_written() {
+        return config_leaves(test);
+    }
     let mut leaves = Vec::new();
     let mut add = |scope, prefix: &str, map: &Map| {
         map.for_each_leaf(&mut |path, node| {
@@ -40,7 +74,7 @@ pub fn leaves(test: &Test) -> Vec<Leaf> {
     add(
         "",
         "",
-        &test.keys.filtered(|key| {
+        &test.keys.all.filtered(|key| {
             matches!(
                 key.as_str(),
                 "workload" | "params" | "isolation" | "timeout_minutes" | "format"
@@ -52,19 +86,17 @@ pub fn leaves(test: &Test) -> Vec<Leaf> {
         add("", "", &cluster.document);
     }
     // The launcher's sections for the roles repeat what is above.
-    let of_roles: Vec<_> = test
-        .workers
-        .iter()
-        .filter_map(|worker| formats::layout(test.format).role_path(worker.role))
-        .collect();
+    let of_roles: Vec<_> =
+        test.workers.iter().filter_map(|worker| test.format.role_path(worker.role)).collect();
     leaves.retain(|leaf| {
         !leaf.scope.is_empty() || !of_roles.iter().any(|path| leaf.path.starts_with(path))
     });
-    let path = test.model.as_ref().and_then(|model| model.facts.get("path"));
+    let path = test.model.as_ref().and_then(|model| model.facts.path.node());
     leaves.extend(path.map(|node| Leaf { scope: "", path: "model".into(), node: node.clone() }));
     let origin = test
         .keys
-        .get("file")
+        .file
+        .node()
         .map_or(Origin::new(test.span, Written::ByDefault), |file| file.origin.clone());
     leaves.push(Leaf {
         scope: "",
@@ -75,6 +107,15 @@ pub fn leaves(test: &Test) -> Vec<Leaf> {
 }
 
 impl Leaf {
+    /// False for a setting of `test` that its pytest function does not receive.
+    pub fn is_applied(&self, test: &Test) -> bool {
+        match self.path.as_str() {
+            _ if test.is_hand_written() || self.scope == "server" => true,
+            "timeout_minutes" => test.applies_timeout(),
+            path => !path.starts_with("env.") || test.applies_environment(),
+        }
+    }
+
     pub fn name(&self) -> String {
         if self.scope.is_empty() {
             self.path.clone()

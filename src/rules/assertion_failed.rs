@@ -1,4 +1,5 @@
-use super::{Check, Example, Rule};
+use super::example::Example;
+use super::rule::{Check, Rule};
 
 pub static RULE: Rule = Rule {
     name: crate::diagnostic::code::ASSERTION_FAILED,

@@ -12,9 +12,9 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
-    let Some(prompt) = subject.workload("input_tokens") else { return };
-    let buffer = unit.settings.count("cache_transceiver_config.max_tokens_in_buffer");
+fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
+    let Some(prompt) = subject.test.longest_prompt() else { return };
+    let buffer = running.settings.count("cache_transceiver_config.max_tokens_in_buffer");
     if let Some(buffer) =
         buffer.filter(|buffer| buffer.value < prompt.value && subject.transfer().is_some())
     {
@@ -26,6 +26,7 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
                     buffer.value, prompt.value
                 ),
             )
+            .kind("below_prompt")
             .involving(prompt, "the prompt")
             .help("raise it, or leave it out so that the engine sizes the buffer");
     }

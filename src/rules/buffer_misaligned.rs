@@ -14,18 +14,23 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
-    let Some(buffer) = unit.settings.count("cache_transceiver_config.max_tokens_in_buffer") else {
+const BUFFER: &str = "cache_transceiver_config.max_tokens_in_buffer";
+
+fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
+    let Some(buffer) = running.settings.count(BUFFER) else {
         return;
     };
-    let Some(block) = subject.block(unit).filter(|block| buffer.value % block.value != 0) else {
+    let Some(block) = subject.block(running).filter(|block| buffer.value % block.value != 0) else {
         return;
     };
-    let is_cpp = match unit.runtime() {
+    let is_cpp = match running.runtime() {
         Some(Setting { value: Runtime::Python, .. }) => return,
         Some(_) => true,
         // Nothing else runs over the other transports.
-        None => subject.transport(unit).is_some_and(|transport| transport.value != "NIXL"),
+        None => subject
+            .test
+            .transceiver(running.worker)
+            .is_some_and(|transport| transport.value != "NIXL"),
     };
     let aligned = (buffer.value / block.value + 1) * block.value;
     let message = format!(
@@ -34,14 +39,13 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
     );
     let finding = report
         .at(Level::error_if(is_cpp), buffer, message)
+        .kind("misaligned")
         .involving(block, "the block size")
         .help(format!("write {aligned}"));
     if !is_cpp {
         finding.note("the CPP transceiver refuses this, and the engine may choose that one");
     }
-    finding.fix.extend(
-        buffer
-            .node
-            .map(|node| crate::diagnostic::Edit { span: node.span(), text: aligned.to_string() }),
-    );
+    if let Some(node) = buffer.node {
+        finding.fix(Change::set(BUFFER, node, aligned).into());
+    }
 }

@@ -13,9 +13,10 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(_: &Subject, unit: &Unit, report: &mut Report) {
+fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
+    let decodes = subject.test.known_role(running.worker).is_some_and(Role::decodes);
     let (true, Some(batch), Some(tokens), Some(step)) =
-        (unit.role.decodes(), unit.batch, unit.tokens, unit.step())
+        (decodes, running.batch, running.tokens, running.step())
     else {
         return;
     };
@@ -35,6 +36,7 @@ fn check(_: &Subject, unit: &Unit, report: &mut Report) {
             written.or(step.origin()),
             message,
         )
+        .kind("above_budget")
         .involving(batch, "max_batch_size")
         .involving(step, "the drafts")
         .help(format!(

@@ -2,14 +2,15 @@ use rustc_hash::FxHashMap;
 
 use super::prelude::*;
 use crate::formats::{self, test_db};
-use crate::plan::Test;
+use crate::plan::{Entry, List, ListFile, Test};
 use crate::source::Span;
 
 pub static RULE: Rule = Rule {
     name: "duplicate_entry",
-    level: "error",
-    finds: "One node ID twice in a list or a block; two tests with one node ID; or one file with \
-            two contents. File names that differ only in letter case count as one.",
+    level: "error; a warning for two lists of a spec whose conditions only overlap",
+    finds: "One node ID twice in a list, in a block, or in two blocks that one stage runs; two \
+            tests with one node ID; or one file with two contents. File names that differ only in \
+            letter case count as one.",
     outcome: "A repeated line runs its test twice. Two cases with one ID are both renamed by \
               pytest, after which their list lines and waivers match nothing.",
     example: Example::file(
@@ -23,26 +24,63 @@ pub static RULE: Rule = Rule {
 
 fn check(plan: &Plan, _: &Options, report: &mut Report) {
     for list in plan.list_files.iter().filter(|list| list.is_checked) {
-        let mut seen = FxHashMap::default();
-        for entry in &list.entries {
-            if let Some(first) = seen.insert((entry.block, &entry.scope, &entry.name), entry.span) {
-                report
-                    .at_span(
-                        Level::Error,
-                        entry.span,
-                        "this test is listed twice, so it would run twice",
-                    )
-                    .related(first, "also listed here")
-                    .help("remove one of the lines");
-            }
-        }
+        lines(list, report);
     }
-    if !plan.is_hand_written {
-        node_ids(plan, report);
-        files(plan, report);
-        lists(plan, report);
+    for project in &plan.projects {
+        let is_its = |(_, test): &(usize, &Test)| {
+            test.project().is_some_and(|own| std::ptr::eq(own, &**project))
+        };
+        let tests: Vec<_> = plan.tests.iter().enumerate().filter(is_its).collect();
+        node_ids(&tests, report);
+        files(&tests, report);
+        lists(&tests, report);
     }
 }
+
+/// How many earlier lines of its test a line is compared with, so that the cost stays linear.
+const MOST_COMPARED: usize = 64;
+
+fn lines(list: &ListFile, report: &mut Report) {
+    let mut seen: FxHashMap<_, Vec<&Entry>> = FxHashMap::default();
+    for (position, entry) in list.built.iter().chain(&list.entries).enumerate() {
+        let earlier = seen.entry((&entry.scope, &entry.name)).or_default();
+        // The specs answer for the blocks that they choose.
+        let is_by_hand = position >= list.built.len();
+        let twin = earlier.iter().rev().take(MOST_COMPARED).find(|other| {
+            other.block == entry.block || is_by_hand && run_together(list, other.block, entry.block)
+        });
+        if let Some(twin) = twin {
+            let (place, cure) = match twin.block == entry.block {
+                true => ("also listed here", "remove one of the lines"),
+                false => (
+                    "also in this block, whose condition holds on the same stage",
+                    "remove one of the lines, or make the conditions exclude each other",
+                ),
+            };
+            report
+                .at_span(
+                    Level::Error,
+                    entry.span,
+                    "this test is listed twice, so it would run twice",
+                )
+                .kind("line")
+                .about(&entry.name)
+                .related(twin.span, place)
+                .help(cure);
+        }
+        earlier.push(entry);
+    }
+}
+
+/// Whether one stage runs both blocks.
+fn run_together(list: &ListFile, a: usize, b: usize) -> bool {
+    let context = list.contexts.partition_point(|context| context.blocks.end <= a);
+    list.contexts.get(context).is_some_and(|context| context.blocks.contains(&b))
+        && test_db::overlap(&list.blocks[a].0, &list.blocks[b].0)
+}
+
+/// The tests of one project, each with its position in the plan.
+type Tests<'a> = [(usize, &'a Test)];
 
 fn loop_note(test: &Test) -> String {
     let values = test
@@ -52,9 +90,9 @@ fn loop_note(test: &Test) -> String {
     format!("the other test is {}{values}", test.name)
 }
 
-fn node_ids(plan: &Plan, report: &mut Report) {
+fn node_ids(tests: &Tests, report: &mut Report) {
     let mut seen = FxHashMap::default();
-    for (position, test) in plan.tests.iter().enumerate() {
+    for &(position, test) in tests {
         report.test = Some(position);
         for id in &test.node_ids {
             if let Some((first, span)) = seen.insert(&id.text, (test, id.span)) {
@@ -64,6 +102,7 @@ fn node_ids(plan: &Plan, report: &mut Report) {
                         id.span,
                         format!("the node ID {} is used twice", id.text),
                     )
+                    .kind("node_id")
                     .related(span, "also used here")
                     .note(loop_note(first))
                     .help("give each case an ID of its own; \"{name}\" is one");
@@ -73,14 +112,13 @@ fn node_ids(plan: &Plan, report: &mut Report) {
 }
 
 fn file_span(test: &Test) -> Span {
-    test.keys.get("file").filter(|file| file.origin.via.is_none()).map_or(test.span, Node::span)
+    test.keys.file.node().filter(|file| file.origin.via.is_none()).map_or(test.span, Node::span)
 }
 
-fn files(plan: &Plan, report: &mut Report) {
+fn files(tests: &Tests, report: &mut Report) {
     let mut seen: FxHashMap<String, &Test> =
-        FxHashMap::with_capacity_and_hasher(plan.tests.len(), Default::default());
-    for (position, test) in plan.tests.iter().enumerate().filter(|(_, test)| !test.file.is_empty())
-    {
+        FxHashMap::with_capacity_and_hasher(tests.len(), Default::default());
+    for &(position, test) in tests.iter().filter(|(_, test)| !test.file.is_empty()) {
         let first = *seen.entry(test.file.to_lowercase()).or_insert(test);
         if std::ptr::eq(first, test) {
             continue;
@@ -102,6 +140,7 @@ fn files(plan: &Plan, report: &mut Report) {
         report.test = Some(position);
         report
             .at_span(Level::Error, file_span(test), message)
+            .kind(if first.file == test.file { "file" } else { "letter_case" })
             .related(file_span(first), "the other test")
             .note(loop_note(first))
             .help("give each its own `file`");
@@ -109,22 +148,38 @@ fn files(plan: &Plan, report: &mut Report) {
     }
 }
 
-fn lists(plan: &Plan, report: &mut Report) {
-    for (position, test) in plan.tests.iter().enumerate() {
-        let lists = test.lists(plan).filter(|(list, _)| !list.file.is_empty());
+fn lists(tests: &Tests, report: &mut Report) {
+    for &(position, test) in tests {
+        let lists = test.lists().filter(|(list, _)| !list.file.is_empty());
         for (earlier, (list, item)) in lists.clone().enumerate() {
-            let is_same = |(other, _): &(&crate::plan::List, &Node)| {
-                other.file == list.file
-                    && test_db::is_same_condition(&other.condition, &list.condition)
-            };
-            if let Some((_, first)) = lists.clone().take(earlier).find(is_same) {
-                report.test = Some(position);
+            let in_file = lists.clone().take(earlier).filter(|(other, _)| other.file == list.file);
+            let is_same =
+                |other: &List| test_db::is_same_condition(&other.condition, &list.condition);
+            report.test = Some(position);
+            if let Some((_, first)) = in_file.clone().find(|(other, _)| is_same(other)) {
                 report
                     .error(item, format!("this puts the test into {} a second time", list.file))
+                    .kind("list")
+                    .about(&list.file)
                     .involving(first, "the first time")
                     .help("remove one of the two");
                 report.insist();
                 break;
+            }
+            let overlaps = |other: &List| test_db::overlap(&other.condition, &list.condition);
+            if let Some((other, first)) = in_file.clone().find(|(other, _)| overlaps(other)) {
+                let (ours, theirs) = (&list.name, &other.name);
+                report
+                    .warning(
+                        item,
+                        format!(
+                            "a stage that runs both `{theirs}` and `{ours}` gets this test twice"
+                        ),
+                    )
+                    .kind("overlap")
+                    .about(ours)
+                    .involving(first, "the first time")
+                    .help("remove one of the two, or make their conditions exclude each other");
             }
         }
     }

@@ -1,72 +1,55 @@
 //! A rule's page: for `tcc explain`, the editor, and the reference under `docs/`.
 
-use super::Rule;
+use std::sync::LazyLock;
 
-/// An input on which a rule fires, and a near miss. Tests run both under release 1.3.
-pub struct Example {
-    /// The name of the file.
-    pub file: &'static str,
-    frame: Frame,
-    bad: &'static str,
-    good: &'static str,
-    /// The name and text of another file that both need.
-    pub beside: Option<(&'static str, &'static str)>,
+use super::example::Example;
+use super::option_needs_option;
+use super::rule::{Check, Rule};
+use crate::engine::constraints::Constraint;
+
+/// A page for each constraint. They are made once, and last as long as the rules' own.
+pub(super) static CONSTRAINTS: LazyLock<Vec<Rule>> =
+    LazyLock::new(|| Constraint::all().iter().map(page_of).collect());
+
+fn page_of(constraint: &Constraint) -> Rule {
+    let Constraint { name, cure, source, model, example, .. } = *constraint;
+    let side = |left_out| {
+        let parts = example.split(['«', '¦', '»']).enumerate();
+        parts.filter(|&(at, _)| at != left_out).map(|(_, part)| part).collect::<String>().leak()
+    };
+    let outcome = format!(
+        "The cure: {cure}. This is a constraint of `{}`, read in `tensorrt_llm/{source}`.",
+        option_needs_option::RULE.name
+    );
+    Rule {
+        name,
+        level: level_of(constraint).leak(),
+        finds: format!("It says: {}.", message_of(constraint)).leak(),
+        outcome: outcome.leak(),
+        example: Example::test_of(model, side(2), side(1)),
+        check: Check::Elsewhere,
+    }
 }
 
-enum Frame {
-    /// A plain test, of a model with these facts.
-    Test(&'static str),
-    /// A text in which `@` stands for the part that differs.
-    Text(&'static str),
+fn level_of(constraint: &Constraint) -> String {
+    let level = constraint.level().name();
+    constraint.versions().map_or(level.into(), |versions| format!("{level}, {versions}"))
 }
 
-impl Example {
-    /// Statements in a test of a model about which nothing is known.
-    pub(super) const fn test(bad: &'static str, good: &'static str) -> Self {
-        Self::test_of("", bad, good)
-    }
+/// The message, with the name of each value that a finding fills in.
+fn message_of(constraint: &Constraint) -> String {
+    constraint.says.replace("{$", "`<").replace('}', ">`")
+}
 
-    pub(super) const fn test_of(
-        facts: &'static str,
-        bad: &'static str,
-        good: &'static str,
-    ) -> Self {
-        Self { file: "example.tcc", frame: Frame::Test(facts), bad, good, beside: None }
-    }
-
-    pub(super) const fn file(
-        file: &'static str,
-        frame: &'static str,
-        bad: &'static str,
-        good: &'static str,
-    ) -> Self {
-        Self { file, frame: Frame::Text(frame), bad, good, beside: None }
-    }
-
-    pub(super) const fn beside(self, file: &'static str, text: &'static str) -> Self {
-        Self { beside: Some((file, text)), ..self }
-    }
-
-    pub fn bad(&self) -> String {
-        self.around(self.bad)
-    }
-
-    pub fn good(&self) -> String {
-        self.around(self.good)
-    }
-
-    fn around(&self, part: &str) -> String {
-        match self.frame {
-            Frame::Text(frame) => frame.replace('@', part) + "\n",
-            Frame::Test(facts) => {
-                let comma = if facts.is_empty() { "" } else { ", " };
-                format!(
-                    "model foo {{ path = \"Acme/Foo-7B\"{comma}{facts} }}\n\ntest example {{\n  model = foo\n  workers {{ cache_transceiver_config.backend = \"NIXL\" }}\n  {}\n}}\n",
-                    part.replace('\n', "\n  "),
-                )
-            }
-        }
-    }
+fn table_of_constraints() -> String {
+    let row =
+        |it: &Constraint| format!("| `{}` | {} | {} |\n", it.name, level_of(it), message_of(it));
+    format!(
+        "\nEach constraint has a name of its own, which `tcc explain`, `allow` and `rules` take. \
+         Where it holds in only some of a test's versions, it is a warning.\n\n\
+         | Constraint | Level | Message |\n|---|---|---|\n{}",
+        Constraint::all().iter().map(row).collect::<String>()
+    )
 }
 
 impl Rule {
@@ -90,6 +73,9 @@ impl Rule {
                 block(example.file, &example.bad())
             );
             page += &format!("\nGood:\n\n{}", block(example.file, &example.good()));
+        }
+        if self.name == option_needs_option::RULE.name {
+            page += &table_of_constraints();
         }
         page
     }

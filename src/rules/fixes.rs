@@ -2,10 +2,13 @@
 //!
 //! A rule proposes its fix for one worker, but the line may serve many. The fix stands only if
 //! every worker that uses the line proposed the very same, and nothing else reads the value.
+//! This is cheap enough for every run; `--fix` also tries out the fixes that are left.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::plan::{Plan, Raised, Role};
+use super::aliases;
+use crate::diagnostic::{Action, Change, Finding, Fix};
+use crate::plan::{Plan, Raised, Role, WholeFile};
 use crate::source::Span;
 use crate::value::{Node, Written};
 
@@ -13,19 +16,20 @@ use crate::value::{Node, Written};
 type User = (usize, Option<Role>);
 
 /// The same line and rule, whatever the test.
-type Proposal = (Span, &'static str);
+type Line = (Span, &'static str);
 
+/// With `has_gaps`, tests of the specs may be missing, and any of those might use a line of theirs.
 pub fn keep_only_safe(plan: &Plan, raised: &mut [Raised], has_gaps: bool) {
-    let mut proposed: FxHashMap<Proposal, (&str, FxHashSet<User>)> = FxHashMap::default();
+    let mut proposed: FxHashMap<Line, (&Action, FxHashSet<User>)> = FxHashMap::default();
     let mut unsafe_lines = FxHashSet::default();
     for Raised { finding, test, role, .. } in raised.iter() {
-        for (edit, test) in finding.fix.iter().filter_map(|edit| Some((edit, (*test)?))) {
-            let (text, users) = proposed
-                .entry((edit.span, finding.rule))
-                .or_insert((&edit.text, FxHashSet::default()));
+        for (change, test) in changes(finding).filter_map(|change| Some((change, (*test)?))) {
+            let (action, users) = proposed
+                .entry((change.place(), finding.rule))
+                .or_insert((&change.action, FxHashSet::default()));
             users.insert((test, *role));
-            if *text != edit.text {
-                unsafe_lines.insert((edit.span, finding.rule));
+            if **action != change.action {
+                unsafe_lines.insert((change.place(), finding.rule));
             }
         }
     }
@@ -45,14 +49,30 @@ pub fn keep_only_safe(plan: &Plan, raised: &mut [Raised], has_gaps: bool) {
             }
         }
     });
-    for Raised { finding, .. } in raised.iter_mut().filter(|raised| raised.test.is_some()) {
-        if has_gaps
-            || plan.is_hand_written
-            || finding.fix.iter().any(|edit| unsafe_lines.contains(&(edit.span, finding.rule)))
+    unsafe_lines.extend(aliases::lines_used_elsewhere(plan, raised));
+    for Raised { finding, test, .. } in raised.iter_mut().filter(|raised| raised.test.is_some()) {
+        let document = test.and_then(|test| plan.tests[test].document());
+        if document.map_or(has_gaps, |document| forbids(&document.file, finding))
+            || changes(finding).any(|change| unsafe_lines.contains(&(change.place(), finding.rule)))
         {
             finding.fix.clear();
         }
     }
+}
+
+/// Whether something about a hand-written file as a whole speaks against the finding's fix.
+fn forbids(file: &WholeFile, finding: &Finding) -> bool {
+    // Under another key, a value would escape the null that deletes it, or meet one.
+    let is_deleted = |path: &str| path.split('.').any(|key| file.deleted.contains(&key.into()));
+    let meets_a_null = |change: &Change| match &change.action {
+        Action::Rename(keys) | Action::Move(keys) => is_deleted(keys) || is_deleted(&change.path),
+        Action::Set(_) | Action::RemoveItems(_) => false,
+    };
+    file.is_generated || file.has_gaps || changes(finding).any(meets_a_null)
+}
+
+fn changes(finding: &Finding) -> impl Iterator<Item = &Change> {
+    finding.fixes().flat_map(Fix::changes)
 }
 
 /// Visits the key and the value of each option with its user; `None` is a use that no fix suits.

@@ -15,8 +15,8 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
-    let Some(Graphs { sizes: Some((node, sizes)), top: Some(top), padding, .. }) = &unit.graphs
+fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
+    let Some(Graphs { sizes: Some((node, sizes)), top: Some(top), padding, .. }) = &running.graphs
     else {
         return;
     };
@@ -24,18 +24,23 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
     sizes.sort_unstable();
     let generated =
         series(*padding, Release::V1_2).take_while(|&size| size < top.value).chain([top.value]);
-    let message = if sizes.last() != Some(&top.value) {
-        format!(
+    let (kind, message) = if sizes.last() != Some(&top.value) {
+        let message = format!(
             "the graphs' max_batch_size is {}, but their sizes end at {}",
             top.value,
             sizes[sizes.len() - 1]
-        )
-    } else if subject.releases.0 == Some(Release::V1_2) && !generated.eq(sizes) {
-        "release 1.2 takes both keys only if the sizes are the very series that this limit \
-         generates"
-            .to_owned()
+        );
+        ("other_end", message)
+    } else if subject.releases.newest() < Release::V1_3 && !generated.eq(sizes) {
+        let message = "release 1.2 takes both keys only if the sizes are the very series that this limit \
+         generates";
+        ("other_series", message.to_owned())
     } else {
         return;
     };
-    report.error(*top, message).involving(*node, "the sizes").help("keep only one of the two keys");
+    report
+        .error(*top, message)
+        .kind(kind)
+        .involving(*node, "the sizes")
+        .help("keep only one of the two keys");
 }

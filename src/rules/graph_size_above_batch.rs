@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::diagnostic::Finding;
-use crate::engine::graphs::Graphs;
+use crate::engine::conversion::to_int;
+use crate::engine::graphs::{Graphs, SIZES, TOP};
 use crate::value::Written;
 
 pub static RULE: Rule = Rule {
@@ -17,15 +17,15 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
-    let (Some(graphs), Some(batch)) = (&unit.graphs, unit.batch) else { return };
+fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
+    let (Some(graphs), Some(batch)) = (&running.graphs, running.batch) else { return };
     let Some((node, largest)) =
         graphs.largest_written().filter(|&(_, largest)| largest > batch.value)
     else {
         return;
     };
     let above: Vec<&Node> =
-        node.one_or_many().iter().filter(|size| size.value.as_int() > Some(batch.value)).collect();
+        node.one_or_many().iter().filter(|size| to_int(&size.value) > Some(batch.value)).collect();
     let (what, cure) = match (&graphs.sizes, above.len()) {
         (None, _) => (
             format!("the CUDA graphs' limit of {largest} exceeds"),
@@ -40,7 +40,7 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
             "write `powers_of_two(max_batch_size)`, or `up_to([...], max_batch_size)`",
         ),
     };
-    let is_hand_written = subject.plan.is_hand_written;
+    let is_hand_written = subject.test.is_hand_written();
     let finding = report.at(
         Level::error_if(!is_hand_written),
         node,
@@ -50,9 +50,13 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
         .origin
         .via
         .as_ref()
-        .map_or("never captured".into(), |via| format!("never captured; set by {}", via.what));
-    finding.label(label).involving(batch, "the limit").help(cure);
-    let Some(captured) = Graphs::limit(unit).map(|limit| graphs.captured(limit)) else { return };
+        .map_or("never captured".into(), |via| format!("never captured; set by {via}"));
+    finding
+        .kind(if graphs.sizes.is_some() { "sizes" } else { "limit" })
+        .label(label)
+        .involving(batch, "the limit")
+        .help(cure);
+    let Some(captured) = Graphs::limit(running).map(|limit| graphs.captured(limit)) else { return };
     match captured.last() {
         None => {
             finding.help(
@@ -60,26 +64,26 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
                  cuda_graph_config to null",
             );
         }
-        Some(&top) if is_hand_written && graphs.sizes.is_none() => {
-            finding.help(format!("write {top}, which is where the engine stops"));
+        Some(&top) => {
+            finding.fix(fix(graphs, &captured, top));
+            if is_hand_written && graphs.sizes.is_none() {
+                finding.help(format!("write {top}, which is where the engine stops"));
+            } else if is_hand_written {
+                let sizes = Value::list_of(captured, &node.origin);
+                finding.help(format!("write the sizes that the engine captures: {sizes}"));
+            }
         }
-        Some(_) if is_hand_written => {
-            let sizes = Value::list_of(captured, &node.origin);
-            finding.help(format!("write the sizes that the engine captures: {sizes}"));
-        }
-        Some(&top) => propose(finding, graphs, &captured, top),
     }
     if is_hand_written && node.origin.written == Written::Literally {
         finding.primary.span = above[0].span().to(above[above.len() - 1].span());
     }
 }
 
-fn propose(finding: &mut Finding, graphs: &Graphs, captured: &[i64], top: i64) {
-    if let Some((node, _)) = graphs.sizes {
-        finding
-            .fix(node.span(), Value::list_of(captured.iter().copied(), &node.origin).to_string());
-    }
-    if let Some(node) = graphs.top.and_then(|top| top.node) {
-        finding.fix(node.span(), top.to_string());
-    }
+fn fix(graphs: &Graphs, captured: &[i64], top: i64) -> Fix {
+    let sizes = graphs
+        .sizes
+        .iter()
+        .map(|(node, _)| Change::set_numbers(SIZES, node, captured.iter().copied()));
+    let limit = graphs.top.and_then(|top| top.node).map(|node| Change::set(TOP, node, top));
+    Fix::Options(sizes.chain(limit).collect())
 }

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::engine::conversion::to_int;
 use crate::engine::graphs::Graphs;
 
 pub static RULE: Rule = Rule {
@@ -14,14 +15,14 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(_: &Subject, unit: &Unit, report: &mut Report) {
-    let Some((node, _)) = unit.graphs.as_ref().and_then(Graphs::largest_written) else { return };
+fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
+    let Some((node, _)) = running.graphs.as_ref().and_then(Graphs::largest_written) else { return };
     let (Some(limit), Some(batch), Some(tokens), Some(step)) =
-        (Graphs::limit(unit), unit.batch, unit.tokens, unit.step())
+        (Graphs::limit(running), running.batch, running.tokens, running.step())
     else {
         return;
     };
-    let sizes = node.one_or_many().iter().filter_map(|size| size.value.as_int());
+    let sizes = node.one_or_many().iter().filter_map(|size| to_int(&size.value));
     let dropped: Vec<i64> = sizes.filter(|&size| limit < size && size <= batch.value).collect();
     let Some(largest) = dropped.iter().max() else { return };
     report
@@ -32,6 +33,7 @@ fn check(_: &Subject, unit: &Unit, report: &mut Report) {
                 all_of(&dropped)
             ),
         )
+        .kind("above_tokens")
         .involving(tokens, "the budget")
         .involving(step, &format!("a request costs {} a step", count(step.value, "token")))
         .help(format!(

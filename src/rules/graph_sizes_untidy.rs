@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::engine::graphs::SIZES;
 
 pub static RULE: Rule = Rule {
     name: "graph_sizes_untidy",
@@ -13,8 +14,9 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(_: &Subject, unit: &Unit, report: &mut Report) {
-    let Some((node, sizes)) = unit.graphs.as_ref().and_then(|graphs| graphs.sizes.as_ref()) else {
+fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
+    let Some((node, sizes)) = running.graphs.as_ref().and_then(|graphs| graphs.sizes.as_ref())
+    else {
         return;
     };
     let Some(pair) = sizes.windows(2).find(|pair| pair[0] >= pair[1]) else { return };
@@ -25,6 +27,7 @@ fn check(_: &Subject, unit: &Unit, report: &mut Report) {
     let tidy: std::collections::BTreeSet<i64> = sizes.iter().copied().collect();
     report
         .warning(*node, message)
+        .kind(if pair[0] == pair[1] { "repeated" } else { "out_of_order" })
         .help("look for a typo; then sort the sizes and drop repeats")
-        .fix(node.span(), Value::list_of(tidy, &node.origin).to_string());
+        .fix(Change::set_numbers(SIZES, node, tidy).into());
 }

@@ -13,19 +13,21 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(_: &Subject, unit: &Unit, report: &mut Report) {
-    let batch = unit.batch.filter(|batch| batch.node.is_some() && unit.role == Role::Generation);
+fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
+    let batch =
+        running.batch.filter(|batch| batch.node.is_some() && running.role == Role::Generation);
     let (Some(batch), Some((node, largest))) =
-        (batch, unit.graphs.as_ref().and_then(Graphs::largest_written))
+        (batch, running.graphs.as_ref().and_then(Graphs::largest_written))
     else {
         return;
     };
-    if let Some(limit) = Graphs::limit(unit).filter(|&limit| largest < limit) {
+    if let Some(limit) = Graphs::limit(running).filter(|&limit| largest < limit) {
         report
             .warning(
                 node,
                 format!("CUDA graphs stop at batch size {largest}, but batches reach {limit}"),
             )
+            .kind("below_batch")
             .involving(batch, "max_batch_size")
             .help("extend the sizes that far, or lower max_batch_size");
     }

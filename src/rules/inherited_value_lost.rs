@@ -15,11 +15,11 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
+fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     for (key, top) in
         subject.test.server.iter().filter(|(_, node)| !node.value.extent().has_unknown)
     {
-        let own = unit.worker.options.find(key).filter(|own| !own.value.extent().has_unknown);
+        let own = running.worker.options.find(key).filter(|own| !own.value.extent().has_unknown);
         match (key.as_str(), own) {
             (_, Some(own))
                 if own.value == top.value

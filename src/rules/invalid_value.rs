@@ -1,16 +1,18 @@
 use super::prelude::*;
 use crate::engine::Standing;
-use crate::engine::faults::Fault;
+use crate::engine::validation::Fault;
+use crate::plan::Ground;
 use crate::words::nearest;
 
 pub static RULE: Rule = Rule {
     name: "invalid_value",
-    level: "error; `--fix` corrects letter case",
+    level: "error; a warning where the engine converts the value. `--fix` corrects that, and letter case",
     finds: "A value of the wrong type, out of range or not among the choices; `null` where a map \
             is needed; a required key that is missing.",
     outcome: "The worker exits, at times only after it has loaded the weights. Most choices must \
-              match in letter case. The engine converts a few wrong types, such as \"8\" for 8, \
-              but the harness and tcc's other rules may not.",
+              match in letter case. A worker converts \"8\" and 8.0 to 8, and 1 and \"yes\" to true, \
+              and the other rules see what it makes of them. Nothing converts the front server's \
+              own keys, `num_instances` or the parallel sizes of a disaggregated config.",
     example: Example::test(
         "workers { moe_config.backend = \"cutlass\" }",
         "workers { moe_config.backend = \"CUTLASS\" }",
@@ -19,6 +21,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, report: &mut Report) {
+    super::launcher_refuses::refusals(subject, Ground::Value, report);
     for (role, fault) in &subject.faults {
         match *fault {
             Fault::UnknownValue { option, node } => {
@@ -31,9 +34,16 @@ fn check(subject: &Subject, report: &mut Report) {
                 let finding =
                     report.fault(Level::error_if(is_sure), *role, fault.wording(subject.releases));
                 if let Some(meant) = choices.find(|choice| choice.eq_ignore_ascii_case(text)) {
-                    finding.fix(node.span(), Value::from(meant).to_string());
+                    finding.fix(Change::set(&option.path, node, meant).into());
                 } else if !is_sure {
                     finding.note("it may be newer than tcc; with --release this is an error");
+                }
+            }
+            Fault::Convertible { option, node, to } => {
+                let finding = report.fault(Level::Warning, *role, fault.wording(subject.releases));
+                // Specs have no literal for an infinity.
+                if to.value().as_number().is_none_or(f64::is_finite) {
+                    finding.fix(Change::set(&option.path, node, to.value()).into());
                 }
             }
             Fault::WrongType { .. }
@@ -46,5 +56,4 @@ fn check(subject: &Subject, report: &mut Report) {
             _ => {}
         }
     }
-    super::engine_schema::report(subject, report, false);
 }

@@ -1,6 +1,7 @@
-//! The explanations of the errors that other stages raise and that nothing silences.
+//! The explanations of the findings that other stages raise and that nothing silences.
 
-use super::{Check, Example, Rule};
+use super::example::Example;
+use super::rule::{Check, Rule};
 use crate::diagnostic::code;
 
 const fn fatal(
@@ -12,9 +13,14 @@ const fn fatal(
     Rule { name, level: "always an error", finds, outcome, example, check: Check::Fatal }
 }
 
+/// What a build says about a file that it leaves alone.
+const fn remark(name: &'static str, finds: &'static str, outcome: &'static str) -> Rule {
+    Rule { level: "always a warning", ..fatal(name, finds, outcome, NO_EXAMPLE) }
+}
+
 const NO_EXAMPLE: Example = Example::file("", "", "", "");
 
-pub static ERRORS: [Rule; 11] = [
+pub static ERRORS: [Rule; 13] = [
     fatal(
         code::SYNTAX_ERROR,
         "Text that is not a spec, or YAML that PyYAML would refuse.",
@@ -83,7 +89,8 @@ pub static ERRORS: [Rule; 11] = [
     fatal(
         code::OUTPUT_CONFLICT,
         "An output that cannot go where it should: onto a file that is not tcc's, out of the \
-         repository, or into a test-db file that has no block for it.",
+         repository or into a nested one, onto a file that a sparse checkout hides, among those of \
+         a project with the same name, or into a test-db file that has no block for it.",
         "The build writes nothing. `--force` overwrites a hand-written config, and never another's \
          lines in a list.",
         NO_EXAMPLE,
@@ -93,5 +100,16 @@ pub static ERRORS: [Rule; 11] = [
         "With `tcc build --check`, an output that is changed, missing or stale.",
         "`tcc build` cures it. To keep a hand edit, make it in the spec.",
         NO_EXAMPLE,
+    ),
+    remark(
+        code::STRAY_MARK,
+        "A file in an output folder that has the mark of a generated one, but is or may be a copy.",
+        "A build leaves it alone. Delete the mark's line to keep the file as your own.",
+    ),
+    remark(
+        code::SPEC_PASSED_OVER,
+        "A file that looks like a spec but is not read, in a build that removes a spec's outputs.",
+        "A build reads the files that end in `.tcc`, apart from hidden ones and those in hidden \
+         folders.",
     ),
 ];

@@ -26,6 +26,10 @@ fn check(plan: &Plan, _: &Options, report: &mut Report) {
         file.malformed.iter().filter(|line| file.is_checked || own.have(&line.name))
     });
     for line in in_lists.chain(in_waivers) {
-        report.at_span(Level::Error, line.span, &line.problem).help(line.cure);
+        report
+            .at_span(Level::Error, line.span, &line.problem)
+            .about(&line.problem)
+            .about(&line.name)
+            .help(line.cure);
     }
 }

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::engine::conversion::to_ints;
 
 pub static RULE: Rule = Rule {
     name: "model_not_divisible",
@@ -16,28 +17,32 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
-    attention(subject, unit, report);
-    experts(subject, unit, report);
-    stages(subject, unit, report);
+fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
+    attention(subject, running, report);
+    experts(subject, running, report);
+    stages(subject, running, report);
 }
 
-fn attention(subject: &Subject, unit: &Unit, report: &mut Report) -> Option<()> {
-    let (split, tp, cp) = (unit.attention_tp()?, unit.tp?, unit.cp?);
+fn attention(subject: &Subject, running: &RunningRole, report: &mut Report) -> Option<()> {
+    let (split, tp, cp) = (running.attention_tp()?, running.tp?, running.cp?);
     let ranks = split * cp.value;
     let splitter = if split > 1 { tp } else { cp };
-    if let Some(heads) = subject.fact(unit, "heads").filter(|heads| heads.value % ranks != 0) {
+    if let Some(heads) = subject
+        .fact(running, |model| model.heads.setting())
+        .filter(|heads| heads.value % ranks != 0)
+    {
         report
             .error(
                 splitter,
                 format!("{} attention heads cannot be split over {ranks} ranks", heads.value),
             )
+            .kind("heads")
             .involving(heads, "the model's heads")
             .involving(cp, "cp")
             .help("choose a size that divides them, or turn on attention DP");
         return None;
     }
-    let kv_heads = subject.fact(unit, "kv_heads")?;
+    let kv_heads = subject.fact(running, |model| model.kv_heads.setting())?;
     if subject.model?.is_mla() != Some(true)
         && kv_heads.value % split != 0
         && split % kv_heads.value != 0
@@ -50,6 +55,7 @@ fn attention(subject: &Subject, unit: &Unit, report: &mut Report) -> Option<()> 
                     kv_heads.value
                 ),
             )
+            .kind("kv_heads")
             .involving(kv_heads, "the model's KV heads")
             .help(
                 "choose a tp that divides them or is a multiple of them, or turn on attention DP",
@@ -58,15 +64,15 @@ fn attention(subject: &Subject, unit: &Unit, report: &mut Report) -> Option<()> 
     Some(())
 }
 
-fn experts(subject: &Subject, unit: &Unit, report: &mut Report) -> Option<()> {
-    let experts = subject.fact(unit, "experts");
-    if !unit.settings.lacks("moe_config.load_balancer") {
-        return balancer(unit, experts, report);
+fn experts(subject: &Subject, running: &RunningRole, report: &mut Report) -> Option<()> {
+    let experts = subject.fact(running, |model| model.experts.setting());
+    if !running.settings.lacks("moe_config.load_balancer") {
+        return balancer(running, experts, report);
     }
-    let (experts, groups) = (experts?, unit.expert_groups()?);
-    let backend = unit.settings.text_or("moe_config.backend", "AUTO")?.value;
+    let (experts, groups) = (experts?, running.expert_groups()?);
+    let backend = running.settings.text_or("moe_config.backend", "AUTO")?.value;
     let takes_uneven = matches!(backend, "CUTEDSL" | "MEGAMOE_DEEPGEMM")
-        && subject.releases.newest() > Release::V1_2;
+        && subject.releases.newest() >= Release::V1_3;
     if groups.value > experts.value || experts.value % groups.value != 0 && !takes_uneven {
         report
             .error(
@@ -76,24 +82,30 @@ fn experts(subject: &Subject, unit: &Unit, report: &mut Report) -> Option<()> {
                     experts.value, groups.value
                 ),
             )
+            .kind("experts")
             .involving(experts, "the model's experts")
             .help("choose an ep that divides them, or add a load balancer");
     }
     Some(())
 }
 
-fn balancer(unit: &Unit, experts: Option<Setting<i64>>, report: &mut Report) -> Option<()> {
-    let slots = unit.settings.count("moe_config.load_balancer.num_slots")?;
-    let assignments = unit
+fn balancer(
+    running: &RunningRole,
+    experts: Option<Setting<i64>>,
+    report: &mut Report,
+) -> Option<()> {
+    let slots = running.settings.count("moe_config.load_balancer.num_slots")?;
+    let assignments = running
         .settings
         .node("moe_config.load_balancer.initial_global_assignments")
         .and_then(|node| node.value.as_map());
-    if let Some(groups) = unit.expert_groups().filter(|groups| slots.value % groups.value != 0) {
+    if let Some(groups) = running.expert_groups().filter(|groups| slots.value % groups.value != 0) {
         report
             .error(
                 slots,
                 format!("{} slots cannot be dealt evenly to {} groups", slots.value, groups.value),
             )
+            .kind("uneven_slots")
             .involving(groups, "the groups")
             .help(format!("use a multiple of {}", groups.value));
     }
@@ -105,11 +117,12 @@ fn balancer(unit: &Unit, experts: Option<Setting<i64>>, report: &mut Report) -> 
                 slots,
                 format!("{} slots cannot hold {} experts", slots.value, experts.value),
             )
+            .kind("too_few_slots")
             .involving(experts, "the model's experts")
             .help("give every expert a slot");
     }
     for (layer, node) in assignments?.iter() {
-        let Some(placed) = node.value.as_ints() else { continue };
+        let Some(placed) = to_ints(&node.value) else { continue };
         let distinct: rustc_hash::FxHashSet<i64> = placed.iter().copied().collect();
         let problem = match experts
             .and_then(|experts| (0..experts.value).find(|expert| !distinct.contains(expert)))
@@ -122,23 +135,29 @@ fn balancer(unit: &Unit, experts: Option<Setting<i64>>, report: &mut Report) -> 
         };
         report
             .error(node, format!("the assignment of layer {layer} {problem}"))
+            .kind(if placed.len() as i64 == slots.value {
+                "expert_left_out"
+            } else {
+                "slots_unfilled"
+            })
             .involving(slots, "the slots")
             .help("name one expert for each slot, and each expert at least once");
     }
     Some(())
 }
 
-fn stages(subject: &Subject, unit: &Unit, report: &mut Report) -> Option<()> {
-    let (pp, layers) = (unit.pp?, subject.fact(unit, "layers"));
-    let Some(node) = unit.settings.node("pp_partition") else {
+fn stages(subject: &Subject, running: &RunningRole, report: &mut Report) -> Option<()> {
+    let (pp, layers) = (running.pp?, subject.fact(running, |model| model.layers.setting()));
+    let Some(node) = running.settings.node("pp_partition") else {
         let layers = layers.filter(|layers| pp.value > layers.value)?;
         report
             .warning(pp, format!("{} layers cannot fill {} stages", layers.value, pp.value))
+            .kind("empty_stages")
             .involving(layers, "the model's layers")
             .help("lower pp");
         return None;
     };
-    let parts = node.value.as_ints()?;
+    let parts = to_ints(&node.value)?;
     let total = parts.iter().fold(0_i64, |total, &part| total.saturating_add(part));
     if parts.len() as i64 != pp.value {
         report
@@ -150,11 +169,13 @@ fn stages(subject: &Subject, unit: &Unit, report: &mut Report) -> Option<()> {
                     count(pp.value, "stage")
                 ),
             )
+            .kind("partition_length")
             .involving(pp, "the stages")
             .help("give one number for each stage");
     } else if let Some(layers) = layers.filter(|layers| layers.value != total) {
         report
             .error(node, format!("pp_partition adds up to {total} of {} layers", layers.value))
+            .kind("partition_sum")
             .involving(layers, "the model's layers")
             .help("make it add up, or leave it out");
     }

@@ -1,11 +1,17 @@
+use std::collections::BTreeSet;
+
 use super::prelude::*;
+use crate::diagnostic::Finding;
 use crate::engine::hardware::{Gpu, GpuSet};
-use crate::engine::support::{Kernels, Moe};
+use crate::engine::support::{Kernels, Moe, Quant, backend_has_kernels};
+use crate::plan::Model;
+use crate::words::joined;
 
 pub static RULE: Rule = Rule {
     name: "moe_backend_unsupported",
-    level: "error",
-    finds: "An MoE backend that does not run the model's format on a GPU of the test, or on any GPU.",
+    level: "error; a warning where only the model's name tells its format, or earlier releases ran it",
+    finds: "An MoE backend that does not run the model's format on a GPU of the test, or on any \
+            GPU; or that has no kernels at all for a GPU of the test.",
     outcome: "Usually CUTLASS runs in its place, so the test exercises another backend than it \
               names. Where CUTLASS does not fit either, the worker exits.",
     example: Example::test_of(
@@ -16,89 +22,200 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
-    let Some((model, quant)) = subject
-        .model
-        .filter(|model| !model.quants.is_empty())
-        .and_then(|model| Some((model, model.quant()?)))
-    else {
-        return;
-    };
-    let kernels = Kernels::of(unit.settings, subject.releases);
-    let backend = match kernels.moe {
-        Moe::Named(backend) => backend,
-        Moe::Automatic => Setting::default("the default MoE backend"),
-        Moe::Unknown => return,
-    };
-    // A hand-written file states no facts, but it would not name a backend for a dense model.
-    if !model.is_moe().unwrap_or(subject.plan.is_hand_written && backend.node.is_some()) {
+/// The format of a model's weights, as far as it is known.
+struct Weights<'a> {
+    /// All that it may be.
+    quants: &'a [&'static Quant],
+    /// The `quant` or `precision` that states it, or the name that suggests it.
+    source: Setting<'a, &'a str>,
+    is_guess: bool,
+}
+
+/// A worker of a mixture of experts.
+struct Experts<'a> {
+    subject: &'a Subject<'a>,
+    kernels: Kernels<'a>,
+    backend: Setting<'a, &'a str>,
+}
+
+fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
+    let (is_moe, is_by_hand) =
+        (subject.model.and_then(Model::is_moe), subject.test.is_hand_written());
+    if !is_moe.unwrap_or(is_by_hand) {
         return;
     }
-    let loadable =
-        |sm: u32| model.quants.iter().filter(move |quant| quant.runs_on(sm, true, &kernels));
-    let runs = |sm| loadable(sm).any(|quant| quant.moe_runs_on(sm, &kernels));
-    let able = GpuSet::all().keeping(runs);
-    let mut misfit = |gpu: &Gpu, place: Option<Setting<&Gpu>>| {
-        let on = place.map_or("any GPU", |gpu| &gpu.value.name);
-        let falls_back = backend.value != "VANILLA"
-            && subject.releases.newest() > Release::V1_2
-            && loadable(gpu.sm).any(|quant| quant.backend_runs_on("CUTLASS", gpu.sm));
-        let others: std::collections::BTreeSet<&str> =
-            loadable(gpu.sm).flat_map(|quant| quant.backends_on(gpu.sm)).collect();
-        let elsewhere = if able.is_empty() {
-            String::new()
-        } else {
-            format!("; or run on {}", one_of(able.names()))
+    let kernels = Kernels::of(running.settings, subject.releases);
+    let backend = match kernels.moe {
+        // A hand-written file states no facts, but it would not name a backend for a dense model.
+        Moe::Named(backend) => backend,
+        Moe::Automatic if is_moe.is_some() => Setting::default("the default MoE backend"),
+        _ => return,
+    };
+    let experts = Experts { subject, kernels, backend };
+    let stated = subject.model.filter(|model| !model.quants.is_empty()).and_then(|model| {
+        Some(Weights {
+            quants: &model.quants,
+            source: model.facts.quant.setting()?,
+            is_guess: false,
+        })
+    });
+    let is_reported = stated.as_ref().is_some_and(|weights| {
+        experts.misfit(weights, report) || experts.no_common_gpu(weights, report)
+    });
+    if is_reported || backend.node.is_none() || experts.no_kernels(stated.as_ref(), report) {
+        return;
+    }
+    // A file's precision leaves a choice of formats, which the name may narrow.
+    if is_by_hand || stated.is_none() {
+        let mut guesses =
+            names(subject, running).map(|name| (name, Quant::suggested_by(name.value)));
+        if let Some((source, quants)) = guesses.find(|(_, quants)| !quants.is_empty()) {
+            experts.misfit(&Weights { quants: &quants, source, is_guess: true }, report);
+        }
+    }
+}
+
+/// What the checkpoint is called, without the folders that it lies in.
+fn names<'a>(
+    subject: &Subject<'a>,
+    running: &RunningRole<'a>,
+) -> impl Iterator<Item = Setting<'a, &'a str>> {
+    let of_model = subject.model.into_iter().flat_map(|model| {
+        let path = Setting { value: model.path.as_str(), node: model.facts.path.node() };
+        [path, Setting::default(model.name.as_str())]
+    });
+    // The config's own is only a fallback.
+    let launched = subject.test.launched_models();
+    let fallback = running.settings.text("model").filter(|_| launched.clone().next().is_none());
+    let paths = launched.chain(fallback).chain(of_model);
+    paths.filter_map(|path| Some(path.with(path.value.rsplit('/').find(|part| !part.is_empty())?)))
+}
+
+impl Experts<'_> {
+    fn loadable(&self, quants: &[&'static Quant], sm: u32) -> impl Iterator<Item = &'static Quant> {
+        quants.iter().copied().filter(move |quant| quant.runs_on(sm, true, &self.kernels))
+    }
+
+    fn runs(&self, weights: &Weights, sm: u32) -> bool {
+        let is_1_2 = self.subject.releases.newest() < Release::V1_3;
+        self.loadable(weights.quants, sm).any(|quant| {
+            quant.moe_runs_on(sm, &self.kernels)
+                || is_1_2 && quant.backend_once_ran_on(self.backend.value, sm)
+        })
+    }
+
+    fn able(&self, runs: impl Fn(u32) -> bool) -> GpuSet {
+        self.subject.test.gpu_types().charted().keeping(runs)
+    }
+
+    /// Reports a GPU of the test on which the backend does not run the weights, or that none does.
+    fn misfit(&self, weights: &Weights, report: &mut Report) -> bool {
+        let Self { subject, backend, .. } = *self;
+        let able = self.able(|sm| self.runs(weights, sm));
+        // Weights that do not load at all are another rule's.
+        let fails =
+            |sm| self.loadable(weights.quants, sm).next().is_some() && !self.runs(weights, sm);
+        let stated = subject.gpus.iter().find(|gpu| fails(gpu.value.sm));
+        let example = || {
+            let gpus = subject.test.gpus.iter().filter(|gpu| gpu.is_charted());
+            let example = gpus.clone().find(|gpu| gpu.sm == 100).or(gpus.clone().next());
+            example.filter(|_| able.is_empty() && !subject.names_gpus)
         };
+        let Some(gpu) = stated.map(|gpu| gpu.value).or_else(example) else { return false };
+        let place = stated.filter(|_| !able.is_empty());
+        let once_ran = subject.releases.oldest() < Release::V1_4
+            && weights.quants.iter().any(|quant| quant.backend_once_ran_on(backend.value, gpu.sm));
+        let message = format!(
+            "{} does not run {}{} on {}",
+            backend.value,
+            if weights.is_guess { "the format of " } else { "" },
+            weights.source.value,
+            place.map_or("any GPU", |gpu| &gpu.value.name)
+        );
         let place = place.and_then(|gpu| gpu.origin());
-        report
-            .error(
-                backend.origin().or(place),
-                format!("{} does not run {} on {on}", backend.value, quant.value),
-            )
-            .involving(quant, "the model's format")
-            .involving(place, "the GPU")
+        let level = Level::error_if(!weights.is_guess && !once_ran);
+        let finding = report.at(level, backend.origin().or(place), message);
+        finding
+            .kind("gpu")
+            .involving(weights.source, "the model's format")
+            .involving(place, "the GPU");
+        if weights.is_guess {
+            finding.note("only the model's name tells its format");
+        }
+        if once_ran {
+            finding.note("release 1.2 ran it, and when that ended is not known");
+        }
+        self.advise(finding, weights.quants, gpu, &able);
+        true
+    }
+
+    /// Reports a GPU of the test on which the backend runs no format at all.
+    fn no_kernels(&self, weights: Option<&Weights>, report: &mut Report) -> bool {
+        let Self { subject, backend, .. } = *self;
+        let has_kernels = |sm| backend_has_kernels(backend.value, sm);
+        let loads = |sm| weights.is_none_or(|it| self.loadable(it.quants, sm).next().is_some());
+        let fails = |sm| !has_kernels(sm) && loads(sm);
+        let Some(gpu) = subject.gpus.iter().find(|gpu| fails(gpu.value.sm)) else { return false };
+        // What the tables do not know of a spec's format does not stop its build.
+        let level = Level::error_if(subject.test.is_hand_written());
+        let message = format!("{} has no kernels for {}", backend.value, gpu.value.name);
+        let finding = report.at(level, backend, message);
+        finding.kind("no_kernels").involving(*gpu, "the GPU");
+        let any: Vec<_> = Quant::all().iter().collect();
+        let quants = weights.map_or(&any[..], |weights| weights.quants);
+        self.advise(finding, quants, gpu.value, &self.able(has_kernels));
+        true
+    }
+
+    /// Says what would happen on `gpu`, and what to choose instead.
+    fn advise(&self, finding: &mut Finding, quants: &[&'static Quant], gpu: &Gpu, able: &GpuSet) {
+        let loadable = || self.loadable(quants, gpu.sm);
+        let falls_back = self.backend.value != "VANILLA"
+            && self.subject.releases.newest() >= Release::V1_3
+            && loadable().any(|quant| quant.backend_runs_on("CUTLASS", gpu.sm));
+        let others: BTreeSet<&str> =
+            loadable().flat_map(|quant| quant.backends_on(gpu.sm)).collect();
+        let cures = [
+            (!others.is_empty()).then(|| format!("on {} use {}", gpu.name, one_of(others))),
+            (!able.is_empty()).then(|| format!("run on {}", one_of(able.names()))),
+        ];
+        let cure = joined(cures.into_iter().flatten(), "; or ");
+        finding
+            .about(self.backend.value)
             .note(if falls_back {
                 "CUTLASS would run in its place"
             } else {
                 "the worker would exit at start-up"
             })
-            .help(format!("on {} use {}{elsewhere}", gpu.name, one_of(others)));
-    };
-    let stated = subject
-        .gpus
-        .iter()
-        .find(|gpu| loadable(gpu.value.sm).next().is_some() && !runs(gpu.value.sm));
-    match (
-        stated,
-        subject.test.gpus.iter().find(|gpu| gpu.sm == 100).or(subject.test.gpus.iter().next()),
-    ) {
-        (Some(gpu), _) => misfit(gpu.value, Some(*gpu).filter(|_| !able.is_empty())),
-        (None, Some(example)) if able.is_empty() && subject.gpus.is_empty() => {
-            misfit(example, None)
-        }
-        _ if subject.gpus.is_empty()
+            .maybe_help(Some(cure).filter(|cure| !cure.is_empty()));
+    }
+
+    /// Reports a backend that runs only where the rest of the test does not.
+    fn no_common_gpu(&self, weights: &Weights, report: &mut Report) -> bool {
+        let Self { subject, backend, .. } = *self;
+        let fits_somewhere = |other: &RunningRole| {
+            let kernels = Kernels::of(other.settings, subject.releases);
+            let runs = |sm| weights.quants.iter().any(|quant| quant.moe_runs_on(sm, &kernels));
+            !self.able(runs).is_empty()
+        };
+        let is_split = backend.node.is_some()
+            && !subject.names_gpus
             && !subject.test.gpus.is_empty()
-            && subject.test.gpus_able(subject.releases, true).is_empty() =>
-        {
-            let each_fits = subject.units.iter().all(|other| {
-                let kernels = Kernels::of(other.settings, subject.releases);
-                Gpu::all()
-                    .iter()
-                    .any(|gpu| model.quants.iter().any(|quant| quant.moe_runs_on(gpu.sm, &kernels)))
-            });
-            if each_fits && backend.node.is_some() {
-                let message = format!(
-                    "{} runs {} only on {}, where the rest of the test does not run",
-                    backend.value,
-                    quant.value,
-                    all_of(able.names())
-                );
-                report
-                    .error(backend, message)
-                    .help("choose MoE backends and a KV cache type for one kind of GPU");
-            }
+            && subject.test.gpus_able(true).is_empty()
+            && subject.roles.iter().all(fits_somewhere);
+        if is_split {
+            let message = format!(
+                "{} runs {} only on {}, where the rest of the test does not run",
+                backend.value,
+                weights.source.value,
+                all_of(self.able(|sm| self.runs(weights, sm)).names())
+            );
+            report
+                .error(backend, message)
+                .kind("no_common_gpu")
+                .about(backend.value)
+                .help("choose MoE backends and a KV cache type for one kind of GPU");
         }
-        _ => {}
+        is_split
     }
 }

@@ -10,11 +10,12 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(_: &Subject, unit: &Unit, report: &mut Report) {
+fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
     let sizes =
         ["moe_expert_parallel_size", "moe_tensor_parallel_size", "moe_cluster_parallel_size"]
-            .map(|path| unit.moe_size(path));
-    let ([Some(ep), Some(moe_tp), Some(cluster)], Some(tp), Some(cp)) = (sizes, unit.tp, unit.cp)
+            .map(|path| running.moe_size(path));
+    let ([Some(ep), Some(moe_tp), Some(cluster)], Some(tp), Some(cp)) =
+        (sizes, running.tp, running.cp)
     else {
         return;
     };
@@ -33,18 +34,20 @@ fn check(_: &Subject, unit: &Unit, report: &mut Report) {
             " x ",
         )
     };
-    let is_ring = unit
+    let is_ring = running
         .settings
         .text("cp_config.cp_type")
         .is_some_and(|kind| kind.value.eq_ignore_ascii_case("RING"));
     let splits_experts = ep.is_some_and(|ep| ep.value > 1);
-    let (message, cure) = if ep.is_some() && moe_tp.is_some() && product != ranks {
+    let (kind, message, cure) = if ep.is_some() && moe_tp.is_some() && product != ranks {
         (
+            "product",
             format!("{} is {product}, not {}", factors(), of_ranks()),
             "write only one of them; the engine works out the other".to_owned(),
         )
     } else if ranks % product != 0 {
         (
+            "no_divisor",
             format!("{} does not divide {}", factors(), of_ranks()),
             format!("choose a divisor of {ranks}, or raise tp: the MoE sizes add no GPUs"),
         )
@@ -52,13 +55,15 @@ fn check(_: &Subject, unit: &Unit, report: &mut Report) {
         && (cluster.is_some_and(|cluster| cluster.value > 1) || is_ring && cp.value > 1)
     {
         (
+            "needs_ep_1",
             "MoE clusters and RING context parallelism work only with ep 1".to_owned(),
             "remove ep".to_owned(),
         )
     } else {
         return;
     };
-    let finding = report.error(first, message).involving(tp, "tp").involving(cp, "cp").help(cure);
+    let finding =
+        report.error(first, message).kind(kind).involving(tp, "tp").involving(cp, "cp").help(cure);
     for (name, size) in written {
         finding.involving(size, name);
     }

@@ -3,8 +3,8 @@ use super::prelude::*;
 pub static RULE: Rule = Rule {
     name: "name_contradicts_content",
     level: "warning",
-    finds: "`tp2`, `ep4`, `dep8`, `ctx2`, `mtp3`, `eplb288`, `con64`, `8k1k` and the like in a \
-            test's or a file's name, where the values say otherwise.",
+    finds: "`tp2`, `ep4`, `dep8`, `ctx2`, `mtp3`, `eplb288`, `con64`, `8k1k`, `ccb-NIXL` and the \
+            like in a test's or a file's name, where the values or the variables say otherwise.",
     outcome: "Nothing fails, but people choose, waive and compare tests by name. In a spec, `file \
               = \"{topology}.yaml\"` cannot lie.",
     example: Example::test(
@@ -42,12 +42,30 @@ struct Claim<'a> {
 }
 
 fn check(subject: &Subject, report: &mut Report) {
+    check_names(subject, report);
+    if let Some(label) = subject.test.cluster.as_ref().and_then(|cluster| cluster.label.as_ref()) {
+        check_label(subject, label, report);
+    }
+}
+
+fn check_label(subject: &Subject, label: &Node, report: &mut Report) {
+    let claims = claims(label.value.as_str().unwrap_or_default());
+    if let Some(actual) = claims.iter().find_map(|claim| contradiction(subject, claim)) {
+        report
+            .warning(label, format!("the label says {}, but {}", label.value.brief(), actual.value))
+            .kind("label")
+            .help("correct the label, or the value")
+            .involving(actual.origin(), &actual.value);
+    }
+}
+
+fn check_names(subject: &Subject, report: &mut Report) {
     let test = subject.test;
-    let file = test.keys.get("file").map(|node| {
+    let file = test.keys.file.node().map(|node| {
         (node, test.file.rsplit('/').next().unwrap_or_default().trim_end_matches(".yaml"))
     });
     let mut said = Vec::new();
-    let names = std::iter::once((None, test.name.as_str()))
+    let names = std::iter::once((None, test.part().unwrap_or(&test.name).as_str()))
         .chain(file.filter(|(_, file)| *file != test.name).map(|(node, file)| (Some(node), file)));
     for (place, name) in names {
         let claims = claims(name);
@@ -65,6 +83,11 @@ fn check(subject: &Subject, report: &mut Report) {
                 said.push((place, claim.word, actual));
             }
         }
+        if let Some((word, actual)) = other_transceiver(subject, name)
+            && !said.iter().any(|(_, known, _)| *known == word)
+        {
+            said.push((place, word, actual));
+        }
     }
     let Some((place, _, first)) = said.first() else { return };
     let message = format!(
@@ -72,18 +95,54 @@ fn check(subject: &Subject, report: &mut Report) {
         all_of(said.iter().map(|(_, word, _)| format!("`{word}`"))),
         all_of(said.iter().map(|(_, _, actual)| &actual.value))
     );
-    let origin =
-        if subject.plan.is_hand_written { first.origin() } else { place.map(|node| &node.origin) };
+    let origin = if subject.test.is_hand_written() {
+        first.origin()
+    } else {
+        place.map(|node| &node.origin)
+    };
     let finding = report.warning(origin, message).help("rename it, or correct the value");
+    finding.kind("contradiction");
     for (_, _, actual) in &said {
         finding.involving(actual.origin(), &actual.value);
     }
 }
 
+/// The word that names a transceiver, and what the workers use instead.
+fn other_transceiver<'a, 'n>(
+    subject: &Subject<'a>,
+    name: &'n str,
+) -> Option<(&'n str, Setting<'a, String>)> {
+    let words = || name.split(['_', '-', '.']);
+    let is_among =
+        |word: &str, names: &[&str]| names.iter().any(|it| it.eq_ignore_ascii_case(word));
+    // Without its label, `mpi` is as likely the orchestrator, and `ucx` what NIXL runs on.
+    let labelled = words().skip_while(|&word| word != "ccb").nth(1);
+    let word = match labelled {
+        Some(word) => Some(word).filter(|word| is_among(word, &["NIXL", "UCX", "MOONCAKE", "MPI"])),
+        None => words().find(|word| is_among(word, &["NIXL", "UCX", "MOONCAKE"])),
+    }?;
+    let actual = subject.roles.iter().find_map(|running| {
+        let backend = subject.test.transceiver(running.worker)?;
+        let used = backend.value;
+        if words().any(|word| word.eq_ignore_ascii_case(used)) {
+            return None;
+        }
+        if running.settings.is("cache_transceiver_config.backend", "DEFAULT").is_none() {
+            return labelled.map(|_| backend.with(format!("the transceiver is {used}")));
+        }
+        // With no variable in sight, whatever starts the worker may set one.
+        let variable = format!("TRTLLM_USE_{used}_KVCACHE");
+        let node = subject.test.variable_node(running.worker, &variable)?;
+        let value = format!("{variable} makes the transceiver {used}");
+        (node.value.as_str() == Some("1")).then_some(Setting { value, node: Some(node) })
+    })?;
+    Some((word, actual))
+}
+
 fn claims(name: &str) -> Vec<Claim<'_>> {
     let mut claims = Vec::new();
     let mut role = None;
-    for word in name.split(['_', '-', '.']) {
+    for word in name.split(['_', '-', '.', '[']) {
         let before = claims.len();
         // A role holds for the parallel sizes that follow it directly, as in `gen1_dep16`.
         match read_word(word, role, &mut claims) {
@@ -151,18 +210,28 @@ fn read_word<'a>(
 /// What the test has instead, if the claim surely does not hold.
 fn contradiction<'a>(subject: &Subject<'a>, claim: &Claim) -> Option<Setting<'a, String>> {
     let number = claim.number;
-    let length = |key: &str, what: &str| {
+    let length = |tokens: Option<Setting<'a, i64>>, what: &str| {
         // 8k may be 8000 or 8192, less a margin for the chat template.
-        let tokens = subject.workload(key).filter(|tokens| {
+        let tokens = tokens.filter(|tokens| {
             tokens.value / 1000 != number && !(number * 875..=number * 1024).contains(&tokens.value)
         })?;
         Some(tokens.with(format!("the {what} has {} tokens", tokens.value)))
     };
     match claim.quantity {
-        Quantity::InputThousands => return length("input_tokens", "prompt"),
-        Quantity::OutputThousands => return length("output_tokens", "output"),
+        // A name may speak of any one of several loads.
+        Quantity::InputThousands | Quantity::OutputThousands | Quantity::Concurrency
+            if !subject.test.more_workloads.is_empty() =>
+        {
+            return None;
+        }
+        Quantity::InputThousands => {
+            return length(subject.test.workload.input_tokens.setting(), "prompt");
+        }
+        Quantity::OutputThousands => {
+            return length(subject.test.workload.output_tokens.setting(), "output");
+        }
         Quantity::Concurrency => {
-            let node = subject.test.keys.at("workload.concurrency")?;
+            let node = subject.test.workload.concurrency.node()?;
             let levels = node
                 .one_or_many()
                 .iter()
@@ -175,8 +244,9 @@ fn contradiction<'a>(subject: &Subject<'a>, claim: &Claim) -> Option<Setting<'a,
         }
         _ => {}
     }
-    let units = subject.units.iter().filter(|unit| claim.role.is_none_or(|role| role == unit.role));
-    let mut verdicts: Vec<_> = units.map(|unit| worker_has(unit, claim)).collect();
+    let roles =
+        subject.roles.iter().filter(|running| claim.role.is_none_or(|role| role == running.role));
+    let mut verdicts: Vec<_> = roles.map(|running| worker_has(running, claim)).collect();
     // A zero must hold for every role, any other number for at least one.
     if number == 0 {
         verdicts.into_iter().flatten().last()
@@ -186,35 +256,37 @@ fn contradiction<'a>(subject: &Subject<'a>, claim: &Claim) -> Option<Setting<'a,
 }
 
 /// What one worker has instead.
-fn worker_has<'a>(unit: &Unit<'a>, claim: &Claim) -> Option<Setting<'a, String>> {
-    let role = unit.role.name();
+fn worker_has<'a>(running: &RunningRole<'a>, claim: &Claim) -> Option<Setting<'a, String>> {
+    let role = running.role.name();
     let (what, actual) = match claim.quantity {
-        Quantity::Instances => ("num_instances", unit.worker.instances()?),
-        Quantity::Pp => ("pp", unit.pp?),
-        Quantity::Cp => ("cp", unit.cp?),
-        Quantity::Ep => ("ep", unit.expert_groups()?),
-        Quantity::Mtp => match unit.speculation {
+        Quantity::Instances => ("num_instances", running.worker.instances()?),
+        Quantity::Pp => ("pp", running.pp?),
+        Quantity::Cp => ("cp", running.cp?),
+        Quantity::Ep => ("ep", running.expert_groups()?),
+        Quantity::Mtp => match running.speculation {
             // Names use `mtp` for the length of other methods too, and `mtp0` beside them.
             Some(speculation) if speculation.method.value != "MTP" && claim.number == 0 => {
                 return None;
             }
             Some(speculation) => ("a draft length of", speculation.length?),
-            None if claim.number == 0 || !unit.settings.lacks("speculative_config") => return None,
+            None if claim.number == 0 || !running.settings.lacks("speculative_config") => {
+                return None;
+            }
             None => return Some(Setting::default("nothing speculates".into())),
         },
-        Quantity::Slots if unit.settings.lacks("moe_config.load_balancer") => {
+        Quantity::Slots if running.settings.lacks("moe_config.load_balancer") => {
             return (claim.number > 0)
                 .then(|| Setting::default("there is no load balancer".into()));
         }
         Quantity::Slots => {
-            ("num_slots", unit.settings.count("moe_config.load_balancer.num_slots")?)
+            ("num_slots", running.settings.count("moe_config.load_balancer.num_slots")?)
         }
-        _ => ("tp", unit.tp?),
+        _ => ("tp", running.tp?),
     };
     if actual.value != claim.number {
         return Some(actual.with(format!("{role} has {what} {}", actual.value)));
     }
-    let dp = unit.attention_dp.filter(|dp| {
+    let dp = running.attention_dp.filter(|dp| {
         claim.number > 1 && claim.quantity == if dp.value { Quantity::Tep } else { Quantity::Dep }
     })?;
     Some(dp.with(format!("{role} has attention DP {}", if dp.value { "on" } else { "off" })))

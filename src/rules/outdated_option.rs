@@ -1,15 +1,17 @@
 use super::prelude::*;
-use crate::engine::faults::Fault;
-use crate::engine::options::{OptionInfo, WORKER};
-use crate::engine::{History, Standing};
-use crate::value::Map;
+use crate::diagnostic::Action;
+use crate::engine::options::OptionInfo;
+use crate::engine::validation::Fault;
+use crate::engine::{History, Speculation, Standing};
+use crate::value::{Map, first_key};
 
 pub static RULE: Rule = Rule {
     name: "outdated_option",
-    level: "error if the release refuses it, else a warning; `--fix` renames",
+    level: "error if every version in the range refuses it, else a warning; `--fix` renames",
     finds: "A key or a value that has been renamed or removed.",
     outcome: "A removed one stops the worker at start-up. A deprecated one still works, and will \
-              not for long. In 1.2, MTP ignores `max_draft_len` and drafts \
+              not for long. Nothing is renamed while a version in the range may honour only the old \
+              name: up to 1.3.0rc14, MTP ignores `max_draft_len` and drafts \
               `num_nextn_predict_layers` tokens.",
     example: Example::test(
         "workers { kv_cache_dtype = \"fp8\" }",
@@ -19,103 +21,175 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, report: &mut Report) {
-    for (role, fault) in &subject.faults {
-        let level = |history: &History, standing| {
-            Level::error_if(standing == Standing::Refused && !history.inferred)
-        };
-        match *fault {
-            Fault::KeyHistory {
-                option,
-                node,
-                siblings,
-                standing: standing @ (Standing::Outdated | Standing::Refused),
-            } => {
-                let finding = report.fault(
-                    level(&option.facts.history, standing),
-                    *role,
-                    fault.wording(subject.releases),
-                );
-                if let Some(key) = new_key(subject, *role, option, node, siblings) {
-                    finding.fix(node.origin.key, key);
-                }
-            }
-            Fault::ValueHistory {
-                option,
-                node,
-                history,
-                standing: standing @ (Standing::Outdated | Standing::Refused),
-            } => {
-                let finding =
-                    report.fault(level(history, standing), *role, fault.wording(subject.releases));
-                let is_in_all = |new: &&String| {
-                    option.facts.changes.get(*new).and_then(|new| new.since)
-                        <= Some(subject.releases.oldest())
-                };
-                if let Some(new) = history.renamed.as_ref().filter(is_in_all) {
-                    finding.fix(node.span(), Value::from(new.as_str()).to_string());
-                }
-            }
-            _ => {}
-        }
+    for (role, fault) in subject.faults.iter().copied().chain(unwalked_backends(subject)) {
+        outdated(subject, role, fault, report);
     }
-    for unit in subject
-        .units
-        .iter()
-        .filter(|_| subject.releases.0 == Some(Release::V1_2) && subject.test.is_whole)
-    {
-        let honoured = unit
-            .speculation
-            .filter(|speculation| speculation.method.value == "MTP")
-            .and_then(|speculation| speculation.length);
-        if let Some((written, honoured)) = unit
-            .settings
-            .count("speculative_config.max_draft_len")
-            .zip(honoured)
-            .filter(|(a, b)| a.value != b.value)
-        {
-            report.role = Some(unit.role);
-            report
-                .warning(
-                    written,
-                    format!(
-                        "release 1.2 ignores this for MTP, and drafts {}",
-                        count(honoured.value, "token")
-                    ),
-                )
-                .involving(honoured, "this one counts")
-                .help(format!(
-                    "write `num_nextn_predict_layers = {}`, which means the same in every release",
-                    written.value
-                ));
-        }
+    if subject.releases.newest() < Speculation::MTP_READS_DRAFT_LEN && subject.test.is_whole {
+        subject.roles.iter().for_each(|running| ignored_draft_length(running, report));
     }
 }
 
-/// What to write in place of the key, if that surely means the same in every release at hand.
-fn new_key<'a>(
+/// The tables are not held against an AutoDeploy worker, but they do know when that backend went.
+fn unwalked_backends<'a>(subject: &Subject<'a>) -> impl Iterator<Item = (Option<Role>, Fault<'a>)> {
+    let (test, releases) = (subject.test, subject.releases);
+    let unwalked = test.running().filter(|worker| subject.running(worker.role).is_none());
+    unwalked.filter_map(move |worker| {
+        let option = test.engine.tables.worker.get("backend")?;
+        let node = test.settings_of(worker).node("backend")?;
+        let history = option.facts.changes.get(node.value.as_str()?)?;
+        let standing = history.standing(releases);
+        Some((Some(worker.role), Fault::ValueHistory { option, node, history, standing }))
+    })
+}
+
+fn outdated(subject: &Subject, role: Option<Role>, fault: Fault, report: &mut Report) {
+    use Standing::{Outdated, Refused};
+    let releases = subject.releases;
+    let is_refused = |history: &History, standing| standing == Refused && !history.inferred;
+    let wording = |successor: Option<&str>| match successor {
+        Some(name) => fault.wording(releases).renamed_to(name),
+        None => fault.wording(releases),
+    };
+    match fault {
+        Fault::KeyHistory { option, node, siblings, standing: standing @ (Outdated | Refused) } => {
+            let history = &option.facts.history;
+            let successor = (history.successor(releases))
+                .and_then(|path| subject.test.engine.tables.worker.at(path.split('.')))
+                .filter(|successor| successor.facts.history.is_accepted(releases));
+            let may_run = option.facts.on_command_line && may_be_served(subject);
+            let is_lost = option.path == "build_config" && loses_limits(subject, node, siblings);
+            let level = Level::error_if(is_refused(history, standing) && !may_run || is_lost);
+            let finding = report.fault(level, role, wording(successor.map(|it| it.path.as_str())));
+            if is_lost {
+                finding.note("the PyTorch backend refuses it, and trtllm-serve drops these limits");
+            }
+            if may_run {
+                finding.note("trtllm-serve takes it from this file; the test harness does not");
+            }
+            let rename = successor.map(|new| Rename { old: option, new, node, siblings });
+            if let Some(key) = rename.and_then(|rename| rename.key(subject, role)) {
+                let action = if key.contains('.') { Action::Move } else { Action::Rename };
+                finding.fix(Change::new(&option.path, node, action(key.into())).into());
+            }
+        }
+        Fault::ValueHistory {
+            option,
+            node,
+            history,
+            standing: standing @ (Outdated | Refused),
+        } => {
+            let successor = (history.successor(releases))
+                .filter(|new| option.facts.values_in(releases).any(|value| value == *new));
+            let level = Level::error_if(is_refused(history, standing));
+            let finding = report.fault(level, role, wording(successor));
+            if let Some(new) = successor {
+                finding.fix(Change::set(&option.path, node, new).into());
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Whether a PyTorch worker has limits only in its `build_config`, which no version gives to it.
+fn loses_limits(subject: &Subject, build_config: &Node, siblings: &Map) -> bool {
+    let stated = |key: &str| siblings.get(key).or(subject.test.server.get(key));
+    let is_only_here = |limits: &Map| limits.iter().any(|(key, _)| stated(key.as_str()).is_none());
+    stated("backend").is_some_and(|backend| backend.value.as_str() == Some("pytorch"))
+        && build_config.value.as_map().is_some_and(is_only_here)
+}
+
+/// Whether `trtllm-serve` may launch the workers from this file, for which it needs their `urls`.
+fn may_be_served(subject: &Subject) -> bool {
+    let has_urls = |running: &RunningRole| running.settings.node("urls").is_some();
+    subject.test.is_hand_written() && subject.roles.iter().all(has_urls)
+}
+
+fn ignored_draft_length(running: &RunningRole, report: &mut Report) {
+    let mtp = running.speculation.filter(|speculation| speculation.method.value == "MTP");
+    let written = running.settings.count("speculative_config.max_draft_len");
+    let lengths = written.zip(mtp.and_then(|mtp| mtp.length));
+    let Some((written, honoured)) = lengths.filter(|(a, b)| a.value != b.value) else { return };
+    let message = format!(
+        "{} ignores this for MTP, and drafts {}",
+        running.releases.newest(),
+        count(honoured.value, "token")
+    );
+    report.role = Some(running.role);
+    report
+        .warning(written, message)
+        .kind("ignored_draft_length")
+        .involving(honoured, "this one counts")
+        .help(format!(
+            "write `num_nextn_predict_layers = {}`, which means the same in every release",
+            written.value
+        ));
+}
+
+/// An outdated key as it is written, and the option that replaces it.
+struct Rename<'a> {
+    old: &'a OptionInfo,
+    new: &'a OptionInfo,
+    node: &'a Node,
+    siblings: &'a Map,
+}
+
+impl<'a> Rename<'a> {
+    /// What to write in place of the key, if that changes nothing else.
+    fn key(self, subject: &Subject, role: Option<Role>) -> Option<&'a str> {
+        let Self { old, new, node, siblings } = self;
+        let parent = old.path.strip_suffix(old.name())?;
+        let key = new.path.strip_prefix(parent)?;
+        let role = role.filter(|_| parent.is_empty());
+        let fits = match subject.test.is_hand_written() {
+            true => fits_in_file(subject, role, old, key, siblings),
+            false => fits_in_spec(subject, role, key, siblings),
+        };
+        (fits && takes(subject, new, node) && siblings.at(key).is_none()).then_some(key)
+    }
+}
+
+/// Whether an option takes a value, once any letter case is corrected too.
+fn takes(subject: &Subject, option: &OptionInfo, node: &Node) -> bool {
+    let facts = &option.facts;
+    let is_choice = |text: &str| {
+        facts.values.is_empty()
+            || facts.values_in(subject.releases).any(|choice| choice.eq_ignore_ascii_case(text))
+    };
+    facts.types.admit(&node.value)
+        && node.value.as_str().is_none_or(is_choice)
+        && node.value.as_number().is_none_or(|number| facts.admits_number(number))
+}
+
+/// A dotted key joins a map only if that is built key by key, here and not at another level.
+/// `role` is given where the key is one of a role's own.
+fn fits_in_spec(subject: &Subject, role: Option<Role>, key: &str, siblings: &Map) -> bool {
+    let is_block =
+        |node: &Node| node.value.as_map().is_some() && node.origin.key == node.origin.span;
+    key.split_once('.').is_none_or(|(map, _)| {
+        role.is_some() && siblings.get(map).map_or(subject.test.server.get(map).is_none(), is_block)
+    })
+}
+
+/// A role's key hides the whole of that at the top level, and no rename may start or end that.
+fn fits_in_file(
     subject: &Subject,
     role: Option<Role>,
-    option: &'a OptionInfo,
-    node: &Node,
+    option: &OptionInfo,
+    key: &str,
     siblings: &Map,
-) -> Option<&'a str> {
-    let history = &option.facts.history;
-    let path = history.renamed.as_deref()?;
-    let parent = option.path.strip_suffix(option.name())?;
-    let key = path.strip_prefix(parent)?;
-    let is_in_all = history.deprecated.or(history.removed) <= Some(subject.releases.oldest());
-    let takes_value = WORKER.at(path.split('.'))?.facts.types.admit(&node.value);
-    // A dotted key joins a map only if that is built key by key, here and not at another level.
-    let can_join = |(map, _): (&str, &str)| {
-        let is_block =
-            |node: &Node| node.value.as_map().is_some() && node.origin.key == node.origin.span;
-        parent.is_empty()
-            && role.is_some()
-            && siblings.get(map).map_or(subject.test.server.get(map).is_none(), is_block)
+) -> bool {
+    let (test, (first, _)) = (subject.test, first_key(key));
+    let lacks = |map: &Map, key: &str| map.get(key).is_none();
+    let hides_the_same = match role {
+        _ if option.path != option.name() => true,
+        Some(_) => {
+            lacks(&test.server, option.name())
+                && (lacks(&test.server, first) || !lacks(siblings, first))
+        }
+        None => test
+            .workers
+            .iter()
+            .all(|worker| lacks(&worker.options, option.name()) && lacks(&worker.options, first)),
     };
-    (is_in_all
-        && takes_value
-        && siblings.at(key).is_none()
-        && key.split_once('.').is_none_or(can_join))
-    .then_some(key)
+    hides_the_same && siblings.get(first).is_none_or(|node| node.value.as_map().is_some())
 }

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::engine::conversion::to_ints;
 
 pub static RULE: Rule = Rule {
     name: "prompt_above_budget",
@@ -13,12 +14,13 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
-    let (true, Some(tokens), Some(cp)) = (unit.role.prefills(), unit.tokens, unit.cp) else {
+fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
+    let (true, Some(tokens), Some(cp)) = (running.role.prefills(), running.tokens, running.cp)
+    else {
         return;
     };
-    let Some(chunked) = unit.settings.flag_or("enable_chunked_prefill", false) else { return };
-    let prompt = subject.workload("input_tokens");
+    let Some(chunked) = running.settings.flag_or("enable_chunked_prefill", false) else { return };
+    let prompt = subject.test.longest_prompt();
     if !chunked.value {
         if let Some(prompt) = prompt.filter(|prompt| prompt.value > tokens.value * cp.value) {
             report
@@ -29,6 +31,7 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
                         prompt.value, tokens.value
                     ),
                 )
+                .kind("unchunked")
                 .involving(prompt, "the prompt")
                 .involving(chunked, "no chunking")
                 .help("raise max_num_tokens, or set enable_chunked_prefill to true");
@@ -36,17 +39,18 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
         return;
     }
     let Some(block) =
-        subject.block(unit).filter(|_| prompt.is_none_or(|prompt| prompt.value > tokens.value))
+        subject.block(running).filter(|_| prompt.is_none_or(|prompt| prompt.value > tokens.value))
     else {
         return;
     };
-    let windows = unit
+    let windows = running
         .settings
         .node("kv_cache_config.max_attention_window")
-        .and_then(|node| node.value.as_ints())
+        .and_then(|node| to_ints(&node.value))
         .unwrap_or_default();
-    let slides =
-        unit.sequence.is_some_and(|sequence| windows.iter().any(|&window| window < sequence.value));
+    let slides = running
+        .sequence
+        .is_some_and(|sequence| windows.iter().any(|&window| window < sequence.value));
     let chunk = if slides { block.value.max(256) } else { block.value };
     if tokens.value < chunk {
         report
@@ -58,6 +62,7 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
                     tokens.value
                 ),
             )
+            .kind("below_chunk")
             .involving(block, "the block size")
             .help(format!("raise it to at least {chunk}"));
     }

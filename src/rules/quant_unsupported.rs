@@ -1,10 +1,10 @@
 use super::prelude::*;
 use crate::engine::hardware::GpuSet;
-use crate::engine::support::{Kernels, kv_cache_runs_on};
+use crate::engine::support::{CacheType, Kernels};
 
 pub static RULE: Rule = Rule {
     name: "quant_unsupported",
-    level: "error",
+    level: "error; a warning where only the engine's documentation lacks the pair",
     finds: "Weights or a KV cache type that a GPU of the test cannot run.",
     outcome: "The worker fails while loading. Support does not grow with the GPU's age: SM120 \
               lacks kernels that SM100 has. NVFP4 runs on Ada and Hopper only if the config asks \
@@ -13,14 +13,14 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
-    let cache = subject.test.kv_type(unit.settings);
-    let quant = subject
-        .model
-        .and_then(|model| Some((model, model.quant().filter(|_| !model.quants.is_empty())?)));
-    if subject.gpus.is_empty()
+fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
+    let cache = subject.test.kv_type(running.settings);
+    let quant = subject.model.and_then(|model| {
+        Some((model, model.facts.quant.setting().filter(|_| !model.quants.is_empty())?))
+    });
+    if !subject.names_gpus
         && subject.test.gpus.is_empty()
-        && subject.test.keys.get("gpus").is_none()
+        && subject.test.keys.gpus.node().is_none()
     {
         let weights = quant.and_then(|(_, quant)| quant.origin());
         let origin = cache.and_then(|cache| cache.origin()).or(weights);
@@ -30,7 +30,7 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
             .help("choose another kv_cache_config.dtype");
     }
     for gpu in &subject.gpus {
-        let kernels = Kernels::of(unit.settings, subject.releases);
+        let kernels = Kernels::of(running.settings, subject.releases);
         let weights_run = |sm| {
             quant.is_none_or(|(model, _)| {
                 model
@@ -39,22 +39,37 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
                     .any(|quant| quant.runs_on(sm, model.is_moe() != Some(false), &kernels))
             })
         };
-        let cache_runs = |sm| cache.is_none_or(|cache| kv_cache_runs_on(cache.value, sm));
-        let (what, format, able) = match (quant, cache) {
-            (Some((_, quant)), _) if !weights_run(gpu.value.sm) => {
-                ("weights", quant, GpuSet::all().keeping(weights_run))
+        let (sm, all) = (gpu.value.sm, || subject.test.gpu_types().charted());
+        let mut misfit = |what: &str, format: Setting<&str>, able: GpuSet, may_run: bool| {
+            let (name, format_name) = (&gpu.value.name, format.value);
+            let message = match may_run {
+                true => format!("{name} is not documented to run {what} in {format_name}"),
+                false => format!("{name} cannot run {what} in {format_name}"),
+            };
+            let finding = report
+                .at(Level::error_if(!may_run), gpu.origin().or(format.origin()), message)
+                .kind("gpu")
+                .about(name)
+                .about(what)
+                .involving(format, "the format")
+                .help(format!("use {}", one_of(able.names())));
+            if may_run {
+                finding.note("the documentation lags behind the kernels, so it may run");
             }
-            (_, Some(cache)) if !cache_runs(gpu.value.sm) => {
-                ("a KV cache", cache, GpuSet::all().keeping(cache_runs))
-            }
-            _ => continue,
         };
-        report
-            .error(
-                gpu.origin().or(format.origin()),
-                format!("{} cannot run {what} in {}", gpu.value.name, format.value),
-            )
-            .involving(format, "the format")
-            .help(format!("use {}", one_of(able.names())));
+        if let Some((model, quant)) = quant.filter(|_| !weights_run(sm)) {
+            let may_run = model.quants.iter().any(|quant| quant.may_run_on(sm));
+            misfit("weights", quant, all().keeping(weights_run), may_run);
+            // A doubt about the weights must not hide a KV cache that cannot run.
+            if !may_run {
+                continue;
+            }
+        }
+        if let Some(dtype) = cache
+            && let Some(cache) = CacheType::named(dtype.value).filter(|it| !it.runs_on(sm))
+        {
+            let able = all().keeping(|sm| cache.runs_on(sm));
+            misfit("a KV cache", dtype, able, cache.may_run_on(sm));
+        }
     }
 }

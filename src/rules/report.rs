@@ -18,7 +18,6 @@ pub struct Report {
 }
 
 impl Report {
-    #[track_caller]
     pub fn at_span(
         &mut self,
         level: Level,
@@ -33,7 +32,6 @@ impl Report {
     }
 
     /// A finding at the line that wrote a value.
-    #[track_caller]
     pub fn at<'a>(
         &mut self,
         level: Level,
@@ -44,12 +42,11 @@ impl Report {
         let finding =
             self.at_span(level, origin.map_or(self.fallback, |origin| origin.span), message);
         if let Some(via) = origin.and_then(|origin| origin.via.as_ref()) {
-            finding.label(format!("set by {}", via.what));
+            finding.label(format!("set by {via}"));
         }
         finding
     }
 
-    #[track_caller]
     pub fn error<'a>(
         &mut self,
         origin: impl Into<Option<&'a Origin>>,
@@ -58,7 +55,6 @@ impl Report {
         self.at(Level::Error, origin, message)
     }
 
-    #[track_caller]
     pub fn warning<'a>(
         &mut self,
         origin: impl Into<Option<&'a Origin>>,
@@ -68,13 +64,10 @@ impl Report {
     }
 
     /// A finding about a key or a value that the option tables found wanting.
-    #[track_caller]
     pub fn fault(&mut self, level: Level, role: Option<Role>, wording: Wording) -> &mut Finding {
         self.role = role;
-        let span = wording.span();
-        let finding = self.at(level, wording.origin, wording.message).maybe_help(wording.help);
-        finding.primary.span = span;
-        finding
+        let finding = self.at(level, wording.origin, &wording.message);
+        wording.complete(finding)
     }
 
     /// Makes the last finding one that no `allow` or level silences.

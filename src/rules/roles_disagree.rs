@@ -1,5 +1,7 @@
 use super::prelude::*;
+use crate::diagnostic::Finding;
 use crate::engine::Runtime;
+use crate::value::Origin;
 
 pub static RULE: Rule = Rule {
     name: "roles_disagree",
@@ -19,10 +21,13 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject, report: &mut Report) {
     let Some((context, generation)) = subject.transfer() else { return };
-    let mut sides = Sides { subject, units: [context, generation], report };
-    let is_cpp = sides.units.iter().all(|unit| match unit.runtime() {
+    let mut sides = Sides { subject, roles: [context, generation], report };
+    let is_cpp = sides.roles.iter().all(|running| match running.runtime() {
         Some(runtime) => runtime.value == Runtime::Cpp,
-        None => subject.transport(unit).is_some_and(|transport| transport.value != "NIXL"),
+        None => subject
+            .test
+            .transceiver(running.worker)
+            .is_some_and(|transport| transport.value != "NIXL"),
     });
     sides.cache(is_cpp);
     sides.transceiver();
@@ -32,7 +37,7 @@ fn check(subject: &Subject, report: &mut Report) {
 
 struct Sides<'a, 'r> {
     subject: &'r Subject<'a>,
-    units: [&'r Unit<'a>; 2],
+    roles: [&'r RunningRole<'a>; 2],
     report: &'r mut Report,
 }
 
@@ -40,12 +45,11 @@ impl<'a> Sides<'a, '_> {
     /// The value on both sides, if both are known.
     fn both<T>(
         &self,
-        value: impl Fn(&Unit<'a>) -> Option<Setting<'a, T>>,
+        value: impl Fn(&RunningRole<'a>) -> Option<Setting<'a, T>>,
     ) -> Option<[Setting<'a, T>; 2]> {
-        Some([value(self.units[0])?, value(self.units[1])?])
+        Some([value(self.roles[0])?, value(self.roles[1])?])
     }
 
-    #[track_caller]
     fn differ<T: std::fmt::Display>(
         &mut self,
         level: Level,
@@ -57,16 +61,41 @@ impl<'a> Sides<'a, '_> {
             "{what} is {} for context, but {} for generation",
             context.value, generation.value
         );
-        self.report
-            .at(level, generation.origin().or(context.origin()), message)
-            .involving(context.origin(), "for context")
-            .help(cure);
+        let side = usize::from(generation.node.is_some());
+        if let Some(finding) =
+            self.raise(level, [context.origin(), generation.origin()], side, message)
+        {
+            finding.kind("differ").about(what).help(cure);
+        }
+    }
+
+    /// A finding at the value of the role at position `side`, which shows the other's too. Of
+    /// options that are written apart, it stands in those that are being checked.
+    fn raise(
+        &mut self,
+        level: Level,
+        origins: [Option<&Origin>; 2],
+        side: usize,
+        message: String,
+    ) -> Option<&mut Finding> {
+        let peer = self.subject.test.peer.as_deref();
+        let side = match peer.filter(|peer| peer.worker.role == self.roles[side].role) {
+            Some(peer) if peer.is_checked => return None,
+            Some(_) => 1 - side,
+            None => side,
+        };
+        let label = format!("for {}", self.roles[1 - side].role.name());
+        let finding = self.report.at(level, origins[side], message);
+        Some(match (origins[1 - side], peer) {
+            (None, Some(peer)) => finding.related(peer.worker.span, format!("{label}, by default")),
+            (other, _) => finding.involving(other, &label),
+        })
     }
 
     fn cache(&mut self, is_cpp: bool) {
         let test = self.subject.test;
         if let Some(types) = self
-            .both(|unit| test.kv_type(unit.settings))
+            .both(|running| test.kv_type(running.settings))
             .filter(|[a, b]| !a.value.eq_ignore_ascii_case(b.value))
         {
             let types = types.map(|dtype| {
@@ -81,10 +110,10 @@ impl<'a> Sides<'a, '_> {
         }
         let subject = self.subject;
         if let Some(blocks) =
-            self.both(|unit| subject.block(unit)).filter(|[a, b]| a.value != b.value)
+            self.both(|running| subject.block(running)).filter(|[a, b]| a.value != b.value)
         {
             // The PYTHON runtime copes where one size divides the other, as powers of two do, but not under Helix.
-            let has_helix = self.units[1].cp.is_some_and(|cp| cp.value > 1);
+            let has_helix = self.roles[1].cp.is_some_and(|cp| cp.value > 1);
             self.differ(
                 Level::error_if(is_cpp || has_helix),
                 "the block size",
@@ -92,8 +121,9 @@ impl<'a> Sides<'a, '_> {
                 "give both the same kv_cache_config.tokens_per_block",
             );
         }
-        let layout =
-            |unit: &Unit<'a>| unit.settings.text("sparse_attention_config.indexer_k_dtype");
+        let layout = |running: &RunningRole<'a>| {
+            running.settings.text("sparse_attention_config.indexer_k_dtype")
+        };
         if let Some(types) = self.both(layout).filter(|[a, b]| a.value != b.value) {
             self.differ(
                 Level::Error,
@@ -107,8 +137,9 @@ impl<'a> Sides<'a, '_> {
     /// The documentation asks for agreement; that transfers fail without it is inferred.
     fn transceiver(&mut self) {
         let subject = self.subject;
-        if let Some(transports) =
-            self.both(|unit| subject.transport(unit)).filter(|[a, b]| a.value != b.value)
+        if let Some(transports) = self
+            .both(|running| subject.test.transceiver(running.worker))
+            .filter(|[a, b]| a.value != b.value)
         {
             let is_plain = transports
                 .iter()
@@ -120,7 +151,7 @@ impl<'a> Sides<'a, '_> {
                 "give both the same cache_transceiver_config.backend",
             );
         } else if let Some(runtimes) =
-            self.both(|unit| unit.runtime()).filter(|[a, b]| a.value != b.value)
+            self.both(|running| running.runtime()).filter(|[a, b]| a.value != b.value)
         {
             let names = runtimes.map(|runtime| runtime.with(runtime.value.name()));
             self.differ(
@@ -134,19 +165,18 @@ impl<'a> Sides<'a, '_> {
 
     /// MTP and Eagle3 add layers to the cache. The PYTHON runtime sends those that both sides have.
     fn drafts(&mut self, is_cpp: bool) {
-        let layers = |unit: &Unit<'a>| match unit.speculation {
+        let layers = |running: &RunningRole<'a>| match running.speculation {
             Some(speculation) if matches!(speculation.method.value, "MTP" | "Eagle3") => {
                 Some(speculation.method)
             }
             Some(speculation) => {
                 (speculation.method.value == "NGram").then(|| Setting::default("off"))
             }
-            None => unit.settings.lacks("speculative_config").then(|| Setting::default("off")),
+            None => running.settings.lacks("speculative_config").then(|| Setting::default("off")),
         };
-        let is_python = self
-            .units
-            .iter()
-            .all(|unit| unit.runtime().is_some_and(|runtime| runtime.value == Runtime::Python));
+        let is_python = self.roles.iter().all(|running| {
+            running.runtime().is_some_and(|runtime| runtime.value == Runtime::Python)
+        });
         if let Some(methods) = self.both(layers).filter(|[a, b]| a.value != b.value && !is_python) {
             let cure = "the CPP transceiver needs the same cached layers on both sides; speculate \
                         on both, or use the PYTHON runtime";
@@ -156,25 +186,35 @@ impl<'a> Sides<'a, '_> {
 
     fn splits(&mut self, is_cpp: bool) {
         if let Some([context, generation]) =
-            self.both(|unit| unit.cp).filter(|sides| sides.iter().all(|cp| cp.value > 1))
+            self.both(|running| running.cp).filter(|sides| sides.iter().all(|cp| cp.value > 1))
         {
-            self.report
-                .error(context, "KV cache cannot move between two context-parallel workers")
-                .involving(generation, "for generation")
-                .help("set cp to 1 for context");
+            let message = "KV cache cannot move between two context-parallel workers".into();
+            let origins = [context.origin(), generation.origin()];
+            if let Some(finding) = self.raise(Level::Error, origins, 0, message) {
+                finding.help("set cp to 1 for context");
+            }
         }
-        let Some(splits) = self.both(|unit| Some(unit.tp?.with(unit.attention_tp()?))) else {
+        let Some(splits) = self.both(|running| Some(running.tp?.with(running.attention_tp()?)))
+        else {
             return;
         };
-        let sizes = splits.into_iter().chain(self.units.iter().filter_map(|unit| unit.cp));
-        if let Some(odd) =
-            sizes.into_iter().find(|size| !(size.value as u64).is_power_of_two()).filter(|_| is_cpp)
+        let cp_sizes = self.roles.into_iter().filter_map(|running| Some((running, running.cp?)));
+        let mut sizes = self.roles.into_iter().zip(splits).chain(cp_sizes);
+        if let Some((running, odd)) =
+            sizes.find(|(_, size)| !(size.value as u64).is_power_of_two()).filter(|_| is_cpp)
         {
+            // That is a fault of one side, which a peer reports for itself.
+            if self.subject.running(running.role).is_none() {
+                return;
+            }
             let message = format!(
                 "the CPP transceiver cannot move KV cache that is split {} ways",
                 odd.value
             );
-            self.report.error(odd, message).help("use a power of two, or attention DP");
+            self.report
+                .error(odd, message)
+                .kind("odd_split")
+                .help("use a power of two, or attention DP");
         } else if splits[0].value % splits[1].value != 0 && splits[1].value % splits[0].value != 0 {
             self.differ(
                 Level::Warning,

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::plan::keys::Workload;
 
 pub static RULE: Rule = Rule {
     name: "sequence_too_short",
@@ -14,11 +15,19 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
-    let (Some(prompt), Some(cp)) = (subject.workload("input_tokens"), unit.cp) else { return };
+fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
+    let length = |it: &&Workload| {
+        it.input_tokens
+            .get()
+            .map(|prompt| prompt.saturating_add(it.output_tokens.get().unwrap_or(0)))
+    };
+    let Some(workload) = subject.test.workloads().max_by_key(length) else { return };
+    let (Some(prompt), Some(cp)) = (workload.input_tokens.setting(), running.cp) else {
+        return;
+    };
     let limits = [
-        ("max_seq_len", unit.sequence),
-        ("the model's limit of", subject.fact(unit, "max_positions")),
+        ("max_seq_len", running.sequence),
+        ("the model's limit of", subject.fact(running, |model| model.max_positions.setting())),
     ];
     let Some((name, limit)) = limits
         .into_iter()
@@ -27,7 +36,7 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
     else {
         return;
     };
-    let output = subject.workload("output_tokens").filter(|_| unit.role.decodes());
+    let output = workload.output_tokens.setting().filter(|_| running.role.decodes());
     let needed = prompt.value / cp.value + output.map_or(1, |output| output.value);
     if needed > limit.value {
         let rest = output.map_or("its first output token".into(), |output| {
@@ -41,6 +50,7 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
                     limit.value, prompt.value
                 ),
             )
+            .kind("too_short")
             .involving(prompt, "the prompt")
             .involving(output.and_then(|output| output.origin()), "the output")
             .help(format!("it needs at least {needed}; raise it, or shorten the workload"));

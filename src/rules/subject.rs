@@ -1,38 +1,46 @@
 //! A test as the rules see it, with what several of them need worked out once.
 
-use super::Options;
-use crate::engine::faults::{self, Fault, Sound};
+use std::ptr;
+
+use super::options::Options;
+use crate::engine::conversion::Converted;
 use crate::engine::graphs::Graphs;
 use crate::engine::hardware::Gpu;
-use crate::engine::options::{SERVER, Table};
-use crate::engine::{Effective, Releases, Setting};
-use crate::formats;
-use crate::plan::{Model, Plan, Role, Test, Worker};
-use crate::value::Map;
+use crate::engine::options::{OptionInfo, Table};
+use crate::engine::validation::{self, Fault, Sound};
+use crate::engine::{Effective, Releases, Setting, Settings};
+use crate::plan::keys::ModelKeys;
+use crate::plan::{Model, Role, Test, Worker};
+use crate::value::{Map, first_key};
 
 pub struct Subject<'a> {
-    pub plan: &'a Plan,
-    pub options: &'a Options,
     pub test: &'a Test,
     pub model: Option<&'a Model>,
     pub releases: Releases,
     /// The roles that have instances.
-    pub units: Vec<Unit<'a>>,
+    pub roles: Vec<RunningRole<'a>>,
+    /// Only [`Self::transfer`] shows it, as its own faults are not this test's.
+    peer: Option<RunningRole<'a>>,
     /// What the option tables find, by role; `None` for the rest of the file.
     pub faults: Vec<(Option<Role>, Fault<'a>)>,
-    /// The GPUs of the test: its `gpus`, those of its lists, and `--gpu`.
-    pub gpus: Vec<Setting<'a, &'static Gpu>>,
+    /// The unknown keys of a launcher with a schema of its own. They are not among `faults`.
+    pub unknown_to_launcher: Vec<Fault<'a>>,
+    /// The GPUs of the test: its `gpus`, those of its lists, and `--gpu`. Those of which the tables
+    /// know nothing are left out.
+    pub gpus: Vec<Setting<'a, &'a Gpu>>,
+    /// Whether any GPU is named, even such a one.
+    pub names_gpus: bool,
 }
 
-/// One running role.
-pub struct Unit<'a> {
+/// A role that has instances, with the values that its workers run with.
+pub struct RunningRole<'a> {
     pub role: Role,
     pub worker: &'a Worker,
     effective: Effective<'a>,
     pub graphs: Option<Graphs<'a>>,
 }
 
-impl<'a> std::ops::Deref for Unit<'a> {
+impl<'a> std::ops::Deref for RunningRole<'a> {
     type Target = Effective<'a>;
 
     fn deref(&self) -> &Effective<'a> {
@@ -41,62 +49,63 @@ impl<'a> std::ops::Deref for Unit<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(
-        plan: &'a Plan,
-        options: &'a Options,
-        test: &'a Test,
-        sound: &mut Sound<'a>,
-    ) -> Self {
-        let releases = plan.project.releases;
+    pub fn new(options: &'a Options, test: &'a Test, sound: &mut Sound<'a>) -> Self {
+        let releases = test.engine.releases;
         // AutoDeploy has an argument class of its own, about which the tables know nothing.
         let is_covered =
             |worker: &&Worker| test.settings_of(worker).is("backend", "_autodeploy").is_none();
-        let units = test.running().filter(is_covered).map(|worker| {
-            let effective = test.effective(worker, releases);
-            Unit { role: worker.role, worker, effective, graphs: Graphs::of(&effective) }
-        });
-        let written = test.keys.get("gpus").into_iter().flat_map(|gpus| gpus.one_or_many());
-        let named = written.chain(test.lists(plan).filter_map(|(list, _)| list.keys.get("gpu")));
+        let running = |worker: &'a Worker| {
+            let effective = test.effective(worker);
+            RunningRole { role: worker.role, worker, effective, graphs: Graphs::of(&effective) }
+        };
+        let written = test.keys.gpus.node().into_iter().flat_map(|gpus| gpus.one_or_many());
+        let named = written.chain(test.lists().filter_map(|(list, _)| list.keys.gpu.node()));
         let gpus = named.filter_map(|node| {
-            Some(Setting { value: Gpu::named(node.value.as_str()?)?, node: Some(node) })
+            Some(Setting { value: test.gpu_types().named(node.value.as_str()?)?, node: Some(node) })
         });
+        let gpus = gpus.chain(options.gpu.as_ref().map(Setting::default));
         let mut subject = Self {
-            plan,
-            options,
             test,
             model: test.model.as_deref(),
             releases,
-            units: units.collect(),
+            roles: test.running().filter(is_covered).map(running).collect(),
+            peer: test.peer.as_ref().map(|peer| running(&peer.worker)),
             faults: Vec::new(),
-            gpus: gpus.chain(options.gpu.map(Setting::default)).collect(),
+            unknown_to_launcher: Vec::new(),
+            names_gpus: gpus.clone().next().is_some(),
+            gpus: gpus.filter(|gpu| gpu.value.is_charted()).collect(),
         };
         subject.find_faults(sound);
+        if test.cluster.as_ref().is_some_and(|cluster| cluster.has_own_schema) {
+            subject.defer_to_launcher();
+        }
         subject
     }
 
     fn find_faults(&mut self, sound: &mut Sound<'a>) {
-        let (test, options) = (self.test, self.test.format.role_options());
+        let (test, tables) = (self.test, &*self.test.engine.tables);
+        let (options, sections) = ((test.format.role_keys)(tables), (test.format.sections)(tables));
         // Of options that no longer stand, only the unknown ones matter.
         let mut walk = |role: Option<Role>, table: &'a Table, map: &'a Map, is_discarded: bool| {
+            let is_for_launcher = role.is_none() && test.cluster.is_some();
+            let converts = |option: &OptionInfo| !is_for_launcher && reaches_engine(test, option);
             let mut found = Vec::new();
-            faults::find(table, map, self.releases, Some(sound), &mut found);
+            validation::find(table, map, self.releases, &converts, Some(sound), &mut found);
             let matters =
                 |fault: &Fault| !is_discarded || matches!(fault, Fault::UnknownKey { .. });
             self.faults.extend(found.into_iter().filter(matters).map(|fault| (role, fault)));
         };
         match &test.cluster {
-            Some(cluster) => walk(None, cluster.sections, &cluster.document, false),
-            None if self.units.is_empty() && test.running().next().is_some() => {}
-            None if self.plan.is_hand_written => {
-                walk(None, formats::layout(test.format).sections(), &test.server, false)
-            }
-            None => walk(None, &SERVER, &test.server, false),
+            Some(cluster) => walk(None, sections, &cluster.document, false),
+            None if self.roles.is_empty() && test.running().next().is_some() => {}
+            None if test.is_hand_written() => walk(None, sections, &test.server, false),
+            None => walk(None, &tables.server, &test.server, false),
         }
-        for unit in &self.units {
-            walk(Some(unit.role), options, &unit.worker.options, false);
+        for running in &self.roles {
+            walk(Some(running.role), options, &running.worker.options, false);
         }
         for (role, map) in &test.discarded {
-            walk(*role, if role.is_some() { options } else { &SERVER }, map, true);
+            walk(*role, if role.is_some() { options } else { &tables.server }, map, true);
         }
         for placeholder in test.cluster.iter().flat_map(|cluster| &cluster.placeholders) {
             self.faults.retain(|(_, fault)| match fault {
@@ -106,68 +115,73 @@ impl<'a> Subject<'a> {
                 _ => true,
             });
         }
-        if let Some(schema) = &self.options.engine_schema {
-            self.faults.retain(|(_, fault)| !schema.decides(fault));
-        }
     }
 
-    pub fn unit(&self, role: Role) -> Option<&Unit<'a>> {
-        self.units.iter().find(|unit| unit.role == role)
+    /// Takes out of `faults` what such a launcher converts, and the keys that only it can judge.
+    fn defer_to_launcher(&mut self) {
+        let sections = (self.test.format.sections)(&self.test.engine.tables);
+        self.faults.retain(|&(role, fault)| match fault {
+            _ if role.is_some() => true,
+            Fault::UnknownKey { root, .. } if ptr::eq(root, sections) => {
+                self.unknown_to_launcher.push(fault);
+                false
+            }
+            Fault::WrongType { option, node, is_item: false } if node.value.as_str().is_some() => {
+                let converted =
+                    Converted::of(&node.value, &option.facts.types).map(Converted::value);
+                !converted.is_some_and(|it| {
+                    it.as_number().is_none_or(|it| option.facts.admits_number(it))
+                })
+            }
+            _ => true,
+        });
+    }
+
+    pub fn running(&self, role: Role) -> Option<&RunningRole<'a>> {
+        self.roles.iter().find(|running| running.role == role)
     }
 
     /// The two roles, if both run and KV cache moves from one to the other.
-    pub fn transfer(&self) -> Option<(&Unit<'a>, &Unit<'a>)> {
+    pub fn transfer(&self) -> Option<(&RunningRole<'a>, &RunningRole<'a>)> {
+        let side = |role| self.roles.iter().chain(&self.peer).find(|it| it.role == role);
         let is_generation_only =
             self.test.cluster.as_ref().is_some_and(|cluster| cluster.is_generation_only)
-                || self.variable(self.unit(Role::Generation)?, "TRTLLM_DISAGG_BENCHMARK_GEN_ONLY")
+                || self
+                    .test
+                    .variable(side(Role::Generation)?.worker, "TRTLLM_DISAGG_BENCHMARK_GEN_ONLY")
                     == Some("1");
-        self.unit(Role::Context).zip(self.unit(Role::Generation)).filter(|_| !is_generation_only)
-    }
-
-    /// An environment variable of a worker, where the test sets it.
-    pub fn variable(&self, unit: &Unit<'a>, name: &str) -> Option<&'a str> {
-        let overrides = unit.settings.node("env_overrides").and_then(|node| node.value.as_map());
-        let maps = [
-            overrides,
-            Some(unit.worker.env()),
-            Some(self.test.keys.section("env")),
-            self.model.map(|model| model.facts.section("env")),
-        ];
-        maps.into_iter().flatten().find_map(|map| map.get(name))?.value.as_str()
-    }
-
-    /// The transceiver's backend, with `DEFAULT` resolved as the engine does.
-    pub fn transport(&self, unit: &Unit<'a>) -> Option<Setting<'a, &'a str>> {
-        const TRANSPORTS: [&str; 4] = ["NIXL", "UCX", "MOONCAKE", "MPI"];
-        let backend = unit.settings.text("cache_transceiver_config.backend")?;
-        if backend.value != "DEFAULT" {
-            return TRANSPORTS.contains(&backend.value).then_some(backend);
-        }
-        let is_chosen = |name: &&str| {
-            self.variable(unit, &["TRTLLM_USE_", name, "_KVCACHE"].concat()) == Some("1")
-        };
-        Some(backend.with(TRANSPORTS.into_iter().find(is_chosen).unwrap_or("NIXL")))
+        side(Role::Context).zip(side(Role::Generation)).filter(|_| !is_generation_only)
     }
 
     /// Tokens in a cache block, if that is the same on every GPU of the test; else the largest.
-    pub fn block(&self, unit: &Unit<'a>) -> Option<Setting<'a, i64>> {
+    pub fn block(&self, running: &RunningRole<'a>) -> Option<Setting<'a, i64>> {
         let is_mla = self.model.and_then(Model::is_mla) == Some(true);
         let only_hopper = || self.test.gpus.iter().all(|gpu| gpu.sm == 90);
-        unit.block(is_mla && (self.gpus.iter().any(|gpu| gpu.value.sm == 90) || only_hopper()))
-    }
-
-    /// A count of the workload, such as `input_tokens`.
-    pub fn workload(&self, key: &str) -> Option<Setting<'a, i64>> {
-        crate::engine::Settings::of(self.test.keys.section("workload")).count(key)
+        running.block(is_mla && (self.gpus.iter().any(|gpu| gpu.value.sm == 90) || only_hopper()))
     }
 
     /// A count about the model, unless the worker's `model_kwargs` may override it.
-    pub fn fact(&self, unit: &Unit, key: &str) -> Option<Setting<'a, i64>> {
-        self.model?.settings().count(key).filter(|_| unit.settings.lacks("model_kwargs"))
+    pub fn fact(
+        &self,
+        running: &RunningRole,
+        fact: fn(&'a ModelKeys) -> Option<Setting<'a, i64>>,
+    ) -> Option<Setting<'a, i64>> {
+        fact(&self.model?.facts)
+            .filter(|count| count.value > 0 && running.settings.lacks("model_kwargs"))
     }
 
     /// Whether an unknown name may simply be newer than tcc's tables.
     pub fn may_be_newer(&self) -> bool {
-        self.plan.is_hand_written && self.releases.0.is_none()
+        let is_open_ended = self.test.is_hand_written() && !self.releases.is_chosen();
+        !self.test.engine.tables.are_complete && (is_open_ended || self.releases.are_unknown())
     }
+}
+
+/// Whether a key of a role, or of the top of a config, gets to a worker before anything else uses it.
+fn reaches_engine(test: &Test, option: &OptionInfo) -> bool {
+    let (key, _) = first_key(&option.path);
+    // The front server multiplies these as they stand, to count ranks.
+    let is_multiplied = test.format.has_server && Settings::PARALLEL_SIZES.contains(&key);
+    let is_moved_into_cache_config = key == "free_gpu_memory_fraction";
+    is_moved_into_cache_config || !is_multiplied && test.engine.tables.worker.get(key).is_some()
 }

@@ -23,11 +23,14 @@ fn check(plan: &Plan, _: &Options, report: &mut Report) {
         .map(|entry| entry.name.as_str())
         .collect();
     for (position, test) in
-        plan.tests.iter().enumerate().filter(|(_, test)| test.is_whole && !test.node_ids.is_empty())
+        plan.tests.iter().enumerate().filter(|(_, test)| {
+            test.is_whole && !test.is_hand_written() && !test.node_ids.is_empty()
+        })
     {
         let has_no_lists = test
             .keys
-            .get("lists")
+            .lists
+            .node()
             .is_none_or(|lists| lists.value.as_list().is_some_and(<[_]>::is_empty));
         if has_no_lists && !test.node_ids.iter().any(|id| by_hand.contains(id.text.as_str())) {
             report.test = Some(position);

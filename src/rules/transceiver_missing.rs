@@ -6,7 +6,7 @@ pub static RULE: Rule = Rule {
     level: "error",
     finds: "A context or generation role without `cache_transceiver_config.backend`. \
             Generation-only configs need none, nor do those that have no model and only list their \
-            workers' URLs.",
+            workers' URLs or leave them to `disagg_cluster`.",
     outcome: "The workers start, and the first request fails or hangs. The map without a backend \
               is not enough.",
     example: Example::test(
@@ -16,16 +16,17 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
-    if !unit.settings.lacks("cache_transceiver_config.backend") || subject.transfer().is_none() {
+fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
+    if !running.settings.lacks("cache_transceiver_config.backend") || subject.transfer().is_none() {
         return;
     }
     // The config of a front server alone gives only the addresses of workers that have their own.
     let is_address =
         |(key, _): &(Key, Node)| matches!(key.as_str(), "urls" | "num_instances" | "router");
-    let options = &unit.worker.options;
-    if subject.test.server.get("model").is_none()
-        && options.get("urls").is_some()
+    let options = &running.worker.options;
+    let server = &subject.test.server;
+    if server.get("model").is_none()
+        && (options.get("urls").is_some() || server.get("disagg_cluster").is_some())
         && options.iter().all(is_address)
     {
         return;
@@ -33,7 +34,7 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
     // A misspelt or misplaced transceiver is already reported, and is the same slip.
     let mentions_it =
         |help: Option<String>| help.is_some_and(|help| help.contains("cache_transceiver_config"));
-    let is_ours = |role: &Option<Role>| role.is_none_or(|role| role == unit.role);
+    let is_ours = |role: &Option<Role>| role.is_none_or(|role| role == running.role);
     if subject
         .faults
         .iter()
@@ -41,11 +42,14 @@ fn check(subject: &Subject, unit: &Unit, report: &mut Report) {
     {
         return;
     }
-    let written = unit
+    let written = running
         .settings
         .node("cache_transceiver_config")
-        .or(unit.settings.null("cache_transceiver_config"));
-    let cure = match subject.plan.is_hand_written {
+        .or(running.settings.null("cache_transceiver_config"));
+    let cure = match subject.test.is_hand_written() {
+        true if subject.test.has_command_line => {
+            "add `cache_transceiver_config: {backend: DEFAULT}`"
+        }
         true => "add `cache_transceiver_config: {backend: DEFAULT}` to both roles",
         false => "add `workers { cache_transceiver_config.backend = \"DEFAULT\" }`",
     };

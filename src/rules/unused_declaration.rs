@@ -11,7 +11,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(plan: &Plan, _: &Options, report: &mut Report) {
-    for (kind, name, span) in plan.unused.iter().filter(|_| !plan.has_gaps) {
+    for (kind, name, span) in
+        plan.projects.iter().flat_map(|project| &project.unused).filter(|_| !plan.has_gaps)
+    {
         report
             .at_span(Level::Warning, *span, format!("nothing uses {kind} `{name}`"))
             .help("use it, or remove it");

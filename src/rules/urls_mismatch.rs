@@ -12,13 +12,13 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(_: &Subject, unit: &Unit, report: &mut Report) {
+fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
     let Some((node, urls)) =
-        unit.worker.options.get("urls").and_then(|node| Some((node, node.value.as_list()?)))
+        running.worker.options.get("urls").and_then(|node| Some((node, node.value.as_list()?)))
     else {
         return;
     };
-    if let Some(instances) = unit
+    if let Some(instances) = running
         .worker
         .instances()
         .filter(|instances| !urls.is_empty() && instances.value != urls.len() as i64)
@@ -28,6 +28,7 @@ fn check(_: &Subject, unit: &Unit, report: &mut Report) {
                 node,
                 format!("{} for {}", count(urls.len(), "URL"), count(instances.value, "instance")),
             )
+            .kind("count")
             .involving(instances, "the instances")
             .help("give one for each, or none");
     }
@@ -36,6 +37,7 @@ fn check(_: &Subject, unit: &Unit, report: &mut Report) {
     for url in urls.iter().filter(|url| url.value.as_str().is_some_and(|url| !is_address(url))) {
         report
             .warning(url, format!("{} is not host:port", url.value.brief()))
+            .kind("no_address")
             .help("write it like \"localhost:8001\", without a scheme");
     }
 }

@@ -44,7 +44,9 @@ fn check(plan: &Plan, _: &Options, report: &mut Report) {
                 _ => continue,
             };
             report
-                .at_span(Level::Warning, waiver.span, message)
+                .at_span(Level::Warning, waiver.span, &message)
+                .about(message)
+                .about(&waiver.name)
                 .related(other, "already waived here")
                 .help("keep one line, and name both bugs in its reason");
         }

@@ -2,14 +2,15 @@ use rustc_hash::FxHashSet;
 
 use super::prelude::*;
 use super::waivers::OwnFunctions;
-use crate::plan::node_id::function_of;
+use crate::plan::Waiver;
+use crate::plan::node_id::{function_of, is_made_from_lists};
 
 pub static RULE: Rule = Rule {
     name: "waiver_stale",
     level: "error",
     finds: "A waiver for a test that no list names. A build looks at the waivers of the project's \
             own pytest functions; for hand-written files it takes `--all-lists`, which says that \
-            every list was given.",
+            every list was given. Without that, `unknown_test` finds a waiver whose test the Python lacks.",
     outcome: "The waiver matches nothing and says nothing, so a renamed test runs again and fails. \
               Upstream's list check refuses it.",
     example: Example::file(
@@ -25,52 +26,61 @@ pub static RULE: Rule = Rule {
 /// Each hint looks at every listed test.
 const MOST_HINTS: usize = 100;
 
+/// The IDs of the tests of the specs that their lists have, or that are in none.
+fn of_specs(plan: &Plan, is_listed: bool) -> impl Iterator<Item = &str> {
+    let tests = plan.tests.iter().filter(move |test| test.lists().next().is_some() == is_listed);
+    tests.flat_map(|test| &test.node_ids).map(|id| id.text.as_str())
+}
+
+fn listed(plan: &Plan) -> FxHashSet<&str> {
+    let by_hand = plan.list_files.iter().flat_map(|list| &list.entries);
+    of_specs(plan, true).chain(by_hand.map(|entry| entry.name.as_str())).collect()
+}
+
+/// The waivers of which it is known that no list names their tests.
+pub fn stale<'p>(plan: &'p Plan, options: &Options) -> Vec<&'p Waiver> {
+    if plan.waivers.is_empty() || plan.has_gaps || plan.may_lack_lists {
+        return Vec::new();
+    }
+    let (own, listed) = (OwnFunctions::of(plan), listed(plan));
+    let mut stale = Vec::new();
+    for file in &plan.waivers {
+        // Unit tests are also matched by file and function, and perf tests build themselves from lists.
+        let is_judged = |name: &str| {
+            own.have(name) || options.has_all_lists && file.is_checked && !is_made_from_lists(name)
+        };
+        stale.extend(
+            file.waivers.iter().filter(|it| is_judged(&it.name) && !listed.contains(&*it.name)),
+        );
+    }
+    stale
+}
+
 fn check(plan: &Plan, options: &Options, report: &mut Report) {
-    if plan.waivers.is_empty() || plan.has_gaps {
+    let stale = stale(plan, options);
+    if stale.is_empty() {
         return;
     }
-    let own = OwnFunctions::of(plan);
-    let of_tests = |is_listed: bool| {
-        let tests =
-            plan.tests.iter().filter(move |test| test.lists(plan).next().is_some() == is_listed);
-        tests.flat_map(|test| &test.node_ids).map(|id| id.text.as_str())
-    };
-    let by_hand =
-        plan.list_files.iter().flat_map(|list| &list.entries).map(|entry| entry.name.as_str());
-    let listed: FxHashSet<&str> = of_tests(true).chain(by_hand).collect();
-    let unlisted: FxHashSet<&str> = of_tests(false).collect();
-    let built: FxHashSet<&str> =
-        plan.list_files.iter().flat_map(|list| &list.built).map(|id| id.as_str()).collect();
-    // Unit tests are also matched by file and function, and perf tests build themselves from lists.
-    let is_exempt =
-        |name: &str| name.starts_with("unittest/") || name.starts_with("perf/test_perf.py");
-    for file in &plan.waivers {
-        let is_judged = |name: &str| {
-            own.have(name) || options.has_all_lists && file.is_checked && !is_exempt(name)
+    let (listed, unlisted) = (listed(plan), FxHashSet::from_iter(of_specs(plan, false)));
+    let built = plan.list_files.iter().flat_map(|list| &list.built);
+    let built: FxHashSet<&str> = built.map(|line| line.name.as_str()).collect();
+    for (earlier, waiver) in stale.into_iter().enumerate() {
+        let near = || {
+            let ids = (earlier < MOST_HINTS).then(|| listed.iter().chain(&unlisted).copied())?;
+            // A test that was just renamed is one that no build has listed yet.
+            let new = ids.clone().filter(|id| !built.contains(id));
+            nearest_id(&waiver.name, new).or_else(|| nearest_id(&waiver.name, ids))
         };
-        for (earlier, waiver) in file
-            .waivers
-            .iter()
-            .filter(|waiver| is_judged(&waiver.name) && !listed.contains(waiver.name.as_str()))
-            .enumerate()
-        {
-            let near = || {
-                let ids =
-                    (earlier < MOST_HINTS).then(|| listed.iter().chain(&unlisted).copied())?;
-                // A test that was just renamed is one that no build has listed yet.
-                let new = ids.clone().filter(|id| !built.contains(id));
-                nearest_id(&waiver.name, new).or_else(|| nearest_id(&waiver.name, ids))
-            };
-            let cure = match unlisted.contains(waiver.name.as_str()) {
-                true => "put the test in a list, or remove the waiver".to_owned(),
-                false => near().map_or("remove the waiver".into(), |near| {
-                    format!("if the test was renamed, waive {near}; else remove the waiver")
-                }),
-            };
-            report
-                .at_span(Level::Error, waiver.span, "no list names the test that this line waives")
-                .help(cure);
-        }
+        let cure = match unlisted.contains(waiver.name.as_str()) {
+            true => "put the test in a list, or remove the waiver".to_owned(),
+            false => near().map_or("remove the waiver".into(), |near| {
+                format!("if the test was renamed, waive {near}; else remove the waiver")
+            }),
+        };
+        report
+            .at_span(Level::Error, waiver.span, "no list names the test that this line waives")
+            .about(&waiver.name)
+            .help(cure);
     }
 }
 

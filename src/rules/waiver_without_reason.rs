@@ -22,6 +22,7 @@ fn check(plan: &Plan, _: &Options, report: &mut Report) {
     {
         report
             .at_span(Level::Warning, waiver.span, "this waiver gives no reason")
+            .about(&waiver.name)
             .help("end it with the bug, as in `SKIP (https://nvbugs/1234567)`");
     }
 }

@@ -11,11 +11,15 @@ pub struct OwnFunctions<'a>(FxHashSet<&'a str>);
 impl<'a> OwnFunctions<'a> {
     pub fn of(plan: &'a Plan) -> Self {
         let tests = if plan.waivers.is_empty() { &[][..] } else { &plan.tests };
-        let of_tests = tests.iter().flat_map(|test| &test.node_ids).map(|id| function_of(&id.text));
-        let built = plan.list_files.iter().flat_map(|list| &list.built).map(|id| function_of(id));
+        // A test that merely names a hand-written case can neither rename it nor drop it from a list.
+        let of_specs = tests.iter().filter(|it| it.suite.is_some() || it.lists().next().is_some());
+        let of_tests = of_specs.flat_map(|test| &test.node_ids).map(|id| function_of(&id.text));
+        let built =
+            plan.list_files.iter().flat_map(|list| &list.built).map(|line| function_of(&line.name));
         Self(
-            plan.suites
+            plan.projects
                 .iter()
+                .flat_map(|project| &project.suites)
                 .map(|suite| suite.function.as_str())
                 .chain(of_tests)
                 .chain(built)

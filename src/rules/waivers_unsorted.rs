@@ -1,11 +1,13 @@
 use super::prelude::*;
+use crate::plan::Disorder;
 
 pub static RULE: Rule = Rule {
     name: "waivers_unsorted",
     level: "warning; `--fix` sorts",
     finds: "A `waives.txt` whose lines are not in byte order.",
     outcome: "Upstream's pre-commit hook rewrites the file and fails the commit. Like it, the fix \
-              drops blank lines and moves comment lines to the top.",
+              drops blank lines. The hook also moves comment lines to the top, away from what \
+              they are about; where that would happen, there is no fix.",
     example: Example::file(
         "waives.txt",
         "test_x.py::test_b SKIP (slow)\ntest_x.py::test_@ SKIP (slow)",
@@ -17,13 +19,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(plan: &Plan, _: &Options, report: &mut Report) {
-    for (span, edit) in
-        plan.waivers.iter().filter(|file| file.is_checked).filter_map(|file| file.disorder.as_ref())
-    {
-        report
-            .at_span(Level::Warning, *span, "this line is out of byte order")
-            .help("sort the file, as `LC_ALL=C sort` does")
-            .fix
-            .push(edit.clone());
+    let files = plan.waivers.iter().filter(|file| file.is_checked);
+    for Disorder { span, obstacle } in files.filter_map(|file| file.disorder.as_ref()) {
+        let finding = report.at_span(Level::Warning, *span, "this line is out of byte order");
+        match obstacle {
+            None => finding
+                .help("sort the file, as `LC_ALL=C sort` does")
+                .fix(Fix::SortWaivers(span.file)),
+            Some(cure) => finding.help(*cure),
+        };
     }
 }

@@ -14,12 +14,15 @@ pub enum Entry {
     File,
     Folder,
     Link,
+    /// A folder that is the root of another git repository.
+    Repository,
     /// A pipe, a socket or a device.
     Special,
 }
 
 #[derive(Default)]
 pub struct Listing {
+    pub folder: PathBuf,
     /// By path from the folder, with `/` on every system.
     pub entries: FxHashMap<String, Entry>,
     /// What interrupted writers left behind.
@@ -29,7 +32,7 @@ pub struct Listing {
 impl Listing {
     /// A folder that does not exist is empty. Hidden folders and other repositories are not entered.
     pub fn of(folder: &Path, is_recursive: bool) -> Result<Self, Failure> {
-        let mut listing = Self::default();
+        let mut listing = Self { folder: folder.to_owned(), ..Self::default() };
         let mut pending = vec![String::new()];
         while let Some(prefix) = pending.pop() {
             let current = folder.join(&prefix);
@@ -56,18 +59,15 @@ impl Listing {
                 entry.file_type()?,
                 if prefix.is_empty() { name } else { [prefix, &name].concat() },
             );
-            if kind.is_dir() && !entry.path().join(".git").exists() {
-                pending.push(format!("{path}/"));
-            }
-            let kinds = [
-                (kind.is_file(), Entry::File),
-                (kind.is_dir(), Entry::Folder),
-                (kind.is_symlink(), Entry::Link),
-            ];
-            self.entries.insert(
-                path,
-                kinds.into_iter().find(|&(is, _)| is).map_or(Entry::Special, |(_, entry)| entry),
-            );
+            let entry = match kind {
+                _ if kind.is_file() => Entry::File,
+                _ if kind.is_symlink() => Entry::Link,
+                _ if !kind.is_dir() => Entry::Special,
+                _ if entry.path().join(".git").exists() => Entry::Repository,
+                _ => Entry::Folder,
+            };
+            pending.extend((entry == Entry::Folder).then(|| format!("{path}/")));
+            self.entries.insert(path, entry);
         }
         Ok(())
     }

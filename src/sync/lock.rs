@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use crate::workspace::{Failure, Places};
+use crate::workspace::{Failure, OutputPaths};
 
 /// An advisory lock on a folder. It leaves no file behind, and ends with the process, however that ends.
 pub struct Lock {
@@ -12,8 +12,8 @@ pub struct Lock {
 
 impl Lock {
     /// Locks the folder that all outputs lie in, which projects that share a list also share.
-    pub fn for_outputs(places: &Places) -> Result<Self, Failure> {
-        let folder = &places.boundary;
+    pub fn for_outputs(output_paths: &OutputPaths) -> Result<Self, Failure> {
+        let folder = &output_paths.boundary;
         std::fs::create_dir_all(folder).map_err(|error| Failure::io("create", folder, &error))?;
         Ok(Self::on(folder))
     }

@@ -7,8 +7,6 @@ use crate::value::{Key, Text, Value};
 #[derive(Debug, Default)]
 pub struct File {
     pub declarations: Vec<Declaration>,
-    /// For each declaration, its whole text, unless that has an error.
-    pub sound_extents: Vec<Option<Span>>,
     /// The statements that syntax errors cost, in order.
     pub lost: Vec<Span>,
     /// The names that those may have declared, so that their uses draw no second error.
@@ -88,6 +86,11 @@ pub enum Statement {
         path: Path,
         value: Expression,
     },
+    /// `+=`.
+    Add {
+        path: Path,
+        items: Expression,
+    },
     Within {
         path: Path,
         body: Block,
@@ -100,9 +103,14 @@ pub enum Statement {
     Unset {
         path: Path,
     },
+    /// Of the profile of this name, or else the test.
     Use {
-        profile: Name,
+        name: Name,
         arguments: Box<[Expression]>,
+    },
+    /// `use` with a string, which names a test.
+    UseTest {
+        name: Expression,
     },
     Let(Binding),
     If(Box<Conditional<Block>>),

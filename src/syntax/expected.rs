@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::ast::DECLARATION_KEYWORDS;
+use super::builder::Builder;
 use super::grammar::Rule;
 use super::lexer::{Kind, Lexer, Token};
 use super::outline;
-use super::tree::Builder;
 use crate::diagnostic::code;
 use crate::words::{choices, excerpt, one_of};
 
@@ -99,6 +99,13 @@ fn hint(statement: &[Token], found: Option<Token>, wanted: &[Rule]) -> Option<St
             "this looks like a merge conflict; resolve it"
         }
         (key, ":", _) if key != "test" => "a setting is written `key = value`",
+        _ if statement.windows(2).any(|pair| {
+            pair[0].text == found && matches!(found, "-" | "*" | "/") && pair[1].text == "="
+        }) =>
+        {
+            "only `=` and `+=` set a key; to take from a list, set it anew"
+        }
+        (.., "+=") => "`+=` adds to the list of a key, in a block: `lists += [more]`",
         ("-", ..) => "a list is written `[a, b]`",
         ("for", ..) if wanted.contains(&Rule::equals) => {
             "`for` repeats whole tests; move it outside the declaration"
@@ -175,12 +182,13 @@ fn phrase(rule: Rule) -> Option<&'static str> {
         R::binding | R::parameters | R::arguments | R::index | R::prefix | R::keyword_else => {
             return None;
         }
-        R::string | R::raw_string | R::characters | R::escape | R::integer_key => return None,
+        R::adds | R::string | R::raw_string | R::characters | R::escape | R::integer_key => {
+            return None;
+        }
         // Silent rules, which pest never reports.
         R::unit
         | R::declaration
         | R::statement
-        | R::lone_statement
         | R::path
         | R::key
         | R::operand

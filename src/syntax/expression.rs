@@ -2,13 +2,15 @@
 
 use std::iter::Peekable;
 
-use super::ast::{Expression, ExpressionKind as Kind, Operator, RESERVED, Step};
+use super::ast::{
+    Expression, ExpressionKind as Kind, Operator, RESERVED, Segment, SegmentKind, Step,
+};
+use super::builder::{Builder, Pair, children, next};
 use super::grammar::Rule;
-use super::tree::{Builder, Pair, children, next};
 use crate::diagnostic::code;
 use crate::limits;
 use crate::source::Span;
-use crate::value::Value;
+use crate::value::{Key, Value};
 use crate::words::excerpt;
 
 type Parts<'a> = Peekable<pest::iterators::Pairs<'a, Rule>>;
@@ -179,7 +181,21 @@ impl Builder<'_> {
         Expression { kind, span }
     }
 
-    pub fn word(&mut self, text: &str, span: Span) -> Kind {
+    pub fn segment(&mut self, pair: Pair) -> Segment {
+        let span = self.span(&pair);
+        if pair.as_rule() == Rule::name {
+            return Segment { kind: SegmentKind::Word(pair.as_str().into()), span };
+        }
+        let expression = self.primary(pair);
+        let kind = match expression.kind {
+            Kind::Scalar(Value::Str(text)) => SegmentKind::Quoted(text.as_str().into()),
+            Kind::Scalar(Value::Int(number)) => SegmentKind::Quoted(Key::Int(number)),
+            _ => SegmentKind::Computed(Box::new(expression)),
+        };
+        Segment { kind, span }
+    }
+
+    fn word(&mut self, text: &str, span: Span) -> Kind {
         match text {
             "true" => Kind::Scalar(true.into()),
             "false" => Kind::Scalar(false.into()),
@@ -192,7 +208,7 @@ impl Builder<'_> {
         }
     }
 
-    pub fn number(&mut self, text: &str, span: Span) -> Kind {
+    fn number(&mut self, text: &str, span: Span) -> Kind {
         match parse_number(text) {
             Ok(value) => Kind::Scalar(value),
             Err((problem, help)) => {

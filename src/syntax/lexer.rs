@@ -85,7 +85,7 @@ impl<'a> Iterator for Lexer<'a> {
             [b'\'', ..] => raw_string(rest),
             [b'0'..=b'9', ..] => (Kind::Number, number(rest)),
             [first, ..] if is_name_byte(first) => (Kind::Word, run(rest, is_name_byte)),
-            [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'/', b'/', ..] => (Kind::Symbol, 2),
+            [b'=' | b'!' | b'<' | b'>' | b'+', b'=', ..] | [b'/', b'/', ..] => (Kind::Symbol, 2),
             _ => (Kind::Symbol, self.text[start..].chars().next().map_or(1, char::len_utf8)),
         };
         self.position = start + length;

@@ -49,7 +49,7 @@ fn next_declaration(text: &str, from: usize) -> usize {
 }
 
 /// Measures the statement that begins with `first`. One that is too deep runs to the end of `text`.
-pub fn statement(text: &str, first: Token) -> Extent {
+fn statement(text: &str, first: Token) -> Extent {
     let mut lexer = Lexer::new(text, first.start);
     let mut commas = OwnCommas::of(first, Lexer::new(text, first.end()).next());
     let mut open: Vec<usize> = Vec::new();

@@ -9,10 +9,10 @@ use std::ops::Range;
 use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
 
+use super::builder::Builder;
 use super::grammar::{Grammar, Rule};
 use super::lexer::{Kind, Lexer};
 use super::outline::{self, Extent};
-use super::tree::Builder;
 use super::{ast, expected};
 use crate::diagnostic::{Findings, code};
 use crate::limits;
@@ -93,8 +93,9 @@ fn close_braces(text: &mut Cow<str>, extent: &Extent, builder: &mut Builder, tre
 
 fn lose(text: &str, range: Range<usize>, span: Span, tree: &mut ast::File) {
     tree.lost.push(span);
-    let second = Lexer::new(&text[range], 0).nth(1).filter(|token| token.kind == Kind::Word);
-    tree.lost_names.extend(second.map(|token| token.text.into()));
+    let second = Lexer::new(&text[range], 0).nth(1);
+    let name = second.filter(|token| matches!(token.kind, Kind::Word | Kind::String { .. }));
+    tree.lost_names.extend(name.map(|token| token.text.trim_matches(['"', '\'']).into()));
 }
 
 /// Overwrites a statement, and the comma that ends it, with spaces.

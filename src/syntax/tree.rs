@@ -1,61 +1,13 @@
 //! pest's pairs to declarations and statements.
 
-use std::ops::Range;
-
 use super::ast::{
     Binding, Block, Conditional, Declaration, Declarations, Definition, Expression, ExpressionKind,
-    Loop, Name, RESERVED, Segment, SegmentKind, Statement, Test,
+    Loop, Name, RESERVED, Statement, Test,
 };
+use super::builder::{Builder, Pair, children, next};
 use super::grammar::Rule;
-use crate::diagnostic::{Finding, Findings, code};
-use crate::source::Span;
-use crate::value::{Key, Value};
-
-pub type Pair<'a> = pest::iterators::Pair<'a, Rule>;
-
-/// Builds the tree of one declaration, refusing what the grammar lets through for a better message.
-pub struct Builder<'a> {
-    pub whole: Span,
-    pub findings: &'a mut Findings,
-}
-
-/// The children of a pair, without its punctuation.
-pub fn children(pair: Pair<'_>) -> impl Iterator<Item = Pair<'_>> {
-    use Rule::{close_brace, close_bracket, close_paren, close_quote, comma, end, equals, for_in};
-    pair.into_inner().filter(|child| {
-        !matches!(
-            child.as_rule(),
-            equals | comma | end | for_in | close_brace | close_bracket | close_paren | close_quote
-        )
-    })
-}
-
-/// The next child, which the grammar guarantees.
-pub fn next<'a>(pairs: &mut impl Iterator<Item = Pair<'a>>) -> Pair<'a> {
-    pairs.next().expect("the grammar requires this part")
-}
 
 impl Builder<'_> {
-    /// A range of the declaration as a span of the file. Braces that recovery added lie outside.
-    pub fn span_in(whole: Span, range: Range<usize>) -> Span {
-        let shift = |offset: usize| (whole.start() + offset).min(whole.end());
-        Span::new(whole.file, shift(range.start)..shift(range.end))
-    }
-
-    pub fn span_of(&self, range: Range<usize>) -> Span {
-        Self::span_in(self.whole, range)
-    }
-
-    pub fn span(&self, pair: &Pair) -> Span {
-        let span = pair.as_span();
-        self.span_of(span.start()..span.end())
-    }
-
-    #[track_caller]
-    pub fn error(&mut self, span: Span, message: impl Into<String>) -> &mut Finding {
-        self.findings.error(code::SYNTAX_ERROR, span, message)
-    }
-
     pub fn declaration(&mut self, pair: Pair) -> Declaration {
         match pair.as_rule() {
             Rule::project => {
@@ -146,7 +98,7 @@ impl Builder<'_> {
         Block { statements: children(pair).map(|child| self.statement(child)).collect(), span }
     }
 
-    pub fn statement(&mut self, pair: Pair) -> Statement {
+    fn statement(&mut self, pair: Pair) -> Statement {
         match pair.as_rule() {
             Rule::setting => self.setting(pair),
             Rule::binding => Statement::Let(self.binding(pair)),
@@ -154,13 +106,7 @@ impl Builder<'_> {
             Rule::remove => {
                 Statement::Unset { path: children(pair).map(|key| self.segment(key)).collect() }
             }
-            Rule::apply => {
-                let mut parts = children(pair);
-                let profile = self.name(&next(&mut parts));
-                let arguments =
-                    parts.flat_map(children).map(|part| self.expression(part)).collect();
-                Statement::Use { profile, arguments }
-            }
+            Rule::apply => self.apply(pair),
             Rule::assertion => {
                 let mut parts = children(pair);
                 let condition = self.expression(next(&mut parts));
@@ -177,11 +123,24 @@ impl Builder<'_> {
         }
     }
 
+    fn apply(&mut self, pair: Pair) -> Statement {
+        let mut parts = children(pair);
+        let name = next(&mut parts);
+        if name.as_rule() != Rule::name {
+            return Statement::UseTest { name: self.primary(name) };
+        }
+        let arguments = parts.flat_map(children).map(|part| self.expression(part)).collect();
+        Statement::Use { name: self.name(&name), arguments }
+    }
+
     fn setting(&mut self, pair: Pair) -> Statement {
         let mut parts = children(pair);
         let mut path = vec![self.segment(next(&mut parts))];
         let mut last = next(&mut parts);
         for part in parts {
+            if last.as_rule() == Rule::adds {
+                return Statement::Add { path: path.into(), items: self.expression(part) };
+            }
             path.push(self.segment(std::mem::replace(&mut last, part)));
         }
         let path = path.into();
@@ -190,24 +149,6 @@ impl Builder<'_> {
             Rule::block => Statement::Within { path, body: self.block(last) },
             _ => Statement::Declare { path, kind: self.name(&last) },
         }
-    }
-
-    pub fn segment(&mut self, pair: Pair) -> Segment {
-        let span = self.span(&pair);
-        if pair.as_rule() == Rule::name {
-            return Segment { kind: SegmentKind::Word(pair.as_str().into()), span };
-        }
-        let expression = self.primary(pair);
-        let kind = match expression.kind {
-            ExpressionKind::Scalar(Value::Str(text)) => SegmentKind::Quoted(text.as_str().into()),
-            ExpressionKind::Scalar(Value::Int(number)) => SegmentKind::Quoted(Key::Int(number)),
-            _ => SegmentKind::Computed(Box::new(expression)),
-        };
-        Segment { kind, span }
-    }
-
-    pub fn name(&self, pair: &Pair) -> Name {
-        Name { text: pair.as_str().into(), span: self.span(pair) }
     }
 
     /// A name that is being declared.

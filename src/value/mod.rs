@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub use entries::Entries;
 pub use key::Key;
 pub use literal::{float_text, quoted};
-pub use origin::{Origin, Provenance, Via, Written};
+pub use origin::{Origin, Provenance, Via, ViaKind, Written};
 pub use patch::{Change, NotAMap, Patch};
 
 /// Immutable text that clones without allocating.

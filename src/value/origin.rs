@@ -16,7 +16,7 @@ pub struct Provenance {
     /// The key that it was given to; for a list's item, the value again.
     pub key: Span,
     pub written: Written,
-    /// The innermost profile or suite that brought it.
+    /// The innermost profile, suite or other test that brought it.
     pub via: Option<Arc<Via>>,
     /// The setting that it overwrote.
     pub replaced: Option<Origin>,
@@ -31,13 +31,28 @@ pub enum Written {
     ByDefault,
 }
 
-/// One link of the chain of profiles, or the suite at its end. It does not say where the `use`
+/// One link of the chain of profiles, suites and tests. It does not say where the `use`
 /// stands, so that all tests that use a profile can share its origins, and so its maps.
 #[derive(Debug)]
 pub struct Via {
-    /// "profile long_prompts" or "suite stress".
-    pub what: Text,
+    pub kind: ViaKind,
+    pub name: Text,
     pub outer: Option<Arc<Via>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum ViaKind {
+    Profile,
+    Suite,
+    Test,
+}
+
+/// "profile long_prompts".
+impl std::fmt::Display for Via {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} {}", self.kind, self.name)
+    }
 }
 
 impl Origin {
@@ -53,7 +68,7 @@ impl Origin {
         self.written == Written::ByDefault
     }
 
-    /// The profiles and suite that brought the value, innermost first.
+    /// The profiles, suites and tests that brought the value, innermost first.
     pub fn chain(&self) -> impl Iterator<Item = &Via> {
         std::iter::successors(self.via.as_deref(), |via| via.outer.as_deref())
     }

@@ -1,21 +1,56 @@
 //! Where files come from: the disk, a git revision, or an editor's unsaved buffers.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::paths;
-use crate::diagnostic::{Findings, code};
 use crate::limits;
-use crate::source::{self, FileId, Source, Sources, Span};
 
 pub trait Files: Sync {
     /// A file's bytes, or for one past the size limit just enough of them to show that.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 
-    /// Every file under `folder` that is not hidden or in a hidden folder, in byte order of path.
-    fn walk(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;
+    /// The files under `folder` that are not hidden or in a hidden folder, in byte order of path.
+    fn walk(&self, folder: &Path, reach: Reach) -> io::Result<Vec<PathBuf>>;
+
+    fn is_folder(&self, path: &Path) -> bool;
+
+    fn has(&self, path: &Path) -> bool {
+        !self.read(path).is_err_and(|error| error.kind() == ErrorKind::NotFound)
+    }
+}
+
+/// How much of a folder a walk takes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// Everything, links followed: for a project's own folders, where a miss would be a fault.
+    Whole,
+    /// What belongs to the checkout: nothing that git ignores, that lies in a nested repository, or
+    /// that a link to a folder leads to.
+    Checkout,
+}
+
+/// Decides which links to folders one walk follows.
+pub struct Links {
+    root: PathBuf,
+    followed: Mutex<BTreeSet<PathBuf>>,
+}
+
+impl Links {
+    /// `root` is the real path of the walk's folder.
+    pub fn under(root: PathBuf) -> Self {
+        Self { root, followed: Mutex::default() }
+    }
+
+    /// A link into the tree, or above it, leads only to what is walked anyway, or in circles.
+    pub fn follows(&self, target: PathBuf) -> bool {
+        !target.starts_with(&self.root)
+            && !self.root.starts_with(&target)
+            && self.followed.lock().unwrap_or_else(PoisonError::into_inner).insert(target)
+    }
 }
 
 pub struct Disk;
@@ -33,53 +68,67 @@ impl Files for Disk {
         Ok(bytes)
     }
 
-    fn walk(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
-        let root = folder.canonicalize()?;
-        let mut followed = BTreeSet::new();
-        let (mut pending, mut files) = (vec![folder.to_owned()], Vec::new());
-        while let Some(current) = pending.pop() {
-            let with_place = |error: io::Error| {
-                io::Error::new(error.kind(), format!("{}: {error}", paths::shown(&current)))
-            };
-            let mut entries = fs::read_dir(&current)
-                .and_then(Iterator::collect::<io::Result<Vec<_>>>)
-                .map_err(with_place)?;
-            entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-            entries.sort_by_cached_key(fs::DirEntry::file_name);
-            for entry in entries {
-                let (kind, path) = (entry.file_type()?, entry.path());
-                if kind.is_symlink() && path.is_dir() {
-                    // A link into the tree, or above it, leads only to what is walked anyway, or in circles.
-                    let target = path.canonicalize()?;
-                    if !target.starts_with(&root)
-                        && !root.starts_with(&target)
-                        && followed.insert(target)
-                    {
-                        pending.push(path);
-                    }
-                } else {
-                    if kind.is_dir() { &mut pending } else { &mut files }.push(path);
+    fn walk(&self, folder: &Path, reach: Reach) -> io::Result<Vec<PathBuf>> {
+        let links = Links::under(folder.canonicalize()?);
+        let is_entered = move |entry: &ignore::DirEntry| {
+            !entry.path_is_symlink()
+                || !entry.path().is_dir()
+                || entry.path().canonicalize().is_ok_and(|target| links.follows(target))
+        };
+        let (is_whole, is_in_git) = (reach == Reach::Whole, paths::repository_of(folder).is_some());
+        let mut walk = ignore::WalkBuilder::new(folder);
+        walk.standard_filters(!is_whole).ignore(false).hidden(true).follow_links(is_whole);
+        // A tree without its `.git` keeps its own `.gitignore`, and none from above.
+        walk.require_git(is_in_git).parents(!is_whole && is_in_git);
+        if is_whole {
+            walk.sort_by_file_name(Ord::cmp).filter_entry(is_entered);
+        } else if is_in_git {
+            walk.filter_entry(|entry| {
+                entry.file_type().is_none_or(|kind| !kind.is_dir())
+                    || !entry.path().join(".git").exists()
+            });
+        }
+        let mut files = Vec::new();
+        for entry in walk.build() {
+            match entry {
+                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {}
+                Ok(entry) => files.push(entry.into_path()),
+                // A link that leads nowhere is listed, so that reading it says what is wrong.
+                Err(ignore::Error::WithPath { path, .. })
+                    if path.is_symlink() && !path.exists() =>
+                {
+                    files.extend(Some(path).filter(|path| is_visible_under(folder, path)));
                 }
+                Err(error) if is_whole && error.is_io() => return Err(io::Error::other(error)),
+                Err(_) => {}
             }
         }
         sort(&mut files);
         Ok(files)
     }
+
+    fn has(&self, path: &Path) -> bool {
+        !fs::metadata(path).is_err_and(|error| error.kind() == ErrorKind::NotFound)
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        path.is_dir()
+    }
 }
 
 /// The disk, with some files' texts in place of, or besides, what it has.
 #[derive(Default)]
-pub struct Overlay(pub std::collections::BTreeMap<PathBuf, String>);
+pub struct Overlay(pub BTreeMap<PathBuf, String>);
 
 impl Files for Overlay {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.0.get(path).map_or_else(|| Disk.read(path), |text| Ok(text.clone().into_bytes()))
     }
 
-    fn walk(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
+    fn walk(&self, folder: &Path, reach: Reach) -> io::Result<Vec<PathBuf>> {
         let mut files: Vec<_> =
             self.0.keys().filter(|path| is_visible_under(folder, path)).cloned().collect();
-        match Disk.walk(folder) {
+        match Disk.walk(folder, reach) {
             Ok(on_disk) => files.extend(on_disk),
             Err(error) if files.is_empty() => return Err(error),
             Err(_) => {}
@@ -87,6 +136,14 @@ impl Files for Overlay {
         sort(&mut files);
         files.dedup();
         Ok(files)
+    }
+
+    fn has(&self, path: &Path) -> bool {
+        self.0.contains_key(path) || Disk.has(path)
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        Disk.is_folder(path)
     }
 }
 
@@ -98,48 +155,4 @@ pub fn is_visible_under(folder: &Path, path: &Path) -> bool {
 
 pub fn sort(paths: &mut [PathBuf]) {
     paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-}
-
-/// Reads a text file. The error says why that failed, and what to do.
-pub fn read_text(files: &dyn Files, path: &Path) -> Result<String, String> {
-    let text = source::decode(files.read(path).map_err(|error| error.to_string())?)?;
-    if paths::has_extension(path, &["txt"]) && text.lines().nth(limits::LIST_LINES).is_some() {
-        return Err(format!("it is past the limit of {} lines; split it", limits::LIST_LINES));
-    }
-    Ok(text)
-}
-
-/// Reads a file into a source. One that cannot be read is empty, and comes with the reason.
-pub fn read_source(files: &dyn Files, path: &Path) -> (Source, Option<String>) {
-    let (text, problem) = read_text(files, path)
-        .map_or_else(|problem| (String::new(), Some(problem)), |text| (text, None));
-    (Source::new(path.to_owned(), paths::shown(path), text), problem)
-}
-
-/// Adds a file to `sources`, with a finding if it cannot be read.
-pub fn load(
-    files: &dyn Files,
-    path: &Path,
-    sources: &mut Sources,
-    findings: &mut Findings,
-) -> FileId {
-    add(read_source(files, path), sources, findings)
-}
-
-/// The second half of [`load`], for files that were read in parallel.
-pub fn add(
-    (source, problem): (Source, Option<String>),
-    sources: &mut Sources,
-    findings: &mut Findings,
-) -> FileId {
-    let file = sources.add(source);
-    if let Some(problem) = problem {
-        let rule = if problem.contains("past the limit") {
-            code::LIMIT_EXCEEDED
-        } else {
-            code::UNREADABLE_FILE
-        };
-        findings.error(rule, Span::top(file), format!("cannot read this file: {problem}"));
-    }
-    file
 }

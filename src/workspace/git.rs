@@ -1,39 +1,31 @@
-//! The files of a git revision, read without touching the work tree.
+//! Runs git, and asks it about the files of the work tree.
 
-use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::process::{Command, Stdio};
 
-use super::files::{self, Disk, Files};
-use super::{Failure, paths};
-use crate::limits;
+use super::failure::Failure;
+use super::paths;
 
-pub struct Revision {
-    root: PathBuf,
-    blobs: BTreeMap<PathBuf, Blob>,
-    /// One `git cat-file --batch` serves all reads.
-    reader: Mutex<(Child, BufReader<ChildStdout>)>,
-}
-
-struct Blob {
-    id: String,
-    is_link: bool,
-}
-
-fn git(folder: &Path) -> Command {
+pub(super) fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
-    command.arg("-C").arg(folder);
+    // A hook inherits these, and with them git would take `folder` for the repository's root.
+    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    command.arg("-C").arg(folder).arg("--literal-pathspecs");
     command
 }
 
-fn cannot_run(error: io::Error) -> Failure {
+pub(super) fn cannot_run(error: io::Error) -> Failure {
     Failure(format!("cannot run git: {error}"))
 }
 
 /// What a command prints, if it succeeds.
-fn ask(folder: &Path, arguments: &[&str]) -> Result<Option<String>, Failure> {
+pub(super) fn ask(
+    folder: &Path,
+    arguments: &[impl AsRef<OsStr>],
+) -> Result<Option<String>, Failure> {
     let output = git(folder).args(arguments).stdin(Stdio::null()).output().map_err(cannot_run)?;
     Ok(output
         .status
@@ -41,108 +33,73 @@ fn ask(folder: &Path, arguments: &[&str]) -> Result<Option<String>, Failure> {
         .then(|| String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned()))
 }
 
-impl Revision {
-    /// `name` is a revision of the repository that holds `folder`.
-    pub fn open(folder: &Path, name: &str) -> Result<Self, Failure> {
-        let up = ask(folder, &["rev-parse", "--show-cdup"])?;
-        let up = up.ok_or_else(|| {
-            Failure(format!(
-                "{} is not in a git repository that git will read, so it has no base",
-                paths::shown(folder)
-            ))
-        })?;
-        let root = paths::join(folder, &up);
-        let Some(commit) = ask(
-            &root,
-            &[
-                "rev-parse",
-                "--verify",
-                "--quiet",
-                "--end-of-options",
-                &format!("{name}^{{commit}}"),
-            ],
-        )?
-        else {
-            let cure = match ask(&root, &["rev-parse", "--is-shallow-repository"])?.as_deref() {
-                Some("true") => {
-                    "this is a shallow clone: run `git fetch --unshallow`, or in GitHub Actions \
-                     raise `fetch-depth`"
-                }
-                _ => "check its spelling, or `git fetch` it",
+/// The files under `places` that the repository of `folder` tracks and keeps out of the work tree,
+/// as a sparse checkout does.
+pub fn hidden(folder: &Path, places: &[&PathBuf]) -> Vec<PathBuf> {
+    let Some(root) = paths::repository_of(folder) else { return Vec::new() };
+    let inside = places.iter().filter(|path| path.starts_with(root)).map(|path| path.as_os_str());
+    let arguments: Vec<_> =
+        ["ls-files", "-t", "-z", "--"].map(OsStr::new).into_iter().chain(inside).collect();
+    let listing = ask(root, &arguments).ok().flatten().unwrap_or_default();
+    let skipped = listing.split('\0').filter_map(|entry| entry.strip_prefix("S "));
+    skipped.map(|file| root.join(file)).filter(|path| !path.exists()).collect()
+}
+
+/// What the index holds of a file that a merge, a rebase or the like has left in conflict.
+pub struct Stages {
+    /// Empty if both sides added the file.
+    pub base: String,
+    pub ours: String,
+    pub theirs: String,
+}
+
+/// `None` unless git has the file as unmerged, with a text from each side.
+pub fn stages(file: &Path) -> Option<Stages> {
+    let file = paths::resolve(file).ok()?;
+    let (folder, name) = file.parent().zip(file.file_name())?;
+    let arguments = ["ls-files".as_ref(), "--unmerged".as_ref(), "--".as_ref(), name];
+    let listing = ask(folder, &arguments).ok()??;
+    let hash_of = |stage: &str| {
+        listing.lines().find_map(|entry| {
+            let mut words = entry.split_whitespace().skip(1);
+            words.next().filter(|_| words.next() == Some(stage))
+        })
+    };
+    let text_of = |hash: &str| {
+        let output = git(folder).args(["cat-file", "blob", hash]).output().ok()?;
+        String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
+    };
+    Some(Stages {
+        base: hash_of("1").map_or(Some(String::new()), text_of)?,
+        ours: text_of(hash_of("2")?)?,
+        theirs: text_of(hash_of("3")?)?,
+    })
+}
+
+/// Those of `files` whose present content git holds, so that it could give them back.
+pub fn restorable<'a>(files: impl IntoIterator<Item = &'a Path>) -> BTreeSet<PathBuf> {
+    const NAMES_PER_COMMAND: usize = 200;
+    let mut by_folder: BTreeMap<&Path, Vec<&OsStr>> = BTreeMap::new();
+    for (folder, name) in files.into_iter().filter_map(|file| file.parent().zip(file.file_name())) {
+        by_folder.entry(folder).or_default().push(name);
+    }
+    let mut restorable = BTreeSet::new();
+    for (folder, names) in &by_folder {
+        for names in names.chunks(NAMES_PER_COMMAND) {
+            let about = |command: &[&str]| {
+                let arguments: Vec<_> =
+                    command.iter().map(OsStr::new).chain(names.to_vec()).collect();
+                ask(folder, &arguments).ok().flatten().unwrap_or_default()
             };
-            return Err(Failure(format!("git knows no revision `{name}`; {cure}")));
-        };
-        let listing = ask(&root, &["ls-tree", "-r", "-z", "--full-tree", &commit])?
-            .ok_or_else(|| Failure(format!("git cannot list `{name}`")))?;
-        let blobs = listing.split('\0').filter_map(|entry| {
-            let (facts, path) = entry.split_once('\t')?;
-            let [mode, "blob", id] = facts.split(' ').collect::<Vec<_>>()[..] else { return None };
-            Some((root.join(path), Blob { id: id.into(), is_link: mode == "120000" }))
-        });
-        let mut child = git(&root)
-            .args(["cat-file", "--batch"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .map_err(cannot_run)?;
-        let output = BufReader::new(
-            child.stdout.take().ok_or_else(|| cannot_run(ErrorKind::BrokenPipe.into()))?,
-        );
-        Ok(Self { blobs: blobs.collect(), root, reader: Mutex::new((child, output)) })
-    }
-
-    fn content(&self, blob: &Blob) -> io::Result<Vec<u8>> {
-        let (child, output) = &mut *self.reader.lock().unwrap_or_else(PoisonError::into_inner);
-        writeln!(child.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?, "{}", blob.id)?;
-        let mut header = String::new();
-        output.read_line(&mut header)?;
-        let size: u64 = header
-            .split_whitespace()
-            .nth(2)
-            .and_then(|size| size.parse().ok())
-            .ok_or_else(|| io::Error::other("git lacks its content"))?;
-        let mut bytes = Vec::new();
-        output.take(size.min(limits::FILE_BYTES as u64 + 1)).read_to_end(&mut bytes)?;
-        // What is past the limit, and the line break after the content.
-        io::copy(&mut output.take(size + 1 - bytes.len() as u64), &mut io::sink())?;
-        Ok(bytes)
-    }
-}
-
-impl Files for Revision {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        const MOST_LINKS: usize = 8;
-        let mut path = path.to_owned();
-        for _ in 0..MOST_LINKS {
-            // What lies outside the repository, such as a checkpoint's config, has no history.
-            if !path.starts_with(&self.root) {
-                return Disk.read(&path);
-            }
-            let blob = self.blobs.get(&path).ok_or(ErrorKind::NotFound)?;
-            let content = self.content(blob)?;
-            if !blob.is_link {
-                return Ok(content);
-            }
-            path = paths::join(path.parent().unwrap_or(&path), &String::from_utf8_lossy(&content));
+            // Hashes are compared, since `git diff` trusts flags such as assume-unchanged.
+            let (index, hashes) =
+                (about(&["ls-files", "--stage", "-z", "--"]), about(&["hash-object", "--"]));
+            let is_held = |(name, hash): &(&&OsStr, &str)| {
+                index.contains(&format!(" {hash} 0\t{}\0", name.to_string_lossy()))
+            };
+            let held = names.iter().zip(hashes.lines()).filter(is_held);
+            restorable.extend(held.map(|(name, _)| folder.join(name)));
         }
-        Err(io::Error::other("its links lead in circles"))
     }
-
-    fn walk(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
-        let mut found: Vec<_> = self
-            .blobs
-            .keys()
-            .filter(|path| files::is_visible_under(folder, path))
-            .cloned()
-            .collect();
-        files::sort(&mut found);
-        Ok(found)
-    }
-}
-
-impl Drop for Revision {
-    fn drop(&mut self) {
-        // Waiting closes its input first, which is what ends it.
-        self.reader.get_mut().unwrap_or_else(PoisonError::into_inner).0.wait().ok();
-    }
+    restorable
 }

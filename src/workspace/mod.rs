@@ -2,35 +2,35 @@
 //!
 //! With [`crate::sync`] this is the only module that touches files or runs git.
 
-mod compile;
+mod base;
+mod by_hand;
+mod checkout;
+mod companions;
+mod engines;
+mod failure;
 mod files;
-mod git;
+pub mod git;
+mod harness;
+mod inputs;
+mod loader;
+mod nearby;
+mod neighbours;
+mod output_paths;
 pub mod paths;
-mod places;
-mod survey;
+mod projects;
+mod python;
+mod revision;
+mod specs;
+mod texts;
 
-use std::fmt;
-use std::path::Path;
-
-pub use compile::{Compilation, Compiler, Overrides};
-pub use files::{Disk, Files, Overlay, load};
-pub use git::Revision;
-pub use places::{Places, find_specs, holds_specs, project_of, whole_project};
-pub use survey::{HandWritten, Survey};
-
-/// Wrong usage or a failure of the system, as opposed to a fault in the input.
-#[derive(Debug)]
-pub struct Failure(pub String);
-
-impl Failure {
-    /// "cannot write PATH: why".
-    pub fn io(action: &str, path: &Path, error: &std::io::Error) -> Self {
-        Self(format!("cannot {action} {}: {error}", paths::shown(path)))
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.0)
-    }
-}
+pub use base::Base;
+pub use checkout::{Checkout, Choice, Overrides, SpecsFolder};
+pub use failure::Failure;
+pub use files::{Disk, Files, Overlay, Reach};
+pub use inputs::{Inputs, Unknown, absolute};
+pub use loader::{Loader, load, load_project};
+pub use nearby::{checkout_around, specs_above, with_its_lists};
+pub use neighbours::{Neighbour, neighbours, resembling_specs};
+pub use output_paths::OutputPaths;
+pub use projects::{find_specs, holds_specs, project_of, specs_under, whole_project};
+pub use texts::{read_ascii, read_source};

@@ -1,5 +1,6 @@
 //! Paths: resolving them, relating them, and showing them.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
@@ -27,8 +28,13 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
 
 /// A test of whether a path leads to one of those that the user has `given`, or under one.
 pub fn within(given: &[PathBuf]) -> impl Fn(&Path) -> bool {
-    let roots: Vec<_> = given.iter().flat_map(|root| resolve(root)).collect();
-    move |path| resolve(path).is_ok_and(|real| roots.iter().any(|root| real.starts_with(root)))
+    let roots: HashSet<_> = given.iter().flat_map(|root| resolve(root)).collect();
+    move |path| resolve(path).is_ok_and(|real| real.ancestors().any(|it| roots.contains(it)))
+}
+
+/// The root of the git repository that `path` lies in.
+pub fn repository_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
 /// `base.join(path)` with `..` applied to the text, for files that may not be on disk.
@@ -65,11 +71,7 @@ pub fn shown(path: &Path) -> String {
 
 /// A path as one word of a shell command.
 pub fn shell_word(path: &Path) -> String {
-    let shown = shown(path);
-    match shown.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./".contains(&byte)) {
-        true => shown,
-        false => format!("'{}'", shown.replace('\'', r"'\''")),
-    }
+    crate::words::shell_word(&shown(path))
 }
 
 pub fn working_folder() -> &'static Path {

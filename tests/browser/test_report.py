@@ -63,6 +63,12 @@ def test_the_keyboard_gets_from_a_waived_cell_to_its_tests(page):
     assert len(shown(page)) > 1000
 
 
+def test_a_cell_shows_as_many_tests_as_it_counts(page):
+    cell = page.locator("button[data-model=deepseek_r1_fp4][data-feature=EP]")
+    cell.click()
+    assert len(shown(page)) == int(cell.inner_text())
+
+
 def test_colours_follow_the_scheme(page):
     light = page.evaluate("getComputedStyle(document.body).backgroundColor")
     page.emulate_media(color_scheme="dark")

@@ -12,7 +12,7 @@ fn a_folder_is_walked_for_what_tcc_knows() {
     folder
         .write("a/good.yaml", CONFIG)
         .write("a/broken.yaml", "context_servers: [")
-        .write("a/latin.yaml", b"model: caf\xe9")
+        .write("a/latin.yaml", b"context_servers:\n  model: caf\xe9")
         .write("b/list.txt", "x.py::a\nx.py::a\n")
         .write("b/requirements.txt", "pytest\n")
         .write("b/chart.yaml", "a: {{ .Values.a }\n")
@@ -133,7 +133,7 @@ fn the_engines_own_schema_outranks_the_tables() {
         folder.write("specs/s.json", schema.to_string()).findings("specs")
     };
     assert_eq!(findings("brand_new = 1, moe_config.backend = \"NEWEST\""), [""; 0]);
-    assert_eq!(findings("brand_new = true"), ["error invalid_value"]);
+    assert_eq!(findings("brand_new = 0.5"), ["error invalid_value"]);
     assert_eq!(findings("moe_config.backend = \"CUTLASS\""), ["error invalid_value"]);
     assert_eq!(findings("moe_config.max_num_tokens = 1"), ["error unknown_option"]);
     assert_eq!(findings("moe_config.nonsense = 1"), ["error unknown_option"]);

@@ -39,7 +39,7 @@ fn the_result_reads_as_a_person_would_write_it() {
 
     folder.write("more/sub/größer one.yml", config("")).tcc("import more --into specs").succeeds();
     let mut after = folder.files("specs");
-    let added = String::from_utf8(after.remove("sub.tcc").unwrap()).unwrap();
+    let added = String::from_utf8(after.remove("acme_foo_7b.2.tcc").unwrap()).unwrap();
     assert_eq!(after, specs);
     assert!(added.contains("model = acme_foo_7b"), "{added}");
     folder.tcc("build specs").succeeds();
@@ -49,13 +49,49 @@ fn the_result_reads_as_a_person_would_write_it() {
     );
 }
 
+/// Three tests of three models, which agree on their transfer and, by chance, on two more options.
+fn with_three_models() -> Folder {
+    let folder = Folder::new();
+    for (name, batch) in [("Acme/Foo-7B", 8), ("Acme/Bar-8B", 16), ("Acme/Baz-9B", 32)] {
+        let config = format!(
+            "model: {name}\nhostname: localhost\nbackend: pytorch\ngeneration_servers:\n  \
+             max_batch_size: {batch}\n  print_iter_log: true\n  trust_remote_code: true\n  \
+             cache_transceiver_config: {{backend: NIXL, transceiver_runtime: PYTHON}}\n"
+        );
+        folder.write(&format!("old/b{batch}.yaml"), config);
+    }
+    folder
+}
+
+#[test]
+fn each_model_has_a_file_and_only_settings_that_belong_together_make_a_profile() {
+    let folder = with_three_models();
+    folder.tcc("import old --into specs").succeeds();
+    assert_eq!(
+        Vec::from_iter(folder.files("specs").into_keys()),
+        ["acme_bar_8b.tcc", "acme_baz_9b.tcc", "acme_foo_7b.tcc", "profiles.tcc"]
+    );
+    let profiles = folder.read("specs/profiles.tcc");
+    assert!(profiles.starts_with("profile nixl_python_transfer {"), "{profiles}");
+    assert!(!profiles.contains("print_iter_log"), "{profiles}");
+}
+
+#[test]
+fn no_profiles_writes_every_setting_in_its_test() {
+    let folder = with_three_models();
+    folder.tcc("import old --into specs --no-profiles").succeeds().omits("profiles.tcc");
+    assert!(!folder.read("specs/acme_foo_7b.tcc").contains("use "));
+    folder.tcc("build specs").succeeds();
+    assert_eq!(folder.load_yaml("generated/test_configs"), folder.load_yaml("old"));
+}
+
 #[test]
 fn a_second_import_reuses_profiles() {
     let folder = Folder::with_spec(
         "profile chunked { workers { enable_chunked_prefill = true, print_iter_log = true } }",
     );
     folder.write("a.yaml", config("")).tcc("import a.yaml --into specs").succeeds();
-    let spec = folder.read("specs/tests.tcc");
+    let spec = folder.read("specs/acme_foo_7b.tcc");
     assert!(spec.contains("use chunked") && !spec.contains("print_iter_log"), "{spec}");
 }
 

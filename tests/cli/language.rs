@@ -7,7 +7,7 @@ use crate::support::{Folder, Run, python, samples};
 
 /// The generation role of the test `t`, whose body this is, beside these declarations.
 #[track_caller]
-fn generation(declarations: &str, body: &str) -> Json {
+pub fn generation(declarations: &str, body: &str) -> Json {
     let folder = Folder::with_spec(&format!("{declarations}\ntest t {{\n use base\n{body}\n}}"));
     folder.tcc("build specs").succeeds();
     let mut role =
@@ -21,7 +21,7 @@ fn generation(declarations: &str, body: &str) -> Json {
 
 /// Each spec must draw one error, of this rule, that says these words.
 #[track_caller]
-fn refuses(cases: &[(&str, &str, &str)]) {
+pub fn refuses(cases: &[(&str, &str, &str)]) {
     for (spec, rule, words) in cases {
         let is_declaration =
             ["test ", "let ", "for ", "profile ", "model ", "suite ", "list ", "project "]
@@ -298,7 +298,7 @@ fn a_loop_gives_what_its_rounds_give_written_out() {
         "generation.model_kwargs { \"key{N}\" = 1 }",
         "workers { kv_cache_config = { max_tokens = N }, kv_cache_config.dtype = \"fp8\" }",
         "workers { use sized(8), unset max_batch_size }, assert N != 0, \"positive\"",
-        "format = \"srt-slurm\", gpus = [\"GB200\"], aggregated.tp = N, extra.slurm.time = N",
+        "format = \"srt-slurm-2\", gpus = [\"GB200\"], aggregated.tp = N, extra.health_check.max_attempts = N\nextra.model { container = \"image\", precision = \"fp8\" }",
     ];
     let outputs = |tests: String| {
         let folder =

@@ -1,6 +1,7 @@
 //! Lists that tcc shares with hand-written lines.
 
 use proptest::prelude::*;
+use serde_json::{Value as Json, json};
 
 use crate::support::{Folder, Run, samples};
 
@@ -35,7 +36,7 @@ fn test(name: &str, list: &str) -> String {
 }
 
 #[test]
-fn a_line_is_adopted_where_it_stands_and_goes_with_its_test() {
+fn a_line_is_adopted_where_it_stands_and_leaves_only_its_note() {
     let folder =
         Folder::with_spec(&format!("{LISTS}{}{}", test("old", "qa, ci"), test("new", "qa")));
     folder.edit("specs/main.tcc", "node_id", "timeout_minutes = 90, isolation = true, node_id");
@@ -55,7 +56,10 @@ fn a_line_is_adopted_where_it_stands_and_goes_with_its_test() {
     );
     folder.write("specs/main.tcc", "test t { use base }").tcc("build specs").succeeds();
     assert_eq!(folder.read(QA), "# Theirs.\nx.py::theirs\n");
-    assert_eq!(folder.read(DB), BLOCKS.replace("    - x.py::old  # why it is here\n", ""));
+    assert_eq!(
+        folder.read(DB),
+        BLOCKS.replace("- x.py::old  # why", "# About `x.py::old TIMEOUT (90) ISOLATION`: why")
+    );
 }
 
 #[test]
@@ -73,6 +77,28 @@ fn the_nearest_block_is_offered_to_paste() {
 }
 
 #[test]
+fn the_nearest_block_is_one_that_could_run_the_test() {
+    let block = |(gpus, terms): &(u8, &str)| {
+        format!(
+            "- condition:\n    ranges: {{system_gpu_count: {{gte: {gpus}, lte: {gpus}}}}}\n    \
+             wildcards: {{gpu: ['*b200*']}}\n    terms: {{stage: pre_merge, {terms}}}\n  tests:\n  - x.py::a\n"
+        )
+    };
+    let refusal = |asked: &str, blocks: &[(u8, &str)]| {
+        let lists = LISTS.replace("gpu_count = 4,", &format!("gpu_count = 4, {asked}"));
+        let folder = Folder::with_spec(&format!("{lists}{}", test("new", "ci")));
+        let blocks: String = blocks.iter().map(block).collect();
+        folder.write(DB, format!("version: 0.0.1\nl0_b200:\n{blocks}")).tcc("build specs").exits(1)
+    };
+    let (ray, cpp) = ((4, "orchestrator: ray, backend: pytorch"), (4, "backend: cpp"));
+    let mpi = "orchestrator: mpi";
+    refusal("", &[ray, cpp, (2, mpi), (8, mpi)]).says("on line 21");
+    refusal("", &[(4, "auto_trigger: deepseek"), (4, "auto_trigger: others")]).says("on line 9");
+    refusal("condition.terms.orchestrator = 'ray',", &[(4, mpi), ray]).says("on line 9");
+    refusal("", &[ray, cpp]).says("all for another backend or orchestrator").omits("nearest");
+}
+
+#[test]
 fn a_block_of_our_own_stays_while_others_use_it() {
     let spec = LISTS.replace("gpu_count = 4", "gpu_count = 8, new_block = true");
     let folder = Folder::with_spec(&format!("{spec}{}", test("new", "ci")));
@@ -85,7 +111,7 @@ fn a_block_of_our_own_stays_while_others_use_it() {
     let block = &folder.load_yaml("generated")["test_lists/test-db/l0_b200.yml"]["l0_b200"][2];
     assert_eq!(
         (&block["tests"], &block["condition"]["ranges"]["system_gpu_count"]["gte"]),
-        (&serde_json::json!(["x.py::guest"]), &8.into())
+        (&json!(["x.py::guest"]), &8.into())
     );
     folder.edit(DB, "  - x.py::guest\n", "").tcc("build specs").succeeds();
     assert_eq!(folder.read(DB), BLOCKS);
@@ -100,7 +126,7 @@ fn a_block_that_loses_its_last_entry_keeps_a_list() {
     folder.write("specs/main.tcc", &spec).tcc("build specs").succeeds();
     assert_eq!(
         folder.load_yaml("generated")["test_lists/test-db/l0_b200.yml"]["l0_b200"][0]["tests"],
-        serde_json::json!([])
+        json!([])
     );
     folder.tcc("build specs --check").succeeds();
     folder.append("specs/main.tcc", &test("small", "ci")).tcc("build specs").succeeds();
@@ -193,9 +219,186 @@ fn a_build_settles_a_conflict_only_among_its_own_lines() {
     folder.tcc("build specs").succeeds();
     assert_eq!(folder.read(QA), "y.py::theirs\nx.py::a # tcc\nx.py::c # tcc\nx.py::b # tcc\n");
     let db = &folder.load_yaml("generated")["test_lists/test-db/l0_b200.yml"];
-    assert_eq!(db["l0_b200"][0]["tests"], serde_json::json!(["x.py::a", "x.py::c", "x.py::b"]));
+    assert_eq!(db["l0_b200"][0]["tests"], json!(["x.py::a", "x.py::c", "x.py::b"]));
 
     let foreign = conflicted.replace("=======", "y.py::more\n=======");
     folder.write(QA, &foreign).tcc("build specs").exits(1).says("line 3: this is a merge conflict");
     assert_eq!(folder.read(QA), foreign);
+}
+
+/// A project whose test `a` is in both lists.
+fn project() -> Folder {
+    Folder::with_spec(&format!("{LISTS}{}", test("a", "qa, ci")))
+}
+
+fn built() -> Folder {
+    let folder = project();
+    build(&folder);
+    folder
+}
+
+/// Builds, and sees that a second build has nothing to do.
+#[track_caller]
+fn build(folder: &Folder) -> &Folder {
+    folder.tcc("build specs").succeeds();
+    folder.tcc("build specs --check").succeeds();
+    folder
+}
+
+#[track_caller]
+fn refuses(folder: &Folder, message: &str) {
+    let before = folder.files("generated");
+    folder.tcc("build specs --force").exits(1).says(message);
+    assert!(folder.files("generated") == before);
+}
+
+fn rename(folder: &Folder) -> &Folder {
+    build(folder.edit("specs/main.tcc", "x.py::a", "x.py::b"))
+}
+
+fn blocks(folder: &Folder) -> Json {
+    folder.load_yaml("generated")["test_lists/test-db/l0_b200.yml"]["l0_b200"].take()
+}
+
+#[test]
+fn a_line_that_was_commented_out_keeps_its_note() {
+    for lead in ["# ", "#", "# hangs, see bug 55: "] {
+        let folder = built();
+        build(folder.edit(QA, "x.py", &format!("{lead}x.py")));
+        assert_eq!(folder.read(QA), format!("{lead}x.py::a # tcc\nx.py::a # tcc\n"));
+        build(folder.edit(DB, "  - x.py", &format!("  {lead}- x.py")));
+        build(folder.write("specs/main.tcc", "test t { use base }"));
+        assert_eq!(folder.read(QA), format!("{lead}x.py::a # tcc\n"));
+        assert_eq!(folder.read(DB), format!("  {lead}- x.py::a # tcc\n"));
+    }
+}
+
+#[test]
+fn a_note_on_a_marked_line_outlives_a_rename() {
+    for noted in [" # QA asked # tcc", " # tcc  # QA asked", "#QA asked # tcc"] {
+        let folder = built();
+        folder.edit(QA, " # tcc", noted).tcc("build specs --check").succeeds().omits("warning");
+        let renamed = rename(&folder).read(QA);
+        assert_eq!(renamed, "# About `x.py::a`: QA asked\nx.py::b # tcc\n");
+    }
+}
+
+#[test]
+fn words_that_run_on_from_the_mark_stay() {
+    let folder = built();
+    build(folder.edit(QA, "# tcc", "# tcc flaky"));
+    assert_eq!(rename(&folder).read(QA), "# About `x.py::a`: tcc flaky\nx.py::b # tcc\n");
+}
+
+#[test]
+fn notes_outlive_their_block_and_their_file() {
+    let folder = built();
+    folder.edit(DB, "gte: 4 # tcc", "gte: 4 # one node # tcc");
+    folder.edit(DB, "0.0.1 # tcc", "0.0.1 # tcc # C:\\");
+    build(folder.edit("specs/main.tcc", "gpu_count = 4", "gpu_count = 8"));
+    assert_eq!(blocks(&folder).as_array().unwrap().len(), 1);
+    build(folder.write("specs/main.tcc", "test t { use base }"));
+    assert_eq!(
+        folder.read(DB),
+        "# About `version: 0.0.1`: C:\\ #\n        # About `gte: 4`: one node\n"
+    );
+}
+
+#[test]
+fn a_marked_line_that_was_edited_is_refused() {
+    for edited in
+        ["x.py::a SKIP (bug)", "x.py::a XFAIL", "full:B200/x.py::a", "x.py::a TIMEOUT (5) slow"]
+    {
+        for file in [QA, DB] {
+            refuses(built().edit(file, "x.py::a", edited), "was edited by hand");
+        }
+    }
+}
+
+#[test]
+fn both_sides_of_a_conflict_between_notes_stay() {
+    for base in ["", "||||||| base\nx.py::a # tcc\n"] {
+        let folder = built();
+        let sides = format!("x.py::a # slow # tcc\n{base}=======\nx.py::a # flaky # tcc\n");
+        build(folder.write(QA, format!("<<<<<<< HEAD\n{sides}>>>>>>> other\n")));
+        assert_eq!(folder.read(QA), "x.py::a # slow # tcc\n# About `x.py::a`: flaky\n");
+    }
+    let folder = built();
+    let sides =
+        "<<<<<<< HEAD\n  tests: # slow # tcc\n=======\n  tests: # flaky # tcc\n>>>>>>> other";
+    let text = build(folder.edit(DB, "  tests: # tcc", sides)).read(DB);
+    assert!(text.contains("slow") && text.contains("flaky"), "{text}");
+    assert_eq!(blocks(&folder), blocks(&built()));
+}
+
+#[test]
+fn a_broken_file_is_written_anew_only_if_nothing_is_lost() {
+    let folder = built();
+    let sound = folder.read(DB);
+    build(folder.edit(DB, "  tests: # tcc", " tests: # mine # tcc"));
+    assert_eq!(folder.read(DB), format!(" # About `tests:`: mine\n{sound}"));
+    refuses(folder.edit(DB, "pre_merge", "[pre_merge, nightly"), "repair the file by hand");
+}
+
+#[test]
+fn a_term_added_to_a_generated_block_leaves_valid_yaml() {
+    let folder = built();
+    folder.edit(DB, "  tests:", "      backend: pytorch\n  tests:");
+    folder.tcc("build specs --check").succeeds();
+    let blocks = blocks(rename(&folder));
+    assert_eq!(blocks[0]["condition"]["terms"]["backend"], "pytorch");
+    assert_eq!((&blocks[0]["tests"], &blocks[1]["tests"]), (&json!([]), &json!(["x.py::b"])));
+}
+
+const CONDITION: &str = "condition: {ranges: {system_gpu_count: {gte: 4, lte: 4}}, \
+    wildcards: {gpu: ['*b200*']}, terms: {stage: pre_merge}}";
+
+#[test]
+fn a_folded_entry_leaves_valid_yaml() {
+    let spellings = [
+        ">-\n    o.py::f",
+        "|-\n    o.py::f\n",
+        "\"o.py::\\\n    f\"",
+        "'o.py::f'",
+        "&first o.py::f",
+        "\n    o.py::f",
+    ];
+    for entry in spellings {
+        for block in [
+            format!("- tests:\n  - {entry}\n  {CONDITION}\n"),
+            format!("- {CONDITION}\n  tests: &all\n  - {entry}\n...\n"),
+        ] {
+            let folder = project();
+            let text = format!("---\nversion: 0.0.1\nl0_b200:\n{block}");
+            folder.write(DB, &text).tcc("build specs").succeeds();
+            assert_eq!(blocks(&folder)[0]["tests"], json!(["o.py::f", "x.py::a"]), "{text}");
+            assert_eq!(folder.read(DB).replace("  - x.py::a # tcc\n", ""), text);
+        }
+    }
+}
+
+#[test]
+fn an_edit_that_would_change_others_data_is_refused() {
+    let top = format!("version: 0.0.1\nl0_b200:\n- {CONDITION}\n  tests:");
+    // The blank line is part of the string.
+    refuses(project().write(DB, format!("{top}\n  - |+\n    o.py::f\n\n")), "block on line 3");
+    refuses(project().write(DB, format!("{top} [o.py::f]\n")), "not one to a line");
+    refuses(project().write(DB, "{version: 0.0.1}\n"), "would not load");
+}
+
+#[test]
+fn a_file_that_is_no_list_is_never_edited() {
+    for (list, text) in [
+        (QA, "Generated lines look like this:\nx.py::z # tcc\n"),
+        (QA, "pytest>=8\nPyYAML # tcc\n"),
+        (QA, "x.py::y SKIP (https://nvbugs/1)\nfull:B200/x.py::z SKIP (slow)\n"),
+        (DB, "model: Foo # tcc\n"),
+        (DB, "version: 2 # tcc\n"),
+        (DB, "steps:\n- script: make # tcc\n  condition: always()\n"),
+        (DB, "kind: A # tcc\n--- # tcc\nkind: B # tcc\n"),
+    ] {
+        refuses(project().write(list, text), "it is no test");
+        let other = list.replace("nightly", "other").replace("l0_b200", "other");
+        assert_eq!(build(project().write(&other, text)).read(&other), text);
+    }
 }

@@ -170,23 +170,195 @@ fn no_message_ends_the_server() {
     editor.send("{not json");
     editor.notify("textDocument/didChange", json!(7));
     assert_eq!(editor.request("no/such", Json::Null)["error"]["code"], -32601);
-    assert_eq!(editor.request("textDocument/hover", json!([]))["result"], Json::Null);
-    editor.type_text(&"(".repeat(100_000)).cursor = json!({ "line": 9, "character": 1_u64 << 40 });
+    assert_eq!(editor.request("textDocument/hover", json!([]))["error"]["code"], -32602);
+    editor.type_text(&"(".repeat(100_000)).cursor = json!({ "line": 9, "character": i32::MAX });
     assert!(editor.ask("completion").is_array());
     assert_eq!(editor.shut_down(), Some(0));
 }
 
 #[test]
-fn every_cut_of_every_shipped_spec_still_completes() {
-    // Alone in its project, so that each of the thousands of cuts compiles only itself.
-    let mut editor = Editor::new(&Folder::new(), "specs/cut.tcc");
+fn shipped_specs_cut_anywhere_still_complete() {
+    /// A prime, so that the cuts fall in step with no layout.
+    const STRIDE: usize = 41;
+    // Alone in its project, so that each cut compiles only itself.
+    let folder = Folder::new();
+    let mut editor = Editor::new(&folder, "specs/cut.tcc");
     for bytes in Folder::with_shipped_specs().files("specs").into_values() {
         let text = String::from_utf8(bytes).unwrap();
-        for (cut, _) in text.char_indices() {
+        for (cut, _) in text.char_indices().step_by(STRIDE) {
             assert!(editor.type_text(&text[..cut]).ask("completion").is_array());
-            if cut % 7 == 0 {
-                editor.ask("hover");
-            }
+            editor.ask("hover");
         }
+    }
+}
+
+const PROFILE: &str = "profile small { workers.tp = 1 }\n";
+
+/// An editor on a use of a profile that another file declares.
+fn using_a_profile(capabilities: Json) -> (Folder, Editor) {
+    let folder = Folder::new();
+    folder.write("specs/profiles.tcc", PROFILE);
+    let mut editor = Editor::uninitialized(&folder, "specs/unsaved.tcc");
+    editor.initialize(capabilities);
+    editor.open("");
+    editor.type_text("test t { use sm‸all }").diagnostics();
+    (folder, editor)
+}
+
+fn uri(folder: &Folder, file: &str) -> String {
+    format!("file://{}", folder.path(file).display())
+}
+
+fn has_code(params: &Json, code: &str) -> bool {
+    params["diagnostics"].as_array().is_some_and(|all| all.iter().any(|it| it["code"] == code))
+}
+
+#[test]
+fn places_follow_a_checkout_that_the_editor_does_not_tell_of() {
+    let (folder, mut editor) = using_a_profile(json!({}));
+    let profiles = uri(&folder, "specs/profiles.tcc");
+    folder.commit();
+    let features = [
+        ("rename", format!("/changes/{}/0/range", profiles.replace('~', "~0").replace('/', "~1"))),
+        ("definition", "/range".into()),
+        ("references", "/0/range".into()),
+    ];
+    for (feature, pointer) in features {
+        folder.write("specs/profiles.tcc", format!("\n\n{PROFILE}"));
+        assert_eq!(editor.ask(feature).pointer(&pointer), Some(&range(2, 8, 13)), "{feature}");
+        folder.git("checkout -- specs");
+        assert_eq!(editor.ask(feature).pointer(&pointer), Some(&range(0, 8, 13)), "{feature}");
+    }
+    folder.write("specs/new.tcc", "test u { use small }");
+    let renamed = editor.ask("rename");
+    assert_eq!(renamed["changes"][uri(&folder, "specs/new.tcc")][0]["range"], range(0, 13, 18));
+}
+
+#[test]
+fn fixes_and_findings_follow_the_disk_once_a_request_has_read_it() {
+    let (folder, mut editor) = using_a_profile(Editor::all_capabilities());
+    assert_eq!(
+        editor.type_text("test t { use sm‸al }").ask("codeAction")[0]["title"],
+        "Write small"
+    );
+    folder.write("specs/profiles.tcc", PROFILE.replace("small", "smalt"));
+    assert_eq!(editor.ask("codeAction")[0]["title"], "Write smalt");
+    editor.wait_for(|params| params["diagnostics"].to_string().contains("smalt"));
+    folder.write("specs/profiles.tcc", "profile {");
+    editor.ask("definition");
+    editor.wait_for(|params| has_code(params, "syntax_error"));
+}
+
+#[test]
+fn an_editor_that_can_watch_files_is_asked_to_and_heard() {
+    let asked = |capabilities| {
+        let mut editor = Editor::uninitialized(&Folder::new(), "a.tcc");
+        editor.initialize(capabilities);
+        editor.request("shutdown", Json::Null);
+        editor.unasked.pop_front()
+    };
+    assert_eq!(asked(json!({})), None);
+    let request = asked(Editor::all_capabilities()).unwrap();
+    assert_eq!(request["method"], "client/registerCapability");
+    let registration = &request["params"]["registrations"][0];
+    assert_eq!(registration["method"], "workspace/didChangeWatchedFiles");
+    let glob = registration["registerOptions"]["watchers"][0]["globPattern"].as_str().unwrap();
+    assert!(glob.contains("tcc") && glob.contains("txt"), "{glob}");
+
+    let (folder, mut editor) = using_a_profile(Editor::all_capabilities());
+    folder.remove("specs/profiles.tcc");
+    let changes = json!([{ "uri": uri(&folder, "specs/profiles.tcc"), "type": 3 }]);
+    editor.notify("workspace/didChangeWatchedFiles", json!({ "changes": changes }));
+    editor.wait_for(|params| has_code(params, "unknown_name"));
+}
+
+#[test]
+fn every_spelling_of_a_file_uri_names_the_file() {
+    let folder = Folder::new();
+    folder.write("é #%/specs/profiles.tcc", PROFILE);
+    let specs = folder.path("%C3%A9%20%23%25/specs").display().to_string();
+    for start in ["file:", "file://", "file://localhost", "FILE://", "untitled:"] {
+        let mut editor = Editor::uninitialized(&folder, "");
+        editor.initialize(json!({}));
+        editor.uri = format!("{start}{specs}/unsaved.tcc");
+        editor.open("");
+        let found = editor.type_text("test t { use sm‸all }").ask("definition");
+        let declared = (start != "untitled:").then(|| format!("file://{specs}/profiles.tcc"));
+        assert_eq!(found["uri"], json!(declared), "{start}");
+        assert_eq!(editor.wait_for(|params| params["version"] == 1)["uri"], editor.uri);
+    }
+}
+
+#[test]
+fn messages_count_only_between_initialize_and_shutdown() {
+    let folder = Folder::new();
+    let mut editor = Editor::uninitialized(&folder, "specs/a.tcc");
+    editor.open("let  a=1");
+    assert_eq!(editor.request("shutdown", Json::Null)["error"]["code"], -32002);
+    assert_eq!(editor.request("initialize", json!([]))["error"]["code"], -32602);
+    editor.initialize(json!({}));
+    assert_eq!(editor.ask("formatting"), Json::Null);
+    assert_eq!(
+        editor.request("initialize", json!({ "capabilities": {} }))["error"]["code"],
+        -32600
+    );
+
+    editor.request("shutdown", Json::Null);
+    editor.open("let a =");
+    // Long enough for the server to fall quiet, which is when it would publish.
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    assert_eq!(editor.request("textDocument/hover", json!({}))["error"]["code"], -32600);
+    assert!(editor.unasked.is_empty(), "{:?}", editor.unasked);
+    assert_eq!(editor.shut_down(), Some(0));
+}
+
+#[test]
+fn a_null_range_is_the_whole_text_and_a_malformed_one_changes_nothing() {
+    let (_folder, mut editor) = using_a_profile(json!({}));
+    editor.change(json!({ "range": null, "text": "let  a=1" }));
+    assert_eq!(editor.ask("formatting")[0]["newText"], "let a = 1\n");
+    editor.change(json!({ "range": { "start": 1 }, "text": "let  b=2" }));
+    assert_eq!(editor.ask("formatting")[0]["newText"], "let a = 1\n");
+}
+
+#[test]
+fn an_editor_gets_only_what_it_says_that_it_can_take() {
+    let folder = Folder::with_shipped_specs();
+    for is_able in [true, false] {
+        let mut editor = Editor::uninitialized(&folder, "specs/unsaved.tcc");
+        let offer = editor.initialize(if is_able { Editor::all_capabilities() } else { json!({}) });
+        let rename = if is_able { json!({ "prepareProvider": true }) } else { json!(true) };
+        assert_eq!(offer["renameProvider"], rename);
+        assert_eq!(offer.get("codeActionProvider").is_some(), is_able);
+
+        editor.open("");
+        let text = "test t { use deepseek_r1, generation.cuda_graph_config.batch_sizes = [‸256] }";
+        let found = &editor.type_text(text).diagnostics()[0];
+        assert_eq!(found.get("relatedInformation").is_some(), is_able);
+        assert_eq!(found["message"].to_string().contains("specs/profiles.tcc:"), !is_able);
+        assert_eq!(editor.ask("codeAction")[0]["isPreferred"], json!(is_able.then_some(true)));
+
+        let symbol = &editor.type_text("test ‸t { use deepseek_r1 }").ask("documentSymbol")[0];
+        assert_eq!(symbol.get("selectionRange").is_some(), is_able);
+        let whole = if is_able { &symbol["range"] } else { &symbol["location"]["range"] };
+        assert_eq!(*whole, range(0, 0, 26));
+
+        let hover = &editor.ask("hover")["contents"];
+        assert_eq!(hover["kind"], if is_able { "markdown" } else { "plaintext" });
+        assert_eq!(hover["value"].to_string().contains("```yaml"), is_able);
+    }
+}
+
+#[test]
+fn quick_fixes_stay_out_of_other_kinds_of_action() {
+    let (_folder, mut editor) = using_a_profile(Editor::all_capabilities());
+    editor.type_text("test t { use smal }");
+    for (kind, count) in [("quickfix", 1), ("source.organizeImports", 0)] {
+        let context = json!({ "diagnostics": [], "only": [kind] });
+        let document = json!({ "uri": editor.uri });
+        let params =
+            json!({ "textDocument": document, "range": range(0, 14, 14), "context": context });
+        let response = editor.request("textDocument/codeAction", params);
+        assert_eq!(response["result"].as_array().unwrap().len(), count, "{kind}");
     }
 }

@@ -46,78 +46,21 @@ fn every_spec_in_the_manual_builds_and_is_tidy() {
     assert!(built > 0);
 }
 
-const UPSTREAM_TEST: &str = r#"import dataclasses
-import os
-import types
-
-import pytest
-
-llm_venv = types.SimpleNamespace(_new_env={})
-TestConfig = dataclasses.make_dataclass("Config", ["test_desc", "request_count"])
-
-
-def get_test_config(test_desc):
-    return os.path.join(os.path.dirname(__file__), "test_configs", {"bar_stress": "disagg_config_bar.yaml"}[test_desc])
-
-
-@pytest.mark.parametrize("test_config", [
-    pytest.param(TestConfig(test_desc="foo_stress", request_count=2000), marks=pytest.mark.skip_less_device(4)),
-    pytest.param(TestConfig(test_desc="bar_stress", request_count=10)),
-], ids=lambda config: config.test_desc)
-@pytest.mark.parametrize("concurrency", [512], ids=["input8k-output1k-conc512"])
-def test_disaggregated_stress_test(test_config, concurrency):
-    config_file = get_test_config(test_config.test_desc)
-    env = llm_venv._new_env
-    assert os.path.isfile(config_file) and env == {} and test_config.request_count
-"#;
-
 #[test]
-fn the_adoption_page_works_on_a_stand_in_checkout() {
-    let (defs, list) =
-        ("tests/integration/defs", "tests/integration/test_lists/qa/llm_function_stress.txt");
-    let function = format!("{defs}/disaggregated/test_disaggregated.py");
-    let config = "model: Acme/Foo\ncache_transceiver_config: {backend: NIXL}\ncontext_servers: {tensor_parallel_size: 2}\ngeneration_servers: {tensor_parallel_size: 2}\n";
-    let folder = Folder::new();
-    folder.add_harness(defs).write(&function, UPSTREAM_TEST);
-    for name in ["ctxtp2_gentp2_foo", "bar"] {
-        folder
-            .write(&format!("{defs}/disaggregated/test_configs/disagg_config_{name}.yaml"), config);
-    }
-    let ids = folder.collected(defs);
-    folder
-        .write(list, ids.join("\n") + "\n")
-        .write("tests/integration/test_lists/waives.txt", format!("{} SKIP (slow)\n", ids[0]))
-        .commit();
-    let configs = folder.load_yaml(defs);
-
+fn the_adoption_page_leaves_pytest_with_the_same_tests_on_every_machine() {
+    let (before, after) = (Folder::with_checkout(), Folder::with_checkout());
     let page = std::fs::read_to_string(repository().join("docs/adoption.md")).unwrap();
-    for (language, block) in code_blocks(&page) {
-        let side = |sign: char| {
-            block
-                .lines()
-                .filter_map(|line| line.strip_prefix([sign, ' ']))
-                .flat_map(|line| [line, "\n"])
-                .collect::<String>()
-        };
-        match language {
-            "sh" => drop(shell(&folder, block).succeeds()),
-            "tcc" => _ = folder.write("specs/stress.tcc", block),
-            _ => {
-                _ = folder.edit(
-                    if block.starts_with("-test") { "specs/tests.tcc" } else { &function },
-                    &side('-'),
-                    &side('+'),
-                )
-            }
+    after.commit();
+    for (_, block) in code_blocks(&page).into_iter().filter(|(language, _)| *language == "sh") {
+        shell(&after, block).succeeds();
+    }
+    for gpu in ["A100 8.0", "H100 9.0", "B200 10.0"] {
+        for count in [4, 8] {
+            after.runs_the_same_tests_as(&before, &format!("{count} {gpu}"));
         }
     }
-    assert_eq!(folder.load_yaml(defs), configs);
-    assert_eq!(folder.passed(defs, Some("4 H100 9.0")), ids);
-    assert_eq!(folder.passed(defs, Some("2 H100 9.0")), ids[1..]);
-    assert_eq!(
-        folder.git("diff --numstat -- tests/integration/test_lists"),
-        format!("1\t1\t{list}\n")
-    );
+    after.tcc("check . --deny-warnings").succeeds();
+    after.tcc("fmt --check").succeeds();
 }
 
 #[test]

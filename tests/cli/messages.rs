@@ -76,3 +76,48 @@ fn colour_follows_the_environment() {
     output(true).says("\x1b[32m+model: Acme/Foo");
     output(false).omits("\x1b");
 }
+
+fn messages(spec: &str) -> Vec<String> {
+    let found = Folder::with_spec(spec).tcc("check specs --format json").json();
+    let findings = found["findings"].as_array().unwrap().iter();
+    findings.map(|finding| finding["message"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn different_slips_on_one_line_are_different_findings() {
+    for (key, first, second) in
+        [("max_batch_size", "\"eight\"", "0"), ("moe_config.backend", "\"CUTLAS\"", "\"TRTLM\"")]
+    {
+        let found = messages(&format!(
+            "profile p(x) {{ workers.{key} = x }}\n\
+             test a {{ use base, use p({first}) }}\ntest b {{ use base, use p({second}) }}\n"
+        ));
+        assert!(matches!(&found[..], [a, b] if a != b), "{found:?}");
+    }
+}
+
+#[test]
+fn one_slip_is_one_finding_though_each_test_has_its_own_numbers() {
+    for slip in [
+        "workers.max_batch_size = 0 - n",
+        "workers { tp = n, ep = n + 1 }",
+        "workers { max_batch_size = n, cuda_graph_config.batch_sizes = [n, n + 1] }",
+        "workers.cache_transceiver_config.max_tokens_in_buffer = 32 * n + 1",
+        "assert n < 0, \"{n} is too large\"",
+    ] {
+        let found = messages(&format!(
+            "profile p(n) {{ {slip} }}\n\
+             for n in steps(1, 500, 1) {{ test \"t{{n}}\" {{ use base, use p(n) }} }}\n"
+        ));
+        assert_eq!(found.len(), 1, "{slip}: {:?}", found.first());
+    }
+}
+
+#[test]
+fn a_suggestion_is_never_the_word_itself() {
+    let folder = Folder::with_spec("test t { use base, node_id = \"d/t.py::unlisted\" }");
+    for test in ["t", "d/t.py::unlisted"] {
+        let refusal = folder.tcc(&format!("waive {test} --bug 1")).exits(2);
+        refusal.says("no list names d/t.py::unlisted").omits("did you mean");
+    }
+}

@@ -8,9 +8,13 @@ const ROLES: &str = "gpus = [\"GB200\"], env.A = \"1\", generation.env.B = \"2\"
     workload { input_tokens = 1024, output_tokens = 64, concurrency = [4, 8] }
     context { num_instances = 3, tp = 2 }, generation { tp = 8 }, server.print_iter_log = true";
 
+/// What a recipe needs in order to load.
+const COMPLETE: &str = "extra.model { container = \"image\", precision = \"fp8\" }";
+
 fn built(format: &str, body: &str) -> Folder {
+    let own = if format == "srt-slurm" { COMPLETE } else { "" };
     let folder = Folder::with_spec(&format!(
-        "test t {{ use base, format = \"{format}\", file = \"t.yaml\"\n{body} }}"
+        "test t {{ use base, format = \"{format}\", file = \"t.yaml\"\n{own}\n{body} }}"
     ));
     folder.tcc("build specs").succeeds();
     folder
@@ -29,9 +33,13 @@ fn a_recipe_packs_its_workers_onto_nodes() {
     assert_eq!(recipe["backend"]["decode_environment"], json!({ "A": "1", "B": "2" }));
     assert_eq!(recipe["backend"]["trtllm_config"]["prefill"]["print_iter_log"], true);
 
-    let body = "gpus = [\"GB200\"], aggregated { num_instances = 3, tp = 4 }, extra { resources.gpus_per_node = 8, unset name }";
+    let body = "gpus = [\"GB200\"], aggregated { num_instances = 3, tp = 4 }, extra { resources.gpus_per_node = 8, unset backend.trtllm_config.aggregated.cache_transceiver_config }";
     let recipe = &built("srt-slurm", body).load_yaml("generated/test_configs")["t.yaml"];
-    assert_eq!((&recipe["resources"]["agg_nodes"], recipe.get("name")), (&json!(2), None));
+    assert_eq!(recipe["resources"]["agg_nodes"], 2);
+    assert_eq!(
+        recipe["backend"]["trtllm_config"]["aggregated"].get("cache_transceiver_config"),
+        None
+    );
 }
 
 #[test]
@@ -65,7 +73,8 @@ fn what_a_format_cannot_say_is_refused() {
         ),
     ];
     for (body, words) in cases {
-        Folder::with_spec(&format!("test t {{ use base, {body} }}"))
+        let own = if body.contains("srt-slurm") { COMPLETE } else { "" };
+        Folder::with_spec(&format!("test t {{ use base, {body}\n{own} }}"))
             .tcc("check specs")
             .exits(1)
             .says(words)
@@ -86,7 +95,7 @@ fn hand_written_recipes_are_checked_with_what_they_state() {
     };
     let with_moe = |precision| {
         [
-            ("path: Acme/Foo", precision),
+            ("precision: fp8", precision),
             ("    decode:\n", "    decode:\n      moe_config: {backend: DEEPGEMM}\n"),
         ]
     };
@@ -148,11 +157,8 @@ fn near_copies_import_as_rows_whatever_else_they_hold() {
         .write("old/bare.yaml", "backend: {type: trtllm}\n")
         .tcc("import old --into specs")
         .succeeds();
-    assert!(
-        folder.read("specs/sweep.tcc").starts_with("for stem, gen_batch in [\n  [\"b16\", 16],\n"),
-        "{}",
-        folder.read("specs/sweep.tcc")
-    );
+    let specs = String::from_utf8(folder.files("specs").into_values().flatten().collect()).unwrap();
+    assert!(specs.contains("for stem, gen_batch in [\n  [\"b16\", 16],\n"), "{specs}");
     folder.tcc("build specs").succeeds();
     assert_eq!(folder.load_yaml("generated/test_configs"), folder.load_yaml("old"));
 }

@@ -118,7 +118,7 @@ fn multi_node_values_carry_what_is_derived_from_them() {
         fields(&diff(&folder)["values"], &["path"]),
         json!([["tensor_parallel_size"], ["benchmark.multi_round"]])
     );
-    folder.tcc("diff --base HEAD").says("with it, resources.prefill_nodes: 1 -> 2");
+    folder.tcc("diff --base HEAD").says("with it, roles.prefill.nodes: 1 -> 2");
     folder
         .tcc("show ctx1_gen1_dep16_batch128")
         .succeeds()
@@ -193,10 +193,23 @@ fn a_list_that_moves_to_another_stage_names_its_tests() {
 }
 
 #[test]
-fn a_report_replaces_only_a_page() {
+fn a_report_replaces_only_a_page_that_tcc_wrote() {
     let folder = Folder::with_spec("test t { use base }");
-    folder.tcc("report -o specs/main.tcc").exits(2).says("is no HTML page");
-    for _ in 0..2 {
-        folder.tcc("report -o page").succeeds();
+    let similar = b"<!doctype html>\n<html lang=\"en\">\n<head>\n<title>Test coverage</title>\n";
+    for theirs in [&b"<p>my page</p>\n"[..], similar, b"caf\xe9"] {
+        for file in ["index.html", "page"] {
+            folder.write(file, theirs);
+            for path in [file.to_owned(), format!("absent/../{file}")] {
+                folder.tcc(&format!("report -o {path}")).exits(2).says("name another file");
+            }
+            assert_eq!(folder.files(".")[file], theirs);
+        }
+    }
+    folder.write("empty.html", "");
+    for file in ["empty.html", "new/page"] {
+        folder.tcc(&format!("report -o {file}")).succeeds();
+        let page = folder.read(file);
+        folder.write(file, page.replace('\n', "\r\n")).tcc(&format!("report -o {file}")).succeeds();
+        assert_eq!(folder.read(file), page);
     }
 }

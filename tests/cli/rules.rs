@@ -26,10 +26,22 @@ fn the_examples_of_every_rule_hold() {
             "{rule}: {:?}",
             findings(bad)
         );
+        let said = folder.tcc("check . --release 1.3 --all-lists").stdout;
+        insta::assert_snapshot!(rule, format!("{bad}\n\n{said}"));
         assert_eq!(findings(good), [""; 0], "{rule}");
     }
-    // Other tests raise these three, which no single file shows.
-    assert_eq!(without_example, ["unreadable_file", "output_conflict", "drift"]);
+    // Other tests raise these, which no single file shows.
+    assert_eq!(
+        without_example,
+        [
+            "unrecognised_file",
+            "unreadable_file",
+            "output_conflict",
+            "drift",
+            "stray_mark",
+            "spec_passed_over"
+        ]
+    );
     Folder::new()
         .tcc("explain graph_size_above")
         .exits(2)
@@ -85,8 +97,7 @@ fn options_are_checked_by_release() {
         error invalid_value | | > ep = «0¦-1»
         error invalid_value | | > speculative_config { decoding_type = "Eagle3", max_draft_len = 1 «¦, speculative_model_dir = "d"» }
         error invalid_value | | > speculative_config { decoding_type = "SA", max_draft_len = 1, max_matching_ngram_size = «0¦-1» }
-        error outdated_option | | > moe_config.backend = «"WIDEEP"¦"CUTLASS"»
-        warning outdated_option | | > speculative_config { decoding_type = "MTP", «num_nextn_predict_layers¦max_draft_len» = 1 }
+        warning outdated_option | | > moe_config.backend = «"WIDEEP"¦"CUTLASS"»
         "#,
     );
     each_fires_and_nearly_misses(
@@ -113,7 +124,7 @@ fn splits_and_hardware_are_checked_on_effective_values() {
         error model_not_divisible | experts = 2 | > tp = 2, ep = 2, dp = true, moe_config.load_balancer { num_slots = 2, initial_global_assignments = { 3 = [0, «0¦1»] } }
         error model_not_divisible | layers = 61 | > pp = 2, pp_partition = [30, «30¦31»]
         error quant_unsupported | quant = "nvfp4", experts = 8 | gpus = ["H100"], workers.moe_config.backend = «"CUTLASS"¦"MARLIN"»
-        error quant_unsupported | quant = "fp8_block", experts = «0¦8» | gpus = ["RTX Pro 6000"]
+        warning quant_unsupported | quant = "fp8_block", experts = «0¦8» | gpus = ["RTX Pro 6000"]
         error quant_unsupported | | gpus = [«"H200"¦"GB200"»], workers.kv_cache_config.dtype = "nvfp4"
         error moe_backend_unsupported | quant = "fp8_block", experts = 8 | gpus = ["B200"], workers.moe_config.backend = «"CUTLASS"¦"AUTO"»
         error moe_backend_unsupported | quant = "mxfp4", experts = 8 | context.moe_config.backend = "TRITON", generation.moe_config.backend = «"TRTLLM"¦"CUTLASS"»
@@ -149,64 +160,6 @@ fn roles_must_agree_only_where_transfers_depend_on_it() {
         error roles_disagree | | «workers¦generation» { cp = 2, cp_config.cp_type = "helix" }
         "#,
     );
-}
-
-#[test]
-fn options_need_and_exclude_one_another() {
-    let rows = |rows: &str| {
-        let row = |row: &str| {
-            row.trim().split_once(' ').map(|(level, rest)| {
-                format!("{level} option_needs_option | experts = 8 | {rest}\n")
-            })
-        };
-        rows.lines().filter_map(row).collect::<String>()
-    };
-    let any_release = r#"
-        error > torch_compile_config.enable_piecewise_cuda_graph = true, prefill_cuda_graph_backend = «"disabled"¦"piecewise"»
-        error > torch_compile_config.capture_num_tokens = [1, 2], prefill_capture_num_tokens = [2, «4¦1»]
-        error > prefill_cuda_graph_backend = "breakable", enable_lora = «true¦false»
-        error > tp = 2, ep = 2, dp = «false¦true», moe_config.load_balancer.num_slots = 8
-        warning > tp = 2, ep = «1¦2», dp = true, moe_config.load_balancer.num_slots = 8
-        error generation { cp = 2 «¦, cp_config.cp_type = "HELIX"» }
-        error generation { cp = 2, cp_config { cp_type = "HELIX", tokens_per_block = «64¦32» } }
-        warning «context¦generation» { cp = 2, cp_config.cp_type = "HELIX" }
-        error context { disable_overlap_scheduler = «false¦true», dwdp_config { dwdp_size = 2, num_prefetch_experts = 4, num_experts_per_worker = 4 } }
-        error context { disable_overlap_scheduler = true, dwdp_config { dwdp_size = 2, num_prefetch_experts = «2¦4», num_experts_per_worker = 4 } }
-        error > kv_cache_config { disk_cache_size = 1 «¦, disk_cache_path = "/d"» }
-        error > kv_cache_config.pool_ratio = [0.5, «0.4¦0.5»]
-        error > kv_cache_config { mamba_state_config.additional_snapshot_offsets_from_end = [1], use_kv_cache_manager_v2 = «false¦true» }
-        error > cache_transceiver_config { transceiver_runtime = "PYTHON", backend = «"UCX"¦"DEFAULT"» }
-        error > cache_transceiver_config { transceiver_runtime = "PYTHON", kv_transfer_timeout_ms = «null¦1» }
-        error > kv_cache_config.use_kv_cache_manager_v2 = true, cache_transceiver_config.transceiver_runtime = «"CPP"¦"auto"»
-        error > cache_transceiver_config.enable_pipelined_transfer = true, enable_chunked_prefill = «false¦true»
-        error > speculative_config { decoding_type = "MTP", max_draft_len = 2, draft_len_schedule = { 4 = «1¦2», 8 = 0 } }
-        error > speculative_config { decoding_type = "MTP", max_draft_len = 2, draft_len_schedule = { 4 = 2 } «, max_concurrency = 4¦» }
-        error > max_batch_size = 8, speculative_config { decoding_type = "MTP", max_draft_len = 2, use_dynamic_tree = true, dynamic_tree_max_topK = 2, max_total_draft_tokens = «5¦4» }
-        warning > speculative_config { decoding_type = "MTP", mtp_eagle_one_model = «false¦true» }
-        warning > disable_overlap_scheduler = «false¦true», speculative_config { decoding_type = "NGram", max_draft_len = 1 }
-        error > pp = 2, speculative_config { decoding_type = «"NGram"¦"MTP"», max_draft_len = 1 }
-        error > speculative_config { decoding_type = «"SA"¦"MTP"», max_draft_len = 1, use_rejection_sampling = true }
-        error > max_batch_size = 8, speculative_config { decoding_type = "SA", max_draft_len = 1, enable_global_pool = true, global_pool_size = «4¦8» }
-        error > speculative_config { decoding_type = "DSpark", max_draft_len = 2, block_size = «3¦2» }
-        warning > enable_early_first_token_response = «true¦false»
-        warning > enable_iter_req_stats = true, enable_iter_perf_stats = «false¦true»
-        error > attention_dp_config { enable_balance = «true¦false», timeout_iters = -1 }
-        error > enable_mla_skip_correction = true, attn_backend = «"FLASHINFER"¦"TRTLLM"»
-        error > ray_worker_extension_cls = "x", orchestrator_type = «"rpc"¦"ray"»
-        error > mm_encoder_only = true, encode_only = «true¦false»
-        error > post_processor_hook = "x", skip_tokenizer_init = «true¦false»
-        error > lora_config.cuda_graph_specialize_lora = true, dp = «true¦false»
-        error > kv_cache_config.cross_kv_cache_fraction = 0.5, pp = «2¦1»
-        error > sparse_attention_config { algorithm = "minimax_m3", implementation = "msa", sparse_block_size = «64¦128» }
-        error > sparse_attention_config { algorithm = "minimax_m3", indexer_kv_dtype = "fp8", implementation = «"triton"¦"msa"» }"#;
-    let from_1_4 = r#"
-        warning > cache_transceiver_config.backend = "UCX" «¦, kv_cache_config.use_kv_cache_manager_v2 = false»
-        error > cache_transceiver_config.transceiver_runtime = "PYTHON", kv_cache_config.use_kv_cache_manager_v2 = «false¦true»
-        error > attn_backend = «"FLASHINFER"¦"TRTLLM"», speculative_config { decoding_type = "DFlash", max_draft_len = 1 }
-        error > kv_connector_config.connector = "kvbm" «, speculative_config.decoding_type = "MTP"¦»
-        error > kv_connector_config.connector = "kvbm", kv_cache_config.use_kv_cache_manager_v2 = false, dp = «true¦false»"#;
-    each_fires_and_nearly_misses("1.3", &rows(any_release));
-    each_fires_and_nearly_misses("1.4", &rows(from_1_4));
 }
 
 #[test]

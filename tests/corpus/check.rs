@@ -42,17 +42,7 @@ fn disaggregated_configs() {
         "ctxtp4_gentp2cp2_deepseek_r1_fp4_tllm_gen_helix",
     ];
     assert_eq!(with_rule(&report, "name_contradicts_content"), misnamed);
-    assert_eq!(
-        with_errors(&report),
-        [
-            "ctxtp2_gentp1_trt_backend",
-            "deepseek_v3_lite_empty_batch",
-            "for_benchmark",
-            "load_balance",
-            "mixed",
-            "ngram"
-        ]
-    );
+    assert_eq!(with_errors(&report), ["for_benchmark", "load_balance", "mixed", "ngram"]);
 }
 
 #[test]
@@ -78,8 +68,11 @@ fn srt_slurm_recipes() {
 fn perf_sanity_files() {
     let report = with_corpus("trtllm/perf_sanity").tcc("check corpus --format json").json();
     assert_eq!(report["files"], 12);
-    assert_eq!(with_errors(&report), with_rule(&report, "draft_tokens_above_budget"));
-    assert!(matches!(&with_errors(&report)[..], [file] if file.contains("1k1k_con2048")));
+    let faulty =
+        ["draft_tokens_above_budget", "moe_backend_unsupported"].map(|it| with_rule(&report, it));
+    assert_eq!(with_errors(&report), faulty.concat());
+    assert!(matches!(&faulty[0][..], [file] if file.contains("1k1k_con2048")));
+    assert!(matches!(&faulty[1][..], [file] if file.starts_with("h200_nemotron")));
 }
 
 #[test]

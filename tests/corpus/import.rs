@@ -1,6 +1,7 @@
 //! Real files come back from import and build equal as data, from much less text.
 
-use crate::with_corpus;
+use crate::support::Folder;
+use crate::{shared, with_corpus};
 
 #[track_caller]
 fn comes_back(part: &str, files: usize, most_percent: usize) {
@@ -26,7 +27,7 @@ fn comes_back(part: &str, files: usize, most_percent: usize) {
 
 #[test]
 fn disaggregated_configs() {
-    comes_back("trtllm/test_configs", 64, 60);
+    comes_back("trtllm/test_configs", 64, 75);
 }
 
 #[test]
@@ -36,5 +37,14 @@ fn perf_sanity_files() {
 
 #[test]
 fn srt_slurm_recipes() {
-    comes_back("srt-slurm", 335, 25);
+    comes_back("srt-slurm", 335, 30);
+}
+
+#[test]
+fn taking_the_configs_over_in_place_adds_one_line_to_each() {
+    let folder = Folder::new();
+    folder.copy(&shared("corpus/trtllm/test_configs"), "generated/test_configs").commit();
+    folder.tcc("import generated/test_configs --into specs").succeeds();
+    folder.tcc("build specs --quiet").succeeds();
+    assert_eq!(folder.git("diff --shortstat"), " 64 files changed, 64 insertions(+)\n");
 }

@@ -6,8 +6,13 @@
 mod support;
 
 mod check;
+mod fix;
 mod import;
 mod lists;
+mod options_files;
+mod schema;
+mod several_tests;
+mod srt_slurm;
 mod stress;
 
 use std::path::PathBuf;

@@ -114,7 +114,9 @@ impl Job {
             assert!(whole.contains(&now.get(path)), "{path} is torn or lost");
         }
         if now.get(QA) != self.before.get(QA) {
-            assert!(now == self.after, "the list was written before its configs");
+            let mut configs = self.after.iter().filter(|(path, _)| path.ends_with(".yaml"));
+            let are_written = configs.all(|(path, bytes)| now.get(path) == Some(bytes));
+            assert!(are_written, "the list was written before its configs");
         }
         folder.tcc(self.arguments).succeeds();
         assert!(folder.files(".") == self.after, "`{}` did not converge", self.arguments);

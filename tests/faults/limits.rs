@@ -5,7 +5,7 @@ use crate::tcc_after;
 
 const FILE_BYTES: usize = 16 << 20;
 
-/// Runs on two threads on any machine, since each one's stack counts against the cap.
+/// Runs on two threads, so that every machine gives the same result.
 fn capped(folder: &Folder, arguments: &str) -> Run {
     tcc_after(folder, "ulimit -v 2097152 && export RAYON_NUM_THREADS=2", arguments)
 }
@@ -69,12 +69,34 @@ fn a_shared_list_may_have_16_mib_and_no_more() {
 }
 
 #[test]
+fn a_machine_with_many_cores_stays_within_the_cap() {
+    let folder = Folder::with_spec("for n in steps(1, 2000, 1) { test \"t{n}\" { use base } }");
+    for cap in ["-v", "-d"] {
+        let setup = format!("ulimit {cap} 2097152 && export RAYON_NUM_THREADS=64");
+        tcc_after(&folder, &setup, "check specs").succeeds();
+    }
+}
+
+#[test]
 fn too_many_tests_are_refused() {
     refuses_spec(
         "let all = steps(1, 1000, 1)
          for a in all { for b in all { for c in all { test \"t{a}_{b}_{c}\" { use base } } } }",
         "limit of 200000 tests",
     );
+}
+
+#[test]
+fn a_long_header_is_refused_only_above_many_tests() {
+    let spec = |tests: usize| {
+        let header = "Licensed under these terms.\\n".repeat(4000);
+        format!(
+            "project {{ header = \"{header}\" }}
+             for n in steps(1, {tests}, 1) {{ test \"t{{n}}\" {{ use base }} }}"
+        )
+    };
+    refuses_spec(&spec(20_000), "limit of 128 MiB");
+    capped(&Folder::with_spec(&spec(10)), "build specs --quiet").succeeds();
 }
 
 #[test]

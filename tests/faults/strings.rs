@@ -190,10 +190,13 @@ fn multi_node_files_carry_text_unchanged() {
         )
     };
     let load = |folder: &Folder| folder.load_yaml("generated/test_configs")["m.yaml"].take();
-    for (text, folder) in carried("list qa", &test("srt-slurm", "env.A = TEXT, extra.note = TEXT"))
-    {
+    let setting = "env.A = TEXT, extra.model { container = TEXT, precision = 'fp8' }";
+    for (text, folder) in carried("list qa", &test("srt-slurm-2", setting)) {
         let recipe = load(&folder);
-        assert_eq!([&recipe["backend"]["decode_environment"]["A"], &recipe["note"]], [text; 2]);
+        assert_eq!(
+            [&recipe["roles"]["decode"]["env"]["A"], &recipe["model"]["container"]],
+            [text; 2]
+        );
     }
     // Here variables are words of one shell command.
     for (text, folder) in accepted("list qa", &test("perf-sanity", "env.A = TEXT")) {

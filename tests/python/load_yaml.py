@@ -1,4 +1,7 @@
-"""Print every YAML file under a folder as PyYAML loads it, in JSON that keeps types apart."""
+"""Print every YAML file under a folder as PyYAML loads it, in JSON that keeps types apart.
+
+With --config-maps, a Kubernetes manifest stands for the YAML that its ConfigMaps hold.
+"""
 
 import json
 import math
@@ -22,9 +25,20 @@ def plain(value):
     return {"<other>": repr(value)}
 
 
+def config_maps(file):
+    maps = [it for it in yaml.safe_load_all(file) if it and it.get("kind") == "ConfigMap"]
+    return {
+        f"{position}/{key}": yaml.safe_load(text)
+        for position, it in enumerate(maps)
+        for key, text in it["data"].items()
+    }
+
+
 def load(path):
     try:
         with path.open(encoding="utf-8") as file:
+            if "--config-maps" in sys.argv and b"kind: ConfigMap" in path.read_bytes():
+                return plain(config_maps(file))
             return plain(yaml.safe_load(file))
     except (yaml.YAMLError, ValueError) as error:
         return {"<error>": str(error)}

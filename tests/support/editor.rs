@@ -1,5 +1,6 @@
 //! A minimal LSP client for the real binary.
 
+use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
@@ -15,11 +16,35 @@ pub struct Editor {
     /// Where the `‸` stood in the last text.
     pub cursor: Json,
     version: u64,
+    /// What the server has sent of its own accord, and no one has waited for yet.
+    pub unasked: VecDeque<Json>,
 }
 
 impl Editor {
-    /// Starts a server and opens `file`, empty.
+    /// Starts a server for an editor with every capability, and opens `file`, empty.
     pub fn new(folder: &Folder, file: &str) -> Self {
+        let mut editor = Self::uninitialized(folder, file);
+        editor.initialize(Self::all_capabilities());
+        editor.open("");
+        editor
+    }
+
+    /// Those that the server asks about.
+    pub fn all_capabilities() -> Json {
+        let literals = json!({ "codeActionKind": { "valueSet": ["quickfix"] } });
+        json!({
+            "workspace": { "didChangeWatchedFiles": { "dynamicRegistration": true } },
+            "textDocument": {
+                "codeAction": { "codeActionLiteralSupport": literals, "isPreferredSupport": true },
+                "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+                "hover": { "contentFormat": ["markdown", "plaintext"] },
+                "publishDiagnostics": { "relatedInformation": true },
+                "rename": { "prepareSupport": true },
+            },
+        })
+    }
+
+    pub fn uninitialized(folder: &Folder, file: &str) -> Self {
         let mut server = folder
             .command(TCC)
             .arg("lsp")
@@ -29,13 +54,28 @@ impl Editor {
             .unwrap();
         let output = BufReader::new(server.stdout.take().unwrap());
         let uri = format!("file://{}", folder.path(file).display());
-        let mut editor = Self { server, output, uri, cursor: Json::Null, version: 0 };
-        editor.request("initialize", json!({ "capabilities": {} }));
-        editor.notify(
-            "textDocument/didOpen",
-            json!({ "textDocument": { "uri": editor.uri, "version": 0, "text": "" } }),
-        );
-        editor
+        Self { server, output, uri, cursor: Json::Null, version: 0, unasked: VecDeque::new() }
+    }
+
+    /// Returns the server's capabilities.
+    pub fn initialize(&mut self, capabilities: Json) -> Json {
+        let mut response = self.request("initialize", json!({ "capabilities": capabilities }));
+        self.notify("initialized", json!({}));
+        response["result"]["capabilities"].take()
+    }
+
+    pub fn open(&mut self, text: &str) {
+        let document =
+            json!({ "uri": self.uri, "languageId": "tcc", "version": self.version, "text": text });
+        self.notify("textDocument/didOpen", json!({ "textDocument": document }));
+    }
+
+    /// Opens another file, and leaves the last one open.
+    pub fn switch_to(&mut self, folder: &Folder, file: &str, text: &str) -> &mut Self {
+        self.uri = format!("file://{}", folder.path(file).display());
+        self.version += 1;
+        self.open(text);
+        self
     }
 
     pub fn send(&mut self, body: &str) {
@@ -67,7 +107,22 @@ impl Editor {
         self.send(
             &json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string(),
         );
-        std::iter::repeat_with(|| self.receive()).find(|message| message["id"] == 1).unwrap()
+        loop {
+            match self.receive() {
+                response if response["id"] == 1 => return response,
+                other => self.unasked.push_back(other),
+            }
+        }
+    }
+
+    /// The params of the next message of the server's own whose params are `wanted`.
+    pub fn wait_for(&mut self, wanted: impl Fn(&Json) -> bool) -> Json {
+        loop {
+            let mut message = self.unasked.pop_front().unwrap_or_else(|| self.receive());
+            if wanted(&message["params"]) {
+                return message["params"].take();
+            }
+        }
     }
 
     /// Replaces the buffer. A `‸` in the text marks the cursor.
@@ -87,7 +142,14 @@ impl Editor {
     #[track_caller]
     pub fn ask(&mut self, feature: &str) -> Json {
         let range = json!({ "start": self.cursor, "end": self.cursor });
-        let params = json!({ "textDocument": { "uri": self.uri }, "position": self.cursor, "range": range, "newName": "renamed" });
+        let params = json!({
+            "textDocument": { "uri": self.uri },
+            "position": self.cursor,
+            "range": range,
+            "newName": "renamed",
+            "context": { "includeDeclaration": true, "diagnostics": [], "triggerKind": 1 },
+            "options": { "tabSize": 2, "insertSpaces": true },
+        });
         let mut response = self.request(&format!("textDocument/{feature}"), params);
         assert!(response.get("error").is_none(), "{response}");
         response["result"].take()
@@ -96,10 +158,7 @@ impl Editor {
     /// The diagnostics for the last change.
     pub fn diagnostics(&mut self) -> Json {
         let version = self.version;
-        std::iter::repeat_with(|| self.receive())
-            .find(|message| message["params"]["version"] == version)
-            .unwrap()["params"]["diagnostics"]
-            .take()
+        self.wait_for(|params| params["version"] == version)["diagnostics"].take()
     }
 
     pub fn shut_down(mut self) -> Option<i32> {

@@ -1,8 +1,36 @@
 //! Real pytest, on a machine whose GPUs a stand-in `nvidia-smi` reports.
 
+use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 
+use serde::Deserialize;
+use serde_json::Value as Json;
+
 use super::{Folder, Run, python, repository};
+
+/// Where a checkout has its Python tests.
+pub const DEFS: &str = "tests/integration/defs";
+
+/// What real pytest made of one test of the stand-in checkout.
+#[derive(Debug, PartialEq, Deserialize)]
+pub struct Observed {
+    /// The closest first, such as `skip_less_device(4)` or `skip_pre_hopper`.
+    pub marks: Vec<String>,
+    pub is_skipped: bool,
+    pub launches: Vec<Launch>,
+}
+
+/// What a test gave its runner.
+#[derive(Debug, PartialEq, Deserialize)]
+pub struct Launch {
+    /// As data, with any overrides.
+    pub config: Json,
+    /// Under `/models`.
+    pub model: String,
+    pub draft: Option<String>,
+    pub env: BTreeMap<String, String>,
+    pub params: Json,
+}
 
 pub const STRESS_FUNCTION: &str = "\
 import os
@@ -15,6 +43,33 @@ def test_disaggregated_stress_test(test_config, input_tokens, output_tokens, con
 ";
 
 impl Folder {
+    /// A copy of the stand-in checkout in `tests/checkout`.
+    pub fn with_checkout() -> Self {
+        let folder = Self::new();
+        folder.copy(&repository().join("tests/checkout/tests"), "tests");
+        folder
+    }
+
+    /// Runs all tests of the stand-in checkout, and gives them by node ID. `gpus` is like "8 H100 9.0".
+    #[track_caller]
+    pub fn observe(&self, gpus: &str) -> BTreeMap<String, Observed> {
+        let mut command = self.command(python());
+        command.arg(repository().join("tests/python/observe.py"));
+        let run = Run::of(command.current_dir(self.path(DEFS)).env("GPUS", gpus)).succeeds();
+        serde_json::from_value(run.json()).unwrap()
+    }
+
+    /// Holds two checkouts to the same IDs, skips and launches.
+    #[track_caller]
+    pub fn runs_the_same_tests_as(&self, other: &Self, gpus: &str) {
+        let (ours, theirs) = (self.observe(gpus), other.observe(gpus));
+        assert_eq!(Vec::from_iter(ours.keys()), Vec::from_iter(theirs.keys()));
+        for ((id, ours), theirs) in ours.iter().zip(theirs.values()) {
+            assert_eq!(ours.is_skipped, theirs.is_skipped, "{id} on {gpus}");
+            assert_eq!(ours.launches, theirs.launches, "{id} on {gpus}");
+        }
+    }
+
     /// Makes `defs` a package with the harness's marks.
     pub fn add_harness(&self, defs: &str) -> &Self {
         let conftest =

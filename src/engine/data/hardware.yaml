@@ -7,6 +7,7 @@ gpus:
 - {name: A100, sm: 80, per_node: 8, wildcard: '*a100*'}
 - {name: A10, sm: 86, per_node: 8, wildcard: '*a10*'}
 - {name: L4, sm: 89, per_node: 8, wildcard: '*l4*'}
+- {name: L20, sm: 89, per_node: 8, wildcard: '*l20*'}
 - {name: L40S, sm: 89, per_node: 8, wildcard: '*l40s*'}
 - {name: H20, sm: 90, per_node: 8, wildcard: '*h20*'}
 - {name: H100, sm: 90, per_node: 8, wildcard: '*h100*'}
@@ -16,42 +17,26 @@ gpus:
 - {name: GB200, sm: 100, per_node: 4, wildcard: '*gb200*'}
 - {name: B300, sm: 103, per_node: 8, wildcard: '*b300*'}
 - {name: GB300, sm: 103, per_node: 4, wildcard: '*gb300*'}
+- {name: GR100, sm: 107, per_node: 4, wildcard: '*gr100*'}
+- {name: RTX5080, sm: 120, per_node: 1, wildcard: '*5080*'}
+- {name: RTX5090, sm: 120, per_node: 1, wildcard: '*5090*'}
 - {name: RTXPro6000, sm: 120, per_node: 8, wildcard: '*6000*'}
 - {name: GB10, sm: 121, per_node: 1, wildcard: '*gb10*'}
 
-# The prefixes of CI stages and QA jobs, with their SM. QA's are defined outside TensorRT-LLM's
-# repository, so there may be more.
+# The prefixes of CI stages and QA jobs besides those names, with their SM. QA's are defined outside
+# TensorRT-LLM's repository, so there may be more.
 platforms:
   CPU: 0
-  A30: 80
-  A100: 80
   A100X: 80
   DGX_A100: 80
-  A10: 86
-  L4: 89
-  L20: 89
-  L40S: 89
-  H20: 90
-  H100: 90
   H100_PCIe: 90
   DGX_H100: 90
-  H200: 90
   DGX_H200: 90
-  GH200: 90
-  B200: 100
   B200_PCIe: 100
   DGX_B200: 100
-  GB200: 100
-  B300: 103
   DGX_B300: 103
-  GB300: 103
-  GR100: 107
-  RTX5080: 120
-  RTX5090: 120
-  RTXPro6000: 120
   RTXPro6000D: 120
   RTX_PRO_6000_Blackwell_Server_Edition: 120
-  GB10: 121
 
 # Marks that the harness defines by name; `runs_on` is the SM range that they do not skip.
 # The derived ones come narrowest first.

@@ -13,8 +13,11 @@ schedule_style: {type: enum, values: [context_first, generation_first], default:
 max_retries: {type: int, min: 0, default: '1', doc: How often the front server repeats a failed request.}
 otlp_config: {type: map|null, doc: Tracing by the front server.}
 otlp_config.otlp_traces_endpoint: {type: string|null, doc: The OpenTelemetry collector.}
-node_id: {type: int, min: 0, max: 255, doc: This front server's part of request IDs.}
+node_id: {type: int|null, min: 0, max: 255, doc: This front server's part of request IDs.}
 allow_request_chat_template: {type: bool, default: 'false', doc: Accepts a chat template in a request.}
 gen_strip_message_history: {type: bool, default: 'false', doc: Leaves earlier messages out of generation requests.}
 gen_tokids_ctxbytes: {type: bool, default: 'false', doc: Passes the prompt's token IDs on to generation as bytes.}
 disagg_coordinator_url: {type: string|null, doc: The coordinator of several front servers.}
+server_keep_alive_timeout: {type: int, default: '10', doc: Seconds that the front server keeps an idle connection open.}
+conversation_affinity_header_for_subagents: {type: string|null, doc: The HTTP header that ties a subagent to its parent's conversation.}
+subagent_affinity_scope: {type: enum, values: [context, both], default: context, doc: The roles in which a subagent follows its parent.}

@@ -1,25 +1,61 @@
 //! Sets and unsets keys of the draft, noting what that overwrites.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
-use super::{Base, PATCHES, ROOT, Setting, Slot, Source, Table, TableId};
+use super::tree::{
+    Addition, Base, Draft, Earlier, ROOT, Section, SectionId, Setting, Slot, Source,
+};
 use crate::diagnostic::code;
-use crate::eval::machine::{Lazy, Machine, Place};
+use crate::eval::ledger::Ledger;
+use crate::eval::outcome::Lazy;
+use crate::eval::scopes::Site;
+use crate::eval::vocabulary::Vocabulary;
+use crate::source::Span;
 use crate::syntax::ast::Expression;
-use crate::value::{Map, Node, Origin, Value, Written};
+use crate::value::{Key, Map, Node, Origin, Value, Via, Written};
 
-impl<'p> Machine<'p> {
-    /// The table that holds the last key of the running path. `starts` creates maps on the way.
-    fn enclosing_table(&mut self, starts: bool) -> Option<TableId> {
-        let mut table = ROOT;
-        for depth in 0..self.run.path.len() - 1 {
-            let (key, span) = &self.run.path[depth];
-            let Table { base, entries, .. } = &self.draft.tables[table];
-            let has_base = *base != Base::Empty || depth == 0 && PATCHES.contains(&key.as_str());
+/// Where the running statement stands.
+pub struct Cursor<'p> {
+    pub vocabulary: &'p Vocabulary,
+    /// The keys of the blocks around it.
+    pub path: Vec<(Key, Span)>,
+    pub frames: Vec<Frame>,
+    /// The first setting made inside the innermost `if`.
+    pub first_conditional: usize,
+}
+
+/// One running declaration, profile or other test.
+pub struct Frame {
+    pub id: u32,
+    /// Its body, to recognise a cycle.
+    pub body: Span,
+    /// The setting or `use` that it is running.
+    pub statement: Span,
+    pub via: Option<Arc<Via>>,
+    pub is_in_suite: bool,
+}
+
+impl Cursor<'_> {
+    pub fn innermost_via(&self) -> Option<&Arc<Via>> {
+        self.frames.last()?.via.as_ref()
+    }
+}
+
+impl<'p> Draft<'p> {
+    /// The section that holds the last key of the running path. `starts` creates maps on the way.
+    fn enclosing_section(&mut self, at: &Cursor, starts: bool) -> Option<SectionId> {
+        let mut section = ROOT;
+        for depth in 0..at.path.len() - 1 {
+            let (key, span) = &at.path[depth];
+            let Section { base, entries, .. } = &self.sections[section];
+            let has_base =
+                *base != Base::Empty || depth == 0 && at.vocabulary.patches.contains(key);
             let base = match entries.find(key) {
-                Some(&Slot::Table(inner)) => {
-                    table = inner;
-                    self.draft.tables[table].starts |= starts;
+                Some(&Slot::Section(inner)) => {
+                    section = inner;
+                    self.sections[section].starts |= starts;
                     continue;
                 }
                 Some(&Slot::Setting(setting)) => Base::Setting(setting),
@@ -28,57 +64,109 @@ impl<'p> Machine<'p> {
                 _ => return None,
             };
             let (key, span) = (*key, *span);
-            let origin = self.origin(span, span, || Written::AsExpression, None);
-            let inner = self.draft.add_table(base, origin);
-            self.draft.tables[table].entries.insert(key, Slot::Table(inner));
-            table = inner;
-            self.draft.tables[table].starts |= starts;
+            let origin = self.origins.of_setting(
+                span,
+                span,
+                || Written::AsExpression,
+                None,
+                at.innermost_via(),
+            );
+            let inner = self.add_section(base, origin);
+            self.sections[section].entries.insert(key, Slot::Section(inner));
+            section = inner;
+            self.sections[section].starts |= starts;
         }
-        Some(table)
+        Some(section)
     }
 
     /// Sets the key at the running path.
-    pub fn set(&mut self, expression: &'p Expression, place: Place) {
-        let (Some(table), Some((key, key_span))) =
-            (self.enclosing_table(true), self.run.path.last().cloned())
+    pub fn set(&mut self, at: &Cursor, expression: &'p Expression, site: Site) {
+        let (Some(section), Some((key, key_span))) =
+            (self.enclosing_section(at, true), at.path.last().cloned())
         else {
             return;
         };
-        let before =
-            self.draft.tables[table].entries.insert(key, Slot::Setting(self.draft.settings.len()));
-        let replaced = before.and_then(|slot| self.draft.origin_of(slot).cloned());
+        let before = self.sections[section].entries.insert(key, Slot::Setting(self.settings.len()));
+        let replaced = before.and_then(|slot| self.origin_of(slot).cloned());
         let written =
             || if expression.is_literal() { Written::Literally } else { Written::AsExpression };
-        let origin = self.origin(key_span, expression.span, written, replaced.as_ref());
-        let keeps_declared =
-            table == ROOT && matches!(key.as_str(), "model" | "lists" | "drafts_for");
-        let depth = self.run.frames.len() - 1;
-        self.draft.settings.push(Setting {
-            source: Source::Expression { expression, place, keeps_declared },
-            value: Lazy::Untouched,
-            key,
-            origin,
-            frame: (depth, self.run.frames[depth].id),
-            replaced_by: None,
-        });
+        let origin = self.origins.of_setting(
+            key_span,
+            expression.span,
+            written,
+            replaced.as_ref(),
+            at.innermost_via(),
+        );
+        let keeps_declared = section == ROOT && at.vocabulary.holds_declared.contains(&key);
+        self.push(at, key, Source::Expression { expression, site, keeps_declared }, origin);
         if let Some(slot) = before {
-            self.note_replaced(slot);
-            if let Some(skeleton) =
-                self.draft.skeleton(slot).filter(|node| node.value.as_map().is_some())
+            self.note_replaced(at, slot);
+            if let Some(skeleton) = self.skeleton(slot).filter(|node| node.value.as_map().is_some())
             {
-                self.discard(skeleton);
+                self.discard(at, skeleton);
             }
         }
     }
 
+    /// Adds to the list at the running path.
+    pub fn add(&mut self, at: &Cursor, items: &'p Expression, site: Site) {
+        let (Some(section), Some(&(key, key_span))) =
+            (self.enclosing_section(at, true), at.path.last())
+        else {
+            return;
+        };
+        let earlier = self.earlier(at);
+        self.sections[section].entries.insert(key, Slot::Setting(self.settings.len()));
+        // The text is only a part of the value, so no fix may rewrite it as the whole.
+        let written = || Written::AsExpression;
+        let origin =
+            self.origins.of_setting(key_span, items.span, written, None, at.innermost_via());
+        self.push(at, key, Source::Addition(self.additions.len()), origin);
+        self.additions.push(Addition {
+            key,
+            key_span,
+            is_root: section == ROOT,
+            items,
+            site,
+            earlier,
+        });
+    }
+
+    /// What the running path holds so far.
+    fn earlier(&self, at: &Cursor) -> Earlier {
+        let keys = |from: usize| at.path[from..].iter().map(|(key, _)| *key).collect();
+        let (mut section, mut base) = (ROOT, None);
+        for (depth, (key, _)) in at.path.iter().enumerate() {
+            match self.sections[section].entries.find(key) {
+                Some(&Slot::Section(inner)) if depth + 1 < at.path.len() => section = inner,
+                Some(&slot) => return Earlier::Slot(slot),
+                None => break,
+            }
+            match self.sections[section].base {
+                Base::Empty => base = None,
+                Base::Setting(setting) => base = Some((setting, depth + 1)),
+                Base::Outer => {}
+            }
+        }
+        base.map_or(Earlier::Nothing, |(setting, from)| Earlier::Inside(setting, keys(from)))
+    }
+
+    fn push(&mut self, at: &Cursor, key: Key, source: Source<'p>, origin: Origin) {
+        let depth = at.frames.len() - 1;
+        let frame = (depth, at.frames[depth].id);
+        let value = Lazy::Untouched;
+        self.settings.push(Setting { source, value, key, origin, frame, replaced_by: None });
+    }
+
     /// Removes the key at the running path.
-    pub fn unset(&mut self) {
-        let Some((key, span)) = self.run.path.last().cloned() else { return };
+    pub fn unset(&mut self, at: &Cursor) {
+        let Some((key, span)) = at.path.last().cloned() else { return };
         let before = self
-            .enclosing_table(false)
-            .and_then(|table| self.draft.tables[table].entries.insert(key, Slot::Removed));
-        let skeleton = before.and_then(|slot| self.draft.skeleton(slot));
+            .enclosing_section(at, false)
+            .and_then(|section| self.sections[section].entries.insert(key, Slot::Removed));
+        let skeleton = before.and_then(|slot| self.skeleton(slot));
         self.discard(
+            at,
             skeleton.unwrap_or_else(|| {
                 Node::new(Value::Unknown, Origin::new(span, Written::Literally))
             }),
@@ -86,34 +174,31 @@ impl<'p> Machine<'p> {
     }
 
     /// Keeps the keys of what the running path held, so that misspelt ones are still reported.
-    fn discard(&mut self, mut node: Node) {
-        for pair in self.run.path.windows(2).rev() {
+    fn discard(&mut self, at: &Cursor, mut node: Node) {
+        for pair in at.path.windows(2).rev() {
             let map = Map::from_iter([(pair[1].0, node)]);
             node = Node::new(map, Origin::new(pair[0].1, Written::Literally));
         }
-        self.draft.discarded.push((self.run.path[0].0, node));
+        self.discarded.push((at.path[0].0, node));
     }
 
-    fn note_replaced(&mut self, slot: Slot) {
+    fn note_replaced(&mut self, at: &Cursor, slot: Slot) {
         match slot {
             Slot::Setting(id) => {
-                let setting = &mut self.draft.settings[id];
-                let frame = self
-                    .run
-                    .frames
-                    .get(setting.frame.0)
-                    .filter(|frame| frame.id == setting.frame.1);
-                if let Some(frame) = frame.filter(|_| id >= self.run.first_conditional) {
+                let setting = &mut self.settings[id];
+                let frame =
+                    at.frames.get(setting.frame.0).filter(|frame| frame.id == setting.frame.1);
+                if let Some(frame) = frame.filter(|_| id >= at.first_conditional) {
                     setting.replaced_by = Some(frame.statement);
-                    self.draft.has_slips = true;
+                    self.has_slips = true;
                 }
             }
-            Slot::Table(table) => {
-                if let Base::Setting(base) = self.draft.tables[table].base {
-                    self.note_replaced(Slot::Setting(base));
+            Slot::Section(section) => {
+                if let Base::Setting(base) = self.sections[section].base {
+                    self.note_replaced(at, Slot::Setting(base));
                 }
-                for position in 0..self.draft.tables[table].entries.len() {
-                    self.note_replaced(self.draft.tables[table].entries[position].1);
+                for position in 0..self.sections[section].entries.len() {
+                    self.note_replaced(at, self.sections[section].entries[position].1);
                 }
             }
             Slot::Removed => {}
@@ -121,12 +206,12 @@ impl<'p> Machine<'p> {
     }
 
     /// Reports each setting that one later statement of its declaration replaced in every role.
-    pub fn report_overwritten(&mut self) {
-        if !self.draft.has_slips {
+    pub fn report_overwritten(&self, ledger: &mut Ledger) {
+        if !self.has_slips {
             return;
         }
         let mut fates = FxHashMap::default();
-        for setting in &self.draft.settings {
+        for setting in &self.settings {
             let fate =
                 fates.entry((setting.frame, setting.origin.key)).or_insert(setting.replaced_by);
             *fate = fate.filter(|_| *fate == setting.replaced_by);
@@ -136,14 +221,15 @@ impl<'p> Machine<'p> {
         slips.sort_unstable();
         slips.dedup();
         for (by, first) in slips {
-            self.error(
-                code::OVERWRITTEN_SETTING,
-                by,
-                "this replaces an earlier setting of the same declaration, which then has \
+            ledger
+                .error(
+                    code::OVERWRITTEN_SETTING,
+                    by,
+                    "this replaces an earlier setting of the same declaration, which then has \
                  no effect",
-            )
-            .related(first, "never takes effect")
-            .help("remove one of them; to override a profile, put its `use` first");
+                )
+                .related(first, "never takes effect")
+                .help("remove one of them; to override a profile, put its `use` first");
         }
     }
 }

@@ -1,8 +1,8 @@
 # The sections of a perf-sanity file. All are open: the pipeline reads more than is listed here.
 metadata: {type: map, open: true, doc: What the results are filed under.}
-metadata.model_name: {type: string, doc: The model's name in results. Derived from the model's name in the spec.}
+metadata.model_name: {type: string, required: true, non_empty: true, doc: 'The key by which the harness finds the checkpoint in its MODEL_PATH_DICT. Derived from the model''s perf_name, or else its name.'}
 metadata.precision: {type: string, values: [bf16, fp8, fp4], doc: The width of the weights. Derived from the model's quant.}
-metadata.model_dir_name: {type: string, doc: The checkpoint's folder. Derived from the model's path.}
+metadata.model_dir_name: {type: string, doc: The checkpoint's folder; the runner does not read it. Derived from the model's path.}
 metadata.supported_gpus: {type: list, items: string, doc: The GPU types that it runs on. Derived from gpus.}
 metadata.script_file: {type: string, doc: The Slurm script.}
 metadata.benchmark_type: {type: string, doc: 'A label for the lengths, such as 8k1k.'}
@@ -20,10 +20,11 @@ benchmark.use_nv_sa_benchmark: {type: bool, doc: Uses the SemiAnalysis client.}
 benchmark.multi_round: {type: int, min: 1, doc: Requests to send for each concurrent slot.}
 benchmark.benchmark_ratio: {type: float, doc: How far request lengths vary.}
 benchmark.streaming: {type: bool, doc: Streams the answers.}
-benchmark.concurrency_list: {type: string|int|list, doc: 'The concurrencies, as one string. Derived from the workload.'}
+benchmark.concurrency_list: {type: string|int|list, doc: 'The concurrency. Only the pytest runner takes several, in one string. Derived from the workload.'}
 benchmark.input_length: {type: int, min: 1, doc: Prompt tokens. Derived from the workload.}
 benchmark.output_length: {type: int, min: 1, doc: Output tokens. Derived from the workload.}
 benchmark.dataset_file: {type: string|null, doc: The requests to send.}
+benchmark.benchmark_client: {type: enum, values: ['', agentx], doc: 'Empty for the usual client; agentx replays traces, whatever the lengths say.'}
 hardware: {type: map, open: true, doc: Servers and nodes.}
 hardware.gpus_per_node: {type: int, min: 1, required: true, doc: 'GPUs in a node. Derived from the first of gpus, unless extra sets it.'}
 hardware.num_ctx_servers: {type: int, min: 0, required: true, doc: Context workers. Derived from num_instances.}

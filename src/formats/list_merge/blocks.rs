@@ -1,33 +1,84 @@
 //! Where the blocks and entries of a list file lie, by line. A QA list is one block.
 
+use std::ops::RangeInclusive;
+
+use super::line::{Line, plain_name};
+use super::{Refusal, kind};
 use crate::formats::lines::Lines;
+use crate::formats::mark::Owner;
 use crate::formats::test_list::{self, Dialect};
 use crate::formats::{test_db, yaml};
 use crate::source::{FileId, Span};
 use crate::value::{Map, Node, Value};
 
+/// A list file, split into lines.
+pub struct Source<'a> {
+    pub dialect: Dialect,
+    /// The name under which a test-db file has its blocks.
+    context: &'a str,
+    pub whole: &'a str,
+    raw: Lines<'a>,
+    pub lines: Vec<Line<'a>>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(path: &'a str, whole: &'a str) -> Self {
+        let dialect = if path.ends_with(".txt") { Dialect::Qa } else { Dialect::TestDb };
+        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        let context = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let raw = Lines::new(whole);
+        let lines = raw.iter().map(|(_, line)| Line::new(line, dialect)).collect();
+        Self { dialect, context, whole, raw, lines }
+    }
+
+    fn code(&self, line: usize) -> &'a str {
+        self.lines.get(line).map_or("", |line| line.code)
+    }
+
+    pub fn is_comment(&self, line: usize) -> bool {
+        self.raw.get(line).trim_start().starts_with('#')
+    }
+
+    pub fn first_line(&self, span: Span) -> usize {
+        self.raw.line_of(span.start())
+    }
+
+    /// The span of a folded or literal string runs on to whatever follows it.
+    fn last_line(&self, span: Span) -> usize {
+        let length = self.raw.text[span.range()].trim_end().len();
+        self.raw.line_of(span.start() + length.saturating_sub(1))
+    }
+
+    /// The indentation of the `-` that starts the value of the key on `key_line`.
+    fn dash_indent(&self, key_line: usize) -> Option<&'a str> {
+        let first = self.lines.iter().skip(key_line + 1).find(|line| !line.code.is_empty())?;
+        (first.code.split_whitespace().next() == Some("-")).then(|| first.indent())
+    }
+}
+
+#[derive(Default)]
 pub struct Outline<'a> {
     pub blocks: Vec<Block<'a>>,
+    /// The top-level keys that hold no blocks.
+    pub other_keys: Map,
     /// The lines of the top-level keys.
     pub scaffold: Vec<usize>,
     /// The line before which a new block goes.
     pub end: usize,
+    pub repeats_a_key: bool,
     /// What precedes the `-` of a block, if the file has a context for blocks.
-    block_indent: Option<String>,
-    has_version: bool,
+    block_indent: Option<&'a str>,
 }
 
 #[derive(Default)]
 pub struct Block<'a> {
-    pub condition: Map,
+    /// Its keys other than `tests`.
+    pub keys: Map,
     /// Its first line; a QA list has none.
     pub header: Option<usize>,
     /// The lines of its keys and its condition.
     pub scaffold: Vec<usize>,
-    /// The line of every entry.
-    pub entry_lines: Vec<usize>,
-    /// The entries that could be the project's: a plain name, alone on its line.
-    pub entries: Vec<(&'a str, usize)>,
+    pub entries: Vec<Entry<'a>>,
     /// The line of a `[]` that stands for no entries.
     pub placeholder: Option<usize>,
     /// What precedes a new entry; `None` if lines cannot be added.
@@ -36,77 +87,110 @@ pub struct Block<'a> {
     pub end: usize,
 }
 
+pub struct Entry<'a> {
+    pub value: Value,
+    pub lines: RangeInclusive<usize>,
+    /// Its node ID, if it could be a project's: a plain name, alone on its line.
+    pub name: Option<&'a str>,
+}
+
+impl Entry<'_> {
+    pub fn line(&self) -> usize {
+        *self.lines.start()
+    }
+}
+
+/// A list file as one project sees it.
+pub struct View<'a> {
+    pub source: &'a Source<'a>,
+    pub outline: &'a Outline<'a>,
+    pub owner: Owner<'a>,
+}
+
+impl View<'_> {
+    pub fn is_ours(&self, line: usize) -> bool {
+        self.source.lines.get(line).is_some_and(|line| line.owner == Some(self.owner))
+    }
+
+    /// Whether the project wrote all of a block that is not an entry.
+    pub fn is_generated(&self, block: &Block) -> bool {
+        block.header.is_some_and(|line| self.is_ours(line))
+            && block.scaffold.iter().all(|&line| self.is_ours(line))
+    }
+}
+
 impl<'a> Outline<'a> {
-    pub fn read(path: &str, lines: &Lines<'a>) -> Result<Self, String> {
-        let mut outline = Self {
-            blocks: Vec::new(),
-            scaffold: Vec::new(),
-            end: lines.count(),
-            block_indent: None,
-            has_version: false,
-        };
-        if path.ends_with(".txt") {
-            if let Some((position, _)) =
-                lines.iter().find(|(_, line)| test_list::is_conflict_marker(line))
-            {
-                return Err(format!("line {}: this is a merge conflict", position + 1));
-            }
-            let entries = lines
-                .iter()
-                .filter_map(|(position, line)| Some((plain_name(line, Dialect::Qa)?, position)));
-            outline.blocks.push(Block {
-                entries: entries.collect(),
-                indent: Some(String::new()),
-                end: lines.count(),
-                ..Block::default()
-            });
-            return Ok(outline);
+    pub fn read(source: &Source<'a>) -> Result<Self, Refusal> {
+        if source.dialect == Dialect::Qa { Self::of_qa_list(source) } else { Self::of_yaml(source) }
+    }
+
+    fn of_qa_list(source: &Source<'a>) -> Result<Self, Refusal> {
+        let lines = || source.lines.iter().map(|line| line.code).enumerate();
+        if let Some((line, _)) = lines().find(|(_, code)| test_list::is_conflict_marker(code)) {
+            return Err(Refusal::Broken(format!("line {}: this is a merge conflict", line + 1)));
         }
-        let root = yaml::read(FileId::default(), lines.text).map_err(|problem| {
-            format!(
-                "line {}: {}",
-                lines.line_of(problem.finding.span().start()) + 1,
-                problem.finding.message
-            )
+        let entries = lines().filter(|(_, code)| !code.is_empty()).map(|(line, code)| Entry {
+            value: code.into(),
+            lines: line..=line,
+            name: plain_name(code, Dialect::Qa),
+        });
+        let (entries, indent, end) = (entries.collect(), Some(String::new()), source.lines.len());
+        let block = Block { entries, indent, end, ..Block::default() };
+        Ok(Self { blocks: vec![block], end, ..Self::default() })
+    }
+
+    fn of_yaml(source: &Source<'a>) -> Result<Self, Refusal> {
+        let read = yaml::read(FileId::default(), source.raw.text).map_err(|problem| {
+            let line = source.first_line(problem.finding.span()) + 1;
+            let message = format!("line {line}: {}", problem.finding.message);
+            match kind::resembles_a_test_db(&source.lines) {
+                true => Refusal::Broken(message),
+                false => Refusal::NoList(format!("it is no test-db file: {message}")),
+            }
         })?;
-        let document = match &root.root {
+        let document = match &read.root {
             Value::Null => Map::EMPTY,
-            Value::Map(document) if !lines.text.trim_start().starts_with('{') => document,
-            _ => return Err("it is no test-db file".into()),
+            Value::Map(document) if kind::is_test_db(document, source.context) => document,
+            _ => return Err(Refusal::NoList("it is no test-db file".into())),
         };
-        outline.has_version = document.get("version").is_some();
-        outline.scaffold =
-            document.iter().map(|(_, node)| lines.line_of(node.origin.key.start())).collect();
+        let end_marker = source.lines.iter().position(|line| line.code == "...");
+        let mut outline = Self {
+            scaffold: document.iter().map(|(_, node)| source.first_line(node.origin.key)).collect(),
+            end: end_marker.unwrap_or(source.lines.len()),
+            repeats_a_key: !read.duplicates.is_empty(),
+            ..Self::default()
+        };
+        let mut contexts = rustc_hash::FxHashSet::default();
         for (name, context, blocks) in test_db::contexts(document) {
-            outline.blocks.extend(blocks.iter().map(|block| Block::read(block, lines)));
-            if outline.block_indent.is_none() || name.as_str() == stem(path) {
-                let first = lines.get(lines.line_of(context.span().start()));
-                let indent = &first[..first.len() - first.trim_start().len()];
-                outline.block_indent =
-                    Some(indent.to_owned()).filter(|_| first.trim_start().starts_with('-'));
-                outline.end = last_line(context.span(), lines) + 1;
+            contexts.insert(name);
+            outline.blocks.extend(blocks.iter().map(|block| Block::read(block, source)));
+            if outline.block_indent.is_none() || name.as_str() == source.context {
+                outline.block_indent = source.dash_indent(source.first_line(context.origin.key));
+                outline.end = source.last_line(context.span()) + 1;
             }
         }
-        match document.get(stem(path)).filter(|_| outline.block_indent.is_none()) {
-            None if outline.blocks.is_empty()
-                && document.len() <= usize::from(outline.has_version) => {}
+        outline.other_keys = document.filtered(|name| !contexts.contains(name));
+        match document.get(source.context) {
+            _ if outline.block_indent.is_some() => {}
+            None if outline.blocks.is_empty() => {}
             // A context that has no blocks yet.
             Some(Node { value: Value::Null, origin }) if origin.span == origin.key => {
-                (outline.block_indent, outline.end) =
-                    (Some(String::new()), lines.line_of(origin.key.start()) + 1);
+                (outline.block_indent, outline.end) = (Some(""), source.first_line(origin.key) + 1);
             }
-            _ if outline.block_indent.is_some() => {}
-            _ => return Err("it has no list of `- condition:` blocks to add to".into()),
+            _ => {
+                let message = "it has no list of `- condition:` blocks to add to";
+                return Err(Refusal::Broken(message.into()));
+            }
         }
         Ok(outline)
     }
 
     /// The lines of new blocks, with the top of the file if it lacks one.
-    pub fn new_blocks(&self, path: &str, blocks: &[(&Map, Vec<String>)]) -> Vec<String> {
+    pub fn new_blocks(&self, source: &Source, blocks: &[(&Map, Vec<String>)]) -> Vec<String> {
         let mut text = String::new();
         if self.block_indent.is_none() && !blocks.is_empty() {
-            text += if self.has_version { "" } else { "version: 0.0.1\n" };
-            yaml::write_string(&mut text, stem(path));
+            text += if self.other_keys.get("version").is_some() { "" } else { "version: 0.0.1\n" };
+            yaml::write_string(&mut text, source.context);
             text += ":\n";
         }
         for (condition, entries) in blocks {
@@ -115,79 +199,73 @@ impl<'a> Outline<'a> {
             text += "  tests:\n";
             text.extend(entries.iter().flat_map(|entry| ["  - ", entry, "\n"]));
         }
-        text.lines()
-            .map(|line| [self.block_indent.as_deref().unwrap_or(""), line].concat())
-            .collect()
+        text.lines().map(|line| [self.block_indent.unwrap_or(""), line].concat()).collect()
     }
 }
 
 impl<'a> Block<'a> {
-    fn read(node: &Node, lines: &Lines<'a>) -> Self {
+    pub fn condition(&self) -> &Map {
+        self.keys.section("condition")
+    }
+
+    fn read(node: &Node, source: &Source<'a>) -> Self {
         let map = node.value.as_map().unwrap_or(Map::EMPTY);
-        let (first, last) =
-            (lines.line_of(node.origin.key.start()), last_line(node.origin.key, lines));
+        let place = node.origin.key;
+        let (first, last) = (source.first_line(place), source.last_line(place));
         let mut block = Self {
-            condition: map.section("condition").clone(),
+            keys: map.filtered(|key| key.as_str() != "tests"),
             header: Some(first),
             end: last + 1,
             ..Self::default()
         };
-        if let Some(tests) = map.get("tests") {
-            block.read_tests(tests, lines);
+        // An alias puts the entries somewhere else.
+        let is_here = |tests: &&Node| place.start() <= tests.span().start();
+        if let Some(tests) = map.get("tests").filter(is_here) {
+            block.read_tests(tests, source);
         }
+        let is_entry = |line: &usize| {
+            let next = block.entries.partition_point(|entry| entry.lines.end() < line);
+            block.entries.get(next).is_some_and(|entry| entry.lines.contains(line))
+        };
         let is_scaffold = |line: &usize| {
-            block.entry_lines.binary_search(line).is_err()
-                && block.placeholder != Some(*line)
-                && !lines.get(*line).trim_start().starts_with('#')
+            !source.code(*line).is_empty() && !is_entry(line) && block.placeholder != Some(*line)
         };
         block.scaffold = (first..=last).filter(is_scaffold).collect();
         block
     }
 
-    fn read_tests(&mut self, tests: &Node, lines: &Lines<'a>) {
-        let key_line = lines.line_of(tests.origin.key.start());
-        // An alias puts the entries somewhere else.
-        if tests.span().start() < tests.origin.key.start() {
-            return;
-        }
-        self.end = last_line(tests.span(), lines) + 1;
+    fn read_tests(&mut self, tests: &Node, source: &Source<'a>) {
+        let key_line = source.first_line(tests.origin.key);
+        self.end = source.last_line(tests.span()) + 1;
         let items = tests.value.as_list().unwrap_or_default();
-        let is_bare_key = test_list::body(lines.get(key_line)).ends_with(':');
-        if items.is_empty() && is_bare_key {
+        self.entries = items.iter().map(|item| Entry::read(item, source)).collect();
+        if !items.is_empty() {
+            self.indent = source.dash_indent(key_line).map(|indent| format!("{indent}- "));
+        } else if source.code(key_line).ends_with(':') {
             self.placeholder = tests.value.as_list().map(|_| self.end - 1);
-            let is_ours = self
-                .placeholder
-                .is_none_or(|line| crate::formats::mark::Owner::of_line(lines.get(line)).is_some());
-            self.indent = lines
-                .get(key_line)
-                .find("tests")
-                .filter(|_| is_ours)
-                .map(|column| format!("{}- ", " ".repeat(column)));
-        }
-        for item in items {
-            let line = lines.line_of(item.origin.key.start());
-            self.entry_lines.push(line);
-            let Some(entry) = lines.get(line).trim_start().strip_prefix("- ") else { continue };
-            let whole = lines.get(line);
-            self.indent = Some(whole[..whole.len() - entry.len()].to_owned());
-            if item.value.as_str() == Some(test_list::body(entry)) {
-                self.entries.extend(plain_name(entry, Dialect::TestDb).map(|name| (name, line)));
-            }
+            let has_room = match self.placeholder {
+                Some(line) => source.lines[line].owner.is_some(),
+                None => tests.value.is_null(),
+            };
+            let column = source.code(key_line).find("tests").filter(|_| has_room);
+            self.indent = column.map(|column| format!("{}- ", " ".repeat(column)));
         }
     }
 }
 
-/// The name on a line that runs a test everywhere, as the project's own lines do.
-fn plain_name(line: &str, dialect: Dialect) -> Option<&str> {
-    let line = test_list::parse(line, dialect).ok()??;
-    (line.scope.is_none() && matches!(line.marker, None | Some("TIMEOUT"))).then_some(line.name)
+impl<'a> Entry<'a> {
+    fn read(item: &Node, source: &Source<'a>) -> Self {
+        let first = source.first_line(item.origin.key);
+        let written = source.code(first).trim_start().strip_prefix("- ").map(str::trim_start);
+        let name = written
+            .map(unquoted)
+            .filter(|text| item.value.as_str() == Some(text))
+            .and_then(|text| plain_name(text, Dialect::TestDb));
+        Self { value: item.value.clone(), lines: first..=source.last_line(item.origin.key), name }
+    }
 }
 
-fn last_line(span: Span, lines: &Lines) -> usize {
-    lines.line_of(span.end().saturating_sub(1).max(span.start()))
-}
-
-fn stem(path: &str) -> &str {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+fn unquoted(text: &str) -> &str {
+    let inside = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
+    inside('"').or(inside('\'')).unwrap_or(text)
 }

@@ -1,4 +1,4 @@
-//! Loads one document, with the place of every key and value.
+//! Loads documents, with the place of every key and value.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use super::scalar;
 use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::limits;
 use crate::source::{FileId, Span};
-use crate::value::{Entries, Key, Map, Node, Origin, Value, Written};
+use crate::value::{Entries, Key, Map, Node, Origin, Provenance, Value, Written};
 
 pub struct Document {
     pub root: Value,
@@ -23,60 +23,71 @@ pub struct Document {
 #[derive(Debug)]
 pub struct Problem {
     pub finding: Box<Finding>,
-    /// Whether it may be sound YAML for some other reader: several documents, or a tag.
-    pub is_other_dialect: bool,
+}
+
+/// The documents of a file that PyYAML never sees, so that only YAML's own syntax binds it.
+/// Every scalar in them is text.
+pub struct Stream {
+    pub roots: Vec<Value>,
+    pub comments: Vec<Span>,
 }
 
 pub fn read(file: FileId, text: &str) -> Result<Document, Problem> {
-    let mut reader = Reader {
-        file,
-        text,
-        byte_offsets: (!text.is_ascii())
-            .then(|| text.char_indices().map(|(at, _)| at as u32).collect()),
-        open: Vec::new(),
-        anchors: FxHashMap::default(),
-        opaque: Vec::new(),
-        root: None,
-        elements: 0,
-        aliased: 0,
-        duplicates: Findings::default(),
-    };
-    // The parser may queue a whole `[...]` before it gives the first element to count.
-    if let Some((at, _)) = text.match_indices(',').nth(limits::VALUE_SIZE) {
-        return Err(reader.past_limit(at..at + 1, limits::VALUE_SIZE, "elements or commas"));
+    read_within(file, text, 0..text.len())
+}
+
+/// Reads the document that some whole lines of `text` make.
+pub fn read_within(file: FileId, text: &str, lines: Range<usize>) -> Result<Document, Problem> {
+    let mut reader = Reader::new(file, text, lines);
+    let comments = reader.run()?;
+    let root = reader.roots.pop().unwrap_or(Value::Null);
+    Ok(Document { root, comments, duplicates: reader.duplicates })
+}
+
+pub fn read_stream(file: FileId, text: &str) -> Result<Stream, Problem> {
+    let mut reader = Reader { is_stream: true, ..Reader::new(file, text, 0..text.len()) };
+    let comments = reader.run()?;
+    Ok(Stream { roots: reader.roots, comments })
+}
+
+/// The parser counts characters, and spans count bytes.
+pub struct Offsets {
+    /// Of each character, unless all are ASCII.
+    starts: Option<Vec<u32>>,
+    length: usize,
+    /// Where in the file the parser starts.
+    base: usize,
+}
+
+impl Offsets {
+    pub fn of(text: &str) -> Self {
+        let starts = || text.char_indices().map(|(at, _)| at as u32).collect();
+        Self { starts: (!text.is_ascii()).then(starts), length: text.len(), base: 0 }
     }
-    let is_unprintable =
-        |c: char| c.is_control() && !"\t\n\r\u{85}".contains(c) || "\u{fffe}\u{ffff}".contains(c);
-    if let Some((at, character)) = text.char_indices().find(|&(_, c)| is_unprintable(c)) {
-        let message = format!("YAML may not hold the character U+{:04X}", u32::from(character));
-        return Err(reader.problem(
-            at..at,
-            message,
-            "remove it, or write it as an escape in double quotes",
-        ));
+
+    fn at(&self, marker: saphyr_parser::Marker) -> usize {
+        self.base
+            + match &self.starts {
+                Some(starts) => starts.get(marker.index()).map_or(self.length, |&at| at as usize),
+                None => marker.index().min(self.length),
+            }
     }
-    for event in Parser::new_from_str(text) {
-        let (event, span) = event.map_err(|error| reader.syntax_error(&error))?;
-        reader.event(event, reader.offset(span.start)..reader.offset(span.end))?;
+
+    pub fn range(&self, span: saphyr_parser::Span) -> Range<usize> {
+        self.at(span.start)..self.at(span.end).max(self.at(span.start))
     }
-    let comments = reader.comments()?;
-    Ok(Document {
-        root: reader.root.unwrap_or(Value::Null),
-        comments,
-        duplicates: reader.duplicates,
-    })
 }
 
 struct Reader<'a> {
     file: FileId,
     text: &'a str,
-    /// The parser counts characters. Where those are not bytes, this gives each one's offset.
-    byte_offsets: Option<Vec<u32>>,
+    offsets: Offsets,
     open: Vec<Collection>,
     anchors: FxHashMap<usize, (Value, Span)>,
     /// Quoted and block scalars, in which `#` and tabs are text.
     opaque: Vec<Range<usize>>,
-    root: Option<Value>,
+    is_stream: bool,
+    roots: Vec<Value>,
     elements: usize,
     /// The size of all that aliases have repeated.
     aliased: usize,
@@ -99,20 +110,52 @@ enum PendingKey {
     Plain(Key),
 }
 
-impl Reader<'_> {
-    fn offset(&self, marker: saphyr_parser::Marker) -> usize {
-        match &self.byte_offsets {
-            Some(offsets) => offsets.get(marker.index()).map_or(self.text.len(), |&at| at as usize),
-            None => marker.index().min(self.text.len()),
+impl<'a> Reader<'a> {
+    fn new(file: FileId, text: &'a str, lines: Range<usize>) -> Self {
+        Self {
+            file,
+            text: &text[..lines.end],
+            offsets: Offsets { base: lines.start, ..Offsets::of(&text[lines]) },
+            open: Vec::new(),
+            anchors: FxHashMap::default(),
+            opaque: Vec::new(),
+            is_stream: false,
+            roots: Vec::new(),
+            elements: 0,
+            aliased: 0,
+            duplicates: Findings::default(),
         }
     }
 
-    #[track_caller]
+    /// Reads to the end, and returns the comments.
+    fn run(&mut self) -> Result<Vec<Span>, Problem> {
+        let (base, text) = (self.offsets.base, &self.text[self.offsets.base..]);
+        // The parser may queue a whole `[...]` before it gives the first element to count.
+        if let Some(at) = text.match_indices(',').nth(limits::VALUE_SIZE).map(|(at, _)| base + at) {
+            return Err(self.past_limit(at..at + 1, limits::VALUE_SIZE, "elements or commas"));
+        }
+        let is_unprintable = |c: char| {
+            c.is_control() && !"\t\n\r\u{85}".contains(c) || "\u{fffe}\u{ffff}".contains(c)
+        };
+        if let Some((at, character)) = text.char_indices().find(|&(_, c)| is_unprintable(c)) {
+            return Err(self.problem(
+                base + at..base + at,
+                format!("YAML may not hold the character U+{:04X}", u32::from(character)),
+                "remove it, or write it as an escape in double quotes",
+            ));
+        }
+        for event in Parser::new_from_str(text) {
+            let (event, span) = event.map_err(|error| self.syntax_error(&error))?;
+            self.event(event, self.offsets.range(span))?;
+        }
+        self.comments()
+    }
+
     fn problem(&self, range: Range<usize>, message: impl Into<String>, help: &str) -> Problem {
         let mut finding =
             Finding::new(Level::Error, code::SYNTAX_ERROR, Span::new(self.file, range), message);
         finding.help(help);
-        Problem { finding: Box::new(finding), is_other_dialect: false }
+        Problem { finding: Box::new(finding) }
     }
 
     fn past_limit(&self, range: Range<usize>, limit: usize, unit: &str) -> Problem {
@@ -126,16 +169,13 @@ impl Reader<'_> {
     }
 
     fn syntax_error(&self, error: &saphyr_parser::ScanError) -> Problem {
-        let at = self.offset(*error.marker());
+        let at = self.offsets.at(*error.marker());
         if error.info().contains("recursion limit") {
             return self.past_limit(at..at, limits::NESTING, "levels");
         }
-        if let Some(marker) = self
-            .text
-            .find("\n<<<<<<< ")
-            .map(|at| at + 1)
-            .or(self.text.starts_with("<<<<<<< ").then_some(0))
-        {
+        let (base, text) = (self.offsets.base, &self.text[self.offsets.base..]);
+        let later = text.find("\n<<<<<<< ").map(|at| base + at + 1);
+        if let Some(marker) = later.or(text.starts_with("<<<<<<< ").then_some(base)) {
             return self.problem(marker..marker + 7, "this is a merge conflict", "resolve it");
         }
         let line = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
@@ -147,17 +187,14 @@ impl Reader<'_> {
     }
 
     fn event(&mut self, event: Event, range: Range<usize>) -> Result<(), Problem> {
-        let range = range.start..range.end.max(range.start);
         let span = Span::new(self.file, range.clone());
         match event {
-            Event::DocumentStart(_) if self.root.is_some() => Err(Problem {
-                is_other_dialect: true,
-                ..self.problem(
+            Event::DocumentStart(_) if !self.is_stream && !self.roots.is_empty() => Err(self
+                .problem(
                     range,
                     "a config is one YAML document, and a second starts here",
                     "remove the `---`",
-                )
-            }),
+                )),
             Event::Scalar(text, style, anchor, tag) => {
                 self.scalar(&text, style, anchor, tag.as_deref(), range)
             }
@@ -191,13 +228,28 @@ impl Reader<'_> {
         }
     }
 
+    /// Where a value starts after its anchor and tag, which the parser counts as part of it.
+    fn body(&self, range: Range<usize>, anchor: usize, tag: Option<&Tag>) -> usize {
+        let skip = |at, _| scalar::next_token(self.text, scalar::property_end(self.text, at));
+        let properties = usize::from(anchor != 0) + usize::from(tag.is_some());
+        (0..properties).fold(range.start, skip).min(range.end)
+    }
+
+    /// Where a list opens under the last key. The parser starts one that is not indented later.
+    fn first_dash(&self) -> Option<usize> {
+        let Content::Map { key: Some((_, key)), .. } = &self.open.last()?.content else {
+            return None;
+        };
+        let colon = scalar::next_token(self.text, key.end());
+        let next = self.text[colon..]
+            .starts_with(':')
+            .then(|| scalar::next_token(self.text, colon + 1))?;
+        self.text[next..].starts_with('-').then_some(next)
+    }
+
     fn unknown_tag(&self, tag: &Tag, range: Range<usize>) -> Problem {
-        let problem = self.problem(
-            range,
-            format!("a config cannot use the tag `{}` here", tag.suffix),
-            "remove the tag",
-        );
-        Problem { is_other_dialect: true, ..problem }
+        let message = format!("a config cannot use the tag `{}` here", tag.suffix);
+        self.problem(range, message, "remove the tag")
     }
 
     fn begin(
@@ -214,6 +266,8 @@ impl Reader<'_> {
         if self.open.len() == limits::NESTING {
             return Err(self.past_limit(span.range(), limits::NESTING, "levels"));
         }
+        let start = self.first_dash().unwrap_or_else(|| self.body(span.range(), anchor, tag));
+        let span = Span::new(self.file, start..span.end().max(start));
         self.open.push(Collection { anchor, span, content });
         Ok(())
     }
@@ -230,7 +284,11 @@ impl Reader<'_> {
             Content::Map { own, merged, .. } if merged.is_empty() => Map::from(own).into(),
             Content::Map { own, merged, .. } => {
                 let inherited = merged.iter().filter_map(Value::as_map).flat_map(|map| map.iter());
-                inherited.chain(own.iter()).cloned().collect::<Map>().into()
+                let mut all = Entries::new();
+                for (key, node) in inherited.chain(own.iter()) {
+                    overwrite(&mut all, *key, node.clone());
+                }
+                Map::from(all).into()
             }
         };
         self.place(value, span, span, anchor)
@@ -247,11 +305,15 @@ impl Reader<'_> {
         if text.len() > limits::VALUE_SIZE {
             return Err(self.past_limit(range, limits::VALUE_SIZE, "bytes in one value"));
         }
+        range.start = self.body(range.clone(), anchor, tag);
         if matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted) {
-            range.end = range.start + quoted_length(&self.text[range.start..]);
+            range.end = range.start + scalar::quoted_length(&self.text[range.start..]);
         }
         if style != ScalarStyle::Plain {
-            self.opaque.push(range.clone());
+            // The line of a `|` or `>` may end in a comment.
+            let written = &self.text[range.clone()];
+            let header = written.find('\n').filter(|_| written.starts_with(['|', '>']));
+            self.opaque.push(range.start + header.unwrap_or(0)..range.end);
         }
         if let Some(Collection { content: Content::Map { key: key @ None, .. }, .. }) =
             self.open.last_mut()
@@ -261,6 +323,7 @@ impl Reader<'_> {
             return Ok(());
         }
         let value = match tag {
+            _ if self.is_stream => Some(text.into()),
             None if style == ScalarStyle::Plain => scalar::resolve(text),
             None => Some(text.into()),
             Some(tag) => {
@@ -308,7 +371,7 @@ impl Reader<'_> {
             self.anchors.insert(anchor, (value.clone(), written));
         }
         let Some(parent) = self.open.last_mut() else {
-            self.root = Some(value);
+            self.roots.push(value);
             return Ok(());
         };
         parent.span = parent.span.to(used);
@@ -332,7 +395,7 @@ impl Reader<'_> {
             },
             Some((PendingKey::Plain(key), span)) => {
                 let node = Node::new(value, Origin::keyed(span, written, Written::Literally));
-                if let Some(first) = own.insert(key, node) {
+                if let Some(first) = overwrite(own, key, node) {
                     self.duplicates
                         .error(code::DUPLICATE_KEY, span, format!("the key `{key}` is given twice"))
                         .label("PyYAML keeps this one, and says nothing")
@@ -362,10 +425,13 @@ impl Reader<'_> {
     fn comments(&self) -> Result<Vec<Span>, Problem> {
         let mut comments: Vec<Span> = Vec::new();
         let mut opaque = self.opaque.iter().peekable();
-        for (at, found) in self.text.match_indices(['#', '\t']) {
+        let base = self.offsets.base;
+        for (at, found) in self.text[base..].match_indices(['#', '\t']) {
+            let at = base + at;
             while opaque.next_if(|range| range.end <= at).is_some() {}
             if opaque.peek().is_some_and(|range| range.contains(&at))
                 || comments.last().is_some_and(|last| at < last.end())
+                || found == "\t" && self.is_stream
             {
                 continue;
             }
@@ -385,21 +451,19 @@ impl Reader<'_> {
     }
 }
 
-/// The length of the quoted scalar that `text` starts with.
-fn quoted_length(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    let mut at = 1;
-    while at < bytes.len() {
-        at += match (bytes[0], &bytes[at..]) {
-            (b'"', [b'\\', ..]) | (b'\'', [b'\'', b'\'', ..]) => 2,
-            (quote, [next, ..]) if quote == *next => return at + 1,
-            _ => 1,
-        };
+/// Sets a key, and notes in its origin what it hides. Returns what it held.
+fn overwrite(entries: &mut Entries<Node>, key: Key, mut node: Node) -> Option<Node> {
+    // A chain is freed by recursion.
+    const MOST_REMEMBERED: usize = 16;
+    if let Some(hidden) = entries.find(&key).filter(|it| it.origin.key != node.origin.key) {
+        let is_short = |origin: &Origin| origin.overwritten().count() < MOST_REMEMBERED;
+        let replaced = Some(hidden.origin.clone()).filter(is_short);
+        node.origin = Provenance { via: None, replaced, ..*node.origin }.into();
     }
-    text.len()
+    entries.insert(key, node)
 }
 
-fn tagged(text: &str, tag: &Tag) -> Option<Value> {
+pub fn tagged(text: &str, tag: &Tag) -> Option<Value> {
     let plain = scalar::resolve(text);
     match tag.suffix.as_str() {
         _ if !tag.is_yaml_core_schema() => None,
@@ -412,7 +476,7 @@ fn tagged(text: &str, tag: &Tag) -> Option<Value> {
     }
 }
 
-fn as_key(value: Value) -> Option<Key> {
+pub fn as_key(value: Value) -> Option<Key> {
     match value {
         Value::Str(text) => Some(text.as_str().into()),
         Value::Int(number) => Some(Key::Int(number)),

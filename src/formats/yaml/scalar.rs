@@ -1,6 +1,39 @@
-//! The types that PyYAML gives to plain scalars.
+//! Where scalars start and end, and the types that PyYAML gives to plain ones.
 
 use crate::value::Value;
+
+/// The length of the quoted scalar that `text` starts with.
+pub fn quoted_length(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let mut at = 1;
+    while at < bytes.len() {
+        at += match (bytes[0], &bytes[at..]) {
+            (b'"', [b'\\', ..]) | (b'\'', [b'\'', b'\'', ..]) => 2,
+            (quote, [next, ..]) if quote == *next => return at + 1,
+            _ => 1,
+        };
+    }
+    text.len()
+}
+
+/// Passes over blanks, line endings and comments.
+pub fn next_token(text: &str, at: usize) -> usize {
+    let mut rest = text[at..].trim_start_matches([' ', '\r', '\n']);
+    while rest.starts_with('#') {
+        rest = rest.trim_start_matches(|c| c != '\n').trim_start_matches([' ', '\r', '\n']);
+    }
+    text.len() - rest.len()
+}
+
+/// The end of the anchor or tag at `at`.
+pub fn property_end(text: &str, at: usize) -> usize {
+    let rest = &text[at..];
+    let length = match rest.starts_with("!<") {
+        true => rest.find('>').map(|closer| closer + 1),
+        false => rest.find([' ', '\r', '\n', ',', '[', ']', '{', '}']),
+    };
+    at + length.unwrap_or(rest.len())
+}
 
 /// What a scalar without quotes or a tag is loaded as; `None` where PyYAML raises.
 pub fn resolve(text: &str) -> Option<Value> {

@@ -105,7 +105,7 @@ fn nested_list(value: &Value) -> Option<&[Node]> {
 }
 
 /// Writes a scalar, an empty map, or a list of those.
-fn inline(out: &mut String, value: &Value) {
+pub fn inline(out: &mut String, value: &Value) {
     match value {
         Value::Null | Value::Unknown => out.push_str("null"),
         Value::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
@@ -143,9 +143,10 @@ pub fn write_string(out: &mut String, text: &str) {
         .starts_with(|first: char| first.is_ascii_alphabetic() || first == '_' || first == '/')
         && text.bytes().all(|byte| IS_PLAIN[usize::from(byte)])
         && (text.len() > 5 || !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)));
-    if is_plain {
-        return out.push_str(text);
-    }
+    if is_plain { out.push_str(text) } else { write_double_quoted(out, text) }
+}
+
+pub fn write_double_quoted(out: &mut String, text: &str) {
     out.push('"');
     for c in text.chars() {
         match c {

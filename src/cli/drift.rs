@@ -1,0 +1,58 @@
+//! What the drift check says.
+
+use super::text_diff;
+use crate::diagnostic::{Findings, Level, code};
+use crate::formats::test_list::is_conflict_marker;
+use crate::source::{Source, Sources, Span};
+use crate::sync::{Change, Drift, Kind};
+use crate::workspace::{Checkout, paths};
+
+pub fn state(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Changed => "changed",
+        Kind::Stale => "stale",
+        Kind::Missing => "missing",
+    }
+}
+
+/// For each value of a config that has drifted, the place in the specs where an edit of it belongs.
+pub fn owners(change: &Change) -> impl Iterator<Item = (Span, String)> {
+    const MOST: usize = 10;
+    change.drift.iter().take(MOST).map(|Drift { path, set_at }| match set_at {
+        Some(span) => (*span, format!("`{path}` is set here")),
+        None => (change.span, format!("to keep the file's `{path}`, say so in this test")),
+    })
+}
+
+/// Drift as findings, for programs and for annotations on the files, which are added to `sources`.
+pub fn findings(changes: &[Change], cure: &str, sources: &mut Sources) -> Findings {
+    let mut findings = Findings::default();
+    for change in changes {
+        let (old, new) =
+            (change.old.clone().unwrap_or_default(), change.new.as_deref().unwrap_or_default());
+        let line =
+            if change.kind() == Kind::Changed { text_diff::first_difference(&old, new) } else { 0 };
+        let source = Source::new(change.path.clone(), paths::shown(&change.path), old);
+        let (range, message) =
+            (source.line_range(line), format!("{} is {}", source.name, state(change.kind())));
+        let finding = findings.error(code::DRIFT, Span::new(sources.add(source), range), message);
+        owners(change)
+            .fold(finding, |it, (span, text)| it.related(span, text))
+            .help(format!("run `{cure}`"));
+    }
+    findings
+}
+
+/// A build answers only for the waivers of its own tests, but a conflict aborts every run of pytest.
+pub fn waivers_in_conflict(checkout: &Checkout, is_drift_check: bool) -> Findings {
+    let mut findings = Findings::default();
+    for file in checkout.plan.waivers.iter().filter(|file| !file.is_checked) {
+        let mut lines = file.malformed.iter();
+        if let Some(line) = lines.find(|line| is_conflict_marker(checkout.sources.text(line.span)))
+        {
+            let level = Level::error_if(is_drift_check);
+            findings.add(level, "malformed_line", line.span, &line.problem).help(line.cure);
+        }
+    }
+    findings
+}

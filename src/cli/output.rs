@@ -1,0 +1,142 @@
+//! What the commands print with `--format json`. The doc comments describe the fields in `tcc schema`.
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+use serde::Serialize;
+
+use crate::diagnostic::JsonFinding;
+use crate::plan::python::Python;
+use crate::review::{Comparison, ListedTest};
+use crate::workspace::{Choice, paths};
+
+/// A command that prints JSON.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Command {
+    Check,
+    Build,
+    List,
+    Diff,
+}
+
+impl Command {
+    pub fn schema(self) -> Schema {
+        let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+        let (name, mut schema) = match self {
+            Self::Check => ("check", generator.into_root_schema_for::<Report<Checked>>()),
+            Self::Build => ("build", generator.into_root_schema_for::<Report<Built>>()),
+            Self::List => ("list", generator.into_root_schema_for::<Listing>()),
+            Self::Diff => ("diff", generator.into_root_schema_for::<Comparison>()),
+        };
+        schema.insert("title".into(), format!("The output of `tcc {name} --format json`").into());
+        schema
+    }
+}
+
+/// What was found, and what the command did.
+#[derive(Serialize, JsonSchema)]
+pub struct Report<'a, Tail> {
+    /// Every error and warning.
+    pub findings: &'a [JsonFinding<'a>],
+    /// How many of the findings are errors.
+    pub errors: usize,
+    /// How many of the findings are warnings.
+    pub warnings: usize,
+    #[serde(flatten)]
+    pub tail: Tail,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Checked {
+    /// How many tests of the specs were checked.
+    pub tests: usize,
+    /// How many hand-written files were checked.
+    pub files: usize,
+    /// How many other files were passed over.
+    pub passed_over: usize,
+    /// How many fixes `--fix` applied.
+    pub fixed: usize,
+    /// How many findings were left out because `--base` has them too.
+    pub known: usize,
+    /// The engines that the tests and configs were held to.
+    pub engines: Vec<EngineUsed>,
+    /// The Python tests that were read.
+    pub python: PythonRead,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct PythonRead {
+    /// How many test modules were read.
+    pub files: usize,
+    /// How many test functions they have.
+    pub functions: usize,
+    /// Of how many of those only pytest can tell the IDs.
+    pub unknown_functions: usize,
+}
+
+impl From<&Python> for PythonRead {
+    fn from(python: &Python) -> Self {
+        Self {
+            files: python.modules().count(),
+            functions: python.functions().count(),
+            unknown_functions: python.functions().filter(|it| it.axes.is_none()).count(),
+        }
+    }
+}
+
+/// A version of TensorRT-LLM, or a range of them.
+#[derive(Serialize, JsonSchema)]
+pub struct EngineUsed {
+    /// The oldest version that may be meant.
+    oldest: String,
+    /// The newest, which is the same for an exact version.
+    newest: String,
+    /// What named it, in words.
+    why: String,
+    /// The schema that gave the options; null for tcc's built-in tables.
+    schema: Option<String>,
+    /// How many tests and configs were held to it.
+    tests: usize,
+}
+
+impl From<&Choice> for EngineUsed {
+    fn from(Choice { engine, why, schema, tests }: &Choice) -> Self {
+        Self {
+            oldest: engine.releases.oldest().to_string(),
+            newest: engine.releases.newest().to_string(),
+            why: why.clone(),
+            schema: schema.as_deref().map(paths::shown),
+            tests: *tests,
+        }
+    }
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Built {
+    /// How many tests the specs have. Absent if errors stopped the build.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "usize")]
+    pub tests: Option<usize>,
+    /// The outputs that were not up to date.
+    pub changes: Vec<ChangedFile>,
+    /// Whether the outputs were brought up to date: false after errors, `--check` or `--dry-run`.
+    pub written: bool,
+}
+
+/// An output that was not up to date.
+#[derive(Serialize, JsonSchema)]
+pub struct ChangedFile {
+    /// Its path.
+    pub file: String,
+    /// How it stood before the build. A `stale` file is one that the specs no longer give.
+    #[schemars(extend("enum" = ["changed", "stale", "missing"]))]
+    pub state: &'static str,
+}
+
+/// The tests of specs and of hand-written configs.
+#[derive(Serialize, JsonSchema)]
+pub struct Listing<'a> {
+    /// Those that pass the filters.
+    pub tests: Vec<ListedTest<'a>>,
+    /// How many hand-written files could not be read.
+    pub unreadable: usize,
+}

@@ -1,0 +1,134 @@
+//! `tcc list`.
+
+use std::path::PathBuf;
+
+use super::subject::{self, Subject};
+use super::table::aligned;
+use crate::cli::console::{BOLD, Console, complain};
+use crate::cli::output::Listing;
+use crate::cli::reporting::has_errors;
+use crate::cli::values::{self, TestsArguments};
+use crate::cli::{Outcome, Status};
+use crate::review::{self, Criterion, ListedTest, Membership, Overview, Profile};
+use crate::words::{count, joined};
+use crate::workspace::{Checkout, Failure};
+
+/// List the tests with their model, topology, GPUs, lists and waivers
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tcc list --gpu B200 --where generation.tp=4")]
+pub struct Arguments {
+    /// Files and folders [default: the nearest `specs` at or above here, or else this folder]
+    paths: Vec<PathBuf>,
+    /// Only the tests of this list: its name in the specs, or its file
+    #[arg(long)]
+    list: Option<String>,
+    /// Only those where an engine option has this value, in any role or as `generation.KEY` in one; repeatable
+    #[arg(long = "where", value_name = "KEY=VALUE")]
+    criteria: Vec<Criterion>,
+    /// Only those meant for this GPU type
+    #[arg(long)]
+    gpu: Option<String>,
+    /// Only those whose model's name or path holds this text
+    #[arg(long, value_name = "TEXT")]
+    model: Option<String>,
+    /// Only those whose name holds this text
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
+    /// Only those with a waiver
+    #[arg(long)]
+    waived: bool,
+    /// How to print them
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    format: Format,
+    #[command(flatten)]
+    tests: TestsArguments,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Human,
+    Json,
+}
+
+impl Arguments {
+    /// Whether a test passes all the filters. One that names nothing is an error.
+    fn filter<'a>(&'a self, checkout: &'a Checkout) -> Result<impl Fn(&Profile) -> bool, Failure> {
+        let plan = &checkout.plan;
+        let list = self.list.as_ref().map(|list| Membership::of(list, checkout));
+        let list = list.transpose().map_err(Failure)?;
+        let gpu = self.gpu.as_ref().map(|name| values::gpu_named(name, plan)).transpose()?;
+        if let Some(fault) = self.criteria.iter().find_map(|it| it.fault(&plan.tests)) {
+            return Err(Failure(fault));
+        }
+        let holds = |text: &str, part: &Option<String>| {
+            part.as_ref().is_none_or(|part| text.to_lowercase().contains(&part.to_lowercase()))
+        };
+        Ok(move |profile: &Profile| {
+            list.as_ref().is_none_or(|list| list.has(profile.test))
+                && gpu.is_none_or(|gpu| profile.gpus().contains(gpu))
+                && (profile.models().into_iter().chain([profile.model_path()]))
+                    .any(|model| holds(model, &self.model))
+                && holds(&profile.name, &self.name)
+                && (!self.waived || !profile.waivers.is_empty())
+                && self.criteria.iter().all(|criterion| criterion.is_met_by(profile.test))
+        })
+    }
+}
+
+pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+    let checkout = Subject::new(&arguments.paths, &arguments.tests)?.load_some()?;
+    // The status tells a script that the table may lack tests.
+    let is_faulty = tell_errors(&checkout, arguments.format, console);
+    let (overview, status) = (Overview::new(&checkout), Status::faulty_if(is_faulty));
+    let admits = match arguments.filter(&checkout) {
+        // An error may have cost the very list or option that a filter names.
+        Err(_) if is_faulty => return Ok(status),
+        admits => admits?,
+    };
+    let chosen: Vec<&Profile> = overview.tests.iter().filter(|profile| admits(profile)).collect();
+    if arguments.format == Format::Json {
+        let tests = chosen.into_iter().map(ListedTest::new).collect();
+        console.json(&Listing { tests, unreadable: review::unreadable(&checkout).len() });
+        return Ok(status);
+    }
+    let heading = ["TEST", "MODEL", "TOPOLOGY", "GPUS", "LISTS", "WAIVED"].map(String::from).into();
+    let rows = std::iter::once(heading).chain(chosen.iter().copied().map(row)).collect();
+    for (position, cells) in aligned(rows, usize::MAX).into_iter().enumerate() {
+        console.line_in(if position == 0 { BOLD } else { Default::default() }, cells.concat());
+    }
+    console.line(format!("{} of {}", chosen.len(), count(overview.tests.len(), "test")));
+    if chosen.iter().any(|profile| !profile.is_traced) {
+        console.line("?: it is not known what runs this config; that takes the lists, and Python that tcc can follow.");
+    }
+    subject::unreadable_note(&checkout).into_iter().for_each(|note| console.line(note));
+    Ok(status)
+}
+
+/// Whether there are any. They stay out of the JSON.
+fn tell_errors(checkout: &Checkout, format: Format, console: &mut Console) -> bool {
+    let errors = subject::obstacles(checkout);
+    if format == Format::Human {
+        return has_errors(&errors, &checkout.sources, console);
+    }
+    if !errors.is_empty() {
+        complain(&Failure(format!(
+            "the specs have {}; see `tcc check`",
+            count(errors.len(), "error")
+        )));
+    }
+    !errors.is_empty()
+}
+
+fn row(profile: &Profile) -> Vec<String> {
+    let test = profile.test;
+    let absent = if profile.is_traced { "-" } else { "?" };
+    let or_absent = |text: String| if text.is_empty() { absent.into() } else { text };
+    vec![
+        profile.name.clone(),
+        or_absent(joined(profile.models(), ",")),
+        profile.shape(),
+        or_absent(joined(test.gpu_count(), "")),
+        or_absent(joined(&profile.lists, ",")),
+        or_absent(joined(profile.waived_on(), ",")),
+    ]
+}

@@ -1,0 +1,9 @@
+//! The commands that describe a checkout, with or without specs.
+
+pub mod diff;
+pub mod list;
+pub mod report;
+pub mod show;
+mod subject;
+mod table;
+mod target;

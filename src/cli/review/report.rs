@@ -1,0 +1,52 @@
+//! `tcc report`.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::subject::{self, Subject};
+use crate::cli::console::Console;
+use crate::cli::reporting::has_errors;
+use crate::cli::values::TestsArguments;
+use crate::cli::{Outcome, Status};
+use crate::review::{self, Overview};
+use crate::sync;
+use crate::workspace::{Disk, Failure, Files, paths};
+
+/// Write one HTML page of coverage, GPU-hours, waivers and tests
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tcc report -o coverage.html")]
+pub struct Arguments {
+    /// Files and folders [default: the nearest `specs` at or above here, or else this folder]
+    paths: Vec<PathBuf>,
+    /// The file to write; one that exists must be an earlier report
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    tests: TestsArguments,
+}
+
+pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+    let checkout = Subject::new(&arguments.paths, &arguments.tests)?.load_some()?;
+    if has_errors(&subject::obstacles(&checkout), &checkout.sources, console) {
+        return Ok(Status::Faulty);
+    }
+    let note = subject::unreadable_note(&checkout);
+    ensure_replaceable(&arguments.output)?;
+    sync::overwrite(&arguments.output, &review::page(&Overview::new(&checkout), note.as_deref()))?;
+    console.line(format!("wrote {}", arguments.output.display()));
+    note.into_iter().for_each(|note| console.line(note));
+    Ok(Status::Fine)
+}
+
+fn ensure_replaceable(path: &Path) -> Result<(), Failure> {
+    let real = paths::resolve(path).map_err(|error| Failure::io("write", path, &error))?;
+    match Disk.read(&real) {
+        Ok(old) if old.is_empty() || review::is_page(&String::from_utf8_lossy(&old)) => Ok(()),
+        Ok(_) => Err(Failure(format!(
+            "{} is not a page that tcc wrote; name another file, or remove this one first",
+            paths::shown(path)
+        ))),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        Err(error) => Err(Failure::io("write", path, &error)),
+    }
+}

@@ -1,0 +1,100 @@
+//! Which tests an argument stands for: one by its name or node ID, or all that a pattern matches.
+
+use std::collections::BTreeSet;
+
+use super::known::Known;
+use super::pattern::Pattern;
+use crate::cli::Console;
+use crate::plan::Test;
+use crate::words::count;
+use crate::workspace::Failure;
+
+pub struct Choice {
+    /// The argument, if it is a pattern.
+    pattern: Option<String>,
+    pub tests: Vec<Chosen>,
+}
+
+pub struct Chosen {
+    /// Its name in the specs, or else its node ID.
+    pub name: String,
+    pub ids: Vec<String>,
+}
+
+impl Chosen {
+    fn by_id(id: &str) -> Self {
+        Self { name: id.into(), ids: vec![id.into()] }
+    }
+
+    /// The test with those of its IDs that are `wanted`.
+    fn of(test: &Test, wanted: impl Fn(&str) -> bool) -> Self {
+        let ids = test.node_ids.iter().map(|id| id.text.to_string()).filter(|id| wanted(id));
+        Self { name: test.name.to_string(), ids: ids.collect() }
+    }
+}
+
+impl Choice {
+    /// A pattern chooses among the tests of the specs and `ids`. An ID that holds a wildcard
+    /// stands for itself.
+    pub fn new(argument: &str, known: &Known, ids: &BTreeSet<&str>) -> Result<Self, Failure> {
+        if let Some(pattern) = Pattern::new(argument).filter(|_| !ids.contains(argument)) {
+            let tests = matching(pattern, known, ids);
+            return Ok(Self { pattern: Some(argument.into()), tests });
+        }
+        let chosen = match known.plan.tests.iter().find(|test| test.name == argument) {
+            Some(test) if test.node_ids.is_empty() => {
+                return Err(Failure(format!(
+                    "test `{argument}` has no node ID; give it a suite or a `node_id`"
+                )));
+            }
+            Some(test) => Chosen::of(test, |_| true),
+            None => Chosen::by_id(argument),
+        };
+        Ok(Self { pattern: None, tests: vec![chosen] })
+    }
+
+    pub fn is_by_pattern(&self) -> bool {
+        self.pattern.is_some()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.tests.iter().flat_map(|test| &test.ids).map(String::as_str)
+    }
+
+    /// Keeps the IDs that are `wanted`. Returns the names of the tests that this leaves with none.
+    pub fn narrow(&mut self, wanted: impl Fn(&str) -> bool) -> Vec<String> {
+        self.tests.iter_mut().for_each(|test| test.ids.retain(|id| wanted(id)));
+        self.tests.extract_if(.., |test| test.ids.is_empty()).map(|test| test.name).collect()
+    }
+
+    /// Names the tests that a pattern has matched, which are each a `noun`.
+    pub fn show(&self, noun: &str, console: &mut Console) {
+        if let Some(pattern) = &self.pattern {
+            console.line(format!("`{pattern}` matches {}:", count(self.tests.len(), noun)));
+            self.tests.iter().for_each(|test| console.line(format!("  {}", test.name)));
+        }
+    }
+}
+
+fn matching(pattern: Pattern, known: &Known, ids: &BTreeSet<&str>) -> Vec<Chosen> {
+    let (mut tests, mut other_ids) = (Vec::new(), ids.clone());
+    for test in known.plan.tests.iter().filter(|test| !test.is_hand_written()) {
+        let is_named = pattern.matches(&test.name);
+        let chosen = Chosen::of(test, |id| is_named || pattern.matches(id));
+        for id in &chosen.ids {
+            other_ids.remove(id.as_str());
+        }
+        tests.extend((is_named || !chosen.ids.is_empty()).then_some(chosen));
+    }
+    tests.extend(other_ids.into_iter().filter(|id| pattern.matches(id)).map(Chosen::by_id));
+    tests
+}
+
+/// The end of a message about a `pattern` that matches nothing, if it does match a part of some ID.
+pub fn wider_pattern(pattern: &str, ids: &BTreeSet<&str>) -> String {
+    let wider = format!("*{}*", pattern.trim_matches('*'));
+    match Pattern::new(&wider).is_some_and(|wider| ids.iter().any(|id| wider.matches(id))) {
+        true => format!("; a pattern must match a whole name or node ID, as `{wider}` does"),
+        false => String::new(),
+    }
+}

@@ -1,0 +1,11 @@
+//! `tcc waive` and `tcc unwaive`.
+
+mod add;
+mod choice;
+mod known;
+mod lines;
+mod pattern;
+mod remove;
+
+pub use add::{Waive, waive};
+pub use remove::{Unwaive, unwaive};

@@ -1,0 +1,304 @@
+//! One finding, and a list of them.
+
+use super::code;
+use super::fix::{Edit, Fix, Proposal};
+use crate::source::{Sources, Span};
+use crate::value::{NotAMap, Origin, Text};
+use crate::words::{Hint, is_identifier};
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Deserialize,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Level {
+    Warning,
+    Error,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn error_if(condition: bool) -> Self {
+        if condition { Self::Error } else { Self::Warning }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// A rule's name, or one of [`code`].
+    pub rule: &'static str,
+    /// A finer name, which silences and explains this fault of the rule alone.
+    pub constraint: Option<&'static str>,
+    /// Which of the rule's faults it is.
+    kind: Option<&'static str>,
+    /// The values that are the slip's own.
+    values: Vec<String>,
+    pub level: Level,
+    pub message: String,
+    pub primary: Label,
+    pub related: Vec<Label>,
+    pub notes: Vec<String>,
+    pub help: Option<String>,
+    /// The name that was probably meant.
+    pub suggestion: Option<String>,
+    /// What cures it and keeps what the engine does: one fix for each slip that it stands for.
+    pub fix: Vec<Proposal>,
+    /// The tests that it was found in.
+    pub tests: Vec<Text>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub span: Span,
+    pub text: String,
+    /// Whether a profile or a suite brought the line, so that many tests may have it.
+    pub is_shared: bool,
+}
+
+impl Label {
+    pub fn new(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into(), is_shared: false }
+    }
+}
+
+/// What is wrong, apart from where. Findings at one place with equal slips are one finding. A slip
+/// holds no position, so it can also be compared across revisions.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Slip {
+    rule: &'static str,
+    kind: Option<&'static str>,
+    values: Vec<String>,
+    suggestion: Option<String>,
+}
+
+impl Finding {
+    pub fn new(level: Level, rule: &'static str, span: Span, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            constraint: None,
+            level,
+            message: message.into(),
+            primary: Label::new(span, ""),
+            related: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+            suggestion: None,
+            fix: Vec::new(),
+            tests: Vec::new(),
+            kind: None,
+            values: Vec::new(),
+        }
+    }
+
+    pub fn span(&self) -> Span {
+        self.primary.span
+    }
+
+    /// The names that it answers to, the finer first.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.constraint.into_iter().chain([self.rule])
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.level == Level::Error
+    }
+
+    /// Names the fault within the rule. The numbers in the message may then differ from test to test.
+    pub fn kind(&mut self, kind: &'static str) -> &mut Self {
+        self.kind = Some(kind);
+        self
+    }
+
+    /// As [`Self::kind`], unless it has one.
+    pub fn or_kind(&mut self, kind: &'static str) {
+        self.kind.get_or_insert(kind);
+    }
+
+    /// Adds a value that is the slip's own: with another, it would be another slip. What merely
+    /// varies over the tests of a sweep is none.
+    pub fn about(&mut self, value: impl ToString) -> &mut Self {
+        self.values.push(value.to_string());
+        self
+    }
+
+    /// Its identity. One that states no kind and no values is told by its message.
+    pub fn slip(&self) -> Slip {
+        let is_stated = self.kind.is_some() || !self.values.is_empty();
+        Slip {
+            rule: self.rule,
+            kind: self.kind,
+            values: if is_stated { self.values.clone() } else { vec![self.message.clone()] },
+            suggestion: self.suggestion.clone(),
+        }
+    }
+
+    /// Words under the primary place.
+    pub fn label(&mut self, text: impl Into<String>) -> &mut Self {
+        self.primary.text = text.into();
+        self
+    }
+
+    /// Another line involved, if there is one.
+    pub fn related(&mut self, span: impl Into<Option<Span>>, text: impl Into<String>) -> &mut Self {
+        match span.into() {
+            Some(span) => self.relate(Label::new(span, text)),
+            None => self,
+        }
+    }
+
+    fn relate(&mut self, label: Label) -> &mut Self {
+        if label.span != self.span() && self.related.iter().all(|other| other.span != label.span) {
+            self.related.push(label);
+        }
+        self
+    }
+
+    /// Another value involved, shown at the line that wrote it. A default has no such line.
+    pub fn involving<'a>(
+        &mut self,
+        origin: impl Into<Option<&'a Origin>>,
+        what: &str,
+    ) -> &mut Self {
+        match origin.into().filter(|origin| !origin.is_default()) {
+            Some(origin) => match &origin.via {
+                Some(via) => self.relate(Label {
+                    is_shared: true,
+                    ..Label::new(origin.span, format!("{what}, set by {via}"))
+                }),
+                None => self.related(origin.span, what),
+            },
+            None => self,
+        }
+    }
+
+    pub fn note(&mut self, text: impl Into<String>) -> &mut Self {
+        self.notes.push(text.into());
+        self
+    }
+
+    /// The cure: plain words, or a [`Hint`] that suggests a name.
+    pub fn help(&mut self, hint: impl Into<Hint>) -> &mut Self {
+        let Hint { text, suggestion } = hint.into();
+        (self.help, self.suggestion) = (Some(text), suggestion);
+        self
+    }
+
+    pub fn maybe_help(&mut self, text: Option<String>) -> &mut Self {
+        self.help = text.or(self.help.take());
+        self
+    }
+
+    pub fn fix(&mut self, fix: Fix) -> &mut Self {
+        self.fix.push(Proposal { fix, tests: Vec::new() });
+        self
+    }
+
+    pub fn fixes(&self) -> impl Iterator<Item = &Fix> {
+        self.fix.iter().map(|proposal| &proposal.fix)
+    }
+
+    /// The edit that writes the suggested name. It is a guess, so `--fix` leaves it to a person.
+    pub fn respelling(&self, sources: &Sources) -> Option<Edit> {
+        let is_word = |text: &str| is_identifier(&text.replace('-', "_"));
+        let name = self.suggestion.as_deref().filter(|name| is_word(name))?;
+        let written = sources.text(self.span());
+        let word = Some(written.trim_matches(['"', '\''])).filter(|word| is_word(word))?;
+        let text = written.replacen(word, name, 1);
+        Some(Edit { span: self.span(), text })
+    }
+}
+
+impl From<&NotAMap> for Finding {
+    fn from(NotAMap { found, by }: &NotAMap) -> Self {
+        let message =
+            format!("a key is set inside this, but it is {}, not a map", found.value.kind());
+        let mut finding = Self::new(Level::Error, code::INVALID_SPEC, by.span, message);
+        finding
+            .involving(&found.origin, "its value")
+            .help("`unset` it first, or assign a whole map with `=`");
+        finding
+    }
+}
+
+/// A growing list of findings. Each method hands the new one back for its details.
+#[derive(Clone, Debug, Default)]
+pub struct Findings(pub Vec<Finding>);
+
+impl Findings {
+    pub fn add(
+        &mut self,
+        level: Level,
+        rule: &'static str,
+        span: Span,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        self.0.push_mut(Finding::new(level, rule, span, message))
+    }
+
+    pub fn error(
+        &mut self,
+        rule: &'static str,
+        span: Span,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        self.add(Level::Error, rule, span, message)
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    pub fn errors(&self) -> usize {
+        self.iter().filter(|finding| finding.is_error()).count()
+    }
+
+    pub fn warnings(&self) -> usize {
+        self.len() - self.errors()
+    }
+
+    /// Puts them in the order of their files and lines.
+    pub fn sort(&mut self) {
+        self.0.sort_by_key(|finding| (finding.span(), finding.rule));
+    }
+}
+
+impl std::ops::Deref for Findings {
+    type Target = [Finding];
+
+    fn deref(&self) -> &[Finding] {
+        &self.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::FileId;
+
+    fn at(offset: usize, message: &str) -> Finding {
+        Finding::new(Level::Error, "rule", Span::new(FileId::default(), offset..offset), message)
+    }
+
+    #[test]
+    fn a_slip_is_what_a_finding_states_or_else_its_message() {
+        assert_eq!(at(0, "a").slip(), at(9, "a").slip());
+        assert_ne!(at(0, "a").slip(), at(0, "b").slip());
+        assert_eq!(at(0, "a").kind("k").about(1).slip(), at(9, "b").kind("k").about(1).slip());
+        assert_ne!(at(0, "a").kind("k").slip(), at(0, "a").kind("l").slip());
+        assert_ne!(at(0, "a").about(1).slip(), at(0, "a").about(2).slip());
+        assert_ne!(at(0, "a").slip(), at(0, "a").help(Hint::suggesting("x")).slip());
+    }
+}

@@ -1,0 +1,98 @@
+//! The cure of a finding, as a change of data. `formats::text_edits` turns it into text.
+
+use crate::source::{FileId, Span};
+use crate::value::{Node, Text, Value};
+
+#[derive(Clone, Debug)]
+pub enum Fix {
+    /// Changes to options, which are made together or not at all.
+    Options(Vec<Change>),
+    /// Puts the lines of a waives file in order.
+    SortWaivers(FileId),
+}
+
+/// A fix, with the positions of the tests that it was proposed for.
+#[derive(Clone, Debug)]
+pub struct Proposal {
+    pub fix: Fix,
+    pub tests: Vec<usize>,
+}
+
+/// A change to one option, in every test that has it from one line.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// The option's dotted path.
+    pub path: Text,
+    /// What stands there now.
+    pub node: Node,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Set(Value),
+    /// Gives the value another key in the same map.
+    Rename(Text),
+    /// Takes the value into a map below its own, along these dotted keys.
+    Move(Text),
+    /// Takes the items at these ascending positions out of a list.
+    RemoveItems(Vec<usize>),
+}
+
+/// Other text for a span.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Fix {
+    pub fn changes(&self) -> &[Change] {
+        match self {
+            Self::Options(changes) => changes,
+            Self::SortWaivers(_) => &[],
+        }
+    }
+}
+
+impl From<Change> for Fix {
+    fn from(change: Change) -> Self {
+        Self::Options(vec![change])
+    }
+}
+
+impl Change {
+    pub fn new(path: &str, node: &Node, action: Action) -> Self {
+        Self { path: path.into(), node: node.clone(), action }
+    }
+
+    pub fn set(path: &str, node: &Node, value: impl Into<Value>) -> Self {
+        Self::new(path, node, Action::Set(value.into()))
+    }
+
+    /// Makes a list hold `numbers`: by removing items, where that is enough.
+    pub fn set_numbers(
+        path: &str,
+        node: &Node,
+        numbers: impl IntoIterator<Item = i64> + Clone,
+    ) -> Self {
+        let mut wanted = numbers.clone().into_iter().peekable();
+        let items = node.value.as_list().unwrap_or_default().iter().enumerate();
+        let surplus = items.filter(|(_, item)| {
+            wanted.next_if(|&next| item.value.as_int() == Some(next)).is_none()
+        });
+        let positions = surplus.map(|(position, _)| position).collect();
+        match wanted.next() {
+            None => Self::new(path, node, Action::RemoveItems(positions)),
+            Some(_) => Self::set(path, node, Value::list_of(numbers, &node.origin)),
+        }
+    }
+
+    /// Where the key or the value that it changes is written.
+    pub fn place(&self) -> Span {
+        match self.action {
+            Action::Rename(_) | Action::Move(_) => self.node.origin.key,
+            Action::Set(_) | Action::RemoveItems(_) => self.node.span(),
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! A JSON Schema as a table of keys. It reads what pydantic and schemars write.
+
+use std::cell::Cell;
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::history::History;
+use super::options::{Facts, OptionInfo, Table, Type, Types};
+use crate::limits;
+
+impl Table {
+    /// The keys of one of tcc's own declarations.
+    pub fn from_schema(schema: &Json) -> Self {
+        root(schema).expect("derived schemas are sound")
+    }
+}
+
+/// The properties of a schema's root, or why it cannot be used.
+pub fn root(schema: &Json) -> Result<Table, String> {
+    let reader = Reader { root: schema, visits: Cell::new(0) };
+    let mut shapes = Vec::new();
+    reader.shapes(schema, 0, &mut shapes)?;
+    let table = reader.keys("", &shapes, None, &[])?;
+    if table.iter().next().is_none() {
+        return Err("it is no JSON Schema of options: it has no `properties`".into());
+    }
+    Ok(if is_open(&shapes) { table.open() } else { table })
+}
+
+struct Reader<'a> {
+    root: &'a Json,
+    /// References can multiply one another, so the work is counted.
+    visits: Cell<usize>,
+}
+
+fn list(json: &Json) -> &[Json] {
+    json.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn is_open(shapes: &[&Json]) -> bool {
+    shapes.iter().any(|shape| is_a_map(shape) && shape["additionalProperties"] != false)
+}
+
+fn is_a_map(shape: &Json) -> bool {
+    shape["type"] == "object"
+        || shape.get("properties").is_some()
+        || list(&shape["type"]).contains(&"object".into())
+}
+
+/// Whether a shape only leads to others.
+fn is_a_junction(shape: &Json) -> bool {
+    ["$ref", "anyOf", "oneOf", "allOf"].iter().any(|key| shape.get(key).is_some())
+}
+
+/// The strings that a shape lists as its only values.
+fn choices(shape: &Json) -> impl Iterator<Item = &str> {
+    list(&shape["enum"]).iter().chain(shape.get("const")).filter_map(Json::as_str)
+}
+
+impl<'a> Reader<'a> {
+    /// Adds `schema`, and all that its references and alternatives lead to.
+    fn shapes(
+        &self,
+        schema: &'a Json,
+        depth: usize,
+        shapes: &mut Vec<&'a Json>,
+    ) -> Result<(), String> {
+        self.visits.set(self.visits.get() + 1);
+        if depth > limits::NESTING || self.visits.get() > limits::SCHEMA_PARTS {
+            let (levels, parts) = (limits::NESTING, limits::SCHEMA_PARTS);
+            return Err(format!(
+                "its references lead past the limit of {levels} levels or {parts} parts"
+            ));
+        }
+        shapes.push(schema);
+        if let Some(reference) = schema["$ref"].as_str() {
+            let target = reference.strip_prefix('#').and_then(|pointer| self.root.pointer(pointer));
+            let target = target
+                .ok_or_else(|| format!("it refers to {reference}, which it does not hold"))?;
+            self.shapes(target, depth + 1, shapes)?;
+        }
+        let mut alternatives =
+            ["anyOf", "oneOf", "allOf"].into_iter().flat_map(|key| list(&schema[key]));
+        alternatives.try_for_each(|alternative| self.shapes(alternative, depth + 1, shapes))
+    }
+
+    /// The keys of all the maps among `shapes`. `tag` is the key that tells those apart, and
+    /// `outer` holds the maps on the way here.
+    fn keys(
+        &self,
+        parent: &str,
+        shapes: &[&'a Json],
+        tag: Option<&str>,
+        outer: &[&'a Json],
+    ) -> Result<Table, String> {
+        let maps: Vec<&Json> =
+            shapes.iter().copied().filter(|it| it["properties"].is_object()).collect();
+        let variants = |maps: &mut dyn Iterator<Item = &&Json>| -> Vec<String> {
+            maps.flat_map(|map| tag.into_iter().flat_map(|tag| choices(&map["properties"][tag])))
+                .map(Into::into)
+                .collect()
+        };
+        let outer = [outer, &maps].concat();
+        let mut table = Table::default();
+        for key in
+            maps.iter().filter_map(|map| map["properties"].as_object()).flat_map(|it| it.keys())
+        {
+            if table.get(key).is_some() || key.contains('.') {
+                continue;
+            }
+            let holders: Vec<_> =
+                maps.iter().copied().filter(|it| it["properties"].get(key).is_some()).collect();
+            let requiring =
+                || holders.iter().filter(|map| list(&map["required"]).iter().any(|it| it == key));
+            let path = if parent.is_empty() { key.clone() } else { format!("{parent}.{key}") };
+            let mut option =
+                self.option(path, holders.iter().map(|map| &map["properties"][key]), &outer)?;
+            option.facts.required = requiring().count() == maps.len() || tag == Some(key);
+            if !option.facts.required {
+                option.facts.required_for = variants(&mut requiring());
+            }
+            if holders.len() < maps.len() {
+                option.facts.only = variants(&mut holders.iter());
+            }
+            table.add(option.into());
+        }
+        Ok(table)
+    }
+
+    /// One key, which several variants may describe. It takes what any of them takes.
+    fn option(
+        &self,
+        path: String,
+        schemas: impl Iterator<Item = &'a Json> + Clone,
+        outer: &[&'a Json],
+    ) -> Result<OptionInfo, String> {
+        let mut shapes = Vec::new();
+        schemas.clone().try_for_each(|schema| self.shapes(schema, 0, &mut shapes))?;
+        let mut items = Vec::new();
+        for schema in shapes.iter().filter_map(|shape| shape.get("items")) {
+            self.shapes(schema, 0, &mut items)?;
+        }
+        let first = |key: &str| shapes.iter().find_map(|shape| shape.get(key));
+        let is_deprecated = |it: &Json| it["status"] == "deprecated" || it["deprecated"] == true;
+        let tag = first("discriminator").and_then(|it| it["propertyName"].as_str());
+        // A class that holds itself is followed no further.
+        let is_circular = shapes.iter().any(|it| outer.iter().any(|seen| std::ptr::eq(*it, *seen)));
+        let facts = Facts {
+            types: types(&shapes),
+            items: if items.is_empty() { Types::default() } else { types(&items) },
+            open: is_circular || is_open(&shapes),
+            variant_by: tag.map(Into::into),
+            default: first("default")
+                .filter(|it| !it.is_null())
+                .map(|it| it.as_str().map_or(it.to_string(), Into::into)),
+            doc: first("description").and_then(Json::as_str).map(|doc| doc.replace('\n', " ")),
+            history: if schemas.clone().all(is_deprecated) {
+                History::deprecated()
+            } else {
+                History::default()
+            },
+            ..limits_of(&[&shapes[..], &items].concat())
+        };
+        let children =
+            if is_circular { Table::default() } else { self.keys(&path, &shapes, tag, outer)? };
+        Ok(OptionInfo { path, facts, children })
+    }
+}
+
+fn types(shapes: &[&Json]) -> Types {
+    let mut types = Vec::new();
+    for shape in shapes.iter().filter(|shape| !is_a_junction(shape) && shape.get("not").is_none()) {
+        let written = shape
+            .get("type")
+            .map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
+        for name in written.unwrap_or(&[Json::Null]) {
+            let kind = match name.as_str() {
+                Some("null") => Type::Null,
+                _ if choices(shape).next().is_some() => Type::Enum,
+                Some("boolean") => Type::Bool,
+                Some("integer") => Type::Int,
+                Some("number") => Type::Float,
+                Some("array") => Type::List,
+                _ if name == "object" || name.is_null() && is_a_map(shape) => Type::Map,
+                // The engine's plain export has the names of Python's types here.
+                _ => Type::deserialize(name).unwrap_or(Type::Any),
+            };
+            types.extend(Some(kind).filter(|kind| !types.contains(kind)));
+        }
+    }
+    // Beside a free string, the choices are only examples.
+    let is_free = types.contains(&Type::String) || types.contains(&Type::Any);
+    types.retain(|&kind| kind != Type::Enum || !is_free);
+    types.sort_by_key(|&kind| kind == Type::Null);
+    // What only Python can give, YAML cannot.
+    Types(if types.is_empty() { vec![Type::Null] } else { types })
+}
+
+/// The choices, and the bounds that all the shapes keep to.
+fn limits_of(shapes: &[&Json]) -> Facts {
+    let of_type = |names: &'static [&str]| {
+        shapes.iter().filter(move |shape| names.iter().any(|name| shape["type"] == *name))
+    };
+    let bound = |key: &str, widest: fn(i64, i64) -> i64| {
+        let whole =
+            |shape: &&Json| shape[key].as_f64().filter(|it| it.fract() == 0.0).map(|it| it as i64);
+        of_type(&["integer", "number"]).map(whole).reduce(|a, b| Some(widest(a?, b?))).flatten()
+    };
+    let is_filled =
+        |shape: &&Json| ["minLength", "minItems"].iter().any(|key| shape[key].as_u64() > Some(0));
+    let mut values: Vec<String> = Vec::new();
+    let examples =
+        shapes.iter().flat_map(|shape| list(&shape["examples"])).filter_map(Json::as_str);
+    for value in shapes.iter().flat_map(|shape| choices(shape)).chain(examples) {
+        values.extend(
+            Some(value).filter(|value| !values.iter().any(|it| it == value)).map(Into::into),
+        );
+    }
+    let mut lists = of_type(&["array"]).peekable();
+    Facts {
+        values,
+        min: bound("minimum", i64::min),
+        above: bound("exclusiveMinimum", i64::min),
+        max: bound("maximum", i64::max),
+        below: bound("exclusiveMaximum", i64::max),
+        non_empty: match lists.peek() {
+            Some(_) => lists.all(is_filled),
+            None => of_type(&["string"]).map(is_filled).reduce(|a, b| a && b).unwrap_or(false),
+        },
+        ..Facts::default()
+    }
+}

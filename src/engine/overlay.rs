@@ -1,0 +1,113 @@
+//! Lays what a schema cannot say over the table that it gives: letter case, the choices behind
+//! plain strings, bounds that the engine checks in code, renames, and the harness's keys.
+
+use super::history::History;
+use super::options::{Facts, OptionInfo, Table, Type, Types};
+
+/// A worker's options, as `schema` has them. `known` is the built-in table.
+pub fn of_worker(schema: &Table, known: &Table) -> Table {
+    // The export of the engine's arguments requires the model, which the launcher supplies.
+    let optional = |option: &OptionInfo| OptionInfo {
+        facts: Facts { required: false, ..option.facts.clone() },
+        ..option.clone()
+    };
+    keys(schema, known, schema.is_open).iter().map(optional).collect()
+}
+
+/// The keys that a role or the top level adds. The harness's `own` stay whatever the schema says.
+pub fn of_harness(schema: &Table, own: &Table, known: &Table) -> Table {
+    let stated = schema.iter().map(|stated| match known.get(stated.name()) {
+        // `trtllm-serve` reads it as an option of its command line; the harness does not.
+        Some(known) if !is_current(known) => {
+            let mut option = merged(stated, known);
+            option.facts.history = known.facts.history.tolerated();
+            option
+        }
+        Some(known) => merged(stated, known),
+        None => stated.clone(),
+    });
+    stated.collect::<Table>().over(own)
+}
+
+/// Whether no release is known to have dropped it.
+pub fn is_current(option: &OptionInfo) -> bool {
+    !option.facts.history.was_removed()
+}
+
+fn keys(schema: &Table, known: &Table, is_open: bool) -> Table {
+    let stated =
+        schema.iter().map(|it| known.get(it.name()).map_or(it.clone(), |known| merged(it, known)));
+    let unstated = known.iter().filter(|it| schema.get(it.name()).is_none()).filter_map(|known| {
+        let mut option = known.clone();
+        if !is_open && !known.facts.tolerated {
+            // It is refused, but a row that says what became of it gives the better message.
+            option.facts = Facts {
+                history: known.facts.history.refused()?,
+                required: false,
+                required_for: Vec::new(),
+                ..option.facts
+            };
+        }
+        Some(option)
+    });
+    stated.chain(unstated).collect()
+}
+
+fn merged(stated: &OptionInfo, known: &OptionInfo) -> OptionInfo {
+    let (mut facts, by_hand) = (stated.facts.clone(), &known.facts);
+    facts.any_case = by_hand.any_case;
+    facts.strict = by_hand.strict;
+    facts.doc = facts.doc.or_else(|| by_hand.doc.clone());
+    facts.default = facts.default.or_else(|| by_hand.default.clone());
+    // A key with one value is deprecated only in that nobody need write it.
+    let is_deprecated = facts.history != History::default() && facts.values.len() != 1;
+    facts.history = by_hand.history.accepted(is_deprecated);
+    if facts.types.has(Type::Any) {
+        (facts.types, facts.items) = (with_null(&by_hand.types), by_hand.items.clone());
+        facts.open = by_hand.open;
+    }
+    if facts.range().is_empty() {
+        let Facts { min, above, max, below, also, power_of_two, .. } = *by_hand;
+        facts = Facts { min, above, max, below, also, power_of_two, ..facts };
+    }
+    choices(&mut facts, by_hand);
+    // Of a map that the schema leaves free, the engine's code may still check the keys.
+    let is_free = stated.children.iter().next().is_none();
+    let children = keys(&stated.children, &known.children, facts.open || is_free);
+    if is_free && known.children.iter().next().is_some() && facts.types.has(Type::Map) {
+        (facts.open, facts.variant_by) = (by_hand.open, by_hand.variant_by.clone());
+    }
+    // Variants are known by their present names.
+    let selector = facts.variant_by.as_ref().and_then(|key| children.get(key)).cloned();
+    let children = children.iter().cloned().map(|mut child| {
+        for name in child.facts.only.iter_mut().chain(&mut child.facts.required_for) {
+            let history = selector.as_ref().and_then(|it| it.facts.changes.get(name));
+            *name = history.and_then(|it| it.renamed.clone()).unwrap_or(name.clone());
+        }
+        child
+    });
+    OptionInfo { path: stated.path.clone(), facts, children: children.collect() }
+}
+
+fn with_null(types: &Types) -> Types {
+    Types(types.0.iter().copied().filter(|&it| it != Type::Null).chain([Type::Null]).collect())
+}
+
+fn choices(facts: &mut Facts, by_hand: &Facts) {
+    if facts.is_enum() && !facts.values.is_empty() {
+        for (value, history) in &by_hand.changes {
+            let history = match facts.values.contains(value) {
+                true => Some(history.accepted(false)),
+                false => history.refused().inspect(|_| facts.values.push(value.clone())),
+            };
+            facts.changes.extend(history.map(|history| (value.clone(), history)));
+        }
+    } else if !by_hand.values.is_empty() {
+        (facts.values, facts.changes) = (by_hand.values.clone(), by_hand.changes.clone());
+        for kind in facts.types.0.iter_mut().chain(&mut facts.items.0) {
+            if *kind == Type::String && by_hand.is_enum() {
+                *kind = Type::Enum;
+            }
+        }
+    }
+}

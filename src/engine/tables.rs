@@ -1,0 +1,123 @@
+//! The tables of options that one engine has: built in, or from its own schema.
+
+use std::sync::{Arc, LazyLock};
+
+use rayon::prelude::*;
+use serde_json::Value as Json;
+
+use super::options::{OptionInfo, Table};
+use super::release::Releases;
+use super::{from_schema, overlay};
+
+/// The engine that runs a test, as far as it is known.
+#[derive(Clone, Debug)]
+pub struct Engine {
+    pub releases: Releases,
+    pub tables: Arc<Tables>,
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self { releases: Releases::default(), tables: BUILT_IN.clone() }
+    }
+}
+
+pub struct Tables {
+    /// The options of one worker.
+    pub worker: Table,
+    /// Those, and what `trtllm-serve` takes out of a worker's file for itself.
+    pub options_file: Table,
+    /// The keys of a role in a disaggregated config.
+    pub role: Table,
+    /// The keys of a role whose launcher does its own routing.
+    pub launched_role: Table,
+    /// The options of a worker, and the keys that the perf-sanity runner keeps from it.
+    pub perf_worker: Table,
+    /// Those, and the number of instances.
+    pub perf_role: Table,
+    /// The keys at the top of a disaggregated config, which the roles inherit.
+    pub server: Table,
+    /// Those, and the sections of the roles.
+    pub disagg_file: Table,
+    /// Whether the engine's own schema decided them, so that an unknown name is surely wrong.
+    pub are_complete: bool,
+}
+
+pub static BUILT_IN: LazyLock<Arc<Tables>> = LazyLock::new(|| {
+    let (role, server) = (include_str!("data/role.yaml"), include_str!("data/server.yaml"));
+    let worker = Table::read(include_str!("data/worker.yaml"));
+    Arc::new(Tables::stack(worker, Table::read(role), Table::read(server)))
+});
+
+const SECTIONS: [&str; 2] = ["context_servers", "generation_servers"];
+const SERVING: [&str; 3] =
+    ["disagg_cluster", "allow_request_chat_template", "internal_request_auth_key"];
+
+impl Tables {
+    /// `role` and `server` hold only what they add to the table before.
+    fn stack(worker: Table, role: Table, server: Table) -> Self {
+        let role = role.over(&worker);
+        let server = server.over(&role);
+        let count: Table = role.get("num_instances").cloned().into_iter().collect();
+        let for_serving = SERVING.iter().filter_map(|key| server.get(key)).cloned();
+        let perf_worker = worker.clone().over(&Table::read(include_str!("data/perf_runner.yaml")));
+        Self {
+            options_file: for_serving.collect::<Table>().over(&worker),
+            perf_role: count.clone().over(&perf_worker),
+            perf_worker,
+            launched_role: count.over(&worker),
+            disagg_file: Table::read(include_str!("data/disagg.yaml")).over(&server),
+            are_complete: false,
+            worker,
+            role,
+            server,
+        }
+    }
+
+    /// The tables that the engine's schemas give: that of a worker, of a disaggregated config, or both.
+    pub fn from_schemas(schemas: &[Json]) -> Result<Self, String> {
+        let (mut worker, mut role, mut server) = (None, Table::default(), Table::default());
+        for root in schemas.par_iter().map(from_schema::root).collect::<Vec<_>>() {
+            let root = root?;
+            match root.get(SECTIONS[0]).map(|section| section.children.clone()) {
+                Some(block) => (role, server) = (block, root),
+                None => worker = Some(root),
+            }
+        }
+        let known = &**BUILT_IN;
+        let worker =
+            worker.unwrap_or_else(|| without(&role, &own_keys(&known.role, &known.worker)));
+        let are_complete = !worker.is_open;
+        // The harness hands a role's options to a worker, whose schema therefore has the last word.
+        let is_no_option = |key: &&OptionInfo| {
+            worker.get(key.name()).is_none()
+                && !known.worker.get(key.name()).is_some_and(overlay::is_current)
+        };
+        let of_server =
+            server.iter().filter(is_no_option).filter(|key| !SECTIONS.contains(&key.name()));
+        let of_server = without(&of_server.cloned().collect(), &role);
+        let of_role = role.iter().filter(is_no_option).cloned().collect();
+        let tables = Self::stack(
+            overlay::of_worker(&worker, &known.worker),
+            overlay::of_harness(&of_role, &own_keys(&known.role, &known.worker), &known.role),
+            overlay::of_harness(&of_server, &own_keys(&known.server, &known.role), &known.server),
+        );
+        Ok(Self { are_complete, ..tables })
+    }
+}
+
+/// What `table` does not take from `base`.
+fn own_keys(table: &Table, base: &Table) -> Table {
+    let is_own = |key: &&OptionInfo| base.get(key.name()).is_none_or(|it| !std::ptr::eq(it, *key));
+    table.iter().filter(is_own).cloned().collect()
+}
+
+fn without(table: &Table, keys: &Table) -> Table {
+    table.iter().filter(|key| keys.get(key.name()).is_none()).cloned().collect()
+}
+
+impl std::fmt::Debug for Tables {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Tables").field("are_complete", &self.are_complete).finish_non_exhaustive()
+    }
+}

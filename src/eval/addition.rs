@@ -1,0 +1,57 @@
+//! What `+=` makes of the list before it.
+
+use rustc_hash::FxHashSet;
+
+use super::draft::Addition;
+use super::ledger::Ledger;
+use super::outcome::Outcome;
+use super::values::{weight, within_limits};
+use super::vocabulary::Vocabulary;
+use crate::diagnostic::code;
+use crate::value::{Node, Value};
+
+/// The items of `earlier`, then those of `added`.
+pub fn sum(
+    ledger: &mut Ledger,
+    vocabulary: &Vocabulary,
+    addition: &Addition,
+    earlier: Option<&Node>,
+    added: &Value,
+) -> Outcome<Value> {
+    let Addition { key, key_span, is_root, items, .. } = *addition;
+    let mut refuse = |span, message: String, help: String| {
+        Err(ledger.error(code::INVALID_EXPRESSION, span, message).help(help).into())
+    };
+    let first = match earlier.map(|node| &node.value) {
+        Some(value) if let Some(first) = value.as_list() => first,
+        Some(value) => {
+            let message = format!("`+=` adds to a list, and `{key}` is {}", value.kind());
+            let help = match value.as_map() {
+                Some(_) => format!("to merge keys into it, write `{key} {{ ... }}`"),
+                None => format!("set it anew, with `{key} = ...`"),
+            };
+            return refuse(key_span, message, help);
+        }
+        None => &[],
+    };
+    let Some(second) = added.as_list() else {
+        let message = format!("`+=` takes a list of items, not {}", added.kind());
+        return refuse(items.span, message, format!("write `{key} += [...]`, or set it with `=`"));
+    };
+    // The new items would silently take the place of a default that the spec cannot see.
+    if earlier.is_none() && !(is_root && vocabulary.empty_lists.contains(&key)) {
+        let message = format!("nothing before this sets `{key}`, so there is no list to add to");
+        let help =
+            format!("write `{key} = [...]` with all its items; `+=` does not add to a default");
+        return refuse(key_span, message, help);
+    }
+    let mut all = [first, second].concat();
+    // The lists at the root name things. In an option, an item's position may count.
+    if is_root {
+        let mut seen = FxHashSet::default();
+        all.retain(|item| seen.insert(item.value.to_string()));
+    }
+    let all = Value::list(all);
+    ledger.spend(weight(&all), items.span)?;
+    within_limits(ledger, all, items.span)
+}

@@ -1,0 +1,40 @@
+//! Evaluates the `assert` statements of a declaration, once its values are final.
+
+use super::evaluator::Evaluator;
+use super::expression::{evaluate, holds};
+use super::run::Assertion;
+use super::vocabulary::RoleId;
+use crate::diagnostic::{Finding, Level, code};
+
+pub struct FailedAssertion {
+    pub finding: Finding,
+    /// The role that it stands in.
+    pub role: Option<RoleId>,
+}
+
+/// Those that are false. None are tried where statements were lost.
+pub fn failed_assertions(evaluator: &mut Evaluator) -> Vec<FailedAssertion> {
+    if evaluator.run.has_gaps {
+        return Vec::new();
+    }
+    let assertions = std::mem::take(&mut evaluator.run.assertions);
+    assertions.into_iter().filter_map(|assertion| failure(evaluator, assertion)).collect()
+}
+
+fn failure<'p>(
+    evaluator: &mut Evaluator<'p>,
+    Assertion { condition, message, site }: Assertion<'p>,
+) -> Option<FailedAssertion> {
+    evaluator.references.gather_evidence();
+    let verdict = holds(evaluator, condition, site);
+    let evidence = evaluator.references.take_evidence();
+    let Ok(false) = verdict else { return None };
+    let text = evaluate(evaluator, message, site).ok()?;
+    let text = text.as_str().map_or_else(|| text.brief(), str::to_owned);
+    let mut finding = Finding::new(Level::Error, code::ASSERTION_FAILED, condition.span, text);
+    finding.kind("false").label("this is false");
+    for (name, node) in evidence.iter().take(8) {
+        finding.involving(&node.origin, &format!("{name} is {}", node.value.brief()));
+    }
+    Some(FailedAssertion { finding, role: site.role })
+}

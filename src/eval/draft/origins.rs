@@ -1,0 +1,80 @@
+//! Gives settings that came the same way the same origin, so that tests can share their maps.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::source::Span;
+use crate::syntax::ast::Name;
+use crate::value::{Origin, Provenance, Via, ViaKind, Written};
+
+#[derive(Default)]
+pub struct Origins {
+    origins: FxHashMap<(Span, usize, usize), Origin>,
+    vias: FxHashMap<(usize, usize), Arc<Via>>,
+    last_default: Option<Origin>,
+}
+
+fn address(via: Option<&Arc<Via>>) -> usize {
+    via.map_or(0, |via| Arc::as_ptr(via).addr())
+}
+
+impl Origins {
+    /// The origin of the defaults of the declaration named at `span`.
+    pub fn of_defaults(&mut self, span: Span) -> Origin {
+        let last = self.last_default.take().filter(|origin| origin.span == span);
+        self.last_default
+            .insert(last.unwrap_or_else(|| Origin::new(span, Written::ByDefault)))
+            .clone()
+    }
+
+    /// The origin of a setting. Tests that got it the same way share it.
+    pub fn of_setting(
+        &mut self,
+        key: Span,
+        span: Span,
+        written: impl FnOnce() -> Written,
+        replaced: Option<&Origin>,
+        via: Option<&Arc<Via>>,
+    ) -> Origin {
+        // Enough history for people, and shallow enough to drop without deep recursion.
+        const MOST_REMEMBERED: usize = 32;
+
+        let replaced = replaced.filter(|origin| !origin.is_default());
+        let identity = (span, address(via), replaced.map_or(0, Origin::identity));
+        if let Some(origin) = self.origins.get(&identity) {
+            return origin.clone();
+        }
+        let Some(replaced) =
+            replaced.filter(|origin| origin.overwritten().count() < MOST_REMEMBERED)
+        else {
+            let origin = Origin::from(Provenance {
+                span,
+                key,
+                written: written(),
+                via: via.cloned(),
+                replaced: None,
+            });
+            return self.origins.entry((span, identity.1, 0)).or_insert(origin).clone();
+        };
+        let origin = Origin::from(Provenance {
+            span,
+            key,
+            written: written(),
+            via: via.cloned(),
+            replaced: Some(replaced.clone()),
+        });
+        self.origins.insert(identity, origin.clone());
+        origin
+    }
+
+    /// The link for entering the profile, suite or test declared as `name`.
+    pub fn link(&mut self, kind: ViaKind, name: &Name, outer: Option<&Arc<Via>>) -> Arc<Via> {
+        let make = || Arc::new(Via { kind, name: name.text.clone(), outer: outer.cloned() });
+        // The tests of a loop have one span, but each has a name of its own.
+        self.vias
+            .entry((std::ptr::from_ref(name).addr(), address(outer)))
+            .or_insert_with(make)
+            .clone()
+    }
+}

@@ -1,0 +1,250 @@
+//! The shape of a draft.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::origins::Origins;
+use crate::eval::outcome::Lazy;
+use crate::eval::scopes::Site;
+use crate::eval::vocabulary::Seed;
+use crate::source::Span;
+use crate::syntax::ast::{Expression, ExpressionKind, Name, Segment};
+use crate::value::{Entries, Key, Map, Node, Origin, Value, Via, ViaKind, Written};
+
+#[derive(Default)]
+pub struct Draft<'p> {
+    pub(super) sections: Vec<Section>,
+    pub(super) settings: Vec<Setting<'p>>,
+    pub(super) additions: Vec<Addition<'p>>,
+    /// Whether any setting has a [`Setting::replaced_by`].
+    pub(super) has_slips: bool,
+    /// Keys that no longer stand, under the root key that held them.
+    pub(super) discarded: Vec<(Key, Node)>,
+    pub(super) origins: Origins,
+    /// The last map made of each section, by its origin and its number.
+    pub(super) maps: FxHashMap<(usize, SectionId), Arc<Map>>,
+}
+
+pub type SectionId = usize;
+pub type SettingId = usize;
+
+pub const ROOT: SectionId = 0;
+
+pub struct Section {
+    pub(super) base: Base,
+    pub(super) entries: Entries<Slot>,
+    /// Whether something was set in it. A section that only removes keys creates no map.
+    pub(super) starts: bool,
+    pub(super) origin: Origin,
+}
+
+/// What a section's entries are laid over.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Base {
+    Empty,
+    /// The map that an earlier `=` gave this key.
+    Setting(SettingId),
+    /// Whatever the enclosing section's base has at this key.
+    Outer,
+}
+
+#[derive(Clone, Copy)]
+pub enum Slot {
+    Setting(SettingId),
+    Section(SectionId),
+    Removed,
+}
+
+pub struct Setting<'p> {
+    pub(super) source: Source<'p>,
+    pub(super) value: Lazy,
+    pub(super) key: Key,
+    pub(super) origin: Origin,
+    /// The depth and number of the frame that made it.
+    pub(super) frame: (usize, u32),
+    /// The later statement of the same declaration that replaced it.
+    pub(super) replaced_by: Option<Span>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Source<'p> {
+    /// `keeps_declared` is for the few keys that hold models and lists as such.
+    Expression { expression: &'p Expression, site: Site, keeps_declared: bool },
+    /// A `+=`, by its position in the draft's additions.
+    Addition(usize),
+    /// A default that is the text of this root key.
+    TextOf(Key),
+    /// Any other default; the value is there from the start.
+    Given,
+}
+
+/// What a `+=` adds, and to what.
+#[derive(Clone)]
+pub struct Addition<'p> {
+    pub key: Key,
+    pub key_span: Span,
+    pub is_root: bool,
+    pub items: &'p Expression,
+    pub site: Site,
+    pub(super) earlier: Earlier,
+}
+
+/// What a key held when a `+=` ran.
+#[derive(Clone)]
+pub enum Earlier {
+    Nothing,
+    Slot(Slot),
+    /// Whatever is at this path in the map that an `=` gave.
+    Inside(SettingId, Box<[Key]>),
+}
+
+impl<'p> Source<'p> {
+    /// Most settings are short scalars, which wait for nothing and cost no steps.
+    pub(super) fn scalar(self) -> Option<&'p Value> {
+        const LONGEST: u32 = 1000;
+        match self {
+            Self::Expression {
+                expression: Expression { kind: ExpressionKind::Scalar(value), .. },
+                ..
+            } => Some(value).filter(|value| value.extent().size < LONGEST),
+            _ => None,
+        }
+    }
+}
+
+impl<'p> Draft<'p> {
+    /// Starts over for the declaration named at `span`.
+    pub fn reset(&mut self, span: Span) {
+        let origin = self.origins.of_defaults(span);
+        self.sections.clear();
+        self.settings.clear();
+        self.additions.clear();
+        self.discarded.clear();
+        self.has_slips = false;
+        self.add_section(Base::Empty, origin);
+    }
+
+    pub(super) fn add_section(&mut self, base: Base, origin: Origin) -> SectionId {
+        self.sections.push(Section {
+            base,
+            entries: Entries::with_capacity(8),
+            starts: false,
+            origin,
+        });
+        self.sections.len() - 1
+    }
+
+    /// Keeps the settings, to be evaluated anew.
+    pub fn forget_values(&mut self) {
+        for setting in
+            self.settings.iter_mut().filter(|setting| !matches!(setting.source, Source::Given))
+        {
+            setting.value = Lazy::Untouched;
+        }
+    }
+
+    /// Keys that no longer stand, under the root key that held them.
+    pub fn discarded(&self) -> &[(Key, Node)] {
+        &self.discarded
+    }
+
+    /// The link for entering the profile, suite or test declared as `name`.
+    pub fn via(&mut self, kind: ViaKind, name: &Name, outer: Option<&Arc<Via>>) -> Arc<Via> {
+        self.origins.link(kind, name, outer)
+    }
+
+    pub fn addition(&self, position: usize) -> &Addition<'p> {
+        &self.additions[position]
+    }
+
+    pub fn settings_made(&self) -> usize {
+        self.settings.len()
+    }
+
+    /// Adds a map of defaults at the root.
+    pub fn seed(&mut self, name: Key, defaults: &[(Key, Seed)]) {
+        let origin = self.sections[ROOT].origin.clone();
+        let section = self.add_section(Base::Empty, origin.clone());
+        self.sections[section].starts = true;
+        self.sections[ROOT].entries.push(name, Slot::Section(section));
+        for (key, value) in defaults {
+            let (source, value) = match value {
+                Seed::Given(value) => (Source::Given, Lazy::Done(Ok(value.clone()))),
+                &Seed::TextOf(root) => (Source::TextOf(root), Lazy::Untouched),
+            };
+            self.sections[section].entries.push(*key, Slot::Setting(self.settings.len()));
+            let (key, frame) = (*key, (usize::MAX, 0));
+            self.settings.push(Setting {
+                source,
+                value,
+                key,
+                origin: origin.clone(),
+                frame,
+                replaced_by: None,
+            });
+        }
+    }
+
+    /// Whether the section under the key `root` may have an entry for `key`.
+    pub fn has(&self, root: &str, key: &str) -> bool {
+        match self.sections[ROOT].entries.get(root) {
+            Some(&Slot::Section(section)) => match self.sections[section].entries.get(key) {
+                Some(slot) => !matches!(slot, Slot::Removed),
+                None => self.sections[section].base != Base::Empty,
+            },
+            Some(Slot::Setting(_)) => true,
+            _ => false,
+        }
+    }
+
+    /// The keys of the section under the key `root`, with where each is written.
+    pub fn keys_of(&self, root: &str) -> Vec<(Key, Span)> {
+        let Some(&Slot::Section(section)) = self.sections[ROOT].entries.get(root) else {
+            return Vec::new();
+        };
+        let placed = |(key, slot): &(Key, Slot)| Some((*key, self.origin_of(*slot)?.key));
+        self.sections[section].entries.iter().filter_map(placed).collect()
+    }
+
+    pub(super) fn origin_of(&self, slot: Slot) -> Option<&Origin> {
+        match slot {
+            Slot::Setting(setting) => Some(&self.settings[setting].origin),
+            Slot::Section(section) => Some(&self.sections[section].origin),
+            Slot::Removed => None,
+        }
+    }
+
+    /// Whether `slot` holds the very scalar that `node` was made from, and need not be forced.
+    pub(super) fn surely_gives(&self, slot: Slot, node: &Node) -> bool {
+        let Slot::Setting(setting) = slot else { return false };
+        let setting = &self.settings[setting];
+        setting.origin.identity() == node.origin.identity() && setting.source.scalar().is_some()
+    }
+
+    /// The keys under `slot`, without their values.
+    pub(super) fn skeleton(&self, slot: Slot) -> Option<Node> {
+        fn of_literal(expression: &Expression) -> Value {
+            let ExpressionKind::Map(entries) = &expression.kind else { return Value::Unknown };
+            let entry = |(key, value): &(Segment, Expression)| {
+                Some((
+                    *key.key()?,
+                    Node::new(of_literal(value), Origin::new(key.span, Written::Literally)),
+                ))
+            };
+            entries.iter().filter_map(entry).collect::<Map>().into()
+        }
+        let value = match slot {
+            Slot::Setting(setting) => match self.settings[setting].source {
+                Source::Expression { expression, .. } => of_literal(expression),
+                _ => Value::Unknown,
+            },
+            Slot::Section(section) => {
+                let entry = |(key, slot): &(Key, Slot)| Some((*key, self.skeleton(*slot)?));
+                self.sections[section].entries.iter().filter_map(entry).collect::<Map>().into()
+            }
+            Slot::Removed => return None,
+        };
+        Some(Node::new(value, self.origin_of(slot)?.clone()))
+    }
+}

@@ -1,0 +1,118 @@
+//! What one evaluator has spent and found. Findings cost steps, so they are kept together.
+
+use super::budget::{Budget, cost};
+use super::outcome::{Failed, Outcome};
+use crate::diagnostic::{Finding, Findings, code};
+use crate::limits;
+use crate::source::Span;
+
+pub struct Ledger<'p> {
+    budget: &'p Budget,
+    steps_left: u64,
+    steps_spent: u64,
+    open_expressions: usize,
+    findings: Findings,
+}
+
+impl<'p> Ledger<'p> {
+    pub(super) fn new(budget: &'p Budget) -> Self {
+        Self {
+            budget,
+            steps_left: 0,
+            steps_spent: 0,
+            open_expressions: 0,
+            findings: Findings::default(),
+        }
+    }
+
+    /// Gives a test its own steps. What the last one left is forfeit.
+    pub(super) fn renew_allowance(&mut self) {
+        self.steps_left = limits::STEPS_PER_TEST;
+    }
+
+    /// Adds steps that do not come from the project's pool.
+    pub fn grant(&mut self, steps: u64) {
+        self.steps_left += steps;
+    }
+
+    pub(super) fn steps_spent(&self) -> u64 {
+        self.steps_spent
+    }
+
+    pub(super) fn spend(&mut self, steps: u64, span: Span) -> Outcome<()> {
+        if self.steps_left < steps {
+            const BLOCK: u64 = 1000;
+            let drawn = (steps - self.steps_left).next_multiple_of(BLOCK);
+            if !self.budget.draw(drawn, span) {
+                return Err(Failed);
+            }
+            self.steps_left += drawn;
+        }
+        self.steps_left -= steps;
+        self.steps_spent += steps;
+        Ok(())
+    }
+
+    /// Reports an error. Findings cost steps, so that a runaway loop cannot pile them up.
+    pub fn error(
+        &mut self,
+        rule: &'static str,
+        span: Span,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        self.spend(cost::FINDING, span).ok();
+        self.findings.error(rule, span, message)
+    }
+
+    /// Reports that `what` is past a limit.
+    pub(super) fn past_limit(
+        &mut self,
+        span: Span,
+        what: &str,
+        limit: usize,
+        unit: &str,
+    ) -> Failed {
+        self.error(code::LIMIT_EXCEEDED, span, format!("{what} past the limit of {limit} {unit}"))
+            .into()
+    }
+
+    /// Reports a finding that is made already.
+    pub fn record(&mut self, finding: impl Into<Finding>) -> Failed {
+        self.findings.0.push(finding.into());
+        Failed
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// Takes back all findings but the first `kept`.
+    pub fn retract(&mut self, kept: usize) {
+        self.findings.0.truncate(kept);
+    }
+
+    pub fn take_findings(&mut self) -> Vec<Finding> {
+        std::mem::take(&mut self.findings).0
+    }
+}
+
+/// Whatever evaluates, and so keeps a ledger.
+pub trait Metered<'p>: Sized {
+    fn ledger(&mut self) -> &mut Ledger<'p>;
+
+    /// Runs `body` one level deeper in the stack.
+    fn nested<T>(&mut self, span: Span, body: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        if self.ledger().open_expressions == limits::OPEN_EXPRESSIONS {
+            return Err(self.ledger().past_limit(
+                span,
+                "this is nested, through references and profiles,",
+                limits::OPEN_EXPRESSIONS,
+                "levels",
+            ));
+        }
+        self.ledger().open_expressions += 1;
+        let outcome = body(self);
+        self.ledger().open_expressions -= 1;
+        outcome
+    }
+}

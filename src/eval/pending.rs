@@ -1,0 +1,56 @@
+//! The settings and names whose values are being worked out, to tell a cycle among them.
+
+use super::ledger::Ledger;
+use super::outcome::{Failed, Outcome};
+use crate::diagnostic::code;
+use crate::limits;
+use crate::source::Span;
+use crate::value::Key;
+use crate::words::joined;
+
+/// Outermost first.
+#[derive(Default)]
+pub struct Pending(Vec<Waiting>);
+
+pub struct Waiting {
+    pub name: Key,
+    pub span: Span,
+    pub is_setting: bool,
+}
+
+impl Pending {
+    pub fn links(&self) -> &[Waiting] {
+        &self.0
+    }
+
+    pub fn push(&mut self, waiting: Waiting, ledger: &mut Ledger) -> Outcome<()> {
+        if self.0.len() > limits::REFERENCES {
+            let what = "this chain of references is";
+            return Err(ledger.past_limit(waiting.span, what, limits::REFERENCES, "links"));
+        }
+        self.0.push(waiting);
+        Ok(())
+    }
+
+    pub fn pop(&mut self) {
+        self.0.pop();
+    }
+
+    /// Reports that the value at position `first` is needed to work itself out.
+    pub fn cycle(&self, first: usize, ledger: &mut Ledger) -> Failed {
+        let chain = &self.0[first..];
+        let names = chain.iter().chain(&chain[..1]).map(|link| &link.name);
+        let message = format!("`{}` depends on itself: {}", chain[0].name, joined(names, " -> "));
+        let finding = ledger.error(code::REFERENCE_CYCLE, chain[0].span, message);
+        for link in chain.iter().skip(1).take(8) {
+            finding.related(link.span, format!("`{}` is set here", link.name));
+        }
+        if chain[0].is_setting {
+            finding.help(
+                "a reference reads the final value, not an earlier one; name the starting value \
+                 with `let`",
+            );
+        }
+        Failed
+    }
+}

@@ -1,3 +1,0 @@
-# The role sections of a disaggregated config. Its other keys are in src/engine/data/.
-context_servers: {type: map, open: true, doc: The context (prefill) workers.}
-generation_servers: {type: map, open: true, doc: The generation (decode) workers.}

@@ -1,0 +1,179 @@
+//! One worker's options and nothing else, for `trtllm-serve --config` or Dynamo's
+//! `--extra-engine-args`. Nothing marks such a file, so it is known by its keys.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::pairs;
+use super::reader::{ConfigFile, Reader};
+use super::recognition::{Signature, Sketch};
+use crate::diagnostic::Findings;
+use crate::engine::BUILT_IN;
+use crate::engine::options::OptionInfo;
+use crate::plan::{Format, Role, Test, Worker};
+use crate::value::{Key, Map, Node};
+use crate::words::{nearest, nearest_within};
+
+pub struct OptionsFile;
+
+pub static FORMAT: Format = Format {
+    name: "options",
+    roles: &[],
+    sections: |tables| &tables.options_file,
+    role_keys: |tables| &tables.options_file,
+    role_keys_in_file: |tables| &tables.options_file,
+    has_server: false,
+    has_launcher: false,
+    shows_order_of_env: false,
+};
+
+/// Each file that is taken has one of these. The first few are common or nested, and prove little alone.
+const WORDS: &[&str] = &[
+    "max_batch_size",
+    "max_seq_len",
+    "max_num_tokens",
+    "tensor_parallel_size",
+    "decoding_type",
+    "max_tokens_in_buffer",
+    "free_gpu_memory_fraction",
+    "enable_block_reuse",
+    "enable_padding",
+    // From here on, no other engine has them.
+    "kv_cache_config",
+    "cuda_graph_config",
+    "cache_transceiver_config",
+    "moe_config",
+    "attention_dp_config",
+    "sparse_attention_config",
+    "pytorch_backend_config",
+    "enable_attention_dp",
+    "disable_overlap_scheduler",
+    "moe_expert_parallel_size",
+    "moe_tensor_parallel_size",
+    "num_postprocess_workers",
+    "print_iter_log",
+    "enable_iter_perf_stats",
+    "enable_autotuner",
+    "autotuner_enabled",
+    "cuda_graph_padding_enabled",
+    "kv_cache_free_gpu_memory_fraction",
+];
+const SIGNS: &[&str] = WORDS.split_at(9).1;
+
+/// Keys that show a file to be for another program, whatever it shares with ours.
+const FOREIGN: &[&str] = &[
+    // vLLM
+    "gpu_memory_utilization",
+    "max_model_len",
+    "max_num_seqs",
+    "max_num_batched_tokens",
+    "kv_transfer_config",
+    // SGLang
+    "mem_fraction_static",
+    "model_path",
+    // AutoDeploy
+    "transforms",
+    "compile_backend",
+    "model_factory",
+    "runtime",
+    "world_size",
+    // TensorRT-LLM's pipeline for images and video
+    "parallel_config",
+    "attention_config",
+    // Launchers and front servers that add keys of their own
+    "triton_config",
+    "llm_api_args",
+    "hostname",
+    "port",
+];
+const FOREIGN_BACKENDS: [&str; 4] = ["_autodeploy", "autodeploy", "vllm", "sglang"];
+
+pub const SIGNATURE: Signature = Signature {
+    noun: "a worker's options file",
+    words: WORDS,
+    keys: SIGNS.split_at(4).0,
+    in_broken_text: |sketch| {
+        let has_any = |keys: &[&str]| keys.iter().any(|key| sketch.has_at_top(key));
+        has_any(SIGNS) && !has_any(FOREIGN)
+    },
+    needs: "keep only TensorRT-LLM's own options at the top level",
+};
+
+impl Reader for OptionsFile {
+    fn format(&self) -> &'static Format {
+        &FORMAT
+    }
+
+    fn signature(&self) -> Signature {
+        SIGNATURE
+    }
+
+    fn tests(&self, file: &ConfigFile, _: &mut Findings) -> Option<Vec<Test>> {
+        (recognises(file.root()) && !is_for_auto_deploy(&file.source.path))
+            .then(|| vec![filled(file.only_test(&FORMAT), &file.stem())])
+    }
+}
+
+/// Some of AutoDeploy's files have only keys that the engine has too.
+fn is_for_auto_deploy(path: &Path) -> bool {
+    path.iter().any(|folder| folder == "auto_deploy")
+}
+
+/// Whether YAML that does not parse was meant for options, and is no template.
+pub fn is_meant(sketch: Sketch) -> bool {
+    (SIGNATURE.in_broken_text)(sketch) && sketch.template_code().is_none()
+}
+
+pub fn recognises(root: &Map) -> bool {
+    let has = |key: &&str| root.at(key).is_some();
+    let backend = root.get("backend").and_then(|node| node.value.as_str());
+    let has_sign =
+        root.iter().any(|(key, _)| is_sign(*key)) || has(&"speculative_config.decoding_type");
+    let has_limits = ["max_batch_size", "max_seq_len", "max_num_tokens"].iter().any(has);
+    let is_likely = (has(&"tensor_parallel_size") || has(&"max_num_tokens"))
+        && (has_limits && root.len() > 1 || backend == Some("pytorch"));
+    if !has_sign && !is_likely
+        || FOREIGN.iter().any(has)
+        || backend.is_some_and(|name| FOREIGN_BACKENDS.contains(&name))
+    {
+        return false;
+    }
+    let strangers: Vec<_> = root.iter().filter(|(key, _)| !resembles_an_option(*key)).collect();
+    let most_strangers = if has_sign { root.len() / 2 } else { root.len() / 4 };
+    strangers.len() <= most_strangers && !strangers.iter().any(|(_, node)| is_a_role(node))
+}
+
+/// A long sign may be misspelt. With a short one, `model_config` would pass for `moe_config`.
+fn is_sign(key: Key) -> bool {
+    let long = SIGNS.iter().copied().filter(|sign| sign.len() > 12);
+    SIGNS.contains(&key.as_str()) || nearest_within(key.as_str(), long, 2).is_some()
+}
+
+fn resembles_an_option(key: Key) -> bool {
+    let (key, options) = (key.as_str(), &BUILT_IN.options_file);
+    options.get(key).is_some()
+        || SIGNS.contains(&key)
+        || nearest(key, options.iter().map(OptionInfo::name)).is_some()
+}
+
+/// A section with workers of its own makes the file a larger config.
+fn is_a_role(node: &Node) -> bool {
+    let keys = ["num_instances", "urls", "tensor_parallel_size", "cache_transceiver_config"];
+    node.value.as_map().is_some_and(|map| keys.iter().any(|key| map.get(key).is_some()))
+}
+
+/// Gives an empty test the one worker that its document describes, in the role that `name` suggests.
+pub fn filled(mut test: Test, name: &str) -> Test {
+    let options = test.document().map(|document| document.root.clone()).unwrap_or_default();
+    // `chunked_prefill` and `long_context` are no roles.
+    let role = pairs::role_in(name).filter(|_| options.get("cache_transceiver_config").is_some());
+    test.has_command_line = true;
+    test.workers.push(Worker {
+        role: role.unwrap_or(Role::Aggregated),
+        options: Arc::new(options),
+        env: None,
+        span: test.span,
+        is_written: true,
+    });
+    test
+}

@@ -1,0 +1,125 @@
+//! What a kind of hand-written config file provides: its tests.
+
+use std::sync::Arc;
+
+use super::layout::{Layout, attach};
+use super::mark::FileMark;
+use super::recognition::{Signature, Sketch};
+use crate::diagnostic::{Finding, Findings, Level, code};
+use crate::limits;
+use crate::plan::{Document, Format, Test, TestOrigin, WholeFile};
+use crate::source::{FileId, Source, Span};
+use crate::value::{Map, Text};
+
+/// Reads a file into any number of tests. Specs can write it only if its format has a [`Layout`].
+pub trait Reader: Sync {
+    fn format(&self) -> &'static Format;
+
+    /// The format that the editor assumes while a file does not parse.
+    fn format_in(&self, _sketch: Sketch) -> &'static Format {
+        self.format()
+    }
+
+    /// How its files are known without parsing them.
+    fn signature(&self) -> Signature;
+
+    /// `None` if the file is of another kind. If it is ours and has no tests, `findings` say why.
+    fn tests(&self, file: &ConfigFile, findings: &mut Findings) -> Option<Vec<Test>>;
+}
+
+/// A YAML file that may hold tests.
+pub struct ConfigFile<'a> {
+    pub id: FileId,
+    pub source: &'a Source,
+    pub whole: Arc<WholeFile>,
+}
+
+/// One of the tests of a file that may hold several.
+pub struct Part {
+    /// What tells it from the others.
+    pub name: Text,
+    /// Where to point at it as a whole.
+    pub span: Span,
+    /// All that the file says for this test, with the values' origins.
+    pub root: Map,
+}
+
+impl<'a> ConfigFile<'a> {
+    pub fn new(id: FileId, source: &'a Source, root: Map, comments: Vec<Span>) -> Self {
+        let is_generated = FileMark::find(&source.text)
+            .is_some_and(|(mark, _)| mark.address.is_none_or(|it| source.path.ends_with(it.file)));
+        Self {
+            id,
+            source,
+            whole: Arc::new(WholeFile { root, comments, is_generated, ..WholeFile::default() }),
+        }
+    }
+
+    /// This file, with what a reader has learnt about it as a whole.
+    pub fn amended(&self, amend: impl FnOnce(&mut WholeFile)) -> Self {
+        let mut whole = WholeFile::clone(&self.whole);
+        amend(&mut whole);
+        Self { whole: Arc::new(whole), ..*self }
+    }
+
+    pub fn root(&self) -> &Map {
+        &self.whole.root
+    }
+
+    pub fn stem(&self) -> Text {
+        self.source.path.file_stem().unwrap_or_default().to_string_lossy().as_ref().into()
+    }
+
+    /// An empty test that stands for the whole file.
+    pub fn only_test(&self, format: &'static Format) -> Test {
+        let document = Document { root: self.root().clone(), part: None, file: self.whole.clone() };
+        Test::new(self.stem(), Span::top(self.id), format, TestOrigin::File(Arc::new(document)))
+    }
+
+    /// An empty test for a part of the file, named `STEM:PART`.
+    pub fn test_of(&self, Part { name, span, root }: Part, format: &'static Format) -> Test {
+        let full_name = format!("{}:{name}", self.stem());
+        let document = Document { root, part: Some(name), file: self.whole.clone() };
+        Test::new(full_name.as_str().into(), span, format, TestOrigin::File(Arc::new(document)))
+    }
+}
+
+/// The refusal of a file of so many tests, whose documents would have this size in all.
+pub fn past_the_limits(tests: usize, size: usize, span: Span) -> Option<Finding> {
+    let message = if tests > limits::TESTS_IN_FILE {
+        format!("this file makes {tests} tests, past the limit of {}", limits::TESTS_IN_FILE)
+    } else if size > limits::TESTS_IN_FILE_SIZE {
+        let limit = limits::TESTS_IN_FILE_SIZE;
+        format!("written out, this file's tests are past the limit of {limit} elements or bytes")
+    } else {
+        return None;
+    };
+    let mut finding = Finding::new(Level::Error, code::LIMIT_EXCEEDED, span, message);
+    finding.help("split it into several files");
+    Some(finding)
+}
+
+/// Fills an empty test from its own document.
+pub fn filled(layout: &dyn Layout, mut test: Test) -> Test {
+    let root = test.document().map(|document| document.root.clone()).unwrap_or_default();
+    layout.read(&root, &mut test);
+    if test.format.has_launcher {
+        attach(layout, &mut test, root);
+    }
+    test
+}
+
+/// A file of a layout is one test.
+impl Reader for &dyn Layout {
+    fn format(&self) -> &'static Format {
+        Layout::format(*self)
+    }
+
+    fn signature(&self) -> Signature {
+        Layout::signature(*self)
+    }
+
+    fn tests(&self, file: &ConfigFile, _: &mut Findings) -> Option<Vec<Test>> {
+        self.recognises(file.root()).then(|| vec![filled(*self, file.only_test(self.format()))])
+    }
+}

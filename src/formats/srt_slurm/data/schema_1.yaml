@@ -1,0 +1,35 @@
+# The keys that only schema 1 has.
+resources.prefill_nodes: {type: int|null, min: 0, doc: Nodes for context workers. Derived.}
+resources.prefill_workers: {type: int|null, min: 0, doc: Context workers. Derived from num_instances.}
+resources.gpus_per_prefill: {type: int|null, min: 1, doc: GPUs of one context worker. Derived from its parallel sizes.}
+resources.decode_nodes: {type: int|null, min: 0, doc: Nodes for generation workers; 0 shares those of the context workers. Derived.}
+resources.decode_workers: {type: int|null, min: 0, doc: Generation workers. Derived from num_instances.}
+resources.gpus_per_decode: {type: int|null, min: 1, doc: GPUs of one generation worker. Derived from its parallel sizes.}
+resources.agg_nodes: {type: int|null, min: 0, doc: Nodes for aggregated workers. Derived.}
+resources.agg_workers: {type: int|null, min: 0, doc: Aggregated workers. Derived from num_instances.}
+resources.gpus_per_agg: {type: int|null, min: 1, doc: GPUs of one aggregated worker. Derived from its parallel sizes.}
+backend: {type: map, doc: The engine.}
+backend.type: {type: string, values: [trtllm], doc: The engine's name.}
+backend.prefill_environment: {type: map, open: true, items: string, doc: Variables of context workers. Derived from env.}
+backend.decode_environment: {type: map, open: true, items: string, doc: Variables of generation workers. Derived from env.}
+backend.aggregated_environment: {type: map, open: true, items: string, doc: Variables of aggregated workers. Derived from env.}
+backend.trtllm_config: {type: map|null, doc: The options of each role.}
+backend.trtllm_config.prefill: {type: map|null, open: true, doc: The context workers.}
+backend.trtllm_config.decode: {type: map|null, open: true, doc: The generation workers.}
+backend.trtllm_config.aggregated: {type: map|null, open: true, doc: The aggregated workers.}
+infra: {type: map, doc: Where etcd and NATS run.}
+infra.etcd_nats_dedicated_node: {type: bool, doc: Gives them a node of their own.}
+infra.nats_max_payload_mb: {type: int|null}
+backend.publish_events_and_metrics: {type: bool, doc: Has workers publish KV events and metrics.}
+backend.sequential_node_start: {type: int, doc: How many workers of one node start at a time.}
+backend.numa_memory_bind: {type: bool|null, doc: Binds each worker's memory to NUMA nodes.}
+backend.numa_cpu_bind: {type: bool, doc: Binds each rank to the CPUs near its GPU.}
+backend.served_model_name: {type: string|null, doc: The name that clients ask for.}
+frontend.orchestrator_placement: {type: string}
+frontend.dedicated_node: {type: bool}
+benchmark.client_placement: {type: string}
+benchmark.client_dedicated_node: {type: bool}
+schema: {type: int, doc: 'Absent, or 1.'}
+backend.prefill_extra_args: {type: list, items: string}
+backend.decode_extra_args: {type: list, items: string}
+backend.aggregated_extra_args: {type: list, items: string}

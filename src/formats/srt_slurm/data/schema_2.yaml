@@ -1,0 +1,25 @@
+# The keys that only schema 2 has. Those of a role are in role.yaml.
+schema: {type: any, doc: 'The recipe''s layout: 2, without quotes. Derived.'}
+engine: {type: string|map, values: [trtllm], doc: 'The engine''s name, or a map with its type and settings. Without one, SGLang runs. Derived.'}
+engine.type: {type: string, values: [trtllm], doc: The engine's name.}
+engine.served_model_name: {type: string|null, doc: The name that clients ask for.}
+engine.publish_metrics: {type: bool|null, doc: Has workers publish metrics.}
+engine.publish_events_and_metrics: {type: bool|null, doc: Has workers publish KV events and metrics.}
+engine.sequential_node_start: {type: int, doc: How many workers of one node start at a time.}
+engine.numa_cpu_bind: {type: bool, doc: Binds each rank to the CPUs near its GPU.}
+engine.numa_memory_bind: {type: bool|string|null, values: [local], doc: Binds each worker's memory to NUMA nodes.}
+roles: {type: map, doc: 'The workers: prefill and decode, or agg.'}
+frontend.placement: {type: map, open: true, doc: The node of the front end.}
+frontend.container_image: {type: string|null, doc: The front end's image.}
+frontend.worker_selection: {type: map|null, open: true}
+frontend.numa_bind: {type: bool}
+benchmark.placement: {type: map, open: true, doc: The node of the client.}
+benchmark.stream_output: {type: bool}
+dynamo.source: {type: map|null, open: true, doc: Which Dynamo to install.}
+services: {type: list, doc: 'What runs beside the workers, such as etcd and NATS.'}
+host_setup: {type: map, open: true, doc: 'Commands for each node, outside the container.'}
+post_eval: {type: map, open: true}
+benchmark.agentperf_client_dir: {type: string|null, only: [agentperf]}
+benchmark.agentperf_config: {type: string|null, only: [agentperf]}
+health_check.fatal_log_markers: {type: bool}
+health_check.extra_fatal_log_patterns: {type: list, items: string}

@@ -1,0 +1,55 @@
+//! How `srtctl` places workers on nodes. Small workers share a node, and are never split.
+
+use super::recipe::Schema;
+use crate::plan::{Test, Worker};
+
+#[derive(Clone, Copy)]
+pub struct Packing {
+    pub schema: Schema,
+    pub per_node: i64,
+    pub is_spread: bool,
+}
+
+impl Packing {
+    /// The fewest nodes that hold these roles, filled in order.
+    pub fn nodes<'a>(
+        self,
+        test: &Test,
+        workers: impl IntoIterator<Item = &'a Worker>,
+    ) -> Option<i64> {
+        let (mut nodes, mut free) = (0_i64, 0);
+        for worker in workers {
+            let (gpus, mut left) = (test.gpus_each(worker)?, worker.instances()?.value);
+            if gpus > self.per_node && self.schema == Schema::Two && !self.is_spread {
+                // The next worker starts where this one ends.
+                let in_all = (left.saturating_mul(gpus) - free).max(0);
+                nodes = nodes.saturating_add(self.nodes_for(in_all));
+                free = (-in_all).rem_euclid(self.per_node);
+            } else if gpus >= self.per_node || self.is_spread {
+                nodes = nodes.saturating_add(left.saturating_mul(self.nodes_for(gpus)));
+            } else {
+                left -= left.min(free / gpus);
+                let fit = self.per_node / gpus;
+                if left > 0 {
+                    nodes = nodes.saturating_add((left - 1) / fit + 1);
+                    free = self.per_node - ((left - 1) % fit + 1) * gpus;
+                }
+            }
+        }
+        Some(nodes)
+    }
+
+    /// The ranks that start for a worker of `gpus`. Schema 1 fills each node of a large worker.
+    pub fn ranks(self, gpus: i64) -> i64 {
+        match self.schema {
+            Schema::One if gpus > self.per_node => {
+                self.nodes_for(gpus).saturating_mul(self.per_node)
+            }
+            _ => gpus,
+        }
+    }
+
+    fn nodes_for(self, gpus: i64) -> i64 {
+        gpus / self.per_node + i64::from(gpus % self.per_node > 0)
+    }
+}

@@ -1,0 +1,106 @@
+//! Keeps the marks that the Python gave a test, where tcc would derive others.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::imported::Marks;
+use super::line::Line;
+use super::names;
+use crate::engine::hardware::{NamedMark, SmRange};
+use crate::plan::Test;
+use crate::value::quoted;
+use crate::words::{all_of, joined};
+
+/// Constants for the GPU types that marks let through, so that each is spelt out once.
+#[derive(Default)]
+pub struct GpuLists(BTreeMap<(u32, u32), (String, String)>);
+
+/// The statements that make a test's marks the written ones.
+#[derive(Default)]
+pub struct Kept {
+    pub lines: Vec<Line>,
+    /// How those differ from the derived ones, in words.
+    pub differences: Vec<String>,
+}
+
+const ANY_SM: (u32, u32) = (0, 999);
+
+impl Marks {
+    /// `test` is compiled without any of the lines. One without a suite keeps its marks in the
+    /// Python, so it states only what they say.
+    pub fn kept_in(&self, test: &Test, lists: &mut GpuLists, taken: &mut BTreeSet<String>) -> Kept {
+        let mut kept = Kept::default();
+        self.keep_count(test, &mut kept);
+        self.keep_architecture(test, &mut kept, lists, taken);
+        kept
+    }
+
+    fn keep_count(&self, test: &Test, kept: &mut Kept) {
+        let wanted = self.gpu_count.or(test.suite.map(|_| 1));
+        let Some(count) = wanted.filter(|_| wanted != test.gpu_count()) else { return };
+        kept.lines.push(Line::set(&["gpu_count"], count));
+        let mark = |count: Option<i64>| {
+            count.map_or("no GPU count".into(), |count| format!("skip_less_device({count})"))
+        };
+        kept.differences.push(format!("{}, not {}", mark(self.gpu_count), mark(test.gpu_count())));
+    }
+
+    fn keep_architecture(
+        &self,
+        test: &Test,
+        kept: &mut Kept,
+        lists: &mut GpuLists,
+        taken: &mut BTreeSet<String>,
+    ) {
+        let derived = test.mark_for(&test.gpus);
+        let range = range_of(&self.architecture);
+        if range == range_of(derived.as_slice()) || test.suite.is_none() && range == ANY_SM {
+            return;
+        }
+        let gpus = test.gpu_types().such_that(|gpu| SmRange(range.0, range.1).contains(gpu.sm));
+        if !gpus.is_empty() {
+            let (name, _) = lists.0.entry(range).or_insert_with(|| {
+                let types = joined(gpus.names().map(quoted), ", ");
+                (names::for_global(&self.words(range), taken), format!("[{types}]"))
+            });
+            kept.lines.push(Line::set(&["gpus"], name));
+        }
+        if test.suite.is_some() && range != range_of(test.mark_for(&gpus).as_slice()) {
+            let stated = |mark: &&NamedMark| Line::set(&["marks", &mark.name], true);
+            kept.lines.extend(self.architecture.iter().map(stated));
+        }
+        let written = all_of(self.architecture.iter().map(|mark| &mark.name));
+        kept.differences.push(match derived {
+            Some(mark) if written.is_empty() => format!("no architecture mark, not {}", mark.name),
+            Some(mark) => format!("{written}, not {}", mark.name),
+            None => written,
+        });
+    }
+
+    fn words(&self, (first, last): (u32, u32)) -> String {
+        match self.architecture[..] {
+            [] => "all gpus".into(),
+            [only] if let Some(it) = only.name.strip_prefix("skip_no_") => format!("{it} gpus"),
+            [only] if let Some(it) = only.name.strip_prefix("skip_pre_") => {
+                format!("{it} and later")
+            }
+            _ => format!("sm{first} to sm{last}"),
+        }
+    }
+}
+
+/// The SM versions that all of `marks` let through.
+fn range_of(marks: &[&NamedMark]) -> (u32, u32) {
+    let ranges = marks.iter().filter_map(|mark| mark.runs_on);
+    ranges.fold(ANY_SM, |(first, last), range| (first.max(range.0), last.min(range.1)))
+}
+
+impl GpuLists {
+    /// As declarations; empty if there are none.
+    pub fn text(&self) -> String {
+        let constants = self.0.values().map(|(name, types)| format!("let {name} = {types}\n"));
+        match constants.collect::<String>() {
+            none if none.is_empty() => none,
+            text => format!("# The GPU types that the tests' marks let through.\n\n{text}"),
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! The text of a test file, and the edits that hand its cases over to the specs.
+//!
+//! What the tests mean is for [`crate::pytests`] to say. This only finds where they are written.
+
+mod commas;
+mod function;
+mod imports;
+mod module;
+mod patch;
+
+pub use self::commas::{Commas, Fate};
+pub use self::function::{Axis, Function, Reading};
+pub use self::imports::with_imports;
+pub use self::module::{ConfigMap, Edit, Module, is_simple_mark};
+pub use self::patch::Patch;

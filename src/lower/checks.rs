@@ -1,0 +1,184 @@
+//! Checks on the keys that are tcc's own. Engine options are left to the rules.
+
+use super::{keys, python};
+use crate::diagnostic::code;
+use crate::engine::hardware::NamedMark;
+use crate::engine::options::{Table, longhand};
+use crate::engine::validation::{self, Fault};
+use crate::engine::{BUILT_IN, Releases};
+use crate::eval::Ledger;
+use crate::value::{Map, Node, Text, ViaKind};
+use crate::words::{Hint, is_identifier, nearest_within, one_of};
+
+/// Reports unknown keys and wrong values. Returns whether all keys are known.
+pub fn check_values(ledger: &mut Ledger, table: &Table, keys: &Map) -> bool {
+    let mut found = Vec::new();
+    validation::find(table, keys, Releases::default(), &|_| false, None, &mut found);
+    for fault in &found {
+        let wording = fault.wording(Releases::default());
+        let finding = ledger.error(code::INVALID_SPEC, wording.span(), &wording.message);
+        wording.complete(finding);
+        let hint = match fault {
+            Fault::UnknownKey { key, parent: None, node, .. }
+                if table.get("workers").is_some() && is_option(key.as_str()) =>
+            {
+                Some(misplaced_option(key.as_str(), node))
+            }
+            Fault::UnknownKey { key, parent, .. } if finding.help.is_none() => {
+                Some(other_keys(key.as_str(), parent.map_or(table, |parent| &parent.children)))
+            }
+            _ => None,
+        };
+        if let Some(hint) = hint {
+            finding.help(hint);
+        }
+    }
+    !found.iter().any(|fault| matches!(fault, Fault::UnknownKey { .. }))
+}
+
+fn is_option(key: &str) -> bool {
+    longhand(key).is_some() || BUILT_IN.role.get(key).is_some()
+}
+
+fn misplaced_option(key: &str, node: &Node) -> Hint {
+    let profile = node.origin.chain().filter(|via| via.kind == ViaKind::Profile).last();
+    let or_use = profile.map_or(String::new(), |via| format!(", or the `use` of {via},"));
+    format!(
+        "`{key}` is an option of a worker; put it{or_use} in `workers {{ }}`, `context {{ }}` or \
+         `generation {{ }}`"
+    )
+    .into()
+}
+
+fn other_keys(key: &str, known: &Table) -> Hint {
+    let names = known.iter().map(|option| option.name());
+    // As `timeout` for `timeout_minutes`, or `generation_servers` for `generation`.
+    let overlaps = |name: &&str| key.len() > 2 && (name.starts_with(key) || key.starts_with(name));
+    names.clone().find(overlaps).map_or_else(|| Hint::among(key, names), Hint::suggesting)
+}
+
+/// Reports `message` if `node` is a string that does not pass. Returns whether it is one that does.
+pub fn require(
+    ledger: &mut Ledger,
+    node: Option<&Node>,
+    passes: impl Fn(&str) -> bool,
+    message: &str,
+) -> bool {
+    let Some((node, text)) = node.and_then(|node| Some((node, node.value.as_str()?))) else {
+        return false;
+    };
+    let passed = passes(text);
+    if !passed {
+        ledger.error(code::INVALID_SPEC, node.span(), message);
+    }
+    passed
+}
+
+/// The path in `node`, if it stays under its folder on every system and has one of `endings`.
+pub fn relative_path(ledger: &mut Ledger, node: &Node, endings: &[&str]) -> Option<Text> {
+    const LONGEST_PART: usize = 240;
+    let path = node.value.as_text().filter(|path| !path.is_empty())?;
+    let problem = if path.split('/').any(|part| part.is_empty() || part.starts_with('.')) {
+        "must be a path under its folder, with no `..`, hidden or empty part".into()
+    } else if path.contains(|c: char| c.is_control() || c == '\\') {
+        "may hold no `\\` and no control character; separate folders with `/`".into()
+    } else if path.split('/').any(|part| part.len() > LONGEST_PART) {
+        format!("has a part longer than {LONGEST_PART} bytes")
+    } else if !endings.iter().any(|ending| path.ends_with(ending)) {
+        format!("must end in {}", one_of(endings))
+    } else {
+        return Some(path.clone());
+    };
+    ledger.error(
+        code::INVALID_SPEC,
+        node.span(),
+        format!("the file {} {problem}", node.value.brief()),
+    );
+    None
+}
+
+pub fn check_env(ledger: &mut Ledger, env: &Map) {
+    for (name, node) in env.iter() {
+        if !is_identifier(name.as_str()) {
+            ledger
+                .error(
+                    code::INVALID_SPEC,
+                    node.origin.key,
+                    format!("`{name}` cannot be the name of a variable"),
+                )
+                .help("use letters, digits and `_`");
+        } else if node.value.as_str().is_none() && !node.value.is_unknown() {
+            ledger
+                .error(
+                    code::INVALID_SPEC,
+                    node.span(),
+                    format!("the value of a variable is a string, not {}", node.value.kind()),
+                )
+                .help(format!("write \"{}\"", node.value.brief()));
+        }
+        require(
+            ledger,
+            Some(node),
+            |text| !text.contains('\0'),
+            "a variable cannot hold the character U+0000",
+        );
+    }
+}
+
+/// `has_harness` says whether the project takes its named marks from the harness.
+pub fn check_marks(ledger: &mut Ledger, marks: &Map, has_harness: bool) {
+    for (name, node) in marks.iter() {
+        let (name, named) = (name.as_str(), NamedMark::named(name.as_str()));
+        let with_arguments = &keys::TEST.get("marks").expect("a key of tests").children;
+        let known = NamedMark::all()
+            .iter()
+            .map(|mark| mark.name.as_str())
+            .chain(with_arguments.iter().map(|mark| mark.name()));
+        let is_known = named.is_some() || with_arguments.get(name).is_some();
+        let (problem, help): (_, Hint) = match name {
+            "skip_less_device" => ("is derived", "set `gpu_count`".into()),
+            "timeout" => ("is derived", "set `timeout_minutes`".into()),
+            "parametrize" | "usefixtures" => {
+                ("does nothing on a single case", "put it on the function".into())
+            }
+            _ if !is_identifier(name)
+                || name.starts_with('_')
+                || python::KEYWORDS.contains(&name) =>
+            {
+                ("is no Python name", "use letters, digits and `_`".into())
+            }
+            _ if named.is_some() && node.value.as_bool().is_none() && !node.value.is_unknown() => {
+                ("takes no argument", format!("write `{name} = true`").into())
+            }
+            _ if !has_harness && named.is_some_and(|mark| mark.runs_on.is_none()) => {
+                ("exists only in the harness", "set `marks_from` in `project`".into())
+            }
+            _ if !is_known && let Some(near) = nearest_within(name, known, 2) => {
+                ("is unknown", Hint::suggesting(near))
+            }
+            _ => continue,
+        };
+        ledger
+            .error(code::INVALID_SPEC, node.origin.key, format!("the mark `{name}` {problem}"))
+            .help(help);
+    }
+}
+
+/// Looks up a string in one of the engine's tables.
+pub fn named<'n, T>(
+    ledger: &mut Ledger,
+    node: Option<&Node>,
+    what: &str,
+    find: impl Fn(&str) -> Option<T>,
+    names: impl Iterator<Item = &'n str> + Clone,
+) -> Option<T> {
+    let (name, span) = (node?.value.as_str()?, node?.span());
+    let found = find(name);
+    if found.is_none() {
+        let names = names.map(|name| -> &str { name });
+        ledger
+            .error(code::INVALID_SPEC, span, format!("{} is no known {what}", node?.value.brief()))
+            .help(Hint::among(name, names));
+    }
+    found
+}

@@ -1,0 +1,60 @@
+//! The GPU types that a project declares.
+
+use super::checks::check_values;
+use super::keys;
+use crate::diagnostic::code;
+use crate::engine::hardware::{Gpu, GpuTypes};
+use crate::eval::Ledger;
+use crate::limits;
+use crate::plan::keys::GpuKeys;
+use crate::value::{Map, Node};
+use crate::words::is_identifier;
+
+const USUAL_PER_NODE: i64 = 8;
+
+pub fn gpu_types(ledger: &mut Ledger, declared: &Map) -> GpuTypes {
+    let mut gpus: Vec<Gpu> = Vec::new();
+    for (position, (name, node)) in declared.iter().enumerate() {
+        if position == limits::GPU_TYPES {
+            let message = format!("this is past the limit of {position} declared GPU types");
+            ledger.error(code::LIMIT_EXCEEDED, node.origin.key, message).help("remove some");
+            break;
+        }
+        if let Some(twin) = gpus.iter().find(|gpu| gpu.is_named(name.as_str())) {
+            let message = format!("`{name}` is another spelling of the GPU type `{}`", twin.name);
+            ledger.error(code::INVALID_SPEC, node.origin.key, message).help("remove one of them");
+        }
+        gpus.extend(gpu(ledger, name.as_str(), node));
+    }
+    GpuTypes::with(gpus)
+}
+
+fn gpu(ledger: &mut Ledger, name: &str, node: &Node) -> Option<Gpu> {
+    // It is a platform too, and so stands in waivers.
+    if !is_identifier(name) {
+        let message = format!("`{name}` cannot be the name of a GPU type");
+        ledger
+            .error(code::INVALID_SPEC, node.origin.key, message)
+            .help("start with a letter, and use letters, digits and `_`");
+        return None;
+    }
+    let keys = GpuKeys::read(node.value.as_map().cloned().unwrap_or_default());
+    if check_values(ledger, &keys::GPU, &keys.all) && !keys.sm.is_set() && !node.value.is_unknown()
+    {
+        ledger
+            .error(
+                code::INVALID_SPEC,
+                node.origin.key,
+                format!("the GPU type `{name}` has no `sm`"),
+            )
+            .help(format!("write, for example, `gpus.{name} {{ sm = 130 }}`"));
+    }
+    let wildcard = keys.wildcard.get();
+    Some(Gpu {
+        name: name.into(),
+        // After an error it stays, as a type of which nothing is known, so its uses draw no more.
+        sm: keys.sm.get().and_then(|sm| sm.try_into().ok()).unwrap_or(0),
+        per_node: keys.per_node.get().unwrap_or(USUAL_PER_NODE),
+        wildcard: wildcard.map_or_else(|| format!("*{}*", name.to_lowercase()), Into::into),
+    })
+}

@@ -1,0 +1,115 @@
+//! A `list` declaration, and the test-db condition that it stands for.
+
+use super::checks::{named, relative_path, require};
+use super::declaration::checked_keys;
+use super::keys;
+use crate::diagnostic::code;
+use crate::engine::hardware::{Gpu, GpuTypes};
+use crate::eval::Evaluator;
+use crate::plan::keys::ListKeys;
+use crate::plan::{List, node_id};
+use crate::syntax::ast::Definition;
+use crate::value::{Change, Key, Map, Node, Origin, Patch, Value};
+
+pub fn list<'p>(
+    evaluator: &mut Evaluator<'p>,
+    definition: &'p Definition,
+    gpu_types: &GpuTypes,
+) -> List {
+    let keys = checked_keys(evaluator, definition, &keys::LIST, &["condition"]);
+    let keys = ListKeys::read(keys);
+    let gpu = named(
+        &mut evaluator.ledger,
+        keys.gpu.node(),
+        "GPU",
+        |name| gpu_types.named(name),
+        gpu_types.names(),
+    );
+    let file = keys
+        .file
+        .node()
+        .and_then(|file| relative_path(&mut evaluator.ledger, file, &[".txt", ".yml"]))
+        .unwrap_or_default();
+    require(
+        &mut evaluator.ledger,
+        keys.file.node(),
+        |file| file.rsplit('/').next() != Some("waives.txt"),
+        "waives.txt is no test list",
+    );
+    let mut list = List {
+        name: definition.name.text.clone(),
+        span: definition.name.span,
+        file,
+        keys,
+        condition: Map::default(),
+        gpu_types: gpu_types.clone(),
+    };
+    let written = evaluator.patch("condition");
+    if list.is_test_db() {
+        let patches = [
+            derived_condition(&list.keys, gpu),
+            written.map(|(patch, _)| patch).unwrap_or_default(),
+        ];
+        let condition =
+            patches.iter().try_fold(Map::default(), |condition, patch| patch.apply(&condition));
+        list.condition =
+            condition.map_err(|error| evaluator.ledger.record(&error)).unwrap_or_default();
+        let is_held = |code: &&str| {
+            list.file.contains(code) || mentions(&list.condition.clone().into(), code)
+        };
+        if let Some(code) = node_id::TEMPLATE_CODE.into_iter().find(is_held) {
+            evaluator
+                .ledger
+                .error(
+                    code::INVALID_SPEC,
+                    list.span,
+                    format!("lists are Mako templates, where `{code}` starts code"),
+                )
+                .help("remove it from this list's `file` and `condition`");
+        }
+    } else if let Some((_, origin)) = written {
+        evaluator
+            .ledger
+            .error(code::INVALID_SPEC, origin.span, "a QA list has no condition")
+            .help("remove it, or name a test-db file, which ends in .yml");
+    }
+    list
+}
+
+/// Whether any key or string in `value` holds `text`.
+fn mentions(value: &Value, text: &str) -> bool {
+    match value {
+        Value::Map(map) => {
+            map.iter().any(|(key, node)| key.as_str().contains(text) || mentions(&node.value, text))
+        }
+        Value::List(_) => {
+            value.as_list().into_iter().flatten().any(|node| mentions(&node.value, text))
+        }
+        _ => value.as_str().is_some_and(|string| string.contains(text)),
+    }
+}
+
+/// What a list's `gpu_count`, `gpu` and `stage` put into its test-db condition.
+fn derived_condition(keys: &ListKeys, gpu: Option<&Gpu>) -> Patch {
+    let section = |name: &str, key: &str, value: Value, origin: &Origin| {
+        let map = Map::from_iter([(key.into(), Node::new(value, origin.clone()))]);
+        (Key::from(name), Change::Set(Node::new(map, origin.clone())))
+    };
+    let count = keys.gpu_count.node().map(|count| {
+        let range = Map::from_iter(["gte", "lte"].map(|bound| (bound.into(), count.clone())));
+        section("ranges", "system_gpu_count", range.into(), &count.origin)
+    });
+    let wildcard = keys.gpu.node().zip(gpu).map(|(node, gpu)| {
+        section(
+            "wildcards",
+            "gpu",
+            Value::list_of([gpu.wildcard.as_str()], &node.origin),
+            &node.origin,
+        )
+    });
+    let stage = keys
+        .stage
+        .node()
+        .map(|stage| section("terms", "stage", stage.value.clone(), &stage.origin));
+    Patch([count, wildcard, stage].into_iter().flatten().collect())
+}

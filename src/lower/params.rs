@@ -1,0 +1,162 @@
+//! The params that a suite declares, and a test's params held to them.
+
+use rustc_hash::FxHashSet;
+
+use super::python::{CASE_FIELDS, check_python_name, taken_from_params};
+use crate::diagnostic::code;
+use crate::eval::{Evaluator, Ledger, RequiredParam};
+use crate::plan::{Param, ParamKind, Suite, Test};
+use crate::value::{Node, Text, ViaKind};
+use crate::words::{Hint, all_of};
+
+/// The params of the suite whose statements have just run.
+pub fn declared_params(evaluator: &mut Evaluator) -> Vec<Param> {
+    let mut params: Vec<Param> = Vec::new();
+    for RequiredParam { key, span, kind } in evaluator.current().required_params.clone() {
+        let found = kind.text.parse::<ParamKind>().ok();
+        if found.is_none() {
+            evaluator
+                .ledger
+                .error(code::UNKNOWN_NAME, kind.span, format!("unknown type `{}`", kind.text))
+                .help(format!(
+                    "use int, float, string or bool; for a default, write `{key} = ...`"
+                ));
+        }
+        params.push(Param { name: key.to_string().into(), span, kind: found, is_required: true });
+    }
+    // A default may read final values. It then fails here, unreported, and has no known type.
+    let reported = evaluator.ledger.findings().len();
+    let mut defaults = evaluator.written().keys_of("params");
+    if let (true, Ok(Some(whole))) = (defaults.is_empty(), evaluator.lookup(&["params"])) {
+        defaults.extend(
+            whole
+                .value
+                .as_map()
+                .into_iter()
+                .flat_map(|map| map.iter())
+                .map(|(key, node)| (*key, node.origin.key)),
+        );
+    }
+    for (key, span) in defaults {
+        let default = evaluator.lookup(&["params", key.as_str()]).ok().flatten();
+        params.push(Param {
+            name: key.to_string().into(),
+            span,
+            kind: default.and_then(|node| ParamKind::of(&node.value)),
+            is_required: false,
+        });
+    }
+    evaluator.ledger.retract(reported);
+    let mut seen = FxHashSet::default();
+    params.retain(|param| seen.insert(param.name.clone()));
+    params.sort_by_key(|param| param.span);
+    params.iter().for_each(|param| {
+        check_python_name(
+            &mut evaluator.ledger,
+            &param.name,
+            param.span,
+            "a param",
+            taken_from_params(),
+        )
+    });
+    params
+}
+
+pub fn check_params(ledger: &mut Ledger, test: &Test, suite: Option<&Suite>) {
+    let given = test.keys.params.map();
+    let Some(suite) = suite else {
+        if let Some((_, node)) =
+            given.iter().find(|(_, node)| test.is_whole && !is_borrowed(test, node))
+        {
+            ledger
+                .error(code::INVALID_SPEC, node.origin.key, "a test without a suite has no params")
+                .help("name its suite: `test NAME: SUITE { ... }`");
+        }
+        return;
+    };
+    let mut has_stranger = false;
+    for (key, node) in given.iter() {
+        match suite.params.iter().find(|param| param.name == key.as_str()) {
+            Some(param) => check_param(ledger, param, node),
+            None if test.is_whole && !is_borrowed(test, node) => {
+                has_stranger = true;
+                let near =
+                    Hint::near(key.as_str(), suite.params.iter().map(|param| param.name.as_str()));
+                ledger
+                    .error(
+                        code::UNKNOWN_NAME,
+                        node.origin.key,
+                        format!("suite `{}` has no param `{key}`", suite.name),
+                    )
+                    .help(near.unwrap_or_else(|| {
+                        format!(
+                            "declare it in the suite's `params`, as `{key}: int` or with a default"
+                        )
+                        .into()
+                    }));
+            }
+            None => {}
+        }
+    }
+    let needs_workload = |argument: &&Text| {
+        CASE_FIELDS[4..].contains(&argument.as_str())
+            && test.keys.workload.map().get(argument).is_none()
+    };
+    let missing: Vec<_> =
+        suite.params.iter().filter(|param| given.get(&param.name).is_none()).collect();
+    let lacking = missing.iter().map(|param| format!("`params.{}`", param.name));
+    let lacking: Vec<_> = lacking
+        .chain(
+            suite.arguments.iter().filter(needs_workload).map(|name| format!("`workload.{name}`")),
+        )
+        .collect();
+    if !lacking.is_empty()
+        && !has_stranger
+        && test.is_whole
+        && !test.keys.params.node().is_some_and(|node| node.value.is_unknown())
+    {
+        let finding = ledger.error(
+            code::INVALID_SPEC,
+            test.span,
+            format!("suite `{}` needs {}", suite.name, all_of(lacking)),
+        );
+        for param in missing.iter().take(4) {
+            finding.related(param.span, "declared here");
+        }
+        finding.help("set it in the test");
+    }
+}
+
+/// Whether it came with the `use` of another test, whose suite may have params that this one lacks.
+fn is_borrowed(test: &Test, param: &Node) -> bool {
+    // The entries of a map that is assigned whole do not know how they came, but the map does.
+    let whole = test.keys.params.node().filter(|map| map.span().contains(param.span()));
+    whole.unwrap_or(param).origin.chain().any(|via| via.kind == ViaKind::Test)
+}
+
+fn check_param(ledger: &mut Ledger, param: &Param, node: &Node) {
+    let Some(kind) = param.kind else { return };
+    let fits = match (kind, ParamKind::of(&node.value)) {
+        (ParamKind::Float, Some(ParamKind::Int)) => true,
+        (ParamKind::Int, Some(ParamKind::Float)) => !param.is_required,
+        (_, found) => {
+            found == Some(kind)
+                || node.value.is_unknown()
+                || node.value.is_null() && !param.is_required
+        }
+    };
+    if !fits {
+        ledger
+            .error(
+                code::INVALID_SPEC,
+                node.span(),
+                format!(
+                    "the param `{}` is of type {}, not {}",
+                    param.name,
+                    kind.name(),
+                    node.value.kind()
+                ),
+            )
+            .related(param.span, "declared here");
+    }
+}

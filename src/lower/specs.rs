@@ -1,0 +1,136 @@
+//! A whole project: its declarations in turn, then its tests in parallel.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::domain::Serving;
+use super::gpus::gpu_types;
+use super::list::list;
+use super::model::{ReadFacts, drafts_for};
+use super::project::project;
+use super::suite::suite;
+use super::test::test;
+use super::vocabulary::VOCABULARY;
+use crate::diagnostic::{Findings, code};
+use crate::engine::Releases;
+use crate::eval::{self, Coverage, Evaluator, Instances, Program, Replay, names};
+use crate::plan::{Plan, Project, Raised, Test};
+use crate::syntax::ast;
+use crate::{formats, limits};
+
+/// Tests that share one evaluator. Larger batches share more and balance worse.
+const TESTS_PER_BATCH: usize = 128;
+
+/// Makes the plan of a project. Errors are in [`Plan::raised`], and the plan holds all that could
+/// be made. `release` overrides the project's own.
+pub fn lower(
+    files: &[&ast::File],
+    coverage: Coverage,
+    release: Option<Releases>,
+    read_facts: ReadFacts,
+) -> (Plan, names::Index) {
+    let mut findings = Findings::default();
+    let (program, mut index) = eval::resolve(files, coverage, &VOCABULARY, &mut findings);
+    let domain = Serving::new(program.models.len(), read_facts);
+    let none_yet = Instances::default();
+    let mut evaluator = Evaluator::new(&program, &domain, &none_yet);
+    let mut project = declarations(&mut evaluator, &program, &domain);
+    project.releases =
+        release.or_else(|| project.keys.release.get()?.parse().ok()).unwrap_or_default();
+    if coverage == Coverage::Whole {
+        project.unused = index.unused();
+    }
+    let project = Arc::new(project);
+    let mut instances = eval::expand(&mut evaluator, files);
+    eval::resolve_test_uses(files, &program, &mut instances, &mut index, &mut findings);
+    findings.0.extend(evaluator.ledger.take_findings());
+    check_size_of_headers(&project, instances.all.len(), &mut findings);
+    let mut plan = Plan {
+        projects: vec![project.clone()],
+        has_gaps: !findings.is_empty() || program.has_lost_text(),
+        raised: findings.0.into_iter().map(Raised::from).collect(),
+        ..Plan::default()
+    };
+
+    let batches: Vec<_> = instances
+        .all
+        .par_chunks(TESTS_PER_BATCH)
+        .with_max_len(1)
+        .map(|batch| {
+            let mut evaluator = Evaluator::new(&program, &domain, &instances);
+            let mut replay = Replay::default();
+            let affordable = batch.iter().take_while(|_| !program.budget.is_spent());
+            let mut tests = Vec::with_capacity(batch.len());
+            tests.extend(affordable.map(|instance| {
+                replay.draft_test(&mut evaluator, instance);
+                test(&mut evaluator, instance, &domain, &project)
+            }));
+            (tests, evaluator.references.take_referenced())
+        })
+        .collect();
+    if let Some(finding) = program.budget.overrun() {
+        // Whatever else failed after that moment failed for lack of steps.
+        let (projects, raised) = (vec![Arc::default()], vec![finding.into()]);
+        return (Plan { projects, raised, has_gaps: true, ..Plan::default() }, index);
+    }
+    plan.tests.reserve(instances.all.len());
+    for (tests, referenced) in batches {
+        plan.referenced.extend(referenced);
+        tests.into_iter().for_each(|(test, raised)| add_test(&mut plan, test, raised));
+    }
+    lay_out_clusters(&mut plan);
+    (plan, index)
+}
+
+/// Everything but the tests.
+fn declarations<'p>(
+    evaluator: &mut Evaluator<'p>,
+    program: &Program<'p>,
+    domain: &Serving,
+) -> Project {
+    evaluator.evaluate_globals();
+    let mut declared = Project::default();
+    for (index, definition) in program.models.iter().enumerate() {
+        let Some(model) = domain.model_at(index) else { continue };
+        declared.models.push(model.clone());
+        let targets = drafts_for(evaluator, definition);
+        declared.drafters.entry(model.path.clone()).or_default().extend(targets);
+    }
+    declared.keys = program.project.map(|it| project(evaluator, it)).unwrap_or_default();
+    declared.gpu_types = gpu_types(&mut evaluator.ledger, declared.keys.gpus.map());
+    declared.lists =
+        program.lists.iter().map(|it| list(evaluator, it, &declared.gpu_types)).collect();
+    declared.suites = program.suites.iter().map(|it| suite(evaluator, it)).collect();
+    declared
+}
+
+fn check_size_of_headers(project: &Project, tests: usize, findings: &mut Findings) {
+    let header = &project.keys.header;
+    if header.get().is_some_and(|text| text.len() * tests > limits::HEADERS_BYTES) {
+        let limit = limits::HEADERS_BYTES >> 20;
+        let message =
+            format!("above {tests} configs, this is past the limit of {limit} MiB in all");
+        findings.error(code::LIMIT_EXCEEDED, header.span(), message).help("shorten the header");
+    }
+}
+
+fn add_test(plan: &mut Plan, test: Test, raised: Vec<Raised>) {
+    let position = Some(plan.tests.len());
+    plan.raised.extend(raised.into_iter().map(|raised| Raised { test: position, ..raised }));
+    plan.has_gaps |= !test.is_whole;
+    plan.tests.push(test);
+}
+
+fn lay_out_clusters(plan: &mut Plan) {
+    let multi_node =
+        plan.tests.par_iter_mut().enumerate().filter(|(_, test)| test.format.has_launcher);
+    let raised = multi_node.flat_map_iter(|(position, test)| {
+        formats::lay_out(test)
+            .0
+            .into_iter()
+            .map(move |finding| Raised { test: Some(position), ..finding.into() })
+    });
+    let raised: Vec<_> = raised.collect();
+    plan.raised.extend(raised);
+}

@@ -1,0 +1,182 @@
+//! One test, from its draft into the plan.
+
+use std::sync::Arc;
+
+use super::built_ins::{check_hiding, roles};
+use super::checks::{check_env, check_marks, check_values, named, relative_path};
+use super::domain::Serving;
+use super::ids::assign_ids;
+use super::keys;
+use super::params::check_params;
+use super::vocabulary::role_of;
+use crate::diagnostic::code;
+use crate::eval::{self, Evaluator, Instance, Ledger};
+use crate::formats;
+use crate::plan::field::{Kind, ModelName};
+use crate::plan::{Allow, Project, Raised, Role, Test, TestOrigin, Worker};
+use crate::source::Span;
+use crate::value::{Map, Node, Value};
+
+/// The test whose statements have just run, and what was found in it.
+pub fn test(
+    evaluator: &mut Evaluator,
+    instance: &Instance,
+    domain: &Serving,
+    project: &Arc<Project>,
+) -> (Test, Vec<Raised>) {
+    let keys = evaluator.finish(&["extra"]);
+    let has_known_keys = check_values(&mut evaluator.ledger, &keys::SUITE, &keys);
+    let mut test = assemble(evaluator, instance, domain, project, keys);
+    test.is_whole &= has_known_keys;
+    check_format(evaluator, &mut test);
+    check_own_keys(&mut evaluator.ledger, &mut test, project);
+    test.derive_gpus();
+
+    // A failed assertion is for the rules to weigh, since the test may allow it.
+    let mut raised: Vec<_> = eval::failed_assertions(evaluator)
+        .into_iter()
+        .map(|failed| Raised { role: failed.role.map(role_of), ..failed.finding.into() })
+        .collect();
+    check_hiding(evaluator, &mut raised);
+    raised.extend(evaluator.ledger.take_findings().into_iter().map(Raised::from));
+    (test, raised)
+}
+
+fn assemble(
+    evaluator: &mut Evaluator,
+    instance: &Instance,
+    domain: &Serving,
+    project: &Arc<Project>,
+    keys: Map,
+) -> Test {
+    let span = instance.name.span;
+    let shared = |key: &str| match keys.get(key) {
+        Some(Node { value: Value::Map(map), .. }) => Some(map.clone()),
+        _ => None,
+    };
+    let workers = roles(evaluator)
+        .map(|role| worker(&mut evaluator.ledger, role, shared(role.name()), span))
+        .collect();
+    let model =
+        keys.get("model").and_then(|node| domain.model_at(ModelName::read(&node.value)?)).cloned();
+    let format = keys
+        .get("format")
+        .map_or(Some(formats::DEFAULT), |node| formats::named(node.value.as_str()?));
+    let is_broken = |key: &str| keys.get(key).is_some_and(|node| node.value.as_map().is_none());
+    let has_broken_map = is_broken("server") || roles(evaluator).any(|role| is_broken(role.name()));
+    let origin = TestOrigin::Spec(project.clone());
+    let allows = evaluator.current().allows.iter().map(|allow| Allow {
+        rule: allow.rule.text.clone(),
+        role: allow.role.map(role_of),
+        span: allow.rule.span,
+    });
+    let mut test = Test {
+        loop_values: evaluator.loop_values(instance),
+        is_whole: !evaluator.current().has_gaps && format.is_some() && !has_broken_map,
+        model,
+        suite: evaluator.current().suite,
+        server: shared("server").unwrap_or_default(),
+        workers,
+        allows: allows.collect(),
+        discarded: discarded_options(evaluator),
+        ..Test::new(instance.name.text.clone(), span, format.unwrap_or(formats::DEFAULT), origin)
+    };
+    test.set_keys(keys);
+    test
+}
+
+/// Sorts what was overwritten or unset: options go to the rules, tcc's own keys are checked here.
+fn discarded_options(evaluator: &mut Evaluator) -> Vec<(Option<Role>, Map)> {
+    let mut options = Vec::new();
+    for (key, node) in evaluator.written().discarded().to_vec() {
+        let role = Role::named(key.as_str());
+        match node.value.as_map() {
+            Some(map) if role.is_some() || key.as_str() == "server" => {
+                options.push((role, map.filtered(|key| key.as_str() != "env")))
+            }
+            _ => drop(check_values(
+                &mut evaluator.ledger,
+                &keys::SUITE,
+                &Map::from_iter([(key, node)]),
+            )),
+        }
+    }
+    options
+}
+
+/// Refuses what the test's format has no place for.
+fn check_format(evaluator: &mut Evaluator, test: &mut Test) {
+    let format = test.format;
+    let extra = evaluator.patch("extra");
+    let several = test.workload.concurrency.node().filter(|node| node.value.as_list().is_some());
+    let misfits = [
+        (
+            extra.as_ref().map(|(_, origin)| origin.span),
+            format.has_launcher,
+            "`extra` is only for multi-node formats",
+            "set `format`, or put the keys in `server { }`",
+        ),
+        (
+            several.map(Node::span),
+            format.has_launcher,
+            "only multi-node formats take a list of concurrencies",
+            "repeat the test with `for`",
+        ),
+        (
+            test.worker(Role::Aggregated).map(|worker| worker.span),
+            format.role_path(Role::Aggregated).is_some(),
+            "this test's format has no aggregated role",
+            "set `format = \"srt-slurm-2\"`, or use `context` and `generation`",
+        ),
+    ];
+    let was_whole = test.is_whole;
+    for (span, fits, message, help) in misfits {
+        if let Some(span) = span.filter(|_| !fits) {
+            test.is_whole = false;
+            if was_whole {
+                evaluator.ledger.error(code::INVALID_SPEC, span, message).help(help);
+            }
+        }
+    }
+    test.extra = extra.map(|(patch, _)| patch).unwrap_or_default();
+}
+
+/// A role's workers, with their `env` set apart from their options.
+fn worker(ledger: &mut Ledger, role: Role, options: Option<Arc<Map>>, span: Span) -> Worker {
+    let is_written = options.is_some();
+    let mut worker =
+        Worker { role, is_written, options: options.unwrap_or_default(), env: None, span };
+    if let Some(env) = worker.options.get("env").cloned() {
+        check_values(ledger, &keys::TEST, &Map::from_iter([("env".into(), env.clone())]));
+        worker.env = if let Value::Map(env) = env.value { Some(env) } else { None };
+        worker.options = Arc::new(worker.options.filtered(|key| key.as_str() != "env"));
+        check_env(ledger, worker.env());
+    }
+    worker
+}
+
+fn check_own_keys(ledger: &mut Ledger, test: &mut Test, project: &Project) {
+    let suite = test.suite.map(|suite| &project.suites[suite]);
+    if test.keys.model.node().is_none() && test.is_whole {
+        ledger
+            .error(code::INVALID_SPEC, test.span, format!("test `{}` has no model", test.name))
+            .help("add `model = NAME`, naming a `model` declaration");
+    }
+    for gpu in test.keys.gpus.items() {
+        named(
+            ledger,
+            Some(gpu),
+            "GPU",
+            |name| project.gpu_types.named(name),
+            project.gpu_types.names(),
+        );
+    }
+    check_env(ledger, test.keys.env.map());
+    check_marks(ledger, test.keys.marks.map(), project.keys.marks_from.get().is_some());
+    check_params(ledger, test, suite);
+    test.file = match test.keys.file.node() {
+        Some(file) => relative_path(ledger, file, &[".yaml", ".yml"]).unwrap_or_default(),
+        None => ["disagg_config_", &test.name, ".yaml"].concat().into(),
+    };
+    assign_ids(ledger, test, suite);
+}

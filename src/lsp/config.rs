@@ -1,0 +1,120 @@
+//! Completion and hover in a YAML config.
+
+use std::ops::Range;
+
+use gen_lsp_types::{CompletionItem, Hover, Position};
+
+use super::markup::Markup;
+use super::offers::{Offers, Quotes};
+use super::options::{self, Place, Root};
+use super::protocol;
+use super::yaml_words::{self, Part, Word};
+use crate::engine::Engine;
+use crate::engine::options::OptionInfo;
+use crate::formats;
+use crate::plan::Format;
+use crate::source::Source;
+
+const QUOTES: [char; 2] = ['"', '\''];
+
+pub fn complete(
+    source: &Source,
+    engine: &Engine,
+    position: Position,
+) -> Option<Vec<CompletionItem>> {
+    let cursor = Cursor::at(source, position)?;
+    let word = &cursor.words[cursor.here];
+    let is_quoted = cursor.text[word.range.clone()].starts_with(QUOTES);
+    let quotes = if is_quoted { Quotes::Never } else { Quotes::IfYamlNeeds };
+    let mut offers = Offers::new(protocol::range(source, cursor.typed.clone()), quotes);
+    for place in cursor.places(word.parent) {
+        if word.part != Part::Value {
+            let variant = place.option(engine).and_then(|map| cursor.variant_of(map));
+            place.offer_keys(&mut offers, engine, variant);
+        }
+        if let Some(option) = place.option(engine).filter(|_| word.part != Part::Key) {
+            options::offer_strings(&mut offers, &option.facts, engine.releases);
+            if word.part == Part::Value && !is_quoted {
+                options::offer_literals(&mut offers, &option.facts);
+            }
+        }
+    }
+    Some(offers.items)
+}
+
+pub fn hover(
+    source: &Source,
+    engine: &Engine,
+    position: Position,
+    markup: Markup,
+) -> Option<Hover> {
+    let cursor = Cursor::at(source, position).filter(|cursor| !cursor.typed.is_empty())?;
+    let word = &cursor.words[cursor.here];
+    let key = if word.part == Part::Key { Some(cursor.here) } else { word.parent };
+    let option = cursor.places(key).iter().find_map(|place| place.option(engine))?;
+    let contents = markup.content(options::describe(option, engine.releases)).into();
+    Some(Hover { contents, range: Some(protocol::range(source, cursor.typed)) })
+}
+
+struct Cursor {
+    format: &'static Format,
+    /// The name that the cursor touches in the buffer.
+    typed: Range<usize>,
+    /// The buffer, with a letter at the cursor if nothing is typed there yet.
+    text: String,
+    words: Vec<Word>,
+    /// The position of the cursor's word.
+    here: usize,
+}
+
+impl Cursor {
+    /// `None` in a comment, and in a file or a block of text that is no config.
+    fn at(source: &Source, position: Position) -> Option<Self> {
+        let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+        let offset = protocol::offset(source, position);
+        let with_text = |text| Source::new(source.path.clone(), String::new(), text);
+        let embedded = formats::embedded_at(&source.text, offset).map(with_text);
+        let source = embedded.as_ref().unwrap_or(source);
+        let (before, after) = source.text.split_at(offset);
+        let (before, after) = (before.trim_end_matches(is_name), after.trim_start_matches(is_name));
+        let typed = before.len()..source.text.len() - after.len();
+        // Without a space after its colon, a value would become a part of the key.
+        if before.ends_with(':') {
+            return None;
+        }
+        // Half a key may be all that makes a file look foreign.
+        let untyped = || with_text([before, after].concat());
+        let format = formats::format_of(source).or_else(|| formats::format_of(&untyped()))?;
+        let text = if typed.is_empty() { format!("{before}x{after}") } else { source.text.clone() };
+        let words = yaml_words::scan(&text);
+        let here = words.iter().position(|word| word.range.contains(&typed.start))?;
+        Some(Self { format, typed, text, words, here })
+    }
+
+    fn unquoted(&self, word: usize) -> &str {
+        self.text[self.words[word].range.clone()].trim_matches(QUOTES)
+    }
+
+    /// Where a key leads, or without one the top level: into any role, then into the sections.
+    fn places(&self, key: Option<usize>) -> Vec<Place<'_>> {
+        let upward = std::iter::successors(key, |&key| self.words[key].parent);
+        // What a merge key holds belongs to the map around it.
+        let mut path: Vec<_> =
+            upward.map(|it| self.unquoted(it)).filter(|&it| it != "<<").collect();
+        path.reverse();
+        let Some(path) = formats::path_in_test(&self.text, &path) else { return Vec::new() };
+        let in_roles = self.format.roles.iter().filter_map(|(_, section)| {
+            let section: Vec<_> = section.split_terminator('.').collect();
+            Some(Root::RoleInFile(self.format).at(path.strip_prefix(&section[..])?))
+        });
+        in_roles.chain([Root::Sections(self.format).at(path)]).collect()
+    }
+
+    /// The `decoding_type` or `algorithm` that the cursor's map states, before or after it.
+    fn variant_of<'e>(&self, map: &'e OptionInfo) -> Option<&'e str> {
+        let under = |key| (0..self.words.len()).filter(move |&it| self.words[it].parent == key);
+        let selector = map.facts.variant_by.as_ref()?;
+        let key = under(self.words[self.here].parent).find(|&it| self.unquoted(it) == selector)?;
+        map.variant_named(self.unquoted(under(Some(key)).next()?))
+    }
+}

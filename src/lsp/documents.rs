@@ -1,0 +1,162 @@
+//! The editor's open buffers.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use gen_lsp_types::{Location, Range, TextEdit, Uri, WorkspaceEdit};
+use serde::Deserialize;
+
+use super::protocol;
+use crate::formats::hand_written;
+use crate::source::{Source, Sources, Span};
+use crate::workspace::{self, Overlay, paths};
+
+/// The params of a notification that opens, changes or closes a buffer. The protocol's own type for
+/// a change would take one with a malformed range for the whole text.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Update {
+    text_document: Item,
+    #[serde(default)]
+    content_changes: Vec<Change>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Item {
+    uri: Uri,
+    language_id: Option<String>,
+    version: Option<i32>,
+    text: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Change {
+    /// `None` for the whole text.
+    range: Option<Range>,
+    text: String,
+}
+
+/// The language ID of specs.
+pub const LANGUAGE: &str = "tcc";
+
+/// What a buffer is loaded with. Only that group publishes its findings.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Home {
+    /// A hand-written file that no project claims. It sorts first, so that it clears the findings
+    /// of a file that has been closed before a project publishes its own.
+    Alone(PathBuf),
+    /// The folder of a project's specs.
+    Project(PathBuf),
+}
+
+pub struct Document {
+    /// As the editor spells it.
+    uri: Uri,
+    pub version: Option<i32>,
+    pub source: Source,
+    /// `None` for a file that is never checked.
+    pub home: Option<Home>,
+}
+
+impl Document {
+    /// Whether its name allows it to be a config, a list or waivers.
+    pub fn is_hand_written(&self) -> bool {
+        hand_written::is_candidate(&self.source.path.to_string_lossy())
+    }
+}
+
+#[derive(Default)]
+pub struct Documents {
+    by_path: BTreeMap<PathBuf, Document>,
+    files: Overlay,
+}
+
+impl Documents {
+    pub fn open(&mut self, update: Update) -> Option<&Document> {
+        let Item { uri, language_id, version, text } = update.text_document;
+        // Only its language tells an unsaved spec from, say, an old revision of some YAML.
+        if protocol::file_of(&uri).is_none() && language_id.is_some_and(|id| id != LANGUAGE) {
+            return None;
+        }
+        let path = protocol::path_of(&uri);
+        let source = source(&path, text?);
+        let home = if paths::has_extension(&path, &["tcc"]) {
+            Some(Home::Project(workspace::project_of(&path)))
+        } else {
+            hand_written::is_candidate(&path.to_string_lossy()).then(|| Home::Alone(path.clone()))
+        };
+        self.files.0.insert(path.clone(), source.text.clone());
+        let document = Document { uri, version, source, home };
+        Some(self.by_path.entry(path).insert_entry(document).into_mut())
+    }
+
+    pub fn change(&mut self, update: Update) -> Option<&Document> {
+        let path = protocol::path_of(&update.text_document.uri);
+        let document = self.by_path.get_mut(&path)?;
+        for change in update.content_changes {
+            let mut text = document.source.text.clone();
+            let offsets = change.range.map(|range| protocol::offsets(&document.source, range));
+            text.replace_range(offsets.unwrap_or(0..text.len()), &change.text);
+            document.source = source(&path, text);
+        }
+        document.version = update.text_document.version;
+        self.files.0.insert(path, document.source.text.clone());
+        Some(document)
+    }
+
+    pub fn close(&mut self, update: &Update) {
+        let path = protocol::path_of(&update.text_document.uri);
+        self.by_path.remove(&path);
+        self.files.0.remove(&path);
+    }
+
+    pub fn get(&self, path: &Path) -> Option<&Document> {
+        self.by_path.get(path)
+    }
+
+    pub fn at(&self, home: &Home) -> impl Iterator<Item = &Document> {
+        self.by_path.values().filter(move |document| document.home.as_ref() == Some(home))
+    }
+
+    pub fn hand_written(&self) -> impl Iterator<Item = &Document> {
+        self.by_path.values().filter(|document| document.is_hand_written())
+    }
+
+    pub fn rehome(&mut self, path: &Path, home: Home) {
+        if let Some(document) = self.by_path.get_mut(path) {
+            document.home = Some(home);
+        }
+    }
+
+    /// The disk as the editor sees it.
+    pub fn files(&self) -> &Overlay {
+        &self.files
+    }
+
+    pub fn uri(&self, path: &Path) -> Uri {
+        self.get(path).map_or_else(|| protocol::uri_of(path), |document| document.uri.clone())
+    }
+
+    pub fn location(&self, sources: &Sources, span: Span) -> Location {
+        let source = &sources[span.file];
+        Location { uri: self.uri(&source.path), range: protocol::range(source, span.range()) }
+    }
+
+    pub fn edit(
+        &self,
+        sources: &Sources,
+        edits: impl IntoIterator<Item = (Span, String)>,
+    ) -> WorkspaceEdit {
+        let mut changes: HashMap<_, Vec<_>> = HashMap::new();
+        for (span, new_text) in edits {
+            let Location { uri, range } = self.location(sources, span);
+            changes.entry(uri).or_default().push(TextEdit { range, new_text });
+        }
+        WorkspaceEdit { changes: Some(changes), ..Default::default() }
+    }
+}
+
+fn source(path: &Path, text: String) -> Source {
+    Source::new(path.to_owned(), paths::shown(path), text)
+}

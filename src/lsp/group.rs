@@ -1,0 +1,126 @@
+//! Files that are loaded together, and the findings that they answer for.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+use std::path::{Path, PathBuf};
+
+use gen_lsp_types::{LspNotificationMethod as Method, PublishDiagnosticsParams};
+use lsp_server::{Message, Notification};
+
+use super::capabilities::Client;
+use super::diagnostics::Reporter;
+use super::documents::{Documents, Home};
+use crate::source::Sources;
+use crate::workspace::{self, Checkout, Inputs, Loader, Overrides};
+
+/// A project of this many tests loads faster than anyone notices, so it is never left stale.
+const SMALL_PROJECT: usize = 100;
+
+/// What a request's view of its group must agree with.
+#[derive(Clone, Copy)]
+pub enum Freshness {
+    /// A large project may be a few keys behind.
+    Recent,
+    /// All that the editor has told. Enough for places in the request's own buffer.
+    Buffers,
+    /// The disk too, for places in other files: an editor may tell of a change late, or never.
+    Disk,
+}
+
+#[derive(Default)]
+pub struct Group {
+    loader: Loader,
+    pub loaded: Option<Checkout>,
+    pub is_stale: bool,
+    pub is_unpublished: bool,
+    /// False for a project that is loaded only to learn which files are its own.
+    has_been_open: bool,
+    /// The hand-written files that the last load was given.
+    given: BTreeSet<PathBuf>,
+    /// The files whose findings the editor is showing.
+    published: BTreeSet<PathBuf>,
+}
+
+impl Group {
+    pub fn invalidate(&mut self) {
+        (self.is_stale, self.is_unpublished) = (true, true);
+    }
+
+    fn is_small(&self) -> bool {
+        self.loaded.as_ref().is_none_or(|loaded| loaded.plan.tests.len() <= SMALL_PROJECT)
+    }
+
+    pub fn reads(&self, path: &Path) -> bool {
+        let mut sources = self.loaded.iter().flat_map(|loaded| loaded.sources.iter());
+        sources.any(|(_, source)| source.path == path)
+    }
+
+    /// Whether the file is among the lists of this group's project, or is its waivers.
+    pub fn claims(&self, path: &Path) -> bool {
+        let mut projects = self.loaded.iter().flat_map(|loaded| &loaded.projects);
+        projects.any(|it| path == it.waives_file || path.starts_with(&it.output_paths.lists))
+    }
+
+    /// Returns whether any text differs from the last load's.
+    pub fn load(&mut self, home: &Home, documents: &Documents) -> bool {
+        // Taken first, so that not even a panic leaves old texts to answer from.
+        let old = self.loaded.take();
+        self.is_stale = false;
+        let inputs = inputs(home, documents);
+        self.given = inputs.files.iter().map(|input| input.path.clone()).collect();
+        let overrides = Overrides { skips_outputs: true, ..Overrides::default() };
+        self.loaded = self.loader.load(documents.files(), &inputs, &overrides).ok();
+        let both = old.as_ref().zip(self.loaded.as_ref());
+        let is_same = both.is_some_and(|(old, new)| have_same_texts(&old.sources, &new.sources));
+        // Freeing a large project takes milliseconds, for which the editor need not wait.
+        std::thread::spawn(move || drop(old));
+        !is_same
+    }
+
+    pub fn falls_short_of(&self, freshness: Freshness) -> bool {
+        match freshness {
+            Freshness::Recent => self.is_stale && self.is_small(),
+            Freshness::Buffers => self.is_stale,
+            Freshness::Disk => true,
+        }
+    }
+
+    /// The findings of every file that is open here, or has or had any and is not open elsewhere.
+    pub fn publish(&mut self, home: &Home, documents: &Documents, client: Client) -> Vec<Message> {
+        self.has_been_open |= documents.at(home).next().is_some();
+        let loaded = self.loaded.as_ref().filter(|_| self.has_been_open);
+        let mut by_file = loaded.map_or_else(BTreeMap::new, |loaded| {
+            Reporter { sources: &loaded.sources, documents, client }.by_file(&loaded.findings)
+        });
+        let home_of = |path: &Path| documents.get(path)?.home.as_ref();
+        // A list that is read only for the sake of its waivers keeps its findings until it is opened.
+        by_file.retain(|path, _| home_of(path).map_or(!self.given.contains(path), |it| it == home));
+        let shown = mem::replace(&mut self.published, by_file.keys().cloned().collect());
+        let shown = shown.into_iter().filter(|path| home_of(path).is_none_or(|it| it == home));
+        for path in shown.chain(documents.at(home).map(|it| it.source.path.clone())) {
+            by_file.entry(path).or_default();
+        }
+        let messages = by_file.into_iter().map(|(path, diagnostics)| {
+            let version = documents.get(&path).and_then(|document| document.version);
+            let params =
+                PublishDiagnosticsParams { uri: documents.uri(&path), version, diagnostics };
+            Notification::new(Method::TextDocumentPublishDiagnostics.into(), params).into()
+        });
+        messages.collect()
+    }
+}
+
+fn inputs(home: &Home, documents: &Documents) -> Inputs {
+    let by_hand = documents.at(home).filter(|document| document.is_hand_written());
+    let files = by_hand.flat_map(|document| workspace::with_its_lists(&document.source)).collect();
+    match home {
+        Home::Alone(_) => Inputs { files, ..Inputs::default() },
+        Home::Project(specs) => Inputs { files, ..Inputs::project(specs) },
+    }
+}
+
+fn have_same_texts(old: &Sources, new: &Sources) -> bool {
+    let [old, new] =
+        [old, new].map(|sources| sources.iter().map(|(_, source)| (&source.path, &source.text)));
+    old.eq(new)
+}

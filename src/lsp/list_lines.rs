@@ -1,0 +1,38 @@
+//! From a line of a list or of the waivers to the test that it names.
+
+use gen_lsp_types::{Location, Position, Range};
+
+use super::open::Loaded;
+use super::protocol;
+use crate::plan::python::{Case, Launch};
+use crate::workspace::Files;
+
+/// The test's block if a spec has it, its case or function in the Python, and its configs.
+pub fn definitions(loaded: &Loaded, position: Position) -> Option<Vec<Location>> {
+    let (Loaded { source, checkout, documents, .. }, file) = (loaded, loaded.file()?);
+    let (plan, line) = (&checkout.plan, source.line_of(protocol::offset(source, position)));
+    let built = plan.list_files.iter().flat_map(|list| &list.built).map(|it| (&*it.name, it.span));
+    let mut lines = plan.lines().map(|it| (it.name, it.span)).chain(built);
+    let (id, _) =
+        lines.find(|(_, span)| span.file == file && source.line_of(span.start()) == line)?;
+
+    let mut of_specs = plan.tests.iter().filter(|test| !test.is_hand_written());
+    let test = of_specs.find(|test| test.node_ids.iter().any(|it| it.text == id));
+    let folder = plan.python.folder_for(test.map_or(file, |test| test.span.file));
+    let found = folder.map(|folder| folder.look_up(id));
+    let function = found.as_ref().and_then(|found| Some(found.function()?.span));
+    let case = found.and_then(|found| found.case());
+    // The cases of a suite are written in the generated module, where nobody wants to land.
+    let in_python = case.as_ref().map(Case::span).filter(|_| test.is_none()).or(function);
+    let places = test.map(|test| test.span).into_iter().chain(in_python);
+
+    let configs = match (test, case.as_ref().and_then(Case::launch)) {
+        (Some(test), _) => vec![checkout.config_path(test)],
+        (None, Some(Launch { configs, .. })) => configs.clone(),
+        (None, None) => Vec::new(),
+    };
+    let configs = configs.iter().filter(|path| documents.files().has(path));
+    let configs =
+        configs.map(|path| Location { uri: documents.uri(path), range: Range::default() });
+    Some(places.map(|span| documents.location(&checkout.sources, span)).chain(configs).collect())
+}

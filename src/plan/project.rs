@@ -1,0 +1,101 @@
+//! What a folder of specs declares besides its tests.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use strum::{EnumString, IntoStaticStr, VariantArray};
+
+use super::keys::{ModelKeys, ProjectKeys};
+use super::lists::List;
+use crate::engine::Releases;
+use crate::engine::hardware::GpuTypes;
+use crate::engine::support::Quant;
+use crate::source::Span;
+use crate::value::{Node, Text, Value};
+
+#[derive(Debug, Default)]
+pub struct Project {
+    pub keys: ProjectKeys,
+    /// As its `release`, or the command line, says.
+    pub releases: Releases,
+    pub gpu_types: GpuTypes,
+    pub models: Vec<Arc<Model>>,
+    pub suites: Vec<Suite>,
+    pub lists: Vec<List>,
+    /// For the path of each draft model, its `drafts_for`.
+    pub drafters: FxHashMap<Text, Vec<Node>>,
+    /// Profiles and models that nothing names.
+    pub unused: Vec<(&'static str, Text, Span)>,
+}
+
+#[derive(Debug)]
+pub struct Model {
+    pub name: Text,
+    pub path: Text,
+    /// As written, and as read from `hf_config`.
+    pub facts: ModelKeys,
+    /// The format of its weights: none if unknown, several if a file states only a precision.
+    pub quants: Vec<&'static Quant>,
+}
+
+impl Model {
+    /// Whether it is a mixture of experts, if that is known.
+    pub fn is_moe(&self) -> Option<bool> {
+        self.facts.experts.get().map(|experts| experts > 0)
+    }
+
+    pub fn is_mla(&self) -> Option<bool> {
+        self.facts.attention.get().map(|attention| attention == "mla")
+    }
+}
+
+/// One parametrized pytest function, or a function for each test.
+#[derive(Debug)]
+pub struct Suite {
+    pub name: Text,
+    /// Empty after an error, and if each test has its own.
+    pub function: Text,
+    pub has_function_per_test: bool,
+    pub function_span: Span,
+    pub arguments: Vec<Text>,
+    pub params: Vec<Param>,
+}
+
+#[derive(Debug)]
+pub struct Param {
+    pub name: Text,
+    pub span: Span,
+    /// Unknown for a default that is null or depends on the test.
+    pub kind: Option<ParamKind>,
+    /// Declared by its type, without a default.
+    pub is_required: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum ParamKind {
+    Int,
+    Float,
+    String,
+    Bool,
+}
+
+impl ParamKind {
+    pub fn of(value: &Value) -> Option<Self> {
+        match value {
+            Value::Int(_) => Some(Self::Int),
+            Value::Float(_) => Some(Self::Float),
+            Value::Str(_) => Some(Self::String),
+            Value::Bool(_) => Some(Self::Bool),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> + Clone {
+        Self::VARIANTS.iter().map(|kind| kind.name())
+    }
+}

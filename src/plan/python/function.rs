@@ -1,0 +1,151 @@
+//! A pytest function and its cases.
+//!
+//! The cases are the product of the function's axes. They are numbered and never written out, so a
+//! function costs what its source does, however many it has.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::launch::Launch;
+use crate::plan::mark::{Mark, Marks};
+use crate::source::Span;
+use crate::value::{Map, Text};
+
+#[derive(Debug, Default)]
+pub struct Function {
+    /// Its node ID without brackets.
+    pub name: Text,
+    /// Its name after `def`.
+    pub span: Span,
+    /// In the order of their parts of an ID. `None` if only pytest can tell.
+    pub axes: Option<Vec<Axis>>,
+    /// Its decorators, the nearest first. They win over those of a case.
+    pub own_marks: Marks,
+    /// Those of its classes and its module, which lose to those of a case.
+    pub outer_marks: Marks,
+    /// What each case starts, by its number. Empty if the module has nothing to do with configs.
+    pub launches: Vec<Launch>,
+}
+
+/// One `parametrize`, or one parametrized fixture.
+#[derive(Debug, Default)]
+pub struct Axis {
+    /// By their parts of an ID. There is at least one.
+    pub choices: IndexMap<Text, Choice, FxBuildHasher>,
+    /// The call of `parametrize` or `fixture`.
+    pub span: Span,
+}
+
+#[derive(Debug, Default)]
+pub struct Choice {
+    /// The call of `pytest.param` or of the value's class; failing those, that of its axis.
+    pub span: Span,
+    pub marks: Marks,
+    /// The values by their arguments' names, an object as a map of its fields. They are kept only
+    /// where [`Function::launches`] are.
+    pub arguments: Map,
+}
+
+/// What pytest runs under one node ID.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub function: Arc<Function>,
+    number: usize,
+}
+
+impl Function {
+    fn known_axes(&self) -> &[Axis] {
+        self.axes.as_deref().unwrap_or_default()
+    }
+
+    /// In pytest's order. None if they are not known.
+    pub fn cases(self: &Arc<Self>) -> impl ExactSizeIterator<Item = Case> + Clone {
+        let count = self.axes.as_ref().map_or(0, |axes| axes.iter().map(Axis::len).product());
+        (0..count).map(|number| Case { function: self.clone(), number })
+    }
+
+    /// The case of a whole node ID.
+    pub fn case(self: &Arc<Self>, id: &str) -> Option<Case> {
+        let brackets = id.strip_prefix(&*self.name)?;
+        let number = match self.axes.as_deref()? {
+            [] => brackets.is_empty().then_some(0)?,
+            axes => number_of(brackets.strip_prefix('[')?.strip_suffix(']')?, axes)?,
+        };
+        Some(Case { function: self.clone(), number })
+    }
+
+    /// Those of the function, of what is around it, and of all its cases.
+    pub fn written_marks(&self) -> impl Iterator<Item = &Mark> {
+        let of_cases = self.known_axes().iter().flat_map(|axis| axis.choices.values());
+        let all =
+            [&self.own_marks, &self.outer_marks].into_iter().chain(of_cases.map(|it| &it.marks));
+        all.flat_map(|marks| &marks.known)
+    }
+
+    /// The marks of a case that brings these of its own, the closest first.
+    pub fn marks_around<'a>(&'a self, of_case: impl IntoIterator<Item = &'a Marks>) -> Marks {
+        std::iter::once(&self.own_marks).chain(of_case).chain([&self.outer_marks]).collect()
+    }
+}
+
+/// A part may hold dashes itself, so every way to cut `parts` is followed.
+fn number_of(parts: &str, axes: &[Axis]) -> Option<usize> {
+    let mut ways = vec![(0, 0)];
+    for axis in axes {
+        let next = |&(start, number): &(usize, usize)| {
+            let rest = parts.get(start..)?;
+            let ends = rest.match_indices('-').map(|(at, _)| at).chain([rest.len()]);
+            Some(ends.filter_map(move |end| {
+                let choice = axis.choices.get_index_of(&rest[..end])?;
+                Some((start + end + 1, number * axis.len() + choice))
+            }))
+        };
+        ways = ways.iter().filter_map(next).flatten().collect();
+        ways.sort_unstable();
+        ways.dedup_by_key(|&mut (start, _)| start);
+    }
+    ways.last().filter(|&&(start, _)| start > parts.len()).map(|&(_, number)| number)
+}
+
+impl Axis {
+    fn len(&self) -> usize {
+        self.choices.len()
+    }
+}
+
+impl Case {
+    /// Its choice on each axis, with that one's part of the ID.
+    pub fn choices(&self) -> impl Iterator<Item = (&Text, &Choice)> + Clone {
+        let axes = self.function.known_axes();
+        let mut later: usize = axes.iter().map(Axis::len).product();
+        axes.iter().filter_map(move |axis| {
+            later /= axis.len();
+            axis.choices.get_index(self.number / later % axis.len())
+        })
+    }
+
+    pub fn id(&self) -> Text {
+        let parts: Vec<&str> = self.choices().map(|(part, _)| part.as_str()).collect();
+        match parts.is_empty() {
+            true => self.function.name.clone(),
+            false => format!("{}[{}]", self.function.name, parts.join("-")).into(),
+        }
+    }
+
+    /// Where it is told from its function's other cases; if it has no such place, the function's.
+    pub fn span(&self) -> Span {
+        let with_axes = self.function.known_axes().iter().zip(self.choices());
+        let own = with_axes.filter(|(axis, (_, choice))| choice.span != axis.span);
+        own.max_by_key(|(axis, _)| axis.len()).map_or(self.function.span, |(_, (_, it))| it.span)
+    }
+
+    pub fn marks(&self) -> Marks {
+        self.function.marks_around(self.choices().map(|(_, choice)| &choice.marks))
+    }
+
+    pub fn launch(&self) -> Option<&Launch> {
+        self.function.launches.get(self.number)
+    }
+}

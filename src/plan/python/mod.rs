@@ -1,0 +1,208 @@
+//! What the Python source says of the tests, as far as that can be worked out without running it.
+
+mod function;
+mod launch;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub use self::function::{Axis, Case, Choice, Function};
+pub use self::launch::{ConfigEntry, Launch, Location};
+use super::mark::{Mark, Marks};
+use super::node_id::{self, function_of};
+use crate::source::{FileId, Span};
+use crate::value::Text;
+
+/// The folders of tests that a run has looked into.
+#[derive(Debug, Default)]
+pub struct Python {
+    pub folders: Vec<TestsFolder>,
+    /// For a list, the waivers or a spec, the position of the folder whose tests it names.
+    pub named_from: FxHashMap<FileId, usize>,
+}
+
+/// A folder such as `defs`, from which node IDs count.
+#[derive(Debug)]
+pub struct TestsFolder {
+    pub path: PathBuf,
+    /// The files that were looked for, by the path that node IDs have.
+    pub files: BTreeMap<Text, TestFile>,
+}
+
+#[derive(Debug)]
+pub enum TestFile {
+    Read(Module),
+    /// It is there, but beyond reading. A finding says why.
+    Unreadable,
+    Absent(Absence),
+}
+
+#[derive(Debug)]
+pub struct Absence {
+    /// Whether its folder is there. A sparse checkout hides whole folders.
+    pub has_folder: bool,
+    /// The file that was probably meant.
+    pub near: Option<Text>,
+}
+
+/// Why a module was read, which says whose its faults are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Interest {
+    /// Only for what it tells about other files.
+    #[default]
+    Context,
+    /// A list that is checked names it.
+    Listed,
+    /// It is among the paths.
+    Given,
+}
+
+#[derive(Debug, Default)]
+pub struct Module {
+    pub file: FileId,
+    pub interest: Interest,
+    /// By their names in the file, such as `TestFoo::test_bar`.
+    pub functions: BTreeMap<Text, Arc<Function>>,
+    /// The starts of names under which there may be more: `TestFoo::`, or the empty one for all.
+    pub open_scopes: Vec<Text>,
+    pub config_map: Vec<ConfigEntry>,
+    pub unbound: Vec<Unbound>,
+}
+
+/// A mark, a decorator or a constant that a module uses while it is imported, and that is not there.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Unbound {
+    pub name: Text,
+    pub span: Span,
+    /// The module that it is imported from, which lacks it.
+    pub module: Option<Text>,
+}
+
+/// What the source says of a node ID.
+pub enum Lookup<'a> {
+    Found(Case),
+    /// The function is there, and only pytest can tell its IDs.
+    Unresolved(&'a Arc<Function>),
+    NoFile(&'a Absence),
+    NoFunction(&'a Module),
+    NoCase(&'a Arc<Function>),
+    Unknown,
+}
+
+/// One node ID of a test, in the Python.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub id: Text,
+    pub function: Arc<Function>,
+    pub case: Option<Case>,
+    /// Whether the function takes the case, with its marks, from the generated module.
+    pub is_generated: bool,
+    /// Whether the function may get the variables of a spec's `env`.
+    pub takes_environment: bool,
+}
+
+impl Python {
+    pub fn folder_for(&self, file: FileId) -> Option<&TestsFolder> {
+        Some(&self.folders[*self.named_from.get(&file)?])
+    }
+
+    pub fn modules(&self) -> impl Iterator<Item = &Module> + Clone {
+        self.folders.iter().flat_map(TestsFolder::modules)
+    }
+
+    /// Those whose own faults are reported.
+    pub fn checked_modules(&self) -> impl Iterator<Item = &Module> {
+        self.modules().filter(|module| module.interest > Interest::Context)
+    }
+
+    /// What a line of `list` names, if that list is checked or the module that it names was given.
+    pub fn judged(&self, id: &str, list: FileId, is_checked: bool) -> Option<Lookup<'_>> {
+        let folder = self.folder_for(list)?;
+        let is_given = || folder.module_of(id).is_some_and(|it| it.interest == Interest::Given);
+        (is_checked || is_given()).then(|| folder.look_up(id))
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = &Arc<Function>> + Clone {
+        self.modules().flat_map(|module| module.functions.values())
+    }
+}
+
+impl TestsFolder {
+    pub fn modules(&self) -> impl Iterator<Item = &Module> + Clone {
+        self.files.values().filter_map(TestFile::module)
+    }
+
+    /// The module that a node ID names, if it was read.
+    pub fn module_of(&self, id: &str) -> Option<&Module> {
+        self.files.get(node_id::module_of(id)?)?.module()
+    }
+
+    pub fn look_up(&self, id: &str) -> Lookup<'_> {
+        let Some(path) = node_id::module_of(id) else { return Lookup::Unknown };
+        let module = match self.files.get(path) {
+            Some(TestFile::Read(module)) => module,
+            Some(TestFile::Absent(absence)) => return Lookup::NoFile(absence),
+            Some(TestFile::Unreadable) | None => return Lookup::Unknown,
+        };
+        let name = &function_of(id)[path.len() + "::".len()..];
+        match module.functions.get(name) {
+            Some(function) if function.axes.is_none() => Lookup::Unresolved(function),
+            Some(function) => function.case(id).map_or(Lookup::NoCase(function), Lookup::Found),
+            None if module.open_scopes.iter().any(|it| name.starts_with(&**it)) => Lookup::Unknown,
+            None => Lookup::NoFunction(module),
+        }
+    }
+}
+
+impl TestFile {
+    pub fn module(&self) -> Option<&Module> {
+        match self {
+            Self::Read(module) => Some(module),
+            Self::Unreadable | Self::Absent(_) => None,
+        }
+    }
+}
+
+impl Lookup<'_> {
+    pub fn function(&self) -> Option<&Arc<Function>> {
+        match self {
+            Self::Found(case) => Some(&case.function),
+            Self::Unresolved(function) | Self::NoCase(function) => Some(function),
+            Self::NoFile(_) | Self::NoFunction(_) | Self::Unknown => None,
+        }
+    }
+
+    /// Of a function whose cases are unknown, its own marks, which hold for each of them.
+    pub fn marks(&self) -> Option<Marks> {
+        match self {
+            Self::Found(case) => Some(case.marks()),
+            Self::Unresolved(function) => Some(function.own_marks.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn case(self) -> Option<Case> {
+        match self {
+            Self::Found(case) => Some(case),
+            _ => None,
+        }
+    }
+}
+
+impl Binding {
+    /// Of its `marks`, that of the function or the case, which wins over the `TIMEOUT` of a line.
+    pub fn winning_timeout<'m>(&self, marks: &'m Marks) -> Option<&'m Mark> {
+        let outer = &self.function.outer_marks.known;
+        marks.closest(Mark::TIMEOUT).filter(|mark| outer.iter().all(|it| it.span != mark.span))
+    }
+}
+
+impl From<Case> for Binding {
+    fn from(case: Case) -> Self {
+        let (id, function) = (case.id(), case.function.clone());
+        Self { id, function, case: Some(case), is_generated: false, takes_environment: false }
+    }
+}

@@ -1,0 +1,200 @@
+//! Looking things up: names, attributes and subscripts.
+
+use ruff_python_ast::{self as ast, Expr};
+
+use super::forget::REFLECTION;
+use super::interpreter::{Interpreter, Outcome, Stop, span_of};
+use super::operators;
+use super::value::{Arguments, Class, Dict, Instance, Kind, Role, Root, Scope, Value};
+use crate::engine::hardware::NamedMark;
+use crate::plan::python::Unbound;
+use crate::source::Span;
+
+impl<'a> Interpreter<'a> {
+    pub fn name(&mut self, name: &'a str, span: Span, scope: &'a Scope<'a>) -> Outcome<'a> {
+        let is_harness_mark = || NamedMark::named(name).is_some();
+        if let Some(Value::Import(import)) = scope.outwards().find_map(|scope| scope.get(name))
+            && self.lacks_mark(import)?
+        {
+            self.note_unbound(name, span, Some(import.module));
+        }
+        // No built-in has such a name.
+        let is_constant =
+            || !name.contains(char::is_lowercase) && name.contains(char::is_uppercase);
+        match self.bound(name, scope)? {
+            // One of the harness's marks, or any from another file, is shown where it is used.
+            Some(Value::Mark(mark))
+                if mark.span.file != span.file || NamedMark::named(mark.name).is_some() =>
+            {
+                Ok(self.mark(mark.name, mark.arguments.clone(), span))
+            }
+            Some(value) => Ok(value),
+            None if name.starts_with("skip_") || is_constant() => {
+                self.note_unbound(name, span, None);
+                Ok(is_harness_mark().then(|| self.mark(name, Arguments::default(), span)).into())
+            }
+            None if name == "__file__" => {
+                let path = self.keep(&scope.module.source.path.to_string_lossy())?;
+                Ok(Value::Path(Root::Disk, path, span))
+            }
+            None if name == "__name__" => Ok(Value::Path(Root::Unknown, "_", span)),
+            None => {
+                let is_reflective = self.trace.is_none() && REFLECTION.contains(&name);
+                scope.module.is_open.update(|is_open| is_open || is_reflective);
+                self.external("builtins", name)
+            }
+        }
+    }
+
+    /// What a name stands for; `None` if surely nothing in the file binds it.
+    pub fn bound(
+        &mut self,
+        name: &'a str,
+        scope: &'a Scope<'a>,
+    ) -> Result<Option<Value<'a>>, Stop> {
+        match scope.outwards().find_map(|scope| scope.get(name)) {
+            Some(value) => self.resolve(value).map(Some),
+            None => self.starred(name, scope.module),
+        }
+    }
+
+    fn external(&mut self, owner: &str, name: &str) -> Outcome<'a> {
+        self.keep(&[owner, ".", name].concat()).map(Value::External)
+    }
+
+    pub fn attribute(&mut self, owner: Value<'a>, name: &'a str, span: Span) -> Outcome<'a> {
+        if let Some(trace) = &mut self.trace {
+            trace.note_attribute(name);
+        }
+        Ok(match (owner, name) {
+            (_, "__name__") => owner.name().map(|name| Value::Str(name, span)).into(),
+            // Under `pytest.mark`, the name of one of the harness's marks is a label and no more.
+            (Value::External("pytest.mark"), _) if NamedMark::named(name).is_some() => {
+                let label = self.keep(&format!("pytest.mark.{name}"))?;
+                self.mark(label, Arguments::default(), span)
+            }
+            (Value::External("pytest.mark"), _) => self.mark(name, Arguments::default(), span),
+            (Value::External(path), _) => self.external(path, name)?,
+            (Value::Module(module), _) => match self.member(module, name)? {
+                Some(Value::Mark(mark)) => self.mark(mark.name, mark.arguments.clone(), span),
+                other => other.into(),
+            },
+            (Value::Instance(instance), _) => self.field(instance, name, span)?,
+            (Value::Class(class), _) => self.inherited(class, name, None, span)?,
+            (Value::Param(param), "values") => self.tuple(param.values.clone())?,
+            (Value::Param(param), "marks") => param.marks,
+            (Value::Param(param), "id") => param.id,
+            (Value::Path(..), "parent") => self.folder_of(owner, span)?,
+            (Value::Path(..) | Value::Str(..) | Value::Sequence(_) | Value::Dict(_), _) => {
+                self.partial(Value::Method(name), Arguments::of([owner]))
+            }
+            _ => Value::Unknown,
+        })
+    }
+
+    fn field(&mut self, instance: &'a Instance<'a>, name: &'a str, span: Span) -> Outcome<'a> {
+        match (instance.field(name), instance.class) {
+            (Some(value), _) => Ok(value),
+            (None, Some(class)) if !instance.is_forgotten.get() => {
+                self.inherited(class, name, Some(instance), span)
+            }
+            _ => Ok(Value::Unknown),
+        }
+    }
+
+    fn inherited(
+        &mut self,
+        class: &'a Class<'a>,
+        name: &str,
+        instance: Option<&'a Instance<'a>>,
+        span: Span,
+    ) -> Outcome<'a> {
+        let found = class.find(name).filter(|_| self.trace.is_some() || class.is_known());
+        let Some(value @ Value::Function(function)) = found else {
+            return self.resolve(found.into());
+        };
+        match (function.role.get(), instance.map(Value::Instance)) {
+            (Role::OfClass, _) => Ok(self.partial(value, Arguments::of([Value::Class(class)]))),
+            (Role::Method, Some(own)) => Ok(self.partial(value, Arguments::of([own]))),
+            (Role::Property, Some(own)) => self.call(value, Arguments::of([own]), span),
+            (Role::Property, None) => Ok(Value::Unknown),
+            (Role::Static, _) | (Role::Method, None) => Ok(value),
+        }
+    }
+
+    /// A dict's value: `Some(None)` if it surely has none.
+    pub fn entry(&mut self, dict: &'a Dict<'a>, key: Value<'a>) -> Option<Option<Value<'a>>> {
+        // A module that hands its config map to unknown code is not taken to change it.
+        let is_followed = dict.is_config_map.get() && self.trace.is_some();
+        let wanted = operators::key(key).filter(|_| is_followed || !dict.is_forgotten.get())?;
+        let found = dict.entries.borrow().get(&wanted).map(|&(_, value)| value);
+        if found.is_none() && dict.is_forgotten.get() {
+            return None;
+        }
+        if let Some(trace) = self.trace.as_mut().filter(|_| is_followed) {
+            trace.note_lookup(key, found);
+        }
+        Some(found)
+    }
+
+    pub fn subscript(
+        &mut self,
+        access: &'a ast::ExprSubscript,
+        scope: &'a Scope<'a>,
+    ) -> Outcome<'a> {
+        let (whole, span) = (self.evaluate(&access.value, scope)?, span_of(access, scope));
+        if let Expr::Slice(slice) = &*access.slice {
+            return self.slice(whole, slice, span, scope);
+        }
+        let index = self.evaluate(&access.slice, scope)?;
+        let at = |items: &[Value<'a>]| {
+            let index = index.as_int()?;
+            let position = if index < 0 { index.checked_add(items.len() as i64)? } else { index };
+            items.get(usize::try_from(position).ok()?).copied()
+        };
+        Ok(match whole {
+            Value::Dict(dict) => match self.entry(dict, index) {
+                Some(found) => found.ok_or(Stop::Raised)?,
+                None => Value::Unknown,
+            },
+            Value::Sequence(it) => it.known_items().and_then(|items| at(&items)).into(),
+            Value::Str(..) | Value::Instance(_) => self.items(whole)?.and_then(|it| at(&it)).into(),
+            _ => Value::Unknown,
+        })
+    }
+
+    fn slice(
+        &mut self,
+        whole: Value<'a>,
+        slice: &'a ast::ExprSlice,
+        span: Span,
+        scope: &'a Scope<'a>,
+    ) -> Outcome<'a> {
+        let mut bound = |written: &'a Option<Box<Expr>>, default| match written {
+            Some(written) => Ok(self.evaluate(written, scope)?.as_int()),
+            None => Ok(Some(default)),
+        };
+        let bounds =
+            (bound(&slice.lower, 0)?, bound(&slice.upper, i64::MAX)?, bound(&slice.step, 1)?);
+        let (Some(items), (Some(start), Some(end), Some(1))) = (self.items(whole)?, bounds) else {
+            return Ok(Value::Unknown);
+        };
+        let length = items.len() as i64;
+        let position = |at: i64| (if at < 0 { at + length } else { at }).clamp(0, length) as usize;
+        let items = items.get(position(start)..position(end)).unwrap_or_default();
+        match whole {
+            Value::Str(..) => {
+                self.text(items.iter().map(|it| it.as_str()).collect::<Option<String>>(), span)
+            }
+            Value::Sequence(it) => self.sequence(it.kind, Some(items.into())),
+            _ => self.sequence(Kind::Tuple, Some(items.into())),
+        }
+    }
+
+    /// Only at the top of a module does a name that is missing stop its collection.
+    pub fn note_unbound(&mut self, name: &str, span: Span, module: Option<&str>) {
+        if self.frames.is_empty() {
+            self.unbound.push(Unbound { name: name.into(), span, module: module.map(Into::into) });
+        }
+    }
+}

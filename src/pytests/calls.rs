@@ -1,0 +1,118 @@
+//! Calls: their arguments, and what each kind of callee does with them.
+
+use ruff_python_ast::{self as ast, Expr};
+
+use super::forget::Footprint;
+use super::imports::known_by_name;
+use super::interpreter::{Interpreter, Outcome, Stop, span_of};
+use super::trace::{self, Depth};
+use super::value::{Arguments, Scope, Value};
+use crate::source::Span;
+
+impl<'a> Interpreter<'a> {
+    pub fn call_expression(
+        &mut self,
+        call: &'a ast::ExprCall,
+        scope: &'a Scope<'a>,
+    ) -> Outcome<'a> {
+        let span = span_of(call, scope);
+        let name = match &*call.func {
+            Expr::Name(name) => name.id.as_str(),
+            Expr::Attribute(access) => access.attr.as_str(),
+            _ => "",
+        };
+        let callee = self.callee(&call.func, name, scope)?;
+        let Some(arguments) = self.arguments(&call.arguments, scope)? else {
+            self.forget([callee]);
+            let all = call.arguments.iter_source_order();
+            all.for_each(|it| self.pass_over(&Footprint::of_expression(it.value()), scope));
+            return Ok(Value::Unknown);
+        };
+        match self.trace.as_mut().map(|trace| trace.note_call(name, callee, &arguments)) {
+            Some(Depth::Enough) => Ok(Value::Unknown),
+            Some(Depth::Further) | None => self.call(callee, arguments, span),
+        }
+    }
+
+    fn callee(&mut self, callee: &'a Expr, name: &'a str, scope: &'a Scope<'a>) -> Outcome<'a> {
+        match callee {
+            // A test's body calls all sorts of helpers, whose files are no business of a check.
+            Expr::Name(_)
+                if self.trace.is_some()
+                    && !trace::leads_to_configs(name)
+                    && let Some(Value::Import(import)) =
+                        scope.outwards().find_map(|it| it.get(name))
+                    && !import.is_of_library() =>
+            {
+                Ok(import.name.and_then(known_by_name).into())
+            }
+            Expr::Attribute(access) => {
+                let owner = self.evaluate(&access.value, scope)?;
+                let method = self.attribute(owner, name, span_of(callee, scope))?;
+                if let (Value::Unknown, Value::Instance(_) | Value::Class(_)) = (method, owner) {
+                    self.forget([owner]);
+                }
+                Ok(method)
+            }
+            _ => self.evaluate(callee, scope),
+        }
+    }
+
+    /// `None` if some are spread from what is not known.
+    fn arguments(
+        &mut self,
+        written: &'a ast::Arguments,
+        scope: &'a Scope<'a>,
+    ) -> Result<Option<Arguments<'a>>, Stop> {
+        let Some(positional) = self.spread(&written.args, scope)? else { return Ok(None) };
+        let mut keywords = Vec::with_capacity(written.keywords.len());
+        for keyword in &written.keywords {
+            let named = |(key, value): (Value<'a>, _)| Some((key.as_str()?, value));
+            let more: Option<Vec<_>> = match (&keyword.arg, self.evaluate(&keyword.value, scope)?) {
+                (Some(name), value) => {
+                    keywords.push((name.as_str(), value));
+                    continue;
+                }
+                (None, Value::Dict(dict)) => {
+                    dict.pairs().and_then(|it| it.into_iter().map(named).collect())
+                }
+                (None, _) => None,
+            };
+            let Some(more) = more else { return Ok(None) };
+            self.charge(more.len())?;
+            keywords.extend(more);
+        }
+        Ok(Some(Arguments { positional, keywords }))
+    }
+
+    pub fn apply(
+        &mut self,
+        callee: Value<'a>,
+        arguments: Arguments<'a>,
+        span: Span,
+    ) -> Outcome<'a> {
+        match callee {
+            Value::Function(function) if function.is_plain() || self.trace.is_some() => {
+                self.run(function, arguments)
+            }
+            Value::Partial(partial) => {
+                self.charge(partial.arguments.all().count())?;
+                self.call(partial.callee, partial.arguments.and(arguments), span)
+            }
+            Value::Method(name)
+                if let Some((&owner, rest)) = arguments.positional.split_first() =>
+            {
+                self.call_method(
+                    owner,
+                    name,
+                    &Arguments { positional: rest.into(), ..arguments },
+                    span,
+                )
+            }
+            Value::Class(class) => self.instantiate(class, arguments, span),
+            Value::Mark(mark) => Ok(self.apply_mark(mark, arguments, span)),
+            Value::External(name) => self.call_external(name, arguments, span),
+            _ => Ok(self.call_unknown(callee, &arguments)),
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Classes, with dataclasses, named tuples and enums, and their instances.
+
+use ruff_python_ast::{self as ast, Expr, Stmt};
+
+use super::forget::Footprint;
+use super::interpreter::{Interpreter, Outcome, Stop, span_of};
+use super::operators;
+use super::value::{Arguments, Class, Fields, Flavour, Names, Scope, Value};
+use crate::limits;
+use crate::source::Span;
+
+/// The bases from libraries that bring no tests, marks or magic.
+const PLAIN_BASES: [&str; 2] = ["builtins.object", "abc.ABC"];
+
+/// With one of these, what an instance is or has cannot be read off its class.
+const MAGIC: [&str; 5] = ["__new__", "__getattr__", "__getattribute__", "__setattr__", "__name__"];
+
+impl<'a> Interpreter<'a> {
+    pub fn define_class(
+        &mut self,
+        definition: &'a ast::StmtClassDef,
+        scope: &'a Scope<'a>,
+    ) -> Result<(), Stop> {
+        let (mut ancestors, mut flavour) = (Vec::<&Class>::new(), Flavour::Plain);
+        let mut is_known = definition.keywords().is_empty();
+        for keyword in definition.keywords() {
+            self.pass_over(&Footprint::of_expression(&keyword.value), scope);
+        }
+        for base in definition.bases() {
+            match self.evaluate(base, scope)? {
+                Value::Class(base) if ancestors.len() + base.ancestors.len() < limits::NESTING => {
+                    // An ancestor that two bases share comes after both.
+                    ancestors.retain(|&it| !base.lineage().any(|other| std::ptr::eq(it, other)));
+                    ancestors.extend(base.lineage());
+                    flavour = if flavour == Flavour::Plain { base.flavour.get() } else { flavour };
+                    if base.find("__init_subclass__").is_some() {
+                        self.forget(base.lineage().map(Value::Class));
+                    }
+                }
+                Value::External("enum.Enum") => flavour = Flavour::Enum,
+                Value::External("typing.NamedTuple") => flavour = Flavour::NamedTuple,
+                Value::External(name) if PLAIN_BASES.contains(&name) => {}
+                _ => is_known = false,
+            }
+        }
+        let body = self.scope(scope, Names::default(), true);
+        self.definitions(&definition.body, body);
+        let class = &*self.heap.classes.alloc(Class {
+            name: &definition.name,
+            span: span_of(&definition.name, scope),
+            ancestors,
+            attributes: body.names.take().into(),
+            annotated: definition.body.iter().filter_map(annotated_name).collect(),
+            fields: (if flavour == Flavour::NamedTuple { Fields::InOrder } else { Fields::None })
+                .into(),
+            flavour: flavour.into(),
+            is_forgotten: (!is_known).into(),
+        });
+        if flavour == Flavour::Enum {
+            self.make_members(class);
+        }
+        let decorated = self.decorated(Value::Class(class), &definition.decorator_list, scope);
+        scope.set(&definition.name, decorated);
+        Ok(())
+    }
+
+    fn make_members(&mut self, class: &'a Class<'a>) {
+        let mut values = rustc_hash::FxHashSet::default();
+        for (&name, value) in class.attributes.borrow_mut().iter_mut() {
+            if name.starts_with('_') || matches!(value, Value::Function(_)) {
+                continue;
+            }
+            // A second member of the same value is only another name for the first.
+            if operators::key(*value).is_some_and(|key| !values.insert(key)) {
+                class.is_forgotten.set(true);
+            }
+            let fields = [("name", Value::Str(name, class.span)), ("value", *value)];
+            *value = Value::Instance(self.instance(Some(class), fields, class.span));
+        }
+    }
+
+    /// `collections.namedtuple`.
+    pub fn named_tuple(&mut self, arguments: &Arguments<'a>, span: Span) -> Outcome<'a> {
+        let (&[Value::Str(name, _), fields], []) =
+            (&arguments.positional[..], &arguments.keywords[..])
+        else {
+            return Ok(Value::Unknown);
+        };
+        let annotated: Option<Vec<_>> = match fields {
+            Value::Str(names, _) => {
+                Some(names.split([',', ' ']).filter(|it| !it.is_empty()).collect())
+            }
+            _ => self.items(fields)?.and_then(|it| it.into_iter().map(Value::as_str).collect()),
+        };
+        let class = annotated.map(|annotated| Class {
+            name,
+            span,
+            ancestors: Vec::new(),
+            attributes: Default::default(),
+            annotated,
+            fields: Fields::InOrder.into(),
+            flavour: Flavour::NamedTuple.into(),
+            is_forgotten: false.into(),
+        });
+        Ok(class.map(|class| Value::Class(self.heap.classes.alloc(class))).into())
+    }
+
+    pub fn instantiate(
+        &mut self,
+        class: &'a Class<'a>,
+        arguments: Arguments<'a>,
+        span: Span,
+    ) -> Outcome<'a> {
+        let is_plain = class.is_known() && MAGIC.iter().all(|name| class.find(name).is_none());
+        let (fields, initializer) = match (class.flavour.get(), class.find("__init__")) {
+            _ if !is_plain => (None, None),
+            (Flavour::Plain | Flavour::Dataclass, Some(own)) => {
+                (Some(Vec::new()), Some((own, arguments.clone())))
+            }
+            (Flavour::Plain, None) => (Some(Vec::new()), None),
+            (Flavour::Dataclass | Flavour::NamedTuple, _) => {
+                let after = class.find("__post_init__").map(|own| (own, Arguments::default()));
+                (self.fields_of(class, &arguments, span)?, after)
+            }
+            (Flavour::Enum, _) => (None, None),
+        };
+        let Some(fields) = fields else { return Ok(self.call_unknown(Value::Unknown, &arguments)) };
+        let instance = Value::Instance(self.instance(Some(class), fields, span));
+        if let Some((initializer, arguments)) = initializer {
+            self.call(initializer, Arguments::of([instance]).and(arguments), span)?;
+        }
+        Ok(instance)
+    }
+
+    /// The fields of a new record; `None` if the arguments do not fit.
+    fn fields_of(
+        &mut self,
+        class: &'a Class<'a>,
+        arguments: &Arguments<'a>,
+        span: Span,
+    ) -> Result<Option<Vec<(&'a str, Value<'a>)>>, Stop> {
+        let records = class.lineage().rev().filter(|it| it.fields.get() != Fields::None);
+        let names: indexmap::IndexSet<_> = records.clone().flat_map(|it| &it.annotated).collect();
+        self.charge(names.len())?;
+        let is_special = |name: &&&str| match class.find(name) {
+            Some(Value::Partial(field)) => {
+                ["kw_only", "init"].iter().any(|it| field.arguments.keyword(it).is_some())
+            }
+            // As in `_: KW_ONLY`.
+            _ => **name == "_",
+        };
+        let is_in_order = records.clone().all(|it| it.fields.get() == Fields::InOrder)
+            && !names.iter().any(is_special);
+        let fits = arguments.positional.len() <= if is_in_order { names.len() } else { 0 }
+            && arguments.keywords.iter().all(|(name, _)| names.contains(name));
+        let mut fields = Vec::with_capacity(names.len());
+        for (position, &name) in names.into_iter().enumerate().filter(|_| fits) {
+            let value = match (arguments.get(position, name), class.find(name)) {
+                (Some(given), _) => given,
+                (None, Some(Value::Partial(field))) => {
+                    match ["default", "default_factory"].map(|key| field.arguments.keyword(key)) {
+                        [_, Some(factory)] => self.call(factory, Arguments::default(), span)?,
+                        [default, None] => default.into(),
+                    }
+                }
+                (None, Some(default)) => default,
+                (None, None) => return Ok(None),
+            };
+            fields.push((name, value));
+        }
+        Ok(fits.then_some(fields))
+    }
+
+    /// `dataclasses.replace`.
+    pub fn replaced(&mut self, arguments: &Arguments<'a>, span: Span) -> Outcome<'a> {
+        match arguments.positional[..] {
+            [Value::Instance(old)]
+                if let Some(class) = old.class.filter(|_| !old.is_forgotten.get()) =>
+            {
+                let keywords = old.fields.borrow().iter().map(|(&name, &it)| (name, it)).collect();
+                let kept = Arguments { positional: Vec::new(), keywords };
+                let changed =
+                    Arguments { positional: Vec::new(), keywords: arguments.keywords.clone() };
+                self.instantiate(class, kept.and(changed), span)
+            }
+            _ => Ok(Value::Unknown),
+        }
+    }
+}
+
+fn annotated_name(statement: &Stmt) -> Option<&str> {
+    let is_of_class = |annotation: &Expr| matches!(ast::helpers::map_subscript(annotation), Expr::Name(it) if it.id == "ClassVar");
+    let field = statement.as_ann_assign_stmt().filter(|it| !is_of_class(&it.annotation))?;
+    Some(&field.target.as_name_expr()?.id)
+}

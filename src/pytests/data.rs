@@ -1,0 +1,79 @@
+//! The interpreter's values as the plan's.
+
+use super::value::{Root, Value};
+use crate::plan::{Mark, Marks};
+use crate::source::Span;
+use crate::value::{self as plan, Key, Map, Node, Origin, Written};
+
+/// Enough for a case's fields, and for the lists and dicts in them.
+const DEPTH: usize = 3;
+const MOST_ITEMS: usize = 64;
+
+/// `span` is the place of whatever has none of its own.
+pub fn node(value: Value, span: Span) -> Node {
+    node_within(value, span, DEPTH)
+}
+
+fn node_within(value: Value, span: Span, depth: usize) -> Node {
+    let map = |pairs: &mut dyn Iterator<Item = (Option<&str>, Value)>, span| {
+        let entry = |(key, value)| Some((Key::from(key?), node_within(value, span, depth - 1)));
+        pairs.map(entry).collect::<Option<Map>>().map_or(plan::Value::Unknown, Into::into)
+    };
+    let is_small = |count: usize| depth > 0 && count <= MOST_ITEMS;
+    let (value, span) = match value {
+        Value::None => (plan::Value::Null, span),
+        Value::Bool(flag) => (flag.into(), span),
+        Value::Int(number) => (number.into(), span),
+        Value::Float(number) => (plan::Value::Float(number), span),
+        Value::Str(text, span) => (text.into(), span),
+        Value::Sequence(it)
+            if let Some(items) = it.known_items().filter(|it| is_small(it.len())) =>
+        {
+            (
+                plan::Value::list(
+                    items.iter().map(|&it| node_within(it, span, depth - 1)).collect(),
+                ),
+                span,
+            )
+        }
+        Value::Dict(it)
+            if is_small(it.entries.borrow().len())
+                && let Some(pairs) = it.pairs() =>
+        {
+            (map(&mut pairs.into_iter().map(|(key, value)| (key.as_str(), value)), span), span)
+        }
+        Value::Instance(it) if is_small(it.fields.borrow().len()) && !it.is_forgotten.get() => {
+            let fields = it.fields.borrow();
+            (map(&mut fields.iter().map(|(&name, &value)| (Some(name), value)), it.span), it.span)
+        }
+        _ => (plan::Value::Unknown, span),
+    };
+    Node::new(value, Origin::new(span, Written::AsExpression))
+}
+
+/// The marks among `values` that say where and how a test runs. Any other value is a gap.
+pub fn marks(values: &[Value]) -> Marks {
+    let mut marks = Marks::default();
+    for value in values {
+        match value {
+            Value::Mark(mark) if ["parametrize", "usefixtures"].contains(&mark.name) => {}
+            Value::Mark(mark) => {
+                let argument = mark.arguments.all().next().map(|it| node(it, mark.span).value);
+                marks.known.push(Mark { span: Some(mark.span), ..Mark::new(mark.name, argument) });
+            }
+            _ => marks.has_gaps = true,
+        }
+    }
+    marks
+}
+
+/// A model's folder as a path from the root of the models.
+pub fn model(folder: Value, span: Span) -> Option<Node> {
+    match folder {
+        Value::Path(Root::Models, rest, span) => {
+            Some(node(Value::Str(rest.trim_matches('/'), span), span))
+        }
+        Value::Str(..) => Some(node(folder, span)),
+        _ => None,
+    }
+}

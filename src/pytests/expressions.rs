@@ -1,0 +1,250 @@
+//! Expressions.
+
+use ruff_python_ast::{self as ast, BoolOp, CmpOp, Comprehension, Expr, Number, Operator};
+
+use super::forget::Footprint;
+use super::format::Pieces;
+use super::interpolation::literal;
+use super::interpreter::{Interpreter, Outcome, Stop, span_of};
+use super::operators::{self, truth};
+use super::value::{Dict, Kind, Names, Scope, Value};
+use crate::source::Span;
+
+type Pairs<'a> = Option<Vec<(Value<'a>, Value<'a>)>>;
+
+impl<'a> Interpreter<'a> {
+    /// `None` for an expression of which it is not even known which parts run.
+    pub fn compute(
+        &mut self,
+        expression: &'a Expr,
+        scope: &'a Scope<'a>,
+    ) -> Result<Option<Value<'a>>, Stop> {
+        let span = span_of(expression, scope);
+        Ok(Some(match expression {
+            Expr::NoneLiteral(_) => Value::None,
+            Expr::EllipsisLiteral(_) => Value::Opaque,
+            Expr::BooleanLiteral(it) => Value::Bool(it.value),
+            Expr::NumberLiteral(it) => match &it.value {
+                Number::Int(number) => number.as_i64().map(Value::Int).into(),
+                Number::Float(number) => Value::Float(*number),
+                Number::Complex { .. } => Value::Unknown,
+            },
+            Expr::StringLiteral(it) => literal(it.value.to_str(), span, scope),
+            Expr::BytesLiteral(it) => {
+                self.charge(it.value.len())?;
+                Value::Bytes(self.heap.bytes.alloc_extend(it.value.bytes()))
+            }
+            Expr::FString(it) => self.interpolate(it, scope)?,
+            Expr::Name(it) => self.name(&it.id, span, scope)?,
+            Expr::Attribute(it) => {
+                let owner = self.evaluate(&it.value, scope)?;
+                self.attribute(owner, &it.attr, span)?
+            }
+            Expr::Subscript(it) => self.subscript(it, scope)?,
+            Expr::Call(it) => self.call_expression(it, scope)?,
+            Expr::Lambda(it) => self.lambda(it, scope)?,
+            Expr::List(it) => self.display(Kind::List, &it.elts, scope)?,
+            Expr::Tuple(it) => self.display(Kind::Tuple, &it.elts, scope)?,
+            Expr::Set(it) => self.display(Kind::Set, &it.elts, scope)?,
+            Expr::Dict(it) => self.dict_display(it, scope)?,
+            Expr::ListComp(it) => self.comprehension(Kind::List, &it.elt, &it.generators, scope)?,
+            Expr::SetComp(it) => self.comprehension(Kind::Set, &it.elt, &it.generators, scope)?,
+            Expr::Generator(it) => {
+                self.comprehension(Kind::Iterator, &it.elt, &it.generators, scope)?
+            }
+            Expr::DictComp(ast::ExprDictComp { key: Some(key), value, generators, .. }) => {
+                let pairs = self.for_each(generators, scope, |it, scope| {
+                    Ok((it.evaluate(key, scope)?, it.evaluate(value, scope)?))
+                })?;
+                return pairs.map(|pairs| self.dict(Some(pairs))).transpose();
+            }
+            Expr::UnaryOp(it) => operators::unary(it.op, self.evaluate(&it.operand, scope)?).into(),
+            Expr::BinOp(it) => {
+                let left = self.evaluate(&it.left, scope)?;
+                let right = self.evaluate(&it.right, scope)?;
+                self.binary(left, it.op, right, span)?
+            }
+            Expr::BoolOp(it) => return self.short_circuit(it, scope),
+            Expr::Compare(it) => self.comparison(it, scope)?,
+            Expr::If(it) => match truth(self.evaluate(&it.test, scope)?) {
+                Some(holds) => self.evaluate(if holds { &it.body } else { &it.orelse }, scope)?,
+                None => return Ok(None),
+            },
+            Expr::Await(it) => self.evaluate(&it.value, scope)?,
+            Expr::Yield(it) => {
+                let value =
+                    it.value.as_ref().map(|value| self.evaluate(value, scope)).transpose()?;
+                let frame = self.frames.last_mut().ok_or(Stop::Raised)?;
+                frame.yielded.push(value.unwrap_or(Value::None));
+                Value::Unknown
+            }
+            Expr::YieldFrom(it) => {
+                let source = self.evaluate(&it.value, scope)?;
+                let items = self.items(source)?;
+                let frame = self.frames.last_mut().ok_or(Stop::Raised)?;
+                frame.may_have_returned |= items.is_none();
+                frame.yielded.extend(items.into_iter().flatten());
+                Value::Unknown
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn display(&mut self, kind: Kind, elements: &'a [Expr], scope: &'a Scope<'a>) -> Outcome<'a> {
+        let items = self.spread(elements, scope)?;
+        self.sequence(kind, items)
+    }
+
+    fn dict_display(&mut self, display: &'a ast::ExprDict, scope: &'a Scope<'a>) -> Outcome<'a> {
+        if let Some(made) = self.memo.recall(display, scope) {
+            let dict = Dict { entries: made.entries.clone().into(), ..Dict::default() };
+            self.charge(made.inputs.len())?;
+            return Ok(Value::Dict(self.heap.dicts.alloc(dict)));
+        }
+        let mut pairs: Pairs = Some(Vec::new());
+        for item in &display.items {
+            let key = item.key.as_ref().map(|key| self.evaluate(key, scope)).transpose()?;
+            let more = match (key, self.evaluate(&item.value, scope)?) {
+                (Some(key), value) => Some(vec![(key, value)]),
+                (None, Value::Dict(other)) => other.pairs(),
+                (None, _) => None,
+            };
+            self.charge(more.as_ref().map_or(0, Vec::len))?;
+            pairs = pairs.zip(more).map(|(mut pairs, more)| {
+                pairs.extend(more);
+                pairs
+            });
+        }
+        let dict = self.heap.dicts.alloc(Dict::default());
+        self.update(dict, pairs)?;
+        if self.trace.is_some() {
+            self.memo.note(display, scope, dict);
+        }
+        Ok(Value::Dict(dict))
+    }
+
+    fn comprehension(
+        &mut self,
+        kind: Kind,
+        element: &'a Expr,
+        clauses: &'a [Comprehension],
+        scope: &'a Scope<'a>,
+    ) -> Outcome<'a> {
+        let items = self.for_each(clauses, scope, |it, scope| it.evaluate(element, scope))?;
+        if items.is_none() {
+            let own = self.scope(scope, Names::default(), false);
+            self.pass_over(&Footprint::of_expression(element), own);
+        }
+        self.sequence(kind, items)
+    }
+
+    /// What `make` gives in each round of a comprehension; `None` if the rounds are not known.
+    fn for_each<T>(
+        &mut self,
+        clauses: &'a [Comprehension],
+        scope: &'a Scope<'a>,
+        make: impl Fn(&mut Self, &'a Scope<'a>) -> Result<T, Stop>,
+    ) -> Result<Option<Vec<T>>, Stop> {
+        let (own, mut made) = (self.scope(scope, Names::default(), false), Vec::new());
+        let mut round = |it: &mut Self| make(it, own).map(|item| made.push(item));
+        Ok(self.rounds(clauses, own, &mut round)?.then_some(made))
+    }
+
+    fn rounds(
+        &mut self,
+        clauses: &'a [Comprehension],
+        scope: &'a Scope<'a>,
+        round: &mut dyn FnMut(&mut Self) -> Result<(), Stop>,
+    ) -> Result<bool, Stop> {
+        let Some((clause, inner)) = clauses.split_first() else {
+            return round(self).map(|()| true);
+        };
+        let source = self.evaluate(&clause.iter, scope)?;
+        let Some(items) = self.items(source)? else { return Ok(false) };
+        'items: for item in items {
+            self.assign(&clause.target, item, scope)?;
+            for condition in &clause.ifs {
+                match truth(self.evaluate(condition, scope)?) {
+                    Some(true) => {}
+                    Some(false) => continue 'items,
+                    None => return Ok(false),
+                }
+            }
+            if !self.descend(|it| it.rounds(inner, scope, round))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn short_circuit(
+        &mut self,
+        chain: &'a ast::ExprBoolOp,
+        scope: &'a Scope<'a>,
+    ) -> Result<Option<Value<'a>>, Stop> {
+        let Some((last, first)) = chain.values.split_last() else { return Ok(None) };
+        for operand in first {
+            let value = self.evaluate(operand, scope)?;
+            match truth(value) {
+                Some(holds) if holds == (chain.op == BoolOp::Or) => return Ok(Some(value)),
+                Some(_) => {}
+                None => return Ok(None),
+            }
+        }
+        self.evaluate(last, scope).map(Some)
+    }
+
+    fn comparison(&mut self, chain: &'a ast::ExprCompare, scope: &'a Scope<'a>) -> Outcome<'a> {
+        let mut left = self.evaluate(&chain.left, scope)?;
+        for (&operator, right) in chain.ops.iter().zip(&chain.comparators) {
+            let right = self.evaluate(right, scope)?;
+            self.charge_for(right)?;
+            if let (Value::Dict(dict), CmpOp::In | CmpOp::NotIn) = (right, operator) {
+                self.entry(dict, left);
+            }
+            match operators::compare(left, operator, right) {
+                Some(true) => left = right,
+                verdict => return Ok(verdict.map(Value::Bool).into()),
+            }
+        }
+        Ok(Value::Bool(true))
+    }
+
+    pub fn binary(
+        &mut self,
+        left: Value<'a>,
+        operator: Operator,
+        right: Value<'a>,
+        span: Span,
+    ) -> Outcome<'a> {
+        let is_text = |value| matches!(value, Value::Str(..) | Value::Path(..));
+        match (left, operator, right) {
+            (_, Operator::Add, _) if is_text(right) && (is_text(left) || left.is_unknown()) => {
+                let mut pieces = Pieces::default();
+                [left, right].into_iter().for_each(|piece| pieces.push(piece));
+                self.assemble(pieces, span)
+            }
+            (_, Operator::Div, _) if is_text(right) => self.join_path(&[left, right], span),
+            (Value::Str(template, _), Operator::Mod, _) => self.percent(template, right, span),
+            (Value::Str(text, _), Operator::Mult, Value::Int(times))
+            | (Value::Int(times), Operator::Mult, Value::Str(text, _)) => {
+                let times = usize::try_from(times).unwrap_or(0);
+                let is_small = text.len().saturating_mul(times) <= crate::limits::PYTHON_TEXT;
+                self.text(is_small.then(|| text.repeat(times)), span)
+            }
+            (Value::Sequence(first), Operator::Add, _) => {
+                let both = self.items(left)?.zip(self.items(right)?);
+                self.sequence(first.kind, both.map(|(first, second)| [first, second].concat()))
+            }
+            (Value::Sequence(first), Operator::Mult, Value::Int(times)) => {
+                let (items, times) = (self.items(left)?, usize::try_from(times).unwrap_or(0));
+                self.charge(items.as_ref().map_or(0, Vec::len).saturating_mul(times))?;
+                self.sequence(first.kind, items.map(|items| items.repeat(times)))
+            }
+            (Value::Dict(first), Operator::BitOr, Value::Dict(second)) => {
+                self.dict(first.pairs().zip(second.pairs()).map(|(a, b)| [a, b].concat()))
+            }
+            _ => Ok(operators::arithmetic(left, operator, right).into()),
+        }
+    }
+}

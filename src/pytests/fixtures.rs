@@ -1,0 +1,236 @@
+//! What surrounds a test: the fixtures and hooks of its `conftest.py` files, its module and its classes.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::interpreter::{Interpreter, Stop};
+use super::operators::truth;
+use super::parametrize::Table;
+use super::value::{Arguments, Function, Value};
+
+/// The fixtures of pytest and of the harness, which have no parameters; nor do the harness's
+/// `*_root` folders.
+const PLAIN: [&str; 25] = [
+    "cache",
+    "capfd",
+    "capfdbinary",
+    "caplog",
+    "capsys",
+    "capsysbinary",
+    "capteesys",
+    "doctest_namespace",
+    "llm_venv",
+    "mocker",
+    "monkeypatch",
+    "output_dir",
+    "pytestconfig",
+    "pytester",
+    "record_property",
+    "record_testsuite_property",
+    "record_xml_attribute",
+    "recwarn",
+    "request",
+    "subtests",
+    "testdir",
+    "tmp_path",
+    "tmp_path_factory",
+    "tmpdir",
+    "tmpdir_factory",
+];
+
+/// What one file or class brings.
+#[derive(Default)]
+pub struct Layer<'a> {
+    fixtures: FxHashMap<&'a str, Fixture<'a>>,
+    /// The fixtures that every test uses, in pytest's order.
+    automatic: Vec<&'a str>,
+    /// Its `pytest_generate_tests`.
+    hook: Option<Value<'a>>,
+    /// Whether it may have fixtures or hooks that change any ID.
+    pub is_unknown: bool,
+    /// Whether it has a hook that may make tests of what is no function.
+    pub makes_items: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Fixture<'a> {
+    Known {
+        function: &'a Function<'a>,
+        /// Whether its first parameter is `self`.
+        is_method: bool,
+    },
+    /// A name that may be a fixture, and that is looked into if a test asks for it.
+    Doubtful(Value<'a>),
+}
+
+/// The layers around a test, the outermost first.
+pub type Layers<'l, 'a> = &'l [&'l Layer<'a>];
+
+impl<'a> Layer<'a> {
+    /// That of a file that cannot be read.
+    pub fn unknown() -> Self {
+        Self { is_unknown: true, ..Self::default() }
+    }
+
+    pub fn new(members: impl IntoIterator<Item = (&'a str, Value<'a>)>, is_class: bool) -> Self {
+        let mut layer = Self::default();
+        for (name, value) in members {
+            match (name, value) {
+                ("pytest_generate_tests", _) if !is_class => layer.hook = Some(value),
+                ("pytest_generate_tests" | "pytest_make_parametrize_id", _) => {
+                    layer.is_unknown = true
+                }
+                ("pytest_pycollect_makeitem", _) => layer.makes_items = true,
+                (_, Value::Function(function))
+                    if let Some((arguments, _)) = function.fixture.get() =>
+                {
+                    let name = arguments.keyword("name").and_then(Value::as_str).unwrap_or(name);
+                    layer.fixtures.insert(name, Fixture::Known { function, is_method: is_class });
+                    if arguments.keyword("autouse").is_some_and(|it| truth(it) != Some(false)) {
+                        layer.automatic.push(name);
+                    }
+                }
+                (_, Value::Function(function)) if function.is_plain() => {}
+                (_, Value::Function(_) | Value::Import(_) | Value::Unknown) => {
+                    layer.fixtures.insert(name, Fixture::Doubtful(value));
+                }
+                _ => {}
+            }
+        }
+        layer.automatic.sort_unstable();
+        layer
+    }
+}
+
+/// A fixture that a test can ask for.
+#[derive(Clone, Copy)]
+pub struct Definition<'a> {
+    pub function: &'a Function<'a>,
+    pub is_method: bool,
+}
+
+impl<'a> Definition<'a> {
+    pub fn requests(self) -> impl Iterator<Item = &'a str> {
+        self.function.required().skip(self.is_method.into())
+    }
+
+    fn setting(self, name: &str) -> Option<Value<'a>> {
+        self.function.fixture.get()?.0.keyword(name).filter(|value| !value.is_none())
+    }
+
+    /// The wider its scope, the earlier its part of an ID.
+    fn rank(self) -> Option<usize> {
+        let scope = self.setting("scope").map_or(Some("function"), Value::as_str)?;
+        ["session", "package", "module", "class", "function"].iter().position(|it| *it == scope)
+    }
+}
+
+/// The fixtures that a test uses, each with its definitions, the innermost first.
+pub type Closure<'a> = IndexMap<&'a str, Vec<Definition<'a>>, FxBuildHasher>;
+
+impl<'a> Interpreter<'a> {
+    /// Those of one name, the innermost first. It fails for one that no layer has, which a plug-in
+    /// may parametrize.
+    pub fn definitions_of(
+        &mut self,
+        name: &str,
+        layers: Layers<'_, 'a>,
+    ) -> Result<Vec<Definition<'a>>, Stop> {
+        let mut found: Vec<Definition> = Vec::new();
+        for &fixture in layers.iter().rev().filter_map(|layer| layer.fixtures.get(name)) {
+            let definition = match fixture {
+                Fixture::Known { function, is_method } => Definition { function, is_method },
+                Fixture::Doubtful(value) => match self.resolve(value)? {
+                    Value::Function(function) if function.fixture.get().is_some() => {
+                        Definition { function, is_method: false }
+                    }
+                    Value::Function(function) if function.is_plain() => continue,
+                    Value::Function(_) | Value::Unknown => return Err(Stop::Unknown),
+                    _ => continue,
+                },
+            };
+            found.push(definition);
+            // It hides the outer ones, unless it asks for the next.
+            if !definition.requests().any(|it| it == name) {
+                break;
+            }
+        }
+        let is_plain = PLAIN.contains(&name) || name.ends_with("_root");
+        if found.is_empty() && !is_plain { Err(Stop::Unknown) } else { Ok(found) }
+    }
+
+    /// `given` are the names that `parametrize` fills directly.
+    pub fn closure(
+        &mut self,
+        requests: Vec<&'a str>,
+        given: &[&str],
+        layers: Layers<'_, 'a>,
+    ) -> Result<Closure<'a>, Stop> {
+        let automatic = layers.iter().flat_map(|layer| &layer.automatic).copied();
+        let mut open: Vec<_> = automatic.chain(requests).rev().collect();
+        let mut closure = Closure::default();
+        while let Some(name) = open.pop() {
+            self.charge(1)?;
+            if !closure.contains_key(name) {
+                let found = if given.contains(&name) {
+                    Vec::new()
+                } else {
+                    self.definitions_of(name, layers)?
+                };
+                let requests: Vec<_> = found.iter().flat_map(|it| it.requests()).collect();
+                open.extend(requests.into_iter().rev());
+                closure.insert(name, found);
+            }
+        }
+        Ok(closure)
+    }
+
+    /// The tables of the parametrized fixtures, but for those that `marked` tables override.
+    pub fn fixture_tables(
+        &mut self,
+        closure: &Closure<'a>,
+        marked: &[Table<'a>],
+    ) -> Result<Vec<Table<'a>>, Stop> {
+        let mut ranked = Vec::new();
+        for (&name, definitions) in closure {
+            if let Some(found) = definitions.iter().find(|it| it.setting("params").is_some())
+                && let Some((arguments, span)) = found.function.fixture.get()
+                && !marked.iter().any(|table| table.names.contains(&name))
+            {
+                let rank = definitions[0].rank().ok_or(Stop::Unknown)?;
+                ranked.push((rank, self.table_of_fixture(name, arguments, *span)?));
+            }
+        }
+        ranked.sort_by_key(|&(rank, _)| rank);
+        Ok(ranked.into_iter().map(|(_, table)| table).collect())
+    }
+
+    /// Whether every `pytest_generate_tests` surely leaves the function alone. The harness has one
+    /// that returns at once for all but one function.
+    pub fn hooks_pass_by(
+        &mut self,
+        function: &'a Function<'a>,
+        closure: &Closure<'a>,
+        layers: Layers<'_, 'a>,
+    ) -> Result<bool, Stop> {
+        let (own, span) = (Value::Function(function), function.span);
+        for hook in layers.iter().filter_map(|layer| layer.hook) {
+            let name = Value::Str(function.name, span);
+            let definition = [("function", own), ("name", name), ("originalname", name)];
+            let fixtures =
+                self.tuple(Vec::from_iter(closure.keys().map(|it| Value::Str(it, span))))?;
+            let fields = [
+                ("definition", Value::Instance(self.instance(None, definition, span))),
+                ("function", own),
+                ("fixturenames", fixtures),
+            ];
+            let metafunc = self.instance(None, fields, span);
+            let hook = self.resolve(hook)?;
+            self.call(hook, Arguments::of([Value::Instance(metafunc)]), span)?;
+            if metafunc.is_forgotten.get() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,190 @@
+//! Values as Python prints them. Each function gives `None` where that is not known.
+
+use super::value::{Flavour, Instance, Kind, Root, Value};
+use crate::limits;
+
+/// `str(value)`.
+pub fn plain(value: Value) -> Option<String> {
+    match value {
+        Value::Str(text, _) => Some(text.into()),
+        Value::Instance(member) if member.flavour() == Flavour::Enum => {
+            let class = member.class.filter(|_| !member.defines(&["__str__", "__format__"]))?;
+            Some(format!("{}.{}", class.name, member.field("name")?.as_str()?))
+        }
+        Value::Instance(instance) if instance.defines(&["__str__", "__format__"]) => None,
+        other => repr(other),
+    }
+}
+
+/// `repr(value)`.
+pub fn repr(value: Value) -> Option<String> {
+    let mut out = String::new();
+    write_repr(value, &mut out, 0)?;
+    Some(out)
+}
+
+fn write_repr(value: Value, out: &mut String, depth: usize) -> Option<()> {
+    if depth > limits::NESTING || out.len() > limits::PYTHON_TEXT {
+        return None;
+    }
+    match value {
+        Value::None => out.push_str("None"),
+        Value::Bool(flag) => out.push_str(if flag { "True" } else { "False" }),
+        Value::Int(number) => out.push_str(&number.to_string()),
+        Value::Float(number) => out.push_str(&float(number)),
+        Value::Str(text, _) => out.push_str(&quoted(text)?),
+        Value::Sequence(sequence) => {
+            let items = sequence.known_items()?;
+            let brackets = match sequence.kind {
+                Kind::List => ["[", "]"],
+                Kind::Tuple => ["(", if items.len() == 1 { ",)" } else { ")" }],
+                Kind::Set | Kind::View | Kind::Iterator => return None,
+            };
+            write_series(brackets, items.iter(), out, |&it, out| write_repr(it, out, depth + 1))?;
+        }
+        Value::Dict(dict) => write_series(["{", "}"], dict.pairs()?, out, |(key, value), out| {
+            write_repr(key, out, depth + 1)?;
+            out.push_str(": ");
+            write_repr(value, out, depth + 1)
+        })?,
+        Value::Instance(instance) => write_record(instance, out, depth)?,
+        _ => return None,
+    }
+    Some(())
+}
+
+fn write_record(instance: &Instance, out: &mut String, depth: usize) -> Option<()> {
+    let is_plain = instance.flavour() == Flavour::NamedTuple && !instance.defines(&["__repr__"]);
+    out.push_str(instance.class.filter(|_| is_plain)?.name);
+    write_series(["(", ")"], instance.fields.borrow().iter(), out, |(name, &value), out| {
+        out.extend([*name, "="]);
+        write_repr(value, out, depth + 1)
+    })
+}
+
+fn write_series<T>(
+    [open, close]: [&str; 2],
+    items: impl IntoIterator<Item = T>,
+    out: &mut String,
+    write: impl Fn(T, &mut String) -> Option<()>,
+) -> Option<()> {
+    out.push_str(open);
+    for (position, item) in items.into_iter().enumerate() {
+        out.push_str(if position == 0 { "" } else { ", " });
+        write(item, out)?;
+    }
+    out.push_str(close);
+    Some(())
+}
+
+/// Rust finds the same digits, and turns to an exponent at the same sizes.
+pub fn float(number: f64) -> String {
+    let text = format!("{number:?}").to_lowercase();
+    match text
+        .split_once('e')
+        .and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)))
+    {
+        Some((digits, power)) => format!("{digits}e{power:+03}"),
+        None => text,
+    }
+}
+
+/// Beyond ASCII, it depends on Python's tables of what is printable.
+fn quoted(text: &str) -> Option<String> {
+    let quote = if text.contains('\'') && !text.contains('"') { "\"" } else { "'" };
+    let inner = || escaped(text).replace(quote, &format!("\\{quote}"));
+    text.is_ascii().then(|| [quote, &inner(), quote].concat())
+}
+
+/// A text with `\` and all that is not printable ASCII as escapes.
+pub fn escaped(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\\' => out.push_str("\\\\"),
+            other => push_printable(other, &mut out),
+        }
+    }
+    out
+}
+
+pub fn push_printable(character: char, out: &mut String) {
+    let code = u32::from(character);
+    match character {
+        ' '..='~' => out.push(character),
+        '\t' | '\r' | '\n' => out.extend(character.escape_default()),
+        ..='\u{ff}' => out.push_str(&format!("\\x{code:02x}")),
+        '\u{100}'..='\u{ffff}' => out.push_str(&format!("\\u{code:04x}")),
+        _ => out.push_str(&format!("\\U{code:08x}")),
+    }
+}
+
+/// `format(value, spec)`, for such specs as `d`, `03d` and `.2f`.
+pub fn with_spec(value: Value, spec: &str) -> Option<String> {
+    let small = |digits: &str| digits.parse::<u8>().ok().map(usize::from);
+    match (value, spec) {
+        (_, "") | (Value::Str(..), "s") | (Value::Int(_), "d") => plain(value),
+        (Value::Int(number), _) if let Some(width) = spec.strip_prefix('0') => {
+            let width = small(width.strip_suffix('d').unwrap_or(width))?;
+            Some(format!("{number:0width$}"))
+        }
+        _ => {
+            let places = small(spec.strip_prefix('.')?.strip_suffix('f')?)?;
+            value.as_float().filter(|it| it.is_finite()).map(|it| format!("{it:.places$}"))
+        }
+    }
+}
+
+/// A text that is put together from pieces. After an unknown piece, its end is still known.
+#[derive(Default)]
+pub struct Pieces {
+    pub root: Option<Root>,
+    pub text: String,
+}
+
+impl Pieces {
+    pub fn push_text(&mut self, piece: Option<&str>) {
+        match piece.filter(|piece| self.text.len() + piece.len() <= limits::PYTHON_TEXT) {
+            Some(piece) => self.text.push_str(piece),
+            None => *self = Self { root: Some(Root::Unknown), text: String::new() },
+        }
+    }
+
+    /// Adds `str(value)`.
+    pub fn push(&mut self, value: Value) {
+        match value {
+            Value::Str(text, _) => self.push_text(Some(text)),
+            Value::Path(root, rest, _) => {
+                let is_first = self.root.is_none() && self.text.is_empty();
+                *self = Self {
+                    root: Some(if is_first { root } else { Root::Unknown }),
+                    text: rest.into(),
+                };
+            }
+            other => self.push_text(plain(other).as_deref()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floats_print_as_in_python() {
+        let printed =
+            [0.5, 1.0, 1e-4, 1e-5, 1e15, 1e16, 1.5e300, f64::INFINITY, f64::NAN].map(float);
+        let expected = [
+            "0.5",
+            "1.0",
+            "0.0001",
+            "1e-05",
+            "1000000000000000.0",
+            "1e+16",
+            "1.5e+300",
+            "inf",
+            "nan",
+        ];
+        assert_eq!(printed, expected);
+    }
+}

@@ -1,0 +1,159 @@
+//! Functions: defining them, decorating them and running them.
+
+use ruff_python_ast::{self as ast, Decorator, Expr, Parameters};
+
+use super::forget::Footprint;
+use super::imports::known_by_name;
+use super::interpreter::{Flow, Frame, Interpreter, Outcome, Stop, span_of};
+use super::value::{Arguments, Body, Function, Kind, Names, Role, Scope, Value};
+use crate::source::Span;
+
+/// The built-ins that serve as decorators. Any other name must be bound.
+const DECORATORS: [&str; 3] = ["staticmethod", "classmethod", "property"];
+
+impl<'a> Interpreter<'a> {
+    pub fn define_function(
+        &mut self,
+        definition: &'a ast::StmtFunctionDef,
+        scope: &'a Scope<'a>,
+    ) -> Result<(), Stop> {
+        let ast::StmtFunctionDef { name, parameters, body, decorator_list, .. } = definition;
+        let span = span_of(name, scope);
+        let function = self.function(name, span, Some(parameters), Body::Block(body), scope)?;
+        let decorated = self.decorated(function, decorator_list, scope);
+        scope.set(name, known_by_name(name).unwrap_or(decorated));
+        Ok(())
+    }
+
+    pub fn lambda(&mut self, lambda: &'a ast::ExprLambda, scope: &'a Scope<'a>) -> Outcome<'a> {
+        let (parameters, body) = (lambda.parameters.as_deref(), Body::Lambda(&lambda.body));
+        self.function("<lambda>", span_of(lambda, scope), parameters, body, scope)
+    }
+
+    fn function(
+        &mut self,
+        name: &'a str,
+        span: Span,
+        parameters: Option<&'a Parameters>,
+        body: Body<'a>,
+        scope: &'a Scope<'a>,
+    ) -> Outcome<'a> {
+        let all = parameters.into_iter().flat_map(Parameters::iter_non_variadic_params);
+        let written =
+            all.filter_map(|it| Some((it.parameter.name.as_str(), it.default.as_deref()?)));
+        let defaults = written.map(|(name, default)| Ok((name, self.evaluate(default, scope)?)));
+        let defaults = defaults.collect::<Result<_, _>>()?;
+        Ok(Value::Function(self.heap.functions.alloc(Function {
+            name,
+            span,
+            parameters,
+            defaults,
+            body,
+            scope: scope.outwards().find(|scope| !scope.is_class).unwrap_or(scope),
+            role: Role::Method.into(),
+            marks: Default::default(),
+            fixture: Default::default(),
+            is_veiled: false.into(),
+            is_forgotten: false.into(),
+            is_generator: Default::default(),
+        })))
+    }
+
+    /// A decorator that is not known leaves a function or a class in place, but in doubt.
+    pub fn decorated(
+        &mut self,
+        mut target: Value<'a>,
+        decorators: &'a [Decorator],
+        scope: &'a Scope<'a>,
+    ) -> Value<'a> {
+        for Decorator { expression, .. } in decorators.iter().rev() {
+            let result = self.decorate(target, expression, scope).unwrap_or_else(|_| {
+                self.pass_over(&Footprint::of_expression(expression), scope);
+                Value::Unknown
+            });
+            match (result.is_unknown(), target) {
+                (true, Value::Function(function)) => function.is_veiled.set(true),
+                (true, Value::Class(class)) => class.is_forgotten.set(true),
+                _ => target = result,
+            }
+        }
+        target
+    }
+
+    fn decorate(
+        &mut self,
+        target: Value<'a>,
+        decorator: &'a Expr,
+        scope: &'a Scope<'a>,
+    ) -> Outcome<'a> {
+        self.note_if_unbound(decorator, scope)?;
+        let callee = self.evaluate(decorator, scope)?;
+        self.call(callee, Arguments::of([target]), span_of(decorator, scope))
+    }
+
+    fn note_if_unbound(&mut self, decorator: &'a Expr, scope: &'a Scope<'a>) -> Result<(), Stop> {
+        let inner = |expression: &&'a Expr| match expression {
+            Expr::Call(call) => Some(&*call.func),
+            Expr::Attribute(access) => Some(&*access.value),
+            _ => None,
+        };
+        if let Some(Expr::Name(first)) = std::iter::successors(Some(decorator), inner).last()
+            && !DECORATORS.contains(&first.id.as_str())
+            && self.bound(&first.id, scope)?.is_none()
+        {
+            self.note_unbound(&first.id, span_of(first, scope), None);
+        }
+        Ok(())
+    }
+
+    /// A generator runs to its end at once.
+    pub fn run(&mut self, function: &'a Function<'a>, arguments: Arguments<'a>) -> Outcome<'a> {
+        let Some(names) = self.bind_parameters(function, &arguments)? else {
+            return Ok(self.call_unknown(Value::Function(function), &arguments));
+        };
+        let scope = self.scope(function.scope, names, false);
+        self.frames.push(Frame::default());
+        let flow = match function.body {
+            Body::Block(block) => self.block(block, scope),
+            Body::Lambda(result) => self.evaluate(result, scope).map(Flow::Return),
+        };
+        let Frame { yielded, may_have_returned } = self.frames.pop().unwrap_or_default();
+        let is_generator = function.is_generator.get_or_init(|| {
+            function.text().contains("yield") && Footprint::of_body(function.body).may_yield
+        });
+        match flow? {
+            _ if may_have_returned => Ok(Value::Unknown),
+            _ if *is_generator => self.sequence(Kind::Iterator, Some(yielded)),
+            Flow::Return(value) => Ok(value),
+            _ => Ok(Value::None),
+        }
+    }
+
+    /// `None` if the arguments do not fit.
+    fn bind_parameters(
+        &mut self,
+        function: &Function<'a>,
+        arguments: &Arguments<'a>,
+    ) -> Result<Option<Names<'a>>, Stop> {
+        let Some(parameters) = function.parameters else { return Ok(Some(Names::default())) };
+        self.charge(parameters.len() * (1 + arguments.keywords.len() / 8))?;
+        let mut names = Names::from_iter(function.defaults.iter().copied());
+        let mut positional = arguments.positional.iter().copied();
+        let in_order = parameters.posonlyargs.iter().chain(&parameters.args);
+        names.extend(in_order.map(|it| it.parameter.name.as_str()).zip(&mut positional));
+        let is_named = |name: &str| parameters.find(name).is_some();
+        let (named, others) = arguments.keywords.iter().partition::<Vec<_>, _>(|it| is_named(it.0));
+        names.extend(named.into_iter().copied());
+        if let Some(rest) = &parameters.vararg {
+            names.insert(&rest.name, self.tuple(Vec::from_iter(&mut positional))?);
+        }
+        if let Some(rest) = &parameters.kwarg {
+            let pairs = others.iter().map(|&&(key, value)| (Value::Str(key, function.span), value));
+            names.insert(&rest.name, self.dict(Some(pairs.collect()))?);
+        }
+        let fits = positional.len() == 0
+            && (others.is_empty() || parameters.kwarg.is_some())
+            && function.required().all(|name| names.contains_key(name));
+        Ok(fits.then_some(names))
+    }
+}

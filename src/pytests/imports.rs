@@ -1,0 +1,303 @@
+//! Modules and imports. A file is read only when something that it defines is used.
+
+use std::path::{Path, PathBuf};
+
+use ruff_python_ast as ast;
+
+use super::interpreter::{Interpreter, Outcome, Stop};
+use super::parse::parse;
+use super::value::{Arguments, Import, Module, Names, Scope, Value};
+use crate::engine::hardware::NamedMark;
+use crate::source::Span;
+
+/// The libraries of which something is known by name. No file of a checkout stands for them.
+const LIBRARIES: [&str; 15] = [
+    "pytest",
+    "os",
+    "pathlib",
+    "itertools",
+    "functools",
+    "dataclasses",
+    "collections",
+    "enum",
+    "typing",
+    "contextlib",
+    "unittest",
+    "abc",
+    "copy",
+    "datetime",
+    "sys",
+];
+
+/// The harness's helpers whose source says less than their names.
+const HELPERS: [(&str, &str); 3] = [
+    ("llm_models_root", "harness.llm_models_root"),
+    ("resolve_llm_model_path", "harness.resolve_llm_model_path"),
+    ("parametrize_with_ids", "harness.parametrize_with_ids"),
+];
+
+/// The functions with which a generated module makes the harness's marks where there is no harness.
+const GENERATED: [(&str, &str); 3] = [
+    ("_skip_less_device", "generated.skip_less_device"),
+    ("_skip_outside_sm", "generated.skip_outside_sm"),
+    ("_if_registered", "generated.if_registered"),
+];
+
+/// What stands for a function of this name, wherever it is defined.
+pub fn known_by_name<'a>(name: &str) -> Option<Value<'a>> {
+    let mut known = HELPERS.iter().chain(&GENERATED);
+    known.find(|(own, _)| *own == name).map(|(_, path)| Value::External(path))
+}
+
+impl Import<'_> {
+    pub fn is_of_library(&self) -> bool {
+        self.level == 0 && self.module.split('.').next().is_some_and(|it| LIBRARIES.contains(&it))
+    }
+}
+
+impl<'a> Interpreter<'a> {
+    /// The names of a file once it has run; `None` if it is not there or cannot be read.
+    pub fn load(&mut self, path: &Path) -> Option<&'a Scope<'a>> {
+        if let Some(&known) = self.modules.get(path) {
+            return known;
+        }
+        self.modules.insert(path.into(), None);
+        let (file, source) = self.library.source(path)?;
+        let source = &**self.shelf.sources.alloc(source);
+        let tree = parse(file, &source.text).map_err(|it| self.findings.0.push(*it)).ok()?;
+        let tree = &*self.shelf.trees.alloc(tree);
+        self.comments.extend(&tree.comments);
+        let module = Module { file, source, stars: Default::default(), is_open: false.into() };
+        let module = &*self.heap.modules.alloc(module);
+        let scope = Scope { names: Default::default(), outer: None, is_class: false, module };
+        let scope = &*self.heap.scopes.alloc(scope);
+        self.modules.insert(path.into(), Some(scope));
+        let interrupted = (self.trace.take(), std::mem::take(&mut self.frames));
+        self.definitions(tree.body(), scope);
+        (self.trace, self.frames) = interrupted;
+        Some(scope)
+    }
+
+    fn defer(
+        &self,
+        level: u32,
+        module: &'a str,
+        name: Option<&'a str>,
+        scope: &Scope<'a>,
+    ) -> &'a Import<'a> {
+        let importer = scope.module;
+        self.heap.imports.alloc(Import {
+            importer,
+            level,
+            module,
+            name,
+            home: Default::default(),
+            value: Default::default(),
+        })
+    }
+
+    pub fn import(&mut self, statement: &'a ast::StmtImport, scope: &'a Scope<'a>) {
+        for alias in &statement.names {
+            let first = alias.name.split('.').next().unwrap_or_default();
+            let (name, module) =
+                alias.asname.as_deref().map_or((first, first), |it| (it, &alias.name));
+            scope.set(name, Value::Import(self.defer(0, module, None, scope)));
+            self.run_if_unused(name, self.defer(0, &alias.name, None, scope));
+        }
+    }
+
+    pub fn import_from(&mut self, statement: &'a ast::StmtImportFrom, scope: &'a Scope<'a>) {
+        let (level, module) = (statement.level, statement.module.as_deref().unwrap_or_default());
+        for alias in &statement.names {
+            match alias.name.as_str() {
+                "*" => scope.module.stars.borrow_mut().push(self.defer(level, module, None, scope)),
+                name => {
+                    let import = self.defer(level, module, Some(name), scope);
+                    let name = alias.asname.as_deref().unwrap_or(name);
+                    scope.set(name, Value::Import(import));
+                    if level > 0 && module.is_empty() {
+                        self.run_if_unused(name, import);
+                    }
+                }
+            }
+        }
+    }
+
+    /// A module that is imported and never named again is there for what it does, such as add cases.
+    fn run_if_unused(&mut self, name: &str, import: &'a Import<'a>) {
+        let text = &import.importer.source.text;
+        let is_unused = || text.matches(name).nth(1).is_none();
+        if self.frames.is_empty() && !import.is_of_library() && is_unused() {
+            // Running out of steps shows at the next one.
+            let _ =
+                self.charge(text.len() / 256).and_then(|()| self.resolve(Value::Import(import)));
+        }
+    }
+
+    /// The value itself, or for an import what it stands for.
+    pub fn resolve(&mut self, value: Value<'a>) -> Outcome<'a> {
+        let Value::Import(import) = value else { return Ok(value) };
+        if let Some(&known) = import.value.get() {
+            return Ok(known);
+        }
+        let found = self.descend(|it| it.imported(import))?;
+        Ok(*import.value.get_or_init(|| found))
+    }
+
+    fn imported(&mut self, import: &'a Import<'a>) -> Outcome<'a> {
+        if import.is_of_library() {
+            let path = import.name.map(|name| self.keep(&[import.module, ".", name].concat()));
+            return Ok(Value::External(path.transpose()?.unwrap_or(import.module)));
+        }
+        let Some(name) = import.name else {
+            return Ok(self.module_of(import).map(Value::Module).into());
+        };
+        if let Some(known) = known_by_name(name) {
+            return Ok(known);
+        }
+        let found = match self.module_of(import) {
+            Some(module) => self.member(module, name)?,
+            None => self.submodule(import, name),
+        };
+        Ok(match found {
+            Some(value) if !value.is_unknown() => value,
+            _ if NamedMark::named(name).is_some() => {
+                self.mark(name, Arguments::default(), Span::top(import.importer.file))
+            }
+            other => other.into(),
+        })
+    }
+
+    /// Where the module of an import may be, without the ending of its file.
+    fn stems(&self, import: &Import) -> Vec<PathBuf> {
+        let own = import.importer.source.path.ancestors().nth(import.level.max(1) as usize);
+        // The harness puts its folder on the path, with the two above it for `defs` and `test_common`.
+        let above = if self.root.ends_with("defs") { 3 } else { 2 };
+        let shared = self.root.ancestors().take(if import.level == 0 { above } else { 0 });
+        let parts = import.module.split_terminator('.');
+        own.into_iter().chain(shared).map(|it| it.join(PathBuf::from_iter(parts.clone()))).collect()
+    }
+
+    fn module_at(&mut self, stem: &Path) -> Option<&'a Scope<'a>> {
+        self.load(&stem.join("__init__.py")).or_else(|| self.load(&stem.with_extension("py")))
+    }
+
+    pub fn module_of(&mut self, import: &Import<'a>) -> Option<&'a Scope<'a>> {
+        import.home.get().copied().unwrap_or_else(|| {
+            let found = self.stems(import).iter().find_map(|stem| self.module_at(stem));
+            *import.home.get_or_init(|| found)
+        })
+    }
+
+    /// The modules of the checkout that a `conftest.py` names in `pytest_plugins`.
+    pub fn plug_ins(&mut self, conftest: &'a Scope<'a>) -> Vec<&'a Scope<'a>> {
+        let names = match conftest.get("pytest_plugins") {
+            Some(Value::Sequence(names)) => names.items.borrow().clone(),
+            one => Vec::from_iter(one),
+        };
+        let module = |name| self.module_of(self.defer(0, name, None, conftest));
+        names.into_iter().filter_map(Value::as_str).filter_map(module).collect()
+    }
+
+    /// Whether the module of an import defines marks of the harness, and surely not this name.
+    pub fn lacks_mark(&mut self, import: &Import<'a>) -> Result<bool, Stop> {
+        let name = import.name.filter(|name| name.starts_with("skip_") && !import.is_of_library());
+        let Some((name, module)) = name.and_then(|name| Some((name, self.module_of(import)?)))
+        else {
+            return Ok(false);
+        };
+        let has_marks = NamedMark::all().iter().any(|mark| module.get(&mark.name).is_some());
+        Ok(has_marks && self.member(module, name)?.is_none())
+    }
+
+    /// A module in a folder that has no `__init__.py`.
+    fn submodule(&mut self, import: &Import, name: &str) -> Option<Value<'a>> {
+        self.stems(import)
+            .iter()
+            .find_map(|stem| self.module_at(&stem.join(name)))
+            .map(Value::Module)
+    }
+
+    /// What a module has under a name, its own modules included.
+    pub fn member(
+        &mut self,
+        module: &'a Scope<'a>,
+        name: &'a str,
+    ) -> Result<Option<Value<'a>>, Stop> {
+        let path = &module.module.source.path;
+        let inner = |it: &mut Self| {
+            let folder = path.parent().filter(|_| path.ends_with("__init__.py"))?;
+            it.module_at(&folder.join(name)).map(Value::Module)
+        };
+        // `from . import name` in a package must not ask the package again.
+        let is_own_module = |it: &Import| it.level == 1 && it.module.is_empty();
+        match module.get(name) {
+            Some(Value::Import(import)) if is_own_module(import) => Ok(inner(self)),
+            Some(value) => self.resolve(value).map(Some),
+            None => match inner(self) {
+                Some(found) => Ok(Some(found)),
+                None => self.starred(name, module.module),
+            },
+        }
+    }
+
+    /// What the star imports of a module give for a name. It is unknown if one of them cannot be read.
+    pub fn starred(
+        &mut self,
+        name: &'a str,
+        module: &Module<'a>,
+    ) -> Result<Option<Value<'a>>, Stop> {
+        let (stars, mut is_open) = (module.stars.borrow().clone(), module.is_open.get());
+        for import in stars.into_iter().rev() {
+            let found = match self.resolve(Value::Import(import))? {
+                Value::Module(source) if self.exports(source, name)? => {
+                    self.descend(|it| it.bound(name, source))?
+                }
+                Value::Module(_) => None,
+                _ => Some(Value::Unknown),
+            };
+            match found {
+                Some(Value::Unknown) => is_open = true,
+                Some(value) => return Ok(Some(value)),
+                None => {}
+            }
+        }
+        Ok(match NamedMark::named(name) {
+            _ if !is_open => None,
+            Some(_) => Some(self.mark(name, Arguments::default(), Span::top(module.file))),
+            None => Some(known_by_name(name).into()),
+        })
+    }
+
+    fn exports(&mut self, module: &'a Scope<'a>, name: &str) -> Result<bool, Stop> {
+        Ok(match module.get("__all__").map(|all| self.items(all)).transpose()?.flatten() {
+            Some(all) => all.iter().any(|it| it.as_str().is_none_or(|it| it == name)),
+            None => !name.starts_with('_'),
+        })
+    }
+
+    /// Adds what a module's star imports bind. Returns whether it may bind more.
+    pub fn add_starred(
+        &mut self,
+        module: &'a Scope<'a>,
+        names: &mut Names<'a>,
+    ) -> Result<bool, Stop> {
+        let (stars, mut is_open) =
+            (module.module.stars.borrow().clone(), module.module.is_open.get());
+        for import in stars.into_iter().rev() {
+            let Value::Module(source) = self.resolve(Value::Import(import))? else {
+                is_open = true;
+                continue;
+            };
+            let mut theirs = source.names.borrow().clone();
+            is_open |= self.descend(|it| it.add_starred(source, &mut theirs))?;
+            self.charge(theirs.len())?;
+            for (name, value) in theirs {
+                if self.exports(source, name)? {
+                    names.entry(name).or_insert(value);
+                }
+            }
+        }
+        Ok(is_open)
+    }
+}

@@ -1,0 +1,321 @@
+//! The interpreter's state, its bounds, and the making of objects.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use ruff_python_ast::{Expr, Stmt};
+use ruff_text_size::Ranged;
+use rustc_hash::FxHashMap;
+use typed_arena::Arena;
+
+use super::format::Pieces;
+use super::library::Library;
+use super::memo::Memo;
+use super::operators;
+use super::parse::{Tree, span_in};
+use super::trace::Trace;
+use super::value::{
+    Arguments, Class, Dict, Flavour, Function, Import, Instance, Kind, Mark, Module, Names, Param,
+    Partial, Root, Scope, Sequence, Value,
+};
+use crate::diagnostic::Findings;
+use crate::limits;
+use crate::plan::python::Unbound;
+use crate::source::{Source, Span};
+
+/// The files that were read. They outlive the heap, whose objects point into them.
+#[derive(Default)]
+pub struct Shelf {
+    pub sources: Arena<Arc<Source>>,
+    pub trees: Arena<Tree>,
+}
+
+#[derive(Default)]
+pub struct Heap<'a> {
+    pub bytes: Arena<u8>,
+    pub sequences: Arena<Sequence<'a>>,
+    pub dicts: Arena<Dict<'a>>,
+    pub functions: Arena<Function<'a>>,
+    pub partials: Arena<Partial<'a>>,
+    pub classes: Arena<Class<'a>>,
+    pub instances: Arena<Instance<'a>>,
+    pub scopes: Arena<Scope<'a>>,
+    pub modules: Arena<Module<'a>>,
+    pub imports: Arena<Import<'a>>,
+    pub marks: Arena<Mark<'a>>,
+    pub params: Arena<Param<'a>>,
+}
+
+/// Why an evaluation ends without a value.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stop {
+    /// Python would surely raise an exception.
+    Raised,
+    /// What happens next is not known, or is past the limit on steps or on depth.
+    Unknown,
+}
+
+pub type Outcome<'a> = Result<Value<'a>, Stop>;
+
+/// Where control goes after a statement.
+#[derive(Clone, Copy)]
+pub enum Flow<'a> {
+    Next,
+    Break,
+    Continue,
+    Return(Value<'a>),
+    /// Any of those.
+    Lost,
+}
+
+pub type Step<'a> = Result<Flow<'a>, Stop>;
+
+/// What the parts of the interpreter make of each kind of code. `None` is for code that they cannot follow.
+pub struct Semantics<'a> {
+    pub expression: Follow<'a, Expr, Value<'a>>,
+    pub statement: Follow<'a, Stmt, Flow<'a>>,
+    pub call: fn(&mut Interpreter<'a>, Value<'a>, Arguments<'a>, Span) -> Outcome<'a>,
+}
+
+type Follow<'a, Code, T> =
+    fn(&mut Interpreter<'a>, &'a Code, &'a Scope<'a>) -> Result<Option<T>, Stop>;
+
+/// What a call in progress has done so far.
+#[derive(Default)]
+pub struct Frame<'a> {
+    pub yielded: Vec<Value<'a>>,
+    /// Whether it may have returned already, so that its result is unknown.
+    pub may_have_returned: bool,
+}
+
+pub struct Interpreter<'a> {
+    pub semantics: Semantics<'a>,
+    pub library: &'a dyn Library,
+    /// The folder from which node IDs count.
+    pub root: &'a Path,
+    pub shelf: &'a Shelf,
+    pub heap: &'a Heap<'a>,
+    /// Each file that was asked for, with its names if it could be run.
+    pub modules: FxHashMap<PathBuf, Option<&'a Scope<'a>>>,
+    pub findings: Findings,
+    pub comments: Vec<Span>,
+    /// The marks and decorators that were used while nothing bound them.
+    pub unbound: Vec<Unbound>,
+    /// Each with the place where it got its name.
+    pub config_maps: Vec<(&'a Dict<'a>, Span)>,
+    pub memo: Memo<'a>,
+    pub frames: Vec<Frame<'a>>,
+    /// Set while a test's body is followed, to see what it starts.
+    pub trace: Option<Trace<'a>>,
+    /// What is left for the module that is being collected, and for the part of it in hand.
+    steps: usize,
+    steps_of_part: usize,
+    depth: usize,
+}
+
+impl<'a> Interpreter<'a> {
+    pub fn new(
+        semantics: Semantics<'a>,
+        library: &'a dyn Library,
+        root: &'a Path,
+        shelf: &'a Shelf,
+        heap: &'a Heap<'a>,
+    ) -> Self {
+        Self {
+            semantics,
+            library,
+            root,
+            shelf,
+            heap,
+            modules: FxHashMap::default(),
+            findings: Findings::default(),
+            comments: Vec::new(),
+            unbound: Vec::new(),
+            config_maps: Vec::new(),
+            memo: Memo::default(),
+            frames: Vec::new(),
+            trace: None,
+            steps: 0,
+            steps_of_part: 0,
+            depth: 0,
+        }
+    }
+
+    /// Grants the steps of one test module, with all that it imports.
+    pub fn renew_steps(&mut self) {
+        (self.steps, self.steps_of_part) = (limits::PYTHON_STEPS, limits::PYTHON_STEPS);
+    }
+
+    /// Runs one statement or one test, which must leave steps for the others.
+    pub fn part<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.steps_of_part, limits::PYTHON_STEPS / 4);
+        let result = run(self);
+        self.steps_of_part = outer;
+        result
+    }
+
+    /// A part that cannot pay gets no further steps.
+    pub fn charge(&mut self, steps: usize) -> Result<(), Stop> {
+        let left = self.steps.checked_sub(steps).zip(self.steps_of_part.checked_sub(steps));
+        (self.steps, self.steps_of_part) = left.unwrap_or((self.steps, 0));
+        left.map(drop).ok_or(Stop::Unknown)
+    }
+
+    /// Pays for work that is as long as the value, such as a search in it.
+    pub fn charge_for(&mut self, value: Value<'a>) -> Result<(), Stop> {
+        self.charge(match value {
+            Value::Str(text, _) | Value::Path(_, text, _) => text.len() / BYTES_PER_STEP,
+            Value::Bytes(bytes) => bytes.len() / BYTES_PER_STEP,
+            Value::Sequence(sequence) => sequence.items.borrow().len(),
+            _ => 0,
+        })
+    }
+
+    /// Takes one step, one level down. All recursion goes through here, which bounds the stack.
+    pub fn descend<T>(
+        &mut self,
+        run: impl FnOnce(&mut Self) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        self.charge(1)?;
+        if self.depth == limits::PYTHON_CALLS {
+            return Err(Stop::Unknown);
+        }
+        self.depth += 1;
+        let result = run(self);
+        self.depth -= 1;
+        result
+    }
+
+    pub fn keep(&mut self, text: &str) -> Result<&'a str, Stop> {
+        self.charge(text.len() / BYTES_PER_STEP)?;
+        Ok(self.heap.bytes.alloc_str(text))
+    }
+
+    pub fn text(&mut self, text: Option<impl AsRef<str>>, span: Span) -> Outcome<'a> {
+        text.map_or(Ok(Value::Unknown), |text| Ok(Value::Str(self.keep(text.as_ref())?, span)))
+    }
+
+    pub fn assemble(&mut self, Pieces { root, text }: Pieces, span: Span) -> Outcome<'a> {
+        Ok(match root {
+            None => Value::Str(self.keep(&text)?, span),
+            Some(Root::Unknown) if text.is_empty() => Value::Unknown,
+            Some(root) => Value::Path(root, self.keep(&text)?, span),
+        })
+    }
+
+    /// Without `items`, a sequence whose items are not known.
+    pub fn sequence(&mut self, kind: Kind, items: Option<Vec<Value<'a>>>) -> Outcome<'a> {
+        self.charge(items.as_ref().map_or(0, Vec::len))?;
+        let items = if kind == Kind::Set { items.and_then(distinct) } else { items };
+        // Even a forgotten tuple would be taken at its length.
+        let kind = if kind == Kind::Tuple && items.is_none() { Kind::View } else { kind };
+        let (is_forgotten, items) = (items.is_none().into(), items.unwrap_or_default().into());
+        Ok(Value::Sequence(self.heap.sequences.alloc(Sequence { kind, items, is_forgotten })))
+    }
+
+    pub fn tuple(&mut self, items: impl Into<Vec<Value<'a>>>) -> Outcome<'a> {
+        self.sequence(Kind::Tuple, Some(items.into()))
+    }
+
+    pub fn dict(&mut self, pairs: Option<Vec<(Value<'a>, Value<'a>)>>) -> Outcome<'a> {
+        let dict = self.heap.dicts.alloc(Dict::default());
+        self.update(dict, pairs)?;
+        Ok(Value::Dict(dict))
+    }
+
+    pub fn update(
+        &mut self,
+        dict: &Dict<'a>,
+        pairs: Option<Vec<(Value<'a>, Value<'a>)>>,
+    ) -> Result<(), Stop> {
+        let mut entries = dict.entries.borrow_mut();
+        let copied = if Rc::strong_count(&entries) > 1 { entries.len() } else { 0 };
+        self.charge(copied + pairs.as_ref().map_or(0, Vec::len))?;
+        let entries = Rc::make_mut(&mut entries);
+        let put = |(key, value)| {
+            entries.insert(operators::key(key)?, (key, value));
+            Some(())
+        };
+        if pairs.and_then(|pairs| pairs.into_iter().try_for_each(put)).is_none() {
+            dict.is_forgotten.set(true);
+        }
+        Ok(())
+    }
+
+    pub fn partial(&self, callee: Value<'a>, arguments: Arguments<'a>) -> Value<'a> {
+        Value::Partial(self.heap.partials.alloc(Partial { callee, arguments }))
+    }
+
+    pub fn mark(&self, name: &'a str, arguments: Arguments<'a>, span: Span) -> Value<'a> {
+        Value::Mark(self.heap.marks.alloc(Mark { name, arguments, span }))
+    }
+
+    pub fn instance(
+        &self,
+        class: Option<&'a Class<'a>>,
+        fields: impl IntoIterator<Item = (&'a str, Value<'a>)>,
+        span: Span,
+    ) -> &'a Instance<'a> {
+        let fields = RefCell::new(Names::from_iter(fields));
+        self.heap.instances.alloc(Instance { class, fields, span, is_forgotten: false.into() })
+    }
+
+    /// A scope inside `outer`.
+    pub fn scope(&self, outer: &'a Scope<'a>, names: Names<'a>, is_class: bool) -> &'a Scope<'a> {
+        let (names, module) = (names.into(), outer.module);
+        self.heap.scopes.alloc(Scope { names, outer: Some(outer), is_class, module })
+    }
+
+    /// What a loop over `value` goes through; `None` if that is not known.
+    pub fn items(&mut self, value: Value<'a>) -> Result<Option<Vec<Value<'a>>>, Stop> {
+        let items: Option<Vec<_>> = match value {
+            Value::Sequence(set) if set.kind == Kind::Set => {
+                set.known_items().filter(|items| items.len() <= 1).map(|items| items.clone())
+            }
+            Value::Sequence(sequence) => {
+                let items = sequence.known_items().map(|items| items.clone());
+                sequence.is_forgotten.update(|it| it || sequence.kind == Kind::Iterator);
+                items
+            }
+            Value::Dict(dict) => {
+                dict.pairs().map(|it| it.into_iter().map(|(key, _)| key).collect())
+            }
+            Value::Str(text, span) => {
+                Some(text.split_inclusive(|_| true).map(|it| Value::Str(it, span)).collect())
+            }
+            Value::Instance(record) if record.flavour() == Flavour::NamedTuple => {
+                Some(record.fields.borrow().values().copied().collect())
+            }
+            Value::Class(class) if class.flavour.get() == Flavour::Enum && class.is_known() => {
+                let attributes = class.attributes.borrow();
+                Some(
+                    attributes
+                        .values()
+                        .copied()
+                        .filter(|it| matches!(it, Value::Instance(_)))
+                        .collect(),
+                )
+            }
+            _ => None,
+        };
+        self.charge(items.as_ref().map_or(0, Vec::len))?;
+        Ok(items)
+    }
+}
+
+/// Copying this much text costs about as much as a step.
+const BYTES_PER_STEP: usize = 16;
+
+pub fn span_of(node: &impl Ranged, scope: &Scope) -> Span {
+    span_in(scope.module.file, node.range())
+}
+
+fn distinct(items: Vec<Value<'_>>) -> Option<Vec<Value<'_>>> {
+    let mut seen = indexmap::IndexMap::new();
+    for item in items {
+        seen.entry(operators::key(item)?).or_insert(item);
+    }
+    Some(seen.into_values().collect())
+}

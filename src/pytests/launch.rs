@@ -1,0 +1,244 @@
+//! Follows the body of each case, to find the config and the model that it starts.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::data;
+use super::fixtures::Layers;
+use super::interpreter::{Interpreter, Outcome, Stop};
+use super::parametrize::{Row, Table};
+use super::trace::{Trace, is_config_map, leads_to_configs, takes_environment, yaml_path};
+use super::value::{Arguments, Class, Function, Kind, Names, Root, Scope, Value};
+use crate::plan::python::{ConfigEntry, Launch, Location};
+use crate::source::Span;
+use crate::value::Text;
+
+/// The folder of the configs, beside the module.
+const CONFIGS: &str = "test_configs";
+
+/// One case, as the interpreter has it.
+pub struct Call<'c, 'a> {
+    pub function: &'a Function<'a>,
+    /// The class that it is collected in, if it takes `self`.
+    pub class: Option<&'a Class<'a>>,
+    pub rows: Vec<(&'c Table<'a>, &'c Row<'a>)>,
+    pub layers: Layers<'c, 'a>,
+    /// All that it uses.
+    pub fixtures: &'c [&'a Function<'a>],
+}
+
+/// Whether the tests of a module with this path or text may start a cluster.
+pub fn may_launch(text: &str) -> bool {
+    ["disagg", "config_map", "CONFIG_MAP", "test_configs"].iter().any(|word| text.contains(word))
+}
+
+impl<'a> Interpreter<'a> {
+    fn traced(&mut self, run: impl FnOnce(&mut Self) -> Outcome<'a>) -> (Trace<'a>, Option<Stop>) {
+        self.trace = Some(Trace::default());
+        let stop = self.part(run).err();
+        (self.trace.take().unwrap_or_default(), stop)
+    }
+
+    /// The entries of the config maps of a module, and of those that it imports a map or a runner from.
+    pub fn config_map(&mut self, module: &'a Scope<'a>) -> Vec<ConfigEntry> {
+        let mut homes = vec![module];
+        for value in members(module) {
+            if let Value::Import(import) = value
+                && import.name.is_some_and(|it| is_config_map(it) || leads_to_configs(it))
+                && let Some(home) = self.module_of(import)
+                && !homes.iter().any(|&it| std::ptr::eq(it, home))
+            {
+                homes.push(home);
+            }
+        }
+        homes.into_iter().flat_map(|home| self.own_config_map(home)).collect()
+    }
+
+    /// A map may stand at the top of its module, or in a function.
+    fn own_config_map(&mut self, module: &'a Scope<'a>) -> Vec<ConfigEntry> {
+        for member in members(module) {
+            if let Value::Function(function) = member
+                && function.text().contains("config_map")
+            {
+                let keywords = function.required().map(|name| (name, Value::Unknown)).collect();
+                self.traced(|it| it.run(function, Arguments { positional: Vec::new(), keywords }));
+            }
+        }
+        let mut maps = self.config_maps.clone();
+        maps.retain(|(_, span)| span.file == module.module.file);
+        maps.sort_by_key(|&(_, span)| span);
+        maps.dedup_by_key(|&mut (_, span)| span);
+        let pairs = maps
+            .into_iter()
+            .flat_map(|(map, _)| Vec::from_iter(map.entries.borrow().values().copied()));
+        let entry = |(key, value)| {
+            let (Value::Str(key, key_span), path) = (key, file_in(value)?) else { return None };
+            let (Value::Str(_, span) | Value::Path(_, _, span)) = path else { return None };
+            let location = self.locate(path, &module.module.source.path);
+            Some(ConfigEntry { key: key.into(), key_span, span, location })
+        };
+        pairs.filter_map(entry).collect()
+    }
+
+    pub fn launch(&mut self, call: &Call<'_, 'a>, config_map: &[ConfigEntry]) -> Launch {
+        let (mut trace, stop) = self.traced(|it| it.run_case(call));
+        if stop == Some(Stop::Raised) {
+            trace.note_raise();
+        }
+        let module = &call.function.scope.module.source.path;
+        let own_code = || std::iter::once(call.function).chain(call.fixtures.iter().copied());
+        // A class of accuracy tests states the model of all its methods.
+        let of_class = call.class.and_then(|class| class.find("MODEL_PATH"));
+        trace.models.extend(of_class.filter(|_| trace.models.is_empty()));
+        let mut models = trace.models.iter().map(|&it| data::model(it, call.function.span));
+        let first_model = models.next().flatten();
+        let mut launch = Launch {
+            model: first_model.filter(|first| models.flatten().all(|it| it.value == first.value)),
+            has_runner: trace.has_runner,
+            may_start_more: trace.may_start_more || stop.is_some(),
+            has_own_sizes: trace.has_own_sizes || own_code().any(has_own_sizes),
+            may_take_environment: trace.asks_for_environment
+                || stop.is_some()
+                || own_code().any(takes_environment),
+            ..Launch::default()
+        };
+        for &(key, value) in &trace.found {
+            let place = file_in(value).and_then(|file| self.locate(file, module));
+            launch.add(written(key).filter(|_| file_in(value).is_some()), place.map(|it| it.path));
+        }
+        // Of a runner that shows no lookup, it is known by its name that it makes one.
+        for given in trace.given.iter().filter(|it| it.is_out_of_sight || trace.found.is_empty()) {
+            let entry = |&word: &Value<'a>| {
+                Some((word, config_map.iter().find(|it| Some(&*it.key) == word.as_str())?))
+            };
+            match given.words.iter().rev().find_map(entry) {
+                Some(_) if given.is_conditional => {}
+                Some((key, entry)) => {
+                    launch.add(written(key), entry.location.clone().map(|it| it.path))
+                }
+                None => trace.refused.extend(given.words.last().filter(|_| given.is_out_of_sight)),
+            }
+        }
+        if !config_map.is_empty() && !trace.may_change_map {
+            launch.missing_keys.extend(trace.refused.iter().filter_map(|&key| written(key)));
+        }
+        if launch.key.is_none() {
+            let places = trace.yaml_files.into_iter().filter_map(|file| self.locate(file, module));
+            places
+                .filter(|place| place.is_there)
+                .for_each(|place| launch.add(None, Some(place.path)));
+        }
+        launch
+    }
+
+    fn run_case(&mut self, call: &Call<'_, 'a>) -> Outcome<'a> {
+        let own =
+            call.class.map(|class| Value::Instance(self.instance(Some(class), [], class.span)));
+        let requests = call.function.required().skip(own.is_some().into());
+        let mut made = Names::default();
+        let keywords = requests.map(|name| Ok((name, self.argument(name, call, &mut made)?)));
+        let keywords = keywords.collect::<Result<_, _>>()?;
+        self.run(call.function, Arguments { positional: own.into_iter().collect(), keywords })
+    }
+
+    /// What pytest passes under a name. `made` has the fixtures that this case has run so far.
+    fn argument(
+        &mut self,
+        name: &'a str,
+        call: &Call<'_, 'a>,
+        made: &mut Names<'a>,
+    ) -> Outcome<'a> {
+        let given = call.rows.iter().find_map(|(table, row)| {
+            let position = table.names.iter().position(|&it| it == name)?;
+            Some((row.values[position], table.indirect.contains(&name)))
+        });
+        if let Some(value) = given.filter(|it| !it.1).map(|it| it.0).or(made.get(name).copied()) {
+            return Ok(value);
+        }
+        made.insert(name, Value::Unknown);
+        // The others set up the machine, and following them would read half the harness.
+        let may_matter =
+            given.is_some() || ["model", "config", "root"].iter().any(|it| name.contains(it));
+        let definitions = self.definitions_of(name, call.layers).unwrap_or_default();
+        let Some(&fixture) = definitions.first().filter(|_| may_matter) else {
+            return Ok(Value::Unknown);
+        };
+        let request =
+            self.instance(None, given.map(|(value, _)| ("param", value)), fixture.function.span);
+        let keywords = fixture.requests().map(|wanted| match wanted {
+            "request" => Ok((wanted, Value::Instance(request))),
+            _ => Ok((wanted, self.descend(|it| it.argument(wanted, call, made))?)),
+        });
+        let keywords = keywords.collect::<Result<_, _>>()?;
+        let positional = fixture.is_method.then_some(Value::Unknown).into_iter().collect();
+        let value = match self.run(fixture.function, Arguments { positional, keywords }) {
+            Ok(Value::Sequence(yielded)) if yielded.kind == Kind::Iterator => {
+                yielded.items.borrow().first().copied().into()
+            }
+            result => result.ok().into(),
+        };
+        made.insert(name, value);
+        Ok(value)
+    }
+
+    /// The file that a path of `module` means. A start that is not known is taken to be the nearest
+    /// folder above the module that has the path's own folder.
+    fn locate(&self, file: Value, module: &Path) -> Option<Location> {
+        let (rest, own) = (Path::new(yaml_path(file)?), module.parent()?);
+        let at = |path: PathBuf| Location { is_there: self.library.has_file(&path), path };
+        let inner = rest.strip_prefix("/").unwrap_or(rest);
+        let has_folder =
+            |path: &PathBuf| path.parent().is_some_and(|it| self.library.has_folder(it));
+        match file {
+            Value::Path(Root::Disk, ..) => Some(at(normalised(rest))),
+            Value::Path(Root::Models, ..) => None,
+            Value::Str(..) if rest.is_absolute() => None,
+            _ if inner.components().count() > 1 => own
+                .ancestors()
+                .map(|folder| normalised(&folder.join(inner)))
+                .find(has_folder)
+                .map(at),
+            Value::Str(..) => {
+                let beside = Some(at(own.join(inner))).filter(|it| it.is_there);
+                beside.or_else(|| Some(own.join(CONFIGS).join(inner)).filter(has_folder).map(at))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn written(key: Value) -> Option<(Text, Span)> {
+    match key {
+        Value::Str(text, span) => Some((text.into(), span)),
+        _ => None,
+    }
+}
+
+/// Whether a test or a fixture settles for itself how many GPUs it needs. The harness's fixture that
+/// acts on the marks does not.
+fn has_own_sizes(function: &Function) -> bool {
+    let has = |word: &&str| function.text().contains(word);
+    ["_parallel_size", "num_instances", "device_count"].iter().any(has) && !has(&"_marker")
+}
+
+fn members<'a>(module: &Scope<'a>) -> Vec<Value<'a>> {
+    module.names.borrow().values().copied().collect()
+}
+
+/// The file that a value of a config map names. Older ones are a count of ranks and the file.
+fn file_in(value: Value<'_>) -> Option<Value<'_>> {
+    let is_file = |value: &Value| yaml_path(*value).is_some();
+    match value {
+        Value::Sequence(parts) => parts.known_items()?.iter().copied().find(is_file),
+        other => Some(other).filter(is_file),
+    }
+}
+
+fn normalised(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut done, part| {
+        match part {
+            Component::ParentDir => drop(done.pop()),
+            part => done.push(part),
+        }
+        done
+    })
+}

@@ -1,0 +1,76 @@
+//! Remembers the dicts that are written out in functions.
+//!
+//! Every case calls the function that holds the config map. To evaluate the map each time would
+//! cost the number of cases times that of its entries.
+
+use std::rc::Rc;
+
+use ruff_python_ast::{Expr, ExprDict};
+use rustc_hash::FxHashMap;
+
+use super::value::{Dict, Entries, Names, Scope, Value};
+
+/// The last result of each display, by its address.
+#[derive(Default)]
+pub struct Memo<'a>(FxHashMap<*const ExprDict, Made<'a>>);
+
+pub struct Made<'a> {
+    /// All that the entries depend on.
+    pub inputs: Names<'a>,
+    pub entries: Rc<Entries<'a>>,
+}
+
+impl<'a> Memo<'a> {
+    /// What `display` gave before, if it must give the same in `scope`.
+    pub fn recall(&self, display: &ExprDict, scope: &'a Scope<'a>) -> Option<&Made<'a>> {
+        let holds =
+            |(name, &then): (&&str, _)| find(name, scope).is_some_and(|it| is_same(it, then));
+        self.0.get(&std::ptr::from_ref(display)).filter(|made| made.inputs.iter().all(holds))
+    }
+
+    /// Does nothing unless the display only puts together values that cannot change.
+    pub fn note(&mut self, display: &'a ExprDict, scope: &'a Scope<'a>, dict: &Dict<'a>) {
+        let mut inputs = Names::default();
+        let mut parts = display.items.iter().flat_map(|it| [it.key.as_ref(), Some(&it.value)]);
+        let is_plain = parts.try_for_each(|part| add_inputs(part?, scope, &mut inputs)).is_some();
+        if is_plain && !dict.is_forgotten.get() {
+            self.0.insert(display, Made { inputs, entries: dict.entries.borrow().clone() });
+        }
+    }
+}
+
+/// `None` if there is more to `part` than literals and names.
+fn add_inputs<'a>(part: &'a Expr, scope: &'a Scope<'a>, inputs: &mut Names<'a>) -> Option<()> {
+    match part {
+        Expr::StringLiteral(_) | Expr::NumberLiteral(_) => Some(()),
+        Expr::Name(name) => {
+            inputs.insert(&name.id, find(&name.id, scope)?);
+            Some(())
+        }
+        Expr::Tuple(tuple) => tuple.iter().try_for_each(|item| add_inputs(item, scope, inputs)),
+        Expr::FString(text) => {
+            let mut fields = text.value.elements().filter_map(|it| it.as_interpolation());
+            fields.try_for_each(|field| {
+                field.format_spec.is_none().then(|| add_inputs(&field.expression, scope, inputs))?
+            })
+        }
+        _ => None,
+    }
+}
+
+fn find<'a>(name: &str, scope: &'a Scope<'a>) -> Option<Value<'a>> {
+    scope.outwards().find_map(|scope| scope.get(name))
+}
+
+/// Never so of objects, as they may have changed.
+fn is_same(left: Value, right: Value) -> bool {
+    match (left, right) {
+        (Value::Unknown, Value::Unknown) => true,
+        (Value::Int(left), Value::Int(right)) => left == right,
+        (Value::Str(left, here), Value::Str(right, there)) => (left, here) == (right, there),
+        (Value::Path(from, left, here), Value::Path(root, right, there)) => {
+            (from, left, here) == (root, right, there)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,153 @@
+//! The methods of strings, lists and dicts that tests use to make their cases.
+
+use super::format::Pieces;
+use super::interpreter::{Interpreter, Outcome, Stop};
+use super::value::{Arguments, Dict, Kind, Sequence, Value};
+use crate::limits;
+use crate::source::Span;
+
+impl<'a> Interpreter<'a> {
+    pub fn call_method(
+        &mut self,
+        owner: Value<'a>,
+        name: &str,
+        arguments: &Arguments<'a>,
+        span: Span,
+    ) -> Outcome<'a> {
+        let given = &arguments.positional[..];
+        let result = match owner {
+            Value::Str(template, _) if name == "format" => {
+                Some(self.braces(template, arguments, span)?)
+            }
+            Value::Dict(dict) => self.dict_method(dict, name, arguments, span)?,
+            _ if !arguments.keywords.is_empty() => None,
+            Value::Str(text, _) => self.text_method(text, name, given, span)?,
+            Value::Sequence(list) if list.kind == Kind::List => {
+                self.list_method(list, name, given)?
+            }
+            Value::Path(..) if ["resolve", "absolute", "as_posix"].contains(&name) => Some(owner),
+            _ => None,
+        };
+        Ok(result.unwrap_or_else(|| self.call_unknown(owner, arguments)))
+    }
+
+    fn text_method(
+        &mut self,
+        text: &'a str,
+        name: &str,
+        given: &[Value<'a>],
+        span: Span,
+    ) -> Result<Option<Value<'a>>, Stop> {
+        let part = |text| Value::Str(text, span);
+        self.charge_for(part(text))?;
+        if let ("join", &[parts]) = (name, given) {
+            let Some(parts) = self.items(parts)? else { return Ok(None) };
+            let mut pieces = Pieces::default();
+            for (position, part) in parts.into_iter().enumerate() {
+                pieces.push_text(Some(if position == 0 { "" } else { text }));
+                pieces.push(part);
+            }
+            return self.assemble(pieces, span).map(Some);
+        }
+        // Beyond ASCII, Python and Rust do not agree on what is a letter or a space.
+        let texts: Option<Vec<_>> = given.iter().map(|it| it.as_str()).collect();
+        let Some(texts) = texts.filter(|_| text.is_ascii()) else { return Ok(None) };
+        let is_space = |c: char| c.is_whitespace() || ('\x1c'..='\x1f').contains(&c);
+        let parts: Vec<_> = match (name, &texts[..]) {
+            ("lower", []) => return self.text(Some(text.to_lowercase()), span).map(Some),
+            ("upper", []) => return self.text(Some(text.to_uppercase()), span).map(Some),
+            ("replace", [old, new]) if text.len() * new.len().max(1) <= limits::PYTHON_TEXT => {
+                return self.text(Some(text.replace(old, new)), span).map(Some);
+            }
+            ("strip", []) => return Ok(Some(part(text.trim_matches(is_space)))),
+            ("strip", [set]) => return Ok(Some(part(text.trim_matches(|c| set.contains(c))))),
+            ("rstrip", [set]) => return Ok(Some(part(text.trim_end_matches(|c| set.contains(c))))),
+            ("removeprefix", [start]) => {
+                return Ok(Some(part(text.strip_prefix(start).unwrap_or(text))));
+            }
+            ("removesuffix", [end]) => {
+                return Ok(Some(part(text.strip_suffix(end).unwrap_or(text))));
+            }
+            ("startswith", [start]) => return Ok(Some(Value::Bool(text.starts_with(start)))),
+            ("endswith", [end]) => return Ok(Some(Value::Bool(text.ends_with(end)))),
+            ("split", []) => text.split(is_space).filter(|it| !it.is_empty()).map(part).collect(),
+            ("split", [gap]) if !gap.is_empty() => text.split(gap).map(part).collect(),
+            _ => return Ok(None),
+        };
+        self.sequence(Kind::List, Some(parts)).map(Some)
+    }
+
+    fn list_method(
+        &mut self,
+        list: &'a Sequence<'a>,
+        name: &str,
+        given: &[Value<'a>],
+    ) -> Result<Option<Value<'a>>, Stop> {
+        let added = match (name, given) {
+            ("append", &[item]) => Some(vec![item]),
+            ("extend", &[source]) => self.items(source)?,
+            ("copy", []) => {
+                let items = self.items(Value::Sequence(list))?;
+                return self.sequence(Kind::List, items).map(Some);
+            }
+            _ => None,
+        };
+        Ok(added.map(|added| {
+            list.items.borrow_mut().extend(added);
+            Value::None
+        }))
+    }
+
+    fn dict_method(
+        &mut self,
+        dict: &'a Dict<'a>,
+        name: &str,
+        arguments: &Arguments<'a>,
+        span: Span,
+    ) -> Result<Option<Value<'a>>, Stop> {
+        let view = |it: &mut Self, make: fn(&mut Self, Value<'a>, Value<'a>) -> Outcome<'a>| {
+            let items =
+                dict.pairs().map(|pairs| pairs.into_iter().map(|(k, v)| make(it, k, v)).collect());
+            let items = items.transpose()?;
+            it.sequence(Kind::View, items)
+        };
+        Ok(Some(match (name, &arguments.positional[..]) {
+            ("get", &[key]) => self.entry(dict, key).map(|it| it.unwrap_or(Value::None)).into(),
+            ("get", &[key, default]) => {
+                self.entry(dict, key).map(|it| it.unwrap_or(default)).into()
+            }
+            ("keys", []) => view(self, |_, key, _| Ok(key))?,
+            ("values", []) => view(self, |_, _, value| Ok(value))?,
+            ("items", []) => view(self, |it, key, value| it.tuple([key, value]))?,
+            ("copy", []) => self.dict(dict.pairs())?,
+            ("update", _) => {
+                let pairs = self.pairs_of(arguments, span)?;
+                self.update(dict, pairs)?;
+                Value::None
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// The entries that the arguments of `dict` or `update` stand for.
+    pub fn pairs_of(
+        &mut self,
+        arguments: &Arguments<'a>,
+        span: Span,
+    ) -> Result<Option<Vec<(Value<'a>, Value<'a>)>>, Stop> {
+        let mut pairs = Vec::new();
+        match arguments.positional[..] {
+            [] => {}
+            [Value::Dict(other)] if let Some(known) = other.pairs() => pairs = known,
+            [source] if let Some(items) = self.items(source)? => {
+                for item in items {
+                    let Some(&[key, value]) = self.items(item)?.as_deref() else { return Ok(None) };
+                    pairs.push((key, value));
+                }
+            }
+            _ => return Ok(None),
+        }
+        pairs.extend(arguments.keywords.iter().map(|&(key, value)| (Value::Str(key, span), value)));
+        Ok(Some(pairs))
+    }
+}

@@ -1,0 +1,43 @@
+//! Python source to pytest cases: their IDs, their marks, and the config and model of each.
+//!
+//! Nothing is run or imported. An interpreter of its own goes through a module as Python would, on
+//! values that may be unknown. Where it cannot tell what a statement does, it forgets all that the
+//! statement could change. So what it still knows at the end is what pytest would find.
+
+// Values.
+mod format;
+mod memo;
+mod operators;
+mod value;
+
+// The interpreter.
+mod attributes;
+mod builtins;
+mod calls;
+mod classes;
+mod control;
+mod expressions;
+mod forget;
+mod functions;
+mod imports;
+mod interpolation;
+mod interpreter;
+mod library;
+mod methods;
+mod os_path;
+mod parse;
+mod pytest_api;
+mod statements;
+mod targets;
+mod trace;
+
+// What pytest and the harness make of a module.
+mod collect;
+mod data;
+mod fixtures;
+mod ids;
+mod launch;
+mod parametrize;
+
+pub use self::collect::{Collected, collect};
+pub use self::library::Library;

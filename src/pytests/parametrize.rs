@@ -1,0 +1,162 @@
+//! One `parametrize`, or the `params` of one fixture, as rows with their IDs.
+
+use super::ids::{self, Printed};
+use super::interpreter::{Interpreter, Stop};
+use super::operators::truth;
+use super::pytest_api::marks_in;
+use super::value::{Arguments, Mark, Value};
+use crate::source::Span;
+
+pub struct Table<'a> {
+    pub names: Vec<&'a str>,
+    /// The names whose values go to a fixture, not to the test.
+    pub indirect: Vec<&'a str>,
+    pub rows: Vec<Row<'a>>,
+    pub span: Span,
+}
+
+pub struct Row<'a> {
+    pub id: String,
+    pub values: Vec<Value<'a>>,
+    pub marks: Vec<Value<'a>>,
+    pub span: Span,
+}
+
+/// How the rows get their IDs, unless they bring their own.
+enum Naming<'a> {
+    Listed(Vec<Value<'a>>),
+    By(Value<'a>),
+}
+
+/// What a table is made from.
+struct Request<'a> {
+    names: Vec<&'a str>,
+    /// Whether each row is one value, not a sequence of them.
+    is_flat: bool,
+    rows: Value<'a>,
+    ids: Value<'a>,
+    span: Span,
+}
+
+/// Ends the making of a table that cannot be known.
+fn known<T>(value: Option<T>) -> Result<T, Stop> {
+    value.ok_or(Stop::Unknown)
+}
+
+impl<'a> Interpreter<'a> {
+    pub fn table_of_mark(&mut self, mark: &Mark<'a>) -> Result<Table<'a>, Stop> {
+        let given = |position, name| mark.arguments.get(position, name).unwrap_or(Value::None);
+        let names = known(self.argument_names(given(0, "argnames"))?)?;
+        let text = given(0, "argnames").as_str().filter(|_| names.len() == 1);
+        // pytest's versions disagree on whether a final comma asks for tuples.
+        known(text.is_none_or(|text| !text.contains(',')).then_some(()))?;
+        let indirect = match given(2, "indirect") {
+            some @ Value::Sequence(_) => known(self.argument_names(some)?)?,
+            all if known(truth(all))? => names.clone(),
+            _ => Vec::new(),
+        };
+        let (rows, ids) = (given(1, "argvalues"), given(3, "ids"));
+        let request = Request { names, is_flat: text.is_some(), rows, ids, span: mark.span };
+        Ok(Table { indirect, ..self.table(request)? })
+    }
+
+    pub fn table_of_fixture(
+        &mut self,
+        name: &'a str,
+        arguments: &Arguments<'a>,
+        span: Span,
+    ) -> Result<Table<'a>, Stop> {
+        let [rows, ids] =
+            ["params", "ids"].map(|key| arguments.keyword(key).unwrap_or(Value::None));
+        let table = self.table(Request { names: vec![name], is_flat: true, rows, ids, span })?;
+        Ok(Table { indirect: vec![name], ..table })
+    }
+
+    fn table(&mut self, request: Request<'a>) -> Result<Table<'a>, Stop> {
+        let written = known(self.items(request.rows)?)?;
+        let naming = match request.ids {
+            Value::None => Naming::Listed(Vec::new()),
+            Value::Sequence(_) | Value::Dict(_) => Naming::Listed(known(self.items(request.ids)?)?),
+            function => Naming::By(function),
+        };
+        let rows =
+            written.into_iter().enumerate().map(|(at, it)| self.row(it, at, &naming, &request));
+        let mut rows = rows.collect::<Result<Vec<_>, _>>()?;
+        let mut ids: Vec<_> = rows.iter_mut().map(|row| std::mem::take(&mut row.id)).collect();
+        ids::make_unique(&mut ids);
+        rows.iter_mut().zip(ids).for_each(|(row, id)| row.id = id);
+        let Request { names, span, .. } = request;
+        if rows.is_empty() {
+            let marks = vec![self.mark("skip", Arguments::default(), span)];
+            rows.push(Row {
+                id: "NOTSET".into(),
+                values: vec![Value::Unknown; names.len()],
+                marks,
+                span,
+            });
+        }
+        Ok(Table { names, indirect: Vec::new(), rows, span })
+    }
+
+    fn row(
+        &mut self,
+        written: Value<'a>,
+        position: usize,
+        naming: &Naming<'a>,
+        request: &Request<'a>,
+    ) -> Result<Row<'a>, Stop> {
+        let (values, marks, own_id, span) = match written {
+            Value::Param(param) => {
+                (param.values.clone(), marks_in(param.marks), param.id, param.span)
+            }
+            // It could be a `pytest.param` with an ID of its own.
+            _ if written.is_unknown() && written.name().is_none() => return known(None),
+            Value::Instance(it) if request.is_flat => {
+                (vec![written], Vec::new(), Value::None, it.span)
+            }
+            _ if request.is_flat => (vec![written], Vec::new(), Value::None, request.span),
+            _ => (known(self.items(written)?)?, Vec::new(), Value::None, request.span),
+        };
+        known((values.len() == request.names.len()).then_some(()))?;
+        let listed = match naming {
+            Naming::Listed(ids) => ids.get(position).copied(),
+            Naming::By(_) => None,
+        };
+        let id = match [Some(own_id), listed].into_iter().flatten().find(|id| !id.is_none()) {
+            Some(id) if let Printed::As(text) = ids::explicit(id) => text,
+            Some(_) => return known(None),
+            None => {
+                let parts = request.names.iter().zip(&values);
+                let parts =
+                    parts.map(|(name, &it)| self.part_of_id(it, name, position, naming, span));
+                parts.collect::<Result<Vec<_>, _>>()?.join("-")
+            }
+        };
+        self.charge(values.len() + marks.len() + id.len() / 16)?;
+        Ok(Row { id, values, marks, span })
+    }
+
+    fn part_of_id(
+        &mut self,
+        value: Value<'a>,
+        name: &str,
+        position: usize,
+        naming: &Naming<'a>,
+        span: Span,
+    ) -> Result<String, Stop> {
+        let chosen = match *naming {
+            Naming::By(function) => self.call(function, Arguments::of([value]), span)?,
+            Naming::Listed(_) => Value::None,
+        };
+        let printed = match ids::explicit(chosen) {
+            _ if chosen.is_none() => ids::automatic(value),
+            Printed::Numbered => ids::automatic(value),
+            printed => printed,
+        };
+        match printed {
+            Printed::As(text) => Ok(text),
+            Printed::Numbered => Ok(format!("{name}{position}")),
+            Printed::Unknown => known(None),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! What test modules call of pytest and of the harness while they are imported.
+
+use super::format::Pieces;
+use super::interpreter::{Interpreter, Outcome, Stop};
+use super::value::{Arguments, Body, Kind, Mark, Param, Root, Value};
+use crate::source::Span;
+
+/// The attribute in which a class or a module has its marks.
+pub const MARKS: &str = "pytestmark";
+
+impl<'a> Interpreter<'a> {
+    /// Calling a mark puts it on a function or a class, or else gives it arguments.
+    pub fn apply_mark(
+        &mut self,
+        mark: &'a Mark<'a>,
+        arguments: Arguments<'a>,
+        span: Span,
+    ) -> Value<'a> {
+        match (&arguments.positional[..], &arguments.keywords[..]) {
+            (&[target @ Value::Function(function)], [])
+                if matches!(function.body, Body::Block(_)) =>
+            {
+                function.marks.borrow_mut().push(Value::Mark(mark));
+                target
+            }
+            (&[target @ Value::Class(class)], []) => {
+                let earlier = class.attributes.borrow().get(MARKS).copied();
+                let mut marks = earlier.map_or_else(Vec::new, marks_in);
+                marks.push(Value::Mark(mark));
+                let marks = self.tuple(marks).unwrap_or(Value::Unknown);
+                class.attributes.borrow_mut().insert(MARKS, marks);
+                target
+            }
+            _ => self.mark(mark.name, mark.arguments.and(arguments), span),
+        }
+    }
+
+    pub fn pytest_function(
+        &mut self,
+        name: &'a str,
+        arguments: &Arguments<'a>,
+        span: Span,
+    ) -> Result<Option<Value<'a>>, Stop> {
+        let given = &arguments.positional[..];
+        Ok(Some(match (name, given) {
+            ("pytest.param", _) => {
+                let marks = arguments.keyword("marks").map_or_else(|| self.tuple([]), Ok)?;
+                let id = arguments.keyword("id").unwrap_or(Value::None);
+                Value::Param(self.heap.params.alloc(Param {
+                    values: given.into(),
+                    marks,
+                    id,
+                    span,
+                }))
+            }
+            ("pytest.fixture", []) => self.partial(Value::External(name), arguments.clone()),
+            ("pytest.fixture", &[target @ Value::Function(function)]) => {
+                function.fixture.get_or_init(|| (arguments.clone(), span));
+                target
+            }
+            ("harness.llm_models_root", []) => Value::Path(Root::Models, "", span),
+            ("harness.resolve_llm_model_path", _) => {
+                self.model_folder(arguments.all().next().into(), span)?
+            }
+            ("harness.parametrize_with_ids", _) => self.parametrize_with_ids(arguments, span)?,
+            ("generated.skip_less_device", _) => {
+                self.mark("skip_less_device", arguments.clone(), span)
+            }
+            ("generated.skip_outside_sm", &[_, _, Value::Str(name, _)]) => {
+                self.mark(name, Arguments::default(), span)
+            }
+            ("generated.if_registered", &[Value::Str(name, _), ref rest @ ..]) => {
+                self.mark(name, Arguments::of(rest), span)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// A `parametrize` whose IDs read `a=1-b=None`.
+    fn parametrize_with_ids(&mut self, arguments: &Arguments<'a>, span: Span) -> Outcome<'a> {
+        let names = self.argument_names(arguments.get(0, "argnames").into())?;
+        let rows = self.items(arguments.get(1, "argvalues").into())?;
+        let ids = names.zip(rows).map(|(names, rows)| {
+            rows.into_iter().map(|row| self.named_values(&names, row, span)).collect()
+        });
+        let ids = self.sequence(Kind::List, ids.transpose()?)?;
+        let with_ids = Arguments { positional: Vec::new(), keywords: vec![("ids", ids)] };
+        Ok(self.mark("parametrize", arguments.and(with_ids), span))
+    }
+
+    fn named_values(&mut self, names: &[&str], row: Value<'a>, span: Span) -> Outcome<'a> {
+        let values = match row {
+            Value::Param(param) => Some(param.values.clone()),
+            Value::Sequence(_) => self.items(row)?,
+            single => Some(vec![single]),
+        };
+        let Some(values) = values.filter(|it| it.len() == names.len()) else {
+            return Ok(Value::Unknown);
+        };
+        let mut id = Pieces::default();
+        for (position, (name, value)) in names.iter().zip(values).enumerate() {
+            id.push_text(Some(&[if position == 0 { "" } else { "-" }, name, "="].concat()));
+            id.push(self.string(value, span)?);
+        }
+        self.assemble(id, span)
+    }
+
+    /// The first argument of `parametrize`.
+    pub fn argument_names(&mut self, names: Value<'a>) -> Result<Option<Vec<&'a str>>, Stop> {
+        Ok(match names {
+            Value::Str(text, _) => {
+                Some(text.split(',').map(str::trim).filter(|it| !it.is_empty()).collect())
+            }
+            other => self.items(other)?.and_then(|it| it.into_iter().map(Value::as_str).collect()),
+        })
+    }
+}
+
+/// One mark or a sequence of them, as a list. What is no mark in it stands for any that are unknown.
+pub fn marks_in(value: Value<'_>) -> Vec<Value<'_>> {
+    match value {
+        Value::Sequence(marks) if let Some(marks) = marks.known_items() => marks.clone(),
+        single => vec![single],
+    }
+}

@@ -1,0 +1,151 @@
+//! Statements.
+
+use ruff_python_ast::{self as ast, ExceptHandler, Operator, Stmt};
+
+use super::interpreter::{Flow, Interpreter, Step, Stop, span_of};
+use super::operators::truth;
+use super::value::{Arguments, Kind, Names, Scope, Value};
+
+impl<'a> Interpreter<'a> {
+    /// `None` for a statement that cannot be followed.
+    pub fn follow(
+        &mut self,
+        statement: &'a Stmt,
+        scope: &'a Scope<'a>,
+    ) -> Result<Option<Flow<'a>>, Stop> {
+        match statement {
+            Stmt::Expr(it) => drop(self.evaluate(&it.value, scope)?),
+            Stmt::Assign(it) => {
+                let value = self.evaluate(&it.value, scope)?;
+                it.targets.iter().try_for_each(|target| self.assign(target, value, scope))?;
+            }
+            Stmt::AnnAssign(ast::StmtAnnAssign { target, value: Some(value), .. }) => {
+                let value = self.evaluate(value, scope)?;
+                self.assign(target, value, scope)?;
+            }
+            Stmt::AugAssign(it) => self.augment(it, scope)?,
+            Stmt::FunctionDef(it) => self.define_function(it, scope)?,
+            Stmt::ClassDef(it) => self.define_class(it, scope)?,
+            Stmt::Import(it) => self.import(it, scope),
+            Stmt::ImportFrom(it) => self.import_from(it, scope),
+            Stmt::AnnAssign(_) | Stmt::Assert(_) | Stmt::Pass(_) => {}
+            Stmt::If(it) => return self.branch(it, scope),
+            Stmt::For(it) => return self.repeat(it, scope),
+            Stmt::With(it) => return self.enter(it, scope).map(Some),
+            Stmt::Try(it) if self.trace.is_some() => return self.attempt(it, scope).map(Some),
+            Stmt::Return(it) => {
+                let value = it.value.as_ref().map(|value| self.evaluate(value, scope));
+                return Ok(Some(Flow::Return(value.transpose()?.unwrap_or(Value::None))));
+            }
+            Stmt::Break(_) => return Ok(Some(Flow::Break)),
+            Stmt::Continue(_) => return Ok(Some(Flow::Continue)),
+            Stmt::Raise(_) => return Err(Stop::Raised),
+            _ => return Ok(None),
+        }
+        Ok(Some(Flow::Next))
+    }
+
+    fn augment(
+        &mut self,
+        statement: &'a ast::StmtAugAssign,
+        scope: &'a Scope<'a>,
+    ) -> Result<(), Stop> {
+        let old = self.evaluate(&statement.target, scope)?;
+        let change = self.evaluate(&statement.value, scope)?;
+        let span = span_of(statement, scope);
+        let new = match (old, statement.op) {
+            (Value::Sequence(list), Operator::Add) if list.kind == Kind::List => {
+                self.call_method(old, "extend", &Arguments::of([change]), span)?;
+                old
+            }
+            // Other operators change a list, a set or a dict in place too.
+            (Value::Sequence(_) | Value::Dict(_), _) => {
+                let new = self.binary(old, statement.op, change, span)?;
+                self.forget([old]);
+                new
+            }
+            _ => self.binary(old, statement.op, change, span)?,
+        };
+        self.assign(&statement.target, new, scope)
+    }
+
+    fn branch(
+        &mut self,
+        statement: &'a ast::StmtIf,
+        scope: &'a Scope<'a>,
+    ) -> Result<Option<Flow<'a>>, Stop> {
+        let later = statement.elif_else_clauses.iter().map(|it| (it.test.as_ref(), &it.body));
+        let mut branches = std::iter::once((Some(&*statement.test), &statement.body)).chain(later);
+        while let Some((test, body)) = branches.next() {
+            let holds = test.map(|test| self.evaluate(test, scope)).transpose()?;
+            match holds.map_or(Some(true), truth) {
+                Some(true) => return self.block(body, scope).map(Some),
+                Some(false) => {}
+                None => {
+                    self.explore(body, scope);
+                    branches.for_each(|(_, body)| self.explore(body, scope));
+                    return Ok(None);
+                }
+            }
+        }
+        Ok(Some(Flow::Next))
+    }
+
+    /// In a test's body, looks for the keys that a branch uses, though it may not run.
+    fn explore(&mut self, branch: &'a [Stmt], scope: &'a Scope<'a>) {
+        let Some(mut outer) = self.trace.as_mut().map(std::mem::take) else { return };
+        let stop = self.block(branch, self.scope(scope, Names::default(), false)).err();
+        let mut inner = self.trace.take().unwrap_or_default();
+        if stop == Some(Stop::Raised) {
+            inner.note_raise();
+        }
+        outer.note_branch(inner);
+        self.trace = Some(outer);
+    }
+
+    fn repeat(
+        &mut self,
+        statement: &'a ast::StmtFor,
+        scope: &'a Scope<'a>,
+    ) -> Result<Option<Flow<'a>>, Stop> {
+        let source = self.evaluate(&statement.iter, scope)?;
+        let Some(items) = self.items(source)? else { return Ok(None) };
+        for item in items {
+            self.assign(&statement.target, item, scope)?;
+            match self.block(&statement.body, scope)? {
+                Flow::Next | Flow::Continue => {}
+                Flow::Break => return Ok(Some(Flow::Next)),
+                Flow::Lost => return Ok(None),
+                result @ Flow::Return(_) => return Ok(Some(result)),
+            }
+        }
+        self.block(&statement.orelse, scope).map(Some)
+    }
+
+    fn enter(&mut self, statement: &'a ast::StmtWith, scope: &'a Scope<'a>) -> Step<'a> {
+        for item in &statement.items {
+            self.evaluate(&item.context_expr, scope)?;
+            if let Some(target) = &item.optional_vars {
+                self.assign(target, Value::Unknown, scope)?;
+            }
+        }
+        match self.block(&statement.body, scope) {
+            // The context may expect that, as `pytest.raises` does.
+            Err(Stop::Raised) => Err(Stop::Unknown),
+            other => other,
+        }
+    }
+
+    /// In a test's body, only what surely raises is taken to.
+    fn attempt(&mut self, statement: &'a ast::StmtTry, scope: &'a Scope<'a>) -> Step<'a> {
+        let flow = match (self.block(&statement.body, scope), statement.handlers.first()) {
+            (Err(Stop::Raised), Some(ExceptHandler::ExceptHandler(it))) => {
+                self.block(&it.body, scope)
+            }
+            (Ok(Flow::Next), _) => self.block(&statement.orelse, scope),
+            (other, _) => other,
+        };
+        self.block(&statement.finalbody, scope)?;
+        flow
+    }
+}

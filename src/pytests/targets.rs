@@ -1,0 +1,61 @@
+//! What a value can be assigned to.
+
+use ruff_python_ast::{self as ast, Expr};
+
+use super::forget::Footprint;
+use super::interpreter::{Interpreter, Stop, span_of};
+use super::trace::is_config_map;
+use super::value::{Arguments, Scope, Value};
+use crate::engine::hardware::NamedMark;
+
+impl<'a> Interpreter<'a> {
+    pub fn assign(
+        &mut self,
+        target: &'a Expr,
+        value: Value<'a>,
+        scope: &'a Scope<'a>,
+    ) -> Result<(), Stop> {
+        match target {
+            Expr::Name(name) => self.bind(name, value, scope),
+            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
+                let is_plain = !elts.iter().any(Expr::is_starred_expr);
+                let items = self.items(value)?.filter(|it| is_plain && it.len() == elts.len());
+                for (position, target) in elts.iter().enumerate() {
+                    let item = items.as_ref().map(|items| items[position]);
+                    self.descend(|it| it.assign(target, item.into(), scope))?;
+                }
+            }
+            Expr::Attribute(access) => match self.evaluate(&access.value, scope)? {
+                Value::Instance(it) => drop(it.fields.borrow_mut().insert(&access.attr, value)),
+                Value::Class(it) => drop(it.attributes.borrow_mut().insert(&access.attr, value)),
+                Value::Function(it) => it.is_veiled.set(true),
+                _ => self.forget([value]),
+            },
+            Expr::Subscript(access) => {
+                match (self.evaluate(&access.value, scope)?, self.evaluate(&access.slice, scope)?) {
+                    (Value::Dict(dict), key) => self.update(dict, Some(vec![(key, value)]))?,
+                    (other, _) => self.forget([other, value]),
+                }
+            }
+            _ => self.pass_over(&Footprint::of_expression(target), scope),
+        }
+        Ok(())
+    }
+
+    /// The harness's marks and its config map are known by the names that they are given.
+    fn bind(&mut self, target: &'a ast::ExprName, value: Value<'a>, scope: &'a Scope<'a>) {
+        let (name, span) = (target.id.as_str(), span_of(target, scope));
+        let value = match value {
+            Value::Mark(_) | Value::Unknown if NamedMark::named(name).is_some() => {
+                self.mark(name, Arguments::default(), span)
+            }
+            Value::Dict(dict) if is_config_map(name) => {
+                dict.is_config_map.set(true);
+                self.config_maps.push((dict, span));
+                value
+            }
+            _ => value,
+        };
+        scope.set(name, value);
+    }
+}

@@ -1,0 +1,152 @@
+//! What is noted while a test's body is followed: its runners, and its lookups in the config map.
+
+use super::operators::truth;
+use super::value::{Arguments, Function, Value};
+
+/// The method of a generated case that gives its variables.
+const ENVIRONMENT: &str = "environment";
+
+#[derive(Default)]
+pub struct Trace<'a> {
+    /// The keys that a config map was found to have, each with its value.
+    pub found: Vec<(Value<'a>, Value<'a>)>,
+    /// The last key that one lacked, if nothing was found since.
+    lacking: Option<Value<'a>>,
+    /// The keys for want of which an exception was raised.
+    pub refused: Vec<Value<'a>>,
+    pub given: Vec<Given<'a>>,
+    /// The paths of YAML files that were passed to any function.
+    pub yaml_files: Vec<Value<'a>>,
+    pub models: Vec<Value<'a>>,
+    pub has_runner: bool,
+    /// Whether it may start a config that is not known, or only on some machines.
+    pub may_start_more: bool,
+    pub has_own_sizes: bool,
+    pub may_change_map: bool,
+    pub asks_for_environment: bool,
+}
+
+/// The key that a runner was called with.
+pub struct Given<'a> {
+    /// The arguments that may be the key, the likeliest last.
+    pub words: Vec<Value<'a>>,
+    /// Whether the runner's source is not at hand, so that its own lookup was not seen.
+    pub is_out_of_sight: bool,
+    pub is_conditional: bool,
+}
+
+/// Whether to follow a call into its function.
+pub enum Depth {
+    Further,
+    /// It is handed a config's file, so all that it does from there on is start workers.
+    Enough,
+}
+
+/// Whether a function of this name is one of the harness's runners, or finds a config for one.
+pub fn leads_to_configs(name: &str) -> bool {
+    name.contains("disagg") || name == "get_test_config"
+}
+
+pub fn is_config_map(name: &str) -> bool {
+    name.eq_ignore_ascii_case("config_map")
+}
+
+/// The end of a path, if it is that of a YAML file.
+pub fn yaml_path(value: Value<'_>) -> Option<&str> {
+    match value {
+        Value::Str(path, _) | Value::Path(_, path, _) => {
+            Some(path).filter(|path| path.ends_with(".yaml") || path.ends_with(".yml"))
+        }
+        _ => None,
+    }
+}
+
+impl<'a> Trace<'a> {
+    pub fn note_attribute(&mut self, name: &str) {
+        self.asks_for_environment |= name == ENVIRONMENT;
+    }
+
+    /// A name in code that was passed over.
+    pub fn note_skipped(&mut self, name: &str) {
+        self.may_start_more |= name.starts_with("run_disagg") || name.starts_with("setup_disagg");
+    }
+
+    pub fn note_lookup(&mut self, key: Value<'a>, found: Option<Value<'a>>) {
+        self.found.extend(found.map(|value| (key, value)));
+        self.lacking = found.is_none().then_some(key);
+    }
+
+    /// It has ended in an exception.
+    pub fn note_raise(&mut self) {
+        self.refused.extend(self.lacking.take());
+    }
+
+    /// Takes in the trace of a branch that may not run. Its keys must exist all the same.
+    pub fn note_branch(&mut self, branch: Self) {
+        self.may_start_more |= branch.has_runner;
+        self.refused.extend(branch.refused);
+        self.given.extend(branch.given.into_iter().map(|it| Given { is_conditional: true, ..it }));
+    }
+
+    pub fn note_call(&mut self, name: &str, callee: Value<'a>, arguments: &Arguments<'a>) -> Depth {
+        self.yaml_files.extend(arguments.all().filter(|&it| yaml_path(it).is_some()));
+        self.has_runner |= name.starts_with("run_") || name.contains("disagg");
+        match callee {
+            Value::Function(function) => self.asks_for_environment |= takes_environment(function),
+            Value::External("builtins.print" | "builtins.sorted" | "builtins.list") => {}
+            _ if callee.is_unknown() => arguments.all().for_each(|it| self.note_escape(it)),
+            _ => {}
+        }
+        if leads_to_configs(name) {
+            self.note_runner(name, callee, arguments)
+        } else {
+            Depth::Further
+        }
+    }
+
+    /// Unknown code has got hold of it.
+    fn note_escape(&mut self, value: Value<'a>) {
+        match value {
+            Value::Instance(case) => self.asks_for_environment |= case.defines(&[ENVIRONMENT]),
+            Value::Dict(map) => self.may_change_map |= map.is_config_map.get(),
+            _ => {}
+        }
+    }
+
+    fn note_runner(&mut self, name: &str, callee: Value<'a>, arguments: &Arguments<'a>) -> Depth {
+        let parameters = match callee {
+            Value::Function(function) => function.parameters,
+            _ => None,
+        };
+        let argument = |name| {
+            let position = parameters.and_then(|it| it.index(name));
+            arguments.get(position.unwrap_or(usize::MAX), name)
+        };
+        let is_out_of_sight = !matches!(callee, Value::Function(_) | Value::Partial(_));
+        // The harness's runners take the key after the folder of the examples.
+        let places = match name {
+            "get_test_config" => 1,
+            _ if name.starts_with("run_disaggregated") => 2,
+            _ => 0,
+        };
+        let first = || arguments.positional.iter().copied().take(places).collect();
+        let mut words: Vec<_> = argument("test_desc").map_or_else(first, |key| vec![key]);
+        let is_key_unknown = words.last().is_some_and(|it| it.is_unknown())
+            && (is_out_of_sight || argument("test_desc").is_some());
+        words.retain(|&it| it.as_str().is_some() && yaml_path(it).is_none() && !is_key_unknown);
+        self.given.push(Given { words, is_out_of_sight, is_conditional: false });
+        self.may_start_more |=
+            is_key_unknown || argument("config_file").is_some_and(Value::is_unknown);
+
+        let model = argument("model_path").or_else(|| argument("model_name"));
+        self.models.extend(model);
+        let mut own_sizes = ["config_overrides", "share_gpu"].into_iter().filter_map(argument);
+        self.has_own_sizes |= own_sizes.any(|it| truth(it) != Some(false));
+        if argument("config_file").and(model).is_some() { Depth::Enough } else { Depth::Further }
+    }
+}
+
+/// Whether it asks a generated case for its variables.
+pub fn takes_environment(function: &Function) -> bool {
+    function.text().contains(".environment(")
+}

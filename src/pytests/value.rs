@@ -1,0 +1,388 @@
+//! Python's values, as far as they are known.
+//!
+//! Objects live in arenas and refer to each other freely, so a value is copied like a pointer and a
+//! cycle costs nothing. An object that can change is *forgotten* once unknown code may have done so.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use ruff_python_ast::{Expr, Parameters, Stmt};
+use rustc_hash::FxBuildHasher;
+
+use crate::source::{FileId, Source, Span};
+
+#[derive(Clone, Copy)]
+pub enum Value<'a> {
+    Unknown,
+    /// Some object without a name, of which nothing else is known.
+    Opaque,
+    None,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Bytes(&'a [u8]),
+    /// With the expression that made it.
+    Str(&'a str, Span),
+    /// A path or a text whose start depends on the machine, and the rest of it.
+    Path(Root, &'a str, Span),
+    Sequence(&'a Sequence<'a>),
+    Dict(&'a Dict<'a>),
+    Function(&'a Function<'a>),
+    /// A callable with some of its arguments, such as a bound method.
+    Partial(&'a Partial<'a>),
+    /// A method of a built-in type, which a [`Partial`] binds to its object.
+    Method(&'a str),
+    Class(&'a Class<'a>),
+    Instance(&'a Instance<'a>),
+    Module(&'a Scope<'a>),
+    /// What an `import` binds. It is resolved when it is first used.
+    Import(&'a Import<'a>),
+    /// Something that is known by its dotted name, such as `os.path.join` or `builtins.len`.
+    External(&'a str),
+    Mark(&'a Mark<'a>),
+    Param(&'a Param<'a>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Root {
+    /// The folder of all models.
+    Models,
+    /// Nothing: the rest is an absolute path in this checkout.
+    Disk,
+    Unknown,
+}
+
+pub type Names<'a> = IndexMap<&'a str, Value<'a>, FxBuildHasher>;
+
+#[derive(Clone, Default)]
+pub struct Arguments<'a> {
+    pub positional: Vec<Value<'a>>,
+    pub keywords: Vec<(&'a str, Value<'a>)>,
+}
+
+pub struct Sequence<'a> {
+    pub kind: Kind,
+    pub items: RefCell<Vec<Value<'a>>>,
+    pub is_forgotten: Cell<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    List,
+    Tuple,
+    /// Its order is unknown.
+    Set,
+    /// Such as a range: it has items, but does not print them.
+    View,
+    /// It gives its items once.
+    Iterator,
+}
+
+/// Each value with its key as that was written.
+pub type Entries<'a> = IndexMap<Key<'a>, (Value<'a>, Value<'a>), FxBuildHasher>;
+
+#[derive(Default)]
+pub struct Dict<'a> {
+    /// Shared until they are changed.
+    pub entries: RefCell<Rc<Entries<'a>>>,
+    pub is_forgotten: Cell<bool>,
+    pub is_config_map: Cell<bool>,
+}
+
+/// What a value is equal to.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Key<'a> {
+    None,
+    Int(i64),
+    Float(u64),
+    Str(&'a str),
+    Bytes(&'a [u8]),
+    Tuple(Vec<Key<'a>>),
+    /// The address of an object that equals only itself.
+    Identity(usize),
+}
+
+pub struct Function<'a> {
+    pub name: &'a str,
+    pub span: Span,
+    pub parameters: Option<&'a Parameters>,
+    pub defaults: Vec<(&'a str, Value<'a>)>,
+    pub body: Body<'a>,
+    /// Where its free names are looked up.
+    pub scope: &'a Scope<'a>,
+    pub role: Cell<Role>,
+    /// What its decorators have put on it, the nearest first.
+    pub marks: RefCell<Vec<Value<'a>>>,
+    /// The arguments and the place of `pytest.fixture`, if it is one.
+    pub fixture: OnceCell<(Arguments<'a>, Span)>,
+    /// Whether a decorator that is not known stands for it.
+    pub is_veiled: Cell<bool>,
+    pub is_forgotten: Cell<bool>,
+    pub is_generator: OnceCell<bool>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Body<'a> {
+    Block(&'a [Stmt]),
+    Lambda(&'a Expr),
+}
+
+/// What a function is to its class.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Method,
+    Static,
+    OfClass,
+    Property,
+}
+
+pub struct Partial<'a> {
+    pub callee: Value<'a>,
+    pub arguments: Arguments<'a>,
+}
+
+pub struct Class<'a> {
+    pub name: &'a str,
+    pub span: Span,
+    /// All of them, in the order in which an attribute is sought.
+    pub ancestors: Vec<&'a Class<'a>>,
+    pub attributes: RefCell<Names<'a>>,
+    /// Its annotated names, which a dataclass takes as its fields.
+    pub annotated: Vec<&'a str>,
+    pub fields: Cell<Fields>,
+    pub flavour: Cell<Flavour>,
+    /// Whether it may have attributes or marks that are not known, as from an unknown base.
+    pub is_forgotten: Cell<bool>,
+}
+
+/// What a class's own annotated names are to a new instance.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fields {
+    None,
+    InOrder,
+    /// Some are not given by position, so which takes a positional argument is not worked out.
+    ByKeyword,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flavour {
+    Plain,
+    Dataclass,
+    NamedTuple,
+    Enum,
+}
+
+pub struct Instance<'a> {
+    /// `None` for one of pytest's, such as `request`.
+    pub class: Option<&'a Class<'a>>,
+    pub fields: RefCell<Names<'a>>,
+    pub span: Span,
+    pub is_forgotten: Cell<bool>,
+}
+
+/// The names of a module, of a class's body or of one call.
+pub struct Scope<'a> {
+    pub names: RefCell<Names<'a>>,
+    pub outer: Option<&'a Scope<'a>>,
+    pub is_class: bool,
+    pub module: &'a Module<'a>,
+}
+
+pub struct Module<'a> {
+    pub file: FileId,
+    pub source: &'a Source,
+    /// The modules that it imports everything from.
+    pub stars: RefCell<Vec<&'a Import<'a>>>,
+    /// Whether it may bind names that no statement shows, as through `globals()`.
+    pub is_open: Cell<bool>,
+}
+
+pub struct Import<'a> {
+    pub importer: &'a Module<'a>,
+    /// The dots before a relative module.
+    pub level: u32,
+    pub module: &'a str,
+    /// What is taken from the module; `None` for the module itself.
+    pub name: Option<&'a str>,
+    /// That module, once it was sought.
+    pub home: OnceCell<Option<&'a Scope<'a>>>,
+    pub value: OnceCell<Value<'a>>,
+}
+
+pub struct Mark<'a> {
+    pub name: &'a str,
+    pub arguments: Arguments<'a>,
+    pub span: Span,
+}
+
+/// The result of `pytest.param`.
+pub struct Param<'a> {
+    pub values: Vec<Value<'a>>,
+    /// One mark, or a sequence of them.
+    pub marks: Value<'a>,
+    pub id: Value<'a>,
+    pub span: Span,
+}
+
+impl<'a> Value<'a> {
+    pub fn as_str(self) -> Option<&'a str> {
+        match self {
+            Self::Str(text, _) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_int(self) -> Option<i64> {
+        match self {
+            Self::Int(number) => Some(number),
+            Self::Bool(flag) => Some(flag.into()),
+            _ => None,
+        }
+    }
+
+    pub fn as_float(self) -> Option<f64> {
+        match self {
+            Self::Float(number) => Some(number),
+            other => other.as_int().map(|number| number as f64),
+        }
+    }
+
+    pub fn is_none(self) -> bool {
+        matches!(self, Self::None)
+    }
+
+    /// Whether it could be any value at all.
+    pub fn is_unknown(self) -> bool {
+        matches!(self, Self::Unknown | Self::External(_) | Self::Import(_))
+    }
+
+    /// Its `__name__`, if it surely has one.
+    pub fn name(self) -> Option<&'a str> {
+        const ALIASES: [&str; 5] =
+            ["IOError", "EnvironmentError", "NotImplemented", "Ellipsis", "WindowsError"];
+        match self {
+            Self::Function(function) if function.is_plain() => Some(function.name),
+            Self::Class(class) => Some(class.name),
+            Self::External(name) => name
+                .strip_prefix("builtins.")
+                .filter(|name| !name.contains(['.', '_']) && !ALIASES.contains(name)),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> From<Option<Value<'a>>> for Value<'a> {
+    fn from(value: Option<Self>) -> Self {
+        value.unwrap_or(Self::Unknown)
+    }
+}
+
+impl<'a> Arguments<'a> {
+    pub fn of(positional: impl Into<Vec<Value<'a>>>) -> Self {
+        Self { positional: positional.into(), keywords: Vec::new() }
+    }
+
+    pub fn keyword(&self, name: &str) -> Option<Value<'a>> {
+        self.keywords.iter().rev().find(|(key, _)| *key == name).map(|&(_, value)| value)
+    }
+
+    /// The argument of a parameter that may be given either way.
+    pub fn get(&self, position: usize, name: &str) -> Option<Value<'a>> {
+        self.positional.get(position).copied().or_else(|| self.keyword(name))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Value<'a>> {
+        self.positional.iter().copied().chain(self.keywords.iter().map(|&(_, value)| value))
+    }
+
+    /// These, and then `later`.
+    pub fn and(&self, later: Self) -> Self {
+        let mut both = self.clone();
+        both.positional.extend(later.positional);
+        both.keywords.extend(later.keywords);
+        both
+    }
+}
+
+impl<'a> Sequence<'a> {
+    /// `None` if they are not known. Nothing can change which items a tuple has.
+    pub fn known_items(&self) -> Option<std::cell::Ref<'_, Vec<Value<'a>>>> {
+        (self.kind == Kind::Tuple || !self.is_forgotten.get()).then(|| self.items.borrow())
+    }
+}
+
+impl<'a> Dict<'a> {
+    /// Its keys and values; `None` if they are not known.
+    pub fn pairs(&self) -> Option<Vec<(Value<'a>, Value<'a>)>> {
+        (!self.is_forgotten.get()).then(|| self.entries.borrow().values().copied().collect())
+    }
+}
+
+impl<'a> Function<'a> {
+    /// Whether calling its name runs its body.
+    pub fn is_plain(&self) -> bool {
+        !self.is_veiled.get() && self.fixture.get().is_none()
+    }
+
+    /// The parameters that pytest fills: those without a default.
+    pub fn required(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let parameters = self.parameters.into_iter().flat_map(Parameters::iter_non_variadic_params);
+        parameters.filter(|it| it.default.is_none()).map(|it| it.parameter.name.as_str())
+    }
+
+    /// The source of its statements.
+    pub fn text(&self) -> &'a str {
+        use ruff_text_size::Ranged;
+        let end = match self.body {
+            Body::Block(block) => block.last().map_or(0, |last| last.end().into()),
+            Body::Lambda(result) => result.end().into(),
+        };
+        self.scope.module.source.text.get(self.span.end()..end).unwrap_or_default()
+    }
+}
+
+impl<'a> Class<'a> {
+    /// Itself, then its ancestors.
+    pub fn lineage(&'a self) -> impl DoubleEndedIterator<Item = &'a Self> + Clone {
+        std::iter::once(self).chain(self.ancestors.iter().copied())
+    }
+
+    pub fn find(&'a self, name: &str) -> Option<Value<'a>> {
+        self.lineage().find_map(|class| class.attributes.borrow().get(name).copied())
+    }
+
+    pub fn is_known(&'a self) -> bool {
+        self.lineage().all(|class| !class.is_forgotten.get())
+    }
+}
+
+impl<'a> Instance<'a> {
+    pub fn flavour(&self) -> Flavour {
+        self.class.map_or(Flavour::Plain, |class| class.flavour.get())
+    }
+
+    pub fn field(&self, name: &str) -> Option<Value<'a>> {
+        self.fields.borrow().get(name).copied().filter(|_| !self.is_forgotten.get())
+    }
+
+    /// Whether its class has a method that changes what Python does with it.
+    pub fn defines(&self, methods: &[&str]) -> bool {
+        self.class.is_some_and(|class| methods.iter().any(|name| class.find(name).is_some()))
+    }
+}
+
+impl<'a> Scope<'a> {
+    /// Itself, then those around it out to its module's.
+    pub fn outwards(&'a self) -> impl Iterator<Item = &'a Self> {
+        std::iter::successors(Some(self), |scope| scope.outer)
+    }
+
+    pub fn get(&self, name: &str) -> Option<Value<'a>> {
+        self.names.borrow().get(name).copied()
+    }
+
+    pub fn set(&self, name: &'a str, value: Value<'a>) {
+        self.names.borrow_mut().insert(name, value);
+    }
+}

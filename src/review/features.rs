@@ -1,0 +1,82 @@
+//! The features of the engine that a test exercises.
+
+use std::collections::BTreeSet;
+
+use crate::engine::support::{Kernels, Moe};
+use crate::plan::Test;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Feature {
+    pub kind: Kind,
+    pub value: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    Model,
+    Quantization,
+    Parallelism,
+    #[strum(serialize = "MoE backend")]
+    MoeBackend,
+    Speculation,
+    Transceiver,
+    #[strum(serialize = "GPU")]
+    Gpu,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+pub fn model_path(test: &Test) -> Option<&str> {
+    let path = match &test.model {
+        _ if let Some(launched) = test.launched_models().next() => launched.value,
+        // A launcher fills in `<model_path>`, so only the name tells such models apart.
+        Some(model) if model.path.is_empty() || model.path.starts_with('<') => model.name.as_str(),
+        Some(model) => model.path.as_str(),
+        None => test.server.get("model")?.value.as_str()?,
+    };
+    Some(path).filter(|path| !path.is_empty())
+}
+
+pub fn features(test: &Test) -> BTreeSet<Feature> {
+    let mut features = BTreeSet::new();
+    let mut add = |kind, value: Option<&str>| {
+        features.extend(value.map(|value| Feature { kind, value: value.into() }))
+    };
+    // By path, so that renaming a model in the specs changes nothing.
+    add(Kind::Model, model_path(test));
+    test.launched_models().for_each(|model| add(Kind::Model, Some(model.value)));
+    add(
+        Kind::Quantization,
+        test.model.as_ref().and_then(|model| Some(model.facts.quant.setting()?.value)),
+    );
+    for worker in test.running() {
+        let (transceiver, worker) = (test.transceiver(worker), test.effective(worker));
+        for (name, size) in [
+            ("TP", worker.tp),
+            ("PP", worker.pp),
+            ("CP", worker.cp),
+            ("EP", worker.expert_groups()),
+        ] {
+            add(Kind::Parallelism, size.is_some_and(|size| size.value > 1).then_some(name));
+        }
+        add(
+            Kind::Parallelism,
+            worker.attention_dp.is_some_and(|dp| dp.value).then_some("attention DP"),
+        );
+        if let Moe::Named(backend) = Kernels::of(worker.settings, worker.releases).moe {
+            add(Kind::MoeBackend, Some(backend.value));
+        }
+        add(Kind::Speculation, worker.speculation.map(|speculation| speculation.method.value));
+        add(Kind::Transceiver, transceiver.map(|backend| backend.value));
+        add(
+            Kind::Transceiver,
+            transceiver.and(worker.runtime()).map(|runtime| runtime.value.name()),
+        );
+    }
+    features
+}

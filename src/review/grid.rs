@@ -1,0 +1,156 @@
+//! The report's grid: for each model and feature, what covers it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::feasibility::Abilities;
+use super::features::{Feature, Kind};
+use super::overview::Profile;
+use crate::words::joined;
+
+#[derive(Serialize)]
+pub struct Grid<'a> {
+    groups: Vec<Group>,
+    columns: Vec<Column>,
+    pub rows: Vec<Row<'a>>,
+    /// Those that some cell has, for the legend.
+    states: BTreeSet<State>,
+}
+
+/// The columns of one kind of feature.
+#[derive(Serialize)]
+struct Group {
+    name: &'static str,
+    span: usize,
+}
+
+#[derive(Serialize)]
+struct Column {
+    name: String,
+    starts_group: bool,
+}
+
+#[derive(Serialize)]
+pub struct Row<'a> {
+    /// Empty for the tests that state none.
+    pub model: &'a str,
+    /// The format of its weights, which is a fact of the model and nothing to cover.
+    quant: String,
+    tests: usize,
+    cells: Vec<Cell>,
+}
+
+#[derive(Serialize)]
+struct Cell {
+    state: State,
+    #[serde(flatten)]
+    tally: Tally,
+}
+
+/// How many of a model's listed tests have a feature.
+#[derive(Clone, Copy, Default, Serialize)]
+struct Tally {
+    running: usize,
+    waived: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum State {
+    Runs,
+    Waived,
+    Hole,
+    /// A list that names no GPU may run one of the model's tests on this one.
+    Perhaps,
+    /// Whether the model can have the feature is not known.
+    Unknown,
+    Impossible,
+}
+
+impl<'a> Grid<'a> {
+    pub fn of(tests: &[Profile<'a>]) -> Self {
+        let all = tests.iter().flat_map(features);
+        let is_covered = |it: &Feature| !matches!(it.kind, Kind::Model | Kind::Quantization);
+        let features: Vec<_> =
+            all.filter(is_covered).collect::<BTreeSet<_>>().into_iter().collect();
+        let kinds = || features.chunk_by(|a, b| a.kind == b.kind);
+        let column =
+            |(at, it): (usize, &Feature)| Column { name: it.value.clone(), starts_group: at == 0 };
+        let mut by_model: BTreeMap<&str, Vec<&Profile>> = BTreeMap::new();
+        tests.iter().for_each(|test| by_model.entry(test.model()).or_default().push(test));
+        let mut rows: Vec<_> =
+            by_model.into_iter().map(|(model, tests)| Row::new(model, &tests, &features)).collect();
+        rows.sort_by_cached_key(|row| (row.model.is_empty(), row.model.to_lowercase()));
+        Self {
+            groups: kinds().map(|it| Group { name: it[0].kind.name(), span: it.len() }).collect(),
+            columns: kinds().flat_map(|group| group.iter().enumerate().map(column)).collect(),
+            states: rows.iter().flat_map(|row| &row.cells).map(|cell| cell.state).collect(),
+            rows,
+        }
+    }
+}
+
+impl<'a> Row<'a> {
+    fn new(model: &'a str, tests: &[&Profile], columns: &[Feature]) -> Self {
+        let mut tallies: BTreeMap<Feature, Tally> = BTreeMap::new();
+        for test in tests.iter().filter(|test| is_counted(test)) {
+            for feature in features(test) {
+                let runs = runs_with(test, &feature);
+                let tally = tallies.entry(feature).or_default();
+                *if runs { &mut tally.running } else { &mut tally.waived } += 1;
+            }
+        }
+        let abilities = Abilities::of(model, tests);
+        let cell = |feature: &Feature| {
+            let tally = tallies.get(feature).copied().unwrap_or_default();
+            let may_run = || {
+                feature.kind == Kind::Gpu && tests.iter().any(|it| may_run_on(it, &feature.value))
+            };
+            let state = match abilities.allow(feature) {
+                _ if tally.running > 0 => State::Runs,
+                _ if tally.waived > 0 => State::Waived,
+                Some(false) => State::Impossible,
+                _ if may_run() => State::Perhaps,
+                Some(true) => State::Hole,
+                None => State::Unknown,
+            };
+            Cell { state, tally }
+        };
+        let quants =
+            tests.iter().flat_map(|it| &it.features).filter(|it| it.kind == Kind::Quantization);
+        let quant = joined(quants.map(|it| &it.value).collect::<BTreeSet<_>>(), ", ");
+        Self { model, quant, tests: tests.len(), cells: columns.iter().map(cell).collect() }
+    }
+}
+
+/// A test's features, with the GPU types on which a list surely has it.
+pub fn features<'t>(test: &'t Profile) -> impl Iterator<Item = Feature> + 't {
+    let sure = test.placements.iter().filter(|placement| placement.is_sure);
+    let gpus: BTreeSet<_> = sure.flat_map(|placement| placement.gpus.names()).collect();
+    let gpus = gpus.into_iter().map(|name| Feature { kind: Kind::Gpu, value: name.into() });
+    test.features.iter().cloned().chain(gpus)
+}
+
+/// Whether a list runs it, waivers aside, or for all that is known may.
+pub fn is_counted(test: &Profile) -> bool {
+    is_untraced(test) || test.placements.iter().any(|placement| !placement.gpus.is_empty())
+}
+
+/// Whether it is a hand-written config of which it is not known what runs it.
+pub fn is_untraced(test: &Profile) -> bool {
+    !test.is_traced
+}
+
+fn runs_with(test: &Profile, feature: &Feature) -> bool {
+    let mut sure = test.placements.iter().filter(|placement| placement.is_sure);
+    match feature.kind {
+        Kind::Gpu => sure.any(|placement| placement.live.names().any(|it| it == feature.value)),
+        _ => is_untraced(test) || !test.live_on.is_empty(),
+    }
+}
+
+fn may_run_on(test: &Profile, gpu: &str) -> bool {
+    let gpus = if is_untraced(test) { &test.test.gpus } else { &test.live_on };
+    gpus.names().any(|name| name == gpu)
+}

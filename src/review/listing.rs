@@ -1,0 +1,72 @@
+//! A test as `tcc list --format json` prints it.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::overview::Profile;
+
+/// One test in outline.
+#[derive(Serialize, JsonSchema)]
+pub struct ListedTest<'a> {
+    /// Its name in the specs, or its file's stem. Where two are the same, it holds the place too.
+    name: &'a str,
+    /// Whether a person wrote its config.
+    hand_written: bool,
+    /// Whether it is known what runs it. If not, it may have more node IDs, lists and waivers than
+    /// these: its Python is not at hand, or has functions whose IDs only pytest can tell.
+    traced: bool,
+    /// Its model's name in the specs, the Python or the config; empty if none is stated.
+    model: &'a str,
+    /// The format of its config.
+    format: &'a str,
+    /// Its workers and their parallel sizes, in short.
+    topology: String,
+    /// How many GPUs it takes, if that is known.
+    gpu_count: Option<i64>,
+    /// The GPU types that it is meant for.
+    gpus: Vec<String>,
+    /// Its pytest cases.
+    node_ids: Vec<&'a str>,
+    /// The marks in force on any of its cases.
+    marks: Vec<String>,
+    /// Its config's path under the configs folder, or if it is hand-written, from the working folder.
+    file: String,
+    /// The lists that the specs put it in, then the files that name it by hand.
+    lists: &'a [String],
+    /// The waivers of its cases.
+    waivers: Vec<ListedWaiver<'a>>,
+}
+
+/// A line of the waivers file.
+#[derive(Serialize, JsonSchema)]
+struct ListedWaiver<'a> {
+    /// Where it applies: a platform, or `all`.
+    platform: &'a str,
+    /// What stands in its brackets.
+    reason: Option<&'a str>,
+}
+
+impl<'a> ListedTest<'a> {
+    pub fn new(profile: &'a Profile) -> Self {
+        let test = profile.test;
+        let waivers = profile.waivers.iter().map(|waiver| ListedWaiver {
+            platform: waiver.place(),
+            reason: waiver.reason.as_deref(),
+        });
+        Self {
+            name: &profile.name,
+            hand_written: test.is_hand_written(),
+            traced: profile.is_traced,
+            model: profile.model(),
+            format: test.format.name,
+            topology: test.topology(),
+            gpu_count: test.gpu_count(),
+            gpus: profile.gpus().names().map(Into::into).collect(),
+            node_ids: test.node_ids.iter().map(|id| id.text.as_str()).collect(),
+            marks: profile.marks().iter().map(ToString::to_string).collect(),
+            file: profile.file(),
+            lists: &profile.lists,
+            waivers: waivers.collect(),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The tests of a list, which may be named as the specs declare it or by its file.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use crate::plan::{List, Test};
+use crate::source::Span;
+use crate::words::{all_of, did_you_mean};
+use crate::workspace::{Checkout, paths};
+
+pub struct Membership<'a> {
+    /// The declarations that are meant.
+    declared: FxHashSet<Span>,
+    /// What people wrote into the files that are meant.
+    node_ids: FxHashSet<&'a str>,
+}
+
+impl<'a> Membership<'a> {
+    /// `wanted` is a declared name, or else a file: its path, the end of its path, or its stem.
+    pub fn of(wanted: &str, checkout: &'a Checkout) -> Result<Self, String> {
+        let named = checkout.plan.lists().filter(|list| list.name == wanted);
+        let declared: FxHashSet<_> = named.map(|list| list.span).collect();
+        if !declared.is_empty() {
+            return Ok(Self { declared, node_ids: FxHashSet::default() });
+        }
+        let whole = paths::resolve(Path::new(wanted)).ok();
+        let is_meant = |path: &Path| {
+            !wanted.is_empty()
+                && (path.ends_with(wanted) || path.with_extension("").ends_with(wanted))
+                || whole.is_some() && paths::resolve(path).ok() == whole
+        };
+        let declared = declared_files(checkout).filter(|(_, path)| is_meant(path));
+        let declared: FxHashSet<_> = declared.map(|(list, _)| list.span).collect();
+        let files = checkout.plan.list_files.iter();
+        let mut files = files.filter(|list| is_meant(&checkout.sources[list.file].path)).peekable();
+        if declared.is_empty() && files.peek().is_none() {
+            return Err(format!("there is no list `{wanted}`; {}", cure(wanted, checkout)));
+        }
+        let node_ids = files.flat_map(|list| &list.entries).map(|entry| entry.name.as_str());
+        Ok(Self { declared, node_ids: node_ids.collect() })
+    }
+
+    pub fn has(&self, test: &Test) -> bool {
+        test.lists().any(|(list, _)| self.declared.contains(&list.span))
+            || test.node_ids.iter().any(|id| self.node_ids.contains(id.text.as_str()))
+    }
+}
+
+/// Each declared list, with the absolute path of its file.
+fn declared_files(checkout: &Checkout) -> impl Iterator<Item = (&List, PathBuf)> {
+    checkout.projects.iter().flat_map(|specs| {
+        specs.project.lists.iter().map(|list| (list, specs.output_paths.lists.join(&*list.file)))
+    })
+}
+
+fn cure(wanted: &str, checkout: &Checkout) -> String {
+    let plan = &checkout.plan;
+    let files = plan.list_files.iter().map(|list| checkout.sources[list.file].path.as_path());
+    let files: Vec<_> = files.chain(plan.lists().map(|list| Path::new(&*list.file))).collect();
+    let names = plan.lists().map(|list| list.name.as_str());
+    let mut choices: Vec<_> =
+        names.chain(files.iter().filter_map(|it| it.file_name()?.to_str())).collect();
+    let mut seen = FxHashSet::default();
+    choices.retain(|&choice| seen.insert(choice));
+    let stems = files.iter().filter_map(|file| file.file_stem()?.to_str());
+    let last = wanted.rsplit('/').next().unwrap_or(wanted);
+    match did_you_mean(last, choices.iter().copied().chain(stems)) {
+        Some(near) if !choices.contains(&last) => near,
+        _ if choices.is_empty() => "none is declared or found in these paths".into(),
+        _ => format!("these paths have {}", all_of(choices)),
+    }
+}

@@ -1,0 +1,103 @@
+//! Finds the fixes of hand-written files that would reach further than they are meant to.
+//!
+//! An edit changes a value wherever an alias or a merge repeats it, be that a role or not. So a
+//! place may be edited only if a fix was proposed for each time that it occurs in the data.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::{Action, Change, Fix};
+use crate::plan::{Plan, Raised, Role, Test};
+use crate::source::Span;
+use crate::value::{Map, Node, Value, first_key};
+
+/// An option of a test: in a role's own map, or with no role from the top.
+#[derive(PartialEq, Eq, Hash)]
+struct Spot<'a> {
+    test: usize,
+    role: Option<Role>,
+    path: &'a str,
+}
+
+/// The places, each with its rule, whose fixes must be withdrawn.
+pub fn lines_used_elsewhere(plan: &Plan, raised: &[Raised]) -> Vec<(Span, &'static str)> {
+    let mut proposed: FxHashMap<_, FxHashMap<Spot, &Change>> = FxHashMap::default();
+    let mut files: FxHashMap<_, Occurrences> = FxHashMap::default();
+    for Raised { finding, test, role, .. } in raised {
+        let Some(test) = test.filter(|&test| plan.tests[test].is_hand_written()) else { continue };
+        for change in finding.fixes().flat_map(Fix::changes) {
+            files.entry(plan.tests[test].span.file).or_default();
+            let path = change.path.as_str();
+            let is_own = |&role: &Role| {
+                section(&plan.tests[test], Some(role)).get(first_key(path).0).is_some()
+            };
+            let spots = proposed.entry((change.place(), finding.rule)).or_default();
+            spots.insert(Spot { test, role: role.filter(is_own), path }, change);
+        }
+    }
+    for test in &plan.tests {
+        if let Some((file, document)) = files.get_mut(&test.span.file).zip(test.document()) {
+            document.root.iter().for_each(|(_, node)| file.count(node));
+        }
+    }
+    let doubtful = proposed.into_iter().filter(|(_, spots)| {
+        !spots.iter().all(|(spot, change)| {
+            let test = &plan.tests[spot.test];
+            files[&test.span.file].allow(change, section(test, spot.role), spots.len())
+        })
+    });
+    doubtful.map(|(line, _)| line).collect()
+}
+
+fn section(test: &Test, role: Option<Role>) -> &Map {
+    match role.and_then(|role| test.worker(role)) {
+        Some(worker) => &worker.options,
+        None => test.document().map_or(Map::EMPTY, |document| &document.root),
+    }
+}
+
+/// How often each written key and value occurs in the data of a file's tests.
+#[derive(Default)]
+struct Occurrences {
+    keys: FxHashMap<Span, usize>,
+    values: FxHashMap<Span, usize>,
+    /// The keys that hide another or are hidden, which would end with a new name.
+    rivals: FxHashSet<Span>,
+}
+
+fn inner(value: &Value) -> impl Iterator<Item = &Node> {
+    let entries = value.as_map().into_iter().flat_map(|map| map.iter().map(|(_, node)| node));
+    entries.chain(value.as_list().unwrap_or_default())
+}
+
+impl Occurrences {
+    fn count(&mut self, node: &Node) {
+        *self.keys.entry(node.origin.key).or_default() += 1;
+        *self.values.entry(node.span()).or_default() += 1;
+        self.rivals.extend(node.origin.overwritten().flat_map(|it| [it.key, node.origin.key]));
+        inner(&node.value).for_each(|node| self.count(node));
+    }
+
+    /// Whether all that the change touches occurs just the `times` that it was proposed.
+    fn allow(&self, change: &Change, section: &Map, times: usize) -> bool {
+        let has_key = |node: &Node| self.keys.get(&node.origin.key) == Some(&times);
+        let has_value = |node: &Node| self.values.get(&node.span()) == Some(&times);
+        let node = &change.node;
+        let can_rename = has_key(node) && !self.rivals.contains(&node.origin.key);
+        // An item that is an alias can go, but not one that an alias elsewhere names.
+        let can_go = |item: &Node| !node.span().contains(item.span()) || has_value(item);
+        match &change.action {
+            Action::Set(_) => has_value(node) && inner(&node.value).all(can_go),
+            Action::RemoveItems(positions) => {
+                has_value(node) && positions.iter().all(|&at| can_go(&node.one_or_many()[at]))
+            }
+            Action::Rename(_) => can_rename,
+            Action::Move(keys) => {
+                let parent = change.path.rsplit_once('.').map(|(parent, _)| parent);
+                let siblings = parent.map_or(section, |parent| section.section(parent));
+                // Into a map that exists the text moves, perhaps past an anchor or its alias.
+                let can_join = |map: &Node| has_key(map) && has_value(map) && has_value(node);
+                can_rename && siblings.get(first_key(keys).0).is_none_or(can_join)
+            }
+        }
+    }
+}

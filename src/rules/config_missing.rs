@@ -1,0 +1,70 @@
+use rustc_hash::FxHashMap;
+
+use super::prelude::*;
+use crate::plan::python::Module;
+use crate::words::{Hint, nearest, nearest_within};
+
+pub static RULE: Rule = Rule {
+    name: "config_missing",
+    level: "error; a warning for an entry that no test is seen to use",
+    finds: "An entry of a config map whose file is not there, and a test whose key is not in the map.",
+    outcome: "The test fails on the GPU node, when it looks for its config.",
+    example: Example::file(
+        "defs/test_x.py",
+        "config_map = {\"overlap\": \"test_configs/a.yaml\"}\n\n\ndef test_a():\n    run_disaggregated_test(\"@\")",
+        "overlapp",
+        "overlap",
+    )
+    .beside(
+        "defs/test_configs/a.yaml",
+        "cache_transceiver_config: {backend: NIXL}\ncontext_servers: {}\ngeneration_servers: {}",
+    ),
+    check: Check::Plan(check),
+};
+
+fn check(plan: &Plan, _: &Options, report: &mut Report) {
+    for module in plan.python.checked_modules().filter(|module| !module.config_map.is_empty()) {
+        files(module, plan, report);
+        keys(module, report);
+    }
+}
+
+fn files(module: &Module, plan: &Plan, report: &mut Report) {
+    let launches = module.functions.values().flat_map(|function| &function.launches);
+    let users: FxHashMap<_, _> = launches.filter_map(|launch| launch.key.clone()).collect();
+    for entry in &module.config_map {
+        let Some(place) = entry.location.as_ref().filter(|place| !place.is_there) else { continue };
+        let name = place.path.file_name().unwrap_or_default().to_string_lossy();
+        let user = users.get(&entry.key);
+        let message = format!("the config map names {name}, which is not there");
+        let finding = report.at_span(Level::error_if(user.is_some()), entry.span, message);
+        finding.related(user.copied(), "a test uses it");
+        // A file that some test uses is not the one that was meant.
+        let unused = plan.tests.iter().filter(|it| it.is_hand_written() && it.bindings.is_empty());
+        let near =
+            nearest_within(name.trim_end_matches(".yaml"), unused.map(|it| it.name.as_str()), 2);
+        finding.kind("file").about(&name).help(near.map_or_else(
+            || "add the file, or remove the entry with its tests".to_owned(),
+            |near| format!("did you mean {near}.yaml?"),
+        ));
+    }
+}
+
+fn keys(module: &Module, report: &mut Report) {
+    let launches = module.functions.values().flat_map(|function| &function.launches);
+    for (key, span) in launches.flat_map(|launch| &launch.missing_keys) {
+        let finding =
+            report.at_span(Level::Error, *span, format!("the config map has no key `{key}`"));
+        let near = nearest(key, module.config_map.iter().map(|it| it.key.as_str()));
+        match module.config_map.iter().find(|entry| Some(&*entry.key) == near) {
+            Some(entry) => {
+                finding.related(entry.key_span, "the nearest").help(Hint::suggesting(&entry.key))
+            }
+            None => finding
+                .related(module.config_map[0].key_span, "the map starts here")
+                .help("add an entry for it"),
+        }
+        .kind("key")
+        .about(key);
+    }
+}

@@ -1,0 +1,99 @@
+use super::prelude::*;
+use crate::plan::python::{Binding, Case};
+use crate::plan::{Mark, Marks, Test};
+
+pub static RULE: Rule = Rule {
+    name: "gpu_mark_mismatch",
+    level: "warning; an error if not even one worker fits",
+    finds: "A pytest case whose `skip_less_device` is below or above the GPUs that the workers of \
+            its config use. A case without the mark shares GPUs on purpose, so it is reported only \
+            if one worker needs several. One that overrides sizes, passes `share_gpu` or counts \
+            GPUs itself is left alone.",
+    outcome: "Below, the harness silently puts several workers on one GPU, or a worker cannot \
+              start. Above, machines that could run the test skip it.",
+    example: Example::file(
+        "defs/test_x.py",
+        "import pytest\n\nconfig_map = {\"a\": \"test_configs/a.yaml\"}\n\n\n@@pytest.mark.skip_less_device(@)\ndef test_a():\n    run_disaggregated_test(\"a\")",
+        "4",
+        "8",
+    )
+    .beside(
+        "defs/test_configs/a.yaml",
+        "cache_transceiver_config: {backend: NIXL}\ncontext_servers: {tensor_parallel_size: 4}\ngeneration_servers: {tensor_parallel_size: 4}",
+    ),
+    check: Check::Plan(check),
+};
+
+fn check(plan: &Plan, options: &Options, report: &mut Report) {
+    let given = plan.tests.iter().enumerate().map(|(position, test)| (Some(position), test));
+    for (position, test) in given.chain(plan.other_configs.iter().map(|test| (None, test))) {
+        // The Python is not the project's, so it stops no build.
+        if test.is_whole && (test.is_hand_written() || options.judges_foreign_lines) {
+            report.test = position;
+            for binding in &test.bindings {
+                judge(test, binding, report);
+            }
+        }
+    }
+}
+
+fn judge(test: &Test, binding: &Binding, report: &mut Report) -> Option<()> {
+    let launch = binding.case.as_ref().and_then(Case::launch)?;
+    let is_plain = !launch.has_own_sizes && !launch.configs.is_empty();
+    let is_all_known = launch.configs.len() == 1 && !launch.may_start_more;
+    let marks = test.marks_in_python(&binding.id).filter(|it| is_plain && !it.has_gaps)?;
+    let used = test.gpu_count().filter(|_| test.cluster.is_none() && !test.has_command_line)?;
+    let largest = test.running().filter_map(|worker| test.gpus_each(worker)).max()?.min(used);
+    let (level, span, kind, message) = match marks.closest(Mark::GPU_COUNT) {
+        None if largest > 1 && launch.has_runner && !may_count_otherwise(&marks) => {
+            let message =
+                format!("no mark asks for GPUs, but one worker of this test uses {largest}");
+            (Level::Error, binding.case.as_ref()?.span(), "none", message)
+        }
+        None => return None,
+        Some(mark) => {
+            let (asked, span) = (mark.number()?, mark.span?);
+            let start = format!("the mark asks for {}, but", count(asked, "GPU"));
+            if asked < largest {
+                (
+                    Level::Error,
+                    span,
+                    "below_worker",
+                    format!("{start} one worker alone uses {largest}"),
+                )
+            } else if asked < used {
+                (Level::Warning, span, "below", format!("{start} the workers use {used}"))
+            } else if asked > used && is_all_known && !is_shared(binding, mark) {
+                (Level::Warning, span, "above", format!("{start} the workers use only {used}"))
+            } else {
+                return None;
+            }
+        }
+    };
+    let finding = report.at_span(level, span, message).kind(kind).about(&test.name);
+    finding.help(format!("write `pytest.mark.{}({used})`", Mark::GPU_COUNT));
+    for size in test.sizes() {
+        finding.involving(size, "counted");
+    }
+    if finding.related.is_empty() {
+        for worker in test.running() {
+            finding.related(worker.span, "one GPU");
+        }
+    }
+    Some(())
+}
+
+/// Such as a `skipif` of its own, or a mark for the size of the MPI world.
+fn may_count_otherwise(marks: &Marks) -> bool {
+    let is_about_else = |mark: &Mark| mark.named.is_some() || mark.name.ends_with("_memory");
+    marks.known.iter().any(|mark| mark.can_skip() && !is_about_else(mark))
+}
+
+/// Whether the mark also serves cases with other configs, of which one may need all that it asks for.
+fn is_shared(binding: &Binding, mark: &Mark) -> bool {
+    let function = &binding.function;
+    let is_it = |other: &Mark| other.span == mark.span;
+    function.outer_marks.known.iter().any(is_it)
+        || function.own_marks.known.iter().any(is_it)
+            && function.launches.windows(2).any(|pair| pair[0].configs != pair[1].configs)
+}

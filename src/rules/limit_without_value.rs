@@ -1,0 +1,33 @@
+use super::prelude::*;
+
+pub static RULE: Rule = Rule {
+    name: "limit_without_value",
+    level: "warning",
+    finds: "`max_batch_size`, `max_num_tokens` or another limit of a worker with nothing after its \
+            colon, as a template leaves it when a variable is unset. A written `null` is taken as \
+            meant.",
+    outcome: "YAML reads it as null, which replaces what the command line gives. The worker then \
+              runs with a default, or crashes.",
+    example: Example::file(
+        "worker.yaml",
+        "kv_cache_config: {dtype: fp8}\n@",
+        "max_batch_size:",
+        "max_batch_size: 64",
+    ),
+    check: Check::Worker(check),
+};
+
+const LIMITS: [&str; 5] =
+    ["max_batch_size", "max_num_tokens", "max_seq_len", "max_input_len", "max_beam_width"];
+
+fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
+    for limit in LIMITS {
+        // A value that has no text stands at its key.
+        if let Some(node) = running.settings.null(limit).filter(|it| it.span() == it.origin.key) {
+            report
+                .warning(node, format!("`{limit}` has no value"))
+                .about(limit)
+                .help("give it a number, or remove the line");
+        }
+    }
+}

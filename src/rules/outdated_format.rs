@@ -1,0 +1,37 @@
+use std::ptr;
+
+use rustc_hash::FxHashSet;
+
+use super::prelude::*;
+
+pub static RULE: Rule = Rule {
+    name: "outdated_format",
+    level: "warning, once for a project",
+    finds: "Specs that write `format = \"srt-slurm\"`, which is that launcher's schema 1.",
+    outcome: "Today's `srtctl` refuses the recipes. With an older one, set `rules.outdated_format = \
+              \"off\"` in `project`.",
+    example: Example::test_of(
+        "quant = \"fp8\"",
+        "format = \"srt-slurm\", gpus = [\"GB200\"]\nextra { model.container = \"trtllm\" }",
+        "format = \"srt-slurm-2\", gpus = [\"GB200\"]\nextra { model.container = \"trtllm\" }",
+    ),
+    check: Check::Plan(check),
+};
+
+fn check(plan: &Plan, _: &Options, report: &mut Report) {
+    let mut warned = FxHashSet::default();
+    for (position, test) in plan.tests.iter().enumerate() {
+        if let Some(successor) = test.cluster.as_ref().and_then(|cluster| cluster.successor)
+            && test.project().is_some_and(|project| warned.insert(ptr::from_ref(project)))
+        {
+            report.test = Some(position);
+            let (old, new) = (test.format.name, successor.name);
+            report
+                .warning(&test.keys.format, format!("today's launcher refuses the {old} format"))
+                .help(format!(
+                    "write `format = \"{new}\"` throughout; to stay with an old launcher, set \
+                     `rules.outdated_format = \"off\"` in `project`"
+                ));
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! What a rule is: its page in the manual, and its check.
+
+use super::example::Example;
+use super::options::Options;
+use super::report::Report;
+use super::subject::{RunningRole, Subject};
+use crate::plan::Plan;
+
+pub struct Rule {
+    pub name: &'static str,
+    /// Its level, and whether `--fix` cures it.
+    pub level: &'static str,
+    pub finds: &'static str,
+    /// What the engine or the harness does about it.
+    pub outcome: &'static str,
+    pub example: Example,
+    pub(super) check: Check,
+}
+
+pub(super) enum Check {
+    /// Looks at written keys, so it holds even for a test that errors left incomplete.
+    Keys(fn(&Subject, &mut Report)),
+    Worker(fn(&Subject, &RunningRole, &mut Report)),
+    Test(fn(&Subject, &mut Report)),
+    Plan(fn(&Plan, &Options, &mut Report)),
+    /// Raised while the plan is made, and weighed like the others.
+    Elsewhere,
+    /// Raised elsewhere, and no output is sound while it stands.
+    Fatal,
+}

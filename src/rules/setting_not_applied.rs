@@ -1,0 +1,92 @@
+use super::prelude::*;
+use crate::plan::python::{Binding, Case};
+use crate::plan::{Mark, Marks, Test};
+
+pub static RULE: Rule = Rule {
+    name: "setting_not_applied",
+    level: "warning",
+    finds: "A spec's `env`, `marks` or `timeout_minutes` that the test's pytest function does not \
+            receive: it never calls `environment`, it does not take its cases from the generated \
+            module, or a mark of its own wins.",
+    outcome: "The test runs without the setting.",
+    example: Example::file(
+        "specs/example.tcc",
+        "project { lists_dir = \"../test_lists\", marks_from = \"defs.conftest\" }\nmodel foo { path = \"Acme/Foo-7B\" }\nlist nightly { file = \"qa/nightly.txt\" }\n\ntest example {\n  model = foo\n  workers { cache_transceiver_config.backend = \"NIXL\" }\n  node_id = \"test_x.py::test_a\", lists = [nightly]\n  marks { @ = true }\n}",
+        "skip_x86",
+        "skip_arm",
+    )
+    .beside("defs/test_x.py", "from defs.conftest import skip_arm\n\n\n@skip_arm\ndef test_a(): ..."),
+    check: Check::Test(check),
+};
+
+fn check(subject: &Subject, report: &mut Report) {
+    let test = subject.test;
+    let is_own = |binding: &&Binding| test.node_ids.iter().any(|id| id.text == binding.id);
+    for binding in test.bindings.iter().filter(|_| !test.is_hand_written()).filter(is_own) {
+        environment(test, binding, report);
+        if let Some(marks) = test.marks_in_python(&binding.id).filter(|marks| !marks.has_gaps) {
+            written_marks(test, binding, &marks, report);
+            timeout(test, binding, &marks, report);
+        }
+    }
+}
+
+fn environment(test: &Test, binding: &Binding, report: &mut Report) {
+    // A launcher takes the variables from the config.
+    if test.format.has_launcher || binding.takes_environment {
+        return;
+    }
+    let (shared, of_roles) = (test.env(), test.workers.iter().map(|worker| worker.env()));
+    if let Some((_, first)) =
+        std::iter::once(&shared).chain(of_roles).find_map(|it| it.iter().next())
+    {
+        let case = match binding.is_generated {
+            true => "test_config".into(),
+            false => format!("CASES[{}]", crate::value::quoted(&test.name)),
+        };
+        report
+            .warning(&first.origin, "the test's function does not receive the variables of `env`")
+            .kind("env")
+            .related(binding.function.span, "it never calls `environment`")
+            .help(format!(
+                "give its runner `env={case}.environment(llm_venv._new_env)`, or remove them"
+            ));
+    }
+}
+
+fn written_marks(test: &Test, binding: &Binding, marks: &Marks, report: &mut Report) {
+    for mark in test.marks() {
+        let Some(node) = test.keys.marks.map().get(&mark.name) else { continue };
+        let is_same = |it: &Mark| {
+            it.name == mark.name && (it.named.is_some() || it.argument == mark.argument)
+        };
+        if !marks.in_force().any(is_same) {
+            report
+                .warning(
+                    &node.origin,
+                    format!("the test's function does not receive the mark {mark}"),
+                )
+                .kind("mark")
+                .about(&mark.name)
+                .related(
+                    binding.case.as_ref().map_or(binding.function.span, Case::span),
+                    "its marks are written here",
+                )
+                .help("write the mark in the Python, or move the test to a suite");
+        }
+    }
+}
+
+fn timeout(test: &Test, binding: &Binding, marks: &Marks, report: &mut Report) {
+    let minutes = test.keys.timeout_minutes.setting();
+    let Some(minutes) = minutes.filter(|_| !test.receives_timeout(binding)) else { return };
+    let (span, label) = match binding.winning_timeout(marks) {
+        Some(mark) => (mark.span.unwrap_or(binding.function.span), "this wins"),
+        None => (binding.function.span, "no mark or line of tcc's reaches it"),
+    };
+    report
+        .warning(minutes, "the test's function does not receive this timeout")
+        .kind("timeout")
+        .related(span, label)
+        .help("set the timeout in one place: here, or in the Python");
+}

@@ -1,0 +1,76 @@
+use super::prelude::*;
+use crate::engine::hardware::NamedMark;
+use crate::plan::Mark;
+use crate::plan::python::{Module, Unbound};
+use crate::words::{Hint, nearest_within};
+
+pub static RULE: Rule = Rule {
+    name: "unbound_mark",
+    level: "error; a warning under `pytest.mark`",
+    finds: "A mark, a decorator or a constant that a test module uses before anything binds it, or \
+            a mark that it imports from a `conftest.py` that lacks it. Under \
+            `pytest.mark`, a near miss of one of the harness's marks, or one that must be written bare.",
+    outcome: "The import fails, so pytest collects none of the file's tests. \
+              `pytest.mark` takes any name, and an unknown one skips nothing.",
+    example: Example::file(
+        "defs/test_x.py",
+        "from defs.conftest import @\n\n\n@@skip_pre_hopper\ndef test_a(): ...",
+        "skip_arm",
+        "skip_pre_hopper",
+    )
+    .beside("test_lists/qa/nightly.txt", "test_x.py::test_a"),
+    check: Check::Plan(check),
+};
+
+/// The marks on which the harness's fixtures act.
+const WITH_ARGUMENT: [&str; 5] = [
+    Mark::GPU_COUNT,
+    "skip_less_device_memory",
+    "skip_less_host_memory",
+    "skip_less_mpi_world_size",
+    "skip_device_not_contain",
+];
+
+fn check(plan: &Plan, _: &Options, report: &mut Report) {
+    for module in plan.python.checked_modules() {
+        unbound(module, report);
+        let marks = module.functions.values().flat_map(|function| function.written_marks());
+        let mut marks: Vec<_> =
+            marks.filter_map(|mark| Some((mark.span?, mark, meant(&mark.name)?))).collect();
+        marks.sort_by_key(|&(span, ..)| span);
+        marks.dedup_by_key(|&mut (span, ..)| span);
+        for (span, mark, cure) in marks {
+            let message = format!("the harness does not know `{}`, so it does nothing", mark.name);
+            report.at_span(Level::Warning, span, message).about(&mark.name).help(cure);
+        }
+    }
+}
+
+/// What to write in place of a mark that only looks like one of the harness's.
+fn meant(name: &str) -> Option<Hint> {
+    if let Some(bare) = name.strip_prefix("pytest.mark.") {
+        return Some(format!("import `{bare}` from defs.conftest, and write it bare").into());
+    }
+    let known = WITH_ARGUMENT.into_iter().chain(["parametrize"]);
+    let is_stranger = name.len() > "timeout".len() && known.clone().all(|it| it != name);
+    is_stranger.then(|| nearest_within(name, known, 2)).flatten().map(Hint::suggesting)
+}
+
+fn unbound(module: &Module, report: &mut Report) {
+    for Unbound { name, span, module } in &module.unbound {
+        let known = NamedMark::all().iter().map(|mark| mark.name.as_str());
+        let cure = match (NamedMark::named(name), module) {
+            (Some(_), None) => format!("add `from defs.conftest import {name}`").into(),
+            (Some(_), Some(_)) => "use a mark that this checkout has".into(),
+            (None, _) => {
+                Hint::near(name, known).unwrap_or_else(|| "import it, or correct the name".into())
+            }
+        };
+        let problem = match module {
+            Some(module) => format!("{module} has no `{name}`"),
+            None => format!("nothing binds `{name}` before this line"),
+        };
+        let message = format!("{problem}, so none of this file's tests is collected");
+        report.at_span(Level::Error, *span, message).about(name).help(cure);
+    }
+}

@@ -1,0 +1,142 @@
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::prelude::*;
+use super::waiver_stale;
+use crate::diagnostic::Finding;
+use crate::plan::node_id::{function_of, module_of};
+use crate::plan::python::{Function, Lookup, Module};
+use crate::source::Span;
+use crate::words::{Hint, nearest_within};
+
+pub static RULE: Rule = Rule {
+    name: "unknown_test",
+    level: "error; a warning in a spec, and where a whole folder is missing",
+    finds: "A list line, a waiver, or a spec's `node_id` or suite that names a file, a function or \
+            an ID that the Python does not have. A function whose IDs only pytest can tell is \
+            taken to have any.",
+    outcome: "A list's line is passed over and the run goes on, so the test never runs. A waiver \
+              matches nothing and says nothing.",
+    example: Example::file("test_lists/qa/nightly.txt", "test_x.py::test_a[@]", "tp8", "tp4").beside(
+        "defs/test_x.py",
+        "import pytest\n\n\n@pytest.mark.parametrize(\"tp\", [2, 4], ids=lambda n: f\"tp{n}\")\ndef test_a(tp): ...",
+    ),
+    check: Check::Plan(check),
+};
+
+/// Each looks at all of a module's functions, or at many of a function's IDs.
+const MOST_HINTS: usize = 200;
+const MOST_IDS: usize = 1000;
+
+fn check(plan: &Plan, options: &Options, report: &mut Report) {
+    if plan.python.folders.is_empty() {
+        return;
+    }
+    let mut of_specs = FxHashSet::default();
+    for (position, test) in
+        plan.tests.iter().enumerate().filter(|(_, test)| !test.is_hand_written())
+    {
+        report.test = Some(position);
+        for id in &test.node_ids {
+            of_specs.insert(id.text.as_str());
+            // The generated module may be one build behind.
+            let is_generated = test.binding(&id.text).is_some_and(|it| it.is_generated);
+            if let Some(folder) = plan.python.folder_for(test.span.file).filter(|_| !is_generated) {
+                let found = folder.look_up(&id.text);
+                let suite = test.suite().filter(|_| !matches!(found, Lookup::NoCase(_)));
+                let span = suite.map_or(id.span, |suite| suite.function_span);
+                describe(&id.text, &found, Level::Warning, span, report);
+            }
+        }
+    }
+    report.test = None;
+    let stale: FxHashSet<Span> =
+        waiver_stale::stale(plan, options).iter().map(|it| it.span).collect();
+    for line in plan.lines().filter(|it| !of_specs.contains(it.name) && !stale.contains(&it.span)) {
+        if let Some(found) = plan.python.judged(line.name, line.span.file, line.is_checked) {
+            // A build is never stopped by a line that is not the project's.
+            let is_foreign_to_build =
+                plan.owner_of(line.span.file).is_some() && !options.judges_foreign_lines;
+            describe(line.name, &found, Level::error_if(!is_foreign_to_build), line.span, report);
+        }
+    }
+}
+
+fn describe(id: &str, found: &Lookup, level: Level, span: Span, report: &mut Report) {
+    let (path, wants_hint) = (module_of(id).unwrap_or_default(), report.raised.len() < MOST_HINTS);
+    let name = function_of(id).get(path.len() + "::".len()..).unwrap_or_default();
+    match *found {
+        Lookup::NoFile(absence) => {
+            let is_sure = absence.has_folder || absence.near.is_some();
+            let level = level.min(Level::error_if(is_sure));
+            let finding = report.at_span(level, span, format!("there is no test file {path}"));
+            finding.kind("file").about(path).help(match &absence.near {
+                Some(near) => Hint::suggesting(near),
+                None if is_sure => "correct the path, or remove the line".into(),
+                None => {
+                    "its whole folder is missing; if no sparse checkout hides it, correct the path"
+                        .into()
+                }
+            });
+        }
+        Lookup::NoFunction(module) => {
+            let finding = report.at_span(level, span, format!("{path} has no test `{name}`"));
+            finding
+                .kind("function")
+                .about(function_of(id))
+                .help("correct the name, or remove the line");
+            if wants_hint {
+                suggest_function(name, module, finding);
+            }
+        }
+        Lookup::NoCase(function) => {
+            let message = match (&id[function.name.len()..], function.axes.as_deref()) {
+                ("", _) => format!("`{name}` is parametrized, so its name alone matches no test"),
+                (_, Some([])) => format!("`{name}` has no parameters, so its ID has no brackets"),
+                (brackets, _) => {
+                    format!("`{name}` has no case {}", crate::words::excerpt(brackets))
+                }
+            };
+            let finding = report.at_span(level, span, message).kind("case").about(id);
+            finding.related(function.span, "the function");
+            if wants_hint {
+                suggest_case(id, function, finding);
+            }
+        }
+        Lookup::Found(_) | Lookup::Unresolved(_) | Lookup::Unknown => {}
+    }
+}
+
+fn suggest_function(name: &str, module: &Module, finding: &mut Finding) {
+    let names = module.functions.keys().map(|it| it.as_str());
+    let last = |name: &'_ str| name.rsplit("::").next().map(str::to_owned);
+    let is_inside = |it: &&str| it.strip_prefix(name).is_some_and(|rest| rest.starts_with("::"));
+    if let Some(method) = names.clone().find(is_inside) {
+        finding.help(format!("a line names one test, not a class; write such as `{method}`"));
+    } else if let Some(near) = nearest_within(name, names.clone(), 1 + name.len() / 4)
+        .or_else(|| names.clone().find(|it| last(it) == last(name)))
+    {
+        finding.related(module.functions[near].span, "the nearest").help(Hint::suggesting(near));
+    }
+}
+
+fn suggest_case(id: &str, function: &Arc<Function>, finding: &mut Finding) {
+    const MOST_SHOWN: usize = 8;
+    let start = function.name.len();
+    let known: BTreeSet<_> = function.cases().take(MOST_IDS).map(|case| case.id()).collect();
+    let (written, brackets) = (&id[start..], known.iter().map(|it| &it[start..]));
+    let longer = || brackets.clone().find(|it| it.contains(written.trim_matches(['[', ']'])));
+    let near = nearest_within(written, brackets.clone(), 1 + written.len() / 3).or_else(longer);
+    let all = (known.len() <= MOST_SHOWN).then(|| format!("it has {}", all_of(brackets.clone())));
+    match (near.filter(|_| written.len() > "[]".len()), all) {
+        _ if known.contains(&function.name) => finding.help("remove the brackets"),
+        (Some(near), all) => {
+            finding.notes.extend(all.filter(|_| known.len() > 1));
+            finding.help(Hint::suggesting(&format!("{}{near}", function.name)))
+        }
+        (None, Some(all)) => finding.help(all),
+        (None, None) => finding.help(format!("`tcc show {}` lists its cases", function.name)),
+    };
+}

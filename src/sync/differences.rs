@@ -1,0 +1,79 @@
+//! What a comparison yields.
+
+use std::path::{Path, PathBuf};
+
+use super::merge::Merge;
+use crate::diagnostic::{Finding, Findings, code};
+use crate::source::{Source, Sources, Span};
+use crate::workspace::paths;
+
+pub struct Differences {
+    /// In the order in which to show them: what would be lost comes first.
+    pub changes: Vec<Change>,
+    /// While any of these is an error, nothing may be written.
+    pub findings: Findings,
+    /// The project's sources, and the other files that the findings point into.
+    pub sources: Sources,
+    pub(super) leftovers: Vec<PathBuf>,
+    /// How many files the build answers for.
+    pub files: usize,
+}
+
+impl Differences {
+    /// Notes an output that cannot go where it should.
+    pub(super) fn conflict(&mut self, span: Span, message: String) -> &mut Finding {
+        self.findings.error(code::OUTPUT_CONFLICT, span, message)
+    }
+
+    /// Makes a file one that findings can point into, and gives the place of one of its lines.
+    pub(super) fn line_in(&mut self, path: &Path, text: &str, line: usize) -> Span {
+        let source = Source::new(path.to_owned(), paths::shown(path), text.to_owned());
+        let range = source.line_range(line);
+        Span::new(self.sources.add(source), range)
+    }
+}
+
+/// One file that is not as it should be.
+#[derive(Debug)]
+pub struct Change {
+    pub path: PathBuf,
+    /// What it holds, if it exists.
+    pub old: Option<String>,
+    /// What it should hold, if it should exist.
+    pub new: Option<String>,
+    /// For a list, which others write to as well, how to merge into it.
+    pub(super) list: Option<Merge>,
+    /// For a config, the values that differ.
+    pub drift: Vec<Drift>,
+    /// What asks for the file in the specs.
+    pub span: Span,
+}
+
+/// A value of a config that is not what the specs say.
+#[derive(Debug)]
+pub struct Drift {
+    pub path: String,
+    /// The line of the specs that owns it, unless none sets it.
+    pub set_at: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Changed,
+    Stale,
+    Missing,
+}
+
+impl Change {
+    pub(super) fn new(path: PathBuf, old: Option<String>, new: Option<String>) -> Self {
+        Self { path, old, new, list: None, drift: Vec::new(), span: Span::default() }
+    }
+
+    pub fn kind(&self) -> Kind {
+        match (&self.old, &self.new) {
+            (None, _) => Kind::Missing,
+            (_, None) => Kind::Stale,
+            _ => Kind::Changed,
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Where each output really goes, links followed, and whether it may go there.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::listing::{Entry, Listing};
+use crate::diagnostic::{Findings, code};
+use crate::emit::WantedLists;
+use crate::plan::Test;
+use crate::source::Span;
+use crate::workspace::{OutputPaths, SpecsFolder, paths};
+
+/// The place of one output.
+pub struct Target {
+    pub path: PathBuf,
+    pub exists: bool,
+    /// What asks for it in the specs.
+    pub span: Span,
+    is_linked: bool,
+}
+
+/// Outputs that each have a file to themselves, within bounds.
+pub struct Placement<'a> {
+    pub configs: Vec<(&'a Test, Target)>,
+    /// By the list's path under the lists folder.
+    pub lists: Vec<(&'a str, Target)>,
+    pub params: Target,
+    pub stubs: Target,
+}
+
+impl<'a> Placement<'a> {
+    pub fn of(
+        project: &SpecsFolder,
+        (tests, in_configs): (&[&'a Test], &Listing),
+        (wanted, in_lists): (&WantedLists<'a>, &Listing),
+    ) -> Result<Self, Findings> {
+        let mut locator =
+            Locator { output_paths: &project.output_paths, findings: Findings::default() };
+        let OutputPaths { params, stubs, .. } = &project.output_paths;
+        let placement = Self {
+            configs: tests
+                .iter()
+                .filter_map(|&test| Some((test, locator.under(in_configs, &test.file, test.span)?)))
+                .collect(),
+            lists: wanted
+                .iter()
+                .filter_map(|(&file, lists)| {
+                    Some((file, locator.under(in_lists, file, lists[0].list.span)?))
+                })
+                .collect(),
+            params: locator.single(params, project.project.keys.params_file.span()),
+            stubs: locator.single(stubs, project.project.keys.stubs_file.span()),
+        };
+        let mut findings = locator.findings;
+        if let Some(Target { path, span, .. }) = placement.collision(project) {
+            let message = format!(
+                "the output {} collides with another file of the project, letter case aside",
+                paths::shown(path)
+            );
+            findings.error(code::OUTPUT_CONFLICT, *span, message).help("name another file");
+        }
+        if findings.is_empty() { Ok(placement) } else { Err(findings) }
+    }
+
+    /// The outputs that are not configs.
+    fn others(&self) -> impl Iterator<Item = &Target> + Clone {
+        [&self.params, &self.stubs].into_iter().chain(self.lists.iter().map(|(_, target)| target))
+    }
+
+    /// The paths of all outputs but the configs that stand under their own name.
+    pub fn paths_apart_from_plain_configs(&self) -> FxHashSet<&Path> {
+        let linked = self.configs.iter().map(|(_, target)| target).filter(|it| it.is_linked);
+        self.others().chain(linked).map(|target| target.path.as_path()).collect()
+    }
+
+    /// An output that would land on another, on another's folder, or on an input.
+    fn collision(&self, project: &SpecsFolder) -> Option<&Target> {
+        let key = |path: &Path| path.to_string_lossy().to_lowercase();
+        // The rules have compared the names of configs, so most need no second look.
+        let unusual = self.paths_apart_from_plain_configs();
+        let has_guests =
+            unusual.iter().any(|path| key(path).starts_with(&key(&project.output_paths.configs)));
+        let configs = self
+            .configs
+            .iter()
+            .filter(|(test, target)| has_guests || target.is_linked || test.file.contains('/'));
+        let mut all = self.others().chain(configs.map(|(_, target)| target));
+
+        let parents: FxHashSet<&Path> = all.clone().filter_map(|it| it.path.parent()).collect();
+        let (mut folders, mut clashes) = (FxHashMap::default(), BTreeSet::new());
+        for folder in parents.into_iter().flat_map(Path::ancestors) {
+            if folders.insert(key(folder), folder).is_some_and(|other| other != folder) {
+                clashes.insert(key(folder));
+            }
+        }
+        let specs = project.spec_files.iter();
+        let waivers = paths::resolve(&project.waives_file).ok();
+        let mut files: FxHashSet<String> = specs.chain(&waivers).map(|path| key(path)).collect();
+        all.find(|Target { path, .. }| {
+            folders.contains_key(&key(path))
+                || !files.insert(key(path))
+                || !clashes.is_empty()
+                    && path.ancestors().any(|folder| clashes.contains(&key(folder)))
+        })
+    }
+}
+
+struct Locator<'a> {
+    output_paths: &'a OutputPaths,
+    findings: Findings,
+}
+
+impl Locator<'_> {
+    /// The place of `file` in a listed folder.
+    fn under(&mut self, listing: &Listing, file: &str, span: Span) -> Option<Target> {
+        let path = listing.folder.join(file);
+        let folders = file.match_indices('/').map(|(at, _)| (&file[..at], Entry::Folder));
+        let unfit = folders.chain([(file, Entry::File)]).find_map(|(part, fitting)| {
+            Some((part, *listing.entries.get(part).filter(|entry| **entry != fitting)?))
+        });
+        let (problem, cure) = match unfit {
+            None => {
+                let exists = listing.entries.contains_key(file);
+                return Some(Target { path, exists, span, is_linked: false });
+            }
+            Some((_, Entry::Link)) => match self.output_paths.admit(&path) {
+                Ok(real) if real.is_file() || !real.exists() => {
+                    return Some(Target {
+                        exists: real.exists(),
+                        path: real,
+                        span,
+                        is_linked: true,
+                    });
+                }
+                Ok(_) => ("leads to something that is no file".into(), "remove the link"),
+                Err(problem) => (problem, "remove the link"),
+            },
+            Some((part, Entry::Repository)) => {
+                (format!("lies in {part}, which is another git repository"), "name another file")
+            }
+            Some((part, _)) => (
+                format!("cannot be made, as {part} is in the way"),
+                "move that away, or name another file",
+            ),
+        };
+        self.refuse(&path, span, &problem, cure);
+        None
+    }
+
+    /// The place of a file that the project names by its whole path.
+    fn single(&mut self, path: &Path, span: Span) -> Target {
+        let exists = path.exists();
+        if exists && !path.is_file() {
+            self.refuse(path, span, "is not a file", "move it away, or name another file");
+        }
+        Target { path: path.to_owned(), exists, span, is_linked: false }
+    }
+
+    fn refuse(&mut self, path: &Path, span: Span, problem: &str, cure: &str) {
+        let message = format!("the output {} {problem}", paths::shown(path));
+        self.findings.error(code::OUTPUT_CONFLICT, span, message).help(cure);
+    }
+}

@@ -1,0 +1,154 @@
+//! Reads the files that tcc writes whole: configs, the module and the stubs.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::differences::Change;
+use super::listing::Listing;
+use super::placement::{Placement, Target};
+use super::renewal::{self, Headers, Renewal};
+use crate::emit::Outputs;
+use crate::formats::mark::FileMark;
+use crate::formats::{self, yaml};
+use crate::limits;
+use crate::plan::Test;
+use crate::workspace::{Failure, SpecsFolder, paths};
+
+const CONFIGS_PER_TASK: usize = 256;
+
+/// What the disk holds that a build may have to change, whoever it belongs to.
+pub struct Found {
+    pub mismatches: Vec<Mismatch>,
+    pub strays: Vec<Stray>,
+}
+
+/// An output's file that is missing or different.
+pub struct Mismatch {
+    pub change: Change,
+    /// The path that the output's mark gives. A link may lead from there to the file.
+    pub named: PathBuf,
+    /// Whether replacing it keeps all that it says.
+    pub says_the_same: bool,
+    pub loses_comments: bool,
+}
+
+/// A marked file that no output stands for.
+pub struct Stray {
+    pub path: PathBuf,
+    pub text: String,
+    /// Whether it cannot be output, whatever its mark says.
+    pub is_a_persons: bool,
+    /// Whether it is a config in which people have written comments.
+    pub has_comments: bool,
+}
+
+/// Reads the outputs' files, and any others in their folders.
+pub fn survey(
+    outputs: &Outputs,
+    project: &SpecsFolder,
+    placement: &Placement,
+    configs: &Listing,
+    beside: &[Listing],
+    headers: &Headers,
+) -> Result<Found, Failure> {
+    let config = |(writer, text, buffer): &mut (yaml::Writer, String, Vec<u8>),
+                  (test, target): &(&Test, Target)| {
+        text.clear();
+        outputs.write_config(test, writer, text);
+        let renew = |old: &str| renewal::of_config(old, text, &formats::document(test), headers);
+        let found = mismatch(target, text, buffer, renew)?;
+        Ok(found.map(|found| Mismatch { named: configs.folder.join(&*test.file), ..found }))
+    };
+    let of_configs = || {
+        let batches = placement.configs.par_iter().with_max_len(CONFIGS_PER_TASK);
+        batches.map_init(Default::default, config).filter_map(Result::transpose).collect()
+    };
+    let of_others = || {
+        let (params, stubs) = (&placement.params, &placement.stubs);
+        let way = paths::relative(params.path.parent().unwrap_or(&params.path), &configs.folder);
+        [(params, outputs.params_module(&way)), (stubs, outputs.waiver_stubs())]
+            .into_iter()
+            .filter_map(|(target, text)| {
+                mismatch(target, &text, &mut Vec::new(), |old| renewal::of_text(old, &text))
+                    .transpose()
+            })
+            .collect()
+    };
+    let (of_configs, of_others): (Result<Vec<_>, Failure>, Result<Vec<_>, Failure>) =
+        rayon::join(of_configs, of_others);
+    let mismatches = of_configs?.into_iter().chain(of_others?).collect();
+    Ok(Found { mismatches, strays: strays(project, placement, configs, beside, headers) })
+}
+
+/// Reads into a buffer that is used again, without asking for the file's size first.
+fn read_into(path: &Path, buffer: &mut Vec<u8>, most: usize) -> io::Result<()> {
+    buffer.clear();
+    buffer.reserve(16 << 10);
+    File::open(path)?.take(most as u64).read_to_end(buffer).map(drop)
+}
+
+fn mismatch(
+    target: &Target,
+    text: &str,
+    buffer: &mut Vec<u8>,
+    renew: impl Fn(&str) -> Option<Renewal>,
+) -> Result<Option<Mismatch>, Failure> {
+    let path = &target.path;
+    let most = limits::FILE_BYTES.max(2 * text.len());
+    let old = match target.exists.then(|| read_into(path, buffer, most)) {
+        Some(Ok(())) if buffer == text.as_bytes() => return Ok(None),
+        Some(Ok(())) => Some(String::from_utf8_lossy(buffer).into_owned()),
+        Some(Err(error)) if error.kind() != ErrorKind::NotFound => {
+            return Err(Failure::io("read", path, &error));
+        }
+        _ => None,
+    };
+    let renewal = match &old {
+        Some(old) => renew(old),
+        None => Some(Renewal { text: text.into(), ..Renewal::default() }),
+    };
+    Ok(renewal.map(|Renewal { text, says_the_same, loses_comments, drift }| Mismatch {
+        change: Change { drift, span: target.span, ..Change::new(path.clone(), old, Some(text)) },
+        named: path.clone(),
+        says_the_same,
+        loses_comments,
+    }))
+}
+
+fn strays(
+    project: &SpecsFolder,
+    placement: &Placement,
+    configs: &Listing,
+    beside: &[Listing],
+    headers: &Headers,
+) -> Vec<Stray> {
+    let plain: FxHashSet<&str> = placement.configs.iter().map(|(test, _)| &*test.file).collect();
+    let among_configs = configs.files(&[".yaml", ".yml"]).filter(|file| !plain.contains(file));
+    let among_others = beside
+        .iter()
+        .flat_map(|listing| listing.files(&[".py", ".txt"]).map(|file| listing.folder.join(file)));
+    let others = placement.paths_apart_from_plain_configs();
+    let mut paths: Vec<_> =
+        among_configs.map(|file| configs.folder.join(file)).chain(among_others).collect();
+    paths.retain(|path| !others.contains(path.as_path()));
+    paths.sort_unstable();
+    let stray = |path: PathBuf| {
+        let mut bytes = Vec::new();
+        read_into(&path, &mut bytes, limits::FILE_BYTES).ok()?;
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        FileMark::find(&text)?;
+        // The stubs hold only comments.
+        let has_entries = || text.lines().any(|line| !formats::test_list::body(line).is_empty());
+        let is_a_persons = path == project.waives_file
+            || path.ends_with("waives.txt")
+            || paths::has_extension(&path, &["txt"]) && has_entries();
+        let has_comments = paths::has_extension(&path, &["yaml", "yml"])
+            && renewal::has_peoples_comments(&text, headers);
+        Some(Stray { path, text, is_a_persons, has_comments })
+    };
+    paths.into_par_iter().filter_map(stray).collect()
+}

@@ -1,0 +1,107 @@
+//! The checkout as it was where the present branch left another.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::checkout::{Checkout, Overrides};
+use super::failure::Failure;
+use super::files::{Disk, Files};
+use super::git::{self, ask};
+use super::inputs::{Inputs, Unknown};
+use super::projects::{holds_specs, is_spec, project_of};
+use super::revision::Revision;
+use super::{loader, paths};
+
+pub struct Base {
+    revision: Revision,
+    /// The path at the base of each file that git sees as renamed since.
+    renames: BTreeMap<PathBuf, PathBuf>,
+    /// Files that git tracks and that a walk of the work tree does not meet.
+    unseen: BTreeSet<PathBuf>,
+}
+
+impl Base {
+    /// The merge base of `revision` and `HEAD`, in the repository of the first of these absolute paths.
+    pub fn open(paths: &[PathBuf], revision: &str) -> Result<Self, Failure> {
+        let first = paths.first().map_or(paths::working_folder(), PathBuf::as_path);
+        let folder = first.ancestors().find(|folder| folder.is_dir()).unwrap_or(first);
+        let up = ask(folder, &["rev-parse", "--show-cdup"])?.ok_or_else(|| {
+            let folder = paths::shown(folder);
+            Failure(format!(
+                "{folder} is not in a git repository that git will read, so it has no base"
+            ))
+        })?;
+        let root = paths::join(folder, &up);
+        let commit = merge_base(&root, revision)?;
+        let renamed =
+            ["diff", "--name-status", "--find-renames", "--diff-filter=R", "-z", &commit, "--"];
+        let renamed = ask(&root, &renamed)?.unwrap_or_default();
+        let renamed: Vec<_> = renamed.split('\0').collect();
+        let ignored = ["ls-files", "--cached", "--ignored", "--exclude-standard", "-z"];
+        let ignored = ask(&root, &ignored)?.unwrap_or_default();
+        let ignored = ignored.split_terminator('\0').map(|file| root.join(file));
+        Ok(Self {
+            renames: renamed
+                .chunks_exact(3)
+                .map(|it| (root.join(it[2]), root.join(it[1])))
+                .collect(),
+            unseen: ignored.chain(git::hidden(&root, &[&root])).collect(),
+            revision: Revision::open(root, &commit)?,
+        })
+    }
+
+    /// Where a file was at the base.
+    pub fn former_path<'a>(&'a self, path: &'a Path) -> &'a Path {
+        self.renames.get(path).map_or(path, PathBuf::as_path)
+    }
+
+    /// What these absolute paths held. One that the base lacks holds nothing.
+    pub fn load(&self, paths: &[PathBuf], overrides: &Overrides) -> Result<Checkout, Failure> {
+        let is_given =
+            |path: &Path| path.ancestors().any(|it| paths.iter().any(|given| given == it));
+        let moved_in = self.renames.iter().filter(|(new, old)| is_given(new) && !is_given(old));
+        // A spec stands for its whole project, of which the base may have the rest.
+        let is_new = |path: &&PathBuf| !self.revision.has(path) && !self.revision.is_folder(path);
+        let new_specs =
+            paths.iter().filter(is_new).filter(|it| is_spec(it) || holds_specs(&Disk, it));
+        let former: Vec<_> = (paths.iter().cloned())
+            .chain(moved_in.map(|(_, old)| old.clone()))
+            .chain(new_specs.map(|spec| project_of(spec)))
+            .collect();
+        let mut inputs = Inputs::find(&self.revision, &former, Unknown::Report)?;
+        inputs.files.retain(|file| file.is_asked_for || !self.unseen.contains(&file.path));
+        loader::load(&self.revision, &inputs, overrides)
+    }
+}
+
+fn merge_base(root: &Path, revision: &str) -> Result<String, Failure> {
+    // `main...` and `main...HEAD` are how git's own commands ask for it.
+    let name =
+        revision.strip_suffix("...HEAD").or(revision.strip_suffix("...")).unwrap_or(revision);
+    let failure = |problem: String, cure: &str| {
+        let cure = match ask(root, &["rev-parse", "--is-shallow-repository"]) {
+            Ok(Some(answer)) if answer == "true" => {
+                let branch = name.strip_prefix("origin/").filter(|it| !it.contains(['~', '^']));
+                let refspec = branch.map(|it| format!(" origin {it}:refs/remotes/origin/{it}"));
+                format!(
+                    "this is a shallow clone: run `git fetch --unshallow{}`, or in GitHub Actions \
+                     set `fetch-depth: 0`",
+                    refspec.unwrap_or_default()
+                )
+            }
+            _ => cure.to_owned(),
+        };
+        Failure(format!("{problem}; {cure}"))
+    };
+    let commit = format!("{name}^{{commit}}");
+    let commit = ask(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])?;
+    let commit = commit.ok_or_else(|| {
+        failure(format!("git knows no revision `{name}`"), "check its spelling, or `git fetch` it")
+    })?;
+    // While a merge is under way, the work tree has both of its sides.
+    let merging = ask(root, &["rev-parse", "--verify", "--quiet", "MERGE_HEAD"])?;
+    let question = ["merge-base", &commit, "HEAD"].into_iter().chain(merging.as_deref());
+    ask(root, &question.collect::<Vec<_>>())?.ok_or_else(|| {
+        failure(format!("git finds no commit that `{name}` and HEAD share"), "name another base")
+    })
+}

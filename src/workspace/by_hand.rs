@@ -1,0 +1,241 @@
+//! Adds hand-written files to a checkout: those that were given, and the lists and waivers of its projects.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::checkout::{Checkout, Overrides};
+use super::files::{Files, Reach};
+use super::inputs::Inputs;
+use super::projects::is_spec;
+use super::texts::{self, Total, read_source, source_of};
+use super::{companions, harness, paths};
+use crate::diagnostic::{Finding, Level, code};
+use crate::formats::hand_written::{self, Content, Reading};
+use crate::formats::mark::{FileMark, Owner};
+use crate::plan::{FileAllow, Raised, Test};
+use crate::source::{FileId, Source, Span};
+
+/// Why a file is read.
+#[derive(Clone, Copy, Default)]
+struct Purpose {
+    /// Whether its own faults are reported, or it only tells about the tests of a project.
+    is_checked: bool,
+    is_asked_for: bool,
+    /// Whether it lies among the lists of some Python tests or configs that were given.
+    is_of_harness: bool,
+    /// The position of the project whose waivers it holds.
+    waivers_of: Option<usize>,
+}
+
+pub fn add(
+    checkout: &mut Checkout,
+    files: &dyn Files,
+    inputs: &Inputs,
+    overrides: &Overrides,
+    total: &Total,
+) {
+    let wanted = wanted(checkout, files, inputs, overrides);
+    let reader = Reader {
+        files,
+        total,
+        outputs: (overrides.skips_outputs || !checkout.projects.is_empty())
+            .then(|| Outputs::of(checkout, inputs)),
+    };
+    let numbered: Vec<_> = checkout.sources.coming().zip(&wanted).collect();
+    let read: Vec<_> = numbered
+        .par_iter()
+        .map(|&(file, (path, &purpose))| (reader.read(file, path, purpose), purpose))
+        .collect();
+    checkout.passed_over += inputs.others;
+    for ((source, reading), purpose) in read {
+        let file = checkout.sources.add(source);
+        file_under(checkout, file, reading, purpose);
+    }
+    companions::add(checkout, files);
+}
+
+fn wanted(
+    checkout: &Checkout,
+    files: &dyn Files,
+    inputs: &Inputs,
+    overrides: &Overrides,
+) -> BTreeMap<PathBuf, Purpose> {
+    let mut wanted: BTreeMap<PathBuf, Purpose> = BTreeMap::new();
+    for (position, specs) in checkout.projects.iter().enumerate() {
+        if files.has(&specs.waives_file) {
+            let purpose = wanted.entry(specs.waives_file.clone()).or_default();
+            purpose.waivers_of.get_or_insert(position);
+            purpose.is_checked |= specs.waives_file.starts_with(&specs.path);
+        }
+    }
+    let is_unlisted = |test: &Test| !test.node_ids.is_empty() && test.lists().next().is_none();
+    let needs_lists = overrides.needs_lists
+        || overrides.judges_foreign_lines
+        || !wanted.is_empty()
+        || !inputs.files.is_empty()
+        || checkout.plan.tests.iter().any(is_unlisted);
+    for input in &inputs.files {
+        let purpose = wanted.entry(input.path.clone()).or_default();
+        (purpose.is_checked, purpose.is_asked_for) = (true, input.is_asked_for);
+    }
+    let lists_in = |folder: &Path| {
+        let all = files.walk(folder, Reach::Whole).unwrap_or_default();
+        all.into_iter().filter(|path| paths::has_extension(path, &["txt", "yml"]))
+    };
+    for specs in checkout.projects.iter().filter(|_| needs_lists) {
+        for path in lists_in(&specs.output_paths.lists) {
+            wanted.entry(path).or_default();
+        }
+    }
+    let folders = inputs.files.iter().chain(&inputs.python).filter_map(|input| input.path.parent());
+    let beside = |folder| harness::lists_beside(folder, overrides.tests_dir.as_deref());
+    let folders: BTreeSet<_> =
+        FxHashSet::from_iter(folders).into_iter().filter_map(beside).collect();
+    for path in folders.iter().flat_map(|folder| lists_in(folder)) {
+        wanted.entry(path).or_default().is_of_harness = true;
+    }
+    wanted
+}
+
+/// Tells what tcc wrote, for which the specs answer, from a copy that a person has made their own.
+struct Outputs {
+    /// The configs of the projects at hand; `None` where they are not all known.
+    configs: Option<BTreeSet<PathBuf>>,
+}
+
+impl Outputs {
+    fn of(checkout: &Checkout, inputs: &Inputs) -> Self {
+        let is_known =
+            !checkout.projects.is_empty() && !checkout.plan.has_gaps && !inputs.files.is_empty();
+        let of_specs = checkout.plan.tests.iter().filter(|test| !test.is_hand_written());
+        Self {
+            configs: is_known.then(|| of_specs.map(|test| checkout.config_path(test)).collect()),
+        }
+    }
+
+    fn have(&self, source: &Source) -> bool {
+        FileMark::find(&source.text).is_some_and(|(mark, _)| {
+            let is_config = self.configs.as_ref().map(|configs| configs.contains(&source.path));
+            match mark.address {
+                Some(address) => is_config == Some(true) || source.path.ends_with(address.file),
+                None => is_config != Some(false),
+            }
+        })
+    }
+}
+
+struct Reader<'a> {
+    files: &'a dyn Files,
+    total: &'a Total,
+    /// `None` if outputs are to be read like any other file.
+    outputs: Option<Outputs>,
+}
+
+impl Reader<'_> {
+    /// The text of a file that is passed over is dropped at once, so that memory follows what is in use.
+    fn read(&self, file: FileId, path: &Path, purpose: Purpose) -> (Source, Reading) {
+        let passed_over = || (source_of(path, String::new()), Reading::of(Content::Other));
+        if self.total.excess().is_some() {
+            return passed_over();
+        }
+        let (source, unreadable) = read_source(self.files, path);
+        let mut reading = match unreadable {
+            Some(unreadable) if self.may_be_ours(path, purpose) => {
+                let mut reading = Reading::of(Content::Broken);
+                reading.findings.0.push(unreadable.finding(Span::top(file)));
+                reading
+            }
+            None if purpose.waivers_of.is_some() => hand_written::read_waivers(file, &source),
+            None if self.outputs.as_ref().is_some_and(|outputs| outputs.have(&source)) => {
+                return passed_over();
+            }
+            None if !is_spec(path) => hand_written::read(file, &source),
+            _ => Reading::of(Content::Other),
+        };
+        match reading.content {
+            Content::Other if !purpose.is_asked_for => return passed_over(),
+            Content::Other => reading.findings.0.push(unrecognised(file, &source)),
+            _ => {}
+        }
+        self.total.add(&source);
+        (source, reading)
+    }
+
+    /// Whether a file that is no proper text is still worth a finding.
+    fn may_be_ours(&self, path: &Path, purpose: Purpose) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let seems_ours = |text: String| hand_written::seems_ours(&name, &text);
+        let is_expected = purpose.is_asked_for || purpose.waivers_of.is_some();
+        is_expected || texts::read_ascii(self.files, path).is_some_and(seems_ours)
+    }
+}
+
+fn unrecognised(file: FileId, source: &Source) -> Finding {
+    let warning = |span, message: String| {
+        Finding::new(
+            Level::Warning,
+            code::UNRECOGNISED_FILE,
+            span,
+            format!("this file is not checked: {message}"),
+        )
+    };
+    let (mut finding, cure) = match hand_written::resemblance(source) {
+        _ if is_spec(&source.path) => (warning(Span::top(file), "it looks like C++".into()), None),
+        Some(like) => {
+            let span = Span::new(file, like.range);
+            (warning(span, format!("it looks like {}", like.description)), Some(like.cure))
+        }
+        None => (warning(Span::top(file), "it is of no kind that tcc knows".into()), None),
+    };
+    finding.help(cure.unwrap_or_else(|| "leave it out, or give `--ignore-unknown`".into()));
+    finding
+}
+
+/// Puts what was read in its place in the plan.
+fn file_under(checkout: &mut Checkout, file: FileId, reading: Reading, purpose: Purpose) {
+    let Checkout { plan, sources, projects, .. } = checkout;
+    let (source, is_checked) = (&sources[file], purpose.is_checked);
+    if is_checked || purpose.waivers_of.is_some() {
+        let is_one_test = matches!(&reading.content, Content::Config(tests) if tests.len() == 1);
+        let test = is_one_test.then_some(plan.tests.len());
+        let raised = reading.findings.0.into_iter().map(|it| Raised { test, ..it.into() });
+        plan.raised.extend(raised);
+    }
+    // A slip in such a comment must not stop the build of a project that reads the file.
+    let is_checked_alone = is_checked && purpose.waivers_of.is_none();
+    let allows = reading.allows.into_iter();
+    plan.file_allows.extend(allows.map(|it| FileAllow { is_checked: is_checked_alone, ..it }));
+    plan.may_lack_lists |= reading.has_gaps;
+    plan.owners.extend(purpose.waivers_of.map(|project| (file, project)));
+    match reading.content {
+        Content::Config(tests) if is_checked => plan.tests.extend(tests),
+        Content::List(mut list) => {
+            for specs in
+                projects.iter().filter(|it| source.path.starts_with(&it.output_paths.lists))
+            {
+                list.set_aside_lines_of(Owner(specs.project.keys.name.get()), &source.text);
+            }
+            list.is_checked = is_checked;
+            plan.list_files.push(list);
+        }
+        Content::Waivers(mut waivers)
+            if is_checked || purpose.is_of_harness || purpose.waivers_of.is_some() =>
+        {
+            // Any other name leaves it a guess, and the order may mean something to its owner.
+            let is_known = purpose.waivers_of.is_some() || source.path.ends_with("waives.txt");
+            if let Some(disorder) = waivers.disorder.as_mut().filter(|_| !is_known) {
+                disorder.obstacle =
+                    Some("if these are the waivers, sort them as `LC_ALL=C sort` does");
+            }
+            waivers.is_checked = is_checked;
+            plan.waivers.push(waivers);
+        }
+        Content::Broken => plan.may_lack_lists = true,
+        Content::Other => return checkout.passed_over += usize::from(is_checked),
+        Content::Config(_) | Content::Waivers(_) => {}
+    }
+    checkout.files += usize::from(is_checked_alone);
+}

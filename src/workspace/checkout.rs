@@ -1,0 +1,93 @@
+//! All that one run knows of a checkout.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::output_paths::OutputPaths;
+use crate::diagnostic::Findings;
+use crate::emit::Outputs;
+use crate::engine::hardware::Gpu;
+use crate::engine::{Engine, Releases};
+use crate::eval::names;
+use crate::plan::{Plan, Project, Test};
+use crate::rules::Checked;
+use crate::source::{FileId, Sources};
+use crate::syntax::ast;
+
+/// What the command line may change about loading.
+#[derive(Clone, Default)]
+pub struct Overrides {
+    pub release: Option<Releases>,
+    /// An absolute path.
+    pub engine_schema: Option<PathBuf>,
+    /// The folder of the Python tests, as an absolute path.
+    pub tests_dir: Option<PathBuf>,
+    /// Python files to read even if nothing names them, by the paths that node IDs have.
+    pub modules: Vec<String>,
+    pub gpu: Option<Gpu>,
+    pub allowed: Vec<String>,
+    pub has_all_lists: bool,
+    pub out: Option<PathBuf>,
+    /// Reads the projects' lists on disk even if no rule depends on them.
+    pub needs_lists: bool,
+    /// Also judges the lines that people have put there for tests of the specs.
+    pub judges_foreign_lines: bool,
+    /// Passes over what tcc wrote, even if no project is at hand.
+    pub skips_outputs: bool,
+}
+
+#[derive(Default)]
+pub struct Checkout {
+    pub sources: Sources,
+    pub plan: Plan,
+    pub findings: Findings,
+    /// In the order of the plan's projects.
+    pub projects: Vec<SpecsFolder>,
+    pub engines: Vec<Choice>,
+    /// The hand-written files that were read as one of the known kinds, or that failed to be.
+    pub files: usize,
+    pub passed_over: usize,
+}
+
+/// An engine that some tests are held to.
+pub struct Choice {
+    pub engine: Engine,
+    /// What named its version, in words.
+    pub why: String,
+    /// The file or the folder of the schema that gave its tables.
+    pub schema: Option<PathBuf>,
+    pub tests: usize,
+}
+
+/// A project, and where its files are.
+pub struct SpecsFolder {
+    pub path: PathBuf,
+    pub spec_files: Vec<PathBuf>,
+    pub project: Arc<Project>,
+    pub engine: Engine,
+    /// The tree of each spec file.
+    pub trees: Vec<(FileId, Arc<ast::File>)>,
+    pub index: names::Index,
+    pub output_paths: OutputPaths,
+    /// Where the project's waivers are, or would be.
+    pub waives_file: PathBuf,
+}
+
+impl Checkout {
+    /// The absolute path of a test's config.
+    pub fn config_path(&self, test: &Test) -> PathBuf {
+        match self.plan.owners.get(&test.span.file) {
+            Some(&project) => self.projects[project].output_paths.configs.join(&*test.file),
+            None => self.sources[test.span.file].path.clone(),
+        }
+    }
+
+    /// The project, and what a build of it should write. `None` unless there is just one, without errors.
+    pub fn outputs(&self) -> Option<(&SpecsFolder, Outputs<'_>)> {
+        let (checked, specs) = (Checked::new(&self.plan, &self.findings)?, self.projects.first()?);
+        Some((
+            specs,
+            Outputs::new(checked, &self.sources, &specs.path, specs.output_paths.addresses()),
+        ))
+    }
+}

@@ -1,0 +1,290 @@
+//! Decides, for each test, which version of the engine runs it and which schema describes that.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::checkout::{Checkout, Choice, Overrides};
+use super::failure::Failure;
+use super::files::Files;
+use super::paths;
+use super::texts::{read_text, source_of};
+use crate::diagnostic::code;
+use crate::engine::{BUILT_IN, Engine, Release, Releases, Tables};
+use crate::formats::hf_config;
+use crate::plan::Project;
+use crate::source::Span;
+
+const PACKAGE: &str = "tensorrt_llm";
+const SCHEMAS: [&str; 2] =
+    ["trtllm-serve-config.schema.json", "trtllm-serve-disagg-config.schema.json"];
+
+/// What a checkout of the engine says about itself.
+#[derive(PartialEq, Eq, Hash)]
+struct Package {
+    version: Option<Release>,
+    version_file: PathBuf,
+    schemas: Option<PathBuf>,
+}
+
+struct Schema {
+    tables: Arc<Tables>,
+    /// As its title gives it.
+    version: Option<Release>,
+}
+
+/// The schemas that were read last, each with its texts. Reading those again is quick; using them is not.
+#[derive(Default)]
+pub struct Schemas(HashMap<PathBuf, (Vec<String>, Arc<Schema>)>);
+
+/// Looks at each folder once.
+struct Chooser<'a> {
+    files: &'a dyn Files,
+    packages: HashMap<PathBuf, Option<Arc<Package>>>,
+    schemas: &'a mut Schemas,
+}
+
+/// A schema that cannot be used.
+struct Unusable {
+    path: PathBuf,
+    problem: String,
+}
+
+/// What is said about the engine of some tests, before any checkout is asked.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Wishes {
+    /// From the command line or the project, with which of them.
+    release: Option<(Releases, &'static str)>,
+    /// The version in the tag of a recipe's image.
+    image: Option<Release>,
+    schema: Option<PathBuf>,
+    /// The checkout that they lie in.
+    package: Option<Arc<Package>>,
+}
+
+impl Chooser<'_> {
+    fn choose(&mut self, wishes: &Wishes) -> Result<Choice, Unusable> {
+        let (mut releases, mut why) = match wishes.release {
+            Some((releases, source)) => (releases, format!("by {source}")),
+            None => (Releases::default(), String::new()),
+        };
+        let package = wishes.package.as_ref();
+        let mut narrow = |version: Release, source: String| {
+            let fits = releases.admit(version);
+            if fits && releases != version.into() {
+                why = if why.is_empty() {
+                    format!("by {source}")
+                } else {
+                    format!("{why} and {source}")
+                };
+                releases = version.into();
+            } else if !fits {
+                why += &format!("; {source}, which says {version}, is set aside");
+            }
+            fits
+        };
+        if let Some(version) = wishes.image {
+            narrow(version, "the image's tag".into());
+        }
+        let stated = package.and_then(|it| Some((it.version?, paths::shown(&it.version_file))));
+        let has_version = stated.is_some();
+        let fits = stated.is_none_or(|(version, file)| narrow(version, file));
+        let of_package = package.and_then(|it| it.schemas.clone()).filter(|_| fits);
+        let mut path = wishes.schema.clone().or(of_package);
+        let mut schema = path
+            .as_ref()
+            .map(|it| self.schema(it).map_err(|problem| Unusable { path: it.clone(), problem }))
+            .transpose()?;
+        // The checkout's own version is the better guide, as its schemas can lag behind.
+        if let Some(version) = schema.as_ref().and_then(|it| it.version).filter(|_| !has_version)
+            && !narrow(version, "the schema's title".into())
+            && wishes.schema.is_none()
+        {
+            (path, schema) = (None, None);
+        }
+        let tables = schema.map_or_else(|| BUILT_IN.clone(), |schema| schema.tables.clone());
+        Ok(Choice {
+            engine: Engine { releases, tables },
+            tests: 0,
+            why: if why.is_empty() { "as nothing names a version".into() } else { why },
+            schema: path,
+        })
+    }
+
+    /// The engine's checkout at or above `folder`, within its repository.
+    fn package(&mut self, folder: &Path) -> Option<Arc<Package>> {
+        if let Some(known) = self.packages.get(folder) {
+            return known.clone();
+        }
+        let (version_file, schemas) =
+            (folder.join(PACKAGE).join("version.py"), folder.join(PACKAGE).join("schemas"));
+        let version = read_text(self.files, &version_file).ok().and_then(|text| version_in(&text));
+        let has_schemas = SCHEMAS.iter().any(|name| self.files.has(&schemas.join(name)));
+        let package = match version.is_some() || has_schemas {
+            true => Some(Arc::new(Package {
+                version,
+                version_file,
+                schemas: has_schemas.then_some(schemas),
+            })),
+            false if folder.join(".git").exists() => None,
+            false => folder.parent().and_then(|parent| self.package(parent)),
+        };
+        self.packages.entry(folder.to_owned()).or_insert(package).clone()
+    }
+
+    /// One file, or a folder with those that the engine commits.
+    fn schema(&mut self, path: &Path) -> Result<Arc<Schema>, String> {
+        let files = self.files;
+        let mut paths = vec![path.to_owned()];
+        if files.is_folder(path) {
+            paths = SCHEMAS
+                .map(|name| path.join(name))
+                .into_iter()
+                .filter(|it| files.has(it))
+                .collect();
+        }
+        let placed = |file: &PathBuf, problem: String| match file == path {
+            true => problem,
+            false => format!("in {}, {problem}", paths::relative(path, file)),
+        };
+        let read = |file: &PathBuf| read_text(files, file).map_err(|it| placed(file, it.problem));
+        let texts: Vec<String> = paths.iter().map(read).collect::<Result<_, _>>()?;
+        if let Some((_, schema)) = self.schemas.0.get(path).filter(|(known, _)| *known == texts) {
+            return Ok(schema.clone());
+        }
+        let parse = |(file, text): (&PathBuf, &String)| {
+            hf_config::parse(text).map_err(|it| placed(file, it))
+        };
+        let schemas: Vec<_> = paths.par_iter().zip(&texts).map(parse).collect::<Result<_, _>>()?;
+        let title = schemas.first().ok_or(format!("it holds no {}", SCHEMAS[0]))?["title"].as_str();
+        let version =
+            title.and_then(|title| Some(Release::leading(title.strip_prefix("TensorRT-LLM ")?)?.0));
+        let schema =
+            Arc::new(Schema { version, tables: Arc::new(Tables::from_schemas(&schemas)?) });
+        self.schemas.0.insert(path.to_owned(), (texts, schema.clone()));
+        Ok(schema)
+    }
+
+    /// What the command line, a project and the checkout around `folder` say.
+    fn wishes(
+        &mut self,
+        folder: &Path,
+        project: Option<&Project>,
+        overrides: &Overrides,
+    ) -> Wishes {
+        let of_project = project.filter(|it| it.keys.release.is_set() && it.releases.is_chosen());
+        let schema = project.and_then(|it| Some(paths::join(folder, it.keys.engine_schema.get()?)));
+        Wishes {
+            release: (overrides.release.map(|releases| (releases, "--release")))
+                .or(of_project.map(|project| (project.releases, "the project's `release`"))),
+            image: None,
+            schema: overrides.engine_schema.clone().or(schema),
+            package: self.package(folder),
+        }
+    }
+}
+
+/// The value of `__version__ = "1.3.0rc14"`.
+fn version_in(python: &str) -> Option<Release> {
+    let assignment = python.lines().find_map(|line| line.strip_prefix("__version__"))?;
+    assignment.split(['"', '\'']).nth(1)?.parse().ok()
+}
+
+const CURE: &str =
+    "name the engine's JSON Schema of its options, or its folder `tensorrt_llm/schemas`";
+
+impl Unusable {
+    fn message(&self) -> String {
+        format!("cannot use {} as the engine's schema: {}", paths::shown(&self.path), self.problem)
+    }
+}
+
+/// The engine for hand-written files in `folder`.
+pub fn at(
+    files: &dyn Files,
+    folder: &Path,
+    overrides: &Overrides,
+    schemas: &mut Schemas,
+) -> Result<Engine, Failure> {
+    let mut chooser = Chooser { files, packages: HashMap::new(), schemas };
+    let wishes = chooser.wishes(folder, None, overrides);
+    let choice =
+        chooser.choose(&wishes).map_err(|it| Failure(format!("{}; {CURE}", it.message())))?;
+    Ok(choice.engine)
+}
+
+/// Gives each project and each test its engine, and notes which are in use.
+pub fn assign(
+    checkout: &mut Checkout,
+    files: &dyn Files,
+    overrides: &Overrides,
+    schemas: &mut Schemas,
+) {
+    let Checkout { plan, projects, sources, findings, engines, .. } = checkout;
+    let mut chooser = Chooser { files, packages: HashMap::new(), schemas };
+    let of_projects: Vec<_> =
+        projects.iter().map(|it| chooser.wishes(&it.path, Some(&it.project), overrides)).collect();
+    let mut wishes = Vec::new();
+    for test in &plan.tests {
+        let of_its_place = match plan.owners.get(&test.span.file) {
+            Some(&project) => of_projects[project].clone(),
+            None => {
+                let path = &sources[test.span.file].path;
+                let mut wishes = chooser.wishes(path.parent().unwrap_or(path), None, overrides);
+                // A schema that the one project at hand names serves the files around it too.
+                if let [only] = &of_projects[..] {
+                    wishes.schema.clone_from(&only.schema);
+                }
+                wishes
+            }
+        };
+        wishes
+            .push(Wishes { image: test.cluster.as_ref().and_then(|it| it.image), ..of_its_place });
+    }
+
+    let (mut positions, mut unusable) = (HashMap::new(), Vec::<Unusable>::new());
+    let mut position_of = |wishes: &Wishes| {
+        if let Some(&position) = positions.get(wishes) {
+            return position;
+        }
+        let choice = chooser.choose(wishes).map_err(|it| unusable.push(it)).ok();
+        let position = choice.map(|choice| {
+            let is_same = |it: &Choice| {
+                (it.engine.releases, &it.why, &it.schema)
+                    == (choice.engine.releases, &choice.why, &choice.schema)
+            };
+            engines.iter().position(is_same).unwrap_or_else(|| {
+                engines.push(choice);
+                engines.len() - 1
+            })
+        });
+        *positions.entry(wishes.clone()).or_insert(position)
+    };
+    let positions: Vec<_> = of_projects.iter().chain(&wishes).map(&mut position_of).collect();
+    let (of_projects, of_tests) = positions.split_at(projects.len());
+    for (project, position) in projects.iter_mut().zip(of_projects) {
+        position.inspect(|&at| project.engine = engines[at].engine.clone());
+    }
+    for (test, position) in plan.tests.iter_mut().zip(of_tests) {
+        if let Some(choice) = position.map(|at| &mut engines[at]) {
+            test.engine = choice.engine.clone();
+            choice.tests += 1;
+        }
+        if test.is_hand_written() {
+            test.derive_gpus();
+        }
+    }
+    unusable.dedup_by(|a, b| a.path == b.path);
+    for schema in unusable {
+        let keys = projects.iter().map(|it| (&it.path, &it.project.keys.engine_schema));
+        let mut naming = keys.filter(|(folder, key)| {
+            key.get().is_some_and(|it| paths::join(folder, it) == schema.path)
+        });
+        let span = naming.next().map(|(_, key)| key.span());
+        let span =
+            span.unwrap_or_else(|| Span::top(sources.add(source_of(&schema.path, String::new()))));
+        findings.error(code::UNREADABLE_FILE, span, schema.message()).help(CURE);
+    }
+}

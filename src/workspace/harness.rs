@@ -1,0 +1,39 @@
+//! Where the harness has its Python: in `defs`, beside `test_lists`.
+
+use std::path::{Path, PathBuf};
+
+use super::files::Files;
+use super::paths;
+
+const TESTS: &str = "defs";
+pub const LISTS: &str = "test_lists";
+
+/// Whether pytest looks into a file of this name.
+pub fn is_test_module(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    name.starts_with(b"test_") && paths::has_extension(path, &["py"])
+}
+
+fn above<'p>(path: &'p Path, name: &str) -> Option<&'p Path> {
+    path.ancestors().find(|folder| folder.ends_with(name))
+}
+
+/// The folder of the tests that holds `path`. `named` is the one that the command line gives.
+pub fn tests_holding<'p>(path: &'p Path, named: Option<&'p Path>) -> Option<&'p Path> {
+    match named {
+        Some(folder) => path.starts_with(folder).then_some(folder),
+        None => above(path, TESTS),
+    }
+}
+
+/// The folder of the tests that a list names.
+pub fn tests_for(list: &Path, named: Option<&Path>, files: &dyn Files) -> Option<PathBuf> {
+    let beside =
+        || Some(above(list, LISTS)?.with_file_name(TESTS)).filter(|it| files.is_folder(it));
+    named.map(Path::to_owned).or_else(beside)
+}
+
+/// The folder of the lists for the tests that `path` is among. It need not be there.
+pub fn lists_beside(path: &Path, named: Option<&Path>) -> Option<PathBuf> {
+    Some(tests_holding(path, named)?.with_file_name(LISTS))
+}

@@ -1,0 +1,109 @@
+//! The one way to load: any paths, from any source of files, to a checked plan.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use super::checkout::{Checkout, Overrides};
+use super::engines::{self, Schemas};
+use super::failure::Failure;
+use super::files::Files;
+use super::inputs::Inputs;
+use super::specs::Trees;
+use super::texts::Total;
+use super::{by_hand, paths, python, specs};
+use crate::diagnostic::{Findings, code};
+use crate::engine::{BUILT_IN, Engine, constraints, hardware, support};
+use crate::source::Span;
+use crate::{formats, rules};
+
+/// Used again, it parses only the specs and schemas that have changed.
+#[derive(Default)]
+pub struct Loader {
+    trees: Trees,
+    schemas: Schemas,
+}
+
+/// As [`Loader::load`], for a single time.
+pub fn load(
+    files: &dyn Files,
+    inputs: &Inputs,
+    overrides: &Overrides,
+) -> Result<Checkout, Failure> {
+    Loader::default().load(files, inputs, overrides)
+}
+
+/// Loads just the project in `specs`, an absolute path.
+pub fn load_project(files: &dyn Files, specs: &Path) -> Result<Checkout, Failure> {
+    load(files, &Inputs::project(specs), &Overrides::default())
+}
+
+impl Loader {
+    /// The engine that a hand-written config in `folder` is held to.
+    pub fn engine_at(
+        &mut self,
+        files: &dyn Files,
+        folder: &Path,
+        overrides: &Overrides,
+    ) -> Result<Engine, Failure> {
+        engines::at(files, folder, overrides, &mut self.schemas)
+    }
+
+    /// A project's folder without specs is a failure; anything in a file is a finding.
+    pub fn load(
+        &mut self,
+        files: &dyn Files,
+        inputs: &Inputs,
+        overrides: &Overrides,
+    ) -> Result<Checkout, Failure> {
+        let (mut checkout, total) = (Checkout::default(), Total::default());
+        let read = || {
+            for folder in &inputs.projects {
+                specs::add(&mut checkout, files, folder, overrides, &mut self.trees, &total)?;
+            }
+            by_hand::add(&mut checkout, files, inputs, overrides, &total);
+            python::add(&mut checkout, files, inputs, overrides, &total);
+            Ok(())
+        };
+        // The engine's tables take a few milliseconds to load, which reading can hide.
+        let (read, ()): (Result<(), Failure>, ()) = rayon::join(read, load_tables);
+        read?;
+        if let Some(limit) = total.excess() {
+            return Ok(refused(checkout, &limit));
+        }
+        engines::assign(&mut checkout, files, overrides, &mut self.schemas);
+        let options = rules::Options {
+            gpu: overrides.gpu.clone(),
+            has_all_lists: overrides.has_all_lists,
+            judges_foreign_lines: overrides.judges_foreign_lines,
+            allowed: overrides.allowed.clone(),
+        };
+        checkout.findings.append(rules::check(&mut checkout.plan, &options));
+        checkout.findings.sort();
+        // A file of the same stem in another folder may be the one that runs, so no rule relies on these.
+        formats::add_listed_ids(&mut checkout.plan, &checkout.sources);
+        Ok(checkout)
+    }
+}
+
+fn load_tables() {
+    LazyLock::force(&BUILT_IN);
+    hardware::load();
+    support::load();
+    constraints::load();
+}
+
+/// Which files were read before the limit was met is a matter of chance, so nothing is said of them.
+fn refused(mut checkout: Checkout, limit: &str) -> Checkout {
+    let here = super::texts::source_of(paths::working_folder(), String::new());
+    let span = Span::top(checkout.sources.add(here));
+    checkout.findings = Findings::default();
+    checkout
+        .findings
+        .error(
+            code::LIMIT_EXCEEDED,
+            span,
+            format!("the files are past the limit of {limit} in all"),
+        )
+        .help("give fewer paths to one run");
+    checkout
+}

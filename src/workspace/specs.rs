@@ -1,0 +1,130 @@
+//! Adds a folder of specs to a checkout.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::checkout::{Checkout, Overrides, SpecsFolder};
+use super::failure::Failure;
+use super::files::{Files, Reach};
+use super::output_paths::OutputPaths;
+use super::paths;
+use super::projects::is_spec;
+use super::texts::{Total, read_source, read_text, source_of};
+use crate::diagnostic::{Findings, code};
+use crate::engine::Engine;
+use crate::eval::Coverage;
+use crate::formats::hf_config;
+use crate::lower;
+use crate::source::{FileId, Source, Span};
+use crate::syntax::{self, ast};
+use crate::value::{Map, Origin};
+
+/// The specs that were parsed last, by path.
+#[derive(Default)]
+pub struct Trees(HashMap<PathBuf, Parsed>);
+
+#[derive(Clone)]
+struct Parsed {
+    file: FileId,
+    source: Arc<Source>,
+    tree: Arc<ast::File>,
+    findings: Findings,
+}
+
+impl Trees {
+    fn parse(&self, files: &dyn Files, file: FileId, path: &Path, total: &Total) -> Parsed {
+        let (mut source, unreadable) = read_source(files, path);
+        total.add(&source);
+        if total.excess().is_some() {
+            source = source_of(path, String::new());
+        }
+        let is_same = |known: &&Parsed| known.file == file && known.source.text == source.text;
+        if let Some(known) = self.0.get(path).filter(is_same).filter(|_| !source.text.is_empty()) {
+            return known.clone();
+        }
+        let (tree, mut findings) = syntax::parse(file, &source.text);
+        findings.0.extend(unreadable.map(|it| it.finding(Span::top(file))));
+        Parsed { file, source: Arc::new(source), tree: Arc::new(tree), findings }
+    }
+}
+
+pub fn add(
+    checkout: &mut Checkout,
+    files: &dyn Files,
+    folder: &Path,
+    overrides: &Overrides,
+    known: &mut Trees,
+    total: &Total,
+) -> Result<(), Failure> {
+    let mut specs =
+        files.walk(folder, Reach::Whole).map_err(|error| Failure::io("read", folder, &error))?;
+    specs.retain(|path| is_spec(path));
+    if specs.is_empty() {
+        let folder = paths::shown(folder);
+        return Err(Failure(format!("{folder} holds no *.tcc files; `tcc init` starts a project")));
+    }
+    let numbered: Vec<_> = checkout.sources.coming().zip(&specs).collect();
+    let parsed: Vec<Parsed> =
+        numbered.par_iter().map(|&(file, path)| known.parse(files, file, path, total)).collect();
+    let trees: Vec<_> = parsed.iter().map(|parsed| (parsed.file, parsed.tree.clone())).collect();
+    let mut findings = Findings::default();
+    for parsed in parsed {
+        checkout.sources.add(parsed.source.clone());
+        findings.append(parsed.findings.clone());
+        known.0.insert(parsed.source.path.clone(), parsed);
+    }
+
+    let facts = |path: &str, origin: &Origin| read_facts(files, &paths::join(folder, path), origin);
+    let is_unread = findings.iter().any(|finding| finding.rule == code::UNREADABLE_FILE);
+    let (mut plan, index) = lower::lower(
+        &trees.iter().map(|(_, tree)| &**tree).collect::<Vec<_>>(),
+        if is_unread { Coverage::Partial } else { Coverage::Whole },
+        overrides.release,
+        &facts,
+    );
+    plan.has_gaps |= !findings.is_empty();
+    plan.owners = trees.iter().map(|&(file, _)| (file, 0)).collect();
+    let project = plan.projects[0].clone();
+    let output_paths = OutputPaths::new(folder, &project, overrides.out.as_deref(), &mut findings);
+    let written = &project.keys.waives_file;
+    let waives_file = paths::join(folder, written.get().unwrap_or("waives.txt"));
+    if written.get().is_some() && !files.has(&waives_file) {
+        let message = format!("there is no file {}", paths::shown(&waives_file));
+        findings.error(code::UNREADABLE_FILE, written.span(), message).help(
+            "correct the path, which is relative to the specs folder, or create an empty file",
+        );
+    }
+    checkout.plan.absorb(plan);
+    checkout.findings.append(findings);
+    let path = folder.to_owned();
+    checkout.projects.push(SpecsFolder {
+        path,
+        engine: Engine::default(),
+        spec_files: specs,
+        project,
+        trees,
+        index,
+        output_paths,
+        waives_file,
+    });
+    Ok(())
+}
+
+fn read_facts(files: &dyn Files, path: &Path, origin: &Origin) -> Result<Map, String> {
+    let is_file = paths::has_extension(path, &["json"]);
+    let path = if is_file { path.to_owned() } else { path.join("config.json") };
+    let cannot =
+        |path: &Path, problem: String| format!("cannot read {}: {problem}", paths::shown(path));
+    let json = |path: &Path| {
+        let text = read_text(files, path).map_err(|unreadable| unreadable.problem);
+        text.and_then(|text| hf_config::parse(&text)).map_err(|problem| cannot(path, problem))
+    };
+    let beside = path.with_file_name("hf_quant_config.json");
+    let config = json(&path)?;
+    let quant_config = files.has(&beside).then(|| json(&beside)).transpose()?;
+    hf_config::facts(&config, quant_config.as_ref(), origin)
+        .map_err(|problem| cannot(&path, problem))
+}

@@ -1,0 +1,8 @@
+import pytest
+
+config_map = {"foo": "test_configs/disagg_config_foo.yaml"}
+
+
+@pytest.mark.skip_less_device(8)
+def test_foo():
+    run_disaggregated_test("foo")

@@ -1,0 +1,10 @@
+import pytest
+from defs.conftest import skip_pre_hopper
+
+config_map = {"foo": "test_configs/disagg_config_foo.yaml"}
+
+
+@skip_pre_hopper
+@pytest.mark.skip_less_device(2)
+def test_foo():
+    run_disaggregated_test("foo")

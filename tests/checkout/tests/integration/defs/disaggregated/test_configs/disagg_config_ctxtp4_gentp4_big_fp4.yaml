@@ -1,0 +1,23 @@
+model: Acme/Big-FP4
+hostname: localhost
+backend: pytorch
+context_servers:
+  num_instances: 1
+  tensor_parallel_size: 4
+  max_batch_size: 128
+  max_num_tokens: 16640
+  max_seq_len: 8232
+  kv_cache_config:
+    dtype: fp8
+  cache_transceiver_config:
+    backend: DEFAULT
+generation_servers:
+  num_instances: 1
+  tensor_parallel_size: 4
+  max_batch_size: 128
+  max_num_tokens: 10240
+  max_seq_len: 10240
+  kv_cache_config:
+    dtype: fp8
+  cache_transceiver_config:
+    backend: DEFAULT

@@ -31,6 +31,8 @@ const lines = [
   ["let rate = 1e-5", { let: "declaration", "1e-5": "number" }],
   ["  workers { use fast, unset x }", { workers: "key", use: "statement", fast: "profile", unset: "statement" }],
   ['  assert not dp, "why"', { assert: "statement", not: "operator", dp: "variable" }],
+  ['  use "tp-{n}", lists += [more]', { use: "statement", tp: "string", lists: "key", more: "variable" }],
+  ["  a.sizes+=[1], assert += [2], user = 3", { a: "key", sizes: "key", assert: "key", user: "key" }],
   ['  allow some_rule "why"', { allow: "statement", why: "string" }],
   ["  if tp == 4 and ready {", { if: "conditional", tp: "variable", and: "operator", ready: "variable" }],
   ["  else { x = null }", { else: "conditional", null: "constant" }],

@@ -17,14 +17,14 @@ execFileSync("sh", ["-ec", documented("sh", "editors/nvim")], { cwd: inRepositor
 mkdirSync(join(home, ".config/nvim"), { recursive: true });
 writeFileSync(join(home, ".config/nvim/init.lua"), documented("lua"));
 
-/** Opens a new spec beside a copy of the shipped ones, and returns what a function of probes.lua sees there. */
-function probe(name, lines, argument) {
+/** Opens a new file beside a copy of the shipped specs, and returns what a function of probes.lua sees there. */
+function probe(name, lines, argument, file = "specs/probe.tcc") {
   const cwd = scratch();
   cpSync(inRepository("specs"), join(cwd, "specs"), { recursive: true });
-  writeFileSync(join(cwd, "specs/probe.tcc"), lines.join("\n") + "\n");
+  writeFileSync(join(cwd, file), lines.join("\n") + "\n");
   const output = execFileSync(
     program("NVIM_BINARY"),
-    ["--headless", "-n", "specs/probe.tcc", "-c", "lua dofile(vim.env.PROBES)"],
+    ["--headless", "-n", file, "-c", "lua dofile(vim.env.PROBES)"],
     {
       cwd,
       env: { ...env, PROBES: inRepository("editors/tests/probes.lua"), PROBE: JSON.stringify({ name, argument }) },
@@ -57,4 +57,22 @@ test("engine options are completed inside workers { }", () => {
 test("a typo draws a finding before it is saved, and undoing it clears that", () => {
   const findings = probe("type_and_undo", spec, { line: insideWorkers, text: "max_batch_sise = 8" });
   assert.deepEqual(findings, [{ code: "unknown_option", line: insideWorkers, text: "max_batch_sise" }]);
+});
+
+const config = ["generation_servers: {}", "context_servers:", "  num_instances: 1", "  "];
+
+test("a YAML config gets completion and findings", () => {
+  assert.ok(probe("complete", config, { line: 3, character: 2 }, "a.yaml").includes("max_batch_size"));
+  const findings = probe("findings", [...config, "  max_batch_sise: 8"], undefined, "a.yaml");
+  assert.ok(findings.includes("unknown_option"), `got: ${findings}`);
+});
+
+test("a list gets findings", () => {
+  const list = ["test_x.py::test_a", "test_x.py::test_a"];
+  assert.deepEqual(probe("findings", list, undefined, "qa.txt"), ["duplicate_entry"]);
+});
+
+test("the server is the formatter of specs, and not of YAML", () => {
+  assert.equal(probe("formats", spec), true);
+  assert.equal(probe("formats", config, undefined, "a.yaml"), false);
 });

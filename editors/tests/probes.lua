@@ -40,6 +40,22 @@ function probes.complete(position)
   end, response.result.items or response.result)
 end
 
+function probes.findings()
+  wait_for('a finding', function()
+    return #vim.diagnostic.get(0) > 0
+  end)
+  return vim.tbl_map(function(item)
+    return item.code
+  end, vim.diagnostic.get(0))
+end
+
+function probes.formats()
+  local client = attached_client()
+  -- The server registers what it can do before it answers a request.
+  probes.complete({ line = 0, character = 0 })
+  return client:supports_method('textDocument/formatting', 0)
+end
+
 --- Types at the end of a line and returns the errors that this draws. Fails unless an undo clears them.
 function probes.type_and_undo(edit)
   attached_client()

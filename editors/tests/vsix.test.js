@@ -14,7 +14,7 @@ rmSync(vsix, { force: true });
 execFileSync("npm", ["run", "package"], { cwd: inRepository("editors/vscode"), encoding: "utf8", stdio: "pipe" });
 const files = unzipSync(readFileSync(vsix));
 const read = (path) => strFromU8(files[posix.join("extension", path)]);
-const { main, contributes } = JSON.parse(read("package.json"));
+const { main, contributes, activationEvents } = JSON.parse(read("package.json"));
 
 test("the package holds the extension and nothing else", () => {
   assert.deepEqual(Object.keys(files).sort(), [
@@ -36,6 +36,11 @@ test("the manifest agrees with the files that it names", () => {
   assert.equal(grammar.language, language.id);
   assert.equal(JSON.parse(read(grammar.path)).scopeName, grammar.scopeName);
   assert.equal(contributes.configuration.properties["tcc.path"].default, "tcc");
+});
+
+test("YAML and text files start the server too", () => {
+  assert.deepEqual(activationEvents, ["onLanguage:yaml", "onLanguage:plaintext"]);
+  assert.ok(read(main).includes("**/*.{yaml,yml,txt}"));
 });
 
 test("the bundle needs only VS Code and Node.js", () => {

@@ -17,15 +17,15 @@ syntax match tccOperator /\v\.@1<!<%(and|or|not|in)>/
 syntax match tccConditional /\v\.@1<!<%(if|else)>/
 syntax match tccType /\v%(:\s*)@<=\h\w*/
 
-syntax match tccKey /\v<\w+%(\.\w+)*\ze%(\.%(\w+|"[^"]*"|'[^']*'))*\s*\=\=@!/
+syntax match tccKey /\v<\w+%(\.\w+)*\ze%(\.%(\w+|"[^"]*"|'[^']*'))*\s*\+?\=\=@!/
 execute 'syntax match tccKey /' .. s:start .. '%(else>)@!\w+%(\.\w+)*\ze\s*[{:]/'
 
 syntax match tccDeclaration /\v^project\ze\s*\{/
 execute 'syntax match tccDeclaration /' .. s:start .. '%(test|model|profile|suite|list|let)>\ze\s*'
       \ .. s:no_operator .. '[A-Za-z_"'']/ nextgroup=tccName skipwhite'
-execute 'syntax match tccStatement /' .. s:start .. 'use\ze\s+' .. s:no_operator .. '\h/ nextgroup=tccName skipwhite'
+execute 'syntax match tccStatement /' .. s:start .. 'use>\ze\s*' .. s:no_operator .. '[A-Za-z_"'']/ nextgroup=tccName skipwhite'
 execute 'syntax match tccStatement /' .. s:start .. '%(for|unset|allow)>\ze\s*' .. s:no_operator .. '[A-Za-z0-9_"'']/'
-execute 'syntax match tccStatement /' .. s:start .. 'assert>%(\s*[]=.:{},)])@!/'
+execute 'syntax match tccStatement /' .. s:start .. 'assert>%(\s*[]=+.:{},)])@!/'
 syntax match tccName /\h\w*/ contained
 
 syntax region tccString start=/"/ excludenl end=/"\|$/ contains=tccInterpolation,tccEscape

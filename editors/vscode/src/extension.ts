@@ -1,4 +1,4 @@
-import { commands, type ExtensionContext, type FileSystemWatcher, type OutputChannel, window, workspace } from "vscode";
+import { commands, type ExtensionContext, type OutputChannel, window, workspace } from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 
 let client: LanguageClient | undefined;
@@ -8,12 +8,10 @@ let pending: Promise<void> = Promise.resolve();
 
 export function activate(context: ExtensionContext): Promise<void> {
   const output = window.createOutputChannel("tcc");
-  const watchers = ["**/*.tcc", "**/waives.txt"].map((glob) => workspace.createFileSystemWatcher(glob));
-  const restart = () => (pending = pending.then(stop).then(() => start(watchers, output)));
+  const restart = () => (pending = pending.then(stop).then(() => start(output)));
 
   context.subscriptions.push(
     output,
-    ...watchers,
     workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("tcc.path")) {
         void restart();
@@ -27,7 +25,7 @@ export function deactivate(): Promise<void> {
   return pending.then(stop);
 }
 
-async function start(watchers: FileSystemWatcher[], output: OutputChannel): Promise<void> {
+async function start(output: OutputChannel): Promise<void> {
   const command = workspace.getConfiguration("tcc").get<string>("path") || "tcc";
   const starting = new LanguageClient(
     "tcc",
@@ -35,8 +33,11 @@ async function start(watchers: FileSystemWatcher[], output: OutputChannel): Prom
     // No `transport`: stdio is the default, and naming it would add `--stdio` to the arguments.
     { command, args: ["lsp"] },
     {
-      documentSelector: [{ scheme: "file", language: "tcc" }],
-      synchronize: { fileEvents: watchers },
+      documentSelector: [
+        { scheme: "file", language: "tcc" },
+        // The server tells its own from all others by their content.
+        { scheme: "file", pattern: "**/*.{yaml,yml,txt}" },
+      ],
       outputChannel: output,
     },
   );

@@ -1,4 +1,4 @@
-"""Writes inputs of any size. Each public function fills a folder and returns it."""
+"""Writes inputs of any size. A function that fills a folder returns it."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -82,13 +82,21 @@ class _Point(NamedTuple):
 def sweep(folder: Path, count: int) -> Path:
     """Specs with `count` tests, from five nested loops."""
     knobs = f"let knobs = {count // TESTS_PER_KNOB}"
-    _write(folder / "sweep.tcc", [_sweep_spec().replace("let knobs = 100", knobs)])
+    write_file(folder / "sweep.tcc", [_sweep_spec().replace("let knobs = 100", knobs)])
     return folder
 
 
 def written_out(folder: Path, count: int, files: int = 1) -> Path:
     """Specs with the sweep's tests one by one, in a suite and a list."""
     return _project(folder, _tests(count), files)
+
+
+def scattered(folder: Path, count: int) -> Path:
+    """Specs with `count` tests, each in a folder of its own."""
+    write_file(folder / "project.tcc", ["project { }\n\n", _SUITE])
+    for index in range(count):
+        write_file(folder / f"d{index}" / "test.tcc", [f"test t{index}: sweep {{ }}\n"])
+    return folder
 
 
 def misspelt(folder: Path, count: int) -> Path:
@@ -99,7 +107,7 @@ def misspelt(folder: Path, count: int) -> Path:
 
 def listed(folder: Path, count: int) -> Path:
     """A hand-written test list of `count` lines."""
-    _write(folder / "nightly.txt", (f"{node}\n" for node in _node_ids(count)))
+    write_file(folder / "nightly.txt", (f"{node}\n" for node in _node_ids(count)))
     return folder
 
 
@@ -109,14 +117,14 @@ def waived(folder: Path, count: int) -> Path:
         f"{node} SKIP (https://nvbugs/{bug})\n"
         for bug, node in enumerate(_node_ids(count), start=5_000_000)
     )
-    _write(folder / "waives.txt", sorted(waivers))
+    write_file(folder / "waives.txt", sorted(waivers))
     return listed(folder, count)
 
 
 def configs(folder: Path, count: int) -> Path:
     """`count` hand-written configs."""
     for point in _points(count):
-        _write(folder / f"{point.name}.yaml", [_CONFIG.format_map(point._asdict())])
+        write_file(folder / f"{point.name}.yaml", [_CONFIG.format_map(point._asdict())])
     return folder
 
 
@@ -156,12 +164,13 @@ def _project(folder: Path, tests: list[str], files: int) -> Path:
     """Deals `tests` into files, beside the sweep's models and profile."""
     spec = _sweep_spec()
     declarations = spec[spec.index("\nmodel ") : spec.index("\nfor ")]
-    _write(folder / "project.tcc", [_SUITE, declarations])
+    write_file(folder / "project.tcc", [_SUITE, declarations])
     for index in range(files):
-        _write(folder / f"tests_{index}.tcc", tests[index::files])
+        write_file(folder / f"tests_{index}.tcc", tests[index::files])
     return folder
 
 
-def _write(file: Path, parts: Iterable[str]) -> None:
-    file.parent.mkdir(exist_ok=True)
+def write_file(file: Path, parts: Iterable[str]) -> None:
+    """Writes a file, and makes its folder."""
+    file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text("".join(parts))

@@ -43,7 +43,8 @@ class Bench:
     """The settings of a benchmark, and the scratch folder in which it works."""
 
     tcc: Path
-    recipes: Path | None
+    baseline: Path | None
+    corpus: Path | None
     runs: int
     tests: int
     scratch: Path

@@ -10,35 +10,30 @@ import report
 from inputs import SWEEP
 from measure import Bench, Command, Job
 
-BASELINE = "jrsonnet"
+YARDSTICK = "jrsonnet"
 
 
 def run(bench: Bench) -> None:
     """Times every program, and checks that they all wrote the same data."""
     sweep = inputs.sweep(bench.new_folder(), bench.tests)
-    written_out = inputs.written_out(bench.new_folder(), bench.tests)
-    sweep_build, sweep_rebuilds, built = _tcc(bench, "tcc, sweep", sweep)
-    long_build, long_rebuilds, _ = _tcc(bench, "tcc, written out", written_out)
+    build, rebuilds, built = _tcc(bench, sweep)
     peers, absent = _peers(bench.tests // inputs.TESTS_PER_KNOB)
     floors = _floors(bench, built / "test_configs")
 
-    results = bench.measure(
-        [sweep_build, *sweep_rebuilds, long_build, *long_rebuilds, *peers, *floors]
-    )
-    writers = [sweep_build, long_build, *peers]
-    folders = {job.name: results[job.name].folder for job in writers}
+    results = bench.measure([build, *rebuilds, *peers, *floors])
+    folders = {job.name: results[job.name].folder for job in [build, *peers]}
     outputs.require_equal(folders, bench.tests)
 
-    baseline = results.get(BASELINE)
+    yardstick = results.get(YARDSTICK)
     report.table(
         f"{bench.tests:,} configs",
-        ["Program", "Time", "Peak memory", f"Speed against {BASELINE}"],
+        ["Program", "Time", "Peak memory", f"Speed against {YARDSTICK}"],
         (
             [
                 name,
                 report.duration(result.seconds),
                 report.memory(result.peak_bytes),
-                report.ratio(baseline.seconds, result.seconds) if baseline else "-",
+                report.ratio(yardstick.seconds, result.seconds) if yardstick else "-",
             ]
             for name, result in results.items()
         ),
@@ -48,14 +43,14 @@ def run(bench: Bench) -> None:
         report.note(f"Not found on PATH: {', '.join(absent)}.")
 
 
-def _tcc(bench: Bench, name: str, specs: Path) -> tuple[Job, list[Job], Path]:
+def _tcc(bench: Bench, specs: Path) -> tuple[Job, list[Job], Path]:
     """A fresh build, the jobs that follow one, and the outputs that those start from."""
     build: Command = [bench.tcc, "build", specs, "--out", "."]
-    fresh = Job(f"{name}: fresh build", build)
+    fresh = Job("tcc: fresh build", build)
     built = bench.run(fresh).folder
     rebuilds = [
-        Job(f"{name}: drift check", [*build, "--check"], built),
-        Job(f"{name}: nothing to do", build, built, must_print="up to date"),
+        Job("tcc: drift check", [*build, "--check"], built),
+        Job("tcc: nothing to do", build, built, must_print="up to date"),
     ]
     return fresh, rebuilds, built
 
@@ -67,7 +62,7 @@ def _peers(knobs: int) -> tuple[list[Job], list[str]]:
     pkl = ["pkl", "eval", "-p", setting, "-m", "."]
     cue = f'cue export "$0" -t {setting} -e files | cue exp writefs'
     candidates = [
-        (Job(BASELINE, [*jsonnet, SWEEP / "sweep.jsonnet"]), shutil.which("jrsonnet")),
+        (Job(YARDSTICK, [*jsonnet, SWEEP / "sweep.jsonnet"]), shutil.which("jrsonnet")),
         (Job("Pkl", [*pkl, SWEEP / "sweep.pkl"]), shutil.which("pkl")),
         (Job("CUE", ["sh", "-c", cue, SWEEP / "sweep.cue"]), shutil.which("cue")),
         (

@@ -26,6 +26,6 @@ def memory(size: int) -> str:
     return f"{size / 2**20:.0f} MiB"
 
 
-def ratio(numerator: float, denominator: float) -> str:
+def ratio(numerator: float, denominator: float, digits: int = 1) -> str:
     """How many times the one holds the other."""
-    return f"{numerator / denominator:.1f}x"
+    return f"{numerator / denominator:.{digits}f}x"

@@ -1,6 +1,6 @@
 """Benchmarks tcc, and prints the figures as Markdown.
 
-Needs a C compiler and PyYAML. Peers are found on PATH: jrsonnet, pkl, cue, and a
+Needs a C compiler, git and PyYAML. Peers are found on PATH: jrsonnet, pkl, cue, and a
 python3 with pydantic. Files are written under TMPDIR, whose file system counts.
 
 Example:
@@ -14,16 +14,22 @@ import sys
 import tempfile
 from pathlib import Path
 
+import baseline
+import checkout
 import editor
 import peers
 import scaling
+import schema
 import small
 from inputs import TESTS_PER_KNOB
 from measure import Bench, BenchmarkError
 
 PARTS = {
     "peers": peers.run,
+    "baseline": baseline.run,
     "small": small.run,
+    "schema": schema.run,
+    "checkout": checkout.run,
     "editor": editor.run,
     "scaling": scaling.run,
 }
@@ -38,7 +44,12 @@ def main() -> None:
     )
     with tempfile.TemporaryDirectory(prefix="tcc-bench-") as scratch:
         bench = Bench(
-            options.tcc, options.recipes, options.runs, options.tests, Path(scratch)
+            tcc=options.tcc,
+            baseline=options.baseline,
+            corpus=options.corpus,
+            runs=options.runs,
+            tests=options.tests,
+            scratch=Path(scratch),
         )
         try:
             for part in options.parts or PARTS:
@@ -58,7 +69,16 @@ def _options() -> argparse.Namespace:
         "--tcc", type=_existing, required=True, metavar="PATH", help="a release build"
     )
     parser.add_argument(
-        "--recipes", type=_existing, metavar="DIR", help="srt-slurm recipes to check"
+        "--baseline",
+        type=_existing,
+        metavar="PATH",
+        help="another tcc, to time beside this one on the sweep",
+    )
+    parser.add_argument(
+        "--corpus",
+        type=_existing,
+        metavar="DIR",
+        help="real files: recipes in srt-slurm/, and trtllm/{schemas,test_configs}/",
     )
     parser.add_argument(
         "--runs",

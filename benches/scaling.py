@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import inputs
 import report
-from measure import Bench, Job
+from measure import Bench, Command, Job
 
 FACTOR = 10
 
@@ -20,6 +20,7 @@ def run(bench: Bench) -> None:
         (_waivers, bench.tests),
         (_findings, bench.tests // FACTOR),
         (_import, bench.tests // FACTOR),
+        (_named_specs, bench.tests // FACTOR**2),
     ]
     rows = [_compare(bench, workload, size) for workload, size in workloads]
     report.table(
@@ -81,3 +82,12 @@ def _import(bench: Bench, count: int) -> Job:
     return Job(
         f"Import {count:,} files", [bench.tcc, "import", configs, "--into", "specs"]
     )
+
+
+def _named_specs(bench: Bench, count: int) -> Job:
+    """What a pre-commit hook does: it names each file, whose project must be found."""
+    folder = bench.new_folder()
+    specs = inputs.scattered(folder / "specs", count)
+    names = sorted(file.relative_to(folder) for file in specs.glob("*/*.tcc"))
+    command: Command = [bench.tcc, "fmt", "--check", *names]
+    return Job(f"Check the format of {count:,} named specs", command, folder)

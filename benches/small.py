@@ -11,10 +11,11 @@ def run(bench: Bench) -> None:
     """Times the drift check of the shipped specs, and a check of the recipes."""
     drift_check = [str(bench.tcc), "build", "specs/", "--check"]
     jobs = [Job("`tcc build specs/ --check`", drift_check, BENCHES.parent)]
-    if bench.recipes:
-        count = sum(1 for _ in bench.recipes.rglob("*.yaml"))
+    if bench.corpus:
+        recipes = bench.corpus / "srt-slurm"
+        count = sum(1 for _ in recipes.rglob("*.yaml"))
         name = f"`tcc check` of {count} recipes"
-        jobs.append(Job(name, [bench.tcc, "check", "."], bench.recipes))
+        jobs.append(Job(name, [bench.tcc, "check", "."], recipes))
     report.table(
         "Small inputs",
         ["Command", "Time", "Peak memory"],
@@ -23,5 +24,5 @@ def run(bench: Bench) -> None:
             for name, result in bench.measure(jobs, REPEAT).items()
         ),
     )
-    if not bench.recipes:
-        report.note("No recipes were checked: give `--recipes`.")
+    if not bench.corpus:
+        report.note("No recipes were checked: give `--corpus`.")

@@ -347,6 +347,14 @@ fn a_fix_that_would_widen_an_allow_to_its_file_is_left() {
 }
 
 #[test]
+fn yaml_that_cannot_be_edited_safely_is_left_with_that_reason() {
+    let text = format!("{}? hostname\n: localhost\n", BY_HAND.replace("NIXL", "nixl"));
+    let folder = Folder::new();
+    folder.write("a.yaml", &text).tcc("check . --fix").says("cannot safely edit the YAML");
+    assert_eq!(folder.read("a.yaml"), text);
+}
+
+#[test]
 fn a_file_with_two_names_is_fixed_once() {
     let folder = Folder::new();
     folder.write("real/a.yaml", BY_HAND.replace("NIXL", "nixl"));

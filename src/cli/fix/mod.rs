@@ -46,7 +46,7 @@ pub fn all(
         old.for_each(|(finding, _)| finding.fix.clear());
         let fixes = harmless(&checkout, &mut load)?;
         if fixes.is_empty() {
-            withdraw(&mut checkout.findings);
+            withdraw(&mut checkout.findings, &checkout.sources);
             break;
         }
         fixed.count += write(&fixes, &checkout.sources, |file| admit(file, &checkout, &is_given))?;
@@ -75,10 +75,14 @@ fn harmless<'a>(
 }
 
 /// Takes back the offer of each fix that was tried out and dropped.
-fn withdraw(findings: &mut Findings) {
+fn withdraw(findings: &mut Findings, sources: &Sources) {
     for finding in findings.0.iter_mut().filter(|finding| !finding.fix.is_empty()) {
-        finding.fix.clear();
-        finding.note("`--fix` left this: correcting it changes another value or an `allow`, or brings an error");
+        let fixes = std::mem::take(&mut finding.fix);
+        let reason = match formats::text_edits(fixes.iter().map(|it| &it.fix), sources).is_empty() {
+            true => "it cannot safely edit the YAML as it is written",
+            false => "correcting it changes another value or an `allow`, or brings an error",
+        };
+        finding.note(format!("`--fix` left this: {reason}"));
     }
 }
 

@@ -181,7 +181,7 @@ fn check_name(name: &str) -> Result<(), Flaw> {
         never("a marker is written in capitals", "write `SKIP`, `XFAIL` or `TIMEOUT`")
     } else if first.is_some_and(|word| !word.starts_with('-')) && !name.starts_with("unittest/") {
         never("there is text after the test's name", "remove it, or put a `#` before it")
-    } else if name.matches('[').count() > name.matches(']').count() {
+    } else if is_cut_short(name) {
         never("the `[` is never closed", "add the `]`; a `#` in an ID cuts the line")
     } else if path
         .split_once('/')
@@ -197,6 +197,12 @@ fn check_name(name: &str) -> Result<(), Flaw> {
     } else {
         Ok(())
     }
+}
+
+/// Whether the name ends inside its parameter ID. The ID's own text, like a quoted `-k`
+/// expression, may hold any brackets.
+fn is_cut_short(name: &str) -> bool {
+    !name.ends_with([']', '"', '\'']) && name.matches('[').count() > name.matches(']').count()
 }
 
 fn looks_like_a_test(path: &str) -> bool {

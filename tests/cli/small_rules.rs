@@ -89,6 +89,20 @@ fn only_two_colons_follow_a_file() {
 }
 
 #[test]
+fn an_id_may_hold_unpaired_brackets() {
+    let findings = |name: &str| {
+        let text = format!("a/test_a.py::test_a SKIP (slow)\n{name} SKIP (slow)\n");
+        Folder::new().write("waives.txt", text).findings("waives.txt")
+    };
+    for name in ["d/test_x.py::test_a[str-[]", "unittest/test_x.py -k \"a[b\""] {
+        assert_eq!(findings(name), [""; 0], "{name}");
+    }
+    for name in ["d/test_x.py::test_a[b", "d/test_x.py::test_a[b[0]-c"] {
+        assert_eq!(findings(name), ["error malformed_line"], "{name}");
+    }
+}
+
+#[test]
 fn a_name_is_held_to_the_transceiver_that_is_sure() {
     let cases = [
         ("a_ccb-NIXL", "UCX", "", true),

@@ -12,6 +12,11 @@ fn in_test_db(contexts: &str) -> Vec<String> {
     Folder::new().write("l0_a.yml", format!("version: 0.0.1\n{contexts}")).findings("l0_a.yml")
 }
 
+fn as_waiver(name: &str) -> Vec<String> {
+    let text = format!("a/test_a.py::test_a SKIP (slow)\n{name} SKIP (slow)\n");
+    Folder::new().write("waives.txt", text).findings("waives.txt")
+}
+
 #[test]
 fn two_blocks_repeat_a_test_only_if_a_stage_surely_runs_both() {
     let cases = [
@@ -78,27 +83,19 @@ fn a_prefix_must_be_of_a_pipeline_that_runs_the_test() {
 
 #[test]
 fn only_two_colons_follow_a_file() {
-    let findings = |name: &str| {
-        let text = format!("a/test_a.py::test_a SKIP (slow)\n{name} SKIP (slow)\n");
-        Folder::new().write("waives.txt", text).findings("waives.txt")
-    };
     for name in ["d/test_x.py/TestA::test_a", "d/test_x.py:test_a"] {
-        assert_eq!(findings(name), ["error malformed_line"], "{name}");
+        assert_eq!(as_waiver(name), ["error malformed_line"], "{name}");
     }
-    assert_eq!(findings("d/test_x.py::test_a[b.py/test_c.py:1]"), [""; 0]);
+    assert_eq!(as_waiver("d/test_x.py::test_a[b.py/test_c.py:1]"), [""; 0]);
 }
 
 #[test]
 fn an_id_may_hold_unpaired_brackets() {
-    let findings = |name: &str| {
-        let text = format!("a/test_a.py::test_a SKIP (slow)\n{name} SKIP (slow)\n");
-        Folder::new().write("waives.txt", text).findings("waives.txt")
-    };
     for name in ["d/test_x.py::test_a[str-[]", "unittest/test_x.py -k \"a[b\""] {
-        assert_eq!(findings(name), [""; 0], "{name}");
+        assert_eq!(as_waiver(name), [""; 0], "{name}");
     }
     for name in ["d/test_x.py::test_a[b", "d/test_x.py::test_a[b[0]-c"] {
-        assert_eq!(findings(name), ["error malformed_line"], "{name}");
+        assert_eq!(as_waiver(name), ["error malformed_line"], "{name}");
     }
 }
 

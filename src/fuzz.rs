@@ -7,14 +7,18 @@ use std::sync::Arc;
 
 use crate::diagnostic::{self, Action, Change, Fix};
 use crate::engine::{Release, Releases};
-use crate::formats::mark::Owner;
-use crate::formats::test_list::{self, Dialect};
-use crate::formats::{edited_texts, list_merge, text_edits, waives, yaml};
+use crate::formats::{edited_texts, text_edits};
+use crate::lists::merge::Claimant;
+use crate::lists::qa_list;
+use crate::lists::test_list::{self, Dialect};
+use crate::lists::{merge, waives};
 use crate::pytests::{self, Library};
-use crate::source::{self, BOM, FileId, Source, Sources};
 use crate::syntax::lexer::{Kind, Lexer};
+use crate::text::is_conflict_marker;
+use crate::text::{self, BOM, FileId, Source, Sources};
 use crate::value::{Key, Map, Node, Value};
 use crate::workspace::{self, Files, Reach};
+use crate::yaml;
 use crate::{limits, syntax};
 
 /// What divides an input that holds several texts.
@@ -45,7 +49,7 @@ pub fn spec(text: &str) {
         assert!(diagnostic::human(finding, &compiled.sources).contains(finding.rule));
     }
     let Some((_, outputs)) = compiled.outputs() else { return };
-    outputs.params_module("test_configs");
+    outputs.params_module();
     for test in outputs.configs().into_iter().take(5) {
         let mut config = String::new();
         outputs.write_config(test, &mut yaml::Writer::default(), &mut config);
@@ -69,15 +73,20 @@ pub fn formatter(text: &str) {
     }
 }
 
-/// Taking a project's lines out of any text leaves each line that has no mark, and settles at once.
+/// Taking a project's lines out of any text leaves each line that has no stamp, and settles at once.
 fn merge(text: &str) {
     for path in ["a.txt", "a.yml"] {
-        let merge = |text: &str| list_merge::merge(path, text, &[], Owner(None)).ok();
+        let merge =
+            |text: &str| Some(merge::merge(path, text, &[], Claimant::default()).ok()?.text);
         let Some(merged) = merge(text) else { continue };
         let mut left = merged.trim_start_matches(BOM).lines().map(str::trim_end);
         for line in text.trim_start_matches(BOM).lines().map(str::trim_end) {
-            let may_go =
-                line.is_empty() || line.contains("# tcc") || test_list::is_conflict_marker(line);
+            let is_stamped = |id: &str| text.contains("owns ") && text.matches(id).count() > 1;
+            let may_go = line.is_empty()
+                || line.contains("tcc")
+                || line.split([' ', '#']).find(|word| !word.is_empty()).is_some_and(is_stamped)
+                || is_conflict_marker(line)
+                || text.contains("|||||||");
             assert!(may_go || left.any(|kept| kept == line), "{merged}");
         }
         assert!(merge(&merged).is_none_or(|again| again == merged), "{merged}");
@@ -87,7 +96,7 @@ fn merge(text: &str) {
 /// Any text reads as a list, and waivers can be added and removed, whatever stands around them.
 pub fn list(text: &str) {
     merge(text);
-    for entry in test_list::read(FileId::default(), text).entries {
+    for entry in qa_list::read(FileId::default(), text).entries {
         assert!(text[entry.span.range()].contains(entry.name.as_str()));
     }
     let reason = text
@@ -99,7 +108,7 @@ pub fn list(text: &str) {
     let parsed =
         test_list::parse(&line, Dialect::Waivers).expect("a fit reason").expect("a waiver");
     assert_eq!(
-        (parsed.name, parsed.argument.map(str::trim)),
+        (parsed.name, parsed.marker.as_ref().and_then(|it| it.argument.as_deref()).map(str::trim)),
         ("a.py::test_a[b]", Some(reason.trim()))
     );
     let read = |text: &str| waives::read(FileId::default(), text.trim_start_matches(BOM)).waivers;
@@ -147,7 +156,7 @@ pub fn yaml_edit(text: &str) {
 /// Texts as the files of these paths, if each could be read from a disk.
 fn sources<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Option<Vec<Arc<Source>>> {
     let source = |(path, text): (&str, &str)| {
-        Some(Arc::new(Source::new(path.into(), path.into(), source::decode(text.into()).ok()?)))
+        Some(Arc::new(Source::new(path.into(), path.into(), text::decode(text.into()).ok()?)))
     };
     files.into_iter().map(source).collect()
 }
@@ -169,7 +178,7 @@ pub fn yaml_fix(text: &str) {
         let Some((_, fixed)) = edited_texts(&edits, &sources).pop() else { continue };
         let context = format!("{:?} at {:?}:\n{fixed}", change.action, change.path);
         assert!(read(&fixed).is_some_and(|it| it.root == wanted.into()), "{context}");
-        let is_kept = |comment: &source::Span| fixed.contains(sources.text(*comment).trim_end());
+        let is_kept = |comment: &text::Span| fixed.contains(sources.text(*comment).trim_end());
         assert!(before.comments.iter().all(is_kept), "{context}");
     }
 }

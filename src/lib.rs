@@ -7,8 +7,8 @@
 //!
 //! ```text
 //! specs -> syntax -> eval -> lower --\
-//! YAML, lists -> formats -------------+-> plan -> rules -> emit -> outputs -> sync -> disk
-//! Python -> pytests -----------------/     \-> import, rename, review, lsp
+//! configs, lists -> formats, lists ---+-> plan -> rules -> emit -> outputs -> sync -> disk
+//! Python -> pytests -----------------/     \-> change, review, lsp
 //! ```
 //!
 //! The modules below are declared in layers, and each uses only those before it. Only `workspace`
@@ -16,23 +16,31 @@
 //! stage returns its best result along with its findings, and leaves a placeholder where it failed,
 //! so one slip gives one error. `docs/architecture.md` has the tour.
 
-// Leaves: limits, wording, texts and spans, data with origins, findings.
+// Leaves: limits, wording, texts and spans, data with origins, findings, stamps.
 mod limits;
 
 mod words;
 
-mod source;
+mod text;
 
 mod value;
 
 mod diagnostic;
 
+mod stamp;
+
 // The pure core.
 mod syntax;
+
+mod yaml;
 
 mod engine;
 
 mod plan;
+
+mod allow;
+
+mod lists;
 
 mod formats;
 
@@ -52,9 +60,7 @@ mod workspace;
 mod sync;
 
 // The front doors.
-mod import;
-
-mod rename;
+mod change;
 
 mod review;
 

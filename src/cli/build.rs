@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
+use super::door;
 use super::drift::{self, state};
 use super::output::{Built, ChangedFile};
 use super::progress::Progress;
 use super::reporting::{Format, Reporter};
-use super::{Console, Outcome, Status, text_diff};
-use crate::source::Sources;
-use crate::sync::{self, Change, Kind, Lock};
+use super::{Console, Door, Outcome, Status, text_diff};
+use crate::sync::{self, Change, Kind, Writer};
+use crate::text::Sources;
 use crate::words::{count, joined};
-use crate::workspace::{self, Disk, Inputs, Overrides, paths};
+use crate::workspace::{self, Disk, Failure, Hidden, Inputs, Overrides, paths};
+use anstyle::Style;
 
 /// Check the specs, write what changed and show the diff
 ///
@@ -45,27 +47,34 @@ pub struct Arguments {
 /// The lines of diff that a build prints before it cuts the rest.
 const MOST_DIFF_LINES: usize = 200;
 
-pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
     let progress = Progress::new(!arguments.quiet);
     let specs = workspace::find_specs(arguments.specs.as_deref())?;
+    let writes = !arguments.check && !arguments.dry_run;
+    let out = arguments.out.iter().flat_map(|out| paths::resolve(out));
+    let places: Vec<_> = [workspace::boundary(&specs).to_owned()].into_iter().chain(out).collect();
+    let writer = writes.then(|| door.open(&places)).transpose()?;
     let overrides = Overrides { out: arguments.out.clone(), ..Overrides::default() };
-    let checkout = progress.during("checking the specs", || {
-        workspace::load(&Disk, &Inputs::project(&specs), &overrides)
-    })?;
+    let (checkout, hidden) = progress.during("checking the specs", || {
+        let load = || workspace::load(&Disk, &Inputs::project(&specs), &overrides);
+        rayon::join(load, || Hidden::around(&specs))
+    });
+    let mut checkout =
+        checkout.or_else(|failure| hidden.specs_in(&specs).refuse().and(Err(failure)))?;
+    // What is hidden may be the cause of any other error.
+    let unseen = sync::hidden_inputs(&checkout.projects[0], &hidden, &mut checkout.sources);
+    if !unseen.is_empty() {
+        checkout.findings = unseen;
+    }
     let mut reporter = Reporter::new(console, arguments.format);
     let Some((project, outputs)) = checkout.outputs() else {
         reporter.add(&checkout.findings, &checkout.sources);
         return Ok(refuse(reporter));
     };
 
-    let places = &project.output_paths;
-    let writes = !arguments.check && !arguments.dry_run;
-    let lock = writes
-        .then(|| progress.during("waiting for another build", || Lock::for_outputs(places)))
-        .transpose()?;
     let compare = |force| {
         progress.during("comparing outputs", || {
-            sync::compare(&outputs, project, &checkout.sources, force)
+            sync::compare(&outputs, project, &checkout.sources, &hidden, force)
         })
     };
     let mut differences = compare(arguments.force)?;
@@ -76,12 +85,13 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
     }
     let is_refused = differences.findings.errors() > 0;
     let changes = &differences.changes;
-    if writes && !is_refused {
+    let mut diff = Vec::new();
+    if let Some(writer) = writer.filter(|_| !is_refused) {
+        diff = arguments.diff_of_a_build(changes, &writer)?;
         progress.counting("writing", Some(changes.len()), |done| {
-            sync::apply(&differences, &outputs, places, done)
+            writer.apply(&differences, &outputs, &project.output_paths, done)
         })?;
     }
-    drop(lock);
     // Nothing can fail from here on, so no JSON is left half printed.
     reporter.add(&checkout.findings, &checkout.sources);
     reporter.add(&differences.findings, &differences.sources);
@@ -95,8 +105,9 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
         let mut sources = checkout.sources.clone();
         reporter.add(&drift::findings(changes, &cure, &mut sources), &sources);
     }
-    if arguments.format != Format::Json && (!arguments.quiet || arguments.check) {
-        show(changes, &checkout.sources, arguments, reporter.console);
+    diff.iter().for_each(|(style, line)| reporter.console.line_in(*style, line));
+    if !writes && arguments.format != Format::Json {
+        arguments.show_whole(changes, &checkout.sources, reporter.console);
     }
     let has_drift = arguments.check && (!changes.is_empty() || reporter.errors > 0);
     let tests = checkout.plan.tests.len();
@@ -110,8 +121,8 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
     );
     reporter.finish((!arguments.quiet || has_drift).then_some(summary), || {
         let changes = changes.iter().map(|change| ChangedFile {
-            file: paths::shown(&change.path),
-            state: state(change.kind()),
+            file: paths::shown(&change.file.path),
+            state: state(change.file.kind()),
         });
         Built { tests: Some(tests), changes: changes.collect(), written: writes }
     });
@@ -150,7 +161,7 @@ impl Arguments {
             false => ["created", "updated", "removed"],
         };
         let tallies = [Kind::Missing, Kind::Changed, Kind::Stale]
-            .map(|kind| changes.iter().filter(|change| change.kind() == kind).count());
+            .map(|kind| changes.iter().filter(|change| change.file.kind() == kind).count());
         let would = if self.dry_run { "would be " } else { "" };
         let parts = tallies
             .into_iter()
@@ -159,30 +170,51 @@ impl Arguments {
             .map(|(tally, word)| format!("{} {would}{word}", count(tally, "file")));
         joined(parts, ", ") + &if self.check { format!("; run `{cure}`") } else { String::new() }
     }
-}
 
-fn show(changes: &[Change], sources: &Sources, arguments: &Arguments, console: &mut Console) {
-    let mut room = if arguments.check || arguments.dry_run { usize::MAX } else { MOST_DIFF_LINES };
-    for (shown, change) in changes.iter().enumerate() {
-        let name = paths::shown(&change.path);
-        if arguments.check {
-            console.line_in(super::console::BOLD, format!("{}: {name}", state(change.kind())));
-            for (span, text) in drift::owners(change) {
-                console.line(format!("  {}: {text}", sources.place(span)));
+    /// What a build shows of its diff. It keeps the whole of one that it does not show.
+    fn diff_of_a_build(
+        &self,
+        changes: &[Change],
+        writer: &Writer,
+    ) -> Result<Vec<(Style, String)>, Failure> {
+        let files: Vec<_> = changes.iter().map(|change| &change.file).collect();
+        if self.quiet || self.format == Format::Json {
+            return door::keep_unseen(writer, &files).map(|()| Vec::new());
+        }
+        let mut shown = Vec::new();
+        for (position, file) in files.iter().enumerate() {
+            shown.extend(text_diff::lines(file));
+            if shown.len() > MOST_DIFF_LINES {
+                let left = count(files.len() - position, "file");
+                // New files come last, and are their own diff.
+                let rest = match file.kind() {
+                    Kind::Missing => "nothing in the rest replaces a file".into(),
+                    _ => format!("all of it is in {}", paths::shown(&writer.keep_diff(&files)?)),
+                };
+                shown.truncate(MOST_DIFF_LINES);
+                shown.push((
+                    Style::new(),
+                    format!("... the diff is cut here, with {left} to go; {rest}"),
+                ));
+                break;
             }
         }
-        if arguments.quiet {
-            continue;
+        Ok(shown)
+    }
+
+    /// Shows what a build would change.
+    fn show_whole(&self, changes: &[Change], sources: &Sources, console: &mut Console) {
+        for change in changes {
+            if self.check {
+                let (state, name) = (state(change.file.kind()), paths::shown(&change.file.path));
+                console.line_in(super::console::BOLD, format!("{state}: {name}"));
+                for (span, text) in drift::owners(change) {
+                    console.line(format!("  {}: {text}", sources.place(span)));
+                }
+            }
+            if !self.quiet {
+                text_diff::show(&change.file, console);
+            }
         }
-        let lines = text_diff::lines(&name, change.old.as_deref(), change.new.as_deref());
-        lines.iter().take(room).for_each(|(style, line)| console.line_in(*style, line));
-        if lines.len() > room {
-            let left = count(changes.len() - shown, "file");
-            return console.line(format!(
-                "... the diff is cut here, with {left} to go; `git diff` shows all of it, as does \
-                 `--dry-run` before a build"
-            ));
-        }
-        room -= lines.len();
     }
 }

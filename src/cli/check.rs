@@ -6,11 +6,14 @@ use super::output::{Checked, EngineUsed, PythonRead};
 use super::progress::Progress;
 use super::reporting::{Format, Reporter};
 use super::values::{EngineArguments, TestsArguments};
-use super::{Console, Outcome, Status, fix, novelty};
+use super::{Console, Door, Outcome, Status, door, drift};
+use crate::change::baseline;
+use crate::change::fix::{self, Fixed};
 use crate::engine::hardware::Gpu;
 use crate::rules;
+use crate::sync::Writer;
 use crate::words::{all_of, count};
-use crate::workspace::{self, Base, Checkout, Choice, Disk, Inputs, Overrides, Unknown};
+use crate::workspace::{self, Base, Checkout, Choice, Disk, Hidden, Inputs, Overrides, Unknown};
 
 /// Run the rules on specs or on hand-written files, without building
 ///
@@ -79,22 +82,27 @@ fn parse_rule(name: &str) -> Result<String, String> {
         .map_or(Ok(name.into()), |(problem, cure)| Err(format!("{problem}; {cure}")))
 }
 
-pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
     let paths = super::values::paths_or_what_is_here(&arguments.paths)?;
     let unknown = if arguments.ignore_unknown { Unknown::Ignore } else { Unknown::Report };
     let overrides = arguments.overrides(&paths)?;
     let base = arguments.base.as_ref().map(|revision| Base::open(&paths, revision)).transpose()?;
-    let (checkout, fixed, known) = Progress::new(true).during("checking", || {
+    let writer = arguments.fix.then(|| door.open(&paths)).transpose()?;
+    let (mut checkout, fixed, base) = Progress::new(true).during("checking", || {
         let base = base.map(|base| base.load(&paths, &overrides)).transpose()?;
         let inputs = Inputs::find(&Disk, &paths, unknown)?;
-        let (mut checkout, fixed) = match arguments.fix {
-            true => fix::all(&inputs, &overrides, &paths, base.as_ref())?,
-            false => (workspace::load(&Disk, &inputs, &overrides)?, fix::Fixed::default()),
+        let (checkout, fixed) = match arguments.fix {
+            true => fix::all(inputs, &overrides, &paths, base.as_ref())?,
+            false => (workspace::load(&Disk, &inputs, &overrides)?, Fixed::default()),
         };
-        fix::conflicts::explain(&mut checkout, arguments.fix);
-        let known = base.map_or(0, |base| novelty::drop_known(&mut checkout, &base));
-        Ok::<_, workspace::Failure>((checkout, fixed, known))
+        Ok::<_, workspace::Failure>((checkout, fixed, base))
     })?;
+    if let Some(writer) = writer {
+        write_fixes(&fixed, &checkout, &paths, &writer)?;
+        checkout.findings.append(drift::waivers_in_conflict(&checkout, true));
+    }
+    fix::conflicts::explain(&mut checkout);
+    let known = base.map_or(0, |base| baseline::drop_known(&mut checkout, &base));
 
     let mut reporter = Reporter::new(console, arguments.format);
     reporter.add(&checkout.findings, &checkout.sources);
@@ -143,6 +151,20 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
     // The end of the process frees a large result faster than its destructors would.
     std::mem::forget(checkout);
     Ok(status)
+}
+
+fn write_fixes(
+    fixed: &Fixed,
+    checkout: &Checkout,
+    paths: &[PathBuf],
+    writer: &Writer,
+) -> Result<(), workspace::Failure> {
+    let hidden = Hidden::around(&paths[0]);
+    // A fix of a profile must suit the tests that are not seen, too.
+    checkout.projects.iter().try_for_each(|project| project.hidden_inputs(&hidden).refuse())?;
+    door::mention(&hidden.under(paths, &["yaml", "yml", "txt", "tcc"]), "check or fix");
+    door::keep_unseen(writer, &Vec::from_iter(&fixed.replacements))?;
+    writer.replace_all(&fixed.replacements)
 }
 
 /// "17 tests and 2 files, passed over 1 other file".

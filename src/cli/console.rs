@@ -91,6 +91,11 @@ pub fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("the outputs have only strings as keys")
 }
 
+/// Tells of something beside a command's result, whatever format that has.
+pub fn note(text: impl AsRef<str>) {
+    writeln!(anstream::stderr(), "{BOLD}note{BOLD:#}: {}", printable(text.as_ref())).ok();
+}
+
 pub fn complain(failure: &Failure) {
     let style = RED.bold();
     writeln!(anstream::stderr(), "{style}error{style:#}: {}", printable(&failure.0)).ok();

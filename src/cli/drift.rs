@@ -2,9 +2,9 @@
 
 use super::text_diff;
 use crate::diagnostic::{Findings, Level, code};
-use crate::formats::test_list::is_conflict_marker;
-use crate::source::{Source, Sources, Span};
 use crate::sync::{Change, Drift, Kind};
+use crate::text::is_conflict_marker;
+use crate::text::{Source, Sources, Span};
 use crate::workspace::{Checkout, paths};
 
 pub fn state(kind: Kind) -> &'static str {
@@ -28,13 +28,18 @@ pub fn owners(change: &Change) -> impl Iterator<Item = (Span, String)> {
 pub fn findings(changes: &[Change], cure: &str, sources: &mut Sources) -> Findings {
     let mut findings = Findings::default();
     for change in changes {
-        let (old, new) =
-            (change.old.clone().unwrap_or_default(), change.new.as_deref().unwrap_or_default());
-        let line =
-            if change.kind() == Kind::Changed { text_diff::first_difference(&old, new) } else { 0 };
-        let source = Source::new(change.path.clone(), paths::shown(&change.path), old);
+        let (old, new) = (
+            change.file.old.clone().unwrap_or_default(),
+            change.file.new.as_deref().unwrap_or_default(),
+        );
+        let line = if change.file.kind() == Kind::Changed {
+            text_diff::first_difference(&old, new)
+        } else {
+            0
+        };
+        let source = Source::new(change.file.path.clone(), paths::shown(&change.file.path), old);
         let (range, message) =
-            (source.line_range(line), format!("{} is {}", source.name, state(change.kind())));
+            (source.line_range(line), format!("{} is {}", source.name, state(change.file.kind())));
         let finding = findings.error(code::DRIFT, Span::new(sources.add(source), range), message);
         owners(change)
             .fold(finding, |it, (span, text)| it.related(span, text))

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use super::reporting::{Format, Reporter};
-use super::{Console, Outcome, Status, text_diff};
-use crate::source::{Sources, Span};
+use super::{Console, Door, Outcome, Status, door, text_diff};
+use crate::sync::Replacement;
+use crate::syntax;
+use crate::text::{Sources, Span};
 use crate::words::count;
-use crate::workspace::{self, Disk, Failure, Inputs, Unknown};
-use crate::{sync, syntax};
+use crate::workspace::{self, Disk, Failure, Hidden, Inputs, Unknown};
 
 /// Lay specs out in the one style, keeping every comment
 ///
@@ -22,13 +23,15 @@ pub struct Arguments {
     check: bool,
 }
 
-pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
     let paths = super::values::paths_or_nearest_specs(&arguments.paths)?;
+    let writer = (!arguments.check).then(|| door.open(&paths)).transpose()?;
+    door::mention(&Hidden::around(&paths[0]).under(&paths, &["tcc"]), "format");
     let specs = Inputs::find(&Disk, &paths, Unknown::Report)?.specs;
     let is_given = workspace::paths::within(&paths);
     let mut reporter = Reporter::new(console, Format::Human);
     let mut sources = Sources::default();
-    let (mut changed, mut broken) = (0, 0);
+    let (mut replacements, mut broken) = (Vec::new(), 0);
     for path in &specs {
         let (source, unreadable) = workspace::read_source(&Disk, path);
         let file = sources.add(source);
@@ -44,19 +47,18 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
         else {
             continue;
         };
-        changed += 1;
+        let replacement = replacements.push_mut(Replacement::of(source, &formatted));
         if arguments.check {
-            let lines = text_diff::lines(&source.name, Some(&source.text), Some(&formatted));
-            lines.iter().for_each(|(style, line)| reporter.console.line_in(*style, line));
-        } else if is_given(path) {
-            sync::rewrite(source, &formatted)?;
-        } else {
+            text_diff::show(replacement, reporter.console);
+        } else if !is_given(path) {
             return Err(Failure(format!(
                 "cannot format {}: it leads out of bounds; format the real file by itself",
                 source.name
             )));
         }
     }
+    writer.map_or(Ok(()), |writer| writer.replace_all(&replacements))?;
+    let changed = replacements.len();
     let verdict = match (changed, arguments.check) {
         (0, _) => "none changed".to_owned(),
         (_, true) => format!("{changed} not formatted; run `tcc fmt`"),

@@ -6,21 +6,21 @@ use std::path::{Path, PathBuf};
 
 use super::progress::Progress;
 use super::reporting::{Format, Reporter};
-use super::{Console, Outcome, Status, init};
-use crate::import::{Import, Options, Refusal, import};
-use crate::sync;
+use super::{Console, Door, Outcome, Status, door, init, text_diff};
+use crate::change::import::{Import, Options, Refusal, import};
+use crate::sync::{self, Replacement};
 use crate::words::count;
-use crate::workspace::{self, Disk, Failure, Inputs, Unknown, holds_specs, paths};
+use crate::workspace::{self, Disk, Failure, Hidden, Inputs, Unknown, holds_specs, paths};
 
 /// Turn hand-written configs, recipes and pytest cases into specs
 ///
-/// The result is compiled and compared with the files before it is written. No file is overwritten.
+/// The result is compiled and compared with the files before it is written. No file is overwritten;
+/// only the `project` may gain a line.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
     tcc import tests/integration/defs/disaggregated --into specs --patch adopt.patch")]
 pub struct Arguments {
-    /// Files and folders; each test keeps its file's path from the folder given, or from the
-    /// project's `configs_dir` if it lies there
+    /// Files and folders; the project is set to build each config where it lies
     #[arg(required = true)]
     paths: Vec<PathBuf>,
     /// The specs folder, new or not
@@ -35,11 +35,13 @@ pub struct Arguments {
     no_profiles: bool,
 }
 
-pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
     let resolve = |path| paths::resolve(path).map_err(|error| Failure::io("open", path, &error));
     let given = workspace::absolute(&arguments.paths)?;
-    let inputs = Inputs::find(&Disk, &given, Unknown::Report)?;
     let specs = workspace::whole_project(resolve(&arguments.into)?)?;
+    let writer = door.open(&[workspace::boundary(&specs)])?;
+    let inputs = Inputs::find(&Disk, &given, Unknown::Report)?;
+    door::mention(&Hidden::around(&given[0]).under(&given, &["yaml", "yml"]), "import");
     let patch = arguments.patch.as_deref().map(resolve).transpose()?;
     let checkout = given[0].ancestors().find(|folder| init::is_checkout(folder));
     let is_new = patch.is_some() && !holds_specs(&Disk, &specs);
@@ -69,11 +71,20 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
             count(import.passed_over, "file")
         )));
     }
-    let edits = patch.as_deref().zip(import.adoption.patch.root());
+    let python = Vec::from_iter(&import.adoption.patch);
+    let edits = patch.as_deref().zip(root_of_patch(&python));
     let mut files = import.settled.files.clone();
-    files.extend(edits.map(|(path, _)| (path.to_owned(), import.adoption.patch.text())));
-    sync::create(&files)?;
-    files.iter().for_each(|(path, _)| console.line(format!("created {}", paths::shown(path))));
+    files.extend(
+        edits.map(|(path, root)| Replacement::creating(path.into(), sync::patch(root, &python))),
+    );
+    writer.replace_all(&files)?;
+    drop(writer);
+    for file in &files {
+        match file.old {
+            Some(_) => text_diff::show(file, console),
+            None => console.line(format!("created {}", paths::shown(&file.path))),
+        }
+    }
     explain(&import, console);
     if patch.is_some() && edits.is_none() {
         console.line("\nthe Python needs no edit, so there is no patch");
@@ -99,6 +110,14 @@ fn explain(import: &Import, console: &mut Console) {
         console.line(format!(
             "\n{} stays as it is; the build writes a recipe for each of its variants",
             paths::shown(family)
+        ));
+    }
+    for (folder, &files) in &import.elsewhere {
+        console.line(format!(
+            "\nthe build will copy {} to {}, where the project has such configs, and leave the \
+             originals alone",
+            count(files, "config"),
+            paths::shown(folder)
         ));
     }
     let marks = import.settled.kept_marks.iter().map(|(test, marks)| format!("{test}: {marks}"));
@@ -133,11 +152,18 @@ fn summary(import: &Import) -> String {
     summary
 }
 
+/// The folder that a patch's paths start from. In a repository git takes them from the root,
+/// wherever it is run. `None` if there are no edits.
+fn root_of_patch<'a>(edits: &[&'a Replacement]) -> Option<&'a Path> {
+    let holds_all = |folder: &&Path| edits.iter().all(|edit| edit.path.starts_with(folder));
+    paths::repository_of(&edits.first()?.path)
+        .or_else(|| paths::working_folder().ancestors().find(holds_all))
+}
+
 /// Git silently passes over the files outside the folder that it runs in.
 fn apply_command(patch: &Path, root: &Path, import: &Import) -> String {
     let here = paths::working_folder();
-    let mut files = import.adoption.patch.files();
-    if here.starts_with(root) && files.all(|(path, _)| path.starts_with(here)) {
+    if here.starts_with(root) && import.adoption.patch.iter().all(|it| it.path.starts_with(here)) {
         format!("git apply {}", paths::shell_word(patch))
     } else {
         format!("git -C {} apply < {}", paths::shell_word(root), paths::shell_word(patch))

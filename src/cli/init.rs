@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use minijinja::context;
 
-use super::{Console, Outcome, Status};
+use super::{Console, Door, Outcome, Status};
+use crate::emit;
+use crate::sync::Replacement;
 use crate::value::quoted;
-use crate::workspace::{Disk, Failure, Files, holds_specs, paths};
-use crate::{emit, sync};
+use crate::workspace::{Disk, Failure, Files, Hidden, harness, holds_specs, paths};
 
 /// Start a small project in a new `specs` folder
 ///
@@ -20,13 +21,15 @@ pub struct Arguments {
     folder: PathBuf,
 }
 
-pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
     let root = paths::resolve(&arguments.folder)
         .map_err(|error| Failure::io("open", &arguments.folder, &error))?;
     let (root, specs) = match root.parent().filter(|_| root.ends_with("specs")) {
         Some(parent) => (parent.to_owned(), root.clone()),
         None => (root.clone(), root.join("specs")),
     };
+    let writer = door.open(&[&root])?;
+    Hidden::around(&specs).specs_in(&specs).refuse()?;
     if holds_specs(&Disk, &specs) {
         return Err(Failure(format!("{} already holds a project", paths::shown(&specs))));
     }
@@ -36,9 +39,10 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
     let files = [
         (specs.join("project.tcc"), project(&specs, checkout)),
         (specs.join("example.tcc"), example),
-    ];
-    sync::create(&files)?;
-    files.iter().for_each(|(path, _)| console.line(format!("created {}", paths::shown(path))));
+    ]
+    .map(|(path, text)| Replacement::creating(path, text));
+    writer.replace_all(&files)?;
+    files.iter().for_each(|file| console.line(format!("created {}", paths::shown(&file.path))));
     if is_checkout {
         console.line("this is a TensorRT-LLM checkout, so outputs go under tests/integration");
     }
@@ -59,6 +63,7 @@ pub fn project(specs: &Path, checkout: Option<&Path>) -> String {
     let literal = |path: Option<PathBuf>| Some(quoted(&paths::relative(specs, &path?)));
     let context = context! {
         configs => literal(path("defs/disaggregated/test_configs")),
+        perf_sanity => literal(checkout.map(|root| root.join(harness::PERF_SANITY)).filter(|it| Disk.is_folder(it))),
         params => literal(path("defs/disaggregated/disagg_params.py")),
         lists => literal(path("test_lists")),
         waivers => literal(path("test_lists/waives.txt").filter(|path| Disk.read(path).is_ok())),

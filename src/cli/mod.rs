@@ -3,13 +3,12 @@
 mod build;
 mod check;
 mod console;
+mod door;
 mod drift;
 mod explain;
-mod fix;
 mod fmt;
 mod import;
 mod init;
-mod novelty;
 mod output;
 mod progress;
 mod rename;
@@ -26,6 +25,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::Console;
+use self::door::Door;
 use crate::limits;
 use crate::workspace::Failure;
 
@@ -98,6 +98,8 @@ type Outcome = Result<Status, Failure>;
 const FAILURE: u8 = 2;
 
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let arguments: Vec<_> = arguments.into_iter().collect();
+    let door = Door::new(&arguments);
     let arguments = match Arguments::try_parse_from(arguments) {
         Ok(arguments) => arguments,
         Err(error) => {
@@ -105,7 +107,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
             return ExitCode::from(if error.use_stderr() { FAILURE } else { 0 });
         }
     };
-    match on_deep_stacks(|| execute(arguments.command)) {
+    match on_deep_stacks(|| execute(arguments.command, &door)) {
         Ok(Status::Fine) => ExitCode::SUCCESS,
         Ok(Status::Faulty) => ExitCode::FAILURE,
         Err(failure) => {
@@ -126,20 +128,20 @@ fn on_deep_stacks(work: impl FnOnce() -> Outcome + Send) -> Outcome {
     pool.map_err(|error| Failure(format!("cannot start threads: {error}")))?.install(work)
 }
 
-fn execute(command: Command) -> Outcome {
+fn execute(command: Command, door: &Door) -> Outcome {
     let console = &mut Console::default();
     let outcome = match command {
-        Command::Build(arguments) => build::run(&arguments, console),
-        Command::Check(arguments) => check::run(&arguments, console),
+        Command::Build(arguments) => build::run(&arguments, door, console),
+        Command::Check(arguments) => check::run(&arguments, door, console),
         Command::Diff(arguments) => review::diff::run(&arguments, console),
         Command::List(arguments) => review::list::run(&arguments, console),
         Command::Show(arguments) => review::show::run(&arguments, console),
-        Command::Report(arguments) => review::report::run(&arguments, console),
-        Command::Import(arguments) => import::run(&arguments, console),
-        Command::Rename(arguments) => rename::run(&arguments, console),
-        Command::Waive(arguments) => waive::waive(&arguments, console),
-        Command::Unwaive(arguments) => waive::unwaive(&arguments, console),
-        Command::Init(arguments) => init::run(&arguments, console),
+        Command::Report(arguments) => review::report::run(&arguments, door, console),
+        Command::Import(arguments) => import::run(&arguments, door, console),
+        Command::Rename(arguments) => rename::run(&arguments, door, console),
+        Command::Waive(arguments) => waive::waive(&arguments, door, console),
+        Command::Unwaive(arguments) => waive::unwaive(&arguments, door, console),
+        Command::Init(arguments) => init::run(&arguments, door, console),
         Command::Schema(arguments) => schema::run(&arguments, console),
         Command::Lsp { .. } => crate::lsp::serve().map(|is_orderly| Status::faulty_if(!is_orderly)),
         Command::Completions { shell } => {
@@ -148,7 +150,7 @@ fn execute(command: Command) -> Outcome {
             console.line(String::from_utf8_lossy(&script).trim_end());
             Ok(Status::Fine)
         }
-        Command::Fmt(arguments) => fmt::run(&arguments, console),
+        Command::Fmt(arguments) => fmt::run(&arguments, door, console),
         Command::Explain(arguments) => explain::run(&arguments, console),
     };
     console.finish().and(outcome)

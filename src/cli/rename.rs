@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Console, Outcome, Status, text_diff};
-use crate::rename::{self, Mention, Renaming};
-use crate::sync::{self, Replacement};
+use super::{Console, Door, Outcome, Status, text_diff};
+use crate::change::rename::{self, Mention, Renaming};
 use crate::words::{count, excerpt};
 use crate::workspace::{self, Disk, Overlay, paths};
 
@@ -26,20 +25,15 @@ pub struct Arguments {
     specs: Option<PathBuf>,
 }
 
-pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
     let specs = workspace::find_specs(arguments.specs.as_deref())?;
+    let writer =
+        (!arguments.dry_run).then(|| door.open(&[workspace::boundary(&specs)])).transpose()?;
     let renaming = rename::plan(&Overlay::default(), &specs, &arguments.old, &arguments.new)?;
     let mentions = rename::mentions(&Disk, &renaming);
-    let replacements = renaming.texts().into_iter().map(|(file, text)| Replacement {
-        source: &renaming.sources[file],
-        path: renaming.destination(file),
-        text,
-    });
-    let replacements: Vec<_> = replacements.collect();
-    if !arguments.dry_run {
-        sync::replace_all(&replacements, &renaming.output_paths)?;
-    }
-    replacements.iter().for_each(|replacement| show_diff(replacement, console));
+    let replacements = renaming.replacements();
+    writer.map_or(Ok(()), |writer| writer.replace_all(&replacements))?;
+    replacements.iter().for_each(|replacement| text_diff::show(replacement, console));
     show_what_is_left(&renaming, &mentions, console);
     console.line(arguments.summary(replacements.len(), &specs));
     Ok(Status::Fine)
@@ -55,13 +49,6 @@ impl Arguments {
                 paths::shell_word(specs)
             ),
         }
-    }
-}
-
-fn show_diff(Replacement { source, path, text }: &Replacement, console: &mut Console) {
-    let names = [source.name.as_str(), &paths::shown(path)];
-    for (style, line) in text_diff::between(names, &source.text, text) {
-        console.line_in(style, line);
     }
 }
 

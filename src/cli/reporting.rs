@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::console::{Console, pretty};
 use super::output::Report;
 use crate::diagnostic::{self, Finding, Findings, JsonFinding};
-use crate::source::{Source, Sources};
+use crate::text::{Source, Sources};
 use crate::words::{all_of, count};
 use crate::workspace::paths;
 

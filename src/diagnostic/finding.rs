@@ -2,7 +2,7 @@
 
 use super::code;
 use super::fix::{Edit, Fix, Proposal};
-use crate::source::{Sources, Span};
+use crate::text::{Sources, Span};
 use crate::value::{NotAMap, Origin, Text};
 use crate::words::{Hint, is_identifier};
 
@@ -286,7 +286,7 @@ impl std::ops::Deref for Findings {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::FileId;
+    use crate::text::FileId;
 
     fn at(offset: usize, message: &str) -> Finding {
         Finding::new(Level::Error, "rule", Span::new(FileId::default(), offset..offset), message)

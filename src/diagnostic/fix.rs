@@ -1,6 +1,6 @@
 //! The cure of a finding, as a change of data. `formats::text_edits` turns it into text.
 
-use crate::source::{FileId, Span};
+use crate::text::{FileId, Span};
 use crate::value::{Node, Text, Value};
 
 #[derive(Clone, Debug)]

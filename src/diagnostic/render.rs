@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Finding, Label, Level};
-use crate::source::{Source, Sources, Span};
+use crate::text::{Source, Sources, Span};
 
 /// The finding with its source lines, in colour. The stream strips that where it is unwanted.
 pub fn human(finding: &Finding, sources: &Sources) -> String {

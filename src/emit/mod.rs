@@ -13,40 +13,49 @@ use std::path::Path;
 use minijinja::context;
 use rustc_hash::FxHashSet;
 
-pub use self::python::is_same_but_for_order;
 pub use self::template::{render, render_html};
-use crate::formats::list_merge::Wanted;
-use crate::formats::mark::{Address, FileMark, Owner};
-use crate::formats::{self, yaml};
-use crate::plan::{Plan, Project, Test};
+use crate::formats;
+use crate::lists::merge::Wanted;
+use crate::plan::{ConfigFolder, Plan, Project, Test};
 use crate::rules::Checked;
-use crate::source::{FileId, Sources};
+use crate::stamp::{Address, FileStamp, Owner};
+use crate::text::{FileId, Sources};
+use crate::yaml;
 
 /// What a build should leave on disk. Texts are made on demand, so that they can be made in parallel.
 pub struct Outputs<'a> {
     pub plan: &'a Plan,
     project: &'a Project,
-    pub owner: Owner<'a>,
+    pub owner: Owner,
     /// The project's header, as comment lines.
-    pub header: String,
-    /// Each spec file as marks name it.
+    header: String,
+    /// Each spec file as stamps name it.
     specs: BTreeMap<FileId, String>,
     addresses: Addresses,
 }
 
-/// Where the whole files go, as their marks say it.
+/// Where the whole files go, as their stamps say it.
 pub struct Addresses {
-    /// That of the folder.
-    pub configs: Address,
+    /// That of each folder.
+    pub configs: [Address; ConfigFolder::ALL.len()],
     pub params: Address,
     pub stubs: Address,
+    /// The way from the module's folder to that of the configs, and from there to each format's.
+    pub from_module: String,
+    pub from_configs: [String; ConfigFolder::ALL.len()],
+}
+
+impl Addresses {
+    pub fn of_config(&self, test: &Test) -> Address {
+        self.configs[test.format.folder as usize].join(&test.file)
+    }
 }
 
 /// The lines that the project wants, by list file.
 pub type WantedLists<'a> = BTreeMap<&'a str, Vec<Wanted<'a>>>;
 
 impl<'a> Outputs<'a> {
-    /// `specs` is the folder that the marks name spec files from.
+    /// `specs` is the folder that the stamps name spec files from.
     pub fn new(
         checked: Checked<'a>,
         sources: &Sources,
@@ -54,14 +63,11 @@ impl<'a> Outputs<'a> {
         addresses: Addresses,
     ) -> Self {
         let (plan, project) = (checked.plan(), checked.project());
-        let owner = Owner(project.keys.name.get());
-        let lines = project.keys.header.get().into_iter().flat_map(str::lines);
-        let header: String =
-            lines.map(|line| format!("# {line}").trim_end().to_owned() + "\n").collect();
+        let (owner, header) = (project.owner(), project.header());
         let specs = sources.iter().filter_map(|(file, source)| {
             let parts =
                 source.path.strip_prefix(specs).ok()?.iter().map(|part| part.to_string_lossy());
-            Some((file, FileMark::spelling_of(&crate::words::joined(parts, "/"))))
+            Some((file, FileStamp::spelling_of(&crate::words::joined(parts, "/"))))
         });
         Self { plan, project, owner, header, specs: specs.collect(), addresses }
     }
@@ -76,25 +82,25 @@ impl<'a> Outputs<'a> {
     /// Appends the config file of `test`.
     pub fn write_config(&self, test: &Test, writer: &mut yaml::Writer, out: &mut String) {
         let spec = self.specs.get(&test.span.file).map_or("", String::as_str);
-        self.write_top(out, spec, self.addresses.configs.join(&test.file));
+        self.write_top(out, spec, self.addresses.of_config(test));
         writer.write(out, &formats::document(test), 0);
     }
 
     fn write_top(&self, out: &mut String, spec: &str, address: Address) {
-        let mark = FileMark { owner: self.owner, spec, address: Some(address) };
-        write!(out, "{}{mark}", self.header).expect("a String takes any text");
+        let stamp = FileStamp::new(self.owner, spec, address);
+        write!(out, "{}{stamp}", self.header).expect("a String takes any text");
     }
 
     /// The top of a file that all specs have a part in.
     fn top(&self, address: &Address) -> String {
         let mut top = String::new();
-        self.write_top(&mut top, FileMark::ALL_SPECS, address.clone());
+        self.write_top(&mut top, FileStamp::ALL_SPECS, address.clone());
         top
     }
 
-    /// The pytest module. `configs` is the path from its folder to that of the configs.
-    pub fn params_module(&self, configs: &str) -> String {
-        self.top(&self.addresses.params) + &python::module(self.project, &self.plan.tests, configs)
+    pub fn params_module(&self) -> String {
+        self.top(&self.addresses.params)
+            + &python::module(self.project, &self.plan.tests, &self.addresses)
     }
 
     pub fn waiver_stubs(&self) -> String {

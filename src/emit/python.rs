@@ -1,18 +1,22 @@
 //! The pytest module. Its frame is a template; what comes from specs is written here, as literals.
+//!
+//! Fields, variables and marks go by name, so the order of a spec's statements never shows.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Write};
 
 use minijinja::context;
 use rayon::prelude::*;
 
+use super::Addresses;
 use crate::plan::{Mark, Param, ParamKind, Project, Suite, Test};
 use crate::value::{Key, Value, float_text};
-use crate::words::{is_identifier, joined};
+use crate::words::joined;
 
 const TESTS_PER_TASK: usize = 512;
 
-pub fn module(project: &Project, tests: &[Test], configs: &str) -> String {
+pub fn module(project: &Project, tests: &[Test], addresses: &Addresses) -> String {
     let harness = project.keys.marks_from.get();
     let mut members: Vec<Vec<&Test>> = vec![Vec::new(); project.suites.len()];
     tests
@@ -24,7 +28,7 @@ pub fn module(project: &Project, tests: &[Test], configs: &str) -> String {
         context! {
             name => suite.name.as_str(),
             class => class_name(suite),
-            fields => suite.params.iter().map(field).collect::<Vec<_>>(),
+            fields => by_name(suite).into_iter().map(field).collect::<Vec<_>>(),
             arguments => format!("[{}]", joined(arguments, ", ")),
             entries => in_parallel(tests, |out, test| entry(out, harness.is_some(), test)),
             functions => suite.has_function_per_test.then(|| in_parallel(tests, |out, test| function(out, test))),
@@ -36,43 +40,11 @@ pub fn module(project: &Project, tests: &[Test], configs: &str) -> String {
         is_standalone => harness.is_none(),
         harness => harness.filter(|_| members.iter().flatten().any(has_named_mark)),
         has_function_per_test => project.suites.iter().any(|suite| suite.has_function_per_test),
-        configs => Text(configs).to_string(),
-        cases => in_parallel(tests, case),
+        configs => Text(&addresses.from_module).to_string(),
+        cases => in_parallel(tests, |out, test| case(out, test, addresses)),
         suites => suites.collect::<Vec<_>>(),
     };
     super::template::render(include_str!("templates/params.py.jinja"), context)
-}
-
-/// Whether two modules differ at most where the order of a spec's statements shows and means
-/// nothing: among a case's fields, variables and marks, and among a class's fields.
-pub fn is_same_but_for_order(a: &str, b: &str) -> bool {
-    fn parts(text: &str) -> Vec<Vec<&str>> {
-        // Lines of one indent that each stand alone; 0 for any other.
-        fn group(line: &str) -> usize {
-            let code = line.trim_start();
-            let indent = line.len() - code.len();
-            let is_argument = indent >= 8 && code.ends_with(',') && code != "),";
-            let is_field =
-                indent == 4 && code.split_once(": ").is_some_and(|(name, _)| is_identifier(name));
-            if is_argument || is_field { indent } else { 0 }
-        }
-        let lines: Vec<&str> = text.lines().collect();
-        let runs = lines.chunk_by(|a, b| group(a) > 0 && group(a) == group(b));
-        let sorted = runs.map(|run| {
-            let mut parts = Vec::new();
-            for line in run {
-                match line.trim_start().strip_prefix("marks=[").and_then(|it| it.strip_suffix("],"))
-                {
-                    Some(marks) => parts.extend(marks.split(", ")),
-                    None => parts.push(*line),
-                }
-            }
-            parts.sort_unstable();
-            parts
-        });
-        sorted.collect()
-    }
-    a == b || a.len() == b.len() && parts(a) == parts(b)
 }
 
 /// The text for all items, in pieces.
@@ -86,6 +58,12 @@ fn in_parallel<T: Sync>(
         out
     };
     items.par_chunks(TESTS_PER_TASK).map(piece).collect()
+}
+
+fn by_name(suite: &Suite) -> Vec<&Param> {
+    let mut params: Vec<_> = suite.params.iter().collect();
+    params.sort_unstable_by_key(|param| &param.name);
+    params
 }
 
 fn class_name(suite: &Suite) -> String {
@@ -115,13 +93,17 @@ fn annotation(param: &Param, tests: &[&Test]) -> String {
     joined(types.into_iter().rev(), " | ")
 }
 
-fn case(out: &mut String, test: &Test) -> fmt::Result {
+fn case(out: &mut String, test: &Test, addresses: &Addresses) -> fmt::Result {
     let suite = test.suite();
     writeln!(out, "    {}(", suite.map_or("Case".into(), class_name))?;
     let mut field = |name: &str, value: &dyn Display| writeln!(out, "        {name}={value},");
     field("test_desc", &Text(&test.name))?;
     field("model_path", &Text(test.model.as_ref().map_or("", |model| &model.path)))?;
-    field("config_file", &format_args!("_config({})", Text(&test.file)))?;
+    let file = match addresses.from_configs[test.format.folder as usize].as_str() {
+        "." => Cow::from(test.file.as_str()),
+        folder => format!("{folder}/{}", test.file).into(),
+    };
+    field("config_file", &format_args!("_config({})", Text(&file)))?;
     if let Some(draft) = test.running().find_map(|worker| test.draft_model(worker)) {
         field("speculative_model_path", &Text(draft.value))?;
     }
@@ -139,7 +121,7 @@ fn case(out: &mut String, test: &Test) -> fmt::Result {
     }
     for (param, node) in suite
         .iter()
-        .flat_map(|suite| &suite.params)
+        .flat_map(|suite| by_name(suite))
         .filter_map(|param| Some((param, test.keys.params.map().get(&param.name)?)))
     {
         field(&param.name, &Literal(&node.value))?;
@@ -154,10 +136,13 @@ fn variables(out: &mut String, test: &Test) -> fmt::Result {
         .workers
         .iter()
         .flat_map(|worker| worker.env().iter().map(|entry| (Some(worker.role), entry)));
-    let mut variables = shared.iter().map(|entry| (None, entry)).chain(of_roles).peekable();
-    if variables.peek().is_none() {
+    let mut variables =
+        shared.iter().map(|entry| (None, entry)).chain(of_roles).collect::<Vec<_>>();
+    if variables.is_empty() {
         return Ok(());
     }
+    // Those of a role come last, and so win.
+    variables.sort_unstable_by_key(|(role, (name, _))| (*role, name.as_str()));
     out.write_str("        _variables=(\n")?;
     for (role, (name, node)) in variables {
         let scope = role.map_or("None".into(), |role| Text(role.name()).to_string());
@@ -180,7 +165,8 @@ fn function(out: &mut String, test: &Test) -> fmt::Result {
 fn entry(out: &mut String, has_harness: bool, test: &Test) -> fmt::Result {
     let id = id_parts(test).1.map(Text);
     let id: &dyn Display = id.as_ref().map_or(&"None", |id| id);
-    let marks = test.marks();
+    let mut marks = test.marks();
+    marks.sort_by(|a, b| a.name.cmp(&b.name));
     writeln!(
         out,
         "        pytest.param(\n            CASES[{}],\n            id={},",

@@ -6,6 +6,7 @@ use crate::value::Node;
 
 pub const SIZES: &str = "cuda_graph_config.batch_sizes";
 pub const TOP: &str = "cuda_graph_config.max_batch_size";
+const PADDING: &str = "cuda_graph_config.enable_padding";
 
 /// A worker's decode graphs, if it has any and they are well formed.
 #[derive(Clone, Debug)]
@@ -26,23 +27,23 @@ impl<'a> Graphs<'a> {
         {
             return None;
         }
-        let sizes = match settings.node(SIZES) {
+        let [sizes, top, padding] = [SIZES, TOP, PADDING].map(|path| settings.as_written(path));
+        let sizes = match settings.node(sizes) {
             Some(node) => Some((
                 node,
                 to_ints(&node.value).filter(|sizes| sizes.iter().all(|&size| size >= 1))?,
             )),
-            None if settings.lacks(SIZES) => None,
+            None if settings.lacks(sizes) => None,
             None => return None,
         };
-        let top = if settings.lacks(TOP) { None } else { Some(settings.int(TOP)?) };
+        let top = if settings.lacks(top) { None } else { Some(settings.int(top)?) };
         // A draft schedule makes the engine turn padding on.
         let is_scheduled = worker.speculation.is_some()
             && !settings.lacks("speculative_config.draft_len_schedule");
         Some(Self {
             sizes: sizes.filter(|(_, sizes)| !sizes.is_empty()),
             top: top.filter(|top| top.value > 0),
-            padding: settings.flag_or("cuda_graph_config.enable_padding", false)?.value
-                || is_scheduled,
+            padding: settings.flag_or(padding, false)?.value || is_scheduled,
             release: worker.releases.newest(),
         })
     }
@@ -94,7 +95,7 @@ pub fn series(padding: bool, release: Release) -> impl Iterator<Item = i64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::Span;
+    use crate::text::Span;
     use crate::value::{Origin, Value, Written};
 
     #[test]

@@ -3,10 +3,12 @@
 //! Every answer is an `Option`. `None` means that the value is unknown or malformed, which is
 //! reported elsewhere, so a rule that meets it stays quiet.
 
-use super::conversion::{to_bool, to_int};
 use std::sync::LazyLock;
 
-use crate::source::Span;
+use super::BUILT_IN;
+use super::conversion::{to_bool, to_int};
+use super::options::OptionInfo;
+use crate::text::Span;
 use crate::value::{Map, Node, Origin, Value, Written, first_key};
 
 /// The options for which `trtllm-serve` or Dynamo's worker has a flag.
@@ -109,6 +111,18 @@ impl<'a> Settings<'a> {
             _ => ON_THE_COMMAND_LINE.contains(&path),
         };
         has_flag.then(|| (&*UNKNOWN, &UNKNOWN.value))
+    }
+
+    /// `path`, or the option's former name if only that is written.
+    pub fn as_written(self, path: &'static str) -> &'static str {
+        static FORMER: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+            let renaming = |old: &'static OptionInfo| {
+                Some((old.facts.history.renamed.as_deref()?, &*old.path))
+            };
+            BUILT_IN.worker.all().into_iter().filter_map(renaming).collect()
+        });
+        let mut former = FORMER.iter().filter(|(new, _)| *new == path).map(|&(_, old)| old);
+        former.find(|old| !self.lacks(old) && self.lacks(path)).unwrap_or(path)
     }
 
     /// The node at `path`, unless it is absent, null or unknown.

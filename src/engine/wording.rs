@@ -141,7 +141,7 @@ impl Wording<'_> {
         self.fault.own_values().into_iter().fold(finding.kind(self.fault.into()), Finding::about)
     }
 
-    pub fn span(&self) -> crate::source::Span {
+    pub fn span(&self) -> crate::text::Span {
         if self.at_key { self.origin.key } else { self.origin.span }
     }
 }

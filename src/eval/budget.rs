@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::diagnostic::{Finding, Level, code};
 use crate::limits;
-use crate::source::Span;
+use crate::text::Span;
 
 /// What things cost, in rough proportion to the memory that they take.
 pub mod cost {

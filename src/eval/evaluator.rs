@@ -19,8 +19,8 @@ use super::scopes::{Bound, Scopes, Site};
 use super::values::plain;
 use super::vocabulary::RoleId;
 use crate::diagnostic::code;
-use crate::source::Span;
 use crate::syntax::ast::{Definition, Expression, Name, Step};
+use crate::text::Span;
 use crate::value::{Declared, Map, Node, Origin, Patch, Text, Value};
 
 /// Gives values to the names whose meaning is not the language's.

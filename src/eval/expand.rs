@@ -11,8 +11,8 @@ use super::run::BodyKind;
 use super::scopes::{Bound, Site};
 use crate::diagnostic::code;
 use crate::limits;
-use crate::source::Span;
 use crate::syntax::ast::{self, Declaration, Loop, Name};
+use crate::text::Span;
 use crate::value::{Node, Text, Value};
 use crate::words::{count, joined};
 

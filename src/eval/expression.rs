@@ -10,10 +10,10 @@ use super::values::{accept, select, too_large, weight, within_limits};
 use super::{functions, operators};
 use crate::diagnostic::code;
 use crate::limits;
-use crate::source::Span;
 use crate::syntax::ast::{
     Conditional, Expression, ExpressionKind as Kind, Name, Operator, Segment, SegmentKind, Step,
 };
+use crate::text::Span;
 use crate::value::{Declared, Entries, Key, Map, Node, Origin, Text, Value, Written, float_text};
 
 /// What an expression needs from outside itself.

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scopes::Binding;
-use crate::source::Span;
 use crate::syntax::ast::{self, Name};
+use crate::text::Span;
 use crate::value::Text;
 
 #[derive(Default)]

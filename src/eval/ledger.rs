@@ -4,7 +4,7 @@ use super::budget::{Budget, cost};
 use super::outcome::{Failed, Outcome};
 use crate::diagnostic::{Finding, Findings, code};
 use crate::limits;
-use crate::source::Span;
+use crate::text::Span;
 
 pub struct Ledger<'p> {
     budget: &'p Budget,

@@ -5,7 +5,7 @@ use super::ledger::Ledger;
 use super::outcome::Outcome;
 use super::vocabulary::Vocabulary;
 use crate::diagnostic::code;
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::Key;
 
 /// Outermost first.
@@ -35,6 +35,11 @@ impl<'p> Lineage<'p> {
             finding.related(link.named_at, "through this `use`");
         }
         Err(finding.help("remove one `use` of the cycle").into())
+    }
+
+    /// Whether the statements that run now are those of a test that another uses.
+    pub fn is_in_a_use(&self) -> bool {
+        self.0.len() > 1
     }
 
     pub fn leave(&mut self) {

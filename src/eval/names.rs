@@ -1,7 +1,7 @@
 //! What each name refers to.
 
-use crate::source::Span;
 use crate::syntax::ast::Name;
+use crate::text::Span;
 use crate::value::Text;
 
 /// Every declared name, with the places that use it.

@@ -4,7 +4,7 @@ use super::ledger::Ledger;
 use super::outcome::{Failed, Outcome};
 use crate::diagnostic::code;
 use crate::limits;
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::Key;
 use crate::words::joined;
 

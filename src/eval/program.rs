@@ -8,8 +8,8 @@ use super::budget::Budget;
 use super::outcome::Outcome;
 use super::vocabulary::Vocabulary;
 use crate::diagnostic::{Finding, Findings, Level, code};
-use crate::source::Span;
 use crate::syntax::ast::{Declaration, Definition, Expression, File, Name, Test};
+use crate::text::Span;
 use crate::value::{Text, Value};
 use crate::words::Hint;
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::vocabulary::RoleId;
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Node, Text, Value};
 
 #[derive(Default)]

@@ -12,10 +12,10 @@ use super::names::{Index, Symbol, SymbolKind};
 use super::program::{Coverage, GlobalKind, MOST_HINTS, Program, TestUse, UsePlace};
 use super::vocabulary::{Lookup, Vocabulary};
 use crate::diagnostic::{Findings, code};
-use crate::source::Span;
 use crate::syntax::ast::{
     Block, Declaration, Expression, ExpressionKind, File, Name, Path, SegmentKind, Statement, Step,
 };
+use crate::text::Span;
 use crate::words::{Hint, count, joined};
 
 /// Gathers the declarations and resolves every name in them.
@@ -223,7 +223,10 @@ impl<'p> Resolver<'_, 'p> {
                 self.expression(condition);
                 self.expression(message);
             }
-            Statement::Allow { reason, .. } => self.expression(reason),
+            Statement::Allow { at, reason, .. } => {
+                at.iter().for_each(|path| self.path(path));
+                self.expression(reason);
+            }
         }
     }
 

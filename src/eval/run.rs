@@ -2,8 +2,8 @@
 
 use super::scopes::Site;
 use super::vocabulary::RoleId;
-use crate::source::Span;
 use crate::syntax::ast::{Expression, Name};
+use crate::text::Span;
 use crate::value::{Key, Text};
 
 #[derive(Clone, Default)]
@@ -57,6 +57,8 @@ pub struct Assertion<'p> {
 pub struct Allowance {
     pub rule: Name,
     pub role: Option<RoleId>,
+    /// The path of the one setting that it is for.
+    pub at: Option<Vec<Key>>,
 }
 
 /// A suite's `name: type` statement.

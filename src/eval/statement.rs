@@ -15,8 +15,8 @@ use super::scopes::{Bound, Site};
 use super::vocabulary::{Objection, RoleId};
 use crate::diagnostic::code;
 use crate::limits;
-use crate::source::Span;
 use crate::syntax::ast::{Block, Definition, Expression, Name, Segment, SegmentKind, Statement};
+use crate::text::Span;
 use crate::value::{Key, Via, ViaKind};
 use crate::words::excerpt;
 
@@ -71,6 +71,8 @@ enum Action<'p> {
     Enter(&'p Block),
     Declare(&'p Name),
     Unset,
+    /// Allows this rule there.
+    Allow(&'p Name),
 }
 
 struct Runner<'e, 'p> {
@@ -191,7 +193,7 @@ impl<'e, 'p> Runner<'e, 'p> {
                 self.evaluator.run.assertions.push(Assertion { condition, message, site: *site });
                 Ok(())
             }
-            Statement::Allow { rule, reason } => self.allow(rule, reason, *site),
+            Statement::Allow { rule, at, reason } => self.allow(rule, at.as_deref(), reason, *site),
         }
     }
 
@@ -316,6 +318,14 @@ impl<'e, 'p> Runner<'e, 'p> {
             Action::Add(items) => self.evaluator.draft.add(&self.cursor, items, site),
             Action::Enter(body) => self.block(body, site),
             Action::Unset => self.evaluator.draft.unset(&self.cursor),
+            Action::Allow(rule) => {
+                let at = Some(self.cursor.path.iter().map(|&(key, _)| key).collect());
+                self.evaluator.run.allows.push(Allowance {
+                    rule: rule.clone(),
+                    role: site.role,
+                    at,
+                });
+            }
             Action::Declare(kind)
                 if is_in_suite
                     && self.cursor.path.len() == 2
@@ -408,7 +418,13 @@ impl<'e, 'p> Runner<'e, 'p> {
         self.ledger().spend(cost::USE + cost::STATEMENT * arguments as u64, span)
     }
 
-    fn allow(&mut self, rule: &Name, reason: &Expression, site: Site) -> Outcome<()> {
+    fn allow(
+        &mut self,
+        rule: &'p Name,
+        at: Option<&'p [Segment]>,
+        reason: &Expression,
+        site: Site,
+    ) -> Outcome<()> {
         if self.evaluator.run.kind == BodyKind::Other {
             let help = "put it in a test, a suite or a profile; `project { rules { ... } }` sets \
                         levels for all tests";
@@ -423,7 +439,16 @@ impl<'e, 'p> Runner<'e, 'p> {
                 .error(code::INVALID_SPEC, reason.span, "the reason is empty")
                 .help("tell the next reader why this is fine");
         }
-        self.evaluator.run.allows.push(Allowance { rule: rule.clone(), role: site.role });
+        match at {
+            // It excuses one slip of one test, and not that of each test that starts from it.
+            Some(_) if self.lineage.is_in_a_use() => {}
+            Some(path) => self.follow(path, site, Action::Allow(rule))?,
+            None => self.evaluator.run.allows.push(Allowance {
+                rule: rule.clone(),
+                role: site.role,
+                at: None,
+            }),
+        }
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use super::operators;
 use super::outcome::{Failed, Outcome, Refusal};
 use crate::diagnostic::code;
 use crate::limits;
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Map, Node, Value};
 use crate::words::Hint;
 

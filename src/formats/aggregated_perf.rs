@@ -12,7 +12,7 @@ use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::engine::options::Table;
 use crate::engine::{BUILT_IN, Settings};
 use crate::plan::keys::Workload;
-use crate::plan::{Cluster, Format, Role, Test};
+use crate::plan::{Cluster, ConfigFolder, Format, Role, Test};
 use crate::value::{Key, Map, Node, Origin, Text, Value, Written};
 use crate::words::{Hint, nearest};
 
@@ -28,6 +28,7 @@ pub static FORMAT: Format = Format {
     has_server: false,
     has_launcher: true,
     shows_order_of_env: true,
+    folder: ConfigFolder::Configs,
 };
 
 static SECTIONS: LazyLock<Table> =

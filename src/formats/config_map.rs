@@ -8,13 +8,15 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::options_file::{self, FORMAT};
+use super::pairs;
 use super::reader::{ConfigFile, Part};
-use super::recognition::{Resemblance, Sketch};
-use super::{pairs, yaml};
+use super::recognition::Resemblance;
 use crate::diagnostic::Findings;
 use crate::plan::{Format, Test};
-use crate::source::{FileId, Source, Span};
+use crate::text::{FileId, Source, Span};
 use crate::value::{Map, Node, Value};
+use crate::yaml;
+use crate::yaml::Sketch;
 
 static CONFIG_MAP: Format = Format { name: "config-map", ..FORMAT };
 

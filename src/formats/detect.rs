@@ -3,10 +3,10 @@
 use super::config_map;
 use super::hand_written::{self, Content};
 use super::reader::Reader;
-use super::recognition::Sketch;
 use super::registry;
 use crate::plan::Format;
-use crate::source::{FileId, Source};
+use crate::text::{FileId, Source};
+use crate::yaml::Sketch;
 
 /// The format that a check takes the file for, whether or not it parses.
 pub fn format_of(source: &Source) -> Option<&'static Format> {

@@ -8,7 +8,7 @@ use super::recognition::Signature;
 use crate::diagnostic::Findings;
 use crate::engine::BUILT_IN;
 use crate::engine::options::Table;
-use crate::plan::{Format, Role, Test, Worker};
+use crate::plan::{ConfigFolder, Format, Role, Test, Worker};
 use crate::value::{Entries, Map, Node, Value};
 
 pub struct Disagg;
@@ -22,6 +22,7 @@ pub static FORMAT: Format = Format {
     has_server: true,
     has_launcher: false,
     shows_order_of_env: false,
+    folder: ConfigFolder::Configs,
 };
 
 const SECTIONS: [(Role, &str); 2] =

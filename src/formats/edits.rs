@@ -1,8 +1,10 @@
 //! From fixes to edits of text, by the back end for each file's language.
 
-use super::{config_map, spec_edit, waives, yaml};
+use super::{config_map, spec_edit};
 use crate::diagnostic::{Change, Edit, Fix};
-use crate::source::{FileId, Sources, Span};
+use crate::lists::waives;
+use crate::text::{FileId, Sources, Span};
+use crate::yaml;
 
 /// The edits that carry out the fixes, in order of place and each once. They are final: comments
 /// are already kept. A fix gives none if a back end cannot make one of its changes.

@@ -6,12 +6,13 @@ use rustc_hash::FxHashSet;
 
 use super::layout::Layout;
 use super::reader::{ConfigFile, Part, Reader, filled, past_the_limits};
-use super::recognition::{Signature, Sketch};
+use super::recognition::Signature;
 use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::plan::{Format, Test};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Entries, Key, Map, Node, Origin, Provenance, Value, Written};
 use crate::words::{count, nearest};
+use crate::yaml::Sketch;
 
 /// The layouts that a variant may have, the usual one first.
 pub struct Family(pub &'static [&'static dyn Layout]);

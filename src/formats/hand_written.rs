@@ -4,12 +4,15 @@ use std::borrow::Cow;
 
 use super::reader::ConfigFile;
 pub use super::recognition::Resemblance;
-use super::recognition::{Signature, Sketch};
-use super::test_list::{self, Dialect};
-use super::{allow, config_map, registry, test_db, waives, yaml};
+use super::recognition::Signature;
+use super::{config_map, registry};
 use crate::diagnostic::Findings;
+use crate::lists::test_list::{self, Dialect};
+use crate::lists::{kind, qa_list, test_db, waives};
 use crate::plan::{FileAllow, ListFile, Test, Waivers};
-use crate::source::{FileId, Source, Span};
+use crate::text::{FileId, Source, Span};
+use crate::yaml::Sketch;
+use crate::{allow, yaml};
 
 pub struct Reading {
     pub content: Content,
@@ -45,7 +48,7 @@ enum Kind {
 
 impl Kind {
     fn of(file_name: &str, text: &str) -> Self {
-        let dialect = (!is_yaml(file_name)).then(|| test_list::dialect_of(file_name, text));
+        let dialect = (!is_yaml(file_name)).then(|| kind::of_text(file_name, text, false).ok());
         match dialect.flatten() {
             Some(dialect) => Self::Lines(dialect),
             None if file_name.ends_with(".txt") => Self::Other,
@@ -63,8 +66,16 @@ fn file_name(source: &Source) -> Cow<'_, str> {
     source.path.file_name().unwrap_or_default().to_string_lossy()
 }
 
+const TEST_DB: Signature = Signature {
+    noun: "a test-db file",
+    keys: &["condition"],
+    words: &["tests", "ranges", "wildcards", "terms"],
+    in_broken_text: kind::resembles_a_test_db,
+    needs: "give each block a `condition` map, and `tests` such as `dir/test_file.py::test_name`",
+};
+
 fn signatures() -> impl Iterator<Item = Signature> {
-    registry::signatures().chain([test_db::SIGNATURE])
+    registry::signatures().chain([TEST_DB])
 }
 
 /// Whether YAML that cannot be parsed was meant for one of the formats, and is no template.
@@ -82,8 +93,8 @@ pub fn read(file: FileId, source: &Source) -> Reading {
             reading.read_allows(allow::comments_in_lines(file, text), source);
         }
         Kind::Lines(_) => {
-            reading.content = Content::List(test_list::read(file, text));
-            reading.has_gaps = test_list::computes_names(text);
+            reading.content = Content::List(qa_list::read(file, text));
+            reading.has_gaps = qa_list::computes_names(text);
             reading.read_allows(allow::comments_in_lines(file, text), source);
         }
         Kind::Yaml if config_map::is_manifest(text) => reading.manifest(file, source),
@@ -168,7 +179,7 @@ fn like_a_format(sketch: Sketch) -> Option<Resemblance> {
 
 fn like_a_list(sketch: Sketch) -> Option<Resemblance> {
     let lines = || sketch.0.lines().map(test_list::body).filter(|line| !line.is_empty());
-    lines().find(|line| test_list::names_a_test(line))?;
+    lines().find(|line| kind::names_a_test(line))?;
     let stranger = lines().find(|line| test_list::parse(line, Dialect::Qa).is_err())?;
     Some(Resemblance {
         range: sketch.range_of(stranger),
@@ -203,7 +214,7 @@ impl Reading {
         self.content = match registry::readers().find_map(|it| it.tests(&config, &mut findings)) {
             Some(tests) if tests.is_empty() => Content::Broken,
             Some(tests) => Content::Config(tests),
-            None => match test_db::read(file, &source.path.to_string_lossy(), root) {
+            None => match test_db::read(file, source, root, false) {
                 Some(list) => Content::List(list),
                 None => return,
             },

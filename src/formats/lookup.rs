@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use super::cluster::Stated;
-use super::yaml;
 use crate::plan::Test;
-use crate::source::FileId;
+use crate::text::FileId;
 use crate::value::{Map, Node, Value};
+use crate::yaml;
 
 pub const FILE_NAME: &str = "lookup.yaml";
 

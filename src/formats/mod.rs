@@ -1,7 +1,6 @@
-//! File formats: each one's reader beside its writer. All of it is pure, from text to text.
+//! The formats of configs: each one's reader beside its writer. All of it is pure, from text to text.
 
 mod aggregated_perf;
-pub mod allow;
 mod cluster;
 mod config_map;
 mod detect;
@@ -12,11 +11,7 @@ pub mod hand_written;
 pub mod hf_config;
 mod launch;
 mod layout;
-pub mod lines;
-pub mod list_merge;
 pub mod lookup;
-mod mako;
-pub mod mark;
 mod options_file;
 pub mod pairs;
 mod perf_ids;
@@ -28,11 +23,6 @@ mod recognition;
 mod registry;
 mod spec_edit;
 mod srt_slurm;
-pub mod test_db;
-pub mod test_list;
-pub mod waives;
-pub mod waives_merge;
-pub mod yaml;
 
 pub use cluster::steering_keys;
 pub use config_map::isolated as embedded_at;

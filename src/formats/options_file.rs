@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use super::pairs;
 use super::reader::{ConfigFile, Reader};
-use super::recognition::{Signature, Sketch};
+use super::recognition::Signature;
 use crate::diagnostic::Findings;
 use crate::engine::BUILT_IN;
 use crate::engine::options::OptionInfo;
-use crate::plan::{Format, Role, Test, Worker};
+use crate::plan::{ConfigFolder, Format, Role, Test, Worker};
 use crate::value::{Key, Map, Node};
 use crate::words::{nearest, nearest_within};
+use crate::yaml::Sketch;
 
 pub struct OptionsFile;
 
@@ -25,6 +26,7 @@ pub static FORMAT: Format = Format {
     has_server: false,
     has_launcher: false,
     shows_order_of_env: false,
+    folder: ConfigFolder::Configs,
 };
 
 /// Each file that is taken has one of these. The first few are common or nested, and prove little alone.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{aggregated_perf, perf_ids, perf_sanity};
 use crate::plan::{NodeId, Plan, Test};
-use crate::source::Sources;
+use crate::text::Sources;
 
 /// Such an ID runs every server of an aggregated file, or the one that it names after the stem.
 const AGGREGATED_PREFIXES: [&str; 2] = ["aggr_upload", "aggr"];

@@ -9,7 +9,9 @@ use super::{perf_ids, perf_runner};
 use crate::diagnostic::{Findings, Level, code};
 use crate::engine::Settings;
 use crate::engine::options::Table;
-use crate::plan::{Cluster, Contradiction, Format, Ground, NodeId, Refusal, Role, Stage, Test};
+use crate::plan::{
+    Cluster, ConfigFolder, Contradiction, Format, Ground, NodeId, Refusal, Role, Stage, Test,
+};
 use crate::value::{Map, Node, Value};
 use crate::words::{is_identifier, joined};
 
@@ -24,6 +26,7 @@ pub static FORMAT: Format = Format {
     has_server: false,
     has_launcher: true,
     shows_order_of_env: true,
+    folder: ConfigFolder::PerfSanity,
 };
 
 static SECTIONS: LazyLock<Table> =

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::layout::{Layout, attach};
-use super::mark::FileMark;
-use super::recognition::{Signature, Sketch};
+use super::recognition::Signature;
 use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::limits;
 use crate::plan::{Document, Format, Test, TestOrigin, WholeFile};
-use crate::source::{FileId, Source, Span};
+use crate::stamp::{FileStamp, Provenance};
+use crate::text::{FileId, Source, Span};
 use crate::value::{Map, Text};
+use crate::yaml::Sketch;
 
 /// Reads a file into any number of tests. Specs can write it only if its format has a [`Layout`].
 pub trait Reader: Sync {
@@ -46,8 +47,8 @@ pub struct Part {
 
 impl<'a> ConfigFile<'a> {
     pub fn new(id: FileId, source: &'a Source, root: Map, comments: Vec<Span>) -> Self {
-        let is_generated = FileMark::find(&source.text)
-            .is_some_and(|(mark, _)| mark.address.is_none_or(|it| source.path.ends_with(it.file)));
+        let is_generated = FileStamp::find(&source.text)
+            .is_some_and(|(stamp, _)| stamp.provenance(&source.path) != Provenance::Copy);
         Self {
             id,
             source,

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::diagnostic::{Action, Change, Edit};
-use crate::source::Span;
 use crate::syntax::keeping_comments;
+use crate::text::Span;
 use crate::value::{Node, Value};
 
 const BLANKS: [char; 2] = [' ', '\t'];

@@ -6,8 +6,8 @@ use crate::engine::Effective;
 use crate::engine::options::longhand;
 use crate::eval::{Evaluator, Failed, Outcome, Reference};
 use crate::plan::{Raised, Role};
-use crate::source::Span;
 use crate::syntax::ast::Step;
+use crate::text::Span;
 use crate::value::{Node, Value};
 
 /// The only defaults that specs can read, so that a change to the tables never changes a config.

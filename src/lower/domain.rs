@@ -7,8 +7,8 @@ use super::model::{self, ReadFacts};
 use crate::diagnostic::code;
 use crate::eval::{Domain, Evaluator, Failed, Ledger, Outcome, Reference};
 use crate::plan::Model;
-use crate::source::Span;
 use crate::syntax::ast::{Definition, Step};
+use crate::text::Span;
 use crate::value::{Declared, Value};
 
 pub struct Serving<'a> {

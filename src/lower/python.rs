@@ -2,7 +2,7 @@
 
 use crate::diagnostic::code;
 use crate::eval::Ledger;
-use crate::source::Span;
+use crate::text::Span;
 use crate::words::is_identifier;
 
 pub const KEYWORDS: [&str; 35] = [

@@ -14,7 +14,7 @@ use crate::eval::{self, Evaluator, Instance, Ledger};
 use crate::formats;
 use crate::plan::field::{Kind, ModelName};
 use crate::plan::{Allow, Project, Raised, Role, Test, TestOrigin, Worker};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Map, Node, Value};
 
 /// The test whose statements have just run, and what was found in it.
@@ -68,6 +68,7 @@ fn assemble(
     let allows = evaluator.current().allows.iter().map(|allow| Allow {
         rule: allow.rule.text.clone(),
         role: allow.role.map(role_of),
+        at: allow.at.clone(),
         span: allow.rule.span,
     });
     let mut test = Test {

@@ -13,7 +13,7 @@ use crate::engine::Engine;
 use crate::engine::options::OptionInfo;
 use crate::formats;
 use crate::plan::Format;
-use crate::source::Source;
+use crate::text::Source;
 
 const QUOTES: [char; 2] = ['"', '\''];
 

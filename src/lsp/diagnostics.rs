@@ -13,7 +13,7 @@ use super::documents::Documents;
 use super::open::Loaded;
 use super::protocol;
 use crate::diagnostic::{Edit, Finding, Fix};
-use crate::source::Sources;
+use crate::text::Sources;
 use crate::{formats, words};
 
 /// More than an editor can usefully show for one file.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::protocol;
 use crate::formats::hand_written;
-use crate::source::{Source, Sources, Span};
+use crate::text::{Source, Sources, Span};
 use crate::workspace::{self, Overlay, paths};
 
 /// The params of a notification that opens, changes or closes a buffer. The protocol's own type for

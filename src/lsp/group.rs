@@ -10,7 +10,7 @@ use lsp_server::{Message, Notification};
 use super::capabilities::Client;
 use super::diagnostics::Reporter;
 use super::documents::{Documents, Home};
-use crate::source::Sources;
+use crate::text::Sources;
 use crate::workspace::{self, Checkout, Inputs, Loader, Overrides};
 
 /// A project of this many tests loads faster than anyone notices, so it is never left stale.

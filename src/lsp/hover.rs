@@ -12,13 +12,14 @@ use super::{options, protocol};
 use crate::engine::options::longhand;
 use crate::eval::functions;
 use crate::eval::names::SymbolKind;
-use crate::formats::{self, yaml};
+use crate::formats;
 use crate::lower::OWN_NAMES;
 use crate::plan::{Role, Test};
 use crate::rules;
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::Node;
 use crate::words::{all_of, count, joined};
+use crate::yaml;
 
 const MOST_SHOWN: usize = 6;
 

@@ -6,9 +6,9 @@ use super::open::Open;
 use super::protocol;
 use crate::eval::names::{Symbol, SymbolKind};
 use crate::lower::is_built_in;
-use crate::source::Span;
 use crate::syntax;
 use crate::syntax::ast::RESERVED;
+use crate::text::Span;
 use crate::words::is_identifier;
 
 fn places(symbol: &Symbol) -> impl Iterator<Item = Span> {

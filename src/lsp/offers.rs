@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use gen_lsp_types::{CompletionItem, CompletionItemKind as Kind, Range, TextEdit};
 
-use crate::formats::yaml;
+use crate::yaml;
 
 /// When a [`Kind::Value`], which is a string, brings its own quotes.
 #[derive(Clone, Copy)]

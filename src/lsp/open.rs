@@ -10,8 +10,8 @@ use super::protocol;
 use crate::engine::Engine;
 use crate::eval::names::Index;
 use crate::plan::{Plan, Project};
-use crate::source::{FileId, Source, Sources, Span};
 use crate::syntax::ast;
+use crate::text::{FileId, Source, Sources, Span};
 use crate::workspace::{Checkout, SpecsFolder};
 
 /// One open buffer, and what was loaded with it.

@@ -7,8 +7,8 @@ use gen_lsp_types::{
 
 use super::open::Open;
 use super::protocol;
-use crate::source::Source;
 use crate::syntax::ast::Declaration;
+use crate::text::Source;
 
 pub fn of(open: &Open) -> Option<DocumentSymbolResponse> {
     let (_, tree) = open.trees.iter().find(|(file, _)| Some(*file) == open.file)?;

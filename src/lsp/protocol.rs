@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use gen_lsp_types::{Position, Range, Uri};
 use url::{Url, form_urlencoded};
 
-use crate::source::Source;
+use crate::text::Source;
 use crate::workspace::paths;
 
 pub fn file_of(uri: &Uri) -> Option<PathBuf> {

@@ -14,7 +14,7 @@ use super::group::{Freshness, Group};
 use super::open::{Loaded, Open};
 use super::protocol;
 use crate::engine::Engine;
-use crate::source::Source;
+use crate::text::Source;
 use crate::workspace;
 use crate::workspace::{Loader, Overrides};
 

@@ -8,10 +8,10 @@ use gen_lsp_types::{
 use super::navigation::symbol_at;
 use super::open::Open;
 use super::protocol;
+use crate::change::rename::{self, Move, Renaming};
 use crate::diagnostic::Edit;
 use crate::eval::names::SymbolKind;
-use crate::rename::{self, Move, Renaming};
-use crate::source::Span;
+use crate::text::Span;
 use crate::workspace;
 
 /// A test's name where the cursor is on it: in its declaration, or in a `use`.

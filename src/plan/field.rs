@@ -8,7 +8,7 @@ use std::num::NonZeroU32;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use crate::engine::Setting;
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Declared, Map, Node, Origin, Value};
 
 /// Declares a struct of keys, and its `read` from a map. The schema that schemars derives from its

@@ -6,7 +6,7 @@ use super::role::Role;
 use crate::diagnostic::Level;
 use crate::engine::options::Table;
 use crate::engine::{Release, Tables};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Map, Node, Origin};
 use crate::words::Hint;
 
@@ -30,6 +30,28 @@ pub struct Format {
     pub has_launcher: bool,
     /// Whether its variables are one string, so that their order is part of the data.
     pub shows_order_of_env: bool,
+    pub folder: ConfigFolder,
+}
+
+/// The folders of a project that configs go to. Each launcher looks for its own kind in its own place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ConfigFolder {
+    Configs,
+    PerfSanity,
+    SrtSlurm,
+}
+
+impl ConfigFolder {
+    pub const ALL: [Self; 3] = [Self::Configs, Self::PerfSanity, Self::SrtSlurm];
+
+    /// The key of `project` that says where it is.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Configs => "configs_dir",
+            Self::PerfSanity => "perf_sanity_dir",
+            Self::SrtSlurm => "srt_slurm_dir",
+        }
+    }
 }
 
 impl Format {

@@ -8,12 +8,18 @@ keys! {
         /// The TensorRT-LLM version to check against: a series, or an exact one such as 1.3.0rc14.
         #[schemars(extend("examples" = ["1.2", "1.3", "1.4"], "default" = "that of the checkout"))]
         release: String,
-        /// Tells this project's marks from another's where they share output folders.
+        /// Tells this project's stamps from another's where they share output folders.
         #[schemars(length(min = 1))]
         name: String,
-        /// Where configs go.
+        /// Where configs go, unless their format has a folder of its own.
         #[schemars(length(min = 1), extend("default" = "../generated/test_configs"))]
         configs_dir: String,
+        /// Where perf-sanity files go.
+        #[schemars(length(min = 1), extend("default" = "that of the configs"))]
+        perf_sanity_dir: String,
+        /// Where srt-slurm recipes go.
+        #[schemars(length(min = 1), extend("default" = "that of the configs"))]
+        srt_slurm_dir: String,
         /// Where lists go. Their other lines are left alone.
         #[schemars(length(min = 1), extend("default" = "../generated/test_lists"))]
         lists_dir: String,
@@ -182,7 +188,7 @@ keys! {
         /// disagg_upload-gen_only.
         #[schemars(length(min = 1), extend("default" = "with lists, the one for its benchmark's mode"))]
         id_prefixes: Vec<String>,
-        /// The config's path under the configs folder.
+        /// The config's path under its format's folder.
         #[schemars(length(min = 1), extend("default" = "\"disagg_config_{name}.yaml\""))]
         file: String,
         /// The layout of the config file.

@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::bugs;
 use super::keys::ListKeys;
 use crate::engine::hardware::{Gpu, GpuTypes};
-use crate::source::{FileId, Span};
-use crate::value::{Map, Text};
+use crate::stamp::Owner;
+use crate::text::{FileId, Span};
+use crate::value::{Map, Node, Text};
 
 /// A QA list, or one block of a test-db file, that specs put tests in.
 #[derive(Clone, Debug)]
@@ -79,8 +80,7 @@ impl List {
 #[derive(Clone, Debug)]
 pub struct ListFile {
     pub file: FileId,
-    /// The condition of each block and its stage. A QA list is one block without a condition.
-    pub blocks: Vec<(Map, Stage)>,
+    pub blocks: Vec<ListBlock>,
     /// The names under which a test-db file has its blocks.
     pub contexts: Vec<Context>,
     pub entries: Vec<Entry>,
@@ -89,6 +89,21 @@ pub struct ListFile {
     pub malformed: Vec<Malformed>,
     /// Whether its own faults are reported, or it is only read for the tests that it names.
     pub is_checked: bool,
+}
+
+/// A block of a test-db file. A QA list is one block without a condition.
+#[derive(Clone, Debug)]
+pub struct ListBlock {
+    pub condition: Map,
+    pub stage: Stage,
+    /// The block as a test-db file has it.
+    pub node: Option<Node>,
+}
+
+impl ListBlock {
+    pub fn of_qa() -> Self {
+        Self { condition: Map::default(), stage: Stage::Qa, node: None }
+    }
 }
 
 /// A top-level key of a test-db file. A stage asks for one, and runs those of its blocks that fit.
@@ -105,8 +120,55 @@ pub struct Context {
 pub struct Entry {
     pub name: Text,
     pub scope: Option<Text>,
+    pub marker: Option<Marker>,
+    pub is_isolated: bool,
+    /// Whether a build could have written it: alone on its line, with at most a timeout and isolation.
+    pub is_plain: bool,
+    /// Whether upstream's check finds its ID when it looks for a waiver's test.
+    pub admits_a_waiver: bool,
+    pub stamp: Option<EntryStamp>,
     pub span: Span,
+    /// From 0.
+    pub line: usize,
     pub block: usize,
+}
+
+impl Entry {
+    /// Whether it says nothing but the node ID.
+    pub fn is_bare(&self) -> bool {
+        self.is_plain && self.marker.is_none() && !self.is_isolated
+    }
+
+    pub fn owner(&self) -> Option<Owner> {
+        self.stamp.map(|stamp| stamp.owner)
+    }
+}
+
+/// What makes an entry a project's.
+#[derive(Clone, Copy, Debug)]
+pub struct EntryStamp {
+    pub owner: Owner,
+    /// The entry's own line, or in a `.txt` list a comment line anywhere.
+    pub line: usize,
+}
+
+/// What follows the name on a line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Marker {
+    pub kind: MarkerKind,
+    /// What stands in its brackets.
+    pub argument: Option<Text>,
+    /// Whether a template's helper, such as `skipIf`, decides if it is there.
+    pub is_conditional: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum MarkerKind {
+    Xfail,
+    Skip,
+    Unstable,
+    Timeout,
 }
 
 /// A line that aborts the run, or that can match nothing.
@@ -142,6 +204,7 @@ pub struct Disorder {
 pub struct Waiver {
     pub name: Text,
     pub scope: Option<Text>,
+    pub kind: MarkerKind,
     pub reason: Option<Text>,
     /// The line without its comment.
     pub span: Span,

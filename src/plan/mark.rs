@@ -1,7 +1,7 @@
 //! pytest marks, whether tcc derives them or a person wrote them.
 
 use crate::engine::hardware::NamedMark;
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Text, Value};
 
 #[derive(Clone, Debug)]

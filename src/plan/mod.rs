@@ -15,15 +15,17 @@ mod project;
 pub mod python;
 mod role;
 mod runs;
+mod setting_paths;
 mod test;
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::format::{Cluster, Contradiction, Format, Ground, Refusal};
+pub use self::format::{Cluster, ConfigFolder, Contradiction, Format, Ground, Refusal};
 pub use self::lists::{
-    Context, Disorder, Entry, List, ListFile, Malformed, Stage, Waiver, Waivers,
+    Context, Disorder, Entry, EntryStamp, List, ListBlock, ListFile, Malformed, Marker, MarkerKind,
+    Stage, Waiver, Waivers,
 };
 pub use self::machines::Machines;
 pub use self::mark::{Mark, Marks};
@@ -33,7 +35,7 @@ pub use self::runs::Runs;
 pub use self::test::{Allow, Document, NodeId, Test, TestOrigin, WholeFile, describe_loop};
 use crate::diagnostic::Finding;
 use crate::engine::hardware::GpuTypes;
-use crate::source::{FileId, Sources, Span};
+use crate::text::{FileId, Sources, Span};
 
 #[derive(Debug, Default)]
 pub struct Plan {

@@ -1,7 +1,14 @@
 //! pytest node IDs, and the text that a line of a test list can carry.
 
-/// The markers of the list parser, in its order of priority.
-pub const MARKERS: [&str; 4] = [" XFAIL", " SKIP", " UNSTABLE", " TIMEOUT"];
+use super::lists::MarkerKind;
+
+/// The markers as the list parser looks for them, in its order of priority.
+pub const MARKERS: [(&str, MarkerKind); 4] = [
+    (" XFAIL", MarkerKind::Xfail),
+    (" SKIP", MarkerKind::Skip),
+    (" UNSTABLE", MarkerKind::Unstable),
+    (" TIMEOUT", MarkerKind::Timeout),
+];
 
 /// Lists are Mako templates, comments included, and these start code.
 pub const TEMPLATE_CODE: [&str; 3] = ["${", "<%", "</%"];
@@ -48,9 +55,8 @@ pub fn unfit(node_id: &str) -> Option<String> {
         return Some(problem);
     }
     if node_id.contains(' ') {
-        if let Some(marker) =
-            MARKERS.iter().chain(&[" ISOLATION"]).find(|marker| node_id.contains(**marker))
-        {
+        let mut markers = MARKERS.into_iter().map(|(word, _)| word).chain([" ISOLATION"]);
+        if let Some(marker) = markers.find(|marker| node_id.contains(marker)) {
             return Some(format!("the list parser takes `{}` for a marker", marker.trim()));
         }
         if node_id.contains(": ") {

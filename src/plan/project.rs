@@ -10,7 +10,8 @@ use super::lists::List;
 use crate::engine::Releases;
 use crate::engine::hardware::GpuTypes;
 use crate::engine::support::Quant;
-use crate::source::Span;
+use crate::stamp::Owner;
+use crate::text::Span;
 use crate::value::{Node, Text, Value};
 
 #[derive(Debug, Default)]
@@ -26,6 +27,19 @@ pub struct Project {
     pub drafters: FxHashMap<Text, Vec<Node>>,
     /// Profiles and models that nothing names.
     pub unused: Vec<(&'static str, Text, Span)>,
+}
+
+impl Project {
+    /// Whose its outputs are, by their stamps.
+    pub fn owner(&self) -> Owner {
+        Owner::named(self.keys.name.get())
+    }
+
+    /// Its `header`, as comment lines.
+    pub fn header(&self) -> String {
+        let lines = self.keys.header.get().into_iter().flat_map(str::lines);
+        lines.map(|line| format!("# {line}").trim_end().to_owned() + "\n").collect()
+    }
 }
 
 #[derive(Debug)]

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use strum::{EnumString, IntoStaticStr};
 
 use crate::engine::{Setting, Settings};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Key, Map};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr)]

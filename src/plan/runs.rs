@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::lists::{ListFile, Stage};
 use super::test::Test;
-use crate::source::Sources;
+use crate::text::Sources;
 use crate::value::Text;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +37,7 @@ impl Runs {
                 all.0
                     .entry(entry.name.clone())
                     .or_default()
-                    .insert(Run { stage: file.blocks[entry.block].1, list: list.clone() });
+                    .insert(Run { stage: file.blocks[entry.block].stage, list: list.clone() });
             }
         }
         all

@@ -13,7 +13,7 @@ use super::python::Binding;
 use super::role::{Peer, Role, Worker};
 use crate::engine::hardware::GpuSet;
 use crate::engine::{Effective, Engine, Setting, Settings};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Key, Map, Node, Patch, Text, Value};
 use crate::words::joined;
 
@@ -96,6 +96,8 @@ pub struct NodeId {
 pub struct Allow {
     pub rule: Text,
     pub role: Option<Role>,
+    /// The one setting that it is for, by its path from the root of the test.
+    pub at: Option<Vec<Key>>,
     pub span: Span,
 }
 

@@ -8,7 +8,7 @@ use super::operators;
 use super::value::{Arguments, Class, Dict, Instance, Kind, Role, Root, Scope, Value};
 use crate::engine::hardware::NamedMark;
 use crate::plan::python::Unbound;
-use crate::source::Span;
+use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
     pub fn name(&mut self, name: &'a str, span: Span, scope: &'a Scope<'a>) -> Outcome<'a> {

@@ -4,7 +4,7 @@ use super::format;
 use super::interpreter::{Interpreter, Outcome, Stop};
 use super::operators::{self, truth};
 use super::value::{Arguments, Fields, Flavour, Kind, Role, Root, Value};
-use crate::source::Span;
+use crate::text::Span;
 
 type Items<'a> = Option<Vec<Value<'a>>>;
 

@@ -7,7 +7,7 @@ use super::imports::known_by_name;
 use super::interpreter::{Interpreter, Outcome, Stop, span_of};
 use super::trace::{self, Depth};
 use super::value::{Arguments, Scope, Value};
-use crate::source::Span;
+use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
     pub fn call_expression(

@@ -7,7 +7,7 @@ use super::interpreter::{Interpreter, Outcome, Stop, span_of};
 use super::operators;
 use super::value::{Arguments, Class, Fields, Flavour, Names, Scope, Value};
 use crate::limits;
-use crate::source::Span;
+use crate::text::Span;
 
 /// The bases from libraries that bring no tests, marks or magic.
 const PLAIN_BASES: [&str; 2] = ["builtins.object", "abc.ABC"];

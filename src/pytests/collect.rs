@@ -14,7 +14,7 @@ use super::value::{Class, Function, Names, Role, Scope, Value};
 use crate::diagnostic::Findings;
 use crate::limits;
 use crate::plan::python::{self as plan, Axis, Choice, Module};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::Key;
 
 pub struct Collected {

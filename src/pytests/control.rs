@@ -8,7 +8,7 @@ use ruff_python_ast::{Expr, Stmt};
 use super::forget::Footprint;
 use super::interpreter::{Flow, Interpreter, Outcome, Step, Stop};
 use super::value::{Arguments, Scope, Value};
-use crate::source::Span;
+use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
     pub fn evaluate(&mut self, expression: &'a Expr, scope: &'a Scope<'a>) -> Outcome<'a> {

@@ -2,7 +2,7 @@
 
 use super::value::{Root, Value};
 use crate::plan::{Mark, Marks};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{self as plan, Key, Map, Node, Origin, Written};
 
 /// Enough for a case's fields, and for the lists and dicts in them.

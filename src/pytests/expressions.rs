@@ -1,6 +1,7 @@
 //! Expressions.
 
 use ruff_python_ast::{self as ast, BoolOp, CmpOp, Comprehension, Expr, Number, Operator};
+use rustc_hash::FxHashSet;
 
 use super::forget::Footprint;
 use super::format::Pieces;
@@ -8,7 +9,7 @@ use super::interpolation::literal;
 use super::interpreter::{Interpreter, Outcome, Stop, span_of};
 use super::operators::{self, truth};
 use super::value::{Dict, Kind, Names, Scope, Value};
-use crate::source::Span;
+use crate::text::Span;
 
 type Pairs<'a> = Option<Vec<(Value<'a>, Value<'a>)>>;
 
@@ -115,7 +116,11 @@ impl<'a> Interpreter<'a> {
                 pairs
             });
         }
-        let dict = self.heap.dicts.alloc(Dict::default());
+        let mut later = FxHashSet::default();
+        let is_overridden =
+            |(key, _): &&_| operators::key(*key).is_some_and(|it| !later.insert(it));
+        let overridden = pairs.iter().flatten().rev().filter(is_overridden).copied().collect();
+        let dict = self.heap.dicts.alloc(Dict { overridden, ..Dict::default() });
         self.update(dict, pairs)?;
         if self.trace.is_some() {
             self.memo.note(display, scope, dict);

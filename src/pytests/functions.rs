@@ -6,7 +6,7 @@ use super::forget::Footprint;
 use super::imports::known_by_name;
 use super::interpreter::{Flow, Frame, Interpreter, Outcome, Stop, span_of};
 use super::value::{Arguments, Body, Function, Kind, Names, Role, Scope, Value};
-use crate::source::Span;
+use crate::text::Span;
 
 /// The built-ins that serve as decorators. Any other name must be bound.
 const DECORATORS: [&str; 3] = ["staticmethod", "classmethod", "property"];

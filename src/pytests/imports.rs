@@ -8,7 +8,7 @@ use super::interpreter::{Interpreter, Outcome, Stop};
 use super::parse::parse;
 use super::value::{Arguments, Import, Module, Names, Scope, Value};
 use crate::engine::hardware::NamedMark;
-use crate::source::Span;
+use crate::text::Span;
 
 /// The libraries of which something is known by name. No file of a checkout stands for them.
 const LIBRARIES: [&str; 15] = [

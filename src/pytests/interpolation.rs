@@ -7,7 +7,7 @@ use ruff_python_ast::{
 use super::format::{self, Pieces};
 use super::interpreter::{Interpreter, Outcome, Stop, span_of};
 use super::value::{Arguments, Kind, Scope, Value};
-use crate::source::Span;
+use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
     /// `str(value)`.

@@ -23,7 +23,7 @@ use super::value::{
 use crate::diagnostic::Findings;
 use crate::limits;
 use crate::plan::python::Unbound;
-use crate::source::{Source, Span};
+use crate::text::{Source, Span};
 
 /// The files that were read. They outlive the heap, whose objects point into them.
 #[derive(Default)]

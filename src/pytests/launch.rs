@@ -9,7 +9,7 @@ use super::parametrize::{Row, Table};
 use super::trace::{Trace, is_config_map, leads_to_configs, takes_environment, yaml_path};
 use super::value::{Arguments, Class, Function, Kind, Names, Root, Scope, Value};
 use crate::plan::python::{ConfigEntry, Launch, Location};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::Text;
 
 /// The folder of the configs, beside the module.
@@ -67,16 +67,22 @@ impl<'a> Interpreter<'a> {
         maps.retain(|(_, span)| span.file == module.module.file);
         maps.sort_by_key(|&(_, span)| span);
         maps.dedup_by_key(|&mut (_, span)| span);
-        let pairs = maps
-            .into_iter()
-            .flat_map(|(map, _)| Vec::from_iter(map.entries.borrow().values().copied()));
         let entry = |(key, value)| {
             let (Value::Str(key, key_span), path) = (key, file_in(value)?) else { return None };
             let (Value::Str(_, span) | Value::Path(_, _, span)) = path else { return None };
             let location = self.locate(path, &module.module.source.path);
-            Some(ConfigEntry { key: key.into(), key_span, span, location })
+            Some(ConfigEntry { key: key.into(), key_span, span, location, hidden: Vec::new() })
         };
-        pairs.filter_map(entry).collect()
+        let mut entries = Vec::new();
+        for (map, _) in maps {
+            for &pair in map.entries.borrow().values() {
+                let earlier =
+                    map.overridden.iter().filter(|(key, _)| key.as_str() == pair.0.as_str());
+                let hidden = earlier.filter_map(|&pair| entry(pair)).collect();
+                entries.extend(entry(pair).map(|entry| ConfigEntry { hidden, ..entry }));
+            }
+        }
+        entries
     }
 
     pub fn launch(&mut self, call: &Call<'_, 'a>, config_map: &[ConfigEntry]) -> Launch {

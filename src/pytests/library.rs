@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::source::{FileId, Source};
+use crate::text::{FileId, Source};
 
 pub trait Library: Sync {
     /// A Python file. `None` if it is not there, or is no text.

@@ -4,7 +4,7 @@ use super::format::Pieces;
 use super::interpreter::{Interpreter, Outcome, Stop};
 use super::value::{Arguments, Dict, Kind, Sequence, Value};
 use crate::limits;
-use crate::source::Span;
+use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
     pub fn call_method(

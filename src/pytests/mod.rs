@@ -41,3 +41,4 @@ mod parametrize;
 
 pub use self::collect::{Collected, collect};
 pub use self::library::Library;
+pub use self::parse::is_too_deep;

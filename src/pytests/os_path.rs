@@ -3,7 +3,7 @@
 use super::format::Pieces;
 use super::interpreter::{Interpreter, Outcome};
 use super::value::{Root, Value};
-use crate::source::Span;
+use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
     pub fn join_path(&mut self, parts: &[Value<'a>], span: Span) -> Outcome<'a> {

@@ -5,7 +5,7 @@ use super::interpreter::{Interpreter, Stop};
 use super::operators::truth;
 use super::pytest_api::marks_in;
 use super::value::{Arguments, Mark, Value};
-use crate::source::Span;
+use crate::text::Span;
 
 pub struct Table<'a> {
     pub names: Vec<&'a str>,

@@ -7,7 +7,7 @@ use ruff_text_size::{Ranged, TextRange};
 
 use crate::diagnostic::{Finding, Level, code};
 use crate::limits;
-use crate::source::{FileId, Span};
+use crate::text::{FileId, Span};
 
 pub struct Tree {
     module: ModModule,
@@ -51,7 +51,7 @@ pub fn parse(file: FileId, text: &str) -> Result<Tree, Box<Finding>> {
 
 /// The parser takes any depth, but walking or freeing its tree would not. A tree is no deeper than
 /// the tokens since the last comma in each open bracket, with the indents.
-fn is_too_deep(text: &str) -> bool {
+pub fn is_too_deep(text: &str) -> bool {
     let (mut tokens, mut depth, mut opened) = (lexer::lex(text, Mode::Module), 0, Vec::new());
     let mut lambdas = Vec::new();
     while depth <= limits::PYTHON_DEPTH {

@@ -3,7 +3,7 @@
 use super::format::Pieces;
 use super::interpreter::{Interpreter, Outcome, Stop};
 use super::value::{Arguments, Body, Kind, Mark, Param, Root, Value};
-use crate::source::Span;
+use crate::text::Span;
 
 /// The attribute in which a class or a module has its marks.
 pub const MARKS: &str = "pytestmark";

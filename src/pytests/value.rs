@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use ruff_python_ast::{Expr, Parameters, Stmt};
 use rustc_hash::FxBuildHasher;
 
-use crate::source::{FileId, Source, Span};
+use crate::text::{FileId, Source, Span};
 
 #[derive(Clone, Copy)]
 pub enum Value<'a> {
@@ -88,6 +88,8 @@ pub struct Dict<'a> {
     pub entries: RefCell<Rc<Entries<'a>>>,
     pub is_forgotten: Cell<bool>,
     pub is_config_map: Cell<bool>,
+    /// The entries of its display that a later one with the same key replaced.
+    pub overridden: Vec<(Value<'a>, Value<'a>)>,
 }
 
 /// What a value is equal to.

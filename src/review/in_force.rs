@@ -3,10 +3,10 @@
 use crate::engine::Settings;
 use crate::engine::conversion::Converted;
 use crate::engine::options::{OptionInfo, Table, Type, Types};
-use crate::formats::yaml;
 use crate::plan::{Test, Worker};
-use crate::source::FileId;
+use crate::text::FileId;
 use crate::value::{Node, Value};
+use crate::yaml;
 
 /// The value at `path`, and what the engine resolves that to, such as `NIXL` for `DEFAULT`.
 /// A value that is not known is left out.

@@ -8,9 +8,8 @@ use serde::Serialize;
 
 use super::overview::Overview;
 use super::pairing::{FormerPath, NewIds};
-use crate::formats::test_list::{self, Dialect};
-use crate::plan::{Entry, ListFile, Stage};
-use crate::source::{Sources, Span};
+use crate::plan::{Entry, ListBlock, ListFile, Marker, MarkerKind, Stage};
+use crate::text::Sources;
 use crate::value::Map;
 use crate::words::joined;
 
@@ -160,36 +159,26 @@ fn only_in<'l, 'a>(lines: &'l [Line<'a>], others: &[Line]) -> Vec<&'l Line<'a>> 
     lines.iter().filter(|line| seen.insert(way(line))).collect()
 }
 
-fn unquoted(line: Span, sources: &Sources) -> &str {
-    let written = sources.text(line);
-    let inside = |quote| written.strip_prefix(quote)?.strip_suffix(quote);
-    inside('"').or_else(|| inside('\'')).unwrap_or(written)
-}
-
-/// The marker of a list's line or a waiver, and what stands in its brackets.
-pub fn marker_at(line: Span, sources: &Sources) -> Option<(&str, Option<&str>)> {
-    let parsed = test_list::parse(unquoted(line, sources), Dialect::TestDb).ok()??;
-    Some((parsed.marker?, parsed.argument))
-}
-
 impl<'a> Line<'a> {
     fn new(entry: &'a Entry, list: &'a ListFile, sources: &'a Sources, is_told: bool) -> Self {
-        let (text, marker) = (unquoted(entry.span, sources), marker_at(entry.span, sources));
-        let after_name = text.split_once(entry.name.as_str()).map_or("", |(_, rest)| rest);
+        let in_words = |Marker { kind, argument, .. }: &Marker| match argument {
+            Some(argument) => format!("{kind} ({argument})"),
+            None => kind.to_string(),
+        };
         let markers = [
             entry.scope.as_ref().map(|scope| format!("full:{scope}")),
-            marker.map(|(name, why)| why.map_or(name.into(), |why| format!("{name} ({why})"))),
-            after_name.contains("ISOLATION").then(|| "ISOLATION".into()),
+            entry.marker.as_ref().map(in_words),
+            entry.is_isolated.then(|| "ISOLATION".into()),
         ];
-        let (condition, stage) = &list.blocks[entry.block];
+        let ListBlock { condition, stage, .. } = &list.blocks[entry.block];
+        let skips = |marker: &Marker| marker.kind == MarkerKind::Skip && !marker.is_conditional;
         Self {
             entry,
             sources,
             stage: *stage,
             condition,
             markers: markers.into_iter().flatten().collect(),
-            // A template's `skipIf` may well let it run.
-            is_skipped: matches!(marker, Some(("SKIP", _))) && !text.contains("${"),
+            is_skipped: entry.marker.as_ref().is_some_and(skips),
             is_told,
         }
     }

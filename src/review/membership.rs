@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use crate::plan::{List, Test};
-use crate::source::Span;
+use crate::text::Span;
 use crate::words::{all_of, did_you_mean};
 use crate::workspace::{Checkout, paths};
 

@@ -1,7 +1,7 @@
 //! A node ID as people paste it: from a CI log, a list or the waivers.
 
 use super::stage_name::StageName;
-use crate::formats::test_list::{self, Dialect};
+use crate::lists::test_list::{self, Dialect};
 use crate::plan::Plan;
 
 /// The function through which the harness runs a list's `unittest/` line.

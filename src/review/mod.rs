@@ -18,6 +18,7 @@ mod overview;
 mod page;
 mod pairing;
 mod placement;
+mod secrets;
 mod show;
 mod show_case;
 mod stage_name;

@@ -11,7 +11,7 @@ use super::tracing::Tracing;
 use crate::engine::hardware::{Gpu, GpuSet};
 use crate::plan::python::TestFile;
 use crate::plan::{List, Mark, Marks, Plan, Runs, Test, Waiver};
-use crate::source::Sources;
+use crate::text::Sources;
 use crate::words::joined;
 use crate::workspace::{Checkout, paths};
 

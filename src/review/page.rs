@@ -9,34 +9,20 @@ use super::features::Kind;
 use super::grid::{self, Grid};
 use super::overview::{Overview, Profile};
 use crate::emit;
-use crate::source::BOM;
+use crate::text::BOM;
 use crate::words::{count, joined};
 
-/// How a page starts: today's, and that of the first release, which does not name its maker.
-const OPENINGS: [&str; 2] = [
-    r#"<!doctype html>
+/// How a page starts.
+const OPENING: &str = r#"<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="generator" content="tcc report">
-"#,
-    r#"<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<link rel="icon" href="data:,">
-<title>Test coverage</title>
-<style>
-:root { color-scheme: light dark; --page: #fff; --ink: #1c2128; --soft: #59636e; --line: #d8dee4; --accent: #0b62c4;
-"#,
-];
+"#;
 
 /// Whether tcc wrote this page, whatever line endings git has given it since.
 pub fn is_page(text: &str) -> bool {
-    let lines = text.trim_start_matches(BOM).lines();
-    OPENINGS.iter().any(|opening| lines.clone().take(opening.lines().count()).eq(opening.lines()))
+    text.trim_start_matches(BOM).lines().take(OPENING.lines().count()).eq(OPENING.lines())
 }
 
 pub fn page(overview: &Overview, note: Option<&str>) -> String {
@@ -79,7 +65,7 @@ fn list_files(overview: &Overview) -> Vec<Value> {
     let mut stages: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for list in overview.plan.list_files.iter().filter(|list| list.is_checked) {
         for entry in &list.entries {
-            let key = (&overview.sources[list.file].name, list.blocks[entry.block].1);
+            let key = (&overview.sources[list.file].name, list.blocks[entry.block].stage);
             stages.entry(key).or_default().push(&entry.name);
         }
     }

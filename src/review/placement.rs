@@ -31,7 +31,8 @@ impl<'a> Listings<'a> {
         let mut by_id: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for file in &plan.list_files {
             for entry in &file.entries {
-                let (condition, platform) = (&file.blocks[entry.block].0, entry.scope.as_deref());
+                let (condition, platform) =
+                    (&file.blocks[entry.block].condition, entry.scope.as_deref());
                 let listing = Listing { declared: None, condition, platform };
                 by_id.entry(entry.name.as_str()).or_default().push(listing);
             }

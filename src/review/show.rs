@@ -7,7 +7,7 @@ use super::stage_name::StageName;
 use super::values::leaves;
 use crate::engine::graphs::Graphs;
 use crate::plan::{Test, describe_loop};
-use crate::source::Sources;
+use crate::text::Sources;
 use crate::value::{Node, Origin};
 use crate::words::{count, excerpt, joined};
 

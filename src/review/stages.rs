@@ -3,12 +3,10 @@
 use std::path::Path;
 
 use super::case::Case;
-use super::lines::marker_at;
 use super::overview::Overview;
 use super::stage_name::StageName;
 use crate::engine::Setting;
-use crate::plan::{List, Machines, Mark, Marks, Stage, Waiver};
-use crate::source::Span;
+use crate::plan::{Entry, List, ListBlock, Machines, Mark, MarkerKind, Marks, Stage, Waiver};
 use crate::value::Map;
 use crate::words::{count, joined};
 
@@ -16,7 +14,7 @@ use crate::words::{count, joined};
 pub struct Slot<'a> {
     overview: &'a Overview<'a>,
     /// `None` for a declared list into which no build has put the case yet.
-    line: Option<Span>,
+    line: Option<&'a Entry>,
     declared: Option<&'a List>,
     condition: &'a Map,
     stage: Stage,
@@ -54,9 +52,10 @@ pub fn slots<'a>(
             let lists = declared.iter().copied().filter(is_here).filter(|it| !it.is_test_db());
             let mut lists: Vec<_> = lists.map(Some).collect();
             lists.resize(lists.len().max(1), None);
-            let ((condition, stage), scope) = (&file.blocks[entry.block], entry.scope.as_deref());
+            let ListBlock { condition, stage, .. } = &file.blocks[entry.block];
+            let scope = entry.scope.as_deref();
             slots.extend(
-                lists.into_iter().map(|it| slot(Some(entry.span), it, condition, *stage, scope)),
+                lists.into_iter().map(|it| slot(Some(entry), it, condition, *stage, scope)),
             );
         }
     }
@@ -117,7 +116,7 @@ impl<'a> Slot<'a> {
             self.machines().count.map(|it| count(it.value, "GPU")),
         ];
         let place = match (self.line, self.declared) {
-            (Some(line), _) => self.overview.sources.place(line),
+            (Some(line), _) => self.overview.sources.place(line.span),
             (None, list) => joined(list.map(|it| format!("{}, after `tcc build`", it.file)), ""),
         };
         format!("{place} ({})", joined(facts.into_iter().flatten(), ", "))
@@ -150,8 +149,8 @@ impl<'a> Slot<'a> {
     fn waived_by(&self, waiver: &'a Waiver) -> Option<Obstacle> {
         let sources = self.overview.sources;
         let applies = waiver.scope.as_deref().map_or(Some(true), |it| self.is_in(self.named(it)));
-        let verb = match marker_at(waiver.span, sources) {
-            Some(("XFAIL", _)) => "expected to fail",
+        let verb = match waiver.kind {
+            MarkerKind::Xfail => "expected to fail",
             _ => "waived",
         };
         let scope = joined(waiver.scope.iter().map(|scope| format!(" on {scope}")), "");
@@ -177,7 +176,7 @@ impl<'a> Slot<'a> {
 
     /// As `l0_dgx_h100.yml` is for the stages of `DGX_H100`, and a QA list for its declared GPU.
     fn is_named_for(&self, platform: &str) -> bool {
-        let on_disk = self.line.map(|line| self.overview.sources[line.file].path.as_path());
+        let on_disk = self.line.map(|line| self.overview.sources[line.span.file].path.as_path());
         let file = on_disk.or(self.declared.map(|list| Path::new(&*list.file)));
         let stem = file.and_then(|file| file.file_stem()?.to_str()?.strip_prefix("l0_"));
         let gpu = self.declared.filter(|list| !list.is_test_db()).and_then(List::gpu);
@@ -186,11 +185,10 @@ impl<'a> Slot<'a> {
     }
 
     fn skipped_by_its_line(&self) -> Option<Obstacle> {
-        let (line, sources) = (self.line?, self.overview.sources);
-        let ("SKIP", reason) = marker_at(line, sources)? else { return None };
-        let words = format!("skipped by its own line, for {}", reason.unwrap_or("no reason"));
-        // A template's `skipIf` may well let it run.
-        Some(Obstacle { words, is_sure: !sources.text(line).contains("${") })
+        let marker = self.line?.marker.as_ref().filter(|it| it.kind == MarkerKind::Skip)?;
+        let reason = marker.argument.as_deref().unwrap_or("no reason");
+        let words = format!("skipped by its own line, for {reason}");
+        Some(Obstacle { words, is_sure: !marker.is_conditional })
     }
 
     fn skipped_by(&self, marks: &Marks, case: &Case) -> Vec<Obstacle> {

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::plan::python::{Module, TestFile};
 use crate::plan::{Plan, Test};
-use crate::source::Sources;
+use crate::text::Sources;
 
 /// The modules that were read, by their folders. Tests keep their configs in or under their own.
 pub struct Tracing<'a>(FxHashMap<PathBuf, Area<'a>>);

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::overview::Overview;
 use super::pairing::Pair;
+use super::secrets;
 use super::values::{Leaf, config_leaves, leaves};
 use crate::value::{Node, Written};
 
@@ -113,7 +114,8 @@ fn differences(pair: Pair, base: &Overview, head: &Overview) -> Vec<Found> {
             && written.is_some_and(|(node, _)| {
                 new.keys.workload.map().iter().any(|(_, own)| own.span() == node.span())
             });
-        let text = |node: &Option<Node>| node.as_ref().map(|node| node.value.to_string());
+        let [old, new] =
+            [&before, &after].map(|node| Some(secrets::shown(&path, &node.as_ref()?.value)));
         Found {
             follows: written.is_none() || is_same_text || is_copy,
             is_read: written
@@ -121,8 +123,8 @@ fn differences(pair: Pair, base: &Overview, head: &Overview) -> Vec<Found> {
             difference: Difference {
                 place: written.map(|(node, side)| side.sources.place(node.span())),
                 path,
-                old: text(&before),
-                new: text(&after),
+                old,
+                new,
             },
             scope,
         }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Action, Change, Fix};
 use crate::plan::{Plan, Raised, Role, Test};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Map, Node, Value, first_key};
 
 /// An option of a test: in a role's own map, or with no role from the top.

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::formats::test_db;
+use crate::lists::kind;
 use crate::plan::{Context, ListFile};
 use crate::value::Map;
 use crate::words::{Hint, nearest};
@@ -25,7 +25,7 @@ const STAGES: [&str; 2] = ["pre_merge", "post_merge"];
 fn check(plan: &Plan, _: &Options, report: &mut Report) {
     for list in plan.list_files.iter().filter(|list| list.is_checked) {
         context(list, report);
-        list.blocks.iter().for_each(|(it, _)| condition(it, report));
+        list.blocks.iter().for_each(|it| condition(&it.condition, report));
     }
 }
 
@@ -48,8 +48,8 @@ fn context(list: &ListFile, report: &mut Report) {
 
 fn condition(condition: &Map, report: &mut Report) {
     for (part, node) in condition.iter() {
-        if !test_db::PARTS.contains(&part.as_str())
-            && let Some(meant) = nearest(part.as_str(), test_db::PARTS)
+        if !kind::PARTS.contains(&part.as_str())
+            && let Some(meant) = nearest(part.as_str(), kind::PARTS)
         {
             report
                 .at_span(

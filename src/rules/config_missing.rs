@@ -6,8 +6,9 @@ use crate::words::{Hint, nearest, nearest_within};
 
 pub static RULE: Rule = Rule {
     name: "config_missing",
-    level: "error; a warning for an entry that no test is seen to use",
-    finds: "An entry of a config map whose file is not there, and a test whose key is not in the map.",
+    level: "error; a warning for an entry that no test is seen to use, and for a perf-sanity file",
+    finds: "An entry of a config map whose file is not there, a test whose key is not in the map, \
+            and a listed perf-sanity test whose file is built where the harness does not look.",
     outcome: "The test fails on the GPU node, when it looks for its config.",
     example: Example::file(
         "defs/test_x.py",

@@ -11,7 +11,7 @@ use super::subject::Subject;
 use super::{fixes, grouping, unused_allow};
 use crate::diagnostic::{Findings, Level, code};
 use crate::plan::{Allow, FileAllow, Plan, Project, Raised};
-use crate::source::{FileId, Span};
+use crate::text::{FileId, Span};
 use crate::value::Node;
 
 const TESTS_PER_TASK: usize = 64;
@@ -198,9 +198,13 @@ impl<'a> Judge<'a> {
             let of_file =
                 files.iter().flatten().filter_map(|it| self.file_allows.get(it)).flatten();
             let of_file = of_file.filter(|it| it.covers(&raised.finding)).map(|it| &it.allow);
+            let is_about = |at: &Vec<_>| {
+                raised.test.is_some_and(|it| self.plan.tests[it].is_about(&raised.finding, at))
+            };
             let applies = |allow: &&Allow| {
                 raised.finding.names().any(|name| allow.rule == name)
                     && (allow.role.is_none() || raised.role.is_none() || allow.role == raised.role)
+                    && allow.at.as_ref().is_none_or(is_about)
             };
             let allows: Vec<_> = of_test.chain(of_file).filter(applies).map(|it| it.span).collect();
             let level = self.level(&raised);

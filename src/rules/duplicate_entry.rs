@@ -1,9 +1,10 @@
 use rustc_hash::FxHashMap;
 
 use super::prelude::*;
-use crate::formats::{self, test_db};
+use crate::formats;
+use crate::lists::test_db;
 use crate::plan::{Entry, List, ListFile, Test};
-use crate::source::Span;
+use crate::text::Span;
 
 pub static RULE: Rule = Rule {
     name: "duplicate_entry",
@@ -76,7 +77,7 @@ fn lines(list: &ListFile, report: &mut Report) {
 fn run_together(list: &ListFile, a: usize, b: usize) -> bool {
     let context = list.contexts.partition_point(|context| context.blocks.end <= a);
     list.contexts.get(context).is_some_and(|context| context.blocks.contains(&b))
-        && test_db::overlap(&list.blocks[a].0, &list.blocks[b].0)
+        && test_db::overlap(&list.blocks[a].condition, &list.blocks[b].condition)
 }
 
 /// The tests of one project, each with its position in the plan.

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::aliases;
 use crate::diagnostic::{Action, Change, Finding, Fix};
 use crate::plan::{Plan, Raised, Role, WholeFile};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Node, Written};
 
 /// A worker, or with no role every worker of a test.

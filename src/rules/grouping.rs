@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Finding, Findings, Label, Level, Slip};
 use crate::plan::{Plan, Raised, Role, describe_loop};
-use crate::source::Span;
+use crate::text::Span;
 use crate::words::{all_of, count};
 
 /// With more findings than this around one shared line, that line is taken for the slip.

@@ -3,7 +3,7 @@ use rustc_hash::FxHashMap;
 use super::prelude::*;
 use crate::diagnostic::Finding;
 use crate::plan::{Machines, Mark, Marks, Test};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::Origin;
 
 pub static RULE: Rule = Rule {
@@ -55,7 +55,8 @@ fn check(plan: &Plan, options: &Options, report: &mut Report) {
     let ids = tests.flat_map(|(at, test)| test.node_ids.iter().map(move |id| (&id.text, at)));
     let positions: FxHashMap<_, _> = ids.collect();
     for file in &plan.list_files {
-        let blocks = file.blocks.iter().map(|(it, _)| Machines::of_block(it, plan.gpu_types()));
+        let blocks =
+            file.blocks.iter().map(|it| Machines::of_block(&it.condition, plan.gpu_types()));
         let blocks: Vec<_> = blocks.collect();
         for entry in &file.entries {
             let (machines, span) = (&blocks[entry.block], entry.span);

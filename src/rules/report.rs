@@ -3,7 +3,7 @@
 use crate::diagnostic::{Finding, Level};
 use crate::engine::Wording;
 use crate::plan::{Raised, Role};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::Origin;
 
 /// Knows the running rule, test and role, so that a rule only says what is wrong and where.

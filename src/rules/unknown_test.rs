@@ -8,7 +8,7 @@ use super::waiver_stale;
 use crate::diagnostic::Finding;
 use crate::plan::node_id::{function_of, module_of};
 use crate::plan::python::{Function, Lookup, Module};
-use crate::source::Span;
+use crate::text::Span;
 use crate::words::{Hint, nearest_within};
 
 pub static RULE: Rule = Rule {

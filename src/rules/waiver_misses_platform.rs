@@ -49,7 +49,7 @@ fn check(plan: &Plan, options: &Options, report: &mut Report) {
     let mut by_hand: FxHashMap<_, Vec<Stage>> = FxHashMap::default();
     for list in &plan.list_files {
         for entry in &list.entries {
-            by_hand.entry(&entry.name).or_default().push(list.blocks[entry.block].1);
+            by_hand.entry(&entry.name).or_default().push(list.blocks[entry.block].stage);
         }
     }
     let has_all_lists = options.has_all_lists && !plan.may_lack_lists && !plan.has_gaps;

@@ -1,78 +1,77 @@
 //! Makes the disk what the outputs say.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::Write;
 use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::write::{self, Worth};
-use super::{Change, Differences, Lock};
+use super::differences::ListMerge;
+use super::draft::{self, Worth};
+use super::{Differences, Replacement, Writer, shared_file};
 use crate::emit::Outputs;
+use crate::lists::merge;
 use crate::workspace::{Failure, OutputPaths, paths};
 
-/// Carries out the changes. The caller holds the [`Lock`] under which they were found.
-/// `done` is called once for each.
-pub fn apply(
-    differences: &Differences,
-    outputs: &Outputs,
-    output_paths: &OutputPaths,
-    done: &(dyn Fn() + Sync),
-) -> Result<(), Failure> {
-    for leftover in &differences.leftovers {
-        // It may be an edit of the waivers that is still under way, and that locks only its folder.
-        let _lock =
-            leftover.parent().filter(|folder| *folder != output_paths.boundary).map(Lock::on);
-        fs::remove_file(leftover).or_else(|_| fs::remove_dir_all(leftover)).ok();
-    }
-    let (lists, whole): (Vec<_>, Vec<_>) =
-        differences.changes.iter().partition(|change| change.list.is_some());
-    // Stale files go first: where letter case is ignored, one may stand in a new file's place.
-    let (stale, fresh): (Vec<_>, Vec<_>) =
-        whole.into_iter().partition(|change| change.new.is_none());
-    stale
-        .par_iter()
-        .try_for_each(|change| remove(&change.path, output_paths).inspect(|()| done()))?;
+impl Writer {
+    /// Carries out the changes of a build. `done` is called once for each.
+    ///
+    /// It needs no journal: in this order, the next build finds whatever a kill has left undone.
+    pub fn apply(
+        &self,
+        differences: &Differences,
+        outputs: &Outputs,
+        output_paths: &OutputPaths,
+        done: &(dyn Fn() + Sync),
+    ) -> Result<(), Failure> {
+        for leftover in &differences.leftovers {
+            fs::remove_file(leftover).or_else(|_| fs::remove_dir_all(leftover)).ok();
+        }
+        let whole = differences.changes.iter().filter(|change| change.list.is_none());
+        // Stale files go first: where letter case is ignored, one may stand in a new file's place.
+        let (stale, mut fresh): (Vec<_>, Vec<_>) =
+            whole.map(|change| &change.file).partition(|file| file.new.is_none());
+        stale
+            .par_iter()
+            .try_for_each(|file| remove(&file.path, output_paths).inspect(|()| done()))?;
 
-    // The stubs go last of all: their mark tells the next build what this project was called.
-    let (stubs, fresh): (Vec<_>, Vec<_>) =
-        fresh.into_iter().partition(|change| change.path == output_paths.stubs);
-    let is_first_build = !output_paths.configs.exists();
-    let (staged, single): (Vec<_>, Vec<_>) = fresh
-        .into_iter()
-        .partition(|change| is_first_build && change.path.starts_with(&output_paths.configs));
-    stage(&staged, &output_paths.configs, done)?;
-    let replace = |change: &&Change| {
-        let text = change.new.as_deref().unwrap_or_default();
-        write::replace(&change.path, text, Worth::Generated)
-            .map_err(|error| Failure::io("write", &change.path, &error))
-            .inspect(|()| done())
-    };
-    single.par_iter().try_for_each(replace)?;
-    // Lists follow the configs, so that none ever names a test whose config is not there yet.
-    lists
-        .into_iter()
-        .try_for_each(|change| merge_list(change, outputs, output_paths).inspect(|()| done()))?;
-    stubs.iter().try_for_each(replace)
+        // The stubs go last of all: their stamp tells the next build what this project was called.
+        let stubs: Vec<_> = fresh.extract_if(.., |file| file.path == output_paths.stubs).collect();
+        for folder in output_paths.config_folders().into_iter().filter(|folder| !folder.exists()) {
+            let inside = fresh.extract_if(.., |file| file.path.starts_with(folder));
+            stage(&inside.collect::<Vec<_>>(), folder, done)?;
+        }
+        let replace = |file: &&Replacement| {
+            let text = file.new.as_deref().unwrap_or_default();
+            draft::replace(&file.path, text, Worth::Generated).inspect(|()| done())
+        };
+        fresh.par_iter().try_for_each(replace)?;
+        // Lists follow the configs, so that none ever names a test whose config is not there yet.
+        for change in &differences.changes {
+            if let Some(list) = &change.list {
+                merge_list(&change.file, list, outputs, output_paths).inspect(|()| done())?;
+            }
+        }
+        stubs.iter().try_for_each(replace)
+    }
 }
 
 /// Fills a new folder under another name and then renames it, which is atomic for all its files
 /// at once and spares a rename for each.
-fn stage(changes: &[&Change], folder: &Path, done: &(dyn Fn() + Sync)) -> Result<(), Failure> {
-    if changes.is_empty() {
+fn stage(files: &[&Replacement], folder: &Path, done: &(dyn Fn() + Sync)) -> Result<(), Failure> {
+    if files.is_empty() {
         return Ok(());
     }
-    let staging = write::temporary_for(folder);
-    let create = |change: &&Change| {
-        let path = staging.join(change.path.strip_prefix(folder).unwrap_or(&change.path));
-        let written = write::create_new(&path).and_then(|mut file| {
-            file.write_all(change.new.as_deref().unwrap_or_default().as_bytes())
-        });
-        written.map_err(|error| Failure::io("write", &change.path, &error)).inspect(|()| done())
+    let staging = draft::temporary_for(folder);
+    let create = |file: &&Replacement| {
+        let path = staging.join(file.path.strip_prefix(folder).unwrap_or(&file.path));
+        let written = draft::create_new(&path)
+            .and_then(|mut new| new.write_all(file.new.as_deref().unwrap_or_default().as_bytes()));
+        written.map_err(|error| Failure::io("write", &file.path, &error)).inspect(|()| done())
     };
     let renamed =
         || fs::rename(&staging, folder).map_err(|error| Failure::io("write", folder, &error));
-    changes
+    files
         .par_iter()
         .try_for_each(create)
         .and_then(|()| renamed())
@@ -81,37 +80,35 @@ fn stage(changes: &[&Change], folder: &Path, done: &(dyn Fn() + Sync)) -> Result
 
 /// Merges into the list as it is now, since an editor or a bot takes no lock.
 fn merge_list(
-    change: &Change,
+    Replacement { path, old, new, .. }: &Replacement,
+    list: &ListMerge,
     outputs: &Outputs,
     output_paths: &OutputPaths,
 ) -> Result<(), Failure> {
-    let (path, Some(merge)) = (&change.path, &change.list) else { return Ok(()) };
     let changed_under_us =
         |_| Failure(format!("{} changed during the build; build again", paths::shown(path)));
     let mut is_emptied = false;
-    write::update(path, |current| {
-        let new = if current == change.old.as_deref().unwrap_or_default() {
-            change.new.clone()
+    shared_file::update(path, |current| {
+        let text = if current == old.as_deref().unwrap_or_default() {
+            new.clone().unwrap_or_default()
         } else {
-            let wanted = outputs.lists().remove(merge.file.as_str()).unwrap_or_default();
-            merge.apply(Some(current), &wanted, outputs.owner).map_err(changed_under_us)?
+            let wanted = outputs.lists().remove(list.file.as_str()).unwrap_or_default();
+            merge::merge(&list.file, current, &wanted, list.claimant)
+                .map_err(changed_under_us)?
+                .text
         };
-        is_emptied = new.is_none();
-        Ok(new.unwrap_or_else(|| current.to_owned()))
+        is_emptied = text.is_empty();
+        Ok(if is_emptied { current.to_owned() } else { text })
     })?;
     if is_emptied { remove(path, output_paths) } else { Ok(()) }
 }
 
 /// Removes a file, and the folders under an output folder that this leaves empty.
 fn remove(path: &Path, output_paths: &OutputPaths) -> Result<(), Failure> {
-    let is_gone = |error: &io::Error| error.kind() == ErrorKind::NotFound;
-    if let Some(error) = fs::remove_file(path).err().filter(|error| !is_gone(error)) {
-        return Err(Failure::io("remove", path, &error));
-    }
+    draft::remove(path)?;
+    let roots = [output_paths.config_folders(), vec![&output_paths.lists]].concat();
     let is_inside = |folder: &&Path| {
-        [&output_paths.configs, &output_paths.lists]
-            .iter()
-            .any(|root| folder.starts_with(root) && folder != root)
+        !roots.contains(folder) && roots.iter().any(|root| folder.starts_with(root))
     };
     path.ancestors().skip(1).take_while(is_inside).try_for_each(fs::remove_dir).ok();
     Ok(())

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::merge::Merge;
+use super::replacement::Replacement;
 use crate::diagnostic::{Finding, Findings, code};
-use crate::source::{Source, Sources, Span};
+use crate::lists::merge::Claimant;
+use crate::text::{Source, Sources, Span};
+use crate::value::Text;
 use crate::workspace::paths;
 
 pub struct Differences {
@@ -36,13 +38,9 @@ impl Differences {
 /// One file that is not as it should be.
 #[derive(Debug)]
 pub struct Change {
-    pub path: PathBuf,
-    /// What it holds, if it exists.
-    pub old: Option<String>,
-    /// What it should hold, if it should exist.
-    pub new: Option<String>,
+    pub file: Replacement,
     /// For a list, which others write to as well, how to merge into it.
-    pub(super) list: Option<Merge>,
+    pub(super) list: Option<ListMerge>,
     /// For a config, the values that differ.
     pub drift: Vec<Drift>,
     /// What asks for the file in the specs.
@@ -57,23 +55,19 @@ pub struct Drift {
     pub set_at: Option<Span>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    Changed,
-    Stale,
-    Missing,
+/// How to merge into one list. It is done again, on what the file holds then, when it is written.
+#[derive(Debug)]
+pub(super) struct ListMerge {
+    /// The list's path under the lists folder.
+    pub file: String,
+    pub claimant: Claimant,
+    /// The tests that the project has there so far, each with its line.
+    pub had: Vec<(Text, usize)>,
 }
 
 impl Change {
     pub(super) fn new(path: PathBuf, old: Option<String>, new: Option<String>) -> Self {
-        Self { path, old, new, list: None, drift: Vec::new(), span: Span::default() }
-    }
-
-    pub fn kind(&self) -> Kind {
-        match (&self.old, &self.new) {
-            (None, _) => Kind::Missing,
-            (_, None) => Kind::Stale,
-            _ => Kind::Changed,
-        }
+        let file = Replacement::new(path, old, new);
+        Self { file, list: None, drift: Vec::new(), span: Span::default() }
     }
 }

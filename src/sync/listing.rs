@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::write::TEMPORARY;
+use super::draft::TEMPORARY;
 use crate::workspace::Failure;
 
 #[derive(Clone, Copy, PartialEq)]

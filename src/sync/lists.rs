@@ -1,18 +1,17 @@
-//! Compares the lists, in which the project owns only its marked lines.
+//! Compares the lists, in which the project owns only its stamped lines.
 
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
+use super::differences::ListMerge;
 use super::listing::Listing;
-use super::merge::{Merge, Takeover, name_on};
 use super::ownership::{Ownership, dispute};
 use super::placement::Placement;
-use super::{Change, Differences, write};
+use super::{Change, Differences, draft};
 use crate::emit::WantedLists;
-use crate::formats::list_merge::{Conflict, Wanted};
-use crate::formats::mark::Owner;
-use crate::source::Span;
+use crate::lists::merge::{self, Claimant, Conflict, Merged, Wanted};
+use crate::text::Span;
 use crate::workspace::{self, Disk, Failure, Files, SpecsFolder, paths};
 
 pub fn compare(
@@ -29,23 +28,22 @@ pub fn compare(
     }
     // Any other list may still hold lines of the project's.
     let outputs = placement.paths_apart_from_plain_configs();
-    let owners = [Some(ownership.owner), ownership.former_owner()];
     let mut others: Vec<_> = listing.files(&[".txt", ".yml"]).collect();
     others.sort_unstable();
     for (file, path) in others.into_iter().map(|file| (file, listing.folder.join(file))) {
         let is_waivers = path == project.waives_file || path.ends_with("waives.txt");
-        if !outputs.contains(path.as_path()) && !is_waivers && may_have_lines(&path, owners) {
+        if !outputs.contains(path.as_path()) && !is_waivers && may_have_lines(&path, ownership) {
             comparer.list(&path, file, &[], project.project.keys.lists_dir.span())?;
         }
     }
     Ok(())
 }
 
-/// Marks are ASCII, so they show in a file of any encoding. One that does not open may hold anything.
-fn may_have_lines(path: &Path, owners: [Option<Owner>; 2]) -> bool {
-    workspace::read_ascii(&Disk, path).is_none_or(|text| {
-        owners.into_iter().flatten().any(|owner| owner.lines_in(&text).next().is_some())
-    })
+/// Stamps are ASCII, so they show in a file of any encoding. One that does not open may hold anything.
+fn may_have_lines(path: &Path, ownership: &Ownership) -> bool {
+    let claimant = Claimant { former: ownership.former_owner(), ..Claimant::new(ownership.owner) };
+    workspace::read_ascii(&Disk, path)
+        .is_none_or(|text| merge::has_stamps(&path.to_string_lossy(), &text, claimant))
 }
 
 struct Comparer<'a> {
@@ -61,7 +59,7 @@ impl Comparer<'_> {
         wanted: &[Wanted],
         span: Span,
     ) -> Result<(), Failure> {
-        let old = match write::read(path) {
+        let old = match draft::read(path) {
             Ok(old) => old,
             Err(failure) if Disk.read(path).is_ok() => {
                 self.differences.conflict(span, failure.0).help("a list must be UTF-8 text");
@@ -69,38 +67,33 @@ impl Comparer<'_> {
             }
             Err(failure) => return Err(failure),
         };
-        let owner = self.ownership.owner;
-        let takeover = self.ownership.former_owner().map(|former| Takeover {
-            name: former.0.map(Into::into),
-            is_shared: self.ownership.namesake(former, path).is_some(),
-        });
-        let merge = Merge { file: file.into(), takeover };
-        match merge.apply(old.as_deref(), wanted, owner) {
-            Ok(new) if new == old => {}
-            Ok(new)
-                if drops_lines(owner, old.as_deref(), new.as_deref())
-                    && let Some(other) = self.ownership.namesake(owner, path) =>
-            {
-                let (message, cure) = dispute(path, other);
-                self.differences.conflict(span, message).help(cure);
-            }
-            Ok(new) => {
-                self.differences
-                    .changes
-                    .push(Change { list: Some(merge), ..Change::new(path.into(), old, new) });
-            }
+        let (owner, former) = (self.ownership.owner, self.ownership.former_owner());
+        let shares_former = former.is_some_and(|it| self.ownership.namesake(it, path).is_some());
+        let claimant = Claimant { owner, former, shares_former };
+        let merged = merge::merge(file, old.as_deref().unwrap_or_default(), wanted, claimant);
+        let Merged { text, had } = match merged {
+            Ok(merged) => merged,
             Err(Conflict { list, message, help }) => {
                 let span = wanted.get(list).map_or(span, |wanted| wanted.list.span);
                 let message = format!("{}: {message}", paths::shown(path));
                 self.differences.conflict(span, message).help(help);
+                return Ok(());
             }
+        };
+        // An empty file that someone else made stays.
+        let new = Some(text).filter(|text| !text.is_empty() || old.as_deref() == Some(""));
+        if new == old {
+            return Ok(());
+        }
+        let names: FxHashSet<_> = wanted.iter().flat_map(Wanted::names).collect();
+        let drops_lines = had.iter().any(|(name, _)| !names.contains(name.as_str()));
+        if let Some(other) = drops_lines.then(|| self.ownership.namesake(owner, path)).flatten() {
+            let (message, cure) = dispute(path, other);
+            self.differences.conflict(span, message).help(cure);
+        } else {
+            let list = Some(ListMerge { file: file.into(), claimant, had });
+            self.differences.changes.push(Change { list, ..Change::new(path.into(), old, new) });
         }
         Ok(())
     }
-}
-
-/// Whether a test that `owner` had marked in `old` has no such line in `new`.
-fn drops_lines(owner: Owner, old: Option<&str>, new: Option<&str>) -> bool {
-    let kept: FxHashSet<&str> = owner.lines_in(new.unwrap_or_default()).map(name_on).collect();
-    owner.lines_in(old.unwrap_or_default()).any(|line| !kept.contains(name_on(line)))
 }

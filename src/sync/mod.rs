@@ -1,28 +1,33 @@
-//! Outputs against the disk: what differs, and making it the same.
+//! Outputs against the disk, and all writing. Nothing is written but by a [`Writer`].
 //!
-//! There is no manifest and no cache. What is tcc's is known by its mark, so a build after any
-//! interruption finds all that is left to do.
+//! A build keeps no manifest and no cache. What is tcc's is known by its stamp, so a build after any
+//! interruption finds all that is left to do. Other commands change people's files, and keep a
+//! journal while they do.
 
-mod abandoned;
 mod apply;
 mod compare;
 mod differences;
-mod judgement;
+mod draft;
+mod hidden_files;
+mod kept_diff;
 mod listing;
 mod lists;
-mod lock;
-mod merge;
 mod ownership;
+mod permission;
 mod placement;
-mod renewal;
-mod together;
-mod unseen;
+mod replacement;
+mod shared_file;
+mod stale_lists;
+mod transaction;
+mod update_in_place;
 mod whole_files;
-mod write;
+mod writer;
 
-pub use apply::apply;
 pub use compare::compare;
-pub use differences::{Change, Differences, Drift, Kind};
-pub use lock::Lock;
-pub use together::{Replacement, replace_all};
-pub use write::{create, edit, overwrite, rewrite};
+pub use differences::{Change, Differences, Drift};
+pub use hidden_files::hidden_inputs;
+pub use kept_diff::is_beyond_git;
+pub use ownership::{Claim, Ownership};
+pub use replacement::{Kind, Replacement, patch};
+pub use transaction::Invocation;
+pub use writer::Writer;

@@ -1,21 +1,22 @@
-//! Whose a marked file or line is.
+//! Whose a stamped file or line is.
 
 use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::write;
-use crate::formats::mark::{FileMark, Owner};
-use crate::source::BOM;
-use crate::workspace::{self, Disk, Neighbour, OutputPaths, Reach, SpecsFolder, git, paths};
+use super::draft;
+use super::update_in_place::Headers;
+use crate::stamp::{FileStamp, Owner, Provenance};
+use crate::text::BOM;
+use crate::workspace::{self, Disk, Hidden, Neighbour, OutputPaths, Reach, SpecsFolder, paths};
 
-/// What a mark says about the file that it stands in.
+/// What a stamp says about the file that it stands in.
 pub enum Claim {
     Ours,
-    /// The mark has the project's name, but cannot show that the file is no copy.
+    /// The stamp has the project's name, but cannot show that the file is no copy.
     Probable,
-    /// The mark was written for a file in another place, so this one is a person's.
+    /// The stamp was written for a file in another place, so this one is a person's.
     Copy,
     /// Another project's, which this describes.
     Other(String),
@@ -25,13 +26,15 @@ pub enum Claim {
 
 /// What the project was at its last whole build, before any change of its name, folder or header.
 struct Former {
-    name: Option<String>,
+    owner: Owner,
     folder: Option<PathBuf>,
     header: String,
 }
 
 pub struct Ownership<'a> {
-    pub owner: Owner<'a>,
+    pub owner: Owner,
+    /// The project's header, as comment lines.
+    header: String,
     project: &'a SpecsFolder,
     former: Option<Former>,
     /// Finding them takes a walk of the repository, which most builds can do without.
@@ -40,9 +43,10 @@ pub struct Ownership<'a> {
 }
 
 impl<'a> Ownership<'a> {
-    pub fn new(project: &'a SpecsFolder, owner: Owner<'a>) -> Self {
+    pub fn new(project: &'a SpecsFolder) -> Self {
         let mut ownership = Self {
-            owner,
+            owner: project.project.owner(),
+            header: project.project.header(),
             project,
             former: None,
             neighbours: OnceCell::new(),
@@ -53,64 +57,71 @@ impl<'a> Ownership<'a> {
         ownership
     }
 
-    /// A build writes the stubs last, so their mark stays the old one until all else has moved.
+    /// A build writes the stubs last, so their stamp stays the old one until all else has moved.
     fn former_in(&self, path: &Path) -> Option<Former> {
-        let text = write::read(path).ok()??;
-        let (mark, line) = FileMark::find(&text)?;
+        let text = draft::read(path).ok()??;
+        let (stamp, line) = FileStamp::find(&text)?;
         let header = text[..line.start].trim_start_matches(BOM).replace("\r\n", "\n");
-        let folder = match &mark.address {
-            Some(address) => Some(self.project.output_paths.project_at(path, address)?),
-            None => None,
+        let folder = match self.project.output_paths.provenance(path, &stamp) {
+            Provenance::Project(folder) => Some(folder),
+            Provenance::Copy => return None,
+            Provenance::Unproven => None,
         };
         let is_ours = match &folder {
             Some(folder) if *folder == self.project.path => true,
             Some(folder) if self.is_inhabited(folder) => false,
-            _ if mark.owner == self.owner => true,
-            _ => mark.owner.0.is_none() && self.namesake(mark.owner, path).is_none(),
+            _ if stamp.owner == self.owner => true,
+            _ => !stamp.owner.has_name() && self.namesake(stamp.owner, path).is_none(),
         };
-        is_ours.then(|| Former { name: mark.owner.0.map(Into::into), folder, header })
+        is_ours.then_some(Former { owner: stamp.owner, folder, header })
     }
 
-    pub fn former_header(&self) -> Option<&str> {
-        Some(&self.former.as_ref()?.header)
+    pub(super) fn headers(&self) -> Headers<'_> {
+        let former = self.former.as_ref().map_or(&self.header, |former| &former.header);
+        Headers { present: &self.header, former }
+    }
+
+    /// Whether a config holds a comment that no build has written.
+    pub fn has_peoples_comments(&self, text: &str) -> bool {
+        self.headers().leave_comments_in(text)
     }
 
     /// The name that the project has given up since its last build.
-    pub fn former_owner(&self) -> Option<Owner<'_>> {
-        let former = self.former.as_ref()?;
-        Some(Owner(former.name.as_deref())).filter(|owner| *owner != self.owner)
+    pub fn former_owner(&self) -> Option<Owner> {
+        Some(self.former.as_ref()?.owner).filter(|owner| *owner != self.owner)
     }
 
-    pub fn claim(&self, path: &Path, mark: &FileMark) -> Claim {
-        if let Some(address) = &mark.address {
-            let Some(folder) = self.project.output_paths.project_at(path, address) else {
-                return Claim::Copy;
-            };
-            let former = self.former.as_ref().and_then(|former| former.folder.as_ref());
-            if folder == self.project.path || former == Some(&folder) {
+    /// Whose the file at `path` is, which has `stamp`.
+    pub fn claim(&self, path: &Path, stamp: &FileStamp) -> Claim {
+        let former = self.former.as_ref().and_then(|former| former.folder.as_ref());
+        match self.project.output_paths.provenance(path, stamp) {
+            Provenance::Copy => return Claim::Copy,
+            Provenance::Project(folder)
+                if folder == self.project.path || former == Some(&folder) =>
+            {
                 return Claim::Ours;
             }
-            if self.is_inhabited(&folder) {
-                let project = mark.owner.describe();
+            Provenance::Project(folder) if self.is_inhabited(&folder) => {
+                let project = stamp.owner.describe();
                 return Claim::Other(format!("{project}, in {}", paths::shown(&folder)));
             }
+            Provenance::Project(_) | Provenance::Unproven => {}
         }
-        if mark.owner != self.owner && Some(mark.owner) != self.former_owner() {
-            return Claim::Other(mark.owner.describe());
+        if stamp.owner != self.owner && Some(stamp.owner) != self.former_owner() {
+            return Claim::Other(stamp.owner.describe());
         }
-        self.namesake(mark.owner, path)
+        self.namesake(stamp.owner, path)
             .map_or(Claim::Probable, |other| Claim::Disputed(other.into()))
     }
 
-    /// The folder of another project that marks its output with `name`, and writes at `path` too.
+    /// The folder of another project that stamps its output with `name`, and writes at `path` too.
     pub fn namesake(&self, name: Owner, path: &Path) -> Option<&Path> {
         let neighbours = self.neighbours.get_or_init(|| {
             let mut neighbours = workspace::neighbours(&self.project.path);
             neighbours.retain(has_been_built);
             neighbours
         });
-        let is_it =
-            |other: &&Neighbour| other.name.as_deref() == name.0 && other.output_paths.cover(path);
+        let is_it = |other: &&Neighbour| other.owner == name && other.output_paths.cover(path);
         neighbours.iter().find(is_it).map(|other| other.specs.as_path())
     }
 
@@ -118,9 +129,8 @@ impl<'a> Ownership<'a> {
     fn is_inhabited(&self, folder: &Path) -> bool {
         let mut known = self.is_inhabited.borrow_mut();
         *known.entry(folder.to_owned()).or_insert_with(|| {
-            let hidden = git::hidden(folder, &[&folder.to_owned()]).into_iter();
             (workspace::specs_under(&Disk, folder, Reach::Whole).into_iter())
-                .chain(hidden.filter(|path| paths::has_extension(path, &["tcc"])))
+                .chain(Hidden::around(folder).specs_in(folder).files)
                 .any(|spec| !spec.starts_with(&self.project.path))
         })
     }
@@ -130,9 +140,13 @@ impl<'a> Ownership<'a> {
 fn has_been_built(neighbour: &Neighbour) -> bool {
     let Neighbour { specs, output_paths, .. } = neighbour;
     [&output_paths.stubs, &output_paths.params].into_iter().any(|path| {
-        let text = write::read(path).ok().flatten().unwrap_or_default();
-        FileMark::find(&text).is_some_and(|(mark, _)| {
-            mark.address.is_none_or(|it| output_paths.project_at(path, &it).as_ref() == Some(specs))
+        let text = draft::read(path).ok().flatten().unwrap_or_default();
+        FileStamp::find(&text).is_some_and(|(stamp, _)| {
+            match output_paths.provenance(path, &stamp) {
+                Provenance::Project(folder) => folder == *specs,
+                Provenance::Copy => false,
+                Provenance::Unproven => true,
+            }
         })
     })
 }
@@ -140,7 +154,7 @@ fn has_been_built(neighbour: &Neighbour) -> bool {
 /// The message and the cure where two projects cannot be told apart.
 pub fn dispute(path: &Path, other: &Path) -> (String, &'static str) {
     let message = format!(
-        "{} may hold output of the project in {}, whose marks are the same as this one's",
+        "{} may hold output of the project in {}, whose stamps are the same as this one's",
         paths::shown(path),
         paths::shown(other)
     );

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::listing::{Entry, Listing};
 use crate::diagnostic::{Findings, code};
 use crate::emit::WantedLists;
-use crate::plan::Test;
-use crate::source::Span;
+use crate::plan::{ConfigFolder, Test};
+use crate::text::Span;
 use crate::workspace::{OutputPaths, SpecsFolder, paths};
 
 /// The place of one output.
@@ -33,17 +33,21 @@ pub struct Placement<'a> {
 impl<'a> Placement<'a> {
     pub fn of(
         project: &SpecsFolder,
-        (tests, in_configs): (&[&'a Test], &Listing),
+        (tests, in_configs): (&[&'a Test], &[Listing]),
         (wanted, in_lists): (&WantedLists<'a>, &Listing),
     ) -> Result<Self, Findings> {
         let mut locator =
             Locator { output_paths: &project.output_paths, findings: Findings::default() };
         let OutputPaths { params, stubs, .. } = &project.output_paths;
+        let listings = ConfigFolder::ALL.map(|folder| {
+            in_configs.iter().find(|listing| listing.folder == project.output_paths.configs(folder))
+        });
+        let config = |&test: &&'a Test| {
+            let listing = listings[test.format.folder as usize]?;
+            Some((test, locator.under(listing, &test.file, test.span)?))
+        };
         let placement = Self {
-            configs: tests
-                .iter()
-                .filter_map(|&test| Some((test, locator.under(in_configs, &test.file, test.span)?)))
-                .collect(),
+            configs: tests.iter().filter_map(config).collect(),
             lists: wanted
                 .iter()
                 .filter_map(|(&file, lists)| {
@@ -80,8 +84,10 @@ impl<'a> Placement<'a> {
         let key = |path: &Path| path.to_string_lossy().to_lowercase();
         // The rules have compared the names of configs, so most need no second look.
         let unusual = self.paths_apart_from_plain_configs();
-        let has_guests =
-            unusual.iter().any(|path| key(path).starts_with(&key(&project.output_paths.configs)));
+        let has_guests = match project.output_paths.config_folders()[..] {
+            [only] => unusual.iter().any(|path| key(path).starts_with(&key(only))),
+            _ => true,
+        };
         let configs = self
             .configs
             .iter()

@@ -10,13 +10,15 @@ use rustc_hash::FxHashSet;
 use super::differences::Change;
 use super::listing::Listing;
 use super::placement::{Placement, Target};
-use super::renewal::{self, Headers, Renewal};
+use super::update_in_place::{self, Headers, Renewal};
 use crate::emit::Outputs;
-use crate::formats::mark::FileMark;
-use crate::formats::{self, yaml};
+use crate::formats;
 use crate::limits;
-use crate::plan::Test;
+use crate::lists::test_list;
+use crate::plan::{ConfigFolder, Test};
+use crate::stamp::FileStamp;
 use crate::workspace::{Failure, SpecsFolder, paths};
+use crate::yaml;
 
 const CONFIGS_PER_TASK: usize = 256;
 
@@ -29,18 +31,18 @@ pub struct Found {
 /// An output's file that is missing or different.
 pub struct Mismatch {
     pub change: Change,
-    /// The path that the output's mark gives. A link may lead from there to the file.
+    /// The path that the output's stamp gives. A link may lead from there to the file.
     pub named: PathBuf,
     /// Whether replacing it keeps all that it says.
     pub says_the_same: bool,
     pub loses_comments: bool,
 }
 
-/// A marked file that no output stands for.
+/// A stamped file that no output stands for.
 pub struct Stray {
     pub path: PathBuf,
     pub text: String,
-    /// Whether it cannot be output, whatever its mark says.
+    /// Whether it cannot be output, whatever its stamp says.
     pub is_a_persons: bool,
     /// Whether it is a config in which people have written comments.
     pub has_comments: bool,
@@ -51,7 +53,7 @@ pub fn survey(
     outputs: &Outputs,
     project: &SpecsFolder,
     placement: &Placement,
-    configs: &Listing,
+    configs: &[Listing],
     beside: &[Listing],
     headers: &Headers,
 ) -> Result<Found, Failure> {
@@ -59,9 +61,10 @@ pub fn survey(
                   (test, target): &(&Test, Target)| {
         text.clear();
         outputs.write_config(test, writer, text);
-        let renew = |old: &str| renewal::of_config(old, text, &formats::document(test), headers);
+        let renew =
+            |old: &str| update_in_place::of_config(old, text, &formats::document(test), headers);
         let found = mismatch(target, text, buffer, renew)?;
-        Ok(found.map(|found| Mismatch { named: configs.folder.join(&*test.file), ..found }))
+        Ok(found.map(|found| Mismatch { named: project.output_paths.config_of(test), ..found }))
     };
     let of_configs = || {
         let batches = placement.configs.par_iter().with_max_len(CONFIGS_PER_TASK);
@@ -69,11 +72,10 @@ pub fn survey(
     };
     let of_others = || {
         let (params, stubs) = (&placement.params, &placement.stubs);
-        let way = paths::relative(params.path.parent().unwrap_or(&params.path), &configs.folder);
-        [(params, outputs.params_module(&way)), (stubs, outputs.waiver_stubs())]
+        [(params, outputs.params_module()), (stubs, outputs.waiver_stubs())]
             .into_iter()
             .filter_map(|(target, text)| {
-                mismatch(target, &text, &mut Vec::new(), |old| renewal::of_text(old, &text))
+                mismatch(target, &text, &mut Vec::new(), |old| update_in_place::of_text(old, &text))
                     .transpose()
             })
             .collect()
@@ -122,32 +124,41 @@ fn mismatch(
 fn strays(
     project: &SpecsFolder,
     placement: &Placement,
-    configs: &Listing,
+    configs: &[Listing],
     beside: &[Listing],
     headers: &Headers,
 ) -> Vec<Stray> {
-    let plain: FxHashSet<&str> = placement.configs.iter().map(|(test, _)| &*test.file).collect();
-    let among_configs = configs.files(&[".yaml", ".yml"]).filter(|file| !plain.contains(file));
+    let unclaimed = |listing: &Listing| {
+        let here = ConfigFolder::ALL.map(|it| project.output_paths.configs(it) == listing.folder);
+        let own = placement.configs.iter().filter(|(test, _)| here[test.format.folder as usize]);
+        let own: FxHashSet<&str> = own.map(|(test, _)| &*test.file).collect();
+        let files = listing.files(&[".yaml", ".yml"]).filter(|file| !own.contains(file));
+        files.map(|file| listing.folder.join(file)).collect::<Vec<_>>()
+    };
     let among_others = beside
         .iter()
         .flat_map(|listing| listing.files(&[".py", ".txt"]).map(|file| listing.folder.join(file)));
-    let others = placement.paths_apart_from_plain_configs();
-    let mut paths: Vec<_> =
-        among_configs.map(|file| configs.folder.join(file)).chain(among_others).collect();
-    paths.retain(|path| !others.contains(path.as_path()));
+    let mut outputs = placement.paths_apart_from_plain_configs();
+    if configs.len() > 1 {
+        // One folder may lie in another.
+        outputs.extend(placement.configs.iter().map(|(_, target)| target.path.as_path()));
+    }
+    let mut paths: Vec<_> = configs.iter().flat_map(unclaimed).chain(among_others).collect();
+    paths.retain(|path| !outputs.contains(path.as_path()));
     paths.sort_unstable();
+    paths.dedup();
     let stray = |path: PathBuf| {
         let mut bytes = Vec::new();
         read_into(&path, &mut bytes, limits::FILE_BYTES).ok()?;
         let text = String::from_utf8_lossy(&bytes).into_owned();
-        FileMark::find(&text)?;
+        FileStamp::find(&text)?;
         // The stubs hold only comments.
-        let has_entries = || text.lines().any(|line| !formats::test_list::body(line).is_empty());
+        let has_entries = || text.lines().any(|line| !test_list::body(line).is_empty());
         let is_a_persons = path == project.waives_file
             || path.ends_with("waives.txt")
             || paths::has_extension(&path, &["txt"]) && has_entries();
-        let has_comments = paths::has_extension(&path, &["yaml", "yml"])
-            && renewal::has_peoples_comments(&text, headers);
+        let has_comments =
+            paths::has_extension(&path, &["yaml", "yml"]) && headers.leave_comments_in(&text);
         Some(Stray { path, text, is_a_persons, has_comments })
     };
     paths.into_par_iter().filter_map(stray).collect()

@@ -1,7 +1,7 @@
 //! The tree of a spec file. Chains of operators, members and `else if` are flat lists, so the
 //! depth of the tree is that of its brackets. Comments stay in the text, found by [`super::lexer`].
 
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Key, Text, Value};
 
 #[derive(Debug, Default)]
@@ -120,7 +120,9 @@ pub enum Statement {
     },
     Allow {
         rule: Name,
-        reason: Expression,
+        /// The one setting that it is for.
+        at: Option<Path>,
+        reason: Box<Expression>,
     },
 }
 

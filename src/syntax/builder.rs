@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::ast::Name;
 use super::grammar::Rule;
 use crate::diagnostic::{Finding, Findings, code};
-use crate::source::Span;
+use crate::text::Span;
 
 pub type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 

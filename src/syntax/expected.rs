@@ -113,7 +113,9 @@ fn hint(statement: &[Token], found: Option<Token>, wanted: &[Rule]) -> Option<St
         ("test" | "profile" | "model" | "suite" | "list", ..) if wanted.contains(&Rule::equals) => {
             "declarations do not nest; a `}` may be missing above"
         }
-        ("allow", ..) => "write `allow rule_name \"the reason\"`",
+        ("allow", ..) => {
+            "write `allow rule_name \"the reason\"`, or `allow rule_name at key \"the reason\"`"
+        }
         ("assert", ..) if wanted.contains(&Rule::comma) => "write `assert condition, \"message\"`",
         (.., ";") => "a line break or a comma ends a statement",
         (.., "//" | "/") if statement.first().is_some_and(|first| first.text == found) => {

@@ -9,7 +9,7 @@ use super::builder::{Builder, Pair, children, next};
 use super::grammar::Rule;
 use crate::diagnostic::code;
 use crate::limits;
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Key, Value};
 use crate::words::excerpt;
 

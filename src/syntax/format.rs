@@ -8,7 +8,7 @@ use std::iter::Peekable;
 use super::lexer::{Kind, Lexer, Token};
 use super::outline::OwnCommas;
 use crate::diagnostic::Edit;
-use crate::source::line_ending;
+use crate::text::line_ending;
 
 const WIDTH: usize = 120;
 const INDENT: &str = "  ";

@@ -20,7 +20,7 @@ pub use self::likeness::Likeness;
 pub use format::{format, keeping_comments};
 
 use crate::diagnostic::Findings;
-use crate::source::FileId;
+use crate::text::FileId;
 
 mod grammar {
     #[derive(pest_derive::Parser)]

@@ -16,7 +16,7 @@ use super::outline::{self, Extent};
 use super::{ast, expected};
 use crate::diagnostic::{Findings, code};
 use crate::limits;
-use crate::source::{FileId, Span};
+use crate::text::{FileId, Span};
 
 /// Each repair parses the declaration again, so their number is bounded.
 const MOST_REPAIRS: usize = 20;

@@ -118,7 +118,13 @@ impl Builder<'_> {
             _ => {
                 let mut parts = children(pair);
                 let rule = self.name(&next(&mut parts));
-                Statement::Allow { rule, reason: self.primary(next(&mut parts.flat_map(children))) }
+                let (reason, keys): (Vec<_>, Vec<_>) =
+                    parts.partition(|it| it.as_rule() == Rule::reason);
+                let at = (!keys.is_empty())
+                    .then(|| keys.into_iter().map(|key| self.segment(key)).collect());
+                let reason =
+                    Box::new(self.primary(next(&mut reason.into_iter().flat_map(children))));
+                Statement::Allow { rule, at, reason }
             }
         }
     }

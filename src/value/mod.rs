@@ -364,7 +364,7 @@ impl Node {
     }
 
     /// Where the value is written.
-    pub fn span(&self) -> crate::source::Span {
+    pub fn span(&self) -> crate::text::Span {
         self.origin.span
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Text;
-use crate::source::Span;
+use crate::text::Span;
 
 /// A shared [`Provenance`].
 #[derive(Clone, Debug)]

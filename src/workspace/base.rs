@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::checkout::{Checkout, Overrides};
 use super::failure::Failure;
 use super::files::{Disk, Files};
-use super::git::{self, ask};
+use super::git::ask;
+use super::hidden::Hidden;
 use super::inputs::{Inputs, Unknown};
 use super::projects::{holds_specs, is_spec, project_of};
 use super::revision::Revision;
@@ -45,7 +46,7 @@ impl Base {
                 .chunks_exact(3)
                 .map(|it| (root.join(it[2]), root.join(it[1])))
                 .collect(),
-            unseen: ignored.chain(git::hidden(&root, &[&root])).collect(),
+            unseen: ignored.chain(Hidden::around(&root).files).collect(),
             revision: Revision::open(root, &commit)?,
         })
     }

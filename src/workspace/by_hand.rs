@@ -14,9 +14,9 @@ use super::texts::{self, Total, read_source, source_of};
 use super::{companions, harness, paths};
 use crate::diagnostic::{Finding, Level, code};
 use crate::formats::hand_written::{self, Content, Reading};
-use crate::formats::mark::{FileMark, Owner};
 use crate::plan::{FileAllow, Raised, Test};
-use crate::source::{FileId, Source, Span};
+use crate::stamp::{FileStamp, Provenance};
+use crate::text::{FileId, Source, Span};
 
 /// Why a file is read.
 #[derive(Clone, Copy, Default)]
@@ -117,13 +117,13 @@ impl Outputs {
     }
 
     fn have(&self, source: &Source) -> bool {
-        FileMark::find(&source.text).is_some_and(|(mark, _)| {
-            let is_config = self.configs.as_ref().map(|configs| configs.contains(&source.path));
-            match mark.address {
-                Some(address) => is_config == Some(true) || source.path.ends_with(address.file),
-                None => is_config != Some(false),
-            }
-        })
+        let Some((stamp, _)) = FileStamp::find(&source.text) else { return false };
+        let is_config = self.configs.as_ref().map(|configs| configs.contains(&source.path));
+        match stamp.provenance(&source.path) {
+            Provenance::Project(_) => true,
+            Provenance::Copy => is_config == Some(true),
+            Provenance::Unproven => is_config != Some(false),
+        }
     }
 }
 
@@ -216,7 +216,7 @@ fn file_under(checkout: &mut Checkout, file: FileId, reading: Reading, purpose: 
             for specs in
                 projects.iter().filter(|it| source.path.starts_with(&it.output_paths.lists))
             {
-                list.set_aside_lines_of(Owner(specs.project.keys.name.get()), &source.text);
+                list.set_aside_lines_of(specs.project.owner());
             }
             list.is_checked = is_checked;
             plan.list_files.push(list);

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::hidden::Hidden;
 use super::output_paths::OutputPaths;
 use crate::diagnostic::Findings;
 use crate::emit::Outputs;
@@ -11,8 +12,8 @@ use crate::engine::{Engine, Releases};
 use crate::eval::names;
 use crate::plan::{Plan, Project, Test};
 use crate::rules::Checked;
-use crate::source::{FileId, Sources};
 use crate::syntax::ast;
+use crate::text::{FileId, Sources};
 
 /// What the command line may change about loading.
 #[derive(Clone, Default)]
@@ -73,11 +74,18 @@ pub struct SpecsFolder {
     pub waives_file: PathBuf,
 }
 
+impl SpecsFolder {
+    /// What git hides of its specs and its waivers. No command writes without those.
+    pub fn hidden_inputs(&self, hidden: &Hidden) -> Hidden {
+        hidden.specs_in(&self.path).and(hidden.at(&[&self.waives_file]))
+    }
+}
+
 impl Checkout {
     /// The absolute path of a test's config.
     pub fn config_path(&self, test: &Test) -> PathBuf {
         match self.plan.owners.get(&test.span.file) {
-            Some(&project) => self.projects[project].output_paths.configs.join(&*test.file),
+            Some(&project) => self.projects[project].output_paths.config_of(test),
             None => self.sources[test.span.file].path.clone(),
         }
     }

@@ -12,7 +12,7 @@ use crate::formats::hand_written::{self, Content};
 use crate::formats::lookup::{self, Lookup};
 use crate::formats::pairs;
 use crate::plan::{FileAllow, Peer, Test};
-use crate::source::{FileId, Sources};
+use crate::text::{FileId, Sources};
 
 pub fn add(checkout: &mut Checkout, files: &dyn Files) {
     let is_options_file = |(test, _): &(&Test, _)| test.has_command_line && test.part().is_none();

@@ -15,7 +15,7 @@ use crate::diagnostic::code;
 use crate::engine::{BUILT_IN, Engine, Release, Releases, Tables};
 use crate::formats::hf_config;
 use crate::plan::Project;
-use crate::source::Span;
+use crate::text::Span;
 
 const PACKAGE: &str = "tensorrt_llm";
 const SCHEMAS: [&str; 2] =

@@ -117,7 +117,7 @@ impl Files for Disk {
 }
 
 /// The disk, with some files' texts in place of, or besides, what it has.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Overlay(pub BTreeMap<PathBuf, String>);
 
 impl Files for Overlay {

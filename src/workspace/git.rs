@@ -33,16 +33,15 @@ pub(super) fn ask(
         .then(|| String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned()))
 }
 
-/// The files under `places` that the repository of `folder` tracks and keeps out of the work tree,
-/// as a sparse checkout does.
-pub fn hidden(folder: &Path, places: &[&PathBuf]) -> Vec<PathBuf> {
-    let Some(root) = paths::repository_of(folder) else { return Vec::new() };
-    let inside = places.iter().filter(|path| path.starts_with(root)).map(|path| path.as_os_str());
-    let arguments: Vec<_> =
-        ["ls-files", "-t", "-z", "--"].map(OsStr::new).into_iter().chain(inside).collect();
-    let listing = ask(root, &arguments).ok().flatten().unwrap_or_default();
-    let skipped = listing.split('\0').filter_map(|entry| entry.strip_prefix("S "));
-    skipped.map(|file| root.join(file)).filter(|path| !path.exists()).collect()
+/// A folder that git never shows or commits, if `root` is that of a repository. It need not exist.
+pub fn folder_for_tcc(root: &Path) -> Option<PathBuf> {
+    let own = root.join(".git");
+    // In a second work tree or a submodule, `.git` is a file that names the folder.
+    let folder = match own.is_file() {
+        true => ask(root, &["rev-parse", "--absolute-git-dir"]).ok()??.into(),
+        false => Some(own).filter(|folder| folder.is_dir())?,
+    };
+    Some(folder.join("tcc"))
 }
 
 /// What the index holds of a file that a merge, a rebase or the like has left in conflict.
@@ -78,27 +77,26 @@ pub fn stages(file: &Path) -> Option<Stages> {
 
 /// Those of `files` whose present content git holds, so that it could give them back.
 pub fn restorable<'a>(files: impl IntoIterator<Item = &'a Path>) -> BTreeSet<PathBuf> {
-    const NAMES_PER_COMMAND: usize = 200;
-    let mut by_folder: BTreeMap<&Path, Vec<&OsStr>> = BTreeMap::new();
-    for (folder, name) in files.into_iter().filter_map(|file| file.parent().zip(file.file_name())) {
-        by_folder.entry(folder).or_default().push(name);
+    const FILES_PER_COMMAND: usize = 500;
+    let mut by_root: BTreeMap<&Path, Vec<&Path>> = BTreeMap::new();
+    for (root, file) in files.into_iter().filter_map(|it| Some((paths::repository_of(it)?, it))) {
+        by_root.entry(root).or_default().push(file);
     }
     let mut restorable = BTreeSet::new();
-    for (folder, names) in &by_folder {
-        for names in names.chunks(NAMES_PER_COMMAND) {
+    for (root, files) in &by_root {
+        for files in files.chunks(FILES_PER_COMMAND) {
             let about = |command: &[&str]| {
-                let arguments: Vec<_> =
-                    command.iter().map(OsStr::new).chain(names.to_vec()).collect();
-                ask(folder, &arguments).ok().flatten().unwrap_or_default()
+                let arguments = command.iter().map(Path::new).chain(files.iter().copied());
+                ask(root, &arguments.collect::<Vec<_>>()).ok().flatten().unwrap_or_default()
             };
             // Hashes are compared, since `git diff` trusts flags such as assume-unchanged.
             let (index, hashes) =
                 (about(&["ls-files", "--stage", "-z", "--"]), about(&["hash-object", "--"]));
-            let is_held = |(name, hash): &(&&OsStr, &str)| {
-                index.contains(&format!(" {hash} 0\t{}\0", name.to_string_lossy()))
-            };
-            let held = names.iter().zip(hashes.lines()).filter(is_held);
-            restorable.extend(held.map(|(name, _)| folder.join(name)));
+            let entries =
+                index.split('\0').filter_map(|entry| entry.split_once(' ')?.1.split_once(" 0\t"));
+            let held: BTreeSet<_> = entries.map(|(hash, file)| (root.join(file), hash)).collect();
+            let present = files.iter().map(|file| file.to_path_buf()).zip(hashes.lines());
+            restorable.extend(present.filter(|file| held.contains(file)).map(|(file, _)| file));
         }
     }
     restorable

@@ -8,6 +8,9 @@ use super::paths;
 const TESTS: &str = "defs";
 pub const LISTS: &str = "test_lists";
 
+/// Where the harness looks for perf-sanity files, from the root of a checkout.
+pub const PERF_SANITY: &str = "tests/scripts/perf-sanity/disaggregated";
+
 /// Whether pytest looks into a file of this name.
 pub fn is_test_module(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().as_encoded_bytes();

@@ -13,7 +13,7 @@ use super::texts::Total;
 use super::{by_hand, paths, python, specs};
 use crate::diagnostic::{Findings, code};
 use crate::engine::{BUILT_IN, Engine, constraints, hardware, support};
-use crate::source::Span;
+use crate::text::Span;
 use crate::{formats, rules};
 
 /// Used again, it parses only the specs and schemas that have changed.

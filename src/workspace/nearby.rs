@@ -7,8 +7,9 @@ use super::harness::LISTS;
 use super::inputs::Input;
 use super::paths;
 use super::projects::{SPECS, holds_specs};
-use crate::formats::test_list::{self, Dialect};
-use crate::source::Source;
+use crate::lists::kind;
+use crate::lists::test_list::Dialect;
+use crate::text::Source;
 
 /// A folder's own files, and those of such folders as `qa` and `test-db` in it.
 const LISTS_DEPTH: usize = 2;
@@ -32,9 +33,7 @@ pub fn with_its_lists(source: &Source) -> Vec<Input> {
     let folder = source.path.parent().unwrap_or(&source.path);
     let name = source.path.file_name().unwrap_or_default().to_string_lossy();
     let mut found = vec![source.path.clone()];
-    if name.ends_with(".txt")
-        && matches!(test_list::dialect_of(&name, &source.text), Some(Dialect::Waivers))
-    {
+    if name.ends_with(".txt") && kind::of_text(&name, &source.text, false) == Ok(Dialect::Waivers) {
         let walk = ignore::WalkBuilder::new(folder).max_depth(Some(LISTS_DEPTH)).build();
         let beside = walk.flatten().map(ignore::DirEntry::into_path);
         found.extend(beside.filter(|path| paths::has_extension(path, &["txt", "yml"])));

@@ -7,11 +7,12 @@ use super::files::{Disk, Reach};
 use super::loader::load_project;
 use super::output_paths::{OutputPaths, boundary};
 use super::projects::{ProjectFinder, specs_under};
+use crate::stamp::Owner;
 
-/// Another project, as far as its marks and places go.
+/// Another project, as far as its stamps and places go.
 pub struct Neighbour {
     pub specs: PathBuf,
-    pub name: Option<String>,
+    pub owner: Owner,
     pub output_paths: OutputPaths,
 }
 
@@ -23,8 +24,11 @@ pub fn neighbours(specs: &Path) -> Vec<Neighbour> {
     let projects: BTreeSet<PathBuf> = others.map(|spec| finder.project_of(spec)).collect();
     let neighbour = |folder: PathBuf| {
         let other = load_project(&Disk, &folder).ok()?.projects.pop()?;
-        let name = other.project.keys.name.get().map(Into::into);
-        Some(Neighbour { specs: folder, name, output_paths: other.output_paths })
+        Some(Neighbour {
+            specs: folder,
+            owner: other.project.owner(),
+            output_paths: other.output_paths,
+        })
     };
     projects.into_iter().filter(|folder| !specs.starts_with(folder)).filter_map(neighbour).collect()
 }

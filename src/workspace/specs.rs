@@ -10,16 +10,17 @@ use super::checkout::{Checkout, Overrides, SpecsFolder};
 use super::failure::Failure;
 use super::files::{Files, Reach};
 use super::output_paths::OutputPaths;
-use super::paths;
 use super::projects::is_spec;
 use super::texts::{Total, read_source, read_text, source_of};
-use crate::diagnostic::{Findings, code};
+use super::{harness, paths};
+use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::engine::Engine;
 use crate::eval::Coverage;
 use crate::formats::hf_config;
 use crate::lower;
-use crate::source::{FileId, Source, Span};
+use crate::plan::{ConfigFolder, Plan, Raised, Test};
 use crate::syntax::{self, ast};
+use crate::text::{FileId, Source, Span};
 use crate::value::{Map, Origin};
 
 /// The specs that were parsed last, by path.
@@ -97,6 +98,7 @@ pub fn add(
             "correct the path, which is relative to the specs folder, or create an empty file",
         );
     }
+    plan.raised.extend(unseen_by_the_harness(&plan, &output_paths, files));
     checkout.plan.absorb(plan);
     checkout.findings.append(findings);
     let path = folder.to_owned();
@@ -111,6 +113,28 @@ pub fn add(
         waives_file,
     });
     Ok(())
+}
+
+/// The harness makes its perf-sanity cases from the files of one folder, so the lines of a test
+/// whose file is built elsewhere name nothing.
+fn unseen_by_the_harness(plan: &Plan, places: &OutputPaths, files: &dyn Files) -> Option<Raised> {
+    let (folder, usual) = (ConfigFolder::PerfSanity, places.boundary.join(harness::PERF_SANITY));
+    let is_listed = |test: &Test| test.format.folder == folder && test.lists().next().is_some();
+    let test = plan.tests.iter().position(is_listed)?;
+    let is_chosen =
+        plan.projects[0].keys.perf_sanity_dir.is_set() || places.configs(folder) == usual;
+    (!is_chosen && files.is_folder(&usual)).then(|| {
+        let message =
+            "pytest will not find the perf-sanity files, so their list lines name nothing";
+        let mut finding =
+            Finding::new(Level::Warning, "config_missing", plan.tests[test].span, message);
+        finding.help(format!(
+            "set `{}` in `project` to the way to {}",
+            folder.key(),
+            paths::shown(&usual)
+        ));
+        Raised { test: Some(test), ..finding.into() }
+    })
 }
 
 fn read_facts(files: &dyn Files, path: &Path, origin: &Origin) -> Result<Map, String> {

@@ -7,7 +7,7 @@ use super::files::Files;
 use super::paths;
 use crate::diagnostic::{Finding, Level, code};
 use crate::limits;
-use crate::source::{self, Source, Span};
+use crate::text::{self, Source, Span};
 
 /// Why a file gives no text, and what to do.
 pub struct Unreadable {
@@ -26,7 +26,7 @@ pub fn read_text(files: &dyn Files, path: &Path) -> Result<String, Unreadable> {
     let unreadable = |problem, is_past_limit| Unreadable { problem, is_past_limit };
     let bytes = files.read(path).map_err(|error| unreadable(error.to_string(), false))?;
     let is_too_long = bytes.len() > limits::FILE_BYTES;
-    let text = source::decode(bytes).map_err(|problem| unreadable(problem, is_too_long))?;
+    let text = text::decode(bytes).map_err(|problem| unreadable(problem, is_too_long))?;
     if paths::has_extension(path, &["txt"]) && text.lines().nth(limits::LIST_LINES).is_some() {
         let problem = format!("it is past the limit of {} lines; split it", limits::LIST_LINES);
         return Err(unreadable(problem, true));

@@ -42,7 +42,7 @@ fn the_result_reads_as_a_person_would_write_it() {
     let added = String::from_utf8(after.remove("acme_foo_7b.2.tcc").unwrap()).unwrap();
     assert_eq!(after, specs);
     assert!(added.contains("model = acme_foo_7b"), "{added}");
-    folder.tcc("build specs").succeeds();
+    folder.tcc("build specs --out generated").succeeds();
     assert_eq!(
         folder.load_yaml("generated/test_configs")["sub/größer one.yml"],
         folder.load_yaml("more")["sub/größer one.yml"]
@@ -69,7 +69,7 @@ fn each_model_has_a_file_and_only_settings_that_belong_together_make_a_profile()
     folder.tcc("import old --into specs").succeeds();
     assert_eq!(
         Vec::from_iter(folder.files("specs").into_keys()),
-        ["acme_bar_8b.tcc", "acme_baz_9b.tcc", "acme_foo_7b.tcc", "profiles.tcc"]
+        ["acme_bar_8b.tcc", "acme_baz_9b.tcc", "acme_foo_7b.tcc", "profiles.tcc", "project.tcc"]
     );
     let profiles = folder.read("specs/profiles.tcc");
     assert!(profiles.starts_with("profile nixl_python_transfer {"), "{profiles}");
@@ -81,7 +81,7 @@ fn no_profiles_writes_every_setting_in_its_test() {
     let folder = with_three_models();
     folder.tcc("import old --into specs --no-profiles").succeeds().omits("profiles.tcc");
     assert!(!folder.read("specs/acme_foo_7b.tcc").contains("use "));
-    folder.tcc("build specs").succeeds();
+    folder.tcc("build specs --out generated").succeeds();
     assert_eq!(folder.load_yaml("generated/test_configs"), folder.load_yaml("old"));
 }
 
@@ -160,7 +160,7 @@ fn generated_configs_come_back_equal() {
         );
     }
     folder.tcc("import old --into specs").succeeds();
-    folder.tcc("build specs --quiet").succeeds();
+    folder.tcc("build specs --quiet --out generated").succeeds();
     let (ours, theirs) = (folder.load_yaml("generated/test_configs"), folder.load_yaml("old"));
     for (path, config) in theirs.as_object().unwrap() {
         assert_eq!(&ours[path], config, "{}", folder.read(&format!("old/{path}")));

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use serde_json::{Value as Json, json};
 
-use crate::support::{Folder, Run, samples};
+use crate::support::{Folder, Run, samples, stamped};
 
 const QA: &str = "generated/test_lists/qa/nightly.txt";
 const DB: &str = "generated/test_lists/test-db/l0_b200.yml";
@@ -47,7 +47,7 @@ fn a_line_is_adopted_where_it_stands_and_leaves_only_its_note() {
         .succeeds();
     assert_eq!(
         folder.read(QA),
-        "x.py::old TIMEOUT (90) # tcc\n# Theirs.\nx.py::theirs\nx.py::new # tcc\n"
+        stamped("x.py::old TIMEOUT (90)") + "# Theirs.\nx.py::theirs\n" + &stamped("x.py::new")
     );
     assert_eq!(
         folder.read(DB),
@@ -95,7 +95,9 @@ fn the_nearest_block_is_one_that_could_run_the_test() {
     refusal("", &[ray, cpp, (2, mpi), (8, mpi)]).says("on line 21");
     refusal("", &[(4, "auto_trigger: deepseek"), (4, "auto_trigger: others")]).says("on line 9");
     refusal("condition.terms.orchestrator = 'ray',", &[(4, mpi), ray]).says("on line 9");
-    refusal("", &[ray, cpp]).says("all for another backend or orchestrator").omits("nearest");
+    refusal("", &[ray, cpp])
+        .says("all for another stage, backend or orchestrator")
+        .omits("nearest");
 }
 
 #[test]
@@ -167,7 +169,8 @@ fn adding_and_removing_tests_restores_every_byte() {
         let folder =
             Folder::with_spec(&format!("{spec}{}{}", test("a", "qa, ci"), test("b", "qa, ci")));
         folder.write(QA, &qa).write(DB, &db).tcc("build specs").succeeds();
-        assert!(folder.read(QA).contains(&format!("{ending}x.py::a # tcc{ending}x.py::b # tcc")));
+        let added = format!("\n{}{}", stamped("x.py::a"), stamped("x.py::b").trim_end());
+        assert!(folder.read(QA).contains(&added.replace('\n', ending)));
         folder.tcc("build specs --check").succeeds();
         folder.write("specs/main.tcc", "test t { use base }").tcc("build specs").succeeds();
         assert_eq!((folder.read(QA), folder.read(DB)), (qa, db));
@@ -217,12 +220,13 @@ fn a_build_settles_a_conflict_only_among_its_own_lines() {
 
     folder.write("specs/main.tcc", spec(&["a", "b", "c"])).tcc("build specs --check").exits(1);
     folder.tcc("build specs").succeeds();
-    assert_eq!(folder.read(QA), "y.py::theirs\nx.py::a # tcc\nx.py::c # tcc\nx.py::b # tcc\n");
+    let own = ["x.py::a", "x.py::c", "x.py::b"].map(stamped).concat();
+    assert_eq!(folder.read(QA), format!("y.py::theirs\n{own}"));
     let db = &folder.load_yaml("generated")["test_lists/test-db/l0_b200.yml"];
     assert_eq!(db["l0_b200"][0]["tests"], json!(["x.py::a", "x.py::c", "x.py::b"]));
 
     let foreign = conflicted.replace("=======", "y.py::more\n=======");
-    folder.write(QA, &foreign).tcc("build specs").exits(1).says("line 3: this is a merge conflict");
+    folder.write(QA, &foreign).tcc("build specs").exits(1).says("line 4: this is a merge conflict");
     assert_eq!(folder.read(QA), foreign);
 }
 
@@ -264,30 +268,47 @@ fn blocks(folder: &Folder) -> Json {
 fn a_line_that_was_commented_out_keeps_its_note() {
     for lead in ["# ", "#", "# hangs, see bug 55: "] {
         let folder = built();
-        build(folder.edit(QA, "x.py", &format!("{lead}x.py")));
-        assert_eq!(folder.read(QA), format!("{lead}x.py::a # tcc\nx.py::a # tcc\n"));
+        build(folder.edit(QA, "\nx.py", &format!("\n{lead}x.py")));
+        assert_eq!(folder.read(QA), format!("{lead}x.py::a\n{}", stamped("x.py::a")));
         build(folder.edit(DB, "  - x.py", &format!("  {lead}- x.py")));
         build(folder.write("specs/main.tcc", "test t { use base }"));
-        assert_eq!(folder.read(QA), format!("{lead}x.py::a # tcc\n"));
+        assert_eq!(folder.read(QA), format!("{lead}x.py::a\n"));
         assert_eq!(folder.read(DB), format!("  {lead}- x.py::a # tcc\n"));
     }
 }
 
 #[test]
-fn a_note_on_a_marked_line_outlives_a_rename() {
-    for noted in [" # QA asked # tcc", " # tcc  # QA asked", "#QA asked # tcc"] {
+fn a_note_on_a_stamp_or_its_line_outlives_a_rename() {
+    for noted in [
+        "# tcc owns x.py::a\nx.py::a # QA asked\n",
+        "# tcc owns x.py::a  # QA asked\nx.py::a\n",
+        "x.py::a # QA asked # tcc\n",
+        "x.py::a # tcc  # QA asked\n",
+        "x.py::a#QA asked # tcc\n",
+    ] {
         let folder = built();
-        folder.edit(QA, " # tcc", noted).tcc("build specs --check").succeeds().omits("warning");
+        let drift = folder.write(QA, noted).tcc("build specs --check").omits("warning");
+        drift.exits((!noted.contains("owns")).into());
         let renamed = rename(&folder).read(QA);
-        assert_eq!(renamed, "# About `x.py::a`: QA asked\nx.py::b # tcc\n");
+        assert_eq!(renamed, format!("# About `x.py::a`: QA asked\n{}", stamped("x.py::b")));
     }
 }
 
 #[test]
-fn words_that_run_on_from_the_mark_stay() {
+fn words_that_run_on_from_the_stamp_stay() {
     let folder = built();
-    build(folder.edit(QA, "# tcc", "# tcc flaky"));
-    assert_eq!(rename(&folder).read(QA), "# About `x.py::a`: tcc flaky\nx.py::b # tcc\n");
+    build(folder.edit(QA, "x.py::a", "x.py::a for now"));
+    assert_eq!(
+        rename(&folder).read(QA),
+        format!("# tcc owns x.py::a for now\n{}", stamped("x.py::b"))
+    );
+}
+
+#[test]
+fn an_upgrade_lets_no_note_swallow_the_next_line() {
+    let folder = built();
+    build(folder.write(QA, "x.py::a # C:\\ # tcc\ny.py::y\n"));
+    assert_eq!(folder.read(QA), "# tcc owns x.py::a\nx.py::a # C:\\ #\ny.py::y\n");
 }
 
 #[test]
@@ -305,23 +326,23 @@ fn notes_outlive_their_block_and_their_file() {
 }
 
 #[test]
-fn a_marked_line_that_was_edited_is_refused() {
+fn a_stamped_line_that_was_edited_is_refused() {
     for edited in
         ["x.py::a SKIP (bug)", "x.py::a XFAIL", "full:B200/x.py::a", "x.py::a TIMEOUT (5) slow"]
     {
-        for file in [QA, DB] {
-            refuses(built().edit(file, "x.py::a", edited), "was edited by hand");
-        }
+        refuses(built().edit(QA, "\nx.py::a", &format!("\n{edited}")), "its stamp, on line 1,");
+        refuses(built().write(QA, format!("{edited} # tcc\n")), "was edited by hand");
+        refuses(built().edit(DB, "x.py::a", edited), "was edited by hand");
     }
 }
 
 #[test]
 fn both_sides_of_a_conflict_between_notes_stay() {
-    for base in ["", "||||||| base\nx.py::a # tcc\n"] {
-        let folder = built();
-        let sides = format!("x.py::a # slow # tcc\n{base}=======\nx.py::a # flaky # tcc\n");
-        build(folder.write(QA, format!("<<<<<<< HEAD\n{sides}>>>>>>> other\n")));
-        assert_eq!(folder.read(QA), "x.py::a # slow # tcc\n# About `x.py::a`: flaky\n");
+    for base in ["", "||||||| base\nx.py::a\n"] {
+        let (folder, stamp) = (built(), "# tcc owns x.py::a\n");
+        let sides = format!("x.py::a # slow\n{base}=======\nx.py::a # flaky\n");
+        build(folder.write(QA, format!("{stamp}<<<<<<< HEAD\n{sides}>>>>>>> other\n")));
+        assert_eq!(folder.read(QA), format!("{stamp}x.py::a # slow\n# About `x.py::a`: flaky\n"));
     }
     let folder = built();
     let sides =

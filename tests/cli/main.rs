@@ -50,5 +50,6 @@ mod srt_slurm;
 mod versions;
 mod waive;
 mod waives_merge;
+mod writes;
 mod yaml;
 mod yaml_edits;

@@ -1,6 +1,6 @@
 //! The manual's examples are run.
 
-use crate::support::{Folder, Run, TCC, code_blocks, files_under, repository};
+use crate::support::{Folder, Run, TCC, code_blocks, files_under, repository, stamped};
 
 /// Runs the lines of a `sh` block, with tcc on the path.
 fn shell(folder: &Folder, script: &str) -> Run {
@@ -70,7 +70,7 @@ fn init_starts_a_working_project_once() {
         .succeeds();
     assert_eq!(
         folder.read("generated/test_lists/qa/nightly.txt"),
-        "disaggregated/test_disaggregated.py::test_smoke[example] # tcc\n"
+        stamped("disaggregated/test_disaggregated.py::test_smoke[example]")
     );
     folder.tcc("init").exits(2).says("already holds a project");
 }

@@ -159,6 +159,6 @@ fn near_copies_import_as_rows_whatever_else_they_hold() {
         .succeeds();
     let specs = String::from_utf8(folder.files("specs").into_values().flatten().collect()).unwrap();
     assert!(specs.contains("for stem, gen_batch in [\n  [\"b16\", 16],\n"), "{specs}");
-    folder.tcc("build specs").succeeds();
+    folder.tcc("build specs --out generated").succeeds();
     assert_eq!(folder.load_yaml("generated/test_configs"), folder.load_yaml("old"));
 }

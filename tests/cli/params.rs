@@ -30,11 +30,7 @@ fn stress_checkout(has_harness: bool) -> Folder {
 fn pytest_collects_the_ids_that_the_list_names() {
     let folder = stress_checkout(false);
     let list = folder.read("generated/test_lists/qa/llm_function_stress.txt");
-    let listed: Vec<_> = list
-        .lines()
-        .filter(|line| line.starts_with(PREFIX))
-        .map(|line| line.trim_end_matches(" # tcc"))
-        .collect();
+    let listed: Vec<_> = list.lines().filter(|line| line.starts_with(PREFIX)).collect();
     assert_eq!(listed.len(), 9);
     assert_eq!(folder.collected("defs"), listed);
 }

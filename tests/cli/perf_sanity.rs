@@ -1,6 +1,6 @@
 //! What the perf-sanity pipeline asks of a file, and the IDs that it gives one.
 
-use crate::support::Folder;
+use crate::support::{Folder, stamped};
 
 const HEAD: &str = "list qa { file = \"qa/perf.txt\" }\nlist ci { file = \"test-db/l0_perf.yml\" }
     profile perf { use base, format = \"perf-sanity\", gpus = [\"GB200\"] }";
@@ -45,7 +45,7 @@ fn a_listed_test_is_known_by_the_stem_of_its_file() {
     for (body, ids) in cases {
         let folder = spec(&format!("lists = [qa]\n{body}"));
         folder.tcc("build specs").succeeds();
-        let lines: String = ids.iter().map(|text| id(text) + " # tcc\n").collect();
+        let lines: String = ids.iter().map(|text| stamped(&id(text))).collect();
         assert_eq!(folder.read("generated/test_lists/qa/perf.txt"), lines);
     }
 }
@@ -133,6 +133,6 @@ fn a_hand_written_file_is_held_to_the_pipeline() {
 fn older_lengths_and_the_keys_of_the_runner_survive_an_import() {
     let folder = edited(&[OLDER_LENGTHS, OTHER_FILE]);
     folder.tcc("import old --into specs").succeeds();
-    folder.tcc("build specs").succeeds();
+    folder.tcc("build specs --out generated").succeeds();
     assert_eq!(folder.load_yaml("generated/test_configs"), folder.load_yaml("old"));
 }

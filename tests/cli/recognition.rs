@@ -118,5 +118,5 @@ fn a_build_leaves_a_helper_as_it_is() {
     );
     let by_hand = "d/t.py::a ${skipIf(False, 'r')}\nd/t.py::b\n";
     folder.write("lists/qa.txt", by_hand).tcc("build").succeeds();
-    assert!(folder.read("lists/qa.txt").starts_with(&format!("{by_hand}d/t.py::t ")));
+    assert!(folder.read("lists/qa.txt").starts_with(&format!("{by_hand}# tcc owns d/t.py::t\n")));
 }

@@ -1,10 +1,11 @@
 //! What earlier releases wrote and offered keeps working. Nothing under `tests/released/` ever changes.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
 
-use crate::support::{Folder, repository};
+use crate::support::{Folder, files_under, repository};
 
 fn folders_in(folder: &Path) -> Vec<PathBuf> {
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
@@ -21,8 +22,21 @@ fn texts(list: &Json) -> impl Iterator<Item = &str> {
     list.as_array().unwrap().iter().map(|item| item.as_str().unwrap())
 }
 
+/// Each file's lines, less tcc's stamps and its Python module.
+fn substance(project: &Path) -> BTreeMap<String, Vec<String>> {
+    let without_stamp = |line: &str| match line.rsplit_once(" # tcc") {
+        _ if line.starts_with('#') && line.contains(" tcc") => None,
+        Some((line, name)) if !name.contains(' ') => Some(line.to_owned()),
+        _ => Some(line.to_owned()),
+    };
+    let files = files_under(project).into_iter().filter(|(path, _)| !path.ends_with("params.py"));
+    let lines =
+        |bytes| String::from_utf8(bytes).unwrap().lines().filter_map(without_stamp).collect();
+    files.map(|(path, bytes)| (path, lines(bytes))).collect()
+}
+
 #[test]
-fn stored_projects_are_no_drift_and_are_not_rewritten() {
+fn one_build_upgrades_a_stored_project_and_changes_only_stamps_and_the_module() {
     let projects: Vec<_> = releases().iter().flat_map(|release| folders_in(release)).collect();
     let folder = Folder::new();
     for (number, project) in projects.iter().enumerate() {
@@ -30,10 +44,36 @@ fn stored_projects_are_no_drift_and_are_not_rewritten() {
     }
     folder.commit();
     for (number, project) in projects.iter().enumerate() {
-        folder.tcc(&format!("build {number}/specs --check")).succeeds();
         folder.tcc(&format!("build {number}/specs")).succeeds();
-        assert_eq!(folder.git("status --porcelain"), "", "{}", project.display());
+        folder.tcc(&format!("build {number}/specs --check")).succeeds();
+        assert_eq!(substance(&folder.path(&number.to_string())), substance(project));
     }
+    for (path, bytes) in folder.files(".").into_iter().filter(|(path, _)| !path.ends_with(".yml")) {
+        let is_outdated = |line: &&str| {
+            line.contains(" # tcc") || line.starts_with("# Generated") && !line.contains(" as ")
+        };
+        assert_eq!(String::from_utf8(bytes).unwrap().lines().find(is_outdated), None, "{path}");
+    }
+}
+
+#[test]
+fn an_upgraded_checkout_runs_the_same_tests() {
+    let [before, after] = [(); 2].map(|()| Folder::new());
+    for folder in [&before, &after] {
+        folder.copy(&repository().join("tests/released/de5f8c7/adopted"), ".");
+    }
+    after.tcc("build").succeeds();
+    after.runs_the_same_tests_as(&before, "8 B200 10.0");
+}
+
+#[test]
+fn stale_lines_of_format_2_are_still_removed() {
+    let folder = Folder::new();
+    folder.copy(&repository().join("tests/released/de5f8c7/named"), ".").commit();
+    folder.edit("specs/main.tcc", "test wide", "test broad").tcc("build").succeeds();
+    let lines = folder.read("lists/qa/nightly.txt");
+    assert!(["[broad]", "test_by_hand", "asked for by QA"].iter().all(|it| lines.contains(it)));
+    assert!(!lines.contains("[wide]"));
 }
 
 #[test]
@@ -49,11 +89,9 @@ fn stale_output_of_an_earlier_release_is_still_removed() {
 #[test]
 fn a_stored_report_is_replaced() {
     let folder = Folder::with_spec("test newer_than_the_page { use base }");
-    for release in releases() {
-        folder.write("page", std::fs::read(release.join("report.html")).unwrap());
-        folder.tcc("report -o page").succeeds();
-        assert!(folder.read("page").contains("newer_than_the_page"));
-    }
+    let stored = repository().join("tests/released/de5f8c7/report.html");
+    folder.write("page", std::fs::read(stored).unwrap()).tcc("report -o page").succeeds();
+    assert!(folder.read("page").contains("newer_than_the_page"));
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn lived_in(name: &str) -> Folder {
             TEST_DB,
             test_db(&format!("  - \"{id} TIMEOUT (5) ISOLATION\" # é\n  - 'full:sm90/{id}'\n")),
         )
-        .edit(BUILT, " # tcc", " # QA asked # tcc")
+        .edit(BUILT, &format!("\n{id}"), &format!("\n{id} # QA asked"))
         .append(&CONFIG.replace("_a.", &format!("_{name}.")), "# tuned by Kim\n");
     folder
 }
@@ -251,7 +251,11 @@ fn a_file_that_cannot_follow_stops_all() {
         (TEST_DB, test_db("  - d/t.py::t[a]\n  - \"\n").into(), "this list cannot be read"),
         (BY_HAND, utf16, "UTF-16"),
         (BY_HAND, "d/t.py::t[z]\n".into(), "other.txt:1: this line names d/t.py::t[z] already"),
-        (BY_HAND, "d/t.py::t[a] # tcc:qa\n".into(), "the tcc project `qa` lists"),
+        (
+            BY_HAND,
+            "# tcc:qa owns d/t.py::t[a]\nd/t.py::t[a]\n".into(),
+            "the tcc project `qa` lists",
+        ),
         ("generated/test_configs/disagg_config_z.yaml", "mine: 1\n".into(), "is in the way"),
         ("generated/test_lists/qa/.n.txt.tcc-tmp/x", Vec::new(), "cannot write"),
     ] {

@@ -22,7 +22,7 @@ fn built(spec: &str) -> Folder {
 
 fn listed(folder: &Folder, list: &str) -> Vec<String> {
     let text = folder.read(&format!("generated/test_lists/qa/{list}.txt"));
-    text.lines().filter_map(|line| line.strip_suffix(" # tcc")).map(Into::into).collect()
+    text.lines().filter_map(|line| line.strip_prefix("# tcc owns ")).map(Into::into).collect()
 }
 
 fn config(folder: &Folder, test: &str) -> Json {

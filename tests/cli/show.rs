@@ -127,7 +127,7 @@ fn a_test_of_specs_has_its_built_and_hand_written_lines() {
     show(&folder, "a").says("qa/n.txt, after `tcc build`");
     folder.tcc("build").succeeds();
     let line =
-        folder.read("generated/test_lists/qa/n.txt").lines().position(|it| it.contains("t[a]"));
+        folder.read("generated/test_lists/qa/n.txt").lines().position(|it| it == "d/t.py::t[a]");
     folder.write("specs/waives.txt", "full:DGX_H100/d/t.py::t[a] SKIP (https://nvbugs/77)\n").write(
         "generated/test_lists/test-db/l0_dgx_h100.yml",
         "version: 0.0.1\nl0_dgx_h100:\n- condition: {wildcards: {gpu: ['*h100*']}}\n  tests:\n  - d/t.py::t[a]\n",

@@ -277,7 +277,7 @@ fn odd_recipes_come_back_from_import() {
     for edits in cases {
         let folder = edited(SCHEMA_2, edits);
         folder.tcc("import old --into specs").succeeds();
-        folder.tcc("build specs").succeeds();
+        folder.tcc("build specs --out generated").succeeds();
         assert_eq!(
             folder.load_yaml("generated/test_configs"),
             folder.load_yaml("old"),

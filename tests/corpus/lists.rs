@@ -18,8 +18,7 @@ fn sharing_upstreams_lists() -> Folder {
 #[test]
 fn a_build_changes_only_its_own_tests_lines() {
     let folder = sharing_upstreams_lists();
-    let counts =
-        "10\t10\tcorpus/qa/llm_function_stress.txt\n2\t1\tcorpus/test-db/l0_dgx_b200.yml\n";
+    let counts = "10\t0\tcorpus/qa/llm_function_stress.txt\n2\t1\tcorpus/test-db/l0_dgx_b200.yml\n";
     assert_eq!(folder.git("diff --numstat"), counts);
     let before = folder.files("corpus");
     folder.write("specs/new.tcc", "test new { use gpt_oss(\"TRTLLM\"), node_id = \"x.py::new\", lists = [b200_pre_merge] }").tcc("build specs").succeeds();

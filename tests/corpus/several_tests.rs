@@ -53,7 +53,7 @@ fn each_variant_comes_back_from_import_and_build() {
     let before = folder.files("corpus");
     assert_eq!(folder.script("expand_families.py", &["corpus", "expected"]), 15);
     folder.tcc("import corpus --into specs").succeeds().says("imported 15 tests");
-    folder.tcc("build specs --quiet").succeeds();
+    folder.tcc("build specs --quiet --out generated").succeeds();
     folder.tcc("fmt --check").succeeds();
     assert!(folder.load_yaml("generated/test_configs") == folder.load_yaml("expected"));
     assert!(folder.files("corpus") == before);

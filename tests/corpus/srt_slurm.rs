@@ -67,6 +67,6 @@ fn a_misspelt_key_is_found_at_its_line() {
 fn schema_2_comes_back_from_import() {
     let folder = plain_recipes();
     folder.tcc("import plain --into specs").succeeds().says("imported 6 files");
-    folder.tcc("build specs --quiet").succeeds();
+    folder.tcc("build specs --quiet --out generated").succeeds();
     assert!(folder.load_yaml("generated/test_configs") == folder.load_yaml("plain"));
 }

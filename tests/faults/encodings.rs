@@ -148,7 +148,7 @@ fn empty_files_hold_nothing() {
             folder.write(file, empty);
         }
         folder.tcc("build specs").succeeds().says("1 test:");
-        assert!(folder.read(list).contains("x.py::t # tcc"));
+        assert!(folder.read(list).contains("# tcc owns x.py::t"));
         folder.tcc("waive t --reason slow").succeeds();
         folder.tcc("check .").succeeds();
         folder.tcc("unwaive t").succeeds();

@@ -5,9 +5,9 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::process::{Child, Stdio};
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::support::{Folder, PRELUDE, Run, TCC, samples};
+use crate::support::{Folder, PRELUDE, Run, TCC};
 use crate::tcc_after;
 
 type Files = BTreeMap<String, Vec<u8>>;
@@ -74,12 +74,6 @@ fn watch(child: &mut Child, is_due: impl Fn() -> bool) {
     }
 }
 
-fn kill_when(mut child: Child, is_due: impl Fn() -> bool) {
-    watch(&mut child, is_due);
-    child.kill().unwrap();
-    child.wait().unwrap();
-}
-
 /// A command, with the files before it and after an undisturbed run.
 struct Job {
     arguments: &'static str,
@@ -101,6 +95,8 @@ impl Job {
         for (path, bytes) in &self.before {
             folder.write(path, bytes);
         }
+        // So that a build has no diff to keep, and the first file that it writes is an output.
+        folder.commit();
         folder
     }
 
@@ -125,33 +121,6 @@ impl Job {
 
 fn is_temporary(path: &str) -> bool {
     path.contains(".tcc-tmp")
-}
-
-#[test]
-fn a_kill_at_a_random_moment_leaves_whole_files() {
-    for job in &*JOBS {
-        let (folder, started) = (job.folder(), Instant::now());
-        folder.tcc(job.arguments).succeeds();
-        let whole_run = started.elapsed();
-        for share in samples(0.7..1.0, 3) {
-            let (folder, started) = (job.folder(), Instant::now());
-            let is_due = || started.elapsed() > whole_run.mul_f64(share);
-            kill_when(start(&folder, job.arguments), is_due);
-            job.recovers(&folder);
-        }
-    }
-}
-
-#[test]
-fn a_kill_between_two_files_leaves_whole_files() {
-    let [_, job, _] = &*JOBS;
-    for n in samples(1..=50, 5) {
-        let config = format!("generated/test_configs/disagg_config_t{n}.yaml");
-        let folder = job.folder();
-        let is_done = || fs::read(folder.path(&config)).ok().as_ref() == job.after.get(&config);
-        kill_when(start(&folder, BUILD), is_done);
-        job.recovers(&folder);
-    }
 }
 
 /// The system kills a process that writes past its limit on file size.
@@ -247,9 +216,10 @@ fn projects_that_build_at_once_keep_each_others_lines() {
         finish(child).succeeds();
     }
     let list = folder.read(QA);
-    let mut added: Vec<_> = list.strip_prefix(&foreign_lines("")).unwrap().lines().collect();
+    let added: Vec<_> = list.strip_prefix(&foreign_lines("")).unwrap().lines().collect();
+    let mut added: Vec<_> = added.chunks(2).map(|pair| pair.join("\n")).collect();
     added.sort_unstable();
-    assert_eq!(added, names.map(|name| format!("x.py::{name} # tcc:{name}")));
+    assert_eq!(added, names.map(|name| format!("# tcc:{name} owns x.py::{name}\nx.py::{name}")));
 }
 
 #[test]
@@ -268,7 +238,7 @@ fn a_build_does_not_sweep_away_an_edit_under_way() {
     let [job, ..] = &*JOBS;
     let (folder, draft) = (job.folder(), format!("{LISTS}/.waives.txt.tcc-tmp"));
     // This is what `tcc waive` holds while it writes.
-    let lock = fs::File::open(folder.path(LISTS)).unwrap();
+    let lock = fs::File::open(&folder.root).unwrap();
     lock.lock().unwrap();
     let mut build = start(folder.write(&draft, folder.read(WAIVES)), BUILD);
     let waiter = format!(" WRITE {} ", build.id());

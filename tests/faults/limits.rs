@@ -63,7 +63,7 @@ fn a_shared_list_may_have_16_mib_and_no_more() {
          list qa { file = \"qa.txt\" }
          test t { use base, node_id = \"x.py::t\", lists = [qa] }",
     );
-    let list = |bytes: usize| format!("x.py::t # tcc\n{}\n", "#".repeat(bytes - 15));
+    let list = |bytes: usize| format!("# tcc owns x.py::t\nx.py::t\n{}\n", "#".repeat(bytes - 28));
     refuses(folder.write("lists/qa.txt", list(FILE_BYTES + 1)), "build specs", "limit of 16 MiB");
     capped(folder.write("lists/qa.txt", list(FILE_BYTES)), "build specs").succeeds();
 }

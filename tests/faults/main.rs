@@ -6,6 +6,7 @@ mod support;
 mod bounds;
 mod encodings;
 mod interruptions;
+mod kills;
 mod limits;
 mod strings;
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::support::{Folder, Run, literal};
+use crate::support::{Folder, Run, literal, stamped};
 
 const HOSTILE: [&str; 10] = [
     "a\"\"\"b'c",
@@ -103,7 +103,7 @@ fn an_id_is_one_whole_line_of_each_list() {
     for (text, folder) in carried("id = 'plain'", "id = TEXT") {
         let id = format!("x.py::f[{text}]");
         assert!(!id.contains(['#', '\n', '\r']), "{id:?} would be cut");
-        assert_eq!(folder.read("generated/test_lists/qa.txt"), format!("{id} # tcc\n"));
+        assert_eq!(folder.read("generated/test_lists/qa.txt"), stamped(&id));
         assert_eq!(
             folder.load_yaml("generated")["test_lists/l0.yml"]["l0"][0]["tests"],
             json!([id])

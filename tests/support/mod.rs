@@ -5,6 +5,7 @@
 pub mod editor;
 pub mod pytest;
 mod python;
+pub mod upstream;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -35,6 +36,11 @@ pub fn samples<S: Strategy>(strategy: S, count: usize) -> Vec<S::Value> {
 /// A string literal for specs that spells every character as an escape.
 pub fn literal(text: &str) -> String {
     format!("\"{}\"", text.escape_unicode())
+}
+
+/// An entry of a `.txt` list with its stamp, as a project without a name writes it.
+pub fn stamped(entry: &str) -> String {
+    format!("# tcc owns {}\n{entry}\n", entry.split(" TIMEOUT ").next().unwrap())
 }
 
 /// Every file under `folder`, by its path from there.
@@ -130,6 +136,7 @@ impl Folder {
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.root).env("NO_COLOR", "1").env("PYTHONDONTWRITEBYTECODE", "1");
+        command.env("TMPDIR", self.root.parent().unwrap());
         command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
         for variable in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "CLICOLOR_FORCE"] {
             command.env_remove(variable);
@@ -142,8 +149,17 @@ impl Folder {
         self.tcc_with(&arguments.split_whitespace().collect::<Vec<_>>())
     }
 
+    /// Each `.txt` list that a build writes is held to upstream's check.
     pub fn tcc_with(&self, arguments: &[&str]) -> Run {
-        Run::of(self.command(TCC).args(arguments))
+        let is_build = arguments.first() == Some(&"build");
+        let lists = || if is_build { upstream::text_lists(&self.root) } else { Vec::new() };
+        let before = BTreeMap::from_iter(lists());
+        let run = Run::of(self.command(TCC).args(arguments));
+        for (path, after) in lists().iter().filter(|(path, after)| before.get(path) != Some(after))
+        {
+            upstream::check_built_list(path, before.get(path).map_or("", String::as_str), after);
+        }
+        run
     }
 
     #[track_caller]

@@ -9,10 +9,11 @@ use crate::cli::console::{BOLD, Console};
 use crate::cli::reporting::has_errors;
 use crate::cli::values::TestsArguments;
 use crate::cli::{Outcome, Status};
-use crate::formats::yaml;
+use crate::lists::merge::{self, Claimant};
 use crate::review::{self, Comparison, Overview};
 use crate::words::count;
 use crate::workspace::{self, Base, Checkout, Disk, Failure, Overrides};
+use crate::yaml;
 
 /// Say what a change does to values, tests, lists, waivers, coverage and GPU time
 #[derive(clap::Args)]
@@ -167,14 +168,14 @@ fn outputs_differ(
 fn outputs(checkout: &Checkout) -> Option<String> {
     let (specs, outputs) = checkout.outputs()?;
     let mut text =
-        format!("{:?}{}{}", specs.output_paths, outputs.params_module(""), outputs.waiver_stubs());
+        format!("{:?}{}{}", specs.output_paths, outputs.params_module(), outputs.waiver_stubs());
     let mut writer = yaml::Writer::default();
     outputs
         .configs()
         .into_iter()
         .for_each(|test| outputs.write_config(test, &mut writer, &mut text));
     for (file, wanted) in outputs.lists() {
-        let merged = crate::formats::list_merge::merge(file, "", &wanted, outputs.owner).ok()?;
+        let merged = merge::merge(file, "", &wanted, Claimant::new(outputs.owner)).ok()?.text;
         text.extend([file, &merged].into_iter().filter(|_| !merged.is_empty()));
     }
     Some(text)

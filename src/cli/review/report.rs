@@ -7,9 +7,8 @@ use super::subject::{self, Subject};
 use crate::cli::console::Console;
 use crate::cli::reporting::has_errors;
 use crate::cli::values::TestsArguments;
-use crate::cli::{Outcome, Status};
+use crate::cli::{Door, Outcome, Status};
 use crate::review::{self, Overview};
-use crate::sync;
 use crate::workspace::{Disk, Failure, Files, paths};
 
 /// Write one HTML page of coverage, GPU-hours, waivers and tests
@@ -25,22 +24,25 @@ pub struct Arguments {
     tests: TestsArguments,
 }
 
-pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
     let checkout = Subject::new(&arguments.paths, &arguments.tests)?.load_some()?;
     if has_errors(&subject::obstacles(&checkout), &checkout.sources, console) {
         return Ok(Status::Faulty);
     }
     let note = subject::unreadable_note(&checkout);
-    ensure_replaceable(&arguments.output)?;
-    sync::overwrite(&arguments.output, &review::page(&Overview::new(&checkout), note.as_deref()))?;
+    let page = review::page(&Overview::new(&checkout), note.as_deref());
+    let output = &arguments.output;
+    let real = paths::resolve(output).map_err(|error| Failure::io("write", output, &error))?;
+    let writer = door.open(&[real.parent().unwrap_or(&real)])?;
+    ensure_replaceable(&real)?;
+    writer.overwrite(&real, &page)?;
     console.line(format!("wrote {}", arguments.output.display()));
     note.into_iter().for_each(|note| console.line(note));
     Ok(Status::Fine)
 }
 
 fn ensure_replaceable(path: &Path) -> Result<(), Failure> {
-    let real = paths::resolve(path).map_err(|error| Failure::io("write", path, &error))?;
-    match Disk.read(&real) {
+    match Disk.read(path) {
         Ok(old) if old.is_empty() || review::is_page(&String::from_utf8_lossy(&old)) => Ok(()),
         Ok(_) => Err(Failure(format!(
             "{} is not a page that tcc wrote; name another file, or remove this one first",

@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::choice::{Choice, wider_pattern};
 use super::known::{Known, Where};
 use super::lines::{bug_url, line_of, read, scope};
-use crate::cli::{Console, Outcome, Status};
-use crate::formats::waives;
+use super::list_lines::make_room;
+use crate::cli::{Console, Door, Outcome, Status};
+use crate::lists::waives;
 use crate::plan::{Plan, Test, Waiver};
 use crate::words::{all_of, count, did_you_mean};
 use crate::workspace::{Failure, paths};
@@ -66,9 +67,9 @@ impl Waive {
     }
 }
 
-pub fn waive(arguments: &Waive, console: &mut Console) -> Outcome {
+pub fn waive(arguments: &Waive, door: &Door, console: &mut Console) -> Outcome {
     let (reason, platforms) = (arguments.reason()?, arguments.platforms()?);
-    let known = arguments.places.load()?;
+    let known = arguments.places.load(door)?;
     let (choice, unlisted) = choose(&arguments.test, &known)?;
     let request = Request { choice: &choice, platforms, reason, known: &known };
     let mut messages = Vec::new();
@@ -77,11 +78,12 @@ pub fn waive(arguments: &Waive, console: &mut Console) -> Outcome {
         (new, messages) = request.lines_to_add(&read(text));
         Ok(waives::with_lines(text, new))
     })?;
+    let of_lines = make_room(&choice, &known)?;
     choice.show("listed test", console);
     if !unlisted.is_empty() {
         console.line(format!("passed over {}, which no list names", all_of(unlisted)));
     }
-    messages.iter().for_each(|message| console.line(message));
+    messages.iter().chain(&of_lines).for_each(|message| console.line(message));
     Ok(Status::Fine)
 }
 

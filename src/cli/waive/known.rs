@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::cli::door::{self, Door};
 use crate::cli::values::TestsArguments;
-use crate::formats::waives;
+use crate::lists::waives;
 use crate::plan::{Plan, Runs};
-use crate::sync;
+use crate::sync::Writer;
+use crate::text::Sources;
 use crate::words::{did_you_mean, nearest_within};
 use crate::workspace::{
-    self, Disk, Failure, Files, Inputs, Overrides, SpecsFolder, Unknown, paths,
+    self, Disk, Failure, Files, Hidden, Inputs, Overrides, SpecsFolder, Unknown, paths,
 };
 
 #[derive(clap::Args)]
@@ -29,13 +31,15 @@ pub struct Where {
 /// The tests and lists that waivers are about.
 pub struct Known {
     pub plan: Plan,
+    pub sources: Sources,
+    pub writer: Writer,
     pub runs: Runs,
     pub waives_file: PathBuf,
 }
 
 impl Where {
     /// Errors in the specs do not stop this: a stale waiver is one, and removing it is the cure.
-    pub fn load(&self) -> Result<Known, Failure> {
+    pub fn load(&self, door: &Door) -> Result<Known, Failure> {
         let resolve = |path: &PathBuf| {
             paths::resolve(path).map_err(|error| Failure::io("open", path, &error))
         };
@@ -48,6 +52,11 @@ impl Where {
             })?),
         };
         let lists_dir = lists_dir.or_else(|| Some(named_file.as_ref()?.parent()?.into()));
+        let of_specs = specs.as_deref().map(workspace::boundary);
+        let places: Vec<&Path> =
+            of_specs.into_iter().chain(named_file.iter().flat_map(|file| file.parent())).collect();
+        let (writer, hidden) = (door.open(&places)?, Hidden::around(places[0]));
+        hidden.at(&Vec::from_iter(named_file.as_deref())).refuse()?;
         let mut inputs =
             Inputs::find(&Disk, &workspace::absolute(lists_dir.as_slice())?, Unknown::Ignore)?;
         inputs.files.retain(|file| paths::has_extension(&file.path, &["txt", "yml"]));
@@ -59,10 +68,16 @@ impl Where {
             ..Overrides::default()
         };
         let checkout = workspace::load(&Disk, &inputs, &overrides)?;
+        checkout.projects.iter().try_for_each(|project| hidden.specs_in(&project.path).refuse())?;
+        let folders = checkout.projects.iter().map(|project| &project.output_paths.lists);
+        let folders: Vec<_> = folders.chain(&lists_dir).collect();
+        door::mention(&hidden.under(&folders, &["txt", "yml"]), "read");
         Ok(Known {
+            writer,
             waives_file: waives_file(named_file, checkout.projects.first())?,
             runs: checkout.plan.runs(&checkout.sources),
             plan: checkout.plan,
+            sources: checkout.sources,
         })
     }
 }
@@ -92,7 +107,7 @@ impl Known {
         &self,
         mut change: impl FnMut(&str) -> Result<String, Failure>,
     ) -> Result<(), Failure> {
-        sync::edit(&self.waives_file, |text| {
+        self.writer.edit(&self.waives_file, |text| {
             waives::unfit_to_edit(text)
                 .map_or_else(|| change(text), |problem| Err(self.at(problem)))
         })

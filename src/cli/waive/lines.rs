@@ -1,8 +1,8 @@
 //! Between what people type and the lines of the waivers.
 
-use crate::formats::waives;
+use crate::lists::waives;
 use crate::plan::Waiver;
-use crate::source::{BOM, FileId};
+use crate::text::{BOM, FileId};
 
 pub fn scope(platform: &str) -> Option<&str> {
     Some(platform).filter(|platform| *platform != "all")

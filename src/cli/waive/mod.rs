@@ -4,6 +4,7 @@ mod add;
 mod choice;
 mod known;
 mod lines;
+mod list_lines;
 mod pattern;
 mod remove;
 

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::choice::{Choice, wider_pattern};
 use super::known::{Known, Where};
 use super::lines::{bug_url, line_of, read, scope};
-use crate::cli::{Console, Outcome, Status};
-use crate::formats::waives::{self, Lifted};
+use crate::cli::{Console, Door, Outcome, Status};
+use crate::lists::waives::{self, Lifted};
 use crate::plan::{Stage, Waiver};
 use crate::words::{all_of, count};
 use crate::workspace::{Failure, paths};
@@ -30,8 +30,8 @@ pub struct Unwaive {
     places: Where,
 }
 
-pub fn unwaive(arguments: &Unwaive, console: &mut Console) -> Outcome {
-    let known = arguments.places.load()?;
+pub fn unwaive(arguments: &Unwaive, door: &Door, console: &mut Console) -> Outcome {
+    let known = arguments.places.load(door)?;
     let bug = arguments.bug.as_deref().map(bug_url);
     let (mut choice, mut chosen, mut left, mut lifted) = (None, Vec::new(), Vec::new(), Vec::new());
     known.edit(|text| {

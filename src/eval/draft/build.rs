@@ -12,8 +12,8 @@ use crate::eval::ledger::Ledger;
 use crate::eval::outcome::Lazy;
 use crate::eval::scopes::Site;
 use crate::eval::vocabulary::Vocabulary;
-use crate::source::Span;
 use crate::syntax::ast::Expression;
+use crate::text::Span;
 use crate::value::{Key, Map, Node, Origin, Value, Via, Written};
 
 /// Where the running statement stands.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::source::Span;
 use crate::syntax::ast::Name;
+use crate::text::Span;
 use crate::value::{Origin, Provenance, Via, ViaKind, Written};
 
 #[derive(Default)]

@@ -8,8 +8,8 @@ use super::origins::Origins;
 use crate::eval::outcome::Lazy;
 use crate::eval::scopes::Site;
 use crate::eval::vocabulary::Seed;
-use crate::source::Span;
 use crate::syntax::ast::{Expression, ExpressionKind, Name, Segment};
+use crate::text::Span;
 use crate::value::{Entries, Key, Map, Node, Origin, Value, Via, ViaKind, Written};
 
 #[derive(Default)]

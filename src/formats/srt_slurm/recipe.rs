@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use crate::engine::options::Table;
 use crate::engine::{Setting, Settings};
 use crate::formats::cluster::{self, Section, Stated};
-use crate::plan::{Format, Role, Test, Worker};
+use crate::plan::{ConfigFolder, Format, Role, Test, Worker};
 use crate::value::{Key, Map, Node};
 use crate::words::is_identifier;
 
@@ -40,6 +40,7 @@ static FORMAT_2: Format = Format {
     has_server: false,
     has_launcher: true,
     shows_order_of_env: false,
+    folder: ConfigFolder::SrtSlurm,
 };
 
 const COMMON_ROWS: &str = include_str!("data/common.yaml");

@@ -5,7 +5,7 @@ use crate::diagnostic::Level;
 use crate::engine::BUILT_IN;
 use crate::engine::options::{OptionInfo, Table, Type};
 use crate::plan::{Ground, Refusal, Role, Test};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Node, Origin, Value};
 use crate::words::{Hint, all_of, nearest};
 

@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::launch::Launch;
 use crate::plan::mark::{Mark, Marks};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Map, Text};
 
 #[derive(Debug, Default)]

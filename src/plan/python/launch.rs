@@ -1,8 +1,8 @@
 //! The cluster that a pytest case starts, and the config map through which it finds its file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::{Node, Text};
 
 #[derive(Debug, Default)]
@@ -43,6 +43,14 @@ pub struct ConfigEntry {
     pub span: Span,
     /// `None` if its folder is unknown.
     pub location: Option<Location>,
+    /// The earlier entries of the map with the same key, which it replaces.
+    pub hidden: Vec<ConfigEntry>,
+}
+
+impl ConfigEntry {
+    pub fn path(&self) -> Option<&Path> {
+        Some(&self.location.as_ref()?.path)
+    }
 }
 
 #[derive(Clone, Debug)]

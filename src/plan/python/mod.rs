@@ -13,7 +13,7 @@ pub use self::function::{Axis, Case, Choice, Function};
 pub use self::launch::{ConfigEntry, Launch, Location};
 use super::mark::{Mark, Marks};
 use super::node_id::{self, function_of};
-use crate::source::{FileId, Span};
+use crate::text::{FileId, Span};
 use crate::value::Text;
 
 /// The folders of tests that a run has looked into.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Findings, Level, code};
 use crate::pytests::Library;
-use crate::source::{FileId, Source, Sources, Span};
+use crate::text::{FileId, Source, Sources, Span};
 use crate::workspace::files::Files;
 use crate::workspace::texts::{Total, Unreadable, read_source};
 

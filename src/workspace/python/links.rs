@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::formats::hand_written::{self, Content};
 use crate::plan::python::{Binding, Case, Interest, TestFile};
 use crate::plan::{NodeId, Plan, Test};
-use crate::source::{FileId, Sources};
+use crate::text::{FileId, Sources};
 use crate::workspace::checkout::Checkout;
 use crate::workspace::files::Files;
 use crate::workspace::texts::{read_text, source_of};

@@ -17,12 +17,12 @@ use super::harness::is_test_module;
 use super::inputs::Inputs;
 use super::paths;
 use super::texts::{Total, source_of};
+use crate::allow;
 use crate::diagnostic::{Finding, Findings, Level, code};
-use crate::formats::allow;
 use crate::plan::FileAllow;
 use crate::plan::python::{Absence, Interest, Module, TestFile, TestsFolder};
 use crate::pytests::{self, Collected};
-use crate::source::Span;
+use crate::text::Span;
 use crate::value::Text;
 use crate::words::nearest;
 

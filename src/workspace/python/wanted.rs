@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::plan::ConfigFolder;
 use crate::plan::node_id::module_of;
 use crate::plan::python::Interest;
-use crate::source::FileId;
+use crate::text::FileId;
 use crate::value::Text;
 use crate::workspace::checkout::{Checkout, SpecsFolder};
 use crate::workspace::files::{Files, Reach};
@@ -72,8 +73,10 @@ pub fn find(checkout: &Checkout, files: &dyn Files, inputs: &Inputs, named: Opti
 }
 
 fn of_project(specs: &SpecsFolder, named: Option<&Path>, files: &dyn Files) -> Option<PathBuf> {
-    let around_configs =
-        || harness::tests_holding(&specs.output_paths.configs, None).map(Path::to_owned);
+    let around_configs = || {
+        harness::tests_holding(specs.output_paths.configs(ConfigFolder::Configs), None)
+            .map(Path::to_owned)
+    };
     harness::tests_for(&specs.output_paths.lists, named, files).or_else(around_configs)
 }
 
@@ -81,7 +84,7 @@ fn of_project(specs: &SpecsFolder, named: Option<&Path>, files: &dyn Files) -> O
 fn areas_of_configs(checkout: &Checkout, named: Option<&Path>) -> BTreeSet<PathBuf> {
     let by_hand = checkout.plan.tests.iter().filter(|test| test.is_hand_written());
     let by_hand = by_hand.filter_map(|test| checkout.sources[test.span.file].path.parent());
-    let built = checkout.projects.iter().map(|specs| specs.output_paths.configs.as_path());
+    let built = checkout.projects.iter().flat_map(|specs| specs.output_paths.config_folders());
     let area = |configs: &Path| {
         let folder = harness::tests_holding(configs, named)?;
         let first = configs.parent()?.strip_prefix(folder).ok().and_then(|it| it.iter().next());

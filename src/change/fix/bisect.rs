@@ -1,0 +1,98 @@
+//! Tells harmless fixes from harmful ones in few trials, since each loads the whole project.
+//!
+//! A trial says which tests came to harm, so fixes for different tests are judged side by side.
+//! The number of trials grows with the fixes for one test, not with those of the project.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::side_effects::Harm;
+use crate::diagnostic::Proposal;
+use crate::workspace::Failure;
+
+/// Fixes that are still in doubt after this many trials are left to a person.
+const MOST_TRIALS: usize = 64;
+
+/// The fixes that `try_out` has found to do no harm, all together.
+pub fn harmless(
+    fixes: Vec<&Proposal>,
+    mut try_out: impl FnMut(&[&Proposal]) -> Result<Option<Harm>, Failure>,
+) -> Result<Vec<&Proposal>, Failure> {
+    let (mut kept, mut batches) = (Vec::new(), vec![fixes]);
+    for _ in 0..MOST_TRIALS {
+        let Some(batch) = batches.pop() else { break };
+        match try_out(&[&kept[..], &batch].concat())? {
+            None => kept.extend(batch),
+            Some(harm) => {
+                let parts = divide(batch, &harm).into_iter();
+                batches.extend(parts.rev().filter(|part| !part.is_empty()));
+            }
+        }
+    }
+    Ok(kept)
+}
+
+/// Divides a batch that did `harm` into two to try again, without the fixes that are to blame.
+fn divide<'a>(mut batch: Vec<&'a Proposal>, harm: &Harm) -> [Vec<&'a Proposal>; 2] {
+    let harmed = |fix: &'a Proposal| fix.tests.iter().filter(|test| harm.tests.contains(test));
+    let mut suspects: FxHashMap<usize, usize> = FxHashMap::default();
+    for &test in batch.iter().copied().flat_map(harmed) {
+        *suspects.entry(test).or_default() += 1;
+    }
+    if batch.len() == 1 {
+        return Default::default();
+    } else if suspects.is_empty() {
+        let half = batch.split_off(batch.len() / 2);
+        return [batch, half];
+    }
+    batch.retain(|fix| harmed(fix).all(|test| suspects[test] > 1));
+    // The first part has one suspect for each harmed test, so its trial will settle them.
+    let mut taken = FxHashSet::default();
+    let (first, second) = batch.into_iter().partition(|fix| {
+        let is_free = harmed(fix).all(|test| !taken.contains(test));
+        taken.extend(harmed(fix).copied().filter(|_| is_free));
+        is_free
+    });
+    [first, second]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::{Change, Fix};
+    use crate::value::{Node, Origin, Written};
+
+    fn fix(test: usize, is_bad: bool) -> Proposal {
+        let node = Node::new(0, Origin::new(Default::default(), Written::Literally));
+        let change = Change::set(if is_bad { "bad" } else { "good" }, &node, 1);
+        Proposal { fix: Fix::from(change), tests: vec![test] }
+    }
+
+    /// How many fixes are kept, and in how many trials. A bad fix harms the test that `victim` gives.
+    fn sifted(fixes: &[Proposal], victim: impl Fn(&Proposal) -> usize) -> (usize, usize) {
+        let is_bad = |proposal: &&Proposal| proposal.fix.changes()[0].path == "bad";
+        let mut trials = 0;
+        let kept = harmless(fixes.iter().collect(), |tried| {
+            trials += 1;
+            let tests: FxHashSet<_> = tried.iter().copied().filter(is_bad).map(&victim).collect();
+            Ok((!tests.is_empty()).then_some(Harm { tests }))
+        });
+        let kept = kept.unwrap();
+        assert!(!kept.iter().any(is_bad));
+        (kept.len(), trials)
+    }
+
+    #[test]
+    fn a_thousand_bad_fixes_are_found_in_a_few_trials() {
+        let of_test = |test| (0..3).map(move |nth| fix(test, nth == test % 3));
+        let fixes: Vec<_> = (0..1000).flat_map(of_test).collect();
+        let (kept, trials) = sifted(&fixes, |fix| fix.tests[0]);
+        assert_eq!(kept, 2000);
+        assert!(trials <= 10, "{trials}");
+    }
+
+    #[test]
+    fn a_fix_that_harms_another_test_than_its_own_is_found_by_halving() {
+        let fixes: Vec<_> = (0..1000).map(|test| fix(test, test == 617)).collect();
+        assert_eq!(sifted(&fixes, |_| 1000).0, 999);
+    }
+}

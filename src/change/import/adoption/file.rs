@@ -1,0 +1,193 @@
+//! One test file: which of its cases move, and the edits that this takes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::case::Movable;
+use super::lists::Lists;
+use super::suite::Suite;
+use super::written::Written;
+use crate::change::import::imported::{Input, Usage};
+use crate::change::import::line::Line;
+use crate::change::import::python::{
+    Commas, ConfigMap, Edit, Fate, Function, Module, Surroundings,
+};
+use crate::change::import::{names, print};
+use crate::words::joined;
+
+/// What the files of one import share.
+pub struct Mover<'a> {
+    pub inputs: &'a [Input<'a>],
+    /// The position of each config in the project's folder among those.
+    pub configs: BTreeMap<&'a Path, usize>,
+    /// The name of the generated module.
+    pub module: &'a str,
+    pub lists: Lists<'a>,
+    pub globals: &'a mut BTreeSet<String>,
+    pub suite_names: BTreeSet<String>,
+    pub test_names: BTreeSet<String>,
+    /// The declarations.
+    pub suites: String,
+    /// Node IDs, each with what stays of it and why.
+    pub left: &'a mut Vec<(String, String)>,
+}
+
+/// A case that has become a test.
+pub struct Moved {
+    pub node_id: String,
+    pub input: usize,
+    pub usage: Usage,
+    /// Whether code that stays also asks the config map for its description.
+    pub shares_key: bool,
+    entry: usize,
+}
+
+/// A file, and what has moved out of it so far.
+pub struct File<'a> {
+    module: &'a Module<'a>,
+    around: &'a Surroundings,
+    map: &'a ConfigMap<'a>,
+    pub moved: Vec<Moved>,
+    edits: Vec<Edit>,
+}
+
+impl<'a> File<'a> {
+    pub fn new(module: &'a Module<'a>, around: &'a Surroundings, map: &'a ConfigMap<'a>) -> Self {
+        Self { module, around, map, moved: Vec::new(), edits: Vec::new() }
+    }
+
+    /// Moves those of one function's cases that can move. The error says why none can.
+    pub fn move_function(&mut self, cases: &[&Written], mover: &mut Mover) -> Result<(), String> {
+        let function = Function::named(self.module, self.around, cases[0].function_name());
+        let function = function.ok_or("its function is a method")?;
+        let axes = function.axes();
+        let axis = axes.iter().find(|axis| cases[0].fields(axis.argument).is_some());
+        let axis = axis.filter(|axis| axis.is_private());
+        let axis = axis.ok_or("its function does not take it alone from a list of its own")?;
+        let ids: BTreeSet<_> = cases.iter().map(|case| case.id_of(axis.argument)).collect();
+        if ids.len() < cases.len() {
+            return Err("its function runs each case more than once, and a test has one ID".into());
+        }
+        let (module, total, uses) = (self.module, cases.len(), function.uses(axis.argument)?);
+        let mut suite = Suite {
+            module,
+            function: &function,
+            axis,
+            uses,
+            cases: vec![],
+            positions: vec![],
+            total,
+        };
+        let (mut stay, mut names) = (Vec::new(), BTreeSet::new());
+        for (position, case) in cases.iter().enumerate() {
+            match self.movable(case, &suite, mover) {
+                Ok(case) if !mover.test_names.contains(case.name) && names.insert(case.name) => {
+                    suite.cases.push(case);
+                    suite.positions.push(position);
+                }
+                Ok(_) => stay.push((case.node_id.to_string(), "another test has its name".into())),
+                Err(why) => stay.push((case.node_id.to_string(), why)),
+            }
+        }
+        let outcome = if suite.cases.is_empty() { Ok(()) } else { self.declare(suite, mover) };
+        mover.left.extend(stay);
+        outcome
+    }
+
+    fn movable<'c>(
+        &self,
+        case: &'c Written,
+        suite: &Suite,
+        mover: &Mover,
+    ) -> Result<Movable<'c>, String> {
+        let fields = case.fields(suite.axis.argument).ok_or("its fields are not known")?;
+        let config = mover.configs.get(case.config().ok_or("its config is not known")?);
+        let &input = config.ok_or("its config is not among those imported")?;
+        Movable::of(case, fields, (input, &mover.inputs[input]), self.map)
+    }
+
+    fn declare(&mut self, mut suite: Suite, mover: &mut Mover) -> Result<(), String> {
+        let mut lines = suite.statements()?;
+        let name = names::for_suite(suite.cases[0].written.function_name(), &mut mover.suite_names);
+        lines.extend(put_in_lists(&mut suite.cases, mover));
+        mover.suites += &print::named("suite", &name, &suite.take_comments(), &lines);
+        self.edits.extend(suite.edits(mover.module, &name));
+        let mentioned = self.module.texts_outside(&[self.map.range.clone(), suite.axis.values()]);
+        for case in suite.cases {
+            mover.test_names.insert(case.name.into());
+            self.moved.push(Moved {
+                node_id: case.written.node_id.to_string(),
+                input: case.input,
+                usage: Usage { suite: Some(name.clone()), ..case.usage },
+                shares_key: mentioned.contains(case.name),
+                entry: case.entry,
+            });
+        }
+        Ok(())
+    }
+
+    /// Gives each moved test the comments on its entry in the config map, if that goes.
+    pub fn take_comments(&mut self) {
+        let entries = self.entries();
+        for moved in self.moved.iter_mut().filter(|_| self.map.has_whole_paths) {
+            moved.usage.comments.extend(self.module.comments_as_text(entries.extent(moved.entry)));
+        }
+    }
+
+    fn entries(&self) -> Commas<'a> {
+        let items: Vec<_> = self.map.entries.iter().map(|entry| entry.range.clone()).collect();
+        Commas::new(self.module.text, self.map.range.start + 1..self.map.range.end - 1, &items)
+    }
+
+    /// The file's new text, but for its imports. `files` has the old and the new config of each
+    /// moved case, and `module` is the generated one.
+    pub fn edited(mut self, files: &[(String, String)], module: &str) -> String {
+        if self.map.has_whole_paths {
+            self.edits.extend(self.entries().edit(&self.fates_of_entries(module)));
+            return self.module.edited(self.edits);
+        }
+        // The file's own code completes these paths, so the entries stay and follow their configs.
+        for (moved, (old, new)) in self.moved.iter().zip(files) {
+            let value = &self.map.entries[moved.entry].value;
+            let at = self.module.text[value.clone()].rfind(old).map(|at| value.start + at);
+            self.edits.extend(at.map(|at| (at..at + old.len(), new.clone())));
+        }
+        self.module.edited(self.edits)
+    }
+
+    /// The specs' entries come first, so that a hand-written one keeps the meaning of its key.
+    fn fates_of_entries(&self, module: &str) -> Vec<Fate> {
+        let spread = format!("**{module}.CONFIG_MAP");
+        let names: BTreeSet<_> = self.moved.iter().map(|it| it.usage.name.as_deref()).collect();
+        let has_spread = self.module.text[self.map.range.clone()].contains(&spread);
+        let fate = |(position, key)| match (position == 0 && !has_spread, names.contains(&key)) {
+            (true, true) => Fate::Becomes(spread.clone()),
+            (true, false) => Fate::Follows(spread.clone()),
+            (false, true) => Fate::Goes,
+            (false, false) => Fate::Stays,
+        };
+        self.map.entries.iter().map(|entry| entry.key).enumerate().map(fate).collect()
+    }
+}
+
+/// Gives each test its lists. Returns the suite's statement for those that all of them are in.
+fn put_in_lists(cases: &mut [Movable], mover: &mut Mover) -> Option<Line> {
+    let mut of_cases = Vec::new();
+    for case in &*cases {
+        let listed = mover.lists.running(&case.written.node_id, mover.globals);
+        mover
+            .left
+            .extend(listed.left.into_iter().map(|why| (case.written.node_id.to_string(), why)));
+        of_cases.push(listed.names);
+    }
+    let mut shared = of_cases[0].clone();
+    shared.retain(|name| of_cases.iter().all(|names| names.contains(name)));
+    let literal =
+        |names: &[String]| (!names.is_empty()).then(|| format!("[{}]", joined(names, ", ")));
+    for (case, mut names) in cases.iter_mut().zip(of_cases) {
+        names.retain(|name| !shared.contains(name));
+        let line = if shared.is_empty() { Line::set } else { Line::add };
+        case.usage.lines.extend(literal(&names).map(|names| line(&["lists"], names)));
+    }
+    literal(&shared).map(|names| Line::set(&["lists"], names))
+}

@@ -1,0 +1,133 @@
+//! The lists that run a moved case, as `list` declarations.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use crate::change::import::line::Line;
+use crate::change::import::{names, print};
+use crate::plan::{Entry, ListFile};
+use crate::value::{Map, Value, quoted};
+use crate::workspace::{Checkout, paths};
+
+pub struct Lists<'a> {
+    project: &'a Checkout,
+    /// The hand-written lines of each node ID.
+    lines: FxHashMap<&'a str, Vec<(&'a ListFile, &'a Entry)>>,
+    /// The name and the text of each new declaration, by its file and block.
+    declared: BTreeMap<(String, usize), (String, String)>,
+}
+
+/// The lists of one test.
+#[derive(Default)]
+pub struct Listed {
+    pub names: Vec<String>,
+    /// Why each of its other lines stays hand-written.
+    pub left: Vec<String>,
+}
+
+impl<'a> Lists<'a> {
+    pub fn of(project: &'a Checkout) -> Self {
+        let mut lines: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for file in &project.plan.list_files {
+            for entry in &file.entries {
+                lines.entry(entry.name.as_str()).or_default().push((file, entry));
+            }
+        }
+        Self { project, lines, declared: BTreeMap::new() }
+    }
+
+    /// Declares those that the project lacks, under names that are not `taken`.
+    pub fn running(&mut self, node_id: &str, taken: &mut BTreeSet<String>) -> Listed {
+        let (mut listed, lines) = (Listed::default(), self.lines.get(node_id).cloned());
+        let lines = lines.unwrap_or_default();
+        for &(file, entry) in &lines {
+            let source = &self.project.sources[file.file];
+            let path = paths::relative(&self.project.projects[0].output_paths.lists, &source.path);
+            let condition = &file.blocks[entry.block].condition;
+            let is_twin = |(other, line): &&(&ListFile, &Entry)| {
+                (other.file, line.block) == (file.file, entry.block)
+            };
+            let obstacle = if !entry.is_bare() {
+                Some("says more than the node ID")
+            } else if lines.iter().filter(is_twin).count() > 1 {
+                Some("is there twice")
+            } else if file.blocks.iter().filter(|other| other.condition == *condition).count() > 1 {
+                Some("is in one of two blocks with the same condition")
+            } else if !file.malformed.is_empty() {
+                Some("is in a file with a malformed line")
+            } else {
+                None
+            };
+            match obstacle {
+                Some(why) => listed.left.push(format!("its line in {path} {why}")),
+                None => listed.names.push(self.name_of(path, entry.block, condition, taken)),
+            }
+        }
+        listed.left.dedup();
+        listed
+    }
+
+    fn name_of(
+        &mut self,
+        path: String,
+        block: usize,
+        condition: &Map,
+        taken: &mut BTreeSet<String>,
+    ) -> String {
+        let mut known = self.project.plan.lists();
+        if let Some(list) = known.find(|list| *list.file == *path && list.condition == *condition) {
+            return list.name.to_string();
+        }
+        let stem = path.rsplit('/').next().and_then(|name| name.split('.').next());
+        let stage = condition.at("terms.stage").and_then(|node| node.value.as_str());
+        let words = format!("{} {}", stem.unwrap_or_default(), stage.unwrap_or_default());
+        let lines = self.statements(&path, condition);
+        let declare = || {
+            let name = names::for_global(&words, taken);
+            let text = print::named("list", &name, &[], &lines);
+            (name, text)
+        };
+        self.declared.entry((path, block)).or_insert_with(declare).0.clone()
+    }
+
+    /// The keys that give parts of a condition, and then the rest of it.
+    fn statements(&self, path: &str, condition: &Map) -> Vec<Line> {
+        let value = |path: &str| condition.at(path).map(|node| &node.value);
+        let only_wildcard = match value("wildcards.gpu").and_then(Value::as_list) {
+            Some([only]) => only.value.as_str(),
+            _ => None,
+        };
+        let mut types = self.project.projects[0].project.gpu_types.iter();
+        let gpu = types.find(|gpu| Some(gpu.wildcard.as_str()) == only_wildcard);
+        let bounds = ["gte", "lte"].map(|it| value(&format!("ranges.system_gpu_count.{it}")));
+        let is_exact = bounds[0] == bounds[1] && condition.section(COUNT).len() == bounds.len();
+        let count = bounds[0].and_then(Value::as_int).filter(|&count| count > 0 && is_exact);
+        let stage = value("terms.stage").and_then(Value::as_str);
+        let stage = stage.filter(|stage| ["pre_merge", "post_merge"].contains(stage));
+        let derived = [
+            ("gpu", "wildcards.gpu", gpu.map(|gpu| quoted(&gpu.name))),
+            ("gpu_count", COUNT, count.map(|count| count.to_string())),
+            ("stage", "terms.stage", stage.map(quoted)),
+        ];
+        let mut lines = vec![Line::set(&["file"], quoted(path))];
+        let given =
+            derived.iter().filter_map(|(key, path, text)| Some((key, path, text.as_ref()?)));
+        lines.extend(given.clone().map(|(key, _, text)| Line::set(&[key], text)));
+        condition.for_each_leaf(&mut |keys, node| {
+            let head = crate::words::joined(keys.iter().take(2), ".");
+            if given.clone().all(|(_, path, _)| **path != head) {
+                let mut line = Line::set(&["condition"], &node.value);
+                line.path.extend(keys.iter().copied());
+                lines.push(line);
+            }
+        });
+        lines
+    }
+
+    pub fn text(&self) -> String {
+        self.declared.values().map(|(_, text)| text.as_str()).collect()
+    }
+}
+
+const COUNT: &str = "ranges.system_gpu_count";

@@ -1,0 +1,50 @@
+//! The fields of a function's cases, as the params of its suite.
+
+use crate::change::import::line::{Action, Line};
+use crate::plan::ParamKind;
+use crate::value::Value;
+
+/// One field, with its value in each case.
+pub struct Param<'a> {
+    pub name: &'a str,
+    pub values: Vec<&'a Value>,
+}
+
+impl Param<'_> {
+    /// Its statement in the suite, and the one in each test that needs any.
+    pub fn statements(&self) -> (Line, Vec<Option<Line>>) {
+        let path = ["params", self.name];
+        let has_nulls = self.values.iter().any(|value| value.is_null());
+        let (declaration, default) = match (self.kind(), self.usual()) {
+            (Some(_), Some(usual)) => (Line::set(&path, usual), Some(usual)),
+            (Some(kind), None) if !has_nulls => {
+                (Line::new(&path, Action::Require(kind.name())), None)
+            }
+            _ => (Line::set(&path, Value::Null), Some(&Value::Null)),
+        };
+        let own = |value: &&Value| (default != Some(*value)).then(|| Line::set(&path, value));
+        (declaration, self.values.iter().map(own).collect())
+    }
+
+    /// The one type of all its values but `None`.
+    fn kind(&self) -> Option<ParamKind> {
+        let kinds = self.values.iter().filter(|it| !it.is_null()).map(|it| ParamKind::of(it));
+        let either = |a, b| match (a?, b?) {
+            (ParamKind::Int, ParamKind::Float) | (ParamKind::Float, ParamKind::Int) => {
+                Some(ParamKind::Float)
+            }
+            (a, b) => (a == b).then_some(a),
+        };
+        kinds.reduce(either)?
+    }
+
+    /// A value that several cases have, and two in three at least: less may be chance.
+    fn usual(&self) -> Option<&Value> {
+        const MOST_TRIED: usize = 8;
+        let is_usual = |value: &&Value| {
+            let count = self.values.iter().filter(|other| *other == value).count();
+            count > 1 && 3 * count >= 2 * self.values.len()
+        };
+        self.values.iter().copied().take(MOST_TRIED).find(is_usual)
+    }
+}

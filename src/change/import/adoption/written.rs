@@ -1,0 +1,127 @@
+//! A pytest case as the Python has it, in the terms that an import asks in.
+
+use std::path::Path;
+
+use crate::change::import::imported::Marks;
+use crate::plan::Mark;
+use crate::plan::python::{Case, Interest, Module, TestFile};
+use crate::text::{Source, Sources};
+use crate::value::{Map, Text, Value};
+use crate::workspace::Checkout;
+
+/// The fields that a test of the specs has by other means than a param.
+pub const NAME: &str = "test_desc";
+pub const MODEL: &str = "model_path";
+pub const DRAFT: &str = "speculative_model_path";
+
+pub struct Written<'a> {
+    pub node_id: Text,
+    /// The file that collects it.
+    pub source: &'a Source,
+    /// Whether that file is among the paths, so that the import must account for the case.
+    pub is_given: bool,
+    sources: &'a Sources,
+    case: Case,
+}
+
+impl<'a> Written<'a> {
+    /// Every case that may start a cluster, in the order of the source.
+    pub fn all(read: &'a Checkout) -> Vec<Self> {
+        let of_module = |module: &Module| {
+            let functions = module.functions.values().filter(|it| !it.launches.is_empty());
+            let mut functions: Vec<_> = functions.collect();
+            functions.sort_by_key(|function| function.span);
+            let (source, sources) = (&read.sources[module.file], &read.sources);
+            let cases = functions.into_iter().flat_map(|function| function.cases());
+            let is_given = module.interest == Interest::Given;
+            cases
+                .map(|case| Self { node_id: case.id(), source, is_given, sources, case })
+                .collect::<Vec<_>>()
+        };
+        read.plan.python.modules().flat_map(of_module).collect()
+    }
+
+    /// Its function's name in its file, such as `test_bar` or `TestFoo::test_bar`.
+    pub fn function_name(&self) -> &str {
+        self.case.function.name.split_once("::").map_or("", |(_, name)| name)
+    }
+
+    /// The one config that it starts.
+    pub fn config(&self) -> Option<&Path> {
+        match &self.case.launch()?.configs[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    /// The key under which it finds that in the config map.
+    pub fn key(&self) -> Option<&str> {
+        self.case.launch()?.key.as_ref().map(|(key, _)| key.as_str())
+    }
+
+    pub fn model(&self) -> Option<&str> {
+        self.case.launch()?.model.as_ref()?.value.as_str().filter(|path| !path.is_empty())
+    }
+
+    /// Each part of its ID, with the arguments that go with it.
+    pub fn parts(&self) -> impl Iterator<Item = (&str, &Map)> {
+        self.case.choices().map(|(part, choice)| (part.as_str(), &choice.arguments))
+    }
+
+    pub fn argument(&self, name: &str) -> Option<&Value> {
+        self.parts().find_map(|(_, arguments)| Some(&arguments.get(name)?.value))
+    }
+
+    /// The part of its ID that stands for an argument.
+    pub fn id_of(&self, argument: &str) -> Option<&str> {
+        self.parts().find_map(|(part, arguments)| arguments.get(argument).map(|_| part))
+    }
+
+    /// The fields of an argument that describes a test.
+    pub fn fields(&self, argument: &str) -> Option<&Map> {
+        let fields = self.argument(argument)?.as_map()?;
+        [NAME, MODEL].iter().any(|field| fields.get(field).is_some()).then_some(fields)
+    }
+
+    pub fn has_fields(&self) -> bool {
+        let mut names = self.parts().flat_map(|(_, arguments)| arguments.iter());
+        names.any(|(name, _)| self.fields(name.as_str()).is_some())
+    }
+
+    /// The marks of the case itself, each with its code. `None` unless all are known.
+    pub fn own_marks(&self) -> Option<Vec<(&Mark, &str)>> {
+        let own = self.case.choices().flat_map(|(_, choice)| &choice.marks.known);
+        let with_code = own.map(|mark| Some((mark, self.sources.text(mark.span?))));
+        with_code.collect::<Option<_>>().filter(|_| !self.case.marks().has_gaps)
+    }
+
+    /// Of all its marks, those that tcc also derives.
+    pub fn derivable_marks(&self) -> Marks {
+        let marks = self.case.marks();
+        let named = marks.known.iter().filter_map(|mark| mark.named);
+        let mut architecture: Vec<_> = named.filter(|mark| mark.runs_on.is_some()).collect();
+        architecture.sort_by_key(|mark| &mark.name);
+        architecture.dedup_by_key(|mark| &mark.name);
+        let gpu_count = marks.gpu_count().map(|(_, count)| count);
+        Marks { gpu_count: gpu_count.filter(|&count| count > 0), architecture }
+    }
+}
+
+/// The files and the functions whose cases are not known, each with the reason.
+pub fn unknown(read: &Checkout) -> Vec<(String, String)> {
+    let mut unknown = Vec::new();
+    for (name, file) in read.plan.python.folders.iter().flat_map(|folder| &folder.files) {
+        match file {
+            TestFile::Unreadable => {
+                unknown.push((name.to_string(), "it cannot be read; `tcc check` says why".into()));
+            }
+            TestFile::Read(module) if module.interest == Interest::Given => {
+                let functions = module.functions.values().filter(|it| it.axes.is_none());
+                let why = "only pytest can tell its IDs";
+                unknown.extend(functions.map(|it| (it.name.to_string(), why.into())));
+            }
+            _ => {}
+        }
+    }
+    unknown
+}

@@ -1,0 +1,201 @@
+//! What the project already has: names to avoid, and models and profiles to use again.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::line::{Action, Line};
+use super::refusal::Refusal;
+use super::table::Declaration;
+use crate::diagnostic::Findings;
+use crate::engine::options::longhand;
+use crate::eval::names::SymbolKind;
+use crate::formats;
+use crate::plan::{Format, Model, Project};
+use crate::sync::Replacement;
+use crate::syntax::ast::{self, SegmentKind, Statement};
+use crate::syntax::lexer::{Kind, Lexer};
+use crate::text::Sources;
+use crate::value::{Key, Map};
+use crate::workspace::{
+    self, Checkout, Files, Inputs, OutputPaths, Overlay, Overrides, Reach, paths,
+};
+
+#[derive(Default)]
+pub struct Existing {
+    pub specs: PathBuf,
+    pub output_paths: OutputPaths,
+    checkout: Option<Checkout>,
+    /// The lower-case names of the files at the top of the specs folder.
+    file_names: BTreeSet<String>,
+    /// The test of each config file.
+    configs: BTreeMap<String, usize>,
+    pub tests: BTreeSet<String>,
+    pub node_ids: BTreeSet<String>,
+    /// By path.
+    pub models: BTreeMap<String, Arc<Model>>,
+    pub globals: BTreeSet<String>,
+    pub profile_names: BTreeSet<String>,
+    /// The profiles that are plain settings, longest first, each with its text.
+    profiles: Vec<(String, Vec<Line>, String)>,
+}
+
+impl Existing {
+    /// The folder that the project builds a config of this format in, if that holds `file`.
+    pub fn folder_holding(&self, format: &Format, file: &Path) -> Option<&Path> {
+        Some(self.output_paths.configs(format.folder)).filter(|folder| file.starts_with(folder))
+    }
+
+    /// The project with the lists that it may write to; `None` if there are no specs yet.
+    pub fn project(&self) -> Option<&Checkout> {
+        self.checkout.as_ref()
+    }
+
+    /// `project` is the spec that declares the project, if that is new or must change.
+    pub fn load(specs: &Path, project: Option<&Replacement>) -> Result<Self, Refusal> {
+        let texts = project.and_then(|file| Some((file.path.clone(), file.new.clone()?)));
+        let overlay = &Overlay(texts.into_iter().collect());
+        let files = overlay.walk(specs, Reach::Whole).unwrap_or_default();
+        let file_names =
+            files.iter().map(|file| paths::relative(specs, file).to_lowercase()).collect();
+        let output_paths =
+            OutputPaths::new(specs, &Project::default(), None, &mut Findings::default());
+        let mut existing =
+            Self { specs: specs.to_owned(), output_paths, file_names, ..Self::default() };
+        if !files.iter().any(|file| paths::has_extension(file, &["tcc"])) {
+            return Ok(existing);
+        }
+        let overrides = Overrides { needs_lists: true, ..Overrides::default() };
+        let checkout = workspace::load(overlay, &Inputs::project(specs), &overrides)?;
+        if checkout.findings.errors() > 0 {
+            return Err(Refusal::Findings(checkout.findings, checkout.sources));
+        }
+        let (plan, folder) = (&checkout.plan, &checkout.projects[0]);
+        existing.output_paths = folder.output_paths.clone();
+        existing.configs = plan
+            .tests
+            .iter()
+            .enumerate()
+            .map(|(position, test)| (test.file.to_string(), position))
+            .collect();
+        existing.tests = plan.tests.iter().map(|test| test.name.to_string()).collect();
+        let ids = plan.tests.iter().flat_map(|test| &test.node_ids);
+        existing.node_ids = ids.map(|id| id.text.to_string()).collect();
+        existing.models = folder
+            .project
+            .models
+            .iter()
+            .rev()
+            .map(|model| (model.path.to_string(), model.clone()))
+            .collect();
+        for symbol in &folder.index.symbols {
+            match symbol.kind {
+                SymbolKind::Test if symbol.uses.is_empty() => {}
+                SymbolKind::Profile | SymbolKind::Test => {
+                    existing.profile_names.extend([symbol.name.to_string()])
+                }
+                SymbolKind::Model | SymbolKind::List | SymbolKind::Constant => {
+                    existing.globals.extend([symbol.name.to_string()])
+                }
+                _ => {}
+            }
+        }
+        for declaration in folder.trees.iter().flat_map(|(_, tree)| &tree.declarations) {
+            let mut lines = Vec::new();
+            if let ast::Declaration::Profile(profile) = declaration
+                && profile.parameters.is_empty()
+                && flatten(&profile.body, &[], &checkout.sources, &mut lines)
+                    .is_some_and(|()| !lines.is_empty())
+            {
+                existing.profiles.push((
+                    profile.name.text.to_string(),
+                    lines,
+                    checkout.sources.text(profile.body.span).into(),
+                ));
+            }
+        }
+        existing.profiles.sort_by_key(|(_, lines, _)| std::cmp::Reverse(lines.len()));
+        existing.checkout = Some(checkout);
+        Ok(existing)
+    }
+
+    /// The config that the project builds at this path.
+    pub fn document_at(&self, file: &str) -> Option<Cow<'_, Map>> {
+        Some(formats::document(&self.checkout.as_ref()?.plan.tests[*self.configs.get(file)?]))
+    }
+
+    /// A path for a new spec file that overwrites none.
+    pub fn free_path(&self, stem: &str) -> PathBuf {
+        let mut names = std::iter::once(format!("{stem}.tcc"))
+            .chain((2..).map(|number| format!("{stem}.{number}.tcc")));
+        self.specs.join(names.find(|name| !self.file_names.contains(name)).unwrap_or_default())
+    }
+
+    /// Replaces lines by the `use` of each profile that holds nothing but some of them.
+    pub fn reuse_profiles(&self, declaration: &mut Declaration) {
+        let is_same = |ours: &Line, theirs: &Line| {
+            ours.path == theirs.path
+                && (ours.action == theirs.action
+                    || !ours.value().is_empty() && tokens(ours.value()).eq(tokens(theirs.value())))
+        };
+        for (name, lines, text) in &self.profiles {
+            if lines.iter().all(|theirs| {
+                declaration
+                    .lines
+                    .iter()
+                    .any(|ours| is_same(ours, theirs) && !declaration.is_bound(ours))
+            }) {
+                let covered = declaration
+                    .lines
+                    .extract_if(.., |ours| lines.iter().any(|theirs| is_same(ours, theirs)));
+                declaration.comments.extend(
+                    covered
+                        .flat_map(|line| line.comments)
+                        .filter(|comment| !text.contains(comment)),
+                );
+                declaration.uses.push(name.clone());
+            }
+        }
+    }
+}
+
+/// An expression apart from its layout.
+fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    Lexer::new(text, 0)
+        .filter(|token| !token.is_trivia() && token.kind != Kind::Comma)
+        .map(|token| token.text)
+}
+
+/// Adds the settings of a block; `None` if it holds any other kind of statement.
+fn flatten(
+    block: &ast::Block,
+    under: &[Key],
+    sources: &Sources,
+    lines: &mut Vec<Line>,
+) -> Option<()> {
+    for statement in &block.statements {
+        let (Statement::Set { path, .. }
+        | Statement::Within { path, .. }
+        | Statement::Unset { path }) = statement
+        else {
+            return None;
+        };
+        let mut line = Line { path: under.to_vec(), action: Action::Unset, comments: Vec::new() };
+        for segment in path {
+            let may_be_short = line.path.len() == 1
+                && line.is_in_role()
+                && matches!(segment.kind, SegmentKind::Word(_));
+            let key = segment.key()?;
+            line.path.push(longhand(key.as_str()).filter(|_| may_be_short).map_or(*key, Key::from));
+        }
+        match statement {
+            Statement::Within { body, .. } => flatten(body, &line.path, sources, lines)?,
+            Statement::Set { value, .. } => {
+                lines.push(Line { action: Action::Set(sources.text(value.span).into()), ..line })
+            }
+            _ => lines.push(line),
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,175 @@
+//! Lines to spec text, nested as a person would nest them. The formatter does the rest.
+
+use super::imported::NewModel;
+use super::line::{Action, Line};
+use super::profiles::Profile;
+use super::table::Declaration;
+use crate::engine::options::{longhand, shorthand};
+use crate::plan::Role;
+use crate::value::{Key, quoted};
+use crate::words::joined;
+
+/// The order in which a test reads best. Anything else is an `allow`, and comes last.
+const SCOPES: [&str; 24] = [
+    "function",
+    "arguments",
+    "format",
+    "model",
+    "file",
+    "node_id",
+    "id",
+    "gpus",
+    "gpu",
+    "gpu_count",
+    "stage",
+    "marks",
+    "timeout_minutes",
+    "lists",
+    "condition",
+    "workload",
+    "params",
+    "env",
+    "server",
+    "workers",
+    "context",
+    "generation",
+    "aggregated",
+    "extra",
+];
+
+/// Short settings share a line up to this width.
+const SHARED_WIDTH: usize = 90;
+
+pub fn model(model: &NewModel) -> String {
+    format!("\nmodel {} {{ path = {} }}\n", model.name, quoted(&model.path))
+}
+
+pub fn profile(profile: &Profile) -> String {
+    let head = joined(profile.comment.iter().chain([&format!("profile {}", profile.name)]), "\n");
+    format!("\n{head} {}\n", block(&profile.uses, &profile.lines))
+}
+
+/// A suite or a list.
+pub fn named(keyword: &str, name: &str, comments: &[String], lines: &[Line]) -> String {
+    let head = joined(comments.iter().chain([&format!("{keyword} {name}")]), "\n");
+    format!("\n{head} {}\n", block(&[], lines))
+}
+
+fn block(uses: &[String], lines: &[Line]) -> String {
+    let uses = pack(uses.iter().map(|profile| format!("use {profile}")).collect());
+    format!("{{\n{}\n}}", joined(uses.into_iter().chain(body(lines)), "\n"))
+}
+
+pub fn declaration(declaration: &Declaration) -> String {
+    let comments = |comments: &[String]| {
+        comments.iter().flat_map(|comment| [comment, "\n"]).collect::<String>()
+    };
+    let test =
+        format!("test {} {}\n", declaration.name, block(&declaration.uses, &declaration.lines));
+    let Some(table) = &declaration.table else {
+        return format!("\n{}{test}", comments(&declaration.comments));
+    };
+    let row = |(above, cells): &(Vec<String>, Vec<String>)| match &cells[..] {
+        // With one variable a row is the value itself.
+        [only] => format!("{}{only},\n", comments(above)),
+        _ => format!("{}[{}],\n", comments(above), cells.join(", ")),
+    };
+    let rows: String = table.rows.iter().map(row).collect();
+    format!(
+        "\n{}for {} in [\n{rows}] {{\n{test}}}\n",
+        comments(&declaration.comments),
+        table.variables.join(", ")
+    )
+}
+
+fn body(lines: &[Line]) -> Vec<String> {
+    let mut lines: Vec<&Line> = lines.iter().collect();
+    lines.sort_by_key(|line| {
+        SCOPES.iter().position(|scope| *scope == line.scope()).unwrap_or(SCOPES.len())
+    });
+    statements(&lines, 0)
+}
+
+/// The statements for lines whose paths agree up to `depth`.
+fn statements(lines: &[&Line], depth: usize) -> Vec<String> {
+    // A line that ends at a key is a statement of its own, beside the block of those that go deeper.
+    let mut positions = rustc_hash::FxHashMap::default();
+    let mut groups: Vec<Vec<&Line>> = Vec::new();
+    for &line in lines {
+        let position = *positions
+            .entry((&line.path[depth], line.path.len() == depth + 1))
+            .or_insert(groups.len());
+        groups.resize(groups.len().max(position + 1), Vec::new());
+        groups[position].push(line);
+    }
+    // In a role the parallel sizes lead, and plain options come before maps.
+    if depth == 1 && lines[0].is_in_role() {
+        let leads = |key: &str| key == "num_instances" || shorthand(key).is_some();
+        groups.sort_by_key(|group| (!leads(group[0].path[1].as_str()), group[0].path.len() > 2));
+    }
+    let statement = |group: Vec<&Line>| match group[..] {
+        [line] if depth > 0 || line.path.len() == 1 => single(line, depth),
+        [line, ..] if line.path.len() == depth + 1 => {
+            joined(group.iter().map(|line| single(line, depth)), "\n")
+        }
+        _ => {
+            let inner = statements(&group, depth + 1);
+            let is_flat = inner.len() == 1 && !inner[0].contains('\n');
+            let (key, gap) = (key(group[0], depth), if is_flat { " " } else { "\n" });
+            format!("{key} {{{gap}{}{gap}}}", inner.join("\n"))
+        }
+    };
+    let statements: Vec<String> = groups.into_iter().map(statement).collect();
+    // A suite's params are the table of what its tests may set.
+    let has_types = lines.iter().any(|line| matches!(line.action, Action::Require(_)));
+    if depth == 0 || has_types { statements } else { pack(statements) }
+}
+
+/// Joins neighbours that are short and plain.
+fn pack(statements: Vec<String>) -> Vec<String> {
+    let is_plain = |text: &str| !text.contains('\n') && !text.ends_with('}');
+    let mut packed: Vec<String> = Vec::new();
+    for statement in statements {
+        match packed.last_mut().filter(|last| {
+            is_plain(last) && is_plain(&statement) && last.len() + statement.len() < SHARED_WIDTH
+        }) {
+            Some(last) => last.extend([", ", &statement]),
+            None => packed.push(statement),
+        }
+    }
+    packed
+}
+
+fn single(line: &Line, depth: usize) -> String {
+    let path = dotted(line, depth);
+    let statement = match &line.action {
+        Action::Set(value) => format!("{path} = {value}"),
+        Action::SetIfGiven(variable) => format!("if {variable} != null {{ {path} = {variable} }}"),
+        Action::Require(kind) => format!("{path}: {kind}"),
+        Action::Add(items) => format!("{path} += {items}"),
+        Action::Unset => format!("unset {path}"),
+        Action::Allow { at, reason } => {
+            let setting = Line { path: at.clone(), ..line.clone() };
+            format!("allow {path} at {} {}", dotted(&setting, 0), quoted(reason))
+        }
+    };
+    joined(line.comments.iter().chain([&statement]), "\n")
+}
+
+fn dotted(line: &Line, depth: usize) -> String {
+    joined((depth..line.path.len()).map(|depth| key(line, depth)), ".")
+}
+
+fn key(line: &Line, depth: usize) -> String {
+    let key: &Key = &line.path[depth];
+    match (key.as_str(), depth == 1 && line.is_in_role()) {
+        (name, true) if let Some(short) = shorthand(name) => short.into(),
+        // Without quotes these would mean something else at the root of a role.
+        (name, true)
+            if longhand(name).is_some() || name == "workers" || Role::named(name).is_some() =>
+        {
+            quoted(name)
+        }
+        _ => key.literal(),
+    }
+}

@@ -1,0 +1,186 @@
+//! Moves settings that belong together into profiles.
+//!
+//! A profile is all that the variants of one file share, all of one topic where several tests
+//! agree on it, or all that the tests of one spec file share. Settings that merely coincide stay
+//! in their tests, where a reader looks for them.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+
+use super::existing::Existing;
+use super::line::{Action, Line};
+use super::names;
+use super::table::Declaration;
+use super::topics::Topic;
+
+pub struct Profile {
+    pub name: String,
+    /// The spec file of its users, if they are all in one.
+    pub home: Option<String>,
+    pub comment: Option<String>,
+    pub uses: Vec<String>,
+    pub lines: Vec<Line>,
+}
+
+pub fn extract(declarations: &mut [Declaration], existing: &Existing) -> Vec<Profile> {
+    declarations.iter_mut().for_each(|declaration| existing.reuse_profiles(declaration));
+    let taken = &mut existing.profile_names.clone();
+    let of_families = of_families(declarations, taken);
+    let of_topics = of_topics(declarations, taken);
+    of_topics.into_iter().chain(of_homes(declarations, taken)).chain(of_families).collect()
+}
+
+/// Whether sharing so many statements among so many tests makes up for having to look them up.
+fn is_worthwhile(statements: usize, users: usize) -> bool {
+    matches!((statements, users), (2.., 3..) | (5.., 2))
+}
+
+/// What a family's `base` is to its variants, or a config to the cases that run on it.
+fn of_families(declarations: &mut [Declaration], taken: &mut BTreeSet<String>) -> Vec<Profile> {
+    let families = declarations.chunk_by_mut(|a, b| a.family == b.family);
+    let profile = |variants: &mut [Declaration]| {
+        let family = variants[0].family.clone()?;
+        let mut variants: Vec<_> = variants.iter_mut().collect();
+        let base = common_part(&variants, &["model"]).filter(|base| base.statements() > 0)?;
+        Some(base.share(names::for_family(&family, taken), &mut variants))
+    };
+    families.filter_map(profile).collect()
+}
+
+/// What all tests of a spec file have in common, their model included.
+fn of_homes(declarations: &mut [Declaration], taken: &mut BTreeSet<String>) -> Vec<Profile> {
+    const FEWEST_STATEMENTS: usize = 5;
+    let mut homes: BTreeMap<String, Vec<&mut Declaration>> = BTreeMap::new();
+    for declaration in declarations {
+        homes.entry(declaration.home.clone()).or_default().push(declaration);
+    }
+    let profile = |(home, mut tests): (String, Vec<&mut Declaration>)| {
+        let mut base = common_part(&tests, &[]).filter(|base| {
+            base.statements() >= FEWEST_STATEMENTS && is_worthwhile(base.statements(), tests.len())
+        })?;
+        base.comment = Some("# What the tests of this file share.".into());
+        Some(base.share(names::for_base(&home, taken), &mut tests))
+    };
+    homes.into_iter().filter_map(profile).collect()
+}
+
+fn of_topics(declarations: &mut [Declaration], taken: &mut BTreeSet<String>) -> Vec<Profile> {
+    let mut sizes: BTreeMap<String, usize> = BTreeMap::new();
+    declarations.iter().for_each(|it| *sizes.entry(it.home.clone()).or_default() += 1);
+    let mut usual_forms: BTreeMap<String, Vec<Line>> = BTreeMap::new();
+    let forms = shared_forms(declarations);
+    let profile = |Form { topic, lines, users }| {
+        let mut profile = Profile::of(lines, Vec::new());
+        profile.home = one_home(users.iter().map(|&user| &declarations[user]));
+        // What a file's tests have, and no others, goes in that file's base.
+        if profile.home.as_ref().is_some_and(|home| sizes[home] == users.len()) {
+            return None;
+        }
+        let words = Topic::words(topic, &profile.lines);
+        let usual = usual_forms.entry(words.clone()).or_insert_with(|| profile.lines.clone());
+        let candidates = [
+            Some(words.clone()),
+            names::difference(&profile.lines, usual).map(|it| format!("{words} {it}")),
+            profile.home.as_ref().map(|home| format!("{home} {words}")),
+        ];
+        // Settings that no name tells from others are clearer where they are.
+        let mut names = candidates.into_iter().flatten().map(|words| names::for_words(&words));
+        profile.name = names.find(|name| taken.insert(name.clone()))?;
+        users.iter().for_each(|&user| profile.replace_in(&mut declarations[user]));
+        Some(profile)
+    };
+    forms.into_iter().filter_map(profile).collect()
+}
+
+/// One way to set a topic, and the positions of the declarations that set it so.
+struct Form {
+    topic: usize,
+    lines: Vec<Line>,
+    users: Vec<usize>,
+}
+
+/// The forms that are worth a profile. Of each topic, the most used comes first.
+fn shared_forms(declarations: &[Declaration]) -> Vec<Form> {
+    let mut forms: BTreeMap<BTreeSet<&Line>, Form> = BTreeMap::new();
+    for (user, declaration) in declarations.iter().enumerate() {
+        for (topic, lines) in by_topic(declaration) {
+            let form = forms.entry(lines.iter().copied().collect()).or_insert_with(|| Form {
+                topic,
+                lines: lines.into_iter().cloned().collect(),
+                users: Vec::new(),
+            });
+            form.users.push(user);
+        }
+    }
+    let mut forms: Vec<Form> = forms.into_values().collect();
+    forms.retain(|form| is_worthwhile(form.lines.len(), form.users.len()));
+    forms.sort_by_key(|form| (form.topic, Reverse(form.users.len()), form.users[0]));
+    forms
+}
+
+/// A declaration's lines by topic. A topic moves whole or not at all.
+fn by_topic(declaration: &Declaration) -> BTreeMap<usize, Vec<&Line>> {
+    let mut topics: BTreeMap<usize, Vec<&Line>> = BTreeMap::new();
+    for line in &declaration.lines {
+        if let Some(topic) = Topic::position_of(line) {
+            topics.entry(topic).or_default().push(line);
+        }
+    }
+    topics.retain(|_, lines| lines.iter().all(|line| can_move(line, declaration)));
+    topics
+}
+
+/// A reader looks for the other lines in the test itself.
+fn can_move(line: &Line, declaration: &Declaration) -> bool {
+    !matches!(line.action, Action::Allow { .. })
+        && !line.is_about_case()
+        && !declaration.is_bound(line)
+}
+
+/// The statements that all of `users` have, but for those in the scopes `kept`.
+fn common_part(users: &[&mut Declaration], kept: &[&str]) -> Option<Profile> {
+    let first = users.first()?;
+    let mut common = Profile::of(first.lines.clone(), first.uses.clone());
+    common.lines.retain(|line| !kept.contains(&line.scope()));
+    for user in users {
+        let own: FxHashSet<_> = user.lines.iter().filter(|line| can_move(line, user)).collect();
+        common.lines.retain(|line| own.contains(line));
+        common.uses.retain(|name| user.uses.contains(name));
+    }
+    common.home = one_home(users.iter().map(|user| &**user));
+    Some(common)
+}
+
+fn one_home<'a>(mut users: impl Iterator<Item = &'a Declaration>) -> Option<String> {
+    let home = &users.next()?.home;
+    users.all(|user| user.home == *home).then(|| home.clone())
+}
+
+impl Profile {
+    fn of(lines: Vec<Line>, uses: Vec<String>) -> Self {
+        Self { name: String::new(), home: None, comment: None, uses, lines }
+    }
+
+    fn statements(&self) -> usize {
+        self.uses.len() + self.lines.len()
+    }
+
+    /// Becomes the base of `users`, which name it before any other profile.
+    fn share(mut self, name: String, users: &mut [&mut Declaration]) -> Self {
+        self.name = name;
+        for user in users {
+            self.replace_in(user);
+            user.uses.rotate_right(1);
+        }
+        self
+    }
+
+    fn replace_in(&self, user: &mut Declaration) {
+        let moved: FxHashSet<&Line> = self.lines.iter().collect();
+        user.lines.retain(|line| !moved.contains(line));
+        user.uses.retain(|name| !self.uses.contains(name));
+        user.uses.push(self.name.clone());
+    }
+}

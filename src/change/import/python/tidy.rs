@@ -1,0 +1,125 @@
+//! Brings an edited file's imports and classes in line with its code.
+
+use ruff_python_ast::{Alias, Stmt, StmtClassDef};
+use rustc_hash::FxHashSet;
+
+use super::commas::{Commas, Fate};
+use super::module::{Edit, Module, Nodes, range_of, text_of};
+use super::surroundings::Surroundings;
+
+/// `new`, which is `old` with edits, without the classes and imports that those have left unused,
+/// and with an import of `wanted`, a module beside it.
+pub fn tidied(
+    old: &Module,
+    new: String,
+    around: &Surroundings,
+    wanted: &str,
+    is_in_package: bool,
+) -> String {
+    let mut text = revised(new, |new| {
+        let is_bound = |it: &Stmt| aliases(it).iter().any(|alias| bound_name(alias) == wanted);
+        Vec::from_iter((!new.body().iter().any(is_bound)).then(|| add(new, wanted, is_in_package)))
+    });
+    let used_before: FxHashSet<&str> = Nodes::of(old.body()).names().collect();
+    // A class that goes may be the last user of its base, and of imports.
+    loop {
+        let shorter = revised(text.clone(), |new| {
+            let nodes = Nodes::of(new.body());
+            // An annotation may stand in quotes.
+            let quoted = nodes.expressions.iter().filter_map(|it| text_of(it));
+            let quoted = quoted
+                .filter(|text| !text.contains('\n'))
+                .flat_map(|it| it.split(['[', ']', '|', ',']));
+            let used: FxHashSet<&str> = nodes.names().chain(quoted.map(str::trim)).collect();
+            let unused =
+                used_before.iter().copied().filter(|it| !used.contains(it) && !around.takes(it));
+            let unused = unused.collect();
+            let removal = |statement: &Stmt| match statement {
+                Stmt::ClassDef(class) => remove_class(new, class, &unused),
+                other => remove_import(new, other, &unused),
+            };
+            new.body().iter().filter_map(removal).collect()
+        });
+        if shorter == text {
+            return text;
+        }
+        text = shorter;
+    }
+}
+
+fn revised(text: String, edits: impl Fn(&Module) -> Vec<Edit>) -> String {
+    Module::parse(&text).map(|module| module.edited(edits(&module))).unwrap_or(text)
+}
+
+fn aliases(statement: &Stmt) -> &[Alias] {
+    match statement {
+        Stmt::Import(import) => &import.names,
+        Stmt::ImportFrom(import) => &import.names,
+        _ => &[],
+    }
+}
+
+fn bound_name(alias: &Alias) -> &str {
+    alias.asname.as_ref().unwrap_or(&alias.name).split('.').next().unwrap_or_default()
+}
+
+/// In its sorted place among the imports around pytest's, or else after the first run of imports.
+fn add(module: &Module, wanted: &str, is_in_package: bool) -> Edit {
+    let lines = |statement: &Stmt| module.lines_of(range_of(statement));
+    let imports = module.body().iter().skip_while(|it| aliases(it).is_empty());
+    let imports: Vec<&Stmt> = imports.take_while(|it| !aliases(it).is_empty()).collect();
+    let end = imports.last().map_or(0, |last| lines(last).end);
+    let newline = module.newline();
+    if is_in_package {
+        return (end..end, format!("from . import {wanted}{newline}"));
+    }
+    let is_plain = |it: &Stmt, test: &dyn Fn(&str) -> bool| {
+        it.is_import_stmt() && aliases(it).iter().all(|alias| test(&alias.name))
+    };
+    let sections = imports.chunk_by(|a, b| lines(a).end == lines(b).start);
+    let mut sections = sections.filter(|it| it.iter().any(|it| is_plain(it, &|it| it == "pytest")));
+    let next = sections.next().and_then(|section| {
+        section.iter().find(|it| is_plain(it, &|name| name > wanted) || !it.is_import_stmt())
+    });
+    let at = next.map_or(end, |next| lines(next).start);
+    (at..at, format!("import {wanted}{newline}"))
+}
+
+/// With the comments just above it and the blank lines below. One that holds tests, or that its
+/// decorator may have registered somewhere, is in use without being named.
+fn remove_class(module: &Module, class: &StmtClassDef, unused: &FxHashSet<&str>) -> Option<Edit> {
+    let mut methods = class.body.iter().filter_map(Stmt::as_function_def_stmt);
+    let mut decorators = class.decorator_list.iter().map(|it| &module.text[range_of(it)]);
+    if !unused.contains(class.name.as_str())
+        || methods.any(|method| method.name.starts_with("test"))
+        || !decorators.all(|decorator| decorator.contains("dataclass"))
+    {
+        return None;
+    }
+    let lines = module.lines_of(range_of(class));
+    let above = module.text[..lines.start].split_inclusive('\n').rev();
+    let comments: usize = above.take_while(|line| line.starts_with('#')).map(str::len).sum();
+    let below = module.text[lines.end..].split_inclusive('\n');
+    let blanks: usize = below.take_while(|line| line.trim().is_empty()).map(str::len).sum();
+    Some((lines.start - comments..lines.end + blanks, String::new()))
+}
+
+fn remove_import(module: &Module, statement: &Stmt, unused: &FxHashSet<&str>) -> Option<Edit> {
+    let (range, names) = (range_of(statement), aliases(statement));
+    let goes = |alias: &Alias| unused.contains(bound_name(alias));
+    if !names.iter().any(goes) {
+        return None;
+    }
+    if names.iter().all(goes) {
+        let lines = module.lines_of(range.clone());
+        let shares_line = module.text[lines.clone()].contains(';');
+        return Some(if shares_line { (range, "pass".into()) } else { (lines, String::new()) });
+    }
+    let items: Vec<_> = names.iter().map(range_of).collect();
+    let inside = match module.text[range.start..items[0].start].find('(') {
+        Some(opener) => range.start + opener + 1..range.end - 1,
+        None => items[0].start..range.end,
+    };
+    let fates = names.iter().map(|alias| if goes(alias) { Fate::Goes } else { Fate::Stays });
+    Commas::new(module.text, inside, &items).edit(&fates.collect::<Vec<_>>())
+}

@@ -1,0 +1,174 @@
+//! All that a test does with the object of its case. The object that specs give has the same fields
+//! and nothing else in common, so any use that is not understood keeps the case in the Python.
+
+use std::collections::BTreeSet;
+
+use ruff_python_ast::{self as ast, ConversionFlag, Expr, Stmt};
+use ruff_text_size::{Ranged, TextRange};
+
+use super::module::{Module, Nodes, is_name, text_of};
+use super::surroundings::Surroundings;
+
+/// The members through which pytest hands any code the arguments of a test.
+const BACK_DOORS: [&str; 3] = ["callspec", "funcargs", "getfixturevalue"];
+
+#[derive(Default)]
+pub struct Uses {
+    /// The attributes that are read.
+    pub attributes: BTreeSet<String>,
+    /// Whether it is turned into text.
+    pub is_printed: bool,
+    /// The parameters that it has been followed into, by their file and place.
+    followed: BTreeSet<(String, u32)>,
+}
+
+impl Uses {
+    /// Those by the `test`, its helpers and any fixture. The error names one that is not understood.
+    pub fn of(
+        argument: &str,
+        test: &ast::StmtFunctionDef,
+        module: &Module,
+        around: &Surroundings,
+    ) -> Result<Self, String> {
+        let mut uses = Self::default();
+        uses.follow(argument, test, module)?;
+        for other in std::iter::once(module).chain(&around.with_fixtures()) {
+            let nodes = Nodes::of(other.body());
+            let functions = nodes.statements.iter().filter_map(|it| it.as_function_def_stmt());
+            for fixture in functions.filter(|it| is_fixture(it) && it.parameters.includes(argument))
+            {
+                uses.follow(argument, fixture, other)?;
+            }
+            if let Some(place) = back_door(argument, &nodes, std::ptr::eq(other, module)) {
+                return Err(format!("{} may ask pytest for it", other.place(place)));
+            }
+        }
+        Ok(uses)
+    }
+
+    /// Accounts for each mention of the parameter `name` in a function.
+    fn follow(
+        &mut self,
+        name: &str,
+        function: &ast::StmtFunctionDef,
+        module: &Module,
+    ) -> Result<(), String> {
+        let parameter = function.parameters.find(name).map_or(function.start(), Ranged::start);
+        if !self.followed.insert((module.name.into(), parameter.into())) {
+            return Ok(());
+        }
+        let (nodes, mut understood) = (Nodes::of(&function.body), Vec::new());
+        let is_it = |expression: &Expr| is_name(expression, name);
+        for expression in &nodes.expressions {
+            match expression {
+                Expr::Attribute(access) if is_it(&access.value) => {
+                    if !access.ctx.is_load() {
+                        let place = module.place(access.range());
+                        return Err(format!(
+                            "{place} changes it, and a case of the specs is frozen"
+                        ));
+                    }
+                    self.attributes.insert(access.attr.to_string());
+                    understood.push(access.value.range());
+                }
+                Expr::FString(text) => {
+                    let fields = text.value.elements().filter_map(|it| it.as_interpolation());
+                    for field in fields.filter(|it| is_it(&it.expression) && is_plain(it)) {
+                        self.is_printed = true;
+                        understood.push(field.expression.range());
+                    }
+                }
+                Expr::Call(call) => understood.extend(self.follow_call(name, call, module)?),
+                _ => {}
+            }
+        }
+        let is_unknown_use = |expression: &&&Expr| match expression {
+            Expr::Call(call) => {
+                ["locals", "vars"].iter().any(|it| is_name(&call.func, it))
+                    && call.arguments.is_empty()
+            }
+            other => is_it(other) && !understood.contains(&other.range()),
+        };
+        nodes.expressions.iter().find(is_unknown_use).map_or(Ok(()), |unknown| {
+            let place = module.place(unknown.range());
+            Err(format!("{place} hands it to code that may need its class"))
+        })
+    }
+
+    /// Returns the arguments by which a call takes `name` to a use that is understood.
+    fn follow_call(
+        &mut self,
+        name: &str,
+        call: &ast::ExprCall,
+        module: &Module,
+    ) -> Result<Vec<TextRange>, String> {
+        let Some(callee) = call.func.as_name_expr().map(|it| it.id.as_str()) else {
+            return Ok(Vec::new());
+        };
+        let positional = call.arguments.args.iter().take_while(|it| !it.is_starred_expr());
+        let positional = positional.enumerate().filter(|(_, it)| is_name(it, name));
+        if ["str", "print"].contains(&callee) {
+            let printed: Vec<_> = positional.map(|(_, argument)| argument.range()).collect();
+            self.is_printed |= !printed.is_empty();
+            return Ok(printed);
+        }
+        let by_keyword = call.arguments.keywords.iter().filter(|it| is_name(&it.value, name));
+        let is_passed = positional.clone().next().is_some() || by_keyword.clone().next().is_some();
+        let Some(helper) = is_passed.then(|| plain_function(module, callee)).flatten() else {
+            return Ok(Vec::new());
+        };
+        let parameters = &helper.parameters;
+        let in_order = || parameters.posonlyargs.iter().chain(&parameters.args);
+        let positional = positional.filter_map(|(at, it)| Some((in_order().nth(at)?, it.range())));
+        let by_keyword = by_keyword
+            .filter_map(|it| Some((parameters.find(it.arg.as_ref()?)?, it.value.range())));
+        let follow = |(parameter, argument): (&ast::ParameterWithDefault, TextRange)| {
+            self.follow(parameter.name(), helper, module).map(|()| argument)
+        };
+        positional.chain(by_keyword).map(follow).collect()
+    }
+}
+
+/// Whether a field of an f-string gives what `str` does.
+fn is_plain(field: &ast::InterpolatedElement) -> bool {
+    matches!(field.conversion, ConversionFlag::None | ConversionFlag::Str)
+        && field.format_spec.is_none()
+        && field.debug_text.is_none()
+}
+
+/// The function that `name` surely stands for: defined once, at the top, and never wrapped.
+fn plain_function<'m>(module: &'m Module, name: &str) -> Option<&'m ast::StmtFunctionDef> {
+    let nodes = Nodes::of(module.body());
+    let is_it = |function: &&ast::StmtFunctionDef| function.name.as_str() == name;
+    let definitions = nodes.statements.iter().filter_map(|it| it.as_function_def_stmt());
+    let names = nodes.expressions.iter().filter_map(|it| it.as_name_expr());
+    let is_assigned = names.clone().any(|it| it.id == name && !it.ctx.is_load());
+    let function = module.body().iter().filter_map(Stmt::as_function_def_stmt).find(is_it)?;
+    (definitions.filter(is_it).count() == 1 && !is_assigned && function.decorator_list.is_empty())
+        .then_some(function)
+}
+
+fn is_fixture(function: &ast::StmtFunctionDef) -> bool {
+    let is_the_word = |expression: &&Expr| match expression {
+        Expr::Attribute(access) => access.attr.contains("fixture"),
+        other => other.as_name_expr().is_some_and(|name| name.id.contains("fixture")),
+    };
+    let mut decorators = function.decorator_list.iter();
+    decorators.any(|it| Nodes::within(&it.expression).expressions.iter().any(is_the_word))
+}
+
+/// Where a module may get the argument from pytest, without a parameter of its name. The harness's
+/// hooks serve all tests, so outside the test's own module it takes that name to count.
+fn back_door(argument: &str, nodes: &Nodes, is_own: bool) -> Option<TextRange> {
+    let mut texts = nodes.expressions.iter().filter_map(|it| text_of(it));
+    let may_be_meant = is_own || texts.any(|text| text == argument);
+    let asks_for_another = |access: &ast::ExprAttribute| {
+        let call = nodes.calls().find(|call| call.func.range() == access.range());
+        call.and_then(|call| text_of(call.arguments.args.first()?)).is_some_and(|it| it != argument)
+    };
+    let mut accesses = nodes.expressions.iter().filter_map(|it| it.as_attribute_expr());
+    let is_open = |access: &&ast::ExprAttribute| {
+        BACK_DOORS.contains(&access.attr.as_str()) && !asks_for_another(access)
+    };
+    accesses.find(is_open).filter(|_| may_be_meant).map(Ranged::range)
+}

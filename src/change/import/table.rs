@@ -1,0 +1,264 @@
+//! Turns near-copies in one folder into the rows of a `for`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use super::idioms;
+use super::imported::Imported;
+use super::line::{Action, Line, share_between_roles};
+use super::names::{self, STEM};
+use crate::plan::Role;
+use crate::value::{Key, quoted};
+
+/// More columns than this no longer read as a table.
+const MOST_COLUMNS: usize = 11;
+/// The formatter gives each cell of a longer row a line of its own.
+const LONGEST_ROW: usize = 120;
+/// Near-copies have near names, so only the latest groups are tried.
+const GROUPS_TRIED: usize = 16;
+
+/// A test, or a loop around one.
+pub struct Declaration {
+    /// The file whose variants it stands for.
+    pub family: Option<PathBuf>,
+    /// The stem of its spec file.
+    pub home: String,
+    pub comments: Vec<String>,
+    /// As it stands after `test`.
+    pub name: String,
+    pub table: Option<Table>,
+    pub uses: Vec<String>,
+    pub lines: Vec<Line>,
+}
+
+pub struct Table {
+    pub variables: Vec<String>,
+    /// Each row's comments and cells.
+    pub rows: Vec<(Vec<String>, Vec<String>)>,
+}
+
+impl Declaration {
+    /// Whether a line reads a loop variable, and so cannot move into a profile.
+    pub fn is_bound(&self, line: &Line) -> bool {
+        let reads = |table: &Table| {
+            table.variables.iter().any(|variable| variable == line.value())
+                || line.value().contains(&format!("{{{STEM}}}"))
+        };
+        matches!(line.action, Action::SetIfGiven(_)) || self.table.as_ref().is_some_and(reads)
+    }
+}
+
+/// `homes` has each test's spec file, and `taken` the names that a loop variable must not hide.
+pub fn declarations(
+    imported: &[Imported],
+    homes: &[String],
+    taken: &BTreeSet<String>,
+) -> Vec<Declaration> {
+    let mut groups: Vec<Vec<Member>> = Vec::new();
+    for (test, home) in imported.iter().zip(homes) {
+        let member = Member {
+            test,
+            home,
+            lines: test.lines.iter().map(|line| (&line.path[..], line)).collect(),
+        };
+        let recent = groups.iter().enumerate().rev().take(GROUPS_TRIED);
+        let fitting = recent.filter_map(|(position, group)| {
+            Some((width(group, &member).filter(|&width| width <= MOST_COLUMNS)?, position))
+        });
+        match fitting.min() {
+            Some((_, position)) => groups[position].push(member),
+            None => groups.push(vec![member]),
+        }
+    }
+    groups
+        .iter()
+        .map(|group| if let [only] = &group[..] { single(only) } else { table(group, taken) })
+        .collect()
+}
+
+struct Member<'a> {
+    test: &'a Imported,
+    home: &'a str,
+    lines: BTreeMap<&'a [Key], &'a Line>,
+}
+
+/// How the members of a group stand at one path.
+enum Column<'a> {
+    Same(&'a Line),
+    /// The path of the file, or the test's name stated again.
+    Named(String),
+    /// A cell for each member; `None` where it lacks the key.
+    Cells(Vec<Option<&'a str>>),
+    /// No table can say it.
+    Impossible,
+}
+
+fn column<'a>(members: &[&Member<'a>], path: &[Key]) -> Column<'a> {
+    let lines: Vec<Option<&Line>> =
+        members.iter().map(|member| member.lines.get(path).copied()).collect();
+    if let Some(first) = lines[0].filter(|first| {
+        lines.iter().all(|line| line.is_some_and(|line| line.action == first.action))
+    }) {
+        return Column::Same(first);
+    }
+    let cells: Vec<_> =
+        members.iter().map(|member| member.test.constants.get(path).map(String::as_str)).collect();
+    let file = |member: &Member| idioms::mentioning(&member.test.file, &member.test.stem, STEM);
+    if path == [Key::from("file")] && members.iter().all(|member| file(member) == file(members[0]))
+    {
+        Column::Named(file(members[0]))
+    } else if members
+        .iter()
+        .zip(&cells)
+        .all(|(member, cell)| *cell == Some(&quoted(&member.test.stem)))
+    {
+        Column::Named(STEM.into())
+    } else if lines.iter().zip(&cells).any(|(line, cell)| line.is_some() && cell.is_none())
+        || cells.contains(&None) && cells.contains(&Some("null"))
+        || path == [Key::from("file")]
+    {
+        Column::Impossible
+    } else {
+        Column::Cells(cells)
+    }
+}
+
+/// What makes two columns one: the same cells for the same option, in whichever role. Other values
+/// that are equal in every row are so by chance, and whoever adds a row must be able to part them.
+fn identity<'a>(path: &'a [Key], cells: Vec<Option<&'a str>>) -> (&'a [Key], Vec<Option<&'a str>>) {
+    let is_in_role = Role::named(path[0].as_str()).is_some();
+    (&path[usize::from(is_in_role)..], cells)
+}
+
+/// The columns that `group` would need with `member` in it, if it can take that.
+fn width(group: &[Member], member: &Member) -> Option<usize> {
+    // The work of joining grows with the group, and a longer table is hard to read anyway.
+    const MOST_ROWS: usize = 40;
+    let (ours, theirs) = (member.test, group[0].test);
+    if !ours.format.has_launcher
+        || group.len() == MOST_ROWS
+        || (&ours.family, member.home) != (&theirs.family, group[0].home)
+        || (ours.format, ours.folder(), &ours.prefix)
+            != (theirs.format, theirs.folder(), &theirs.prefix)
+    {
+        return None;
+    }
+    let members: Vec<_> = group.iter().chain([member]).collect();
+    let paths: BTreeSet<_> = members.iter().flat_map(|member| member.lines.keys()).collect();
+    let mut distinct = BTreeSet::new();
+    for path in paths {
+        match column(&members, path) {
+            Column::Impossible => return None,
+            Column::Cells(cells) => distinct.extend([identity(path, cells)]),
+            _ => {}
+        }
+    }
+    let row = |(position, member): (usize, &&Member)| {
+        let cells =
+            distinct.iter().map(|(_, cells)| cells[position].unwrap_or("null").len() + ", ".len());
+        "  [\"\"],".len() + member.test.stem.len() + cells.sum::<usize>()
+    };
+    members
+        .iter()
+        .enumerate()
+        .map(row)
+        .all(|length| length <= LONGEST_ROW)
+        .then_some(distinct.len())
+}
+
+/// Drops what only says the default.
+fn tidy(mut lines: Vec<Line>) -> Vec<Line> {
+    lines.retain(|line| {
+        !(line.is_in_role()
+            && line.path.len() == 2
+            && line.leaf() == "num_instances"
+            && line.value() == "1"
+            && line.comments.is_empty())
+    });
+    share_between_roles(lines)
+}
+
+fn single(&Member { test, home, .. }: &Member) -> Declaration {
+    let suite = test.usage.suite.as_ref().map_or(String::new(), |suite| format!(": {suite}"));
+    let name = Key::from(test.name().as_str()).literal() + &suite;
+    Declaration {
+        family: test.family.clone(),
+        home: home.into(),
+        comments: test.comments.clone(),
+        name,
+        table: None,
+        uses: Vec::new(),
+        lines: tidy(test.lines.clone()),
+    }
+}
+
+fn table(group: &[Member], taken: &BTreeSet<String>) -> Declaration {
+    let (members, first): (Vec<_>, _) = (group.iter().collect(), group[0].test);
+    let has_same_comments = group.iter().all(|member| member.test.comments == first.comments);
+    let row = |member: &Member| {
+        (
+            if has_same_comments { Vec::new() } else { member.test.comments.clone() },
+            vec![quoted(&member.test.stem)],
+        )
+    };
+    let mut table = Table { variables: vec![STEM.into()], rows: group.iter().map(row).collect() };
+    let mut variables = BTreeMap::new();
+    let (mut lines, mut seen) = (Vec::new(), BTreeSet::new());
+    for sample in
+        group.iter().flat_map(|member| &member.test.lines).filter(|line| seen.insert(&line.path))
+    {
+        let action = match column(&members, &sample.path) {
+            Column::Same(line) => line.action.clone(),
+            Column::Named(text) => Action::Set(text),
+            Column::Impossible => {
+                unreachable!("`width` admits no member that makes a column impossible")
+            }
+            Column::Cells(cells) => {
+                let variable =
+                    variables.entry(identity(&sample.path, cells.clone())).or_insert_with(|| {
+                        table
+                            .rows
+                            .iter_mut()
+                            .zip(&cells)
+                            .for_each(|((_, row), cell)| row.push(cell.unwrap_or("null").into()));
+                        let name = names::for_column(sample, |name| {
+                            taken.contains(name)
+                                || table.variables.iter().any(|other| other == name)
+                        });
+                        table.variables.push_mut(name).clone()
+                    });
+                if cells.contains(&None) {
+                    Action::SetIfGiven(variable.clone())
+                } else {
+                    Action::Set(variable.clone())
+                }
+            }
+        };
+        let comments: Vec<&[String]> = group
+            .iter()
+            .map(|member| member.lines.get(&sample.path[..]).map_or(&[][..], |line| &line.comments))
+            .collect();
+        let are_shared = comments.iter().all(|each| *each == sample.comments);
+        if !are_shared {
+            table
+                .rows
+                .iter_mut()
+                .zip(comments)
+                .for_each(|((row, _), comments)| row.extend_from_slice(comments));
+        }
+        lines.push(Line {
+            path: sample.path.clone(),
+            action,
+            comments: if are_shared { sample.comments.clone() } else { Vec::new() },
+        });
+    }
+    Declaration {
+        family: first.family.clone(),
+        home: group[0].home.into(),
+        comments: if has_same_comments { first.comments.clone() } else { Vec::new() },
+        name: format!("\"{}{{{STEM}}}\"", first.prefix),
+        table: Some(table),
+        uses: Vec::new(),
+        lines: tidy(lines),
+    }
+}

@@ -1,0 +1,313 @@
+//! One hand-written config to the statements of a test.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::existing::Existing;
+use super::imported::{Imported, Input, NewModel};
+use super::line::{Action, Line};
+use super::{comments, idioms, names};
+use crate::diagnostic::{Findings, code};
+use crate::formats::{self, layout};
+use crate::plan::{Model, Test, Worker};
+use crate::value::{Change, Key, Map, Node, Origin, Patch, Value, Written, quoted};
+
+/// Translates every input. Also returns each model that must be declared, under a name not `taken`.
+pub fn all(
+    inputs: &[Input],
+    existing: &Existing,
+    taken: &mut BTreeSet<String>,
+    problems: &mut Findings,
+) -> (Vec<Imported>, Vec<NewModel>) {
+    let mut models = Models { by_path: existing.models.clone(), new: Vec::new(), taken };
+    let named: Vec<_> = inputs
+        .iter()
+        .zip(names::for_tests(inputs, &existing.tests))
+        .map(|(input, name)| (input, name, models.of(input)))
+        .collect();
+    let draft = |(input, _, model): &(&Input, _, Arc<Model>)| {
+        let draft = models.at(input.usage.draft.as_ref()?, "", Some(&model.name));
+        Some((quoted(&draft.path), draft.name.to_string()))
+    };
+    let drafts: BTreeMap<String, String> = named.iter().filter_map(draft).collect();
+    for node in inputs.iter().filter_map(|input| unwritable(input.document)) {
+        problems
+            .error(code::INVALID_SPEC, node.span(), "a spec cannot write this key or value")
+            .help("if it is meant as text, put it in quotes");
+    }
+    let mut imported: Vec<_> =
+        named.into_par_iter().map(|(input, name, model)| translate(input, name, model)).collect();
+    for line in imported.iter_mut().flat_map(|test| &mut test.lines) {
+        if let Some(name) = drafts.get(line.value()).filter(|_| line.leaf() == "speculative_model")
+        {
+            line.action = Action::Set(name.clone());
+        }
+    }
+    (imported, models.new)
+}
+
+struct Models<'a> {
+    by_path: BTreeMap<String, Arc<Model>>,
+    new: Vec<NewModel>,
+    taken: &'a mut BTreeSet<String>,
+}
+
+impl Models<'_> {
+    /// The Python's word goes before the file's, as it does when the test runs.
+    fn of(&mut self, input: &Input) -> Arc<Model> {
+        if let Some(path) = &input.usage.model {
+            return self.at(path, "", None);
+        }
+        let stated = input.test.model.as_ref();
+        let path = stated
+            .map(|model| model.path.as_str())
+            .or_else(|| input.document.get("model")?.value.as_str());
+        let path = path.filter(|path| !path.is_empty()).unwrap_or("unknown");
+        self.at(path, stated.map_or("", |model| &model.name), None)
+    }
+
+    fn at(&mut self, path: &str, stated: &str, home: Option<&str>) -> Arc<Model> {
+        let declare = || {
+            let name = names::for_model(stated, path, self.taken);
+            let home = home.unwrap_or(&name).to_owned();
+            self.new.push(NewModel { name: name.clone(), path: path.to_owned(), home });
+            Arc::new(Model {
+                name: name.into(),
+                path: path.into(),
+                facts: Default::default(),
+                quants: Vec::new(),
+            })
+        };
+        self.by_path.entry(path.to_owned()).or_insert_with(declare).clone()
+    }
+}
+
+fn unwritable(map: &Map) -> Option<&Node> {
+    fn within(node: &Node) -> Option<&Node> {
+        match &node.value {
+            Value::Exotic(_) => Some(node),
+            Value::Float(number) => (!number.is_finite()).then_some(node),
+            Value::Map(map) => unwritable(map),
+            other => other.as_list()?.iter().find_map(within),
+        }
+    }
+    map.iter().find_map(
+        |(key, node)| if matches!(key, Key::Exotic(_)) { Some(node) } else { within(node) },
+    )
+}
+
+/// Collects the lines of one test, with where in the file each comes from.
+struct Translation {
+    imported: Imported,
+    offsets: Vec<Option<usize>>,
+}
+
+fn translate(input: &Input, (prefix, stem): (String, String), model: Arc<Model>) -> Imported {
+    let format = input.test.format;
+    let imported = Imported {
+        model: model.name.to_string(),
+        usage: input.usage.clone(),
+        family: input.family().map(Into::into),
+        file: input.file.clone(),
+        format,
+        prefix,
+        stem,
+        comments: input.usage.comments.clone(),
+        lines: Vec::new(),
+        constants: BTreeMap::new(),
+        allowed_by_hand: Vec::new(),
+    };
+    let (name, mut out) = (imported.name(), Translation { imported, offsets: Vec::new() });
+    out.constant("model", model.name.to_string());
+    if input.file != format!("disagg_config_{name}.yaml") {
+        out.constant("file", idioms::mentioning(&input.file, &name, "name"));
+    }
+    if format.has_launcher {
+        out.constant("format", quoted(format.name));
+        out.leaves(&[], &input.test.keys.all.filtered(|key| key.as_str() != "env"), &|_, _| None);
+        out.env(vec!["env".into()], input.test.keys.env.map());
+    } else {
+        out.server(input.test, &model);
+    }
+    input.test.workers.iter().for_each(|worker| out.worker(input.test, worker));
+    if format.has_launcher {
+        out.extra(input, &name, model);
+    }
+    comments::attach(input, &mut out.imported, &out.offsets);
+    out.imported.lines.extend_from_slice(&input.usage.lines);
+    out.imported
+}
+
+/// A better expression for the value at a path, if there is one.
+type Idiom<'a> = &'a dyn Fn(&[Key], &Value) -> Option<String>;
+
+impl Translation {
+    fn push(&mut self, path: Vec<Key>, action: Action, offset: Option<usize>) {
+        self.imported.lines.push(Line { path, action, comments: Vec::new() });
+        self.offsets.push(offset);
+    }
+
+    fn constant(&mut self, key: &str, text: String) {
+        self.imported.constants.insert(vec![key.into()], text.clone());
+        self.push(vec![key.into()], Action::Set(text), None);
+    }
+
+    fn set(&mut self, path: Vec<Key>, node: &Node, idiom: Idiom) {
+        let constant = idioms::constant(&node.value);
+        let text = idiom(&path, &node.value).unwrap_or_else(|| constant.clone());
+        self.imported.constants.insert(path.clone(), constant);
+        self.push(path, Action::Set(text), Some(node.origin.key.start()));
+    }
+
+    fn leaves(&mut self, under: &[Key], map: &Map, idiom: Idiom) {
+        map.for_each_leaf(&mut |path, node| {
+            self.set(under.iter().chain(path.iter().copied()).cloned().collect(), node, idiom)
+        });
+    }
+
+    fn server(&mut self, test: &Test, model: &Model) {
+        let defaults =
+            [("model", model.path.as_str()), ("hostname", "localhost"), ("backend", "pytorch")];
+        let is_default = |key: &Key| {
+            defaults.iter().any(|&(name, text)| {
+                key.as_str() == name
+                    && test.server.get(name).is_some_and(|node| node.value == text.into())
+            })
+        };
+        for (key, node) in test.server.iter().filter(|(key, _)| !is_default(key)) {
+            match defaults.iter().any(|(name, _)| key.as_str() == *name) {
+                // A map is assigned whole here, since the default that it replaces is no map.
+                true => self.set(vec!["server".into(), *key], node, &|_, _| None),
+                false => self.leaves(
+                    &["server".into()],
+                    &Map::from_iter([(*key, node.clone())]),
+                    &|_, _| None,
+                ),
+            }
+        }
+        for (name, _) in defaults.iter().filter(|(name, _)| test.server.get(name).is_none()) {
+            self.push(vec!["server".into(), (*name).into()], Action::Unset, None);
+        }
+    }
+
+    fn worker(&mut self, test: &Test, worker: &Worker) {
+        let role = Key::from(worker.role.name());
+        let count = worker.options.get("num_instances");
+        if !worker.is_written {
+            return self.push(vec![role], Action::Unset, None);
+        }
+        match count {
+            None if !test.format.has_launcher => {
+                self.push(vec![role, "num_instances".into()], Action::Unset, None)
+            }
+            // In a table the count is a column, so there it is stated even where it is the default.
+            Some(count) if count.value != 1.into() || test.format.has_launcher => {
+                self.set(vec![role, "num_instances".into()], count, &|_, _| None)
+            }
+            _ => {}
+        }
+        let effective = test.effective(worker);
+        let options = worker.options.filtered(|key| key.as_str() != "num_instances");
+        self.leaves(std::slice::from_ref(&role), &options, &|path, value| {
+            idioms::for_option(&effective, worker.role, &path[1..], value)
+        });
+        self.env(vec![role, "env".into()], worker.env());
+    }
+
+    /// Where the order of variables shows in the file, profiles must not pull them apart.
+    fn env(&mut self, path: Vec<Key>, env: &Map) {
+        match env.first().filter(|_| self.imported.format.shows_order_of_env) {
+            Some((_, first)) => {
+                self.set(path, &Node::new(env.clone(), first.origin.clone()), &|_, _| None)
+            }
+            None => self.leaves(&path, env, &|_, _| None),
+        }
+    }
+
+    /// Whatever the file has beyond, or in place of, what the test's statements derive.
+    fn extra(&mut self, input: &Input, name: &str, model: Arc<Model>) {
+        let origin = Origin::new(input.test.span, Written::ByDefault);
+        let workers = input.test.workers.iter().map(|worker| {
+            let default = (Key::from("num_instances"), Node::new(1, origin.clone()));
+            let options = if worker.is_written {
+                [default].iter().chain(worker.options.iter()).cloned().collect()
+            } else {
+                Map::default()
+            };
+            Worker {
+                options: Arc::new(options),
+                env: worker.env.clone().filter(|_| worker.is_written),
+                ..*worker
+            }
+        });
+        let mut test = Test {
+            model: Some(model),
+            keys: input.test.keys.clone(),
+            workload: input.test.workload.clone(),
+            workers: workers.collect(),
+            ..Test::new(name.into(), input.test.span, input.test.format, input.test.origin.clone())
+        };
+        let differences = |test: &Test| {
+            let mut found = Vec::new();
+            differences(
+                &layout(test.format).write(test, &mut Findings::default()),
+                input.document,
+                &mut vec!["extra".into()],
+                &mut found,
+            );
+            found
+        };
+        // A few keys of `extra` steer what is derived, so they are settled first.
+        let (section, keys) = formats::steering_keys(test.format);
+        let is_steering = |(path, _): &Difference| {
+            path.len() == 3 && path[1].as_str() == section && keys.contains(&path[2].as_str())
+        };
+        let mut steering: Vec<_> = differences(&test).into_iter().filter(is_steering).collect();
+        if test.keys.gpus.node().is_none() && input.document.section(section).get(keys[0]).is_none()
+        {
+            steering.push((vec!["extra".into(), section.into(), keys[0].into()], None));
+        }
+        let changes = steering
+            .iter()
+            .map(|(path, node)| (path[2], node.clone().map_or(Change::Remove, Change::Set)));
+        test.extra = Patch(
+            [(
+                section.into(),
+                Change::Within { patch: Patch(changes.collect()), starts: true, origin },
+            )]
+            .into_iter()
+            .collect(),
+        );
+        let rest = differences(&test).into_iter().filter(|difference| !is_steering(difference));
+        for (path, node) in steering.into_iter().chain(rest) {
+            match node {
+                Some(node) => {
+                    self.set(path, &node, &|path, value| idioms::for_extra(input.test, path, value))
+                }
+                None => self.push(path, Action::Unset, None),
+            }
+        }
+    }
+}
+
+/// A path, and what to set there or else to unset it.
+type Difference = (Vec<Key>, Option<Node>);
+
+fn differences(derived: &Map, wanted: &Map, path: &mut Vec<Key>, found: &mut Vec<Difference>) {
+    for (key, node) in wanted.iter() {
+        path.push(*key);
+        match (derived.find(key).map(|node| &node.value), &node.value) {
+            (Some(ours), theirs) if ours == theirs => {}
+            (Some(Value::Map(ours)), Value::Map(theirs)) => differences(ours, theirs, path, found),
+            (None, Value::Map(theirs)) if !theirs.is_empty() => {
+                differences(Map::EMPTY, theirs, path, found)
+            }
+            _ => found.push((path.clone(), Some(node.clone()))),
+        }
+        path.pop();
+    }
+    let surplus = derived.iter().filter(|(key, _)| wanted.find(key).is_none());
+    found.extend(surplus.map(|(key, _)| ([&path[..], std::slice::from_ref(key)].concat(), None)));
+}

@@ -1,0 +1,70 @@
+//! Moves a test's config. A build would write a new one, without the comments of the old.
+
+use std::path::{Path, PathBuf};
+
+use super::spec::Renamed;
+use crate::diagnostic::Edit;
+use crate::formats;
+use crate::stamp::FileStamp;
+use crate::sync::{Claim, Ownership};
+use crate::text::{FileId, Sources, Span, line_ending};
+use crate::workspace::{self, Failure, Files, paths};
+use crate::yaml;
+
+pub struct Move {
+    pub file: FileId,
+    pub to: PathBuf,
+    /// Whether it may hold more than a build would write again.
+    pub has_comments: bool,
+}
+
+/// The move, and the edit that makes the file's stamp hold in its new place. `None` if there is
+/// nothing to move: the path stays, another test needs the file, or it is not the test's.
+pub fn relocate(
+    files: &dyn Files,
+    renamed: &Renamed,
+    sources: &mut Sources,
+) -> Result<Option<(Move, Option<Edit>)>, Failure> {
+    let (project, [old, new]) = (renamed.project(), renamed.test());
+    let [from, to] = [old, new].map(|test| project.output_paths.config_of(test));
+    let (source, unreadable) = workspace::read_source(files, &from);
+    if renamed.abandoned_file().is_none() || unreadable.is_some() {
+        return Ok(None);
+    }
+    let (ownership, stamp) = (Ownership::new(project), FileStamp::find(&source.text));
+    let is_its_own = match &stamp {
+        Some((stamp, _)) => matches!(ownership.claim(&from, stamp), Claim::Ours | Claim::Probable),
+        // The next build would have taken it over.
+        None => yaml::read(FileId::default(), &source.text)
+            .is_ok_and(|read| read.root.as_map() == Some(&formats::document(old))),
+    };
+    if !is_its_own {
+        return Ok(None);
+    }
+    check_the_way(files, &from, &to)?;
+    let has_comments = ownership.has_peoples_comments(&source.text);
+    let renewed = stamp.map(|(stamp, line)| {
+        let address = project.output_paths.addresses().of_config(new);
+        let ending = line_ending(&source.text[line.clone()]);
+        (line, FileStamp::new(stamp.owner, stamp.spec, address).to_string().replace('\n', ending))
+    });
+    let file = sources.add(source);
+    let edit = renewed.map(|(line, text)| Edit { span: Span::new(file, line), text });
+    Ok(Some((Move { file, to, has_comments }, edit)))
+}
+
+fn check_the_way(files: &dyn Files, from: &Path, to: &Path) -> Result<(), Failure> {
+    let real_folder = from.parent().and_then(|folder| paths::resolve(folder).ok());
+    let unlinked = real_folder.zip(from.file_name()).map(|(folder, name)| folder.join(name));
+    // Where letter case is ignored, the file itself may answer to its new name.
+    let is_itself =
+        from.as_os_str().eq_ignore_ascii_case(to) && files.read(to).ok() == files.read(from).ok();
+    let (path, problem) = if paths::resolve(from).ok() != unlinked {
+        (from, "is a link, which cannot move; put the file itself there")
+    } else if files.has(to) && !is_itself {
+        (to, "is in the way of its config; move that away, or build first if it is stale")
+    } else {
+        return Ok(());
+    };
+    Err(Failure(format!("{} {problem}", paths::shown(path))))
+}

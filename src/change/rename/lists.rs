@@ -1,0 +1,168 @@
+//! Changes node IDs in the project's waivers and in the files of its lists folder.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::ids::Ids;
+use crate::diagnostic::Edit;
+use crate::formats::hand_written::{self, Content};
+use crate::lists::waives;
+use crate::plan::{EntryStamp, Malformed};
+use crate::stamp::Owner;
+use crate::text::is_conflict_marker;
+use crate::text::{FileId, Source, Sources, Span};
+use crate::value::Text;
+use crate::workspace::{self, Failure, Files, Reach, SpecsFolder, paths};
+
+/// The edits of all files that name one of the `ids`. Those are added to `sources`.
+pub fn edits(
+    files: &dyn Files,
+    project: &SpecsFolder,
+    ids: &Ids,
+    sources: &mut Sources,
+) -> Result<Vec<Edit>, Failure> {
+    let mut edits = Vec::new();
+    for path in candidates(files, project) {
+        let is_waivers = path == project.waives_file;
+        if let Some(source) = read_if_concerned(files, &path, is_waivers, ids)? {
+            let file = sources.add(source);
+            let owner = project.project.owner();
+            edits.extend(List { file, sources, ids, owner }.edits(is_waivers)?);
+        }
+    }
+    Ok(edits)
+}
+
+/// Each file once, whatever links lead to it.
+fn candidates(files: &dyn Files, project: &SpecsFolder) -> Vec<PathBuf> {
+    let mut found = files.walk(&project.output_paths.lists, Reach::Whole).unwrap_or_default();
+    found.retain(|path| hand_written::is_candidate(&path.to_string_lossy()));
+    found.insert(0, project.waives_file.clone());
+    let mut seen = BTreeSet::new();
+    found.retain(|path| seen.insert(paths::resolve(path).ok()) && files.has(path));
+    found
+}
+
+/// A list or waivers with an old or a new ID anywhere in the text. Other files may be in any state.
+fn read_if_concerned(
+    files: &dyn Files,
+    path: &Path,
+    is_waivers: bool,
+    ids: &Ids,
+) -> Result<Option<Source>, Failure> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_concerned = workspace::read_ascii(files, path).is_none_or(|text| {
+        let is_a_list =
+            || is_waivers || name.ends_with(".yml") || hand_written::seems_ours(&name, &text);
+        ids.old_and_new().iter().any(|id| text.contains(id)) && is_a_list()
+    });
+    match is_concerned.then(|| workspace::read_source(files, path)) {
+        Some((source, Some(why))) => Err(Failure(format!("{}: {}", source.name, why.problem))),
+        read => Ok(read.map(|(source, _)| source)),
+    }
+}
+
+struct List<'a> {
+    file: FileId,
+    sources: &'a Sources,
+    ids: &'a Ids,
+    owner: Owner,
+}
+
+impl List<'_> {
+    fn source(&self) -> &Source {
+        &self.sources[self.file]
+    }
+
+    fn refusal(&self, span: Span, problem: &str) -> Failure {
+        Failure(format!("{}: {problem}", self.sources.place(span)))
+    }
+
+    fn edits(&self, is_waivers: bool) -> Result<Vec<Edit>, Failure> {
+        let (file, source) = (self.file, self.source());
+        if let Some(line) = source.text.lines().position(is_conflict_marker) {
+            let span = Span::new(file, source.line_range(line));
+            return Err(
+                self.refusal(span, "this is a marker of a merge conflict; resolve that first")
+            );
+        }
+        let read = if is_waivers { hand_written::read_waivers } else { hand_written::read };
+        let reading = read(file, source);
+        match &reading.content {
+            Content::List(list) => {
+                let entries = list.entries.iter().map(|it| (&it.name, it.span, it.stamp));
+                self.of_lines(entries, &list.malformed)
+            }
+            Content::Waivers(read) => {
+                let lines = read.waivers.iter().map(|it| (&it.name, it.span, None));
+                Ok(self.in_order(&self.of_lines(lines, &read.malformed)?).into_iter().collect())
+            }
+            Content::Broken => {
+                let span = reading.findings.iter().next().map_or(Span::top(file), |it| it.span());
+                Err(self.refusal(span, "this list cannot be read; `tcc check` says why"))
+            }
+            Content::Config(_) | Content::Other => Ok(Vec::new()),
+        }
+    }
+
+    /// The edits of the lines with these names, each once: a YAML alias repeats a line.
+    fn of_lines<'n>(
+        &self,
+        lines: impl Iterator<Item = (&'n Text, Span, Option<EntryStamp>)>,
+        malformed: &'n [Malformed],
+    ) -> Result<Vec<Edit>, Failure> {
+        let mut edits = BTreeSet::new();
+        for (name, span, stamp) in lines.chain(malformed.iter().map(|it| (&it.name, it.span, None)))
+        {
+            let Some(new) = self.new_name(name, span, stamp.map(|it| it.owner))? else { continue };
+            let line_of_stamp =
+                stamp.map(|it| Span::new(self.file, self.source().line_range(it.line)));
+            for span in [span].into_iter().chain(line_of_stamp.filter(|line| !line.contains(span)))
+            {
+                let start = self.sources.text(span).find(name.as_str()).map(|at| span.start() + at);
+                let start =
+                    start.ok_or_else(|| self.refusal(span, "write this node ID plainly first"))?;
+                let span = Span::new(self.file, start..start + name.len());
+                edits.insert(Edit { span, text: new.clone() });
+            }
+        }
+        Ok(edits.into_iter().collect())
+    }
+
+    /// What the line at `span` should name in place of `name`, if that changes.
+    fn new_name(
+        &self,
+        name: &str,
+        span: Span,
+        owner: Option<Owner>,
+    ) -> Result<Option<String>, Failure> {
+        // A stamped line of the project's own is left from an earlier build, and goes with the next.
+        if self.ids.is_new(name) && owner != Some(self.owner) {
+            let problem =
+                format!("this line names {name} already; remove it, or choose another name");
+            return Err(self.refusal(span, &problem));
+        }
+        match (self.ids.renamed(name), owner.filter(|owner| *owner != self.owner)) {
+            (Some(_), Some(other)) => {
+                let problem =
+                    format!("{} lists {name} too; take it from there first", other.describe());
+                Err(self.refusal(span, &problem))
+            }
+            (new, _) => Ok(new),
+        }
+    }
+
+    /// One edit of the waivers that makes all of these, and keeps the lines sorted.
+    fn in_order(&self, edits: &[Edit]) -> Option<Edit> {
+        let source = self.source();
+        let changed = edits.iter().map(|Edit { span, text }| {
+            let position = source.line_of(span.start());
+            let line = source.line_range(position);
+            let (head, tail) = (line.start..span.start(), span.end()..line.end);
+            (position, [&source.text[head], text, &source.text[tail]].concat())
+        });
+        let changed = Some(changed.collect::<BTreeMap<_, _>>()).filter(|it| !it.is_empty())?;
+        let text = waives::with_changed_lines(&source.text, changed);
+        Some(Edit { span: Span::new(self.file, 0..source.text.len()), text })
+    }
+}

@@ -1,0 +1,268 @@
+//! The line edits that give a list the wanted entries, and no others of the project's.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::outline::{Block, Item, Outline};
+use super::{Conflict, Wanted, nearest, refusals};
+use crate::lists::test_db;
+use crate::lists::test_list::Dialect;
+use crate::plan::Entry;
+use crate::stamp::Owner;
+use crate::text::Lines;
+use crate::value::{Map, Text};
+
+pub fn apply(file: &Outline, wanted: &[Wanted]) -> Result<String, Conflict> {
+    refusals::edited_entry(file).map_or(Ok(()), Err)?;
+    let mut merger = Merger {
+        file,
+        owner: file.text.claimant.owner,
+        lines: Lines::new(file.text.whole),
+        kept: FxHashSet::default(),
+        unstamped: Vec::new(),
+        added: vec![0; file.blocks.len()],
+        new_blocks: Vec::new(),
+    };
+    let placed: Vec<_> = wanted
+        .iter()
+        .enumerate()
+        .map(|(list, wanted)| merger.claim(list, wanted))
+        .collect::<Result<_, _>>()?;
+    for (list, (wanted, placed)) in wanted.iter().zip(placed).enumerate() {
+        let lines = placed.iter().map(|place| Some(place.as_ref()?.entry.line));
+        refusals::overridden_marker(file, (list, wanted), lines).map_or(Ok(()), Err)?;
+        merger.add_missing(list, wanted, &placed)?;
+    }
+    Ok(merger.finish())
+}
+
+struct Merger<'a> {
+    file: &'a Outline<'a>,
+    owner: Owner,
+    lines: Lines<'a>,
+    /// The lines that stay even if they are the project's.
+    kept: FxHashSet<usize>,
+    /// The entries of a QA list that stay, and have no line with their stamp yet.
+    unstamped: Vec<&'a Entry>,
+    /// How many entries each block gains.
+    added: Vec<usize>,
+    new_blocks: Vec<(&'a Map, Vec<String>)>,
+}
+
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    block: usize,
+    entry: &'a Entry,
+}
+
+impl<'a> Merger<'a> {
+    fn is_qa(&self) -> bool {
+        self.file.text.dialect == Dialect::Qa
+    }
+
+    /// The entries in blocks that a list with `condition` may use, by name.
+    fn candidates(&self, condition: &Map) -> FxHashMap<&'a str, Vec<Place<'a>>> {
+        let (file, mut candidates) = (self.file, FxHashMap::<_, Vec<_>>::default());
+        for (position, block) in file.blocks.iter().enumerate() {
+            let is_generated = file.is_generated(block);
+            let fits = if is_generated { test_db::is_same_condition } else { test_db::fits };
+            if fits(condition, block.condition()) {
+                for entry in file.plain_entries(block) {
+                    let place = Place { block: position, entry };
+                    candidates.entry(entry.name.as_str()).or_default().push(place);
+                }
+            }
+        }
+        candidates
+    }
+
+    /// Finds the line of each wanted entry, if it has one in a block that fits, and rewrites it.
+    fn claim(&mut self, list: usize, wanted: &Wanted) -> Result<Vec<Option<Place<'a>>>, Conflict> {
+        let candidates = self.candidates(&wanted.list.condition);
+        let place = |(name, markers): &(&Text, String)| {
+            let places = candidates.get(name.as_str()).into_iter().flatten();
+            let free = places.filter(|place| !self.kept.contains(&place.entry.line));
+            let Some(&place) = free.min_by_key(|place| !self.file.is_ours(place.entry.line)) else {
+                return Ok(None);
+            };
+            let (entry, claimant) = (place.entry, self.file.text.claimant);
+            if let Some(other) = entry.owner().filter(|&owner| !claimant.may_take(owner)) {
+                return Err(Conflict {
+                    list,
+                    message: format!(
+                        "line {} lists {name} for {}",
+                        entry.line + 1,
+                        other.describe()
+                    ),
+                    help: "remove that line's stamp to take it over".into(),
+                });
+            }
+            self.keep_entry(entry, markers);
+            Ok(Some(place))
+        };
+        wanted.entries.iter().map(place).collect()
+    }
+
+    /// Gives an entry these markers, and today's stamp.
+    fn keep_entry(&mut self, entry: &'a Entry, markers: &str) {
+        let lines = &self.file.text.lines;
+        let old = lines[entry.line];
+        let lead = &old.code[..old.code.find(entry.name.as_str()).unwrap_or(0)];
+        let code = [lead.trim_end_matches(['"', '\'']), &entry.name, markers].concat();
+        let ending = if self.is_qa() { String::new() } else { self.owner.line_end() };
+        self.keep(entry.line, old.rewritten(&code, &ending));
+        match entry.stamp.map(|stamp| stamp.line).filter(|&line| line != entry.line) {
+            Some(line) => {
+                self.keep(line, lines[line].rewritten("", &self.owner.line_for(&entry.name)))
+            }
+            None if self.is_qa() => self.unstamped.push(entry),
+            None => {}
+        }
+    }
+
+    fn keep(&mut self, line: usize, text: String) {
+        self.lines.replace(line, text);
+        self.kept.insert(line);
+    }
+
+    /// Keeps lines that are no entries. Those of the project get today's stamp.
+    fn keep_frame(&mut self, lines: &[usize]) {
+        for &line in lines.iter().filter(|&&line| self.file.is_ours(line)) {
+            let old = self.file.text.lines[line];
+            self.keep(line, old.rewritten(old.code, &self.owner.line_end()));
+        }
+    }
+
+    /// Adds the entries that have no line yet.
+    ///
+    /// Each goes before the next entry in spec order, or else at the end of its block. So two
+    /// branches that add tests in different places of the specs do not touch the same lines.
+    fn add_missing(
+        &mut self,
+        list: usize,
+        wanted: &'a Wanted,
+        placed: &[Option<Place>],
+    ) -> Result<(), Conflict> {
+        if placed.iter().all(Option::is_some) {
+            return Ok(());
+        }
+        let condition = &wanted.list.condition;
+        let missing = wanted
+            .entries
+            .iter()
+            .zip(placed)
+            .enumerate()
+            .filter(|(_, (_, placed))| placed.is_none());
+        let missing = missing.map(|(position, (entry, _))| (position, entry));
+        let Some(target) = self
+            .file
+            .blocks
+            .iter()
+            .position(|block| test_db::is_same_condition(condition, block.condition()))
+        else {
+            nearest::may_start_block(self.file, list, wanted.list)?;
+            let known = self
+                .new_blocks
+                .iter()
+                .position(|(other, _)| test_db::is_same_condition(condition, other));
+            let block = known.unwrap_or(self.new_blocks.len());
+            self.new_blocks.resize(self.new_blocks.len().max(block + 1), (condition, Vec::new()));
+            self.new_blocks[block]
+                .1
+                .extend(missing.map(|(_, (name, markers))| format!("{name}{markers}")));
+            return Ok(());
+        };
+        let block = &self.file.blocks[target];
+        let Some(indent) = &block.indent else {
+            let message = format!(
+                "the `tests` of the block that ends on line {} are not one to a line",
+                block.end
+            );
+            return Err(Conflict {
+                list,
+                message,
+                help: "write them as `- name` lines under `tests:`".into(),
+            });
+        };
+        let mut next_line = vec![block.end; placed.len() + 1];
+        for position in (0..placed.len()).rev() {
+            next_line[position] = placed[position]
+                .filter(|place| place.block == target)
+                .map_or(next_line[position + 1], |place| self.top_of(place.entry));
+        }
+        for (position, (name, markers)) in missing {
+            let (line, entry) = (next_line[position], format!("{indent}{name}{markers}"));
+            if self.is_qa() {
+                self.lines.insert(line, self.owner.line_for(name));
+                self.lines.insert(line, entry);
+            } else {
+                self.lines.insert(line, entry + &self.owner.line_end());
+            }
+            self.added[target] += 1;
+        }
+        Ok(())
+    }
+
+    /// The comment lines just above an entry belong to it. Of those that head the file, only its
+    /// stamp does.
+    fn top_of(&self, entry: &Entry) -> usize {
+        let is_comment = |line: &usize| self.file.text.is_comment(*line);
+        match (0..entry.line).rev().take_while(is_comment).last() {
+            Some(0) => entry.stamp.map_or(entry.line, |stamp| stamp.line.min(entry.line)),
+            first => first.unwrap_or(entry.line),
+        }
+    }
+
+    /// Keeps the frame of a block that has entries or a person's lines, and says whether it did.
+    fn keep_if_used(&mut self, block: &Block, added: usize) -> bool {
+        let stays =
+            |item: &Item| self.kept.contains(&item.line()) || !self.file.is_ours(item.line());
+        let has_entries = added > 0 || block.items.iter().any(stays);
+        if !has_entries && self.file.is_generated(block) {
+            return false;
+        }
+        self.keep_frame(&block.scaffold);
+        // Upstream's checker wants a list under `tests`, and that line is not ours to change.
+        match (block.placeholder, &block.indent) {
+            (Some(line), _) if has_entries => self.remove(line),
+            (Some(line), _) => self.keep_frame(&[line]),
+            (None, Some(indent))
+                if !has_entries && block.header.is_some() && !block.items.is_empty() =>
+            {
+                let placeholder =
+                    format!("{}[]{}", " ".repeat(indent.len()), self.owner.line_end());
+                self.lines.insert(block.end, placeholder);
+            }
+            _ => {}
+        }
+        true
+    }
+
+    fn remove(&mut self, line: usize) {
+        self.lines.set(line, self.file.text.lines[line].note_alone());
+    }
+
+    /// Removes the project's lines that nothing wants, and writes the new stamps and blocks.
+    fn finish(mut self) -> String {
+        let file = self.file;
+        let mut has_blocks = !self.new_blocks.is_empty();
+        for (position, block) in file.blocks.iter().enumerate() {
+            has_blocks |= self.keep_if_used(block, self.added[position]);
+        }
+        if has_blocks {
+            self.keep_frame(&file.scaffold);
+        }
+        for line in 0..file.text.lines.len() {
+            if file.is_ours(line) && !self.kept.contains(&line) {
+                self.remove(line);
+            }
+        }
+        // After any new entries that go before the same line, so that each stands just above its own.
+        for entry in &self.unstamped {
+            self.lines.insert(entry.line, self.owner.line_for(&entry.name));
+        }
+        for line in file.new_blocks(&self.new_blocks) {
+            self.lines.insert(file.end, line + &self.owner.line_end());
+        }
+        self.lines.finish()
+    }
+}

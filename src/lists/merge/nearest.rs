@@ -1,0 +1,101 @@
+//! Points a list whose condition no block has to the nearest one that could run its tests.
+
+use super::Conflict;
+use super::outline::{Block, Outline};
+use crate::lists::test_db;
+use crate::plan::List;
+use crate::value::Map;
+use crate::words::joined;
+
+const START_ONE: &str = "set `new_block = true`, if a CI stage selects a new one";
+
+/// Among hand-written blocks, a new one is more often a slip than a new CI stage.
+pub fn may_start_block(file: &Outline, position: usize, list: &List) -> Result<(), Conflict> {
+    let is_foreign =
+        |block: &&Block| block.header.is_some_and(|line| file.text.lines[line].owner.is_none());
+    let mut foreign = file.blocks.iter().filter(is_foreign).peekable();
+    if foreign.peek().is_none() || list.keys.new_block.get() == Some(true) {
+        return Ok(());
+    }
+    let nearest = foreign
+        .filter(|block| !has_other_runner(&list.condition, block.condition()))
+        .filter(|block| !has_other_stage(&list.condition, block.condition()))
+        .min_by_key(|block| distance(&list.condition, block.condition()));
+    Err(Conflict {
+        list: position,
+        message: format!("no block has the condition of list `{}`", list.name),
+        help: match nearest {
+            Some(nearest) => format!(
+                "for the nearest block, on line {}, add this to the list:\n{}\nor {START_ONE}",
+                nearest.header.unwrap_or(0) + 1,
+                condition_to_paste(list, nearest.condition()),
+            ),
+            None => format!(
+                "the file's blocks are all for another stage, backend or orchestrator; name another \
+                 file, or {START_ONE}"
+            ),
+        },
+    })
+}
+
+/// Whether the block's stages have another backend or orchestrator than the list's tests need.
+/// The harness skips them under Ray, so a list that does not say needs the usual ones.
+fn has_other_runner(wanted: &Map, block: &Map) -> bool {
+    [("terms.backend", "pytorch"), ("terms.orchestrator", "mpi")].into_iter().any(
+        |(term, usual)| {
+            text(block, term).is_some_and(|theirs| theirs != text(wanted, term).unwrap_or(usual))
+        },
+    )
+}
+
+/// Whether joining the block would change when the list's tests run.
+fn has_other_stage(wanted: &Map, block: &Map) -> bool {
+    text(wanted, "terms.stage").is_some_and(|ours| text(block, "terms.stage") != Some(ours))
+}
+
+/// How far `block` is from `wanted`, the gravest difference first.
+fn distance(wanted: &Map, block: &Map) -> impl Ord + use<> {
+    let gpus = |condition: &Map| condition.at("ranges.system_gpu_count.lte")?.value.as_int();
+    let wildcards = wanted.filtered(|part| part.as_str() == "wildcards");
+    let has_other_machines = !test_db::fits(&wildcards, block);
+    let has_fewer_gpus = gpus(block).zip(gpus(wanted)).is_some_and(|(theirs, ours)| theirs < ours);
+    // Such a block is selected by the stages that are set apart for one family of models.
+    let trigger = |condition| text(condition, "terms.auto_trigger").unwrap_or("others");
+    (
+        has_other_machines,
+        has_fewer_gpus,
+        !test_db::fits(wanted, block),
+        trigger(block) != trigger(wanted),
+        test_db::disagreements(wanted, block),
+    )
+}
+
+fn text<'a>(condition: &'a Map, path: &str) -> Option<&'a str> {
+    condition.at(path)?.value.as_str()
+}
+
+/// The `condition { }` that gives `list` the condition `block`, in place of any that it has.
+fn condition_to_paste(list: &List, block: &Map) -> String {
+    let dotted = |path: &[&crate::value::Key]| joined(path.iter().map(|key| key.literal()), ".");
+    let is_derived = |node: &crate::value::Node| {
+        list.keys.all.iter().any(|(_, key)| key.origin.identity() == node.origin.identity())
+    };
+    let mut statements = Vec::new();
+    list.condition.for_each_leaf(&mut |path, node| {
+        let depth = (1..=path.len()).find(|&depth| test_db::leaf(block, &path[..depth]).is_none());
+        statements.extend(
+            depth
+                .filter(|_| is_derived(node))
+                .map(|depth| format!("  unset {}", dotted(&path[..depth]))),
+        );
+    });
+    statements.dedup();
+    block.for_each_leaf(&mut |path, node| {
+        if !(test_db::agrees(path, node, &list.condition)
+            && test_db::leaf(&list.condition, path).is_some_and(is_derived))
+        {
+            statements.push(format!("  {} = {}", dotted(path), node.value));
+        }
+    });
+    format!("condition {{\n{}\n}}", statements.join("\n"))
+}

@@ -1,0 +1,95 @@
+//! Compares a merged list with the old one, as data. The merge edits lines, and YAML has more
+//! ways to spell a list than line edits can foresee.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::outline::{Block, Item, ListText, Outline};
+use super::{Conflict, Refusal, Wanted};
+use crate::lists::test_db;
+use crate::lists::test_list::Dialect;
+use crate::value::Value;
+
+/// The items of a block that the project neither owns nor may adopt.
+fn foreign<'b>(file: &Outline, block: &'b Block, wanted: &FxHashSet<&str>) -> Vec<&'b Value> {
+    let is_foreign = |item: &&Item| {
+        let plain = file.entry(item.line()).filter(|entry| entry.is_plain);
+        !file.is_ours(item.line()) && plain.is_none_or(|it| !wanted.contains(it.name.as_str()))
+    };
+    block.items.iter().filter(is_foreign).map(|item| &item.value).collect()
+}
+
+/// Refuses `merged` unless it loads, holds what is wanted, and has lost nothing of others.
+pub fn check(old: &Outline, merged: &str, wanted: &[Wanted]) -> Result<(), Conflict> {
+    let mut text = old.text.replaced_by(merged);
+    // Without the project's lines, it may be too little for a list by itself.
+    text.is_named = true;
+    let fault = match Outline::read(&text) {
+        Ok(new) => {
+            let lost = lost_data(old, &new, wanted).or_else(|| lost_note(old.text, &text));
+            lost.or_else(|| missing_entry(&new, wanted))
+        }
+        // The lines of a `.txt` file stand alone, whatever those that are left look like.
+        Err(Refusal::NoList(_)) if text.dialect == Dialect::Qa => lost_note(old.text, &text),
+        Err(Refusal::Broken(_) | Refusal::NoList(_)) => {
+            let same = old.text.whole.lines().zip(merged.lines()).take_while(|(a, b)| a == b);
+            Some(format!("the YAML would not load after an edit at line {}", same.count() + 1))
+        }
+    };
+    fault.map_or(Ok(()), |fault| {
+        Err(Conflict {
+            list: 0,
+            message: format!("tcc cannot edit it safely: {fault}"),
+            help: "write that part plainly, with one key or `- name` to a line, and no `# tcc` on \
+                   lines of your own; then build again"
+                .into(),
+        })
+    })
+}
+
+fn lost_data(old: &Outline, new: &Outline, wanted: &[Wanted]) -> Option<String> {
+    let names = wanted.iter().flat_map(Wanted::names).collect();
+    // Blocks keep their order, so each is looked for after the one before.
+    let mut later = new.blocks.iter();
+    for block in &old.blocks {
+        let theirs = foreign(old, block, &names);
+        let may_go = theirs.is_empty() && old.is_generated(block);
+        if !may_go && !later.any(|at| at.keys == block.keys && foreign(new, at, &names) == theirs) {
+            let line = block.header.unwrap_or(0) + 1;
+            return Some(format!("what others wrote in the block on line {line} would change"));
+        }
+    }
+    old.other_keys.iter().find_map(|(key, node)| {
+        let line = old.text.first_line(node.origin.key);
+        let is_same = new.other_keys.find(key).is_some_and(|now| now.value == node.value);
+        // A key without a value may be the context, which gains blocks.
+        (!is_same && !old.is_ours(line) && !node.value.is_null())
+            .then(|| format!("`{key}` on line {} would change", line + 1))
+    })
+}
+
+fn lost_note(old: &ListText, new: &ListText) -> Option<String> {
+    let mut left: FxHashMap<&str, isize> = FxHashMap::default();
+    for word in new.lines.iter().flat_map(|line| line.words()) {
+        *left.entry(word).or_default() += 1;
+    }
+    let mut is_lost = |word| {
+        let count = left.entry(word).or_default();
+        *count -= 1;
+        *count < 0
+    };
+    let line = old.lines.iter().position(|line| line.words().any(&mut is_lost))?;
+    Some(format!("the comment on line {} would be lost", line + 1))
+}
+
+fn missing_entry(new: &Outline, wanted: &[Wanted]) -> Option<String> {
+    wanted.iter().find_map(|Wanted { list, entries }| {
+        let blocks = new.blocks.iter();
+        let fitting = blocks.filter(|block| test_db::fits(&list.condition, block.condition()));
+        let listed: FxHashSet<&str> = fitting
+            .flat_map(|block| new.plain_entries(block))
+            .map(|entry| entry.name.as_str())
+            .collect();
+        let (name, _) = entries.iter().find(|(name, _)| !listed.contains(name.as_str()))?;
+        Some(format!("{name} would not be in the block of list `{}`", list.name))
+    })
+}

@@ -1,0 +1,118 @@
+//! Decides which of the whole files that differ a build may replace or remove.
+
+use super::differences::{Change, Differences};
+use super::ownership::{Claim, Ownership, dispute};
+use super::whole_files::{Found, Mismatch, Stray};
+use crate::diagnostic::{Level, code};
+use crate::stamp::FileStamp;
+use crate::text::Span;
+use crate::workspace::{git, paths};
+
+/// Turns what was found into changes where the files are the project's, and into findings elsewhere.
+pub fn judge(found: Found, ownership: &Ownership, force: bool, differences: &mut Differences) {
+    replace(found.mismatches, ownership, force, differences);
+    remove(found.strays, ownership, force, differences);
+}
+
+fn replace(
+    found: Vec<Mismatch>,
+    ownership: &Ownership,
+    force: bool,
+    differences: &mut Differences,
+) {
+    let at_risk = found.iter().filter(|mismatch| mismatch.loses_comments);
+    let restorable = git::restorable(at_risk.map(|mismatch| mismatch.change.file.path.as_path()));
+    for mismatch in found {
+        let path = &mismatch.change.file.path;
+        let loss = || {
+            let message = format!(
+                "{} cannot be edited in place, and holds comments that git could not give back",
+                paths::shown(path)
+            );
+            (mismatch.loses_comments && !restorable.contains(path))
+                .then_some((message, "repair its YAML, or write it anew with `--force`"))
+        };
+        match objection(&mismatch, ownership).or_else(loss).filter(|_| !force) {
+            Some((message, cure)) => {
+                differences.conflict(mismatch.change.span, message).help(cure);
+            }
+            None => differences.changes.push(mismatch.change),
+        }
+    }
+}
+
+fn remove(found: Vec<Stray>, ownership: &Ownership, force: bool, differences: &mut Differences) {
+    let (mut stale, mut doubtful) = (Vec::new(), Vec::new());
+    for stray in found {
+        let Some((stamp, _)) = FileStamp::find(&stray.text) else { continue };
+        match ownership.claim(&stray.path, &stamp) {
+            Claim::Other(_) => {}
+            Claim::Copy => stray.report_as_copy(differences),
+            _ if stray.is_a_persons => stray.report_as_copy(differences),
+            Claim::Ours if !stray.has_comments => stale.push(stray),
+            Claim::Ours => doubtful.push((stray, "it holds people's comments")),
+            Claim::Probable => {
+                doubtful.push((stray, "its stamp cannot tell it from a person's copy"))
+            }
+            Claim::Disputed(other) => {
+                let ((message, cure), span) =
+                    (dispute(&stray.path, &other), stray.stamp(differences));
+                differences.conflict(span, message).help(cure);
+            }
+        }
+    }
+    let restorable = git::restorable(doubtful.iter().map(|(stray, _)| stray.path.as_path()));
+    for (stray, doubt) in doubtful {
+        match force || restorable.contains(&stray.path) {
+            true => stale.push(stray),
+            false => stray.report_as_doubtful(doubt, differences),
+        }
+    }
+    let removal = |Stray { path, text, .. }| Change::new(path, Some(text), None);
+    differences.changes.extend(stale.into_iter().map(removal));
+}
+
+/// Why the file at an output's path may not be replaced, and the cure.
+fn objection(mismatch: &Mismatch, ownership: &Ownership) -> Option<(String, &'static str)> {
+    const CURE: &str = "see what would change with `--force --dry-run`, and overwrite it with \
+                        `--force`; or name another file";
+    let (path, old) = (&mismatch.change.file.path, mismatch.change.file.old.as_ref()?);
+    let whose =
+        match FileStamp::find(old).map(|(stamp, _)| ownership.claim(&mismatch.named, &stamp)) {
+            Some(Claim::Ours | Claim::Probable) => return None,
+            Some(Claim::Disputed(other)) => return Some(dispute(path, &other)),
+            Some(Claim::Other(project)) => format!("belongs to {project}"),
+            Some(Claim::Copy) | None if mismatch.says_the_same => return None,
+            Some(Claim::Copy) => "is a copy of another generated file, so it is not tcc's".into(),
+            None => "exists, and tcc did not write it".into(),
+        };
+    Some((format!("{} {whose}", paths::shown(path)), CURE))
+}
+
+impl Stray {
+    /// The line of its stamp.
+    fn stamp(&self, differences: &mut Differences) -> Span {
+        let start = FileStamp::find(&self.text).map_or(0, |(_, line)| line.start);
+        differences.line_in(&self.path, &self.text, self.text[..start].matches('\n').count())
+    }
+
+    fn report_as_copy(&self, differences: &mut Differences) {
+        let span = self.stamp(differences);
+        let message =
+            "this file is not the one that its stamp was written for, so it is left alone";
+        differences
+            .findings
+            .add(Level::Warning, code::STRAY_MARK, span, message)
+            .help("if it is yours, delete this line; otherwise delete the file");
+    }
+
+    fn report_as_doubtful(&self, doubt: &str, differences: &mut Differences) {
+        let span = self.stamp(differences);
+        let message = "no spec makes this file any more, but it is left alone";
+        differences
+            .findings
+            .add(Level::Warning, code::STRAY_MARK, span, message)
+            .note(format!("{doubt}, and git could not give it back"))
+            .help("if it is yours, delete this line; otherwise `--force` removes the file");
+    }
+}

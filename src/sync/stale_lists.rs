@@ -1,0 +1,68 @@
+//! Tells a list that the specs have given up from a person's copy of one. The stamp of a line
+//! names no file, so only the rest of the build can show which it is.
+
+use rustc_hash::FxHashSet;
+
+use super::{Change, Differences, draft};
+use crate::diagnostic::{Level, code};
+use crate::emit::WantedLists;
+use crate::lists::merge::Wanted;
+use crate::lists::waives;
+use crate::workspace::{OutputPaths, git};
+
+/// Takes back the removal of each list that may be a copy, unless git could give it back.
+pub fn spare_copies(
+    wanted: &WantedLists,
+    output_paths: &OutputPaths,
+    differences: &mut Differences,
+) {
+    let is_abandoned = |change: &Change| {
+        let merge = change.list.as_ref().filter(|_| change.file.new.is_none());
+        merge.is_some_and(|merge| !wanted.contains_key(merge.file.as_str()))
+    };
+    let abandoned: Vec<_> = differences.changes.extract_if(.., |it| is_abandoned(it)).collect();
+    if abandoned.is_empty() {
+        return;
+    }
+    let stubs = draft::read(&output_paths.stubs).ok().flatten().unwrap_or_default();
+    let leaving = leaving(wanted, &stubs, &differences.changes);
+    let restorable = git::restorable(abandoned.iter().map(|change| change.file.path.as_path()));
+    let (mut removals, mut copies) = (Vec::new(), Vec::new());
+    for change in abandoned {
+        let mut had = change.list.iter().flat_map(|merge| &merge.had);
+        match had.find(|(name, _)| !leaving.contains(name.as_str())) {
+            Some(&(_, line)) if !restorable.contains(&change.file.path) => {
+                copies.push((change, line))
+            }
+            _ => removals.push(change),
+        }
+    }
+    differences.changes.extend(removals);
+    for (Change { file, .. }, line) in copies {
+        let span = differences.line_in(&file.path, &file.old.unwrap_or_default(), line);
+        differences
+            .findings
+            .add(
+                Level::Warning,
+                code::STRAY_MARK,
+                span,
+                "no spec names this list, so it is left alone",
+            )
+            .note("it may be a person's copy, and git could not give it back")
+            .help("if it is yours, delete each stamp; otherwise `--force` removes it");
+    }
+}
+
+/// The tests whose lines this build has reason to take from a list: those that it adds to another,
+/// and those of the last build, which its `stubs` name, that no list wants any more.
+fn leaving<'a>(wanted: &WantedLists<'a>, stubs: &'a str, changes: &[Change]) -> FxHashSet<&'a str> {
+    let listed: FxHashSet<&str> = wanted.values().flatten().flat_map(Wanted::names).collect();
+    let mut leaving: FxHashSet<&str> =
+        waives::names_in_stubs(stubs).filter(|id| !listed.contains(id)).collect();
+    for merge in changes.iter().filter_map(|change| change.list.as_ref()) {
+        let had: FxHashSet<&str> = merge.had.iter().map(|(name, _)| name.as_str()).collect();
+        let names = wanted.get(merge.file.as_str()).into_iter().flatten().flat_map(Wanted::names);
+        leaving.extend(names.filter(|name| !had.contains(name)));
+    }
+    leaving
+}

@@ -78,7 +78,7 @@ pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome
         })
     };
     let mut differences = compare(arguments.force)?;
-    // For the drift check, a file that has lost its mark has simply drifted.
+    // For the drift check, a file that has lost its stamp has simply drifted.
     let needs_force = arguments.force || arguments.check && differences.findings.errors() > 0;
     if needs_force && !arguments.force {
         differences = compare(true)?;

@@ -103,8 +103,8 @@ pub static ERRORS: [Rule; 13] = [
     ),
     remark(
         code::STRAY_MARK,
-        "A file in an output folder that has the mark of a generated one, but is or may be a copy.",
-        "A build leaves it alone. Delete the mark's line to keep the file as your own.",
+        "A file in an output folder that has the stamp of a generated one, but is or may be a copy.",
+        "A build leaves it alone. Delete the stamp's line to keep the file as your own.",
     ),
     remark(
         code::SPEC_PASSED_OVER,

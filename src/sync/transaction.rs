@@ -14,7 +14,7 @@ use super::draft::{self, Draft, Worth};
 use super::replacement::Replacement;
 use super::shared_file;
 use crate::words::all_of;
-use crate::workspace::{self, Failure, git, paths};
+use crate::workspace::{self, Failure, paths};
 
 /// A command as it was typed, and the folder that it was typed in.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -53,9 +53,7 @@ enum Progress {
 
 impl Journal {
     pub fn at(root: &Path, invocation: Invocation) -> Self {
-        let in_git = git::folder_for_tcc(root).map(|folder| folder.join("journal"));
-        let file = in_git.unwrap_or_else(|| root.join(".tcc-journal"));
-        Self { root: root.to_owned(), file, invocation }
+        Self { root: root.to_owned(), file: root.join(".tcc-journal"), invocation }
     }
 
     /// The paths are free of links.

@@ -33,15 +33,10 @@ pub(super) fn ask(
         .then(|| String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned()))
 }
 
-/// A folder that git never shows or commits, if `root` is that of a repository. It need not exist.
-pub fn folder_for_tcc(root: &Path) -> Option<PathBuf> {
-    let own = root.join(".git");
-    // In a second work tree or a submodule, `.git` is a file that names the folder.
-    let folder = match own.is_file() {
-        true => ask(root, &["rev-parse", "--absolute-git-dir"]).ok()??.into(),
-        false => Some(own).filter(|folder| folder.is_dir())?,
-    };
-    Some(folder.join("tcc"))
+/// The folder in which git keeps the repository at `root`, if that is one.
+pub fn own_folder(root: &Path) -> Option<PathBuf> {
+    paths::repository_of(root)?;
+    Some(ask(root, &["rev-parse", "--absolute-git-dir"]).ok()??.into())
 }
 
 /// What the index holds of a file that a merge, a rebase or the like has left in conflict.

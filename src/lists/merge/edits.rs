@@ -109,7 +109,12 @@ impl<'a> Merger<'a> {
         let lead = &old.code[..old.code.find(entry.name.as_str()).unwrap_or(0)];
         let code = [lead.trim_end_matches(['"', '\'']), &entry.name, markers].concat();
         let ending = if self.is_qa() { String::new() } else { self.owner.line_end() };
-        self.keep(entry.line, old.rewritten(&code, &ending));
+        // Without its timeout, a line that keeps its note could no longer be waived.
+        let note = old
+            .note_alone()
+            .filter(|_| self.is_qa() && entry.admits_a_waiver && markers.is_empty());
+        self.keep(entry.line, if note.is_some() { code } else { old.rewritten(&code, &ending) });
+        note.into_iter().for_each(|note| self.lines.insert(self.top_of(entry), note));
         match entry.stamp.map(|stamp| stamp.line).filter(|&line| line != entry.line) {
             Some(line) => {
                 self.keep(line, lines[line].rewritten("", &self.owner.line_for(&entry.name)))

@@ -49,6 +49,16 @@ fn a_waive_moves_the_comment_that_would_make_upstream_refuse_it() {
 }
 
 #[test]
+fn a_line_that_loses_its_timeout_can_still_be_waived() {
+    let folder = project("");
+    folder
+        .write(QA, "d/t.py::t[a] TIMEOUT (5) # slow\n")
+        .write("specs/waives.txt", "d/t.py::t[a] SKIP (x)\n");
+    passes_upstreams_check(build(&folder));
+    assert!(folder.read(QA).starts_with("# About `d/t.py::t[a] TIMEOUT (5)`: slow\n"));
+}
+
+#[test]
 fn a_waive_leaves_a_line_that_does_no_harm_or_that_it_cannot_mend() {
     let (noted, allowed) = ("x.py::x # why\n", "x.py::x # tcc: allow unknown_test soon\n");
     let folder = project("");

@@ -69,12 +69,14 @@ impl Where {
         };
         let checkout = workspace::load(&Disk, &inputs, &overrides)?;
         checkout.projects.iter().try_for_each(|project| hidden.specs_in(&project.path).refuse())?;
+        let waives_file = waives_file(named_file, checkout.projects.first())?;
+        hidden.at(&[&waives_file]).refuse()?;
         let folders = checkout.projects.iter().map(|project| &project.output_paths.lists);
         let folders: Vec<_> = folders.chain(&lists_dir).collect();
         door::mention(&hidden.under(&folders, &["txt", "yml"]), "read");
         Ok(Known {
             writer,
-            waives_file: waives_file(named_file, checkout.projects.first())?,
+            waives_file,
             runs: checkout.plan.runs(&checkout.sources),
             plan: checkout.plan,
             sources: checkout.sources,

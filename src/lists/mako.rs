@@ -117,10 +117,11 @@ impl<'a> Template<'a> {
         }
         // With no names but the helpers, any other expression fails.
         let is_closed = || line.rsplit_once("${").is_some_and(|(_, code)| code.contains('}'));
-        let is_computed = self.defines_names && is_closed();
-        match helper(line).filter(|helper| code_in(helper.after).is_none()) {
-            None if is_computed => Part::Computed,
-            _ => Part::Text,
+        let is_a_helper = || helper(line).is_some_and(|helper| code_in(helper.after).is_none());
+        if self.defines_names && is_closed() && !is_a_helper() {
+            Part::Computed
+        } else {
+            Part::Text
         }
     }
 

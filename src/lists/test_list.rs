@@ -35,10 +35,10 @@ pub fn parse(line: &str, dialect: Dialect) -> Result<Option<Line<'_>>, Flaw> {
     if is_conflict_marker(line) {
         return Err(("this is a marker of a merge conflict".into(), "resolve the conflict"));
     }
-    if let Some(helper) = mako::helper(line).filter(|_| mako::code_in(line).is_some()) {
-        return with_helper(&helper, dialect);
-    }
     if let Some(code) = mako::code_in(line) {
+        if let Some(helper) = mako::helper(line) {
+            return with_helper(&helper, dialect);
+        }
         return Err((
             format!(
                 "the file is rendered as a Mako template, comments included, where `{code}` is code"
@@ -201,8 +201,11 @@ fn looks_like_a_test(path: &str) -> bool {
 
 /// The node ID of an entry that says no more than a spec can: a timeout, and isolation.
 pub(super) fn plain_name(entry: &str, dialect: Dialect) -> Option<&str> {
-    let starts = [" TIMEOUT", " ISOLATION", ",ISOLATION"].map(|marker| entry.find(marker));
-    let (name, markers) = entry.split_at(starts.into_iter().flatten().min().unwrap_or(entry.len()));
+    // `contains` is many times as fast as `find`, and few entries have a marker.
+    let present =
+        [" TIMEOUT", " ISOLATION", ",ISOLATION"].into_iter().filter(|it| entry.contains(it));
+    let start = present.filter_map(|marker| entry.find(marker)).min();
+    let (name, markers) = entry.split_at(start.unwrap_or(entry.len()));
     let is_from_a_spec = |word: &str| match word {
         "TIMEOUT" => true,
         "ISOLATION" => dialect == Dialect::TestDb,
@@ -261,7 +264,8 @@ impl ListFile {
             }
         };
         let after_name = text.trim().strip_prefix(name);
-        let after_any_scope = body(text).split_once(name).map_or("", |(_, rest)| rest);
+        let after_any_scope =
+            body(&text[name.as_ptr().addr() - text.as_ptr().addr() + name.len()..]);
         let is_ignored = |rest: &str| rest.trim_start_matches([' ', ',']).starts_with("ISOLATION");
         Some(self.entries.push_mut(Entry {
             name: name.into(),

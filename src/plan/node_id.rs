@@ -35,8 +35,8 @@ pub fn is_made_from_lists(node_id: &str) -> bool {
 
 /// Why no line can carry `text`, whether as part of a name or as a reason.
 pub fn unfit_for_a_line(text: &str) -> Option<String> {
-    if let Some(character) = text.chars().find(|&c| c.is_control() || c.is_whitespace() && c != ' ')
-    {
+    let mut unusual = text.chars().filter(|c| !matches!(c, ' '..='~'));
+    if let Some(character) = unusual.find(|c| c.is_control() || c.is_whitespace()) {
         return Some(format!("the character U+{:04X} would break the line", u32::from(character)));
     }
     if text.contains('#') {

@@ -62,7 +62,7 @@ impl Comparer<'_> {
         let old = match draft::read(path) {
             Ok(old) => old,
             Err(failure) if Disk.read(path).is_ok() => {
-                self.differences.conflict(span, failure.0).help("a list must be UTF-8 text");
+                self.differences.conflict(span, failure.0);
                 return Ok(());
             }
             Err(failure) => return Err(failure),

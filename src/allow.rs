@@ -3,7 +3,7 @@
 use crate::diagnostic::{Findings, code};
 use crate::plan::{Allow, FileAllow};
 use crate::stamp::Owner;
-use crate::text::{FileId, Source, Span};
+use crate::text::{FileId, Source, Span, range_in};
 
 /// The rule and the reason of such a comment.
 pub fn allow_comment(comment: &str) -> Option<(&str, &str)> {
@@ -16,11 +16,9 @@ pub fn allow_comment(comment: &str) -> Option<(&str, &str)> {
 
 /// The comments of a list or of the waivers that may hold one.
 pub fn comments_in_lines(file: FileId, text: &str) -> impl Iterator<Item = Span> {
-    text.lines().filter(|line| line.contains("tcc:")).filter_map(move |line| {
-        let comment = &line[line.find('#')?..];
-        let start = comment.as_ptr().addr() - text.as_ptr().addr();
-        Some(Span::new(file, start..start + comment.len()))
-    })
+    text.lines()
+        .filter(|line| line.contains("tcc:"))
+        .filter_map(move |line| Some(Span::new(file, range_in(text, &line[line.find('#')?..]))))
 }
 
 /// Reads a comment. After other text it covers its line, and on a line of its own the file.

@@ -6,7 +6,7 @@ use super::mako::{Part, Template};
 use super::parts::Parts;
 use super::test_list::{Dialect, malformed, spanned_lines};
 use crate::plan::{Entry, EntryStamp, ListBlock, ListFile};
-use crate::text::{FileId, Span};
+use crate::text::{FileId, Span, range_in};
 
 pub fn read(file: FileId, text: &str) -> ListFile {
     const STRAY: &str = "the file is rendered as a Mako template, where this `%` fits no statement";
@@ -37,9 +37,8 @@ pub fn read(file: FileId, text: &str) -> ListFile {
         }
     }
     for line in template.unclosed().map(str::trim) {
-        let start = line.as_ptr().addr() - text.as_ptr().addr();
         let flaw = (UNCLOSED.into(), "add its `% endif`, `% endfor` or `%>`");
-        list.malformed.push(malformed(line, Span::new(file, start..start + line.len()), flaw));
+        list.malformed.push(malformed(line, Span::new(file, range_in(text, line)), flaw));
     }
     hand_out(stamps, &mut list.entries);
     list

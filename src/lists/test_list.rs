@@ -5,7 +5,7 @@ use crate::engine::hardware::GpuTypes;
 use crate::plan::node_id::{self, MARKERS};
 use crate::plan::{Entry, ListFile, Malformed, Marker, MarkerKind};
 use crate::stamp::Owner;
-use crate::text::{BOM, FileId, Span, is_conflict_marker};
+use crate::text::{BOM, FileId, Span, is_conflict_marker, range_in};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -222,8 +222,7 @@ pub fn spanned_lines(file: FileId, text: &str) -> impl Iterator<Item = (usize, &
     let lines = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
     lines.map(move |(number, line)| {
         let shown = Some(body(line)).filter(|body| !body.is_empty()).unwrap_or(line);
-        let start = shown.as_ptr().addr() - text.as_ptr().addr();
-        (number, line, Span::new(file, start..start + shown.len()))
+        (number, line, Span::new(file, range_in(text, shown)))
     })
 }
 
@@ -264,8 +263,7 @@ impl ListFile {
             }
         };
         let after_name = text.trim().strip_prefix(name);
-        let after_any_scope =
-            body(&text[name.as_ptr().addr() - text.as_ptr().addr() + name.len()..]);
+        let after_any_scope = body(&text[range_in(text, name).end..]);
         let is_ignored = |rest: &str| rest.trim_start_matches([' ', ',']).starts_with("ISOLATION");
         Some(self.entries.push_mut(Entry {
             name: name.into(),

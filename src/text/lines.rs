@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::source::{BOM, line_ending};
+use super::source::{BOM, line_ending, range_in};
 
 pub struct Lines<'a> {
     bom: &'a str,
@@ -46,7 +46,7 @@ impl<'a> Lines<'a> {
     }
 
     fn start(&self, line: &str) -> usize {
-        line.as_ptr().addr() - self.text.as_ptr().addr()
+        range_in(self.text, line).start
     }
 
     /// The line that holds an offset of [`Self::text`].

@@ -6,4 +6,4 @@ mod source;
 
 pub use conflict::is_conflict_marker;
 pub use lines::Lines;
-pub use source::{BOM, FileId, Source, Sources, Span, decode, line_ending};
+pub use source::{BOM, FileId, Source, Sources, Span, decode, line_ending, range_in};

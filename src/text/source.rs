@@ -174,6 +174,12 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, String> {
     }
 }
 
+/// Where `part` stands in `whole`, of which it is a slice.
+pub fn range_in(whole: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}
+
 /// The ending that new lines of `text` should have.
 pub fn line_ending(text: &str) -> &'static str {
     match text.find('\n') {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::text::range_in;
 use crate::words::is_identifier;
 
 /// YAML read line by line, which no fault in it can stop.
@@ -74,8 +75,7 @@ impl<'a> Sketch<'a> {
 
     /// Where a key or a value of one of its lines stands.
     pub fn range_of(self, part: &str) -> Range<usize> {
-        let start = part.as_ptr().addr() - self.0.as_ptr().addr();
-        start..start + part.len()
+        range_in(self.0, part)
     }
 }
 

@@ -45,14 +45,18 @@ pub struct Moved {
 /// A file, and what has moved out of it so far.
 pub struct File<'a> {
     module: &'a Module<'a>,
-    around: &'a Surroundings,
+    around: &'a Surroundings<'a>,
     map: &'a ConfigMap<'a>,
     pub moved: Vec<Moved>,
     edits: Vec<Edit>,
 }
 
 impl<'a> File<'a> {
-    pub fn new(module: &'a Module<'a>, around: &'a Surroundings, map: &'a ConfigMap<'a>) -> Self {
+    pub fn new(
+        module: &'a Module<'a>,
+        around: &'a Surroundings<'a>,
+        map: &'a ConfigMap<'a>,
+    ) -> Self {
         Self { module, around, map, moved: Vec::new(), edits: Vec::new() }
     }
 

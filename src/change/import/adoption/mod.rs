@@ -117,7 +117,8 @@ fn move_file(
 ) -> Result<usize, String> {
     let module = Module::of(source).ok_or("its file does not parse")?;
     let map = module.config_map().ok_or("its file has no single `config_map`")?;
-    let around = Surroundings::of(source, &module)?;
+    let others = Surroundings::files_around(source)?;
+    let around = Surroundings::of(source, &module, &others);
     let mut file = File::new(&module, &around, &map);
     for cases in cases.chunk_by(|a, b| a.function_name() == b.function_name()) {
         if let Err(why) = file.move_function(cases, mover) {

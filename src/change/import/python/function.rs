@@ -11,7 +11,7 @@ use super::uses::Uses;
 
 pub struct Function<'m> {
     module: &'m Module<'m>,
-    around: &'m Surroundings,
+    around: &'m Surroundings<'m>,
     definition: &'m ast::StmtFunctionDef,
 }
 
@@ -26,7 +26,7 @@ pub struct Axis<'m> {
 
 impl<'m> Function<'m> {
     /// A function at the top of a module. A later one of a name replaces an earlier.
-    pub fn named(module: &'m Module<'m>, around: &'m Surroundings, name: &str) -> Option<Self> {
+    pub fn named(module: &'m Module<'m>, around: &'m Surroundings<'m>, name: &str) -> Option<Self> {
         let mut functions = module.body().iter().filter_map(Stmt::as_function_def_stmt);
         Some(Self { module, around, definition: functions.rfind(|it| it.name.as_str() == name)? })
     }

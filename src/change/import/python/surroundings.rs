@@ -1,5 +1,6 @@
 //! The other Python files of the tests, as far as an edit of one module concerns them.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
@@ -9,18 +10,17 @@ use super::module::{Module, Nodes, assigned, text_of};
 use crate::text::Source;
 use crate::workspace::{self, Disk, Files, Hidden, Reach, harness, paths};
 
-pub struct Surroundings {
-    /// The files whose fixtures and hooks may serve the module's tests.
-    serving: Vec<Source>,
+pub struct Surroundings<'a> {
+    /// The modules whose fixtures and hooks may serve the module's tests.
+    pub serving: Vec<Module<'a>>,
     /// The names that other code takes from the module.
     taken: BTreeSet<String>,
 }
 
-impl Surroundings {
-    /// The error says why they cannot be known.
-    pub fn of(source: &Source, module: &Module) -> Result<Self, String> {
-        let path = &source.path;
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+impl<'a> Surroundings<'a> {
+    /// The files that may use `source` or serve its tests. The error says why they cannot be known.
+    pub fn files_around(source: &Source) -> Result<Vec<Source>, String> {
+        let (path, stem) = (&source.path, stem_of(source));
         let folder = harness::tests_holding(path, None).or(path.parent()).unwrap_or(path);
         let words = [&*stem, "fixture", "callspec", "funcargs"];
         let hidden = Hidden::around(folder).under(&[folder], &["py"]).mentioning(&words);
@@ -30,28 +30,38 @@ impl Surroundings {
         let mut files = Disk.walk(folder, Reach::Checkout).unwrap_or_default();
         files.retain(|other| other != path && paths::has_extension(other, &["py"]));
         let others = files.par_iter().map(|other| workspace::read_source(&Disk, other).0);
-        let mut others: Vec<_> =
-            others.filter(|other| words.iter().any(|word| other.text.contains(word))).collect();
-        let takers =
-            others.iter().filter(|other| other.text.contains(&*stem)).filter_map(Module::of);
-        let mut taken = exported(module);
-        takers.for_each(|other| taken.extend(taken_by(&other, &stem)));
-        // The fixtures of another test module are its own, unless this one imports them.
-        others.retain(|other| {
-            let stem = other.path.file_stem().unwrap_or_default().to_string_lossy();
-            !harness::is_test_module(&other.path) || source.text.contains(&*stem)
-        });
-        Ok(Self { serving: others, taken })
+        Ok(others.filter(|other| words.iter().any(|word| other.text.contains(word))).collect())
     }
 
-    pub fn with_fixtures(&self) -> Vec<Module<'_>> {
-        self.serving.iter().filter_map(Module::of).collect()
+    /// Those of the `module` that `source` holds, among the files around it.
+    pub fn of(source: &Source, module: &Module, others: &'a [Source]) -> Self {
+        let (stem, mut serving, mut taken) = (stem_of(source), Vec::new(), exported(module));
+        for other in others {
+            let may_take = other.text.contains(&*stem);
+            // The fixtures of another test module are its own, unless this one imports them.
+            let may_serve =
+                !harness::is_test_module(&other.path) || source.text.contains(&*stem_of(other));
+            let Some(other) = (may_take || may_serve).then(|| Module::of(other)).flatten() else {
+                continue;
+            };
+            if may_take {
+                taken.extend(taken_by(&other, &stem));
+            }
+            if may_serve {
+                serving.push(other);
+            }
+        }
+        Self { serving, taken }
     }
 
     /// Whether other code takes this name from the module.
     pub fn takes(&self, name: &str) -> bool {
         self.taken.contains(name)
     }
+}
+
+fn stem_of(source: &Source) -> Cow<'_, str> {
+    source.path.file_stem().unwrap_or_default().to_string_lossy()
 }
 
 /// What a module lists in `__all__`.

@@ -32,7 +32,7 @@ impl Uses {
     ) -> Result<Self, String> {
         let mut uses = Self::default();
         uses.follow(argument, test, module)?;
-        for other in std::iter::once(module).chain(&around.with_fixtures()) {
+        for other in std::iter::once(module).chain(&around.serving) {
             let nodes = Nodes::of(other.body());
             let functions = nodes.statements.iter().filter_map(|it| it.as_function_def_stmt());
             for fixture in functions.filter(|it| is_fixture(it) && it.parameters.includes(argument))

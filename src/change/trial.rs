@@ -37,7 +37,7 @@ impl Trial {
     /// What `edits` would make of the checkout `before`.
     pub fn run(&mut self, before: &Checkout, edits: &[Replacement]) -> Result<Tried, Failure> {
         let mut files = self.files.clone();
-        files.0.extend(edits.iter().filter_map(|it| Some((it.path.clone(), it.new.clone()?))));
+        files.0.extend(edits.iter().filter_map(Replacement::outcome));
         let checkout = self.loader.load(&files, &self.inputs, &self.overrides)?;
         Ok(Tried {
             are_known: baseline::are_known(&checkout, before, Wording::MayChange),
@@ -48,7 +48,7 @@ impl Trial {
     /// Makes `edits` a part of all later loads.
     pub fn accept(&mut self, edits: Vec<Replacement>) {
         for mut edit in edits {
-            self.files.0.extend(edit.new.clone().map(|text| (edit.path.clone(), text)));
+            self.files.0.extend(edit.outcome());
             if let Some(earlier) = self.accepted.remove(&edit.path) {
                 edit.old = earlier.old;
             }

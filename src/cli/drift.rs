@@ -3,8 +3,7 @@
 use super::text_diff;
 use crate::diagnostic::{Findings, Level, code};
 use crate::sync::{Change, Drift, Kind};
-use crate::text::is_conflict_marker;
-use crate::text::{Source, Sources, Span};
+use crate::text::{Source, Sources, Span, is_conflict_marker};
 use crate::workspace::{Checkout, paths};
 
 pub fn state(kind: Kind) -> &'static str {
@@ -27,19 +26,14 @@ pub fn owners(change: &Change) -> impl Iterator<Item = (Span, String)> {
 /// Drift as findings, for programs and for annotations on the files, which are added to `sources`.
 pub fn findings(changes: &[Change], cure: &str, sources: &mut Sources) -> Findings {
     let mut findings = Findings::default();
-    for change in changes {
-        let (old, new) = (
-            change.file.old.clone().unwrap_or_default(),
-            change.file.new.as_deref().unwrap_or_default(),
-        );
-        let line = if change.file.kind() == Kind::Changed {
-            text_diff::first_difference(&old, new)
-        } else {
-            0
-        };
-        let source = Source::new(change.file.path.clone(), paths::shown(&change.file.path), old);
+    for change @ Change { file, .. } in changes {
+        let (old, new) =
+            (file.old.clone().unwrap_or_default(), file.new.as_deref().unwrap_or_default());
+        let line =
+            if file.kind() == Kind::Changed { text_diff::first_difference(&old, new) } else { 0 };
+        let source = Source::new(file.path.clone(), paths::shown(&file.path), old);
         let (range, message) =
-            (source.line_range(line), format!("{} is {}", source.name, state(change.file.kind())));
+            (source.line_range(line), format!("{} is {}", source.name, state(file.kind())));
         let finding = findings.error(code::DRIFT, Span::new(sources.add(source), range), message);
         owners(change)
             .fold(finding, |it, (span, text)| it.related(span, text))

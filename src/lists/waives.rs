@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use super::test_list::{self, Dialect, Line};
 use crate::allow::allow_comment;
 use crate::plan::{Disorder, Waiver, Waivers, bugs, node_id};
-use crate::text::Lines;
-use crate::text::{BOM, FileId, is_conflict_marker, line_ending};
+use crate::text::{BOM, FileId, Lines, is_conflict_marker, line_ending};
 
 const CURE_OF_A_CONFLICT: &str =
     "`tcc check --fix` can settle it, with both sides' additions and removals";

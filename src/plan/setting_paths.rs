@@ -3,7 +3,7 @@
 use super::test::Test;
 use crate::diagnostic::Finding;
 use crate::text::Span;
-use crate::value::{Change, Key, Map, Origin, Patch};
+use crate::value::{Change, Key, Map, Node, Origin, Patch};
 
 /// What `at` takes for a finding that points at no setting.
 const WHOLE_TEST: &str = "name";
@@ -34,15 +34,17 @@ struct Search {
 
 impl Search {
     fn in_map(&mut self, map: &Map) {
-        for (key, node) in map.iter() {
-            self.at(*key, &node.origin, |it| it.in_map(node.value.as_map().unwrap_or(Map::EMPTY)));
-        }
+        map.iter().for_each(|(key, node)| self.in_node(*key, node));
+    }
+
+    fn in_node(&mut self, key: Key, node: &Node) {
+        self.at(key, &node.origin, |it| it.in_map(node.value.as_map().unwrap_or(Map::EMPTY)));
     }
 
     fn in_patch(&mut self, patch: &Patch) {
         for (key, change) in patch.0.iter() {
             match change {
-                Change::Set(node) => self.in_map(&Map::from_iter([(*key, node.clone())])),
+                Change::Set(node) => self.in_node(*key, node),
                 Change::Within { patch, origin, .. } => {
                     self.at(*key, origin, |it| it.in_patch(patch))
                 }

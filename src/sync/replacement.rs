@@ -58,6 +58,11 @@ impl Replacement {
         self.moved_from.as_ref().unwrap_or(&self.path)
     }
 
+    /// The file as it will be, unless it goes.
+    pub fn outcome(&self) -> Option<(PathBuf, String)> {
+        Some((self.path.clone(), self.new.clone()?))
+    }
+
     pub fn kind(&self) -> Kind {
         match (&self.old, &self.new) {
             (None, _) => Kind::Missing,

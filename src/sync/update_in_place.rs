@@ -30,7 +30,7 @@ pub fn of_text(old: &str, fresh: &str) -> Option<Renewal> {
         return None;
     }
     let around = |text| split_at_stamp(text).map(|(_, around)| around);
-    let says_the_same = around(&unix).is_some() && around(&unix) == around(fresh);
+    let says_the_same = around(&unix).is_some_and(|old| Some(old) == around(fresh));
     let text = fresh.replace('\n', line_ending(old));
     Some(Renewal { text, says_the_same, ..Renewal::default() })
 }

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use serde_json::{Value as Json, json};
 
-use crate::support::{Folder, Run, samples, stamped};
+use crate::support::{Folder, Run, build, samples, stamped};
 
 const QA: &str = "generated/test_lists/qa/nightly.txt";
 const DB: &str = "generated/test_lists/test-db/l0_b200.yml";
@@ -238,14 +238,6 @@ fn project() -> Folder {
 fn built() -> Folder {
     let folder = project();
     build(&folder);
-    folder
-}
-
-/// Builds, and sees that a second build has nothing to do.
-#[track_caller]
-fn build(folder: &Folder) -> &Folder {
-    folder.tcc("build specs").succeeds();
-    folder.tcc("build specs --check").succeeds();
     folder
 }
 

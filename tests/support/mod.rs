@@ -43,6 +43,14 @@ pub fn stamped(entry: &str) -> String {
     format!("# tcc owns {}\n{entry}\n", entry.split(" TIMEOUT ").next().unwrap())
 }
 
+/// Builds, and sees that a second build has nothing to do.
+#[track_caller]
+pub fn build(folder: &Folder) -> &Folder {
+    folder.tcc("build specs").succeeds();
+    folder.tcc("build specs --check").succeeds();
+    folder
+}
+
 /// Every file under `folder`, by its path from there.
 pub fn files_under(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let mut files = BTreeMap::new();

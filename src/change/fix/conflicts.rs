@@ -2,8 +2,7 @@
 
 use crate::diagnostic::Finding;
 use crate::lists::waives_merge::{self, Dispute, Obstacle};
-use crate::text::is_conflict_marker;
-use crate::text::{FileId, Source, Span};
+use crate::text::{FileId, Source, Span, is_conflict_marker};
 use crate::workspace::Checkout;
 use crate::workspace::git::{self, Stages};
 

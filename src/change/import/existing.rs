@@ -54,8 +54,7 @@ impl Existing {
 
     /// `project` is the spec that declares the project, if that is new or must change.
     pub fn load(specs: &Path, project: Option<&Replacement>) -> Result<Self, Refusal> {
-        let texts = project.and_then(|file| Some((file.path.clone(), file.new.clone()?)));
-        let overlay = &Overlay(texts.into_iter().collect());
+        let overlay = &Overlay(project.and_then(Replacement::outcome).into_iter().collect());
         let files = overlay.walk(specs, Reach::Whole).unwrap_or_default();
         let file_names =
             files.iter().map(|file| paths::relative(specs, file).to_lowercase()).collect();

@@ -27,7 +27,8 @@ pub struct Settled {
     pub kept_marks: Vec<(String, String)>,
 }
 
-/// `project` is the spec that declares the project, if that is new or must change. The result is compiled with `patch` applied.
+/// `project` is the spec that declares the project, if that is new or must change. The result is
+/// compiled with `patch` applied.
 pub fn settle(
     mut new: Specs,
     existing: &Existing,

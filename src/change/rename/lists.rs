@@ -9,8 +9,7 @@ use crate::formats::hand_written::{self, Content};
 use crate::lists::waives;
 use crate::plan::{EntryStamp, Malformed};
 use crate::stamp::Owner;
-use crate::text::is_conflict_marker;
-use crate::text::{FileId, Source, Sources, Span};
+use crate::text::{FileId, Source, Sources, Span, is_conflict_marker};
 use crate::value::Text;
 use crate::workspace::{self, Failure, Files, Reach, SpecsFolder, paths};
 

@@ -6,7 +6,7 @@ mod imports;
 mod stamps;
 mod unseen;
 
-use crate::support::Folder;
+use crate::support::{Folder, build};
 
 const QA: &str = "generated/test_lists/qa/n.txt";
 const CONFIG: &str = "generated/test_configs/disagg_config_a.yaml";
@@ -22,13 +22,5 @@ fn project(keys: &str) -> Folder {
          suite s {{ use base, function = \"d/t.py::t\", lists = [qa] }}\n"
     ));
     folder.write("specs/a.tcc", "test a: s { }\n").git("init -q");
-    folder
-}
-
-/// Builds, and sees that a second build has nothing to do.
-#[track_caller]
-fn build(folder: &Folder) -> &Folder {
-    folder.tcc("build specs").succeeds();
-    folder.tcc("build specs --check").succeeds();
     folder
 }

@@ -5,13 +5,13 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::configs::{edited_texts, text_edits};
 use crate::diagnostic::{self, Action, Change, Fix};
 use crate::engine::{Release, Releases};
-use crate::formats::{edited_texts, text_edits};
 use crate::lists::merge::Claimant;
 use crate::lists::test_list::{self, Dialect};
 use crate::lists::{merge, qa_list, waives};
-use crate::pytests::{self, Library};
+use crate::python::{self, Library};
 use crate::syntax::lexer::{Kind, Lexer};
 use crate::text::{self, BOM, FileId, Source, Sources, is_conflict_marker};
 use crate::value::{Key, Map, Node, Value};
@@ -228,7 +228,7 @@ pub fn python(text: &str) {
     let Some(files) = sources(paths.into_iter().zip(text.split(DIVIDER))) else { return };
     let mut sources = Sources::default();
     let library = Modules(files.into_iter().map(|it| (sources.add(it.clone()), it)).collect());
-    let collect = move || pytests::collect(&library, Path::new("/defs"), &["test_a.py"]);
+    let collect = move || python::collect(&library, Path::new("/defs"), &["test_a.py"]);
     let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(collect);
     let collected = thread.expect("a thread starts").join().expect("collecting ends well");
     for finding in &collected.findings.0 {

@@ -8,7 +8,7 @@
 //! ```text
 //! specs -> syntax -> eval -> lower --\
 //! configs, lists -> formats, lists ---+-> plan -> rules -> emit -> outputs -> sync -> disk
-//! Python -> pytests -----------------/     \-> change, review, lsp
+//! Python -> python -----------------/     \-> change, review, lsp
 //! ```
 //!
 //! The modules below are declared in layers, and each uses only those before it. Only `workspace`
@@ -42,9 +42,9 @@ mod allow;
 
 mod lists;
 
-mod formats;
+mod configs;
 
-mod pytests;
+mod python;
 
 mod eval;
 

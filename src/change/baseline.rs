@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Finding, Level, Slip};
+use crate::diagnostic::{Finding, FindingKey, Level};
 use crate::text::FileId;
 use crate::workspace::Checkout;
 
@@ -13,7 +13,7 @@ use crate::workspace::Checkout;
 struct Fingerprint<'a> {
     home: Home<'a>,
     rule: &'static str,
-    slip: Option<Slip>,
+    slip: Option<FindingKey>,
     level: Level,
     /// What it points at, blanks aside.
     words: Vec<&'a str>,
@@ -64,7 +64,7 @@ impl<'a> Side<'a> {
         Fingerprint {
             home,
             rule: finding.rule,
-            slip: Some(finding.slip()),
+            slip: Some(finding.key()),
             level: finding.level,
             words,
         }

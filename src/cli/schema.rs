@@ -4,8 +4,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::values::EngineArguments;
 use super::{Console, Outcome, Status, output};
+use crate::configs;
 use crate::engine::schema;
-use crate::formats;
 use crate::plan::Format;
 use crate::workspace::{Disk, Loader, paths};
 
@@ -27,8 +27,8 @@ pub struct Arguments {
 }
 
 fn format_parser() -> impl TypedValueParser<Value = &'static Format> {
-    PossibleValuesParser::new(formats::all().map(|format| format.name))
-        .try_map(|name| formats::named(&name).ok_or("no such format"))
+    PossibleValuesParser::new(configs::all().map(|format| format.name))
+        .try_map(|name| configs::named(&name).ok_or("no such format"))
 }
 
 pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
@@ -47,7 +47,7 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
             &engine.tables.worker,
             engine.releases,
         ),
-        false => formats::schema(arguments.format, &engine),
+        false => configs::schema(arguments.format, &engine),
     });
     Ok(Status::Fine)
 }

@@ -77,7 +77,7 @@ impl Label {
 /// What is wrong, apart from where. Findings at one place with equal slips are one finding. A slip
 /// holds no position, so it can also be compared across revisions.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Slip {
+pub struct FindingKey {
     rule: &'static str,
     kind: Option<&'static str>,
     values: Vec<String>,
@@ -135,9 +135,9 @@ impl Finding {
     }
 
     /// Its identity. One that states no kind and no values is told by its message.
-    pub fn slip(&self) -> Slip {
+    pub fn key(&self) -> FindingKey {
         let is_stated = self.kind.is_some() || !self.values.is_empty();
-        Slip {
+        FindingKey {
             rule: self.rule,
             kind: self.kind,
             values: if is_stated { self.values.clone() } else { vec![self.message.clone()] },
@@ -294,11 +294,11 @@ mod tests {
 
     #[test]
     fn a_slip_is_what_a_finding_states_or_else_its_message() {
-        assert_eq!(at(0, "a").slip(), at(9, "a").slip());
-        assert_ne!(at(0, "a").slip(), at(0, "b").slip());
-        assert_eq!(at(0, "a").kind("k").about(1).slip(), at(9, "b").kind("k").about(1).slip());
-        assert_ne!(at(0, "a").kind("k").slip(), at(0, "a").kind("l").slip());
-        assert_ne!(at(0, "a").about(1).slip(), at(0, "a").about(2).slip());
-        assert_ne!(at(0, "a").slip(), at(0, "a").help(Hint::suggesting("x")).slip());
+        assert_eq!(at(0, "a").key(), at(9, "a").key());
+        assert_ne!(at(0, "a").key(), at(0, "b").key());
+        assert_eq!(at(0, "a").kind("k").about(1).key(), at(9, "b").kind("k").about(1).key());
+        assert_ne!(at(0, "a").kind("k").key(), at(0, "a").kind("l").key());
+        assert_ne!(at(0, "a").about(1).key(), at(0, "a").about(2).key());
+        assert_ne!(at(0, "a").key(), at(0, "a").help(Hint::suggesting("x")).key());
     }
 }

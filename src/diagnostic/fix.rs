@@ -1,4 +1,4 @@
-//! The cure of a finding, as a change of data. `formats::text_edits` turns it into text.
+//! The cure of a finding, as a change of data. `configs::text_edits` turns it into text.
 
 use crate::text::{FileId, Span};
 use crate::value::{Node, Text, Value};

@@ -5,6 +5,6 @@ mod finding;
 mod fix;
 mod render;
 
-pub use finding::{Finding, Findings, Label, Level, Slip};
+pub use finding::{Finding, FindingKey, Findings, Label, Level};
 pub use fix::{Action, Change, Edit, Fix, Proposal};
 pub use render::{JsonFinding, github, human, printable};

@@ -14,7 +14,7 @@ use minijinja::context;
 use rustc_hash::FxHashSet;
 
 pub use self::template::{render, render_html};
-use crate::formats;
+use crate::configs;
 use crate::lists::merge::Wanted;
 use crate::plan::{ConfigFolder, Plan, Project, Test};
 use crate::rules::Checked;
@@ -83,7 +83,7 @@ impl<'a> Outputs<'a> {
     pub fn write_config(&self, test: &Test, writer: &mut yaml::Writer, out: &mut String) {
         let spec = self.specs.get(&test.span.file).map_or("", String::as_str);
         self.write_top(out, spec, self.addresses.of_config(test));
-        writer.write(out, &formats::document(test), 0);
+        writer.write(out, &configs::document(test), 0);
     }
 
     fn write_top(&self, out: &mut String, spec: &str, address: Address) {

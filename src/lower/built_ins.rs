@@ -5,7 +5,7 @@ use crate::diagnostic::{Finding, Level, code};
 use crate::engine::Effective;
 use crate::engine::options::longhand;
 use crate::eval::{Evaluator, Failed, Outcome, Reference};
-use crate::plan::{Raised, Role};
+use crate::plan::{PlacedFinding, Role};
 use crate::syntax::ast::Step;
 use crate::text::Span;
 use crate::value::{Node, Value};
@@ -190,7 +190,7 @@ fn gpu_count(evaluator: &mut Evaluator, span: Span) -> Outcome<Value> {
 }
 
 /// Warns of variables that were read where an option of their name has another value.
-pub fn check_hiding(evaluator: &mut Evaluator, raised: &mut Vec<Raised>) {
+pub fn check_hiding(evaluator: &mut Evaluator, raised: &mut Vec<PlacedFinding>) {
     for hiding in evaluator.references.take_hiding() {
         let (name, role) = (hiding.name.as_str(), role_of(hiding.role));
         let Ok(Some(hidden)) = option_or_default(evaluator, role, &[name]) else { continue };
@@ -212,6 +212,6 @@ pub fn check_hiding(evaluator: &mut Evaluator, raised: &mut Vec<Raised>) {
             "rename the variable; to read the option, write `{}.{name}`",
             role.name()
         ));
-        raised.push(Raised { role: Some(role), ..finding.into() });
+        raised.push(PlacedFinding { role: Some(role), ..finding.into() });
     }
 }

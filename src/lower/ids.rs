@@ -1,8 +1,8 @@
 //! The node IDs by which pytest, lists and waivers know a test.
 
+use crate::configs;
 use crate::diagnostic::{Findings, code};
 use crate::eval::Ledger;
-use crate::formats;
 use crate::plan::{NodeId, Suite, Test, node_id};
 use crate::value::{Node, Value};
 
@@ -52,7 +52,7 @@ pub fn assign_ids(ledger: &mut Ledger, test: &mut Test, suite: Option<&Suite>) {
 /// The IDs that the pipeline of the test's format makes by itself, if it makes any.
 fn derived_ids(ledger: &mut Ledger, test: &Test) -> Option<Vec<NodeId>> {
     let mut findings = Findings::default();
-    let ids = formats::layout(test.format).node_ids(test, &mut findings);
+    let ids = configs::layout(test.format).node_ids(test, &mut findings);
     for finding in findings.0 {
         ledger.record(finding);
     }

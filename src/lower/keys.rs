@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use schemars::schema_for;
 
+use crate::configs;
 use crate::engine::options::Table;
-use crate::formats;
 use crate::plan::keys::{GpuKeys, ListKeys, ModelKeys, ProjectKeys, SuiteKeys, TestKeys};
 
 pub static TEST: LazyLock<Table> = LazyLock::new(|| {
     let mut schema = schema_for!(TestKeys).to_value();
-    schema["properties"]["format"]["enum"] = formats::all().map(|format| format.name).collect();
+    schema["properties"]["format"]["enum"] = configs::all().map(|format| format.name).collect();
     Table::from_schema(&schema)
 });
 pub static SUITE: LazyLock<Table> = LazyLock::new(|| table::<SuiteKeys>().over(&TEST));

@@ -15,9 +15,9 @@ use super::vocabulary::VOCABULARY;
 use crate::diagnostic::{Findings, code};
 use crate::engine::Releases;
 use crate::eval::{self, Coverage, Evaluator, Instances, Program, Replay, names};
-use crate::plan::{Plan, Project, Raised, Test};
+use crate::plan::{PlacedFinding, Plan, Project, Test};
 use crate::syntax::ast;
-use crate::{formats, limits};
+use crate::{configs, limits};
 
 /// Tests that share one evaluator. Larger batches share more and balance worse.
 const TESTS_PER_BATCH: usize = 128;
@@ -49,7 +49,7 @@ pub fn lower(
     let mut plan = Plan {
         projects: vec![project.clone()],
         has_gaps: !findings.is_empty() || program.has_lost_text(),
-        raised: findings.0.into_iter().map(Raised::from).collect(),
+        raised: findings.0.into_iter().map(PlacedFinding::from).collect(),
         ..Plan::default()
     };
 
@@ -115,9 +115,9 @@ fn check_size_of_headers(project: &Project, tests: usize, findings: &mut Finding
     }
 }
 
-fn add_test(plan: &mut Plan, test: Test, raised: Vec<Raised>) {
+fn add_test(plan: &mut Plan, test: Test, raised: Vec<PlacedFinding>) {
     let position = Some(plan.tests.len());
-    plan.raised.extend(raised.into_iter().map(|raised| Raised { test: position, ..raised }));
+    plan.raised.extend(raised.into_iter().map(|raised| PlacedFinding { test: position, ..raised }));
     plan.has_gaps |= !test.is_whole;
     plan.tests.push(test);
 }
@@ -126,10 +126,10 @@ fn lay_out_clusters(plan: &mut Plan) {
     let multi_node =
         plan.tests.par_iter_mut().enumerate().filter(|(_, test)| test.format.has_launcher);
     let raised = multi_node.flat_map_iter(|(position, test)| {
-        formats::lay_out(test)
+        configs::lay_out(test)
             .0
             .into_iter()
-            .map(move |finding| Raised { test: Some(position), ..finding.into() })
+            .map(move |finding| PlacedFinding { test: Some(position), ..finding.into() })
     });
     let raised: Vec<_> = raised.collect();
     plan.raised.extend(raised);

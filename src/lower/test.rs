@@ -9,11 +9,11 @@ use super::ids::assign_ids;
 use super::keys;
 use super::params::check_params;
 use super::vocabulary::role_of;
+use crate::configs;
 use crate::diagnostic::code;
 use crate::eval::{self, Evaluator, Instance, Ledger};
-use crate::formats;
 use crate::plan::field::{Kind, ModelName};
-use crate::plan::{Allow, Project, Raised, Role, Test, TestOrigin, Worker};
+use crate::plan::{Allow, PlacedFinding, Project, Role, Test, TestOrigin, Worker};
 use crate::text::Span;
 use crate::value::{Map, Node, Value};
 
@@ -23,7 +23,7 @@ pub fn test(
     instance: &Instance,
     domain: &Serving,
     project: &Arc<Project>,
-) -> (Test, Vec<Raised>) {
+) -> (Test, Vec<PlacedFinding>) {
     let keys = evaluator.finish(&["extra"]);
     let has_known_keys = check_values(&mut evaluator.ledger, &keys::SUITE, &keys);
     let mut test = assemble(evaluator, instance, domain, project, keys);
@@ -35,10 +35,10 @@ pub fn test(
     // A failed assertion is for the rules to weigh, since the test may allow it.
     let mut raised: Vec<_> = eval::failed_assertions(evaluator)
         .into_iter()
-        .map(|failed| Raised { role: failed.role.map(role_of), ..failed.finding.into() })
+        .map(|failed| PlacedFinding { role: failed.role.map(role_of), ..failed.finding.into() })
         .collect();
     check_hiding(evaluator, &mut raised);
-    raised.extend(evaluator.ledger.take_findings().into_iter().map(Raised::from));
+    raised.extend(evaluator.ledger.take_findings().into_iter().map(PlacedFinding::from));
     (test, raised)
 }
 
@@ -61,7 +61,7 @@ fn assemble(
         keys.get("model").and_then(|node| domain.model_at(ModelName::read(&node.value)?)).cloned();
     let format = keys
         .get("format")
-        .map_or(Some(formats::DEFAULT), |node| formats::named(node.value.as_str()?));
+        .map_or(Some(configs::DEFAULT), |node| configs::named(node.value.as_str()?));
     let is_broken = |key: &str| keys.get(key).is_some_and(|node| node.value.as_map().is_none());
     let has_broken_map = is_broken("server") || roles(evaluator).any(|role| is_broken(role.name()));
     let origin = TestOrigin::Spec(project.clone());
@@ -80,7 +80,7 @@ fn assemble(
         workers,
         allows: allows.collect(),
         discarded: discarded_options(evaluator),
-        ..Test::new(instance.name.text.clone(), span, format.unwrap_or(formats::DEFAULT), origin)
+        ..Test::new(instance.name.text.clone(), span, format.unwrap_or(configs::DEFAULT), origin)
     };
     test.set_keys(keys);
     test

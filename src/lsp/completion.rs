@@ -2,19 +2,19 @@
 
 use gen_lsp_types::{CompletionItem, CompletionItemKind as Kind, Position};
 
+use super::context::Open;
 use super::cursor::{Cursor, Spot};
 use super::frames::chosen;
-use super::landing::{self, Landing};
+use super::key_path::{self, KeyPath};
 use super::offers::{Offers, Quotes};
-use super::open::Open;
 use super::options::{self, Root};
 use super::protocol;
+use crate::configs;
 use crate::engine::hardware::NamedMark;
 use crate::engine::options::{OptionInfo, SHORTHANDS, Type};
 use crate::engine::support::Quant;
 use crate::eval::functions;
 use crate::eval::names::SymbolKind;
-use crate::formats;
 use crate::lower::OWN_NAMES;
 use crate::plan::{Format, ParamKind, Role, Test};
 use crate::rules;
@@ -32,10 +32,10 @@ struct Completer<'a> {
 
 pub fn complete(open: &Open, position: Position) -> Vec<CompletionItem> {
     let cursor = &Cursor::at(&open.source.text, open.offset(position));
-    let sample = landing::tests(cursor, open).next();
+    let sample = key_path::tests(cursor, open).next();
     let written =
         chosen(&open.source.text, cursor.head.first().map_or(0, |first| first.start), "format")
-            .and_then(formats::named);
+            .and_then(configs::named);
     let format = written.or(sample.map(|test| test.format).filter(|format| format.has_launcher));
     let word = protocol::range(open.source, cursor.word.clone());
     let quotes = if cursor.spot == Spot::Value { Quotes::Always } else { Quotes::Never };
@@ -43,7 +43,7 @@ pub fn complete(open: &Open, position: Position) -> Vec<CompletionItem> {
         open,
         cursor,
         sample,
-        formats: format.map_or(formats::all().collect(), |format| vec![format]),
+        formats: format.map_or(configs::all().collect(), |format| vec![format]),
         offers: Offers::new(word, quotes),
     };
     completer.gather();
@@ -86,7 +86,7 @@ impl<'a> Completer<'a> {
     }
 
     fn gather(&mut self) {
-        let landings = landing::of(self.cursor, self.open);
+        let key_paths = key_path::of(self.cursor, self.open);
         match self.cursor.spot {
             Spot::Nothing => {}
             Spot::Declaration => self.offers.add_all(DECLARATION_KEYWORDS, Kind::Keyword),
@@ -99,39 +99,41 @@ impl<'a> Completer<'a> {
             Spot::Rule => self.rules(),
             Spot::ParamType => self.offers.add_all(ParamKind::names(), Kind::Keyword),
             Spot::Key { is_bare } => {
-                landings.iter().for_each(|landing| self.keys(landing));
+                key_paths.iter().for_each(|key_path| self.keys(key_path));
                 self.offers
                     .add_all(STATEMENT_KEYWORDS.into_iter().filter(|_| is_bare), Kind::Keyword);
             }
             Spot::Text => {
-                for landing in &landings {
-                    self.values(landing);
+                for key_path in &key_paths {
+                    self.values(key_path);
                 }
             }
             Spot::Value | Spot::Expression if !self.cursor.owner.is_empty() => self.members(),
             Spot::Value | Spot::Expression => {
-                let of_key =
-                    landings.iter().filter(|_| self.cursor.spot == Spot::Value).collect::<Vec<_>>();
+                let of_key = key_paths
+                    .iter()
+                    .filter(|_| self.cursor.spot == Spot::Value)
+                    .collect::<Vec<_>>();
                 let choices: Vec<_> =
-                    of_key.into_iter().map(|landing| self.values(landing)).collect();
+                    of_key.into_iter().map(|key_path| self.values(key_path)).collect();
                 if choices.contains(&Choice::Closed) {
                     self.offers.add_all(self.cursor.locals.iter().copied(), Kind::Variable);
                     self.declared(&[SymbolKind::Constant]);
                 } else {
-                    self.names(landings.iter().any(Landing::is_in_role));
+                    self.names(key_paths.iter().any(KeyPath::is_in_role));
                 }
             }
         }
     }
 
-    fn keys(&mut self, landing: &Landing) {
-        match (landing.keyword, &landing.path[..]) {
+    fn keys(&mut self, key_path: &KeyPath) {
+        match (key_path.keyword, &key_path.path[..]) {
             ("project", ["rules"]) => self.rules(),
             ("test" | "suite", ["marks"]) => self
                 .offers
                 .add_all(NamedMark::all().iter().map(|mark| mark.name.as_str()), Kind::Property),
             ("test" | "suite", ["params"]) => self.params(),
-            (_, [_]) if landing.is_in_role() => {
+            (_, [_]) if key_path.is_in_role() => {
                 for (short, long) in SHORTHANDS {
                     if let Some(option) = Root::Role(None).at(&[long]).option(self.open.engine) {
                         options::offer_key(&mut self.offers, short, option);
@@ -146,7 +148,7 @@ impl<'a> Completer<'a> {
             }
             _ => {}
         }
-        for place in landing.places(&self.formats) {
+        for place in key_path.places(&self.formats) {
             let variant = place.option(self.open.engine).and_then(|map| self.variant(map));
             place.offer_keys(&mut self.offers, self.open.engine, variant);
         }
@@ -197,9 +199,9 @@ impl<'a> Completer<'a> {
     }
 
     /// Offers the values that suit the key.
-    fn values(&mut self, landing: &Landing) -> Choice {
+    fn values(&mut self, key_path: &KeyPath) -> Choice {
         let before = self.offers.items.len();
-        match (landing.keyword, &landing.path[..]) {
+        match (key_path.keyword, &key_path.path[..]) {
             ("test" | "suite", ["gpus"]) | ("list", ["gpu"]) => {
                 self.offers.add_all(self.open.project().gpu_types.names(), Kind::Value)
             }
@@ -215,7 +217,7 @@ impl<'a> Completer<'a> {
             _ => {}
         }
         if let Some(facts) =
-            landing.option(&self.formats, self.open.engine).map(|option| &option.facts)
+            key_path.option(&self.formats, self.open.engine).map(|option| &option.facts)
         {
             options::offer_strings(&mut self.offers, facts, self.open.engine.releases);
             if self.cursor.spot == Spot::Value {
@@ -247,7 +249,7 @@ impl<'a> Completer<'a> {
             });
         }
         if is_in_role {
-            self.keys(&Landing { keyword: "test", path: vec!["workers"] });
+            self.keys(&KeyPath { keyword: "test", path: vec!["workers"] });
         }
         self.declared(&[SymbolKind::Model, SymbolKind::List]);
         self.offers.add_all(["true", "false", "null"], Kind::Keyword);
@@ -260,11 +262,11 @@ impl<'a> Completer<'a> {
             || self.cursor.locals.contains(&owner[0])
             || self.open.project().models.iter().any(|model| model.name == owner[0]);
         self.keys(&match owner[0] {
-            _ if is_model => Landing { keyword: "model", path: owner[1..].to_vec() },
+            _ if is_model => KeyPath { keyword: "model", path: owner[1..].to_vec() },
             first if matches!(first, "workload" | "params") || Role::named(first).is_some() => {
-                Landing { keyword: "test", path: owner }
+                KeyPath { keyword: "test", path: owner }
             }
-            _ => Landing { keyword: "test", path: [&["workers"], &owner[..]].concat() },
+            _ => KeyPath { keyword: "test", path: [&["workers"], &owner[..]].concat() },
         });
     }
 }

@@ -9,9 +9,9 @@ use super::offers::{Offers, Quotes};
 use super::options::{self, Place, Root};
 use super::protocol;
 use super::yaml_words::{self, Part, Word};
+use crate::configs;
 use crate::engine::Engine;
 use crate::engine::options::OptionInfo;
-use crate::formats;
 use crate::plan::Format;
 use crate::text::Source;
 
@@ -73,7 +73,7 @@ impl Cursor {
         let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
         let offset = protocol::offset(source, position);
         let with_text = |text| Source::new(source.path.clone(), String::new(), text);
-        let embedded = formats::embedded_at(&source.text, offset).map(with_text);
+        let embedded = configs::embedded_at(&source.text, offset).map(with_text);
         let source = embedded.as_ref().unwrap_or(source);
         let (before, after) = source.text.split_at(offset);
         let (before, after) = (before.trim_end_matches(is_name), after.trim_start_matches(is_name));
@@ -84,7 +84,7 @@ impl Cursor {
         }
         // Half a key may be all that makes a file look foreign.
         let untyped = || with_text([before, after].concat());
-        let format = formats::format_of(source).or_else(|| formats::format_of(&untyped()))?;
+        let format = configs::format_of(source).or_else(|| configs::format_of(&untyped()))?;
         let text = if typed.is_empty() { format!("{before}x{after}") } else { source.text.clone() };
         let words = yaml_words::scan(&text);
         let here = words.iter().position(|word| word.range.contains(&typed.start))?;
@@ -102,7 +102,7 @@ impl Cursor {
         let mut path: Vec<_> =
             upward.map(|it| self.unquoted(it)).filter(|&it| it != "<<").collect();
         path.reverse();
-        let Some(path) = formats::path_in_test(&self.text, &path) else { return Vec::new() };
+        let Some(path) = configs::path_in_test(&self.text, &path) else { return Vec::new() };
         let in_roles = self.format.roles.iter().filter_map(|(_, section)| {
             let section: Vec<_> = section.split_terminator('.').collect();
             Some(Root::RoleInFile(self.format).at(path.strip_prefix(&section[..])?))

@@ -9,12 +9,12 @@ use gen_lsp_types::{
 };
 
 use super::capabilities::Client;
+use super::context::Loaded;
 use super::documents::Documents;
-use super::open::Loaded;
 use super::protocol;
 use crate::diagnostic::{Edit, Finding, Fix};
 use crate::text::Sources;
-use crate::{formats, words};
+use crate::{configs, words};
 
 /// More than an editor can usefully show for one file.
 const MOST_PER_FILE: usize = 500;
@@ -99,7 +99,7 @@ fn quick_fix(open: &Loaded, finding: &Finding) -> Option<CodeAction> {
     let edits = if finding.fix.is_empty() {
         vec![finding.respelling(sources)?]
     } else {
-        formats::text_edits(finding.fixes(), sources)
+        configs::text_edits(finding.fixes(), sources)
     };
     let texts = edits.iter().map(|edit| (edit.span, edit.text.clone()));
     Some(CodeAction {

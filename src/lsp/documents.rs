@@ -7,7 +7,7 @@ use gen_lsp_types::{Location, Range, TextEdit, Uri, WorkspaceEdit};
 use serde::Deserialize;
 
 use super::protocol;
-use crate::formats::hand_written;
+use crate::configs::hand_written;
 use crate::text::{Source, Sources, Span};
 use crate::workspace::{self, Overlay, paths};
 

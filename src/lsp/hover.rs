@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use gen_lsp_types::{Hover, Position};
 
+use super::context::Open;
 use super::cursor::{Cursor, Spot};
-use super::landing::{self, Landing};
+use super::key_path::{self, KeyPath};
 use super::navigation;
-use super::open::Open;
 use super::{options, protocol};
+use crate::configs;
 use crate::engine::options::longhand;
 use crate::eval::functions;
 use crate::eval::names::SymbolKind;
-use crate::formats;
 use crate::lower::OWN_NAMES;
 use crate::plan::{Role, Test};
 use crate::rules;
@@ -53,7 +53,7 @@ fn tests(open: &Open, point: Span) -> Option<String> {
     );
     facts.extend(
         first
-            .cluster
+            .launcher_file
             .as_ref()
             .and_then(|cluster| cluster.nodes)
             .map(|nodes| format!("on:      {}", count(nodes, "node"))),
@@ -68,7 +68,7 @@ fn tests(open: &Open, point: Span) -> Option<String> {
     let ignored = ignored.into_iter().flatten();
     facts.extend(ignored.map(|key| format!("ignored: {key}, which its function does not receive")));
     let mut config = String::new();
-    yaml::write(&mut config, &formats::document(first), 0);
+    yaml::write(&mut config, &configs::document(first), 0);
     let others = (here.len() > 1).then(|| {
         format!(
             "\n\nThe first of {}: {}.",
@@ -107,18 +107,18 @@ fn symbol(open: &Open, point: Span) -> Option<String> {
 
 fn word(open: &Open, cursor: &Cursor) -> Option<String> {
     let word = &open.source.text[cursor.word.clone()];
-    let landings = landing::of(cursor, open);
+    let key_paths = key_path::of(cursor, open);
     let with = |path: &[&'_ str], keyword| -> Option<String> {
-        let landing = Landing { keyword, path: path.iter().copied().chain([word]).collect() };
-        let option = landing.option(&formats::all().collect::<Vec<_>>(), open.engine)?;
+        let key_path = KeyPath { keyword, path: path.iter().copied().chain([word]).collect() };
+        let option = key_path.option(&configs::all().collect::<Vec<_>>(), open.engine)?;
         let meaning = options::describe(option, open.engine.releases);
-        Some(meaning + &final_values(open, cursor, &landing))
+        Some(meaning + &final_values(open, cursor, &key_path))
     };
     match cursor.spot {
         Spot::Rule => Some(rules::named(word)?.explanation()),
         Spot::Key { .. } if cursor.path == ["rules"] => Some(rules::named(word)?.explanation()),
         Spot::Key { .. } => {
-            landings.iter().find_map(|landing| with(&landing.path, landing.keyword))
+            key_paths.iter().find_map(|key_path| with(&key_path.path, key_path.keyword))
         }
         Spot::Value | Spot::Expression => match (&cursor.owner[..], functions::named(word)) {
             ([], Some(function)) => Some(format!("`{}`\n\n{}", function.signature, function.doc)),
@@ -132,7 +132,8 @@ fn word(open: &Open, cursor: &Cursor) -> Option<String> {
                 with(&cursor.owner, "test")
             }
             (owner, _) => with(
-                &[&landings.iter().find(|landing| landing.is_in_role())?.path[..1], owner].concat(),
+                &[&key_paths.iter().find(|key_path| key_path.is_in_role())?.path[..1], owner]
+                    .concat(),
                 "test",
             ),
         },
@@ -151,11 +152,11 @@ fn is_applied(test: &Test, path: &[&str]) -> bool {
 }
 
 /// What the key ends up as in the tests that the cursor's declaration reaches, and which line says so.
-fn final_values(open: &Open, cursor: &Cursor, landing: &Landing) -> String {
+fn final_values(open: &Open, cursor: &Cursor, key_path: &KeyPath) -> String {
     let mut found: BTreeMap<(Span, String), (&Node, Vec<&str>)> = BTreeMap::new();
-    for test in landing::tests(cursor, open) {
-        let nodes: Vec<&Node> = match &landing.path[..] {
-            [role, first, rest @ ..] if landing.is_in_role() => {
+    for test in key_path::tests(cursor, open) {
+        let nodes: Vec<&Node> = match &key_path.path[..] {
+            [role, first, rest @ ..] if key_path.is_in_role() => {
                 let path = joined([longhand(first).unwrap_or(first)].iter().chain(rest), ".");
                 let workers = test
                     .workers
@@ -169,7 +170,7 @@ fn final_values(open: &Open, cursor: &Cursor, landing: &Landing) -> String {
             }
             path => test.keys.all.at(&path.join(".")).into_iter().collect(),
         };
-        for node in nodes.into_iter().filter(|_| is_applied(test, &landing.path)) {
+        for node in nodes.into_iter().filter(|_| is_applied(test, &key_path.path)) {
             let (_, tests) =
                 found.entry((node.span(), node.value.brief())).or_insert((node, Vec::new()));
             tests.extend(Some(test.name.as_str()).filter(|name| tests.last() != Some(name)));

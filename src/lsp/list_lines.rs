@@ -2,7 +2,7 @@
 
 use gen_lsp_types::{Location, Position, Range};
 
-use super::open::Loaded;
+use super::context::Loaded;
 use super::protocol;
 use crate::plan::python::{Case, Launch};
 use crate::workspace::Files;

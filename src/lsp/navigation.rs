@@ -2,7 +2,7 @@
 
 use gen_lsp_types::{Location, Position, Range, ReferenceContext, TextEdit, WorkspaceEdit};
 
-use super::open::Open;
+use super::context::Open;
 use super::protocol;
 use crate::eval::names::{Symbol, SymbolKind};
 use crate::lower::is_built_in;

@@ -5,7 +5,7 @@ use gen_lsp_types::{
     SymbolKind, Uri,
 };
 
-use super::open::Open;
+use super::context::Open;
 use super::protocol;
 use crate::syntax::ast::Declaration;
 use crate::text::Source;

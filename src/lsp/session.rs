@@ -9,9 +9,9 @@ use lsp_server::Message;
 use serde_json::{Value as Json, from_value};
 
 use super::capabilities::Client;
+use super::context::{Loaded, Open};
 use super::documents::{Documents, Home};
 use super::group::{Freshness, Group};
-use super::open::{Loaded, Open};
 use super::protocol;
 use crate::engine::Engine;
 use crate::text::Source;

@@ -5,8 +5,8 @@ use gen_lsp_types::{
     TextDocumentEdit, TextDocumentIdentifier, WorkspaceEdit,
 };
 
+use super::context::Open;
 use super::navigation::symbol_at;
-use super::open::Open;
 use super::protocol;
 use crate::change::rename::{self, Move, Renaming};
 use crate::diagnostic::Edit;

@@ -13,7 +13,7 @@ use crate::words::Hint;
 /// A table of keys, which may depend on the engine.
 type Keys = fn(&Tables) -> &Table;
 
-/// Each module of `formats` has one of these. Other code asks what a format can do, never which it is.
+/// Each module of `configs` has one of these. Other code asks what a format can do, never which it is.
 pub struct Format {
     pub name: &'static str,
     /// The roles that it can hold, each with the dotted path of its options.
@@ -74,7 +74,7 @@ impl fmt::Debug for Format {
 
 /// A launcher's file, whether hand-written or derived.
 #[derive(Debug)]
-pub struct Cluster {
+pub struct LauncherFile {
     pub document: Map,
     pub contradictions: Vec<Contradiction>,
     /// Nodes in all, as the launcher counts them.
@@ -97,7 +97,7 @@ pub struct Cluster {
     pub label: Option<Node>,
 }
 
-impl Cluster {
+impl LauncherFile {
     /// A file about which nothing is worked out yet.
     pub fn of(document: Map) -> Self {
         Self {

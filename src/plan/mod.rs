@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::format::{Cluster, ConfigFolder, Contradiction, Format, Ground, Refusal};
+pub use self::format::{ConfigFolder, Contradiction, Format, Ground, LauncherFile, Refusal};
 pub use self::lists::{
     Context, Disorder, Entry, EntryStamp, List, ListBlock, ListFile, Malformed, Marker, MarkerKind,
     Stage, Waiver, Waivers,
@@ -53,7 +53,7 @@ pub struct Plan {
     /// The configs that were not given, but that a Python test which was given starts.
     pub other_configs: Vec<Test>,
     /// What was found while the plan was made.
-    pub raised: Vec<Raised>,
+    pub raised: Vec<PlacedFinding>,
     /// Whether errors in specs cost it tests or lists, so that it cannot tell what is missing.
     pub has_gaps: bool,
     /// Whether a file that may be a list was beyond reading.
@@ -117,7 +117,10 @@ impl Plan {
         self.projects.extend(other.projects);
         self.owners.extend(other.owners.into_iter().map(|(file, at)| (file, projects + at)));
         self.raised.extend(
-            other.raised.into_iter().map(|it| Raised { test: it.test.map(|at| tests + at), ..it }),
+            other
+                .raised
+                .into_iter()
+                .map(|it| PlacedFinding { test: it.test.map(|at| tests + at), ..it }),
         );
         if self.tests.is_empty() {
             self.tests = other.tests;
@@ -162,16 +165,16 @@ impl FileAllow {
 
 /// A finding, and where in the plan it arose.
 #[derive(Debug)]
-pub struct Raised {
+pub struct PlacedFinding {
     pub finding: Finding,
     pub test: Option<usize>,
     pub role: Option<Role>,
     /// Whether no output is possible while it stands, so that nothing silences it.
-    pub is_firm: bool,
+    pub is_unsilenceable: bool,
 }
 
-impl From<Finding> for Raised {
+impl From<Finding> for PlacedFinding {
     fn from(finding: Finding) -> Self {
-        Self { finding, test: None, role: None, is_firm: false }
+        Self { finding, test: None, role: None, is_unsilenceable: false }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::field::{Kind, ListName};
-use super::format::{Cluster, Format};
+use super::format::{Format, LauncherFile};
 use super::keys::{TestKeys, Workload};
 use super::lists::List;
 use super::project::{Model, Project, Suite};
@@ -43,7 +43,7 @@ pub struct Test {
     pub peer: Option<Box<Peer>>,
     pub extra: Patch,
     /// For a format with a launcher, the whole file and what it says about resources.
-    pub cluster: Option<Box<Cluster>>,
+    pub launcher_file: Option<Box<LauncherFile>>,
     /// The GPU types that it is meant for: as written, or else all that can run it.
     pub gpus: GpuSet,
     pub node_ids: Vec<NodeId>,
@@ -136,7 +136,7 @@ impl Test {
             has_command_line: false,
             peer: None,
             extra: Patch::default(),
-            cluster: None,
+            launcher_file: None,
             gpus: GpuSet::default(),
             node_ids: Vec::new(),
             bindings: Vec::new(),

@@ -1,6 +1,6 @@
 //! One node ID, with what the Python and the specs say of it. It need not have a config.
 
-use super::overview::{Overview, Profile};
+use super::overview::{Overview, TestSummary};
 use crate::plan::python::{Function, Launch, Lookup, TestsFolder};
 use crate::plan::{Marks, Test};
 use crate::words::joined;
@@ -8,7 +8,7 @@ use crate::words::joined;
 pub struct Case<'a> {
     pub id: &'a str,
     /// The test whose config it starts.
-    pub profile: Option<&'a Profile<'a>>,
+    pub profile: Option<&'a TestSummary<'a>>,
     /// The folder from which its ID counts.
     pub folder: Option<&'a TestsFolder>,
     pub lookup: Lookup<'a>,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::case::{Case, sorted_marks};
-use super::overview::{Overview, Profile};
+use super::overview::{Overview, TestSummary};
 use super::pairing::FormerPath;
 use crate::value::Text;
 use crate::words::joined;
@@ -41,7 +41,7 @@ pub fn between(base: &Overview, head: &Overview, former: FormerPath) -> Vec<Case
 
 /// The cases that start the config of `profile`, and that the Python of the other `side` lacks.
 /// Those that its spec states are compared with its other facts.
-pub fn unknown_to(side: &Overview, profile: &Profile) -> String {
+pub fn unknown_to(side: &Overview, profile: &TestSummary) -> String {
     let test = profile.test;
     let is_stated =
         |id: &Text| !test.is_hand_written() && test.node_ids.iter().any(|it| it.text == *id);

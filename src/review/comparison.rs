@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::case_changes;
 use super::coverage::{Coverage, CoverageChange};
 use super::lines::{Lines, LinesChange};
-use super::overview::{Overview, Profile};
+use super::overview::{Overview, TestSummary};
 use super::pairing::{FormerPath, NewIds, Pair, Pairing};
 use super::value_changes::{self, ValueChange};
 use crate::plan::{List, Mark, Plan, Stage, Waiver};
@@ -106,7 +106,7 @@ pub struct HoursChange {
 impl Comparison {
     pub fn new(base: &Overview, head: &Overview, former: FormerPath) -> Self {
         let Pairing { pairs, added, removed } = Pairing::new(base, head, former);
-        let names = |tests: Vec<&Profile>| tests.iter().map(|it| it.name.clone()).collect();
+        let names = |tests: Vec<&TestSummary>| tests.iter().map(|it| it.name.clone()).collect();
         let renamings = pairs.iter().filter_map(|pair| pair.renaming());
         let [old, new] = Coverage::of_both(base, head, &pairs);
         let new_ids = NewIds::new(&pairs, base, head);
@@ -127,7 +127,7 @@ impl Comparison {
         comparison.compare_cases(&pairs, base, head, former);
         comparison.compare_lists(base.plan, head.plan);
         let adopted = pairs.iter().filter(|pair| pair.changed_hands());
-        let adopted: Vec<&Profile> = adopted.flat_map(|pair| [pair.old, pair.new]).collect();
+        let adopted: Vec<&TestSummary> = adopted.flat_map(|pair| [pair.old, pair.new]).collect();
         comparison.compare_lines(base, head, former, &new_ids, &adopted);
         comparison.compare_hours(base, head, &adopted);
         comparison
@@ -139,7 +139,7 @@ impl Comparison {
         head: &Overview,
         former: FormerPath,
         new_ids: &NewIds,
-        adopted: &[&Profile],
+        adopted: &[&TestSummary],
     ) {
         let ids =
             adopted.iter().flat_map(|it| &it.test.node_ids).map(|id| id.text.as_str()).collect();
@@ -152,7 +152,7 @@ impl Comparison {
     }
 
     /// The hours of an `adopted` test are known on one side only, so they count on neither.
-    fn compare_hours(&mut self, base: &Overview, head: &Overview, adopted: &[&Profile]) {
+    fn compare_hours(&mut self, base: &Overview, head: &Overview, adopted: &[&TestSummary]) {
         let configs: BTreeSet<_> = adopted.iter().map(|it| &it.config).collect();
         let [old, new] =
             [base, head].map(|side| side.gpu_hours(|it| !configs.contains(&it.config)));
@@ -254,10 +254,10 @@ const GPU_COUNT: &str = "GPU count";
 const MARKS: &str = "marks";
 
 /// What tcc derives for a test, in words.
-fn derived(profile: &Profile) -> [(&'static str, String); 4] {
+fn derived(profile: &TestSummary) -> [(&'static str, String); 4] {
     let test = profile.test;
-    let is_told = |mark: &Mark| mark.name == Mark::GPU_COUNT && mark.span.is_none();
-    let marks = profile.marks().into_iter().filter(|mark| !is_told(mark));
+    let is_reported = |mark: &Mark| mark.name == Mark::GPU_COUNT && mark.span.is_none();
+    let marks = profile.marks().into_iter().filter(|mark| !is_reported(mark));
     [
         ("node ID", joined(test.node_ids.iter().map(|id| &id.text), ", ")),
         (GPU_COUNT, test.gpu_count().unwrap_or(0).to_string()),

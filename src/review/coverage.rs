@@ -7,9 +7,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::features::{Feature, Kind};
-use super::overview::{Overview, Profile};
+use super::overview::{Overview, TestSummary};
 use super::pairing::Pair;
-use crate::formats;
+use crate::configs;
 
 /// A feature that tests began or ceased to cover.
 #[derive(Serialize, JsonSchema)]
@@ -24,7 +24,7 @@ pub struct CoverageChange {
 
 pub struct Coverage<'a> {
     /// For each feature, the listed and unwaived tests that have it, and those that may be.
-    covered: BTreeMap<Feature, Vec<&'a Profile<'a>>>,
+    covered: BTreeMap<Feature, Vec<&'a TestSummary<'a>>>,
     /// The features of any test, whether it runs or not.
     present: BTreeSet<&'a Feature>,
     /// Those of the tests that are not traced, with the GPU types on which they may run.
@@ -40,7 +40,7 @@ impl<'a> Coverage<'a> {
         let mut stand_ins = FxHashMap::default();
         for &Pair { old, new, .. } in pairs.iter().filter(|pair| pair.changed_hands()) {
             let (file, spec) = if old.test.is_hand_written() { (old, new) } else { (new, old) };
-            let is_same = formats::document(old.test) == formats::document(new.test);
+            let is_same = configs::document(old.test) == configs::document(new.test);
             stand_ins.insert(std::ptr::from_ref(spec), (file, if is_same { file } else { spec }));
         }
         [base, head].map(|side| {

@@ -1,7 +1,7 @@
 //! Whether a model can have a feature at all. Only then is the lack of a test a hole in coverage.
 
 use super::features::{Feature, Kind};
-use super::overview::Profile;
+use super::overview::TestSummary;
 use crate::engine::hardware::GpuTypes;
 use crate::engine::support::{Kernels, Quant};
 use crate::engine::{Releases, Settings};
@@ -23,7 +23,7 @@ pub struct Abilities<'a> {
 }
 
 impl<'a> Abilities<'a> {
-    pub fn of(name: &str, tests: &[&Profile<'a>]) -> Self {
+    pub fn of(name: &str, tests: &[&TestSummary<'a>]) -> Self {
         let models = || tests.iter().filter_map(|it| it.test.model.as_deref());
         let shows_experts = tests.iter().flat_map(|it| &it.features).any(needs_experts);
         let stated = models().map(|model| &model.quants).find(|quants| !quants.is_empty());
@@ -73,7 +73,7 @@ impl<'a> Abilities<'a> {
     }
 }
 
-fn has_draft(profile: &Profile) -> bool {
+fn has_draft(profile: &TestSummary) -> bool {
     let drafters = profile.test.project().into_iter().flat_map(|it| it.drafters.values());
     drafters
         .flatten()

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::feasibility::Abilities;
 use super::features::{Feature, Kind};
-use super::overview::Profile;
+use super::overview::TestSummary;
 use crate::words::joined;
 
 #[derive(Serialize)]
@@ -69,7 +69,7 @@ enum State {
 }
 
 impl<'a> Grid<'a> {
-    pub fn of(tests: &[Profile<'a>]) -> Self {
+    pub fn of(tests: &[TestSummary<'a>]) -> Self {
         let all = tests.iter().flat_map(features);
         let is_covered = |it: &Feature| !matches!(it.kind, Kind::Model | Kind::Quantization);
         let features: Vec<_> =
@@ -77,7 +77,7 @@ impl<'a> Grid<'a> {
         let kinds = || features.chunk_by(|a, b| a.kind == b.kind);
         let column =
             |(at, it): (usize, &Feature)| Column { name: it.value.clone(), starts_group: at == 0 };
-        let mut by_model: BTreeMap<&str, Vec<&Profile>> = BTreeMap::new();
+        let mut by_model: BTreeMap<&str, Vec<&TestSummary>> = BTreeMap::new();
         tests.iter().for_each(|test| by_model.entry(test.model()).or_default().push(test));
         let mut rows: Vec<_> =
             by_model.into_iter().map(|(model, tests)| Row::new(model, &tests, &features)).collect();
@@ -92,7 +92,7 @@ impl<'a> Grid<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn new(model: &'a str, tests: &[&Profile], columns: &[Feature]) -> Self {
+    fn new(model: &'a str, tests: &[&TestSummary], columns: &[Feature]) -> Self {
         let mut tallies: BTreeMap<Feature, Tally> = BTreeMap::new();
         for test in tests.iter().filter(|test| is_counted(test)) {
             for feature in features(test) {
@@ -125,7 +125,7 @@ impl<'a> Row<'a> {
 }
 
 /// A test's features, with the GPU types on which a list surely has it.
-pub fn features<'t>(test: &'t Profile) -> impl Iterator<Item = Feature> + 't {
+pub fn features<'t>(test: &'t TestSummary) -> impl Iterator<Item = Feature> + 't {
     let sure = test.placements.iter().filter(|placement| placement.is_sure);
     let gpus: BTreeSet<_> = sure.flat_map(|placement| placement.gpus.names()).collect();
     let gpus = gpus.into_iter().map(|name| Feature { kind: Kind::Gpu, value: name.into() });
@@ -133,16 +133,16 @@ pub fn features<'t>(test: &'t Profile) -> impl Iterator<Item = Feature> + 't {
 }
 
 /// Whether a list runs it, waivers aside, or for all that is known may.
-pub fn is_counted(test: &Profile) -> bool {
+pub fn is_counted(test: &TestSummary) -> bool {
     is_untraced(test) || test.placements.iter().any(|placement| !placement.gpus.is_empty())
 }
 
 /// Whether it is a hand-written config of which it is not known what runs it.
-pub fn is_untraced(test: &Profile) -> bool {
+pub fn is_untraced(test: &TestSummary) -> bool {
     !test.is_traced
 }
 
-fn runs_with(test: &Profile, feature: &Feature) -> bool {
+fn runs_with(test: &TestSummary, feature: &Feature) -> bool {
     let mut sure = test.placements.iter().filter(|placement| placement.is_sure);
     match feature.kind {
         Kind::Gpu => sure.any(|placement| placement.live.names().any(|it| it == feature.value)),
@@ -150,7 +150,7 @@ fn runs_with(test: &Profile, feature: &Feature) -> bool {
     }
 }
 
-fn may_run_on(test: &Profile, gpu: &str) -> bool {
+fn may_run_on(test: &TestSummary, gpu: &str) -> bool {
     let gpus = if is_untraced(test) { &test.test.gpus } else { &test.live_on };
     gpus.names().any(|name| name == gpu)
 }

@@ -54,7 +54,7 @@ struct Line<'a> {
     markers: Vec<String>,
     is_skipped: bool,
     /// False if a change of the specs tells about it, or if nobody asked about its file.
-    is_told: bool,
+    is_reported: bool,
 }
 
 /// The lines of one side, by their node ID in the work tree and their list's path in the base.
@@ -74,11 +74,11 @@ impl<'a> Lines<'a> {
         let mut all: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
         for list in &side.plan.list_files {
             let path = former(&side.sources[list.file].path);
-            for (entries, is_told) in [(&list.entries, list.is_checked), (&list.built, false)] {
+            for (entries, is_reported) in [(&list.entries, list.is_checked), (&list.built, false)] {
                 for entry in entries {
-                    let is_told = is_told || adopted.contains(entry.name.as_str());
+                    let is_reported = is_reported || adopted.contains(entry.name.as_str());
                     let lists = all.entry(new_ids.of(&entry.name)).or_default();
-                    let line = Line::new(entry, list, side.sources, is_told);
+                    let line = Line::new(entry, list, side.sources, is_reported);
                     lists.entry(path.clone()).or_default().push(line);
                 }
             }
@@ -101,8 +101,8 @@ impl<'a> Lines<'a> {
             let (gone, come) = (only_in(before, after), only_in(after, before));
             for at in 0..gone.len().max(come.len()) {
                 let (old, new) = (gone.get(at).copied(), come.get(at).copied());
-                let is_told = old.iter().chain(&new).any(|line| line.is_told);
-                let Some(Line { entry, sources, .. }) = new.or(old).filter(|_| is_told) else {
+                let is_reported = old.iter().chain(&new).any(|line| line.is_reported);
+                let Some(Line { entry, sources, .. }) = new.or(old).filter(|_| is_reported) else {
                     continue;
                 };
                 let terms = [old.map(|it| it.terms(new)), new.map(|it| it.terms(old))];
@@ -132,7 +132,7 @@ impl<'a> Lines<'a> {
         let of_specs = head.side.tests.iter().filter(|it| !it.live_on.is_empty());
         let of_specs: BTreeSet<&str> =
             of_specs.flat_map(|it| &it.test.node_ids).map(|id| id.text.as_str()).collect();
-        let ran = self.live_ids(|line| line.is_told).into_iter();
+        let ran = self.live_ids(|line| line.is_reported).into_iter();
         ran.filter(|id| !still.contains(id) && !of_specs.contains(id)).collect()
     }
 
@@ -160,7 +160,7 @@ fn only_in<'l, 'a>(lines: &'l [Line<'a>], others: &[Line]) -> Vec<&'l Line<'a>> 
 }
 
 impl<'a> Line<'a> {
-    fn new(entry: &'a Entry, list: &'a ListFile, sources: &'a Sources, is_told: bool) -> Self {
+    fn new(entry: &'a Entry, list: &'a ListFile, sources: &'a Sources, is_reported: bool) -> Self {
         let in_words = |Marker { kind, argument, .. }: &Marker| match argument {
             Some(argument) => format!("{kind} ({argument})"),
             None => kind.to_string(),
@@ -179,7 +179,7 @@ impl<'a> Line<'a> {
             condition,
             markers: markers.into_iter().flatten().collect(),
             is_skipped: entry.marker.as_ref().is_some_and(skips),
-            is_told,
+            is_reported,
         }
     }
 

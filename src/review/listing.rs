@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::overview::Profile;
+use super::overview::TestSummary;
 
 /// One test in outline.
 #[derive(Serialize, JsonSchema)]
@@ -47,7 +47,7 @@ struct ListedWaiver<'a> {
 }
 
 impl<'a> ListedTest<'a> {
-    pub fn new(profile: &'a Profile) -> Self {
+    pub fn new(profile: &'a TestSummary) -> Self {
         let test = profile.test;
         let waivers = profile.waivers.iter().map(|waiver| ListedWaiver {
             platform: waiver.place(),

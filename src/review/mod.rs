@@ -35,7 +35,7 @@ pub use files::unreadable;
 pub use listing::ListedTest;
 pub use membership::Membership;
 pub use mention::Mention;
-pub use overview::{Overview, Profile};
+pub use overview::{Overview, TestSummary};
 pub use page::{is_page, page};
 pub use show::{Section, show_case, show_test};
 pub use show_case::pytest_command;

@@ -22,7 +22,7 @@ pub struct Overview<'a> {
     pub plan: &'a Plan,
     pub sources: &'a Sources,
     pub runs: Runs,
-    pub tests: Vec<Profile<'a>>,
+    pub tests: Vec<TestSummary<'a>>,
     /// Whether files that people wrote were asked for, besides any specs.
     pub has_hand_written: bool,
     /// For each node ID, the position of its test.
@@ -30,7 +30,7 @@ pub struct Overview<'a> {
 }
 
 /// One test in outline.
-pub struct Profile<'a> {
+pub struct TestSummary<'a> {
     pub test: &'a Test,
     /// The test's name, or if another has the same, that with its place.
     pub name: String,
@@ -56,7 +56,7 @@ impl<'a> Overview<'a> {
         let listings = Listings::of(plan);
         let tracing = Tracing::of(plan, sources);
         let profile = |test| {
-            Profile::new(test, checkout.config_path(test), &runs, &listings, &waivers, &tracing)
+            TestSummary::new(test, checkout.config_path(test), &runs, &listings, &waivers, &tracing)
         };
         let mut tests: Vec<_> = plan.tests.iter().map(profile).collect();
         // Between an import and its build, a config and the spec that will take it over are one test.
@@ -75,15 +75,15 @@ impl<'a> Overview<'a> {
     }
 
     /// The test whose config a pytest case starts.
-    pub fn test_of(&self, id: &str) -> Option<&Profile<'a>> {
+    pub fn test_of(&self, id: &str) -> Option<&TestSummary<'a>> {
         Some(&self.tests[*self.positions.get(id)?])
     }
 
     /// For each list, the GPU-hours that it takes if every test runs to its timeout, waived or not.
-    pub fn gpu_hours(&self, is_counted: impl Fn(&Profile) -> bool) -> BTreeMap<&'a str, f64> {
+    pub fn gpu_hours(&self, is_counted: impl Fn(&TestSummary) -> bool) -> BTreeMap<&'a str, f64> {
         let mut minutes: BTreeMap<_, _> =
             self.plan.lists().map(|list| (list.name.as_str(), 0.0)).collect();
-        for Profile { test, .. } in self.tests.iter().filter(|profile| is_counted(profile)) {
+        for TestSummary { test, .. } in self.tests.iter().filter(|profile| is_counted(profile)) {
             let each = test.gpu_count().unwrap_or(0) as f64 * timeout_minutes(test);
             test.lists().for_each(|(list, _)| {
                 *minutes.entry(&list.name).or_default() += each * test.node_ids.len() as f64
@@ -107,7 +107,7 @@ fn timeout_minutes(test: &Test) -> f64 {
 }
 
 /// A spec that states an ID wins over the tests whose configs that case merely starts.
-fn positions_by_id<'a>(tests: &[Profile<'a>]) -> FxHashMap<&'a str, usize> {
+fn positions_by_id<'a>(tests: &[TestSummary<'a>]) -> FxHashMap<&'a str, usize> {
     let all = tests.iter().enumerate().rev();
     let started = all.clone().flat_map(|(at, it)| it.ids().map(move |id| (id, at)));
     let of_specs = all.filter(|(_, it)| !it.test.is_hand_written());
@@ -117,7 +117,7 @@ fn positions_by_id<'a>(tests: &[Profile<'a>]) -> FxHashMap<&'a str, usize> {
 }
 
 /// A config then goes by its path. A test of specs yields only to one of another project.
-fn tell_namesakes_apart(tests: &mut [Profile], checkout: &Checkout) {
+fn tell_namesakes_apart(tests: &mut [TestSummary], checkout: &Checkout) {
     let mut bearers: FxHashMap<&str, Vec<&Test>> = FxHashMap::default();
     tests.iter().for_each(|it| bearers.entry(&it.test.name).or_default().push(it.test));
     let project = |test: &Test| checkout.plan.owners.get(&test.span.file);
@@ -136,7 +136,7 @@ fn tell_namesakes_apart(tests: &mut [Profile], checkout: &Checkout) {
     }
 }
 
-impl<'a> Profile<'a> {
+impl<'a> TestSummary<'a> {
     fn new(
         test: &'a Test,
         config: PathBuf,

@@ -7,7 +7,7 @@ use minijinja::{Value, context};
 
 use super::features::Kind;
 use super::grid::{self, Grid};
-use super::overview::{Overview, Profile};
+use super::overview::{Overview, TestSummary};
 use crate::emit;
 use crate::text::BOM;
 use crate::words::{count, joined};
@@ -45,7 +45,7 @@ pub fn page(overview: &Overview, note: Option<&str>) -> String {
 
 fn summary(overview: &Overview, models: usize) -> String {
     let tests =
-        |is_counted: fn(&&Profile) -> bool| overview.tests.iter().filter(is_counted).count();
+        |is_counted: fn(&&TestSummary) -> bool| overview.tests.iter().filter(is_counted).count();
     let mut parts = Vec::new();
     if overview.has_hand_written {
         parts.push(format!("{} hand-written", tests(|it| it.test.is_hand_written())));
@@ -118,7 +118,7 @@ fn bugs(overview: &Overview) -> Vec<Value> {
     bugs.into_iter().map(bug).collect()
 }
 
-fn row(profile: &Profile) -> Value {
+fn row(profile: &TestSummary) -> Value {
     let test = profile.test;
     let shown = profile
         .features

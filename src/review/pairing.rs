@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use super::case::Case;
-use super::overview::{Overview, Profile};
+use super::overview::{Overview, TestSummary};
 use super::values::leaves;
 use crate::plan::Test;
 use crate::words::joined;
@@ -16,8 +16,8 @@ pub type FormerPath<'a> = &'a dyn Fn(&Path) -> PathBuf;
 
 #[derive(Clone, Copy)]
 pub struct Pair<'a> {
-    pub old: &'a Profile<'a>,
-    pub new: &'a Profile<'a>,
+    pub old: &'a TestSummary<'a>,
+    pub new: &'a TestSummary<'a>,
     /// Whether `new` took over one case of a config that lives on as another test.
     is_offshoot: bool,
 }
@@ -25,8 +25,8 @@ pub struct Pair<'a> {
 #[derive(Default)]
 pub struct Pairing<'a> {
     pub pairs: Vec<Pair<'a>>,
-    pub added: Vec<&'a Profile<'a>>,
-    pub removed: Vec<&'a Profile<'a>>,
+    pub added: Vec<&'a TestSummary<'a>>,
+    pub removed: Vec<&'a TestSummary<'a>>,
 }
 
 impl Pair<'_> {
@@ -54,7 +54,7 @@ impl Pair<'_> {
             true => {
                 (self.old.test.name != self.new.test.name).then(|| both.map(|it| it.name.clone()))
             }
-            false => Some(both.map(Profile::address)).filter(|[old, new]| old != new),
+            false => Some(both.map(TestSummary::address)).filter(|[old, new]| old != new),
         }
     }
 }
@@ -64,16 +64,17 @@ impl<'a> Pairing<'a> {
     /// ID or the same values are one, renamed.
     pub fn new(base: &'a Overview, head: &'a Overview, former: FormerPath) -> Self {
         let mut left = Unmatched(base.tests.iter().map(Some).collect());
-        let mut found: Vec<Option<&Profile>> = vec![None; head.tests.len()];
+        let mut found: Vec<Option<&TestSummary>> = vec![None; head.tests.len()];
         let mut round = |of_old: Keys<'_, 'a>, of_new: Keys<'_, 'a>| {
             let mut index = left.index(of_old);
             for (old, new) in found.iter_mut().zip(&head.tests).filter(|(old, _)| old.is_none()) {
                 *old = of_new(new).iter().find_map(|key| left.take(index.get_mut(key)?));
             }
         };
-        let name = |it: &Profile| it.test.project().map(|_| it.name.clone()).into_iter().collect();
+        let name =
+            |it: &TestSummary| it.test.project().map(|_| it.name.clone()).into_iter().collect();
         round(&name, &name);
-        let path = |it: &Profile, path: &Path, is_hand_written: bool| {
+        let path = |it: &TestSummary, path: &Path, is_hand_written: bool| {
             let is_wanted = it.test.is_hand_written() || !is_hand_written;
             is_wanted.then(|| it.within(&path.to_string_lossy())).into_iter().collect()
         };
@@ -118,23 +119,23 @@ impl<'a> NewIds<'a> {
 }
 
 /// The hand-written config that the case of a spec's test used to start.
-fn former_config<'a>(base: &'a Overview, new: &Profile) -> Option<&'a Profile<'a>> {
+fn former_config<'a>(base: &'a Overview, new: &TestSummary) -> Option<&'a TestSummary<'a>> {
     let ids = new.test.node_ids.iter().filter(|_| !new.test.is_hand_written());
     ids.filter_map(|id| base.test_of(&id.text)).find(|old| old.test.is_hand_written())
 }
 
 /// Whether a spec's test is a case that the Python of the base had, with a config that is not at hand.
-fn is_adopted(base: &Overview, new: &Profile) -> bool {
+fn is_adopted(base: &Overview, new: &TestSummary) -> bool {
     let mut cases = new.test.node_ids.iter().map(|id| Case::new(base, &id.text));
     let had_config = |case: &Case| case.launch().is_some_and(|it| !it.configs.is_empty());
     !new.test.is_hand_written() && cases.any(|case| case.profile.is_none() && had_config(&case))
 }
 
 /// What a test is recognised by in one round of matching.
-type Keys<'f, 'a> = &'f dyn Fn(&'a Profile<'a>) -> Vec<String>;
+type Keys<'f, 'a> = &'f dyn Fn(&'a TestSummary<'a>) -> Vec<String>;
 
 /// The tests of the base, with a gap for each that has found its match.
-struct Unmatched<'a>(Vec<Option<&'a Profile<'a>>>);
+struct Unmatched<'a>(Vec<Option<&'a TestSummary<'a>>>);
 
 impl<'a> Unmatched<'a> {
     /// For each key, the positions of those that have it, with the first by name at the end.
@@ -149,7 +150,7 @@ impl<'a> Unmatched<'a> {
         index
     }
 
-    fn take(&mut self, positions: &mut Vec<usize>) -> Option<&'a Profile<'a>> {
+    fn take(&mut self, positions: &mut Vec<usize>) -> Option<&'a TestSummary<'a>> {
         std::iter::from_fn(|| positions.pop()).find_map(|at| self.0[at].take())
     }
 }

@@ -71,7 +71,7 @@ impl Listing<'_> {
         let is_sure = !named.is_empty();
         // A multi-node stage may count the GPUs of one node, so it is not judged.
         let machines = Machines::of_block(self.condition, std::iter::once(types));
-        let has_enough = test.cluster.is_some() || machines.too_few_for(marks).is_none();
+        let has_enough = test.launcher_file.is_some() || machines.too_few_for(marks).is_none();
         let gpus = if is_sure { named } else { test.gpus.clone() };
         let gpus = gpus.keeping(|sm| has_enough && marks.excluding(sm).is_none());
         let is_waived =

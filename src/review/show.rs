@@ -1,7 +1,7 @@
 //! One test in full: what tcc derives for it, and where each value comes from.
 
 use super::case::Case;
-use super::overview::{Overview, Profile};
+use super::overview::{Overview, TestSummary};
 use super::show_case::{self, Row};
 use super::stage_name::StageName;
 use super::values::leaves;
@@ -32,7 +32,7 @@ impl Section {
 }
 
 /// A test, with every pytest case that starts its config.
-pub fn show_test(overview: &Overview, profile: &Profile) -> Vec<Section> {
+pub fn show_test(overview: &Overview, profile: &TestSummary) -> Vec<Section> {
     let cases = profile.ids().map(|id| Section::of_case(overview, id, None));
     let head = std::iter::once(outline(overview, profile));
     head.chain(cases).chain(settings(profile.test, overview.sources)).collect()
@@ -48,7 +48,7 @@ pub fn show_case(overview: &Overview, id: &str, stage: Option<StageName>) -> Vec
     sections
 }
 
-fn outline(overview: &Overview, profile: &Profile) -> Section {
+fn outline(overview: &Overview, profile: &TestSummary) -> Section {
     let (test, sources) = (profile.test, overview.sources);
     let or_none = |text: String| if text.is_empty() { "none".into() } else { text };
     let mut facts = Vec::new();
@@ -64,7 +64,7 @@ fn outline(overview: &Overview, profile: &Profile) -> Section {
         ),
     ));
     facts.extend(
-        test.cluster.iter().filter_map(|cluster| Some(("nodes", cluster.nodes?.to_string()))),
+        test.launcher_file.iter().filter_map(|cluster| Some(("nodes", cluster.nodes?.to_string()))),
     );
     if !test.is_hand_written() {
         facts.extend(test.node_ids.is_empty().then(|| ("marks", joined(test.marks(), ", "))));
@@ -120,7 +120,9 @@ fn workers(test: &Test) -> Vec<Vec<String>> {
             let role = test.known_role(worker).map_or("either role", |_| role);
             let gpus = test.gpu_count().map(|gpus| count(gpus, "GPU"));
             rows.push(vec![role.into(), gpus.unwrap_or("GPUs depend on the command line".into())]);
-        } else if test.cluster.is_some() || test.gpus_used().is_none_or(|gpus| gpus > MOST_LISTED) {
+        } else if test.launcher_file.is_some()
+            || test.gpus_used().is_none_or(|gpus| gpus > MOST_LISTED)
+        {
             let gpus = test.gpus_each(worker).map_or("? GPUs".into(), |each| count(each, "GPU"));
             rows.push(vec![role.into(), format!("{} of {gpus} each", count(instances, "worker"))]);
         } else {

@@ -194,7 +194,7 @@ impl<'a> Slot<'a> {
     fn skipped_by(&self, marks: &Marks, case: &Case) -> Vec<Obstacle> {
         let machines = self.machines();
         // A multi-node stage may count the GPUs of one node, so it is not judged.
-        let has_nodes = case.profile.is_some_and(|it| it.test.cluster.is_some());
+        let has_nodes = case.profile.is_some_and(|it| it.test.launcher_file.is_some());
         let skips = |mark: &Mark| match (&*mark.name, mark.named.filter(|it| it.runs_on.is_some()))
         {
             ("skip", _) => Some(true),

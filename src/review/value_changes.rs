@@ -86,12 +86,13 @@ fn differences(pair: Pair, base: &Overview, head: &Overview) -> Vec<Found> {
     let mut sides: BTreeMap<(&str, String), [Option<Node>; 2]> = BTreeMap::new();
     for (side, test) in [old, new].into_iter().enumerate() {
         // A renamed test's file is told by the renaming.
-        let is_told = |leaf: &Leaf| {
+        let is_reported = |leaf: &Leaf| {
             old.name != new.name
                 && leaf.node.origin.is_default()
                 && matches!(leaf.path.as_str(), "file" | "name")
         };
-        for leaf in leaves(test).into_iter().filter(|leaf| !is_told(leaf) && leaf.is_applied(test))
+        for leaf in
+            leaves(test).into_iter().filter(|leaf| !is_reported(leaf) && leaf.is_applied(test))
         {
             sides.entry((leaf.scope, leaf.path)).or_default()[side] = Some(leaf.node);
         }

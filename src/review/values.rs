@@ -1,6 +1,6 @@
 //! Every value of a test that reaches an output, by dotted path.
 
-use crate::formats;
+use crate::configs;
 use crate::plan::Test;
 use crate::value::{Map, Node, Origin, Written};
 use crate::words::joined;
@@ -16,7 +16,7 @@ pub struct Leaf {
 /// The values of the config file alone, which is all that a hand-written test has.
 pub fn config_leaves(test: &Test) -> Vec<Leaf> {
     let mut leaves = Vec::new();
-    formats::document(test).for_each_leaf(&mut |path, node| {
+    configs::document(test).for_each_leaf(&mut |path, node| {
         let path = joined(path, ".");
         let in_role = test.format.roles.iter().find_map(|(role, section)| {
             Some((role.name(), path.strip_prefix(section)?.strip_prefix('.')?))
@@ -82,7 +82,7 @@ pub fn leaves(test: &Test) -> Vec<Leaf> {
         }),
     );
     add("", "env.", &test.env());
-    if let Some(cluster) = &test.cluster {
+    if let Some(cluster) = &test.launcher_file {
         add("", "", &cluster.document);
     }
     // The launcher's sections for the roles repeat what is above.

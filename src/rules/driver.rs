@@ -8,9 +8,9 @@ use super::registry::{RULES, unfit_to_silence};
 use super::report::Report;
 use super::rule::Check;
 use super::subject::Subject;
-use super::{fixes, grouping, unused_allow};
+use super::{grouping, safe_fixes, unused_allow};
 use crate::diagnostic::{Findings, Level, code};
-use crate::plan::{Allow, FileAllow, Plan, Project, Raised};
+use crate::plan::{Allow, FileAllow, PlacedFinding, Plan, Project};
 use crate::text::{FileId, Span};
 use crate::value::Node;
 
@@ -83,12 +83,12 @@ pub fn check(plan: &mut Plan, options: &Options) -> Findings {
     }
     judge.sift(report.raised, &mut sifted);
 
-    fixes::keep_only_safe(plan, &mut sifted.kept, has_fatal || plan.has_gaps);
+    safe_fixes::keep_only_safe(plan, &mut sifted.kept, has_fatal || plan.has_gaps);
     findings.append(grouping::group(plan, sifted.kept));
     findings
 }
 
-fn check_test(subject: &Subject, position: usize) -> Vec<Raised> {
+fn check_test(subject: &Subject, position: usize) -> Vec<PlacedFinding> {
     let test = subject.test;
     let mut report = Report { test: Some(position), ..Report::default() };
     for rule in RULES {
@@ -108,7 +108,7 @@ fn check_test(subject: &Subject, position: usize) -> Vec<Raised> {
     report.raised
 }
 
-fn check_plan(plan: &Plan, options: &Options) -> Vec<Raised> {
+fn check_plan(plan: &Plan, options: &Options) -> Vec<PlacedFinding> {
     let raised = RULES.par_iter().with_max_len(1).flat_map_iter(|rule| {
         let mut report = Report { rule: rule.name, ..Report::default() };
         if let Check::Plan(check) = rule.check {
@@ -121,7 +121,7 @@ fn check_plan(plan: &Plan, options: &Options) -> Vec<Raised> {
 
 #[derive(Default)]
 struct Sifted {
-    kept: Vec<Raised>,
+    kept: Vec<PlacedFinding>,
     used_allows: FxHashSet<Span>,
 }
 
@@ -166,13 +166,13 @@ impl<'a> Judge<'a> {
     }
 
     /// The project that answers for a finding: that of its file, or else that of its test.
-    fn project_of(&self, raised: &Raised) -> Option<&'a Project> {
+    fn project_of(&self, raised: &PlacedFinding) -> Option<&'a Project> {
         let of_test = || self.plan.tests[raised.test?].project();
         self.plan.owner_of(raised.finding.span().file).or_else(of_test)
     }
 
     /// The level at which to report a finding; `None` if it is off. Its finer name decides first.
-    fn level(&self, raised: &Raised) -> Option<Level> {
+    fn level(&self, raised: &PlacedFinding) -> Option<Level> {
         let finding = &raised.finding;
         let levels = self.project_of(raised).map(|project| project.keys.rules.map());
         let setting = |name: &str| match self.allowed.iter().any(|allowed| allowed == name) {
@@ -185,12 +185,12 @@ impl<'a> Judge<'a> {
     }
 
     /// The other file of a pair, if the finding is about both. An `allow` in either then covers it.
-    fn file_of_peer(&self, raised: &Raised) -> Option<FileId> {
+    fn file_of_peer(&self, raised: &PlacedFinding) -> Option<FileId> {
         let file = self.plan.tests[raised.test?].peer.as_ref()?.worker.span.file;
         raised.finding.related.iter().any(|label| label.span.file == file).then_some(file)
     }
 
-    fn sift(&self, found: Vec<Raised>, sifted: &mut Sifted) {
+    fn sift(&self, found: Vec<PlacedFinding>, sifted: &mut Sifted) {
         for mut raised in found {
             let rule = raised.finding.rule;
             let of_test = raised.test.into_iter().flat_map(|test| &self.plan.tests[test].allows);
@@ -208,7 +208,7 @@ impl<'a> Judge<'a> {
             };
             let allows: Vec<_> = of_test.chain(of_file).filter(applies).map(|it| it.span).collect();
             let level = self.level(&raised);
-            if raised.is_firm || !allows.is_empty() && unfit_to_silence(rule).is_some() {
+            if raised.is_unsilenceable || !allows.is_empty() && unfit_to_silence(rule).is_some() {
                 sifted.kept.push(raised);
             } else if !allows.is_empty() {
                 sifted.used_allows.extend(allows);

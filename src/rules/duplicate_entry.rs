@@ -1,7 +1,7 @@
 use rustc_hash::FxHashMap;
 
 use super::prelude::*;
-use crate::formats;
+use crate::configs;
 use crate::lists::test_db;
 use crate::plan::{Entry, List, ListFile, Test};
 use crate::text::Span;
@@ -124,7 +124,7 @@ fn files(tests: &Tests, report: &mut Report) {
         if std::ptr::eq(first, test) {
             continue;
         }
-        let (ours, theirs) = (formats::document(test), formats::document(first));
+        let (ours, theirs) = (configs::document(test), configs::document(first));
         let is_known = [&ours, &theirs]
             .iter()
             .all(|document| !Value::from(document.as_ref().clone()).extent().has_unknown);

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Finding, Findings, Label, Level, Slip};
-use crate::plan::{Plan, Raised, Role, describe_loop};
+use crate::diagnostic::{Finding, FindingKey, Findings, Label, Level};
+use crate::plan::{PlacedFinding, Plan, Role, describe_loop};
 use crate::text::Span;
 use crate::words::{all_of, count};
 
@@ -19,25 +19,25 @@ struct Group {
 /// A line of a profile or a suite that a slip involves.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct SharedLine {
-    slip: Slip,
+    slip: FindingKey,
     level: Level,
     span: Span,
 }
 
 /// A `workers` block runs once for each role, and so may fail twice in words that name the role.
-pub fn once_per_statement(mut raised: Vec<Raised>) -> Vec<Raised> {
+pub fn once_per_statement(mut raised: Vec<PlacedFinding>) -> Vec<PlacedFinding> {
     let mut seen = FxHashSet::default();
-    raised.retain(|Raised { finding, test, role, .. }| {
+    raised.retain(|PlacedFinding { finding, test, role, .. }| {
         test.is_none()
             || seen.insert((*test, *role, finding.rule, finding.span(), finding.help.clone()))
     });
     raised
 }
 
-pub fn group(plan: &Plan, raised: Vec<Raised>) -> Findings {
+pub fn group(plan: &Plan, raised: Vec<PlacedFinding>) -> Findings {
     let mut groups: Vec<Group> = Vec::new();
     let (mut positions, mut turns) = (FxHashMap::default(), FxHashMap::default());
-    for Raised { mut finding, test, role, .. } in raised {
+    for PlacedFinding { mut finding, test, role, .. } in raised {
         // One statement of a loop is one slip, though its words vary with the round.
         if test.is_some_and(|test| plan.tests[test].loop_values.is_some()) {
             finding.or_kind("in_a_loop");
@@ -46,14 +46,14 @@ pub fn group(plan: &Plan, raised: Vec<Raised>) -> Findings {
         // So is a line that the tests of a file share. What one test says of it twice is two slips.
         let mut turn = 0;
         if test.is_some_and(|test| plan.tests[test].part().is_some()) {
-            let said = finding.slip();
+            let said = finding.key();
             finding.or_kind("in_a_part");
             let all_said: &mut Vec<_> =
-                turns.entry((subject, finding.slip(), finding.span())).or_default();
+                turns.entry((subject, finding.key(), finding.span())).or_default();
             turn = all_said.iter().position(|it| *it == said).unwrap_or(all_said.len());
             all_said.extend((turn == all_said.len()).then_some(said));
         }
-        let identity = (finding.slip(), finding.span(), finding.level, turn);
+        let identity = (finding.key(), finding.span(), finding.level, turn);
         match *positions.entry(identity).or_insert(groups.len()) {
             position if position < groups.len() => groups[position].subjects.extend(subject),
             _ => groups.push(Group { finding, subjects: subject.into_iter().collect() }),
@@ -75,7 +75,7 @@ fn fold_around_shared_lines(groups: Vec<Group>) -> Vec<Group> {
     let shared_lines = |Group { finding, .. }: &Group| {
         let spans = finding.related.iter().filter(|label| label.is_shared).map(|label| label.span);
         spans
-            .map(|span| SharedLine { slip: finding.slip(), level: finding.level, span })
+            .map(|span| SharedLine { slip: finding.key(), level: finding.level, span })
             .collect::<Vec<_>>()
     };
     let mut crowd = FxHashMap::<_, usize>::default();

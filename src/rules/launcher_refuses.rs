@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, report: &mut Report) {
-    let Some(cluster) = &subject.test.cluster else { return };
+    let Some(cluster) = &subject.test.launcher_file else { return };
     refusals(subject, Ground::Layout, report);
     for fault in &subject.unknown_to_launcher {
         let wording = fault.wording(subject.releases);
@@ -37,7 +37,7 @@ fn check(subject: &Subject, report: &mut Report) {
 /// Reports what the launcher refuses on one ground.
 pub fn refusals(subject: &Subject, ground: Ground, report: &mut Report) {
     report.role = None;
-    let all = subject.test.cluster.iter().flat_map(|cluster| &cluster.refusals);
+    let all = subject.test.launcher_file.iter().flat_map(|cluster| &cluster.refusals);
     for refusal in all.filter(|refusal| refusal.ground == ground) {
         report.at_span(refusal.level, refusal.span, &refusal.message).help(refusal.cure.clone());
     }

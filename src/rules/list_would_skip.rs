@@ -81,7 +81,7 @@ impl Listing<'_> {
     fn judge_spec(&self, test: &Test, id: &str, report: &mut Report) {
         let mut derived = Marks::from(test.marks());
         // A multi-node stage counts the GPUs of one node or of all, as its launcher sees fit.
-        if test.cluster.is_some() && test.suite.is_none() {
+        if test.launcher_file.is_some() && test.suite.is_none() {
             derived.known.retain(|mark| mark.name != Mark::GPU_COUNT);
         }
         match (test.marks_in_python(id), self.item) {

@@ -3,18 +3,17 @@
 //! A false alarm costs more than a miss. So a rule reads effective values, stays quiet when a fact
 //! that it needs is unknown, and never sees a role without instances.
 
-mod aliases;
 mod driver;
 mod example;
 mod explanation;
-mod fixes;
+mod fatal;
 mod grouping;
-mod language;
 mod options;
 mod prelude;
 mod registry;
 mod report;
 mod rule;
+mod safe_fixes;
 mod subject;
 mod waivers;
 

@@ -43,7 +43,9 @@ struct Claim<'a> {
 
 fn check(subject: &Subject, report: &mut Report) {
     check_names(subject, report);
-    if let Some(label) = subject.test.cluster.as_ref().and_then(|cluster| cluster.label.as_ref()) {
+    if let Some(label) =
+        subject.test.launcher_file.as_ref().and_then(|cluster| cluster.label.as_ref())
+    {
         check_label(subject, label, report);
     }
 }

@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
 fn check(plan: &Plan, _: &Options, report: &mut Report) {
     let mut warned = FxHashSet::default();
     for (position, test) in plan.tests.iter().enumerate() {
-        if let Some(successor) = test.cluster.as_ref().and_then(|cluster| cluster.successor)
+        if let Some(successor) = test.launcher_file.as_ref().and_then(|cluster| cluster.successor)
             && test.project().is_some_and(|project| warned.insert(ptr::from_ref(project)))
         {
             report.test = Some(position);

@@ -37,7 +37,7 @@ fn awaited<'a>(subject: &Subject<'a>, running: &RunningRole<'a>) -> Option<Setti
     let (node, value) = match test.variable_node(running.worker, "TLLM_BENCHMARK_REQ_QUEUES_SIZE") {
         Some(node) => (node, node.value.as_str()?.parse().ok()?),
         None => {
-            let node = test.cluster.as_ref()?.awaited_requests.as_ref()?;
+            let node = test.launcher_file.as_ref()?.awaited_requests.as_ref()?;
             (node, node.value.as_int()?)
         }
     };

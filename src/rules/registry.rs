@@ -60,7 +60,7 @@ pub static RULES: &[&Rule] = &[
 
 /// Every name that a finding can carry: the rules, then the errors that nothing silences.
 pub fn all() -> impl Iterator<Item = &'static Rule> + Clone {
-    RULES.iter().copied().chain(&super::language::ERRORS)
+    RULES.iter().copied().chain(&super::fatal::ERRORS)
 }
 
 /// The constraints of `option_needs_option`, each as a rule of its own.

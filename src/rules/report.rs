@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Finding, Level};
 use crate::engine::Wording;
-use crate::plan::{Raised, Role};
+use crate::plan::{PlacedFinding, Role};
 use crate::text::Span;
 use crate::value::Origin;
 
@@ -14,7 +14,7 @@ pub struct Report {
     pub role: Option<Role>,
     /// The place for a value that is a default, and so has no line.
     pub fallback: Span,
-    pub raised: Vec<Raised>,
+    pub raised: Vec<PlacedFinding>,
 }
 
 impl Report {
@@ -27,7 +27,12 @@ impl Report {
         let finding = Finding::new(level, self.rule, span, message);
         &mut self
             .raised
-            .push_mut(Raised { finding, test: self.test, role: self.role, is_firm: false })
+            .push_mut(PlacedFinding {
+                finding,
+                test: self.test,
+                role: self.role,
+                is_unsilenceable: false,
+            })
             .finding
     }
 
@@ -72,6 +77,6 @@ impl Report {
 
     /// Makes the last finding one that no `allow` or level silences.
     pub fn insist(&mut self) {
-        self.raised.last_mut().into_iter().for_each(|raised| raised.is_firm = true);
+        self.raised.last_mut().into_iter().for_each(|raised| raised.is_unsilenceable = true);
     }
 }

@@ -34,7 +34,9 @@ fn check(subject: &Subject, report: &mut Report) {
                  or remove it"
             ));
     }
-    for contradiction in subject.test.cluster.iter().flat_map(|cluster| &cluster.contradictions) {
+    for contradiction in
+        subject.test.launcher_file.iter().flat_map(|cluster| &cluster.contradictions)
+    {
         report.role = contradiction.role;
         let finding = report
             .at(

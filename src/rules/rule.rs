@@ -23,8 +23,8 @@ pub(super) enum Check {
     Worker(fn(&Subject, &RunningRole, &mut Report)),
     Test(fn(&Subject, &mut Report)),
     Plan(fn(&Plan, &Options, &mut Report)),
-    /// Raised while the plan is made, and weighed like the others.
+    /// PlacedFinding while the plan is made, and weighed like the others.
     Elsewhere,
-    /// Raised elsewhere, and no output is sound while it stands.
+    /// PlacedFinding elsewhere, and no output is sound while it stands.
     Fatal,
 }

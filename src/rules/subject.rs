@@ -76,7 +76,7 @@ impl<'a> Subject<'a> {
             gpus: gpus.filter(|gpu| gpu.value.is_charted()).collect(),
         };
         subject.find_faults(sound);
-        if test.cluster.as_ref().is_some_and(|cluster| cluster.has_own_schema) {
+        if test.launcher_file.as_ref().is_some_and(|cluster| cluster.has_own_schema) {
             subject.defer_to_launcher();
         }
         subject
@@ -87,7 +87,7 @@ impl<'a> Subject<'a> {
         let (options, sections) = ((test.format.role_keys)(tables), (test.format.sections)(tables));
         // Of options that no longer stand, only the unknown ones matter.
         let mut walk = |role: Option<Role>, table: &'a Table, map: &'a Map, is_discarded: bool| {
-            let is_for_launcher = role.is_none() && test.cluster.is_some();
+            let is_for_launcher = role.is_none() && test.launcher_file.is_some();
             let converts = |option: &OptionInfo| !is_for_launcher && reaches_engine(test, option);
             let mut found = Vec::new();
             validation::find(table, map, self.releases, &converts, Some(sound), &mut found);
@@ -95,7 +95,7 @@ impl<'a> Subject<'a> {
                 |fault: &Fault| !is_discarded || matches!(fault, Fault::UnknownKey { .. });
             self.faults.extend(found.into_iter().filter(matters).map(|fault| (role, fault)));
         };
-        match &test.cluster {
+        match &test.launcher_file {
             Some(cluster) => walk(None, sections, &cluster.document, false),
             None if self.roles.is_empty() && test.running().next().is_some() => {}
             None if test.is_hand_written() => walk(None, sections, &test.server, false),
@@ -107,7 +107,7 @@ impl<'a> Subject<'a> {
         for (role, map) in &test.discarded {
             walk(*role, if role.is_some() { options } else { &tables.server }, map, true);
         }
-        for placeholder in test.cluster.iter().flat_map(|cluster| &cluster.placeholders) {
+        for placeholder in test.launcher_file.iter().flat_map(|cluster| &cluster.placeholders) {
             self.faults.retain(|(_, fault)| match fault {
                 Fault::WrongType { node, .. } | Fault::UnknownValue { node, .. } => {
                     node.value.as_str().is_none_or(|text| !text.contains(placeholder))
@@ -145,7 +145,7 @@ impl<'a> Subject<'a> {
     pub fn transfer(&self) -> Option<(&RunningRole<'a>, &RunningRole<'a>)> {
         let side = |role| self.roles.iter().chain(&self.peer).find(|it| it.role == role);
         let is_generation_only =
-            self.test.cluster.as_ref().is_some_and(|cluster| cluster.is_generation_only)
+            self.test.launcher_file.as_ref().is_some_and(|cluster| cluster.is_generation_only)
                 || self
                     .test
                     .variable(side(Role::Generation)?.worker, "TRTLLM_DISAGG_BENCHMARK_GEN_ONLY")

@@ -11,8 +11,8 @@ use super::differences::Change;
 use super::listing::Listing;
 use super::placement::{Placement, Target};
 use super::update_in_place::{self, Headers, Renewal};
+use crate::configs;
 use crate::emit::Outputs;
-use crate::formats;
 use crate::limits;
 use crate::lists::test_list;
 use crate::plan::{ConfigFolder, Test};
@@ -62,7 +62,7 @@ pub fn survey(
         text.clear();
         outputs.write_config(test, writer, text);
         let renew =
-            |old: &str| update_in_place::of_config(old, text, &formats::document(test), headers);
+            |old: &str| update_in_place::of_config(old, text, &configs::document(test), headers);
         let found = mismatch(target, text, buffer, renew)?;
         Ok(found.map(|found| Mismatch { named: project.output_paths.config_of(test), ..found }))
     };

@@ -11,10 +11,10 @@ use super::files::{Files, Reach};
 use super::inputs::Inputs;
 use super::projects::is_spec;
 use super::texts::{self, Total, read_source, source_of};
-use super::{companions, harness, paths};
+use super::{harness, paths, peer_files};
+use crate::configs::hand_written::{self, Content, Reading};
 use crate::diagnostic::{Finding, Level, code};
-use crate::formats::hand_written::{self, Content, Reading};
-use crate::plan::{FileAllow, Raised, Test};
+use crate::plan::{FileAllow, PlacedFinding, Test};
 use crate::stamp::{FileStamp, Provenance};
 use crate::text::{FileId, Source, Span};
 
@@ -54,7 +54,7 @@ pub fn add(
         let file = checkout.sources.add(source);
         file_under(checkout, file, reading, purpose);
     }
-    companions::add(checkout, files);
+    peer_files::add(checkout, files);
 }
 
 fn wanted(
@@ -201,7 +201,7 @@ fn file_under(checkout: &mut Checkout, file: FileId, reading: Reading, purpose: 
     if is_checked || purpose.waivers_of.is_some() {
         let is_one_test = matches!(&reading.content, Content::Config(tests) if tests.len() == 1);
         let test = is_one_test.then_some(plan.tests.len());
-        let raised = reading.findings.0.into_iter().map(|it| Raised { test, ..it.into() });
+        let raised = reading.findings.0.into_iter().map(|it| PlacedFinding { test, ..it.into() });
         plan.raised.extend(raised);
     }
     // A slip in such a comment must not stop the build of a project that reads the file.

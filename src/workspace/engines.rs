@@ -11,9 +11,9 @@ use super::failure::Failure;
 use super::files::Files;
 use super::paths;
 use super::texts::{read_text, source_of};
+use crate::configs::hf_config;
 use crate::diagnostic::code;
 use crate::engine::{BUILT_IN, Engine, Release, Releases, Tables};
-use crate::formats::hf_config;
 use crate::plan::Project;
 use crate::text::Span;
 
@@ -240,8 +240,10 @@ pub fn assign(
                 wishes
             }
         };
-        wishes
-            .push(Wishes { image: test.cluster.as_ref().and_then(|it| it.image), ..of_its_place });
+        wishes.push(Wishes {
+            image: test.launcher_file.as_ref().and_then(|it| it.image),
+            ..of_its_place
+        });
     }
 
     let (mut positions, mut unusable) = (HashMap::new(), Vec::<Unusable>::new());

@@ -11,7 +11,7 @@ use super::failure::Failure;
 use super::files::{Files, Reach};
 use super::projects::{ProjectFinder, SPECS, is_spec};
 use super::{harness, paths, texts};
-use crate::formats::hand_written;
+use crate::configs::hand_written;
 use crate::syntax::Likeness;
 
 #[derive(Clone, Default)]

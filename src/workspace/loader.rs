@@ -14,7 +14,7 @@ use super::{by_hand, paths, python, specs};
 use crate::diagnostic::{Findings, code};
 use crate::engine::{BUILT_IN, Engine, constraints, hardware, support};
 use crate::text::Span;
-use crate::{formats, rules};
+use crate::{configs, rules};
 
 /// Used again, it parses only the specs and schemas that have changed.
 #[derive(Default)]
@@ -80,7 +80,7 @@ impl Loader {
         checkout.findings.append(rules::check(&mut checkout.plan, &options));
         checkout.findings.sort();
         // A file of the same stem in another folder may be the one that runs, so no rule relies on these.
-        formats::add_listed_ids(&mut checkout.plan, &checkout.sources);
+        configs::add_listed_ids(&mut checkout.plan, &checkout.sources);
         Ok(checkout)
     }
 }

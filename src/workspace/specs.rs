@@ -13,12 +13,12 @@ use super::output_paths::OutputPaths;
 use super::projects::is_spec;
 use super::texts::{Total, read_source, read_text, source_of};
 use super::{harness, paths};
+use crate::configs::hf_config;
 use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::engine::Engine;
 use crate::eval::Coverage;
-use crate::formats::hf_config;
 use crate::lower;
-use crate::plan::{ConfigFolder, Plan, Raised, Test};
+use crate::plan::{ConfigFolder, PlacedFinding, Plan, Test};
 use crate::syntax::{self, ast};
 use crate::text::{FileId, Source, Span};
 use crate::value::{Map, Origin};
@@ -117,7 +117,11 @@ pub fn add(
 
 /// The harness makes its perf-sanity cases from the files of one folder, so the lines of a test
 /// whose file is built elsewhere name nothing.
-fn unseen_by_the_harness(plan: &Plan, places: &OutputPaths, files: &dyn Files) -> Option<Raised> {
+fn unseen_by_the_harness(
+    plan: &Plan,
+    places: &OutputPaths,
+    files: &dyn Files,
+) -> Option<PlacedFinding> {
     let (folder, usual) = (ConfigFolder::PerfSanity, places.boundary.join(harness::PERF_SANITY));
     let is_listed = |test: &Test| test.format.folder == folder && test.lists().next().is_some();
     let test = plan.tests.iter().position(is_listed)?;
@@ -133,7 +137,7 @@ fn unseen_by_the_harness(plan: &Plan, places: &OutputPaths, files: &dyn Files) -
             folder.key(),
             paths::shown(&usual)
         ));
-        Raised { test: Some(test), ..finding.into() }
+        PlacedFinding { test: Some(test), ..finding.into() }
     })
 }
 

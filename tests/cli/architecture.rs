@@ -1,8 +1,5 @@
 //! Holds the layers that `src/lib.rs` describes.
 
-mod circles;
-mod uses;
-
 use crate::support::{files_under, repository};
 
 fn sources() -> Vec<(String, String)> {

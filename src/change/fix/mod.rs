@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use super::baseline::{self, Wording};
 use super::trial::Trial;
+use crate::configs;
 use crate::diagnostic::{Edit, Findings, Proposal};
-use crate::formats;
 use crate::sync::Replacement;
 use crate::text::{FileId, Source, Sources, Span};
 use crate::workspace::{Checkout, Failure, Inputs, Overlay, Overrides, paths};
@@ -83,7 +83,7 @@ fn harmless<'a>(checkout: &'a Checkout, trial: &mut Trial) -> Result<Vec<&'a Pro
 fn withdraw(findings: &mut Findings, sources: &Sources) {
     for finding in findings.0.iter_mut().filter(|finding| !finding.fix.is_empty()) {
         let fixes = std::mem::take(&mut finding.fix);
-        let reason = match formats::text_edits(fixes.iter().map(|it| &it.fix), sources).is_empty() {
+        let reason = match configs::text_edits(fixes.iter().map(|it| &it.fix), sources).is_empty() {
             true => "it cannot safely edit the YAML as it is written",
             false => "correcting it changes another value or an `allow`, or brings an error",
         };
@@ -99,7 +99,7 @@ fn offered(findings: &Findings) -> Vec<&Proposal> {
 fn take_disjoint<'a>(fixes: &mut Vec<&'a Proposal>, sources: &Sources) -> Vec<&'a Proposal> {
     let mut taken: BTreeMap<Span, Edit> = BTreeMap::new();
     let claim = |proposal: &mut &'a Proposal| {
-        let edits = formats::text_edits([&proposal.fix], sources);
+        let edits = configs::text_edits([&proposal.fix], sources);
         let is_free = edits.iter().all(|edit| {
             let end = Span::new(edit.span.file, edit.span.end()..edit.span.end());
             taken.range(..end).next_back().is_none_or(|(_, other)| {
@@ -118,8 +118,8 @@ fn take_disjoint<'a>(fixes: &mut Vec<&'a Proposal>, sources: &Sources) -> Vec<&'
 
 /// The new text of each file that the fixes touch.
 fn fixed_texts(fixes: &[&Proposal], sources: &Sources) -> Vec<(FileId, String)> {
-    let edits = formats::text_edits(fixes.iter().map(|proposal| &proposal.fix), sources);
-    formats::edited_texts(&edits, sources)
+    let edits = configs::text_edits(fixes.iter().map(|proposal| &proposal.fix), sources);
+    configs::edited_texts(&edits, sources)
 }
 
 /// A link may lead anywhere, so a file is written only within its project's bounds or the given paths.

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::change::trial::Tried;
+use crate::configs;
 use crate::diagnostic::{Action, Change, Finding, Proposal};
-use crate::formats;
 use crate::plan::Test;
 use crate::text::{FileId, Span};
 use crate::value::{Key, Map, Node, Text, Value};
@@ -194,7 +194,7 @@ fn names(test: &Test) -> impl Iterator<Item = &str> {
 
 /// A test's whole config, what each worker gets with all that it inherits, and what only its spec says.
 fn data(test: &Test) -> Vec<Map> {
-    let mut maps = vec![formats::document(test).into_owned()];
+    let mut maps = vec![configs::document(test).into_owned()];
     for worker in &test.workers {
         maps.push(test.server.iter().chain(worker.options.iter()).cloned().collect());
     }

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use super::line::{Action, Line};
 use super::refusal::Refusal;
 use super::table::Declaration;
+use crate::configs;
 use crate::diagnostic::Findings;
 use crate::engine::options::longhand;
 use crate::eval::names::SymbolKind;
-use crate::formats;
 use crate::plan::{Format, Model, Project};
 use crate::sync::Replacement;
 use crate::syntax::ast::{self, SegmentKind, Statement};
@@ -121,7 +121,7 @@ impl Existing {
 
     /// The config that the project builds at this path.
     pub fn document_at(&self, file: &str) -> Option<Cow<'_, Map>> {
-        Some(formats::document(&self.checkout.as_ref()?.plan.tests[*self.configs.get(file)?]))
+        Some(configs::document(&self.checkout.as_ref()?.plan.tests[*self.configs.get(file)?]))
     }
 
     /// A path for a new spec file that overwrites none.

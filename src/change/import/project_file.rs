@@ -10,7 +10,7 @@ use crate::syntax::ast::Declaration;
 use crate::text::{BOM, FileId, line_ending};
 use crate::value::quoted;
 use crate::workspace::{self, Checkout, paths};
-use crate::{formats, syntax};
+use crate::{configs, syntax};
 
 /// The spec with the `project`, once that has a folder for each format of the files that were
 /// `read`. `starter` is the one that new specs begin with. `None` if no spec need change.
@@ -33,7 +33,7 @@ pub fn with_folders(
 /// The folder of the files of each format, where the project may still be told to build there.
 fn folders_to_set(read: &Checkout, existing: &Existing) -> Vec<(ConfigFolder, PathBuf)> {
     let mut homes: BTreeMap<ConfigFolder, &Path> = BTreeMap::new();
-    for test in read.plan.tests.iter().filter(|test| formats::is_writable(test.format)) {
+    for test in read.plan.tests.iter().filter(|test| configs::is_writable(test.format)) {
         let Some(folder) = read.sources[test.span.file].path.parent() else { continue };
         let home = homes.entry(test.format.folder).or_insert(folder);
         *home = home.ancestors().find(|above| folder.starts_with(above)).unwrap_or(home);

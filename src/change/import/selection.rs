@@ -9,7 +9,7 @@ use super::{comments, names};
 use crate::diagnostic::{Findings, code};
 use crate::plan::Test;
 use crate::workspace::{Checkout, Inputs, paths};
-use crate::{formats, limits};
+use crate::{configs, limits};
 
 #[derive(Default)]
 pub struct Selection<'a> {
@@ -57,7 +57,7 @@ pub fn select<'a>(
 
 /// In a folder, a file of a kind that is only read is passed over like any other stranger.
 fn can_import(first: &Test, is_asked_for: bool, problems: &mut Findings) -> bool {
-    if !formats::is_writable(first.format) {
+    if !configs::is_writable(first.format) {
         if is_asked_for {
             let message =
                 format!("a spec cannot write a file of this kind ({})", first.format.name);

@@ -14,7 +14,7 @@ use crate::diagnostic::{Findings, code};
 use crate::sync::Replacement;
 use crate::words::joined;
 use crate::workspace::{Checkout, Inputs, Overlay, Overrides};
-use crate::{formats, rules};
+use crate::{configs, rules};
 
 #[derive(Default)]
 pub struct Settled {
@@ -104,7 +104,7 @@ pub fn compare(built: &Checkout, inputs: &[Input], problems: &mut Findings) {
     let tests: BTreeMap<_, _> = built.plan.tests.iter().map(|it| (it.file.as_str(), it)).collect();
     for input in inputs {
         let test = tests.get(input.file.as_str());
-        if test.is_none_or(|test| *formats::document(test) != *input.document) {
+        if test.is_none_or(|test| *configs::document(test) != *input.document) {
             let message = "a spec cannot reproduce this file exactly";
             problems
                 .error(code::INVALID_SPEC, input.test.span, message)

@@ -9,8 +9,8 @@ use super::existing::Existing;
 use super::imported::{Imported, Input, NewModel};
 use super::line::{Action, Line};
 use super::{comments, idioms, names};
+use crate::configs::{self, layout};
 use crate::diagnostic::{Findings, code};
-use crate::formats::{self, layout};
 use crate::plan::{Model, Test, Worker};
 use crate::value::{Change, Key, Map, Node, Origin, Patch, Value, Written, quoted};
 
@@ -260,7 +260,7 @@ impl Translation {
             found
         };
         // A few keys of `extra` steer what is derived, so they are settled first.
-        let (section, keys) = formats::steering_keys(test.format);
+        let (section, keys) = configs::steering_keys(test.format);
         let is_steering = |(path, _): &Difference| {
             path.len() == 3 && path[1].as_str() == section && keys.contains(&path[2].as_str())
         };

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::spec::Renamed;
+use crate::configs;
 use crate::diagnostic::Edit;
-use crate::formats;
 use crate::stamp::FileStamp;
 use crate::sync::{Claim, Ownership};
 use crate::text::{FileId, Sources, Span, line_ending};
@@ -36,7 +36,7 @@ pub fn relocate(
         Some((stamp, _)) => matches!(ownership.claim(&from, stamp), Claim::Ours | Claim::Probable),
         // The next build would have taken it over.
         None => yaml::read(FileId::default(), &source.text)
-            .is_ok_and(|read| read.root.as_map() == Some(&formats::document(old))),
+            .is_ok_and(|read| read.root.as_map() == Some(&configs::document(old))),
     };
     if !is_its_own {
         return Ok(None);

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::ids::Ids;
+use crate::configs::hand_written::{self, Content};
 use crate::diagnostic::Edit;
-use crate::formats::hand_written::{self, Content};
 use crate::lists::waives;
 use crate::plan::{EntryStamp, Malformed};
 use crate::stamp::Owner;

@@ -16,8 +16,8 @@ pub use self::config::Move;
 pub use self::ids::Ids;
 pub use self::mentions::{Mention, mentions};
 pub use self::spec::spelt_out;
+use crate::configs;
 use crate::diagnostic::Edit;
-use crate::formats;
 use crate::sync::Replacement;
 use crate::text::{FileId, Sources};
 use crate::workspace::{Failure, Hidden, OutputPaths, Overlay, paths};
@@ -72,7 +72,7 @@ pub fn plan(files: &Overlay, specs: &Path, old: &str, new: &str) -> Result<Renam
 impl Renaming {
     /// Each file that changes or moves.
     pub fn replacements(&self) -> Vec<Replacement> {
-        let mut texts = formats::edited_texts(&self.edits, &self.sources);
+        let mut texts = configs::edited_texts(&self.edits, &self.sources);
         let is_unedited = |file: &FileId| texts.iter().all(|(edited, _)| edited != file);
         let moved = self.config.as_ref().map(|config| config.file).filter(is_unedited);
         texts.extend(moved.map(|file| (file, self.sources[file].text.clone())));

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::change::trial::Trial;
+use crate::configs;
 use crate::diagnostic::{Edit, Finding};
 use crate::eval::names::SymbolKind;
-use crate::formats;
 use crate::plan::Test;
 use crate::sync::Replacement;
 use crate::syntax::ast::Declaration;
@@ -41,7 +41,7 @@ impl Renamed {
         before.projects[0].hidden_inputs(hidden).refuse()?;
         let position = find(&before, old)?;
         let edits = edits(&before, &before.plan.tests[position], new)?;
-        let texts = formats::edited_texts(&edits, &before.sources);
+        let texts = configs::edited_texts(&edits, &before.sources);
         let tried = trial.run(&before, &Replacement::of_each(&texts, &before.sources))?;
         // With a test missing, the error that says why is new even if its line had another.
         let after = &tried.checkout;

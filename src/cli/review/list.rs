@@ -9,7 +9,7 @@ use crate::cli::output::Listing;
 use crate::cli::reporting::has_errors;
 use crate::cli::values::{self, TestsArguments};
 use crate::cli::{Outcome, Status};
-use crate::review::{self, Criterion, ListedTest, Membership, Overview, Profile};
+use crate::review::{self, Criterion, ListedTest, Membership, Overview, TestSummary};
 use crate::words::{count, joined};
 use crate::workspace::{Checkout, Failure};
 
@@ -52,7 +52,10 @@ enum Format {
 
 impl Arguments {
     /// Whether a test passes all the filters. One that names nothing is an error.
-    fn filter<'a>(&'a self, checkout: &'a Checkout) -> Result<impl Fn(&Profile) -> bool, Failure> {
+    fn filter<'a>(
+        &'a self,
+        checkout: &'a Checkout,
+    ) -> Result<impl Fn(&TestSummary) -> bool, Failure> {
         let plan = &checkout.plan;
         let list = self.list.as_ref().map(|list| Membership::of(list, checkout));
         let list = list.transpose().map_err(Failure)?;
@@ -63,7 +66,7 @@ impl Arguments {
         let holds = |text: &str, part: &Option<String>| {
             part.as_ref().is_none_or(|part| text.to_lowercase().contains(&part.to_lowercase()))
         };
-        Ok(move |profile: &Profile| {
+        Ok(move |profile: &TestSummary| {
             list.as_ref().is_none_or(|list| list.has(profile.test))
                 && gpu.is_none_or(|gpu| profile.gpus().contains(gpu))
                 && (profile.models().into_iter().chain([profile.model_path()]))
@@ -85,7 +88,8 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
         Err(_) if is_faulty => return Ok(status),
         admits => admits?,
     };
-    let chosen: Vec<&Profile> = overview.tests.iter().filter(|profile| admits(profile)).collect();
+    let chosen: Vec<&TestSummary> =
+        overview.tests.iter().filter(|profile| admits(profile)).collect();
     if arguments.format == Format::Json {
         let tests = chosen.into_iter().map(ListedTest::new).collect();
         console.json(&Listing { tests, unreadable: review::unreadable(&checkout).len() });
@@ -119,7 +123,7 @@ fn tell_errors(checkout: &Checkout, format: Format, console: &mut Console) -> bo
     !errors.is_empty()
 }
 
-fn row(profile: &Profile) -> Vec<String> {
+fn row(profile: &TestSummary) -> Vec<String> {
     let test = profile.test;
     let absent = if profile.is_traced { "-" } else { "?" };
     let or_absent = |text: String| if text.is_empty() { absent.into() } else { text };

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use crate::plan::node_id::function_of;
 use crate::plan::python::Lookup;
-use crate::review::{Case, Mention, Overview, Profile, StageName};
+use crate::review::{Case, Mention, Overview, StageName, TestSummary};
 use crate::words::{joined, nearest_within, one_of};
 use crate::workspace::{self, paths};
 
 pub enum Target<'a> {
-    Test(&'a Profile<'a>),
+    Test(&'a TestSummary<'a>),
     Case(String, Option<StageName<'a>>),
     /// A parametrized function, with those of its IDs that are known.
     Function(String, Vec<String>),
@@ -32,7 +32,7 @@ impl<'a> Address<'a> {
         config(text, None).or_else(|| cuts.find_map(|(path, part)| config(path, Some(part))))
     }
 
-    fn find<'o>(&self, overview: &'o Overview) -> Result<Option<&'o Profile<'o>>, String> {
+    fn find<'o>(&self, overview: &'o Overview) -> Result<Option<&'o TestSummary<'o>>, String> {
         let in_file: Vec<_> = overview.tests.iter().filter(|it| it.config == self.file).collect();
         let named = in_file.iter().find(|it| it.test.part().map(|it| it.as_str()) == self.part);
         match (named, &in_file[..]) {
@@ -83,7 +83,7 @@ pub fn find<'a>(
 fn among_namesakes<'a>(
     overview: &'a Overview,
     name: &str,
-) -> Result<Option<&'a Profile<'a>>, String> {
+) -> Result<Option<&'a TestSummary<'a>>, String> {
     let namesakes: Vec<_> = overview.tests.iter().filter(|it| it.test.name == name).collect();
     let mut here = namesakes.iter().filter(|it| it.config.starts_with(paths::working_folder()));
     match (here.next(), here.next()) {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Findings, Level, code};
-use crate::pytests::Library;
+use crate::python::Library;
 use crate::text::{FileId, Source, Sources, Span};
 use crate::workspace::files::Files;
 use crate::workspace::texts::{Total, Unreadable, read_source};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::formats::hand_written::{self, Content};
+use crate::configs::hand_written::{self, Content};
 use crate::plan::python::{Binding, Case, Interest, TestFile};
 use crate::plan::{NodeId, Plan, Test};
 use crate::text::{FileId, Sources};

@@ -21,7 +21,7 @@ use crate::allow;
 use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::plan::FileAllow;
 use crate::plan::python::{Absence, Interest, Module, TestFile, TestsFolder};
-use crate::pytests::{self, Collected};
+use crate::python::{self, Collected};
 use crate::text::Span;
 use crate::value::Text;
 use crate::words::nearest;
@@ -70,7 +70,7 @@ fn read_folder(
     let names: Vec<&str> = modules.keys().map(Text::as_str).collect();
     let paths: Vec<_> = names.iter().map(|name| folder.join(name)).collect();
     let reader = Reader::new(files, total, &mut checkout.sources, &paths);
-    let tasks = names.par_chunks(MODULES_PER_TASK).map(|it| pytests::collect(&reader, &folder, it));
+    let tasks = names.par_chunks(MODULES_PER_TASK).map(|it| python::collect(&reader, &folder, it));
     let tasks: Vec<Collected> = tasks.collect();
     let (mut findings, mut comments, mut read) = (reader.finish(), Vec::new(), Vec::new());
     for task in tasks {

@@ -1,6 +1,6 @@
 //! The text of a test file, and the edits that hand its cases over to the specs.
 //!
-//! What the tests mean is for [`crate::pytests`] to say. This only finds where they are written.
+//! What the tests mean is for [`crate::python`] to say. This only finds where they are written.
 
 mod commas;
 mod function;

@@ -9,7 +9,7 @@ use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_python_parser::{Parsed, parse_expression, parse_module};
 use ruff_text_size::{Ranged, TextRange};
 
-use crate::pytests;
+use crate::python;
 use crate::text::Source;
 
 pub struct Module<'a> {
@@ -47,7 +47,7 @@ impl<'a> Module<'a> {
     }
 
     pub fn of(source: &'a Source) -> Option<Self> {
-        let text = Some(&source.text).filter(|text| !pytests::is_too_deep(text))?;
+        let text = Some(&source.text).filter(|text| !python::is_too_deep(text))?;
         Some(Self { name: &source.name, ..Self::parse(text)? })
     }
 

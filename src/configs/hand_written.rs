@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::reader::ConfigFile;
 pub use super::recognition::Resemblance;
 use super::recognition::Signature;
-use super::{config_map, registry};
+use super::{kubernetes, registry};
 use crate::diagnostic::Findings;
 use crate::lists::test_list::{self, Dialect};
 use crate::lists::{kind, qa_list, test_db, waives};
@@ -97,7 +97,7 @@ pub fn read(file: FileId, source: &Source) -> Reading {
             reading.has_gaps = qa_list::computes_names(text);
             reading.read_allows(allow::comments_in_lines(file, text), source);
         }
-        Kind::Yaml if config_map::is_manifest(text) => reading.manifest(file, source),
+        Kind::Yaml if kubernetes::is_manifest(text) => reading.manifest(file, source),
         Kind::Yaml if Sketch(text).substitution().is_none() => match yaml::read(file, text) {
             Ok(document) => reading.document(file, source, document),
             Err(problem) if is_ours_though_broken(Sketch(text)) => {
@@ -131,8 +131,8 @@ pub fn seems_ours(file_name: &str, text: &str) -> bool {
 pub fn resemblance(source: &Source) -> Option<Resemblance> {
     let (name, sketch) = (file_name(source), Sketch(&source.text));
     match is_yaml(&name) {
-        true if config_map::is_manifest(sketch.0) => {
-            like_a_template(sketch).or_else(|| Some(config_map::resemblance()))
+        true if kubernetes::is_manifest(sketch.0) => {
+            like_a_template(sketch).or_else(|| Some(kubernetes::resemblance()))
         }
         true => like_a_template(sketch)
             .or_else(|| like_broken_yaml(sketch))
@@ -198,7 +198,7 @@ impl Reading {
     }
 
     fn manifest(&mut self, file: FileId, source: &Source) {
-        let Some(manifest) = config_map::read(file, source) else { return };
+        let Some(manifest) = kubernetes::read(file, source) else { return };
         self.content = match manifest.tests {
             tests if tests.is_empty() => Content::Broken,
             tests => Content::Config(tests),

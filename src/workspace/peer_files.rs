@@ -8,9 +8,9 @@ use super::checkout::Checkout;
 use super::files::Files;
 use super::paths;
 use super::texts::{read_text, source_of};
-use crate::formats::hand_written::{self, Content};
-use crate::formats::lookup::{self, Lookup};
-use crate::formats::pairs;
+use crate::configs::hand_written::{self, Content};
+use crate::configs::lookup::{self, Lookup};
+use crate::configs::pairs;
 use crate::plan::{FileAllow, Peer, Test};
 use crate::text::{FileId, Sources};
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashSet;
 
-use super::cluster::{self, Section, Stated};
+use super::launcher::{self, Section, Stated};
 use super::perf_runner;
 use super::reader::{ConfigFile, Part, Reader, past_the_limits};
 use super::recognition::Signature;
@@ -12,7 +12,7 @@ use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::engine::options::Table;
 use crate::engine::{BUILT_IN, Settings};
 use crate::plan::keys::Workload;
-use crate::plan::{Cluster, ConfigFolder, Format, Role, Test};
+use crate::plan::{ConfigFolder, Format, LauncherFile, Role, Test};
 use crate::value::{Key, Map, Node, Origin, Text, Value, Written};
 use crate::words::{Hint, nearest};
 
@@ -131,11 +131,12 @@ fn read(mut test: Test, findings: &mut Findings) -> Test {
         |it: &&(Key, Node)| SECTIONS.at([SERVERS, it.0.as_str()]).is_none() && slip(it).is_none();
     let options: Map = entry.iter().filter(is_option).cloned().collect();
     let options = Node::new(options, Origin::new(test.span, Written::Literally));
-    cluster::read_worker(&mut test, Role::Aggregated, Some(&options), None, None);
+    launcher::read_worker(&mut test, Role::Aggregated, Some(&options), None, None);
     test.server = Arc::new(perf_runner::inherited_options(entry).unwrap_or_default());
     let refusals = perf_runner::null_maps(&test).collect();
     let nodes = nodes(&document, &test);
-    test.cluster = Some(Box::new(Cluster { nodes, refusals, ..Cluster::of(document) }));
+    test.launcher_file =
+        Some(Box::new(LauncherFile { nodes, refusals, ..LauncherFile::of(document) }));
     test
 }
 

@@ -1,6 +1,6 @@
 //! The node IDs of a perf-sanity file. pytest makes them from its name, so no Python names it.
 
-use super::cluster;
+use super::launcher;
 use crate::diagnostic::{Findings, Level, code};
 use crate::plan::{Ground, NodeId, Refusal, Test, node_id};
 use crate::value::Node;
@@ -66,7 +66,7 @@ pub fn derive(test: &Test, findings: &mut Findings) -> Vec<NodeId> {
 }
 
 fn usual_prefix(test: &Test) -> &'static str {
-    match cluster::in_extra(test, "benchmark", "mode").and_then(|mode| mode.value.as_str()) {
+    match launcher::in_extra(test, "benchmark", "mode").and_then(|mode| mode.value.as_str()) {
         Some("gen_only" | "gen_only_no_context") => GENERATION_ONLY,
         _ => END_TO_END,
     }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::cluster::{self, Section, Stated};
+use super::launcher::{self, Section, Stated};
 use super::layout::Layout;
 use super::recognition::Signature;
 use super::{perf_ids, perf_runner};
@@ -10,7 +10,7 @@ use crate::diagnostic::{Findings, Level, code};
 use crate::engine::Settings;
 use crate::engine::options::Table;
 use crate::plan::{
-    Cluster, ConfigFolder, Contradiction, Format, Ground, NodeId, Refusal, Role, Stage, Test,
+    ConfigFolder, Contradiction, Format, Ground, LauncherFile, NodeId, Refusal, Role, Stage, Test,
 };
 use crate::value::{Map, Node, Value};
 use crate::words::{is_identifier, joined};
@@ -84,7 +84,7 @@ impl Layout for PerfSanity {
         for role in ROLES {
             let short = role.abbreviation();
             let count = document.at(&format!("hardware.num_{short}_servers"));
-            cluster::read_worker(
+            launcher::read_worker(
                 test,
                 role,
                 document.section("worker_config").get(short),
@@ -99,31 +99,31 @@ impl Layout for PerfSanity {
 
     fn write(&self, test: &Test, findings: &mut Findings) -> Map {
         let section = || Section::new(test);
-        let gpus: Vec<_> = cluster::named_gpus(test)
+        let gpus: Vec<_> = launcher::named_gpus(test)
             .map(|(gpu, origin)| Node::new(gpu.name.as_str(), origin.clone()))
             .collect();
         let name = test.model.as_ref().map(|it| it.facts.perf_name.get().unwrap_or(&it.name));
         let metadata = section()
             .derived("model_name", name)
-            .node("precision", cluster::precision(test))
+            .node("precision", launcher::precision(test))
             .derived("model_dir_name", test.model.as_ref().map(|model| model.path.as_str()))
             .derived("supported_gpus", (!gpus.is_empty()).then(|| Value::list(gpus)));
         let benchmark = section()
-            .node("concurrency_list", cluster::concurrencies(test, " "))
+            .node("concurrency_list", launcher::concurrencies(test, " "))
             .node("input_length", test.workload.input_tokens.node().cloned())
             .node("output_length", test.workload.output_tokens.node().cloned());
         let mut hardware =
-            section().derived("gpus_per_node", cluster::gpus_per_node(test, "hardware", findings));
+            section().derived("gpus_per_node", launcher::gpus_per_node(test, "hardware", findings));
         let mut environment =
             section().derived("worker_env_var", write_pairs(&test.env(), findings));
         let mut workers = section();
         for worker in &test.workers {
             let short = worker.role.abbreviation();
-            hardware = hardware.node(&format!("num_{short}_servers"), cluster::instances(worker));
+            hardware = hardware.node(&format!("num_{short}_servers"), launcher::instances(worker));
             environment = environment
                 .derived(&format!("{short}_worker_env_var"), write_pairs(worker.env(), findings));
             workers =
-                workers.derived(short, worker.is_written.then(|| cluster::engine_options(worker)));
+                workers.derived(short, worker.is_written.then(|| launcher::engine_options(worker)));
         }
         section()
             .section("metadata", metadata)
@@ -138,10 +138,10 @@ impl Layout for PerfSanity {
         Some(perf_ids::derive(test, findings))
     }
 
-    fn account(&self, cluster: &mut Cluster, test: &Test) {
+    fn count_resources(&self, cluster: &mut LauncherFile, test: &Test) {
         cluster.label = cluster.document.at("metadata.benchmark_type").cloned();
         let document = Settings::of(&cluster.document);
-        cluster.image = cluster::version_of_image(document.node("environment.container_image"));
+        cluster.image = launcher::version_of_image(document.node("environment.container_image"));
         cluster.refusals = refusals(&cluster.document, test);
         let mode = document.text("benchmark.mode").map_or("e2e", |mode| mode.value);
         let lacks_context = mode == "gen_only_no_context";

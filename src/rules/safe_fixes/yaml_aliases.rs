@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Action, Change, Fix};
-use crate::plan::{Plan, Raised, Role, Test};
+use crate::plan::{PlacedFinding, Plan, Role, Test};
 use crate::text::Span;
 use crate::value::{Map, Node, Value, first_key};
 
@@ -19,10 +19,10 @@ struct Spot<'a> {
 }
 
 /// The places, each with its rule, whose fixes must be withdrawn.
-pub fn lines_used_elsewhere(plan: &Plan, raised: &[Raised]) -> Vec<(Span, &'static str)> {
+pub fn lines_used_elsewhere(plan: &Plan, raised: &[PlacedFinding]) -> Vec<(Span, &'static str)> {
     let mut proposed: FxHashMap<_, FxHashMap<Spot, &Change>> = FxHashMap::default();
     let mut files: FxHashMap<_, Occurrences> = FxHashMap::default();
-    for Raised { finding, test, role, .. } in raised {
+    for PlacedFinding { finding, test, role, .. } in raised {
         let Some(test) = test.filter(|&test| plan.tests[test].is_hand_written()) else { continue };
         for change in finding.fixes().flat_map(Fix::changes) {
             files.entry(plan.tests[test].span.file).or_default();

@@ -1,9 +1,9 @@
 //! A TensorRT-LLM recipe for `srtctl`, of NVIDIA/srt-slurm, in either of its schemas.
 
-mod account;
 mod packing;
 mod recipe;
 mod refusals;
+mod resources;
 mod write;
 
 pub use recipe::Schema;
@@ -11,7 +11,7 @@ pub use recipe::Schema;
 use super::layout::Layout;
 use super::recognition::Signature;
 use crate::diagnostic::Findings;
-use crate::plan::{Cluster, Format, Test};
+use crate::plan::{Format, LauncherFile, Test};
 use crate::value::Map;
 use recipe::Recipe;
 
@@ -68,14 +68,14 @@ impl Layout for Schema {
         write::recipe(*self, test, findings)
     }
 
-    fn account(&self, cluster: &mut Cluster, test: &Test) {
+    fn count_resources(&self, cluster: &mut LauncherFile, test: &Test) {
         let recipe = Recipe { schema: *self, document: &cluster.document };
-        cluster.image = super::cluster::version_of_image(recipe.document.at("model.container"));
+        cluster.image = super::launcher::version_of_image(recipe.document.at("model.container"));
         cluster.placeholders = recipe.placeholders();
         cluster.nodes = recipe.nodes_in_all();
         cluster.has_own_schema = true;
         cluster.successor = (*self == Self::One).then(|| Self::Two.format());
         cluster.refusals = refusals::find(recipe, test);
-        cluster.contradictions = account::contradictions(recipe, test);
+        cluster.contradictions = resources::contradictions(recipe, test);
     }
 }

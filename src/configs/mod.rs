@@ -1,15 +1,14 @@
 //! The formats of configs: each one's reader beside its writer. All of it is pure, from text to text.
 
 mod aggregated_perf;
-mod cluster;
-mod config_map;
 mod detect;
 mod disagg;
 mod edits;
 mod family;
 pub mod hand_written;
 pub mod hf_config;
-mod launch;
+mod kubernetes;
+mod launcher;
 mod layout;
 pub mod lookup;
 mod options_file;
@@ -24,11 +23,10 @@ mod registry;
 mod spec_edit;
 mod srt_slurm;
 
-pub use cluster::steering_keys;
-pub use config_map::isolated as embedded_at;
 pub use detect::format_of;
 pub use edits::{edited_texts, text_edits};
 pub use family::path_in_test;
-pub use launch::lay_out;
+pub use kubernetes::isolated as embedded_at;
+pub use launcher::{lay_out, steering_keys};
 pub use perf_lines::add_listed_ids;
 pub use registry::{DEFAULT, all, document, is_writable, layout, named, schema};

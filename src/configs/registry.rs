@@ -71,7 +71,7 @@ pub fn schema(format: &Format, Engine { releases, tables }: &Engine) -> serde_js
 
 /// The whole config of a test.
 pub fn document(test: &Test) -> Cow<'_, Map> {
-    match (test.document(), &test.cluster) {
+    match (test.document(), &test.launcher_file) {
         (Some(document), _) => Cow::Borrowed(&document.root),
         (None, Some(cluster)) => Cow::Borrowed(&cluster.document),
         (None, None) => Cow::Owned(layout(test.format).write(test, &mut Findings::default())),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::cluster::Stated;
+use super::launcher::Stated;
 use crate::plan::Test;
 use crate::text::FileId;
 use crate::value::{Map, Node, Value};

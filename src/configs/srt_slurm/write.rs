@@ -2,29 +2,29 @@
 
 use super::packing::Packing;
 use super::recipe::{Count, Schema, long_name, name};
+use crate::configs::launcher::{self, Section};
 use crate::diagnostic::Findings;
-use crate::formats::cluster::{self, Section};
 use crate::plan::{Test, Worker};
 use crate::value::{Map, Node};
 
 pub fn recipe(schema: Schema, test: &Test, findings: &mut Findings) -> Map {
-    let per_node = cluster::gpus_per_node(test, "resources", findings);
-    let is_spread = cluster::in_extra(test, "resources", "spread_workers")
+    let per_node = launcher::gpus_per_node(test, "resources", findings);
+    let is_spread = launcher::in_extra(test, "resources", "spread_workers")
         .is_some_and(|node| node.value.as_bool() == Some(true));
     let packing = per_node.map(|per_node| Packing { schema, per_node, is_spread });
     let writer = Writer { schema, test, packing };
 
     let model = Section::new(test)
         .derived("path", test.model.as_ref().map(|model| model.path.as_str()))
-        .node("precision", cluster::precision(test));
-    let gpu = cluster::named_gpus(test)
+        .node("precision", launcher::precision(test));
+    let gpu = launcher::named_gpus(test)
         .next()
         .map(|(gpu, origin)| Node::new(gpu.name.to_lowercase(), origin.clone()));
     let resources = Section::new(test).node("gpu_type", gpu).derived("gpus_per_node", per_node);
     let benchmark = Section::new(test)
         .node("isl", test.workload.input_tokens.node().cloned())
         .node("osl", test.workload.output_tokens.node().cloned())
-        .node("concurrencies", cluster::concurrencies(test, "x"))
+        .node("concurrencies", launcher::concurrencies(test, "x"))
         // The default type runs no client, and schema 2 refuses lengths for it.
         .derived("type", (schema == Schema::Two && has_whole_workload(test)).then_some("sa-bench"));
 
@@ -82,7 +82,7 @@ impl Writer<'_> {
         let [nodes, workers, gpus] = Count::ALL.map(|count| self.schema.key(worker.role, count));
         section
             .derived(&nodes, self.packing.and_then(|packing| packing.nodes(self.test, [worker])))
-            .node(&workers, cluster::instances(worker))
+            .node(&workers, launcher::instances(worker))
             .derived(&gpus, self.test.gpus_each(worker))
     }
 
@@ -92,5 +92,5 @@ impl Writer<'_> {
 }
 
 fn options(worker: &Worker) -> Option<Map> {
-    worker.is_written.then(|| cluster::engine_options(worker))
+    worker.is_written.then(|| launcher::engine_options(worker))
 }

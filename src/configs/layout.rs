@@ -2,7 +2,7 @@
 
 use super::recognition::Signature;
 use crate::diagnostic::Findings;
-use crate::plan::{Cluster, Format, NodeId, Test};
+use crate::plan::{Format, LauncherFile, NodeId, Test};
 use crate::value::Map;
 
 /// Rules see only the [`Test`] that a layout reads or writes.
@@ -27,12 +27,12 @@ pub trait Layout: Sync {
     }
 
     /// Works out the nodes of a launcher's document, and where it contradicts the test's roles.
-    fn account(&self, _cluster: &mut Cluster, _test: &Test) {}
+    fn count_resources(&self, _cluster: &mut LauncherFile, _test: &Test) {}
 }
 
 /// Gives a multi-node test its document, and the account of its resources.
 pub fn attach(layout: &dyn Layout, test: &mut Test, document: Map) {
-    let mut cluster = Cluster::of(document);
-    layout.account(&mut cluster, test);
-    test.cluster = Some(Box::new(cluster));
+    let mut cluster = LauncherFile::of(document);
+    layout.count_resources(&mut cluster, test);
+    test.launcher_file = Some(Box::new(cluster));
 }

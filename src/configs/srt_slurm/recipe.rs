@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
+use crate::configs::launcher::{self, Section, Stated};
 use crate::engine::options::Table;
 use crate::engine::{Setting, Settings};
-use crate::formats::cluster::{self, Section, Stated};
 use crate::plan::{ConfigFolder, Format, Role, Test, Worker};
 use crate::value::{Key, Map, Node};
 use crate::words::is_identifier;
@@ -255,7 +255,7 @@ impl<'a> Recipe<'a> {
             }
             let options = self.schema.format().role_path(role).and_then(|it| self.document.at(it));
             let workers = self.count(role, Count::Workers).and_then(as_node);
-            cluster::read_worker(test, role, options, workers.as_ref(), Some(self.env(role)));
+            launcher::read_worker(test, role, options, workers.as_ref(), Some(self.env(role)));
         }
     }
 

@@ -1,7 +1,7 @@
 //! Where the statements at the cursor end up: in which tests, and at which keys.
 
+use super::context::Open;
 use super::cursor::Cursor;
-use super::open::Open;
 use super::options::{Place, Root};
 use crate::engine::Engine;
 use crate::engine::options::{OptionInfo, longhand};
@@ -31,36 +31,36 @@ fn uses(test: &Test, is_it: impl Fn(&Via) -> bool) -> bool {
 }
 
 /// A profile's statements land where it is used, or if that is not known in a test or in a role.
-pub fn of<'a>(cursor: &Cursor<'a>, open: &Open<'a>) -> Vec<Landing<'a>> {
+pub fn of<'a>(cursor: &Cursor<'a>, open: &Open<'a>) -> Vec<KeyPath<'a>> {
     const MOST_USES_FOLLOWED: usize = 4;
-    let mut landing = Landing { keyword: cursor.keyword(), path: cursor.path.clone() };
+    let mut key_path = KeyPath { keyword: cursor.keyword(), path: cursor.path.clone() };
     let mut profile = cursor.head.get(1).map(|name| name.text);
     for _ in 0..MOST_USES_FOLLOWED {
         let is_it = |symbol: &&Symbol| {
             symbol.kind == SymbolKind::Profile && Some(symbol.name.as_str()) == profile
         };
         let used = open.index.symbols.iter().find(is_it).and_then(|symbol| symbol.uses.first());
-        let Some(used) = used.filter(|_| landing.keyword == "profile") else { break };
+        let Some(used) = used.filter(|_| key_path.keyword == "profile") else { break };
         let outer = Cursor::at(&open.sources[used.file].text, used.start());
-        (landing.keyword, profile) = (outer.keyword(), outer.head.get(1).map(|name| name.text));
-        landing.path.splice(0..0, outer.path);
+        (key_path.keyword, profile) = (outer.keyword(), outer.head.get(1).map(|name| name.text));
+        key_path.path.splice(0..0, outer.path);
     }
-    match landing.keyword {
+    match key_path.keyword {
         "profile" => vec![
-            Landing { keyword: "test", path: [&["workers"], &landing.path[..]].concat() },
-            Landing { keyword: "test", path: landing.path },
+            KeyPath { keyword: "test", path: [&["workers"], &key_path.path[..]].concat() },
+            KeyPath { keyword: "test", path: key_path.path },
         ],
-        _ => vec![landing],
+        _ => vec![key_path],
     }
 }
 
 /// A place in a declaration.
-pub struct Landing<'a> {
+pub struct KeyPath<'a> {
     pub keyword: &'a str,
     pub path: Vec<&'a str>,
 }
 
-impl<'a> Landing<'a> {
+impl<'a> KeyPath<'a> {
     pub fn is_in_role(&self) -> bool {
         matches!(self.keyword, "test" | "suite")
             && self

@@ -1,6 +1,6 @@
 //! From fixes to edits of text, by the back end for each file's language.
 
-use super::{config_map, spec_edit};
+use super::{kubernetes, spec_edit};
 use crate::diagnostic::{Change, Edit, Fix};
 use crate::lists::waives;
 use crate::text::{FileId, Sources, Span};
@@ -48,7 +48,7 @@ fn of_change(change: &Change, sources: &Sources) -> Option<Vec<Edit>> {
     match source.path.extension().is_some_and(|extension| extension == "tcc") {
         true => Some(vec![spec_edit::edit(change, &source.text)]),
         false => {
-            let embedded = config_map::isolated(&source.text, change.place().start());
+            let embedded = kubernetes::isolated(&source.text, change.place().start());
             yaml::edits(change, embedded.as_ref().unwrap_or(&source.text))
         }
     }

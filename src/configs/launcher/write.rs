@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::layout::attach;
-use super::registry::layout;
+use crate::configs::layout::attach;
+use crate::configs::registry::layout;
 use crate::diagnostic::{Finding, Findings};
 use crate::plan::{Contradiction, Test, Worker};
 use crate::value::{Map, Node};
@@ -27,7 +27,7 @@ pub fn lay_out(test: &mut Test) -> Findings {
         Ok(document) => {
             let overrides = overrides(&document, test);
             attach(layout(test.format), test, document);
-            if let Some(cluster) = test.cluster.as_mut().filter(|_| !overrides.is_empty()) {
+            if let Some(cluster) = test.launcher_file.as_mut().filter(|_| !overrides.is_empty()) {
                 cluster.contradictions = overrides;
             }
         }

@@ -6,9 +6,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::aliases;
+mod yaml_aliases;
+
 use crate::diagnostic::{Action, Change, Finding, Fix};
-use crate::plan::{Plan, Raised, Role, WholeFile};
+use crate::plan::{PlacedFinding, Plan, Role, WholeFile};
 use crate::text::Span;
 use crate::value::{Node, Written};
 
@@ -19,10 +20,10 @@ type User = (usize, Option<Role>);
 type Line = (Span, &'static str);
 
 /// With `has_gaps`, tests of the specs may be missing, and any of those might use a line of theirs.
-pub fn keep_only_safe(plan: &Plan, raised: &mut [Raised], has_gaps: bool) {
+pub fn keep_only_safe(plan: &Plan, raised: &mut [PlacedFinding], has_gaps: bool) {
     let mut proposed: FxHashMap<Line, (&Action, FxHashSet<User>)> = FxHashMap::default();
     let mut unsafe_lines = FxHashSet::default();
-    for Raised { finding, test, role, .. } in raised.iter() {
+    for PlacedFinding { finding, test, role, .. } in raised.iter() {
         for (change, test) in changes(finding).filter_map(|change| Some((change, (*test)?))) {
             let (action, users) = proposed
                 .entry((change.place(), finding.rule))
@@ -49,8 +50,10 @@ pub fn keep_only_safe(plan: &Plan, raised: &mut [Raised], has_gaps: bool) {
             }
         }
     });
-    unsafe_lines.extend(aliases::lines_used_elsewhere(plan, raised));
-    for Raised { finding, test, .. } in raised.iter_mut().filter(|raised| raised.test.is_some()) {
+    unsafe_lines.extend(yaml_aliases::lines_used_elsewhere(plan, raised));
+    for PlacedFinding { finding, test, .. } in
+        raised.iter_mut().filter(|raised| raised.test.is_some())
+    {
         let document = test.and_then(|test| plan.tests[test].document());
         if document.map_or(has_gaps, |document| forbids(&document.file, finding))
             || changes(finding).any(|change| unsafe_lines.contains(&(change.place(), finding.rule)))

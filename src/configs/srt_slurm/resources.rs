@@ -2,8 +2,8 @@
 
 use super::packing::Packing;
 use super::recipe::{Count, Recipe, Schema, name};
+use crate::configs::launcher;
 use crate::engine::Setting;
-use crate::formats::cluster;
 use crate::plan::{Contradiction, Role, Test, Worker};
 use crate::words::count;
 
@@ -128,7 +128,7 @@ impl<'a> Account<'a> {
         message: String,
         cure: String,
     ) -> Option<Contradiction> {
-        let mut against = cluster::parallel_sizes(self.worker);
+        let mut against = launcher::parallel_sizes(self.worker);
         let workers = self.worker.instances()?;
         against.extend(
             workers.origin().map(|origin| (origin.clone(), count(workers.value, "worker"))),

@@ -38,6 +38,8 @@ mod engine;
 
 mod plan;
 
+mod ci;
+
 mod allow;
 
 mod lists;

@@ -7,3 +7,4 @@ pub mod fix;
 pub mod import;
 pub mod rename;
 mod trial;
+pub mod waive;

@@ -9,11 +9,12 @@ use super::values::{EngineArguments, TestsArguments};
 use super::{Console, Door, Outcome, Status, door, drift};
 use crate::change::baseline;
 use crate::change::fix::{self, Fixed};
-use crate::engine::hardware::Gpu;
 use crate::rules;
 use crate::sync::Writer;
 use crate::words::{all_of, count};
-use crate::workspace::{self, Base, Checkout, Choice, Disk, Hidden, Inputs, Overrides, Unknown};
+use crate::workspace::{
+    self, Base, Checkout, Choice, Disk, Fallback, Hidden, Overrides, Request, Unknown,
+};
 
 /// Run the rules on specs or on hand-written files, without building
 ///
@@ -21,7 +22,7 @@ use crate::workspace::{self, Base, Checkout, Choice, Disk, Hidden, Inputs, Overr
 /// by their content, reads the Python tests that those name, and passes over other files.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  tcc check . --base origin/main\n  tcc check . --fix\n  tcc check tests/integration --release 1.3 --all-lists"
+    after_help = "Examples:\n  tcc check . --base origin/main\n  tcc check . --fix\n  tcc check tests/integration --release 1.3"
 )]
 pub struct Arguments {
     /// Files and folders [default: the nearest `specs` at or above here, or else this folder]
@@ -32,7 +33,7 @@ pub struct Arguments {
     /// Report only the findings that are new since the branch left this git revision
     #[arg(long, value_name = "REV")]
     base: Option<String>,
-    /// Every test list is among the paths, so a waiver that none names is stale
+    /// Every test list is among the paths, so a waiver that none names is stale [default: if they hold all of `test_lists`, beside `defs`]
     #[arg(long)]
     all_lists: bool,
     #[command(flatten)]
@@ -57,9 +58,11 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn overrides(&self, paths: &[PathBuf]) -> Result<Overrides, workspace::Failure> {
+    fn overrides(&self, request: &Request) -> Result<Overrides, workspace::Failure> {
+        // The GPU is settled first, since fixes depend on it and the base may not declare it yet.
+        let gpu = |name| request.load_projects()?.gpu_named(name).cloned();
         Ok(Overrides {
-            gpu: self.gpu.as_ref().map(|name| gpu(name, paths)).transpose()?,
+            gpu: self.gpu.as_deref().map(gpu).transpose()?,
             allowed: self.allow.clone(),
             has_all_lists: self.all_lists,
             judges_foreign_lines: true,
@@ -69,36 +72,29 @@ impl Arguments {
     }
 }
 
-/// Settled before the run, since its fixes depend on it and its base may not declare it yet.
-fn gpu(name: &str, paths: &[PathBuf]) -> Result<Gpu, workspace::Failure> {
-    let inputs = Inputs::find(&Disk, paths, Unknown::Ignore)?;
-    let projects = Inputs { projects: inputs.projects, ..Inputs::default() };
-    let checkout = workspace::load(&Disk, &projects, &Overrides::default())?;
-    super::values::gpu_named(name, &checkout.plan).cloned()
-}
-
 fn parse_rule(name: &str) -> Result<String, String> {
     rules::unfit_to_silence(name)
         .map_or(Ok(name.into()), |(problem, cure)| Err(format!("{problem}; {cure}")))
 }
 
 pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
-    let paths = super::values::paths_or_what_is_here(&arguments.paths)?;
+    let request = Request::new(&arguments.paths, Fallback::ProjectOrHere)?;
+    let paths = &request.paths;
     let unknown = if arguments.ignore_unknown { Unknown::Ignore } else { Unknown::Report };
-    let overrides = arguments.overrides(&paths)?;
-    let base = arguments.base.as_ref().map(|revision| Base::open(&paths, revision)).transpose()?;
-    let writer = arguments.fix.then(|| door.open(&paths)).transpose()?;
+    let overrides = arguments.overrides(&request)?;
+    let base = arguments.base.as_ref().map(|revision| Base::open(paths, revision)).transpose()?;
+    let writer = arguments.fix.then(|| door.open(paths)).transpose()?;
     let (mut checkout, fixed, base) = Progress::new(true).during("checking", || {
-        let base = base.map(|base| base.load(&paths, &overrides)).transpose()?;
-        let inputs = Inputs::find(&Disk, &paths, unknown)?;
+        let base = base.map(|base| base.load(paths, &overrides)).transpose()?;
+        let inputs = request.inputs(unknown)?;
         let (checkout, fixed) = match arguments.fix {
-            true => fix::all(inputs, &overrides, &paths, base.as_ref())?,
+            true => fix::all(inputs, &overrides, paths, base.as_ref())?,
             false => (workspace::load(&Disk, &inputs, &overrides)?, Fixed::default()),
         };
         Ok::<_, workspace::Failure>((checkout, fixed, base))
     })?;
     if let Some(writer) = writer {
-        write_fixes(&fixed, &checkout, &paths, &writer)?;
+        write_fixes(&fixed, &checkout, paths, &writer)?;
         checkout.findings.append(drift::waivers_in_conflict(&checkout, true));
     }
     fix::conflicts::explain(&mut checkout);

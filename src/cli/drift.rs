@@ -2,8 +2,9 @@
 
 use super::text_diff;
 use crate::diagnostic::{Findings, Level, code};
+use crate::plan::Malformed;
 use crate::sync::{Change, Drift, Kind};
-use crate::text::{Source, Sources, Span, is_conflict_marker};
+use crate::text::{Source, Sources, Span};
 use crate::workspace::{Checkout, paths};
 
 pub fn state(kind: Kind) -> &'static str {
@@ -46,9 +47,7 @@ pub fn findings(changes: &[Change], cure: &str, sources: &mut Sources) -> Findin
 pub fn waivers_in_conflict(checkout: &Checkout, is_drift_check: bool) -> Findings {
     let mut findings = Findings::default();
     for file in checkout.plan.waivers.iter().filter(|file| !file.is_checked) {
-        let mut lines = file.malformed.iter();
-        if let Some(line) = lines.find(|line| is_conflict_marker(checkout.sources.text(line.span)))
-        {
+        if let Some(line) = Malformed::conflict_in(&file.malformed) {
             let level = Level::error_if(is_drift_check);
             findings.add(level, "malformed_line", line.span, &line.problem).help(line.cure);
         }

@@ -8,7 +8,7 @@ use crate::sync::Replacement;
 use crate::syntax;
 use crate::text::{Sources, Span};
 use crate::words::count;
-use crate::workspace::{self, Disk, Failure, Hidden, Inputs, Unknown};
+use crate::workspace::{self, Disk, Failure, Fallback, Hidden, Inputs, Request, Unknown};
 
 /// Lay specs out in the one style, keeping every comment
 ///
@@ -24,7 +24,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
-    let paths = super::values::paths_or_nearest_specs(&arguments.paths)?;
+    let paths = Request::new(&arguments.paths, Fallback::Specs)?.paths;
     let writer = (!arguments.check).then(|| door.open(&paths)).transpose()?;
     door::mention(&Hidden::around(&paths[0]).under(&paths, &["tcc"]), "format");
     let specs = Inputs::find(&Disk, &paths, Unknown::Report)?.specs;

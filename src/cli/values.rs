@@ -1,30 +1,9 @@
 //! The values that several commands take.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::engine::Releases;
-use crate::engine::hardware::{Gpu, GpuTypes};
-use crate::plan::Plan;
-use crate::words::choices;
-use crate::workspace::{self, Disk, Failure, Files, Overrides};
-
-/// The paths of a command line, made absolute; without any, the nearest specs folder.
-pub fn paths_or_nearest_specs(given: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
-    match given {
-        [] => Ok(vec![workspace::find_specs(None)?]),
-        given => workspace::absolute(given),
-    }
-}
-
-/// As [`paths_or_nearest_specs`]; where there are no specs either, the working folder.
-pub fn paths_or_what_is_here(given: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
-    match paths_or_nearest_specs(given) {
-        Ok(paths) if !given.is_empty() || workspace::holds_specs(&Disk, &paths[0]) => Ok(paths),
-        Err(failure) if !given.is_empty() => Err(failure),
-        _ => Ok(vec![workspace::paths::working_folder().to_owned()]),
-    }
-}
+use crate::workspace::{self, Disk, Failure, Fallback, Files, Overrides, Request};
 
 /// Which engine the options are held to.
 #[derive(clap::Args)]
@@ -62,13 +41,11 @@ impl TestsArguments {
             folder => Ok(folder),
         }
     }
-}
 
-/// The GPU type that `--gpu` names: a built-in one, or one that a project of `plan` declares.
-pub fn gpu_named<'a>(name: &str, plan: &'a Plan) -> Result<&'a Gpu, Failure> {
-    plan.gpu_types().find_map(|types| types.named(name)).ok_or_else(|| {
-        let known: BTreeSet<_> = plan.gpu_types().flat_map(GpuTypes::names).collect();
-        let cure = choices(name, known.iter().copied());
-        Failure(format!("`--gpu {name}` names no known GPU type; {cure}"))
-    })
+    /// What a command that says what runs where is to read.
+    pub fn request(&self, given: &[PathBuf], fallback: Fallback) -> Result<Request, Failure> {
+        let mut request = Request::new(given, fallback)?;
+        request.overrides = Overrides::for_runs(self.folder()?);
+        Ok(request)
+    }
 }

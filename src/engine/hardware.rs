@@ -1,6 +1,7 @@
 //! GPU types, waiver platforms and skip marks.
 
 use std::collections::BTreeMap;
+use std::slice;
 use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
@@ -11,12 +12,17 @@ use super::{Release, Releases, embedded};
 #[serde(deny_unknown_fields)]
 struct Hardware {
     gpus: Vec<Gpu>,
-    platforms: BTreeMap<String, u32>,
+    on_arm: Vec<String>,
+    ci_platforms: BTreeMap<String, Vec<String>>,
+    qa_platforms: BTreeMap<String, Vec<String>>,
     marks: Vec<NamedMark>,
 }
 
 static HARDWARE: LazyLock<Hardware> =
     LazyLock::new(|| embedded(include_str!("data/hardware.yaml")));
+
+/// The prefix of the stages that have no GPU.
+pub const CPU_PLATFORM: &str = "CPU";
 
 /// Reads the table ahead of its first use.
 pub fn load() {
@@ -44,6 +50,29 @@ impl Gpu {
     /// Whether the tables say what runs on its SM version.
     pub fn is_charted(&self) -> bool {
         HARDWARE.gpus.iter().any(|gpu| gpu.sm == self.sm)
+    }
+
+    /// The CPU of its machines, if it is a built-in type.
+    pub fn cpu(&self) -> Option<&'static str> {
+        let cpu = if HARDWARE.on_arm.contains(&self.name) { "aarch64" } else { "x86_64" };
+        HARDWARE.gpus.iter().any(|gpu| gpu.name == self.name).then_some(cpu)
+    }
+
+    /// The prefixes of the CI stages that have it.
+    pub fn ci_platforms(&self) -> &[String] {
+        HARDWARE.ci_platforms.get(&self.name).map_or(slice::from_ref(&self.name), Vec::as_slice)
+    }
+
+    /// The prefixes of the QA jobs that have it.
+    pub fn qa_platforms(&self) -> &[String] {
+        HARDWARE.qa_platforms.get(&self.name).map_or(slice::from_ref(&self.name), Vec::as_slice)
+    }
+
+    /// Each prefix under which a waiver applies to some of its machines.
+    pub fn platforms(&self) -> impl Iterator<Item = &str> + Clone {
+        let of_qa = self.qa_platforms();
+        let of_ci = self.ci_platforms().iter().filter(|name| !of_qa.contains(name));
+        of_qa.iter().chain(of_ci).map(String::as_str)
     }
 }
 
@@ -78,15 +107,6 @@ impl GpuTypes {
         self.iter().find(|gpu| gpu.is_named(name))
     }
 
-    /// The types that a test-db wildcard such as `*h20*` takes in; `None` for one that is not known.
-    pub fn matching(&self, wildcard: &str) -> Option<Vec<&Gpu>> {
-        let part = |wildcard: &str| wildcard.trim_matches('*').to_lowercase();
-        let wanted = part(wildcard);
-        let matching = self.iter().filter(|gpu| part(&gpu.wildcard).contains(&wanted));
-        let is_known = matching.clone().any(|gpu| part(&gpu.wildcard) == wanted);
-        is_known.then(|| matching.collect())
-    }
-
     pub fn such_that(&self, keep: impl Fn(&Gpu) -> bool) -> GpuSet {
         let kept = self.iter().enumerate().filter(|&(_, gpu)| keep(gpu));
         let bits = kept.fold(0, |bits, (position, _)| bits | 1 << position);
@@ -98,23 +118,9 @@ impl GpuTypes {
         self.such_that(|gpu| self.0.is_none() || gpu.is_charted())
     }
 
-    /// The SM version that a waiver's scope stands for, if the scope is known.
-    ///
-    /// A scope is `smNN`, a platform, or a whole stage name that starts with one.
-    pub fn scope_sm(&self, scope: &str) -> Option<u32> {
-        let own = self.iter().map(|gpu| (gpu.name.as_str(), gpu.sm));
-        let mut all = own.chain(HARDWARE.platforms.iter().map(|(name, &sm)| (name.as_str(), sm)));
-        let platform = scope.split('-').next().unwrap_or(scope);
-        let found = match scope.strip_prefix("sm").and_then(|digits| digits.parse::<u32>().ok()) {
-            Some(wanted) => all.find(|&(_, sm)| sm == wanted),
-            None => all.find(|&(name, _)| name == platform),
-        };
-        found.map(|(_, sm)| sm)
-    }
-
-    /// The prefixes that waivers can have. The name of each type is one.
+    /// The prefixes that waivers can have.
     pub fn platforms(&self) -> impl Iterator<Item = &str> + Clone {
-        self.names().chain(HARDWARE.platforms.keys().map(String::as_str))
+        self.iter().flat_map(Gpu::platforms).chain([CPU_PLATFORM])
     }
 }
 

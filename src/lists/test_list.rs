@@ -1,6 +1,7 @@
 //! The line grammar that test lists and `waives.txt` share, read as upstream's parser reads it.
 
 use super::mako;
+use crate::ci::Scope;
 use crate::engine::hardware::GpuTypes;
 use crate::plan::node_id::{self, MARKERS};
 use crate::plan::{Entry, ListFile, Malformed, Marker, MarkerKind};
@@ -175,7 +176,7 @@ fn check_name(name: &str) -> Result<(), Flaw> {
         never("the `[` is never closed", "add the `]`; a `#` in an ID cuts the line")
     } else if path
         .split_once('/')
-        .is_some_and(|(folder, _)| GpuTypes::BUILT_IN.scope_sm(folder).is_some())
+        .is_some_and(|(folder, _)| Scope::parse(folder, GpuTypes::BUILT_IN.iter()).is_known)
     {
         never("a platform needs `full:` before it", "write `full:PLATFORM/`")
     } else if path.contains(".py/") {
@@ -238,6 +239,7 @@ impl ListFile {
     pub(super) fn empty(file: FileId) -> Self {
         Self {
             file,
+            path: Default::default(),
             blocks: Vec::new(),
             contexts: Vec::new(),
             entries: Vec::new(),

@@ -11,8 +11,13 @@ const CURE_OF_A_CONFLICT: &str =
     "`tcc check --fix` can settle it, with both sides' additions and removals";
 
 pub fn read(file: FileId, text: &str) -> Waivers {
-    let mut waivers =
-        Waivers { waivers: Vec::new(), malformed: Vec::new(), disorder: None, is_checked: true };
+    let mut waivers = Waivers {
+        waivers: Vec::new(),
+        malformed: Vec::new(),
+        disorder: None,
+        is_checked: true,
+        has_all_lists: false,
+    };
     let mut previous = "";
     let mut first_misplaced = None;
     for (_, line, span) in test_list::spanned_lines(file, text) {

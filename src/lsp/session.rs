@@ -71,7 +71,8 @@ impl Session {
     /// Only a project's specs say whether a hand-written file below it is one of its own.
     fn look_for_projects(&mut self) {
         let by_hand = self.documents.hand_written();
-        for specs in by_hand.filter_map(|it| workspace::specs_above(&it.source.path)) {
+        let around = by_hand.map(|document| workspace::Surroundings::of(&document.source.path));
+        for specs in around.filter(|it| !it.is_specs_foreign).filter_map(|it| it.specs) {
             self.groups.entry(Home::Project(specs)).or_insert_with(|| {
                 let mut group = Group::default();
                 group.invalidate();

@@ -1,12 +1,14 @@
 //! Lists that specs declare, lists as they stand on disk, and waivers.
 
+use std::fmt;
 use std::ops::Range;
+use std::path::PathBuf;
 
 use super::bugs;
 use super::keys::ListKeys;
 use crate::engine::hardware::{Gpu, GpuTypes};
 use crate::stamp::Owner;
-use crate::text::{FileId, Span};
+use crate::text::{FileId, Span, is_conflict_marker};
 use crate::value::{Map, Node, Text};
 
 /// A QA list, or one block of a test-db file, that specs put tests in.
@@ -69,17 +71,13 @@ impl List {
     pub fn platform(&self) -> Option<&str> {
         self.keys.platform.get()
     }
-
-    /// The SM version of the machines that run it.
-    pub fn sm(&self) -> Option<u32> {
-        self.gpu().map(|gpu| gpu.sm).or_else(|| self.gpu_types.scope_sm(self.platform()?))
-    }
 }
 
 /// A list as it stands on disk.
 #[derive(Clone, Debug)]
 pub struct ListFile {
     pub file: FileId,
+    pub path: PathBuf,
     pub blocks: Vec<ListBlock>,
     /// The names under which a test-db file has its blocks.
     pub contexts: Vec<Context>,
@@ -181,6 +179,13 @@ pub struct Malformed {
     pub name: Text,
 }
 
+impl Malformed {
+    /// The first marker of a merge conflict among `lines`.
+    pub fn conflict_in(lines: &[Self]) -> Option<&Self> {
+        lines.iter().find(|line| is_conflict_marker(&line.name))
+    }
+}
+
 /// One `waives.txt`.
 #[derive(Clone, Debug)]
 pub struct Waivers {
@@ -189,6 +194,8 @@ pub struct Waivers {
     pub disorder: Option<Disorder>,
     /// Whether every line is checked, or only those about the project's own pytest functions.
     pub is_checked: bool,
+    /// Whether every list that its tests may be in was asked for.
+    pub has_all_lists: bool,
 }
 
 /// Waivers that are not in byte order.
@@ -225,31 +232,12 @@ impl Waiver {
     pub fn is_for(&self, bug: &str) -> bool {
         self.reason.as_ref().is_some_and(|reason| bugs::cites(reason, bug))
     }
+}
 
-    /// Whether it may apply to the machines that run `list`.
-    pub fn may_apply_to(&self, list: &List) -> bool {
-        let Some(scope) = &self.scope else { return true };
-        match list.platform() {
-            Some(platform) if !scope.starts_with("sm") => {
-                scope.split('-').next() == platform.split('-').next()
-            }
-            _ => list
-                .sm()
-                .zip(list.gpu_types.scope_sm(scope))
-                .is_none_or(|(ours, theirs)| ours == theirs),
-        }
-    }
-
-    /// Whether it surely applies to every machine that runs `list`.
-    pub fn covers(&self, list: &List) -> bool {
-        match &self.scope {
-            None => true,
-            Some(scope) if scope.starts_with("sm") => {
-                list.sm().is_some() && self.may_apply_to(list)
-            }
-            Some(scope) => {
-                list.platform().or(list.gpu().map(|gpu| gpu.name.as_str())) == Some(scope)
-            }
-        }
+/// Its line, without any comment.
+impl fmt::Display for Waiver {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.scope.iter().try_for_each(|scope| write!(out, "full:{scope}/"))?;
+        write!(out, "{} {} ({})", self.name, self.kind, self.why())
     }
 }

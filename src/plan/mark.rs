@@ -1,6 +1,6 @@
 //! pytest marks, whether tcc derives them or a person wrote them.
 
-use crate::engine::hardware::NamedMark;
+use crate::engine::hardware::{NamedMark, SmRange};
 use crate::text::Span;
 use crate::value::{Text, Value};
 
@@ -11,6 +11,15 @@ pub struct Mark {
     pub named: Option<&'static NamedMark>,
     /// Its place, if it is written in Python.
     pub span: Option<Span>,
+}
+
+/// The machines on which a mark skips its test.
+#[derive(Clone, Copy)]
+pub enum Skip {
+    Always,
+    OutsideOf(SmRange),
+    WithFewerGpus(i64),
+    Unknown,
 }
 
 impl Mark {
@@ -27,9 +36,14 @@ impl Mark {
         self.argument.as_ref()?.as_int()
     }
 
-    /// Whether it may keep a test from running on some machine.
-    pub fn can_skip(&self) -> bool {
-        self.name.starts_with("skip")
+    /// `None` for a mark that skips nothing.
+    pub fn skip(&self) -> Option<Skip> {
+        match (&*self.name, self.named.and_then(|named| named.runs_on)) {
+            ("skip", _) => Some(Skip::Always),
+            (Self::GPU_COUNT, _) => Some(self.number().map_or(Skip::Unknown, Skip::WithFewerGpus)),
+            (_, Some(range)) => Some(Skip::OutsideOf(range)),
+            (name, None) => name.starts_with("skip").then_some(Skip::Unknown),
+        }
     }
 }
 
@@ -65,7 +79,8 @@ impl Marks {
 
     /// The mark that skips the test on GPUs of this SM version.
     pub fn excluding(&self, sm: u32) -> Option<&Mark> {
-        self.known.iter().find(|mark| mark.named.is_some_and(|named| !named.admits(sm)))
+        let excludes = |skip| matches!(skip, Skip::OutsideOf(range) if !range.contains(sm));
+        self.known.iter().find(|mark| mark.skip().is_some_and(excludes))
     }
 
     /// Those that no closer one hides.

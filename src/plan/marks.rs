@@ -105,9 +105,9 @@ impl Test {
         let Some((marks, minutes)) = marks.zip(self.keys.timeout_minutes.get()) else {
             return true;
         };
-        match binding.winning_timeout(&marks) {
+        match binding.function.winning_timeout(&marks) {
             Some(mark) => mark.number().is_none_or(|seconds| seconds == minutes * 60),
-            None => self.suite.is_none() && self.lists().next().is_some(),
+            None => self.timeout_of_lines().is_some() && self.lists().next().is_some(),
         }
     }
 
@@ -139,8 +139,22 @@ impl Test {
 
     /// The marks of one of its IDs: those of the Python, or failing that those of its spec.
     pub fn marks_of(&self, id: &str) -> Marks {
-        let of_spec =
-            || if self.is_hand_written() { Marks::default() } else { self.marks().into() };
-        self.marks_in_python(id).unwrap_or_else(of_spec)
+        let of_spec = || self.states(id).then(|| self.expected_marks());
+        self.marks_in_python(id).or_else(of_spec).unwrap_or_default()
+    }
+
+    /// The marks of its spec that its function should have. A launcher asks for GPUs itself, so a
+    /// function of its own needs no mark for them.
+    pub fn expected_marks(&self) -> Marks {
+        let mut marks = self.marks();
+        if self.launcher_file.is_some() && self.suite.is_none() {
+            marks.retain(|mark| mark.name != Mark::GPU_COUNT);
+        }
+        marks.into()
+    }
+
+    /// The `TIMEOUT` of its lines, in minutes. A suite's timeout is a mark, which would beat a line's.
+    pub fn timeout_of_lines(&self) -> Option<i64> {
+        self.keys.timeout_minutes.get().filter(|_| self.suite.is_none())
     }
 }

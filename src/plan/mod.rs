@@ -7,14 +7,12 @@ pub mod field;
 mod format;
 pub mod keys;
 mod lists;
-mod machines;
 mod mark;
 mod marks;
 pub mod node_id;
 mod project;
 pub mod python;
 mod role;
-mod runs;
 mod setting_paths;
 mod test;
 
@@ -27,15 +25,13 @@ pub use self::lists::{
     Context, Disorder, Entry, EntryStamp, List, ListBlock, ListFile, Malformed, Marker, MarkerKind,
     Stage, Waiver, Waivers,
 };
-pub use self::machines::Machines;
-pub use self::mark::{Mark, Marks};
+pub use self::mark::{Mark, Marks, Skip};
 pub use self::project::{Model, Param, ParamKind, Project, Suite};
 pub use self::role::{Peer, Role, Worker};
-pub use self::runs::Runs;
 pub use self::test::{Allow, Document, NodeId, Test, TestOrigin, WholeFile, describe_loop};
 use crate::diagnostic::Finding;
-use crate::engine::hardware::GpuTypes;
-use crate::text::{FileId, Sources, Span};
+use crate::engine::hardware::{Gpu, GpuTypes};
+use crate::text::{FileId, Span};
 
 #[derive(Debug, Default)]
 pub struct Plan {
@@ -56,8 +52,10 @@ pub struct Plan {
     pub raised: Vec<PlacedFinding>,
     /// Whether errors in specs cost it tests or lists, so that it cannot tell what is missing.
     pub has_gaps: bool,
-    /// Whether a file that may be a list was beyond reading.
-    pub may_lack_lists: bool,
+    /// The files that may list more or other tests than were read in them.
+    pub unread_lists: Vec<FileId>,
+    /// The same for the files of waivers.
+    pub unread_waivers: Vec<FileId>,
 }
 
 impl Plan {
@@ -93,9 +91,8 @@ impl Plan {
         self.projects.iter().map(|project| &project.gpu_types).chain([GpuTypes::BUILT_IN])
     }
 
-    /// The SM version that a waiver's scope stands for, if the scope is known.
-    pub fn scope_sm(&self, scope: &str) -> Option<u32> {
-        self.gpu_types().find_map(|types| types.scope_sm(scope))
+    pub fn gpus(&self) -> impl Iterator<Item = &Gpu> + Clone {
+        self.gpu_types().flat_map(GpuTypes::iter)
     }
 
     pub fn platforms(&self) -> impl Iterator<Item = &str> + Clone {
@@ -104,11 +101,6 @@ impl Plan {
 
     pub fn owner_of(&self, file: FileId) -> Option<&Project> {
         Some(&self.projects[*self.owners.get(&file)?])
-    }
-
-    /// Which lists run each node ID.
-    pub fn runs(&self, sources: &Sources) -> Runs {
-        Runs::of_all(&self.tests, &self.list_files, sources)
     }
 
     /// Adds all of another plan, whose files are among the same sources.
@@ -132,7 +124,8 @@ impl Plan {
         self.list_files.extend(other.list_files);
         self.waivers.extend(other.waivers);
         self.has_gaps |= other.has_gaps;
-        self.may_lack_lists |= other.may_lack_lists;
+        self.unread_lists.extend(other.unread_lists);
+        self.unread_waivers.extend(other.unread_waivers);
     }
 }
 

@@ -182,6 +182,11 @@ impl Test {
         self.document().is_some()
     }
 
+    /// Whether its spec gives it this ID. The IDs of a config come from the Python that starts it.
+    pub fn states(&self, id: &str) -> bool {
+        self.project().is_some() && self.node_ids.iter().any(|own| own.text == id)
+    }
+
     pub fn suite(&self) -> Option<&Suite> {
         self.project()?.suites.get(self.suite?)
     }

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::case::{Case, sorted_marks};
+use super::features::model_path;
 use super::overview::{Overview, TestSummary};
 use super::pairing::FormerPath;
+use crate::ci::Case;
+use crate::plan::Marks;
 use crate::value::Text;
 use crate::words::joined;
 use crate::workspace::paths;
@@ -21,7 +23,7 @@ pub struct CaseChange {
 pub fn between(base: &Overview, head: &Overview, former: FormerPath) -> Vec<CaseChange> {
     let mut changes = Vec::new();
     for id in ids_at_hand(head) {
-        let (old, new) = (Case::new(base, &id), Case::new(head, &id));
+        let (old, new) = (base.listings.case(id), head.listings.case(id));
         let facts = [
             ("marks", marks(&old, &new)),
             ("model", models(&old, &new)),
@@ -30,7 +32,7 @@ pub fn between(base: &Overview, head: &Overview, former: FormerPath) -> Vec<Case
         let known = facts.into_iter().filter_map(|(what, sides)| Some((what, sides?)));
         let changed = known.filter(|(_, [old, new])| old != new);
         changes.extend(changed.map(|(what, [old, new])| CaseChange {
-            id: id.clone(),
+            id: id.into(),
             what,
             old,
             new,
@@ -43,34 +45,39 @@ pub fn between(base: &Overview, head: &Overview, former: FormerPath) -> Vec<Case
 /// Those that its spec states are compared with its other facts.
 pub fn unknown_to(side: &Overview, profile: &TestSummary) -> String {
     let test = profile.test;
-    let is_stated =
-        |id: &Text| !test.is_hand_written() && test.node_ids.iter().any(|it| it.text == *id);
-    let ids = test.bindings.iter().map(|binding| &binding.id).filter(|id| !is_stated(id));
-    joined(ids.filter(|id| Case::new(side, id).is_missing()), ", ")
+    let ids = test.bindings.iter().map(|binding| &binding.id).filter(|id| !test.states(id));
+    joined(ids.filter(|id| side.listings.case(id).is_missing()), ", ")
 }
 
-/// Those of the tests, and all of the modules that were given or that a given list names.
-fn ids_at_hand(side: &Overview) -> BTreeSet<Text> {
-    let python = &side.plan.python;
-    let bound = side.tests.iter().flat_map(|it| &it.test.bindings).map(|it| it.id.clone());
-    let functions = python.checked_modules().flat_map(|module| module.functions.values());
-    let cases = functions.flat_map(|function| function.cases()).map(|case| case.id());
-    let lines = side.plan.lines().filter(|line| line.is_checked && !python.folders.is_empty());
-    bound.chain(cases).chain(lines.map(|line| line.name.into())).collect()
+/// Those of the tests, and those of the lines that are held to the Python. A case that nothing
+/// names does not run, and a function may have millions of them.
+fn ids_at_hand<'a>(side: &Overview<'a>) -> BTreeSet<&'a str> {
+    let plan = side.plan;
+    let bound = side.tests.iter().flat_map(|it| &it.test.bindings).map(|it| it.id.as_str());
+    let lines = plan.lines().filter(|it| plan.python.judges(it.name, it.span.file, it.is_checked));
+    bound.chain(lines.map(|line| line.name)).collect()
 }
 
 /// The marks of a test that specs make on both sides are compared with its other facts.
 fn marks(old: &Case, new: &Case) -> Option<[String; 2]> {
     let both = [old.marks_in_python()?, new.marks_in_python()?];
     let is_comparable = both[0].has_gaps == both[1].has_gaps;
-    (is_comparable && old.spec().and(new.spec()).is_none())
-        .then(|| both.each_ref().map(sorted_marks))
+    (is_comparable && old.spec.and(new.spec).is_none()).then(|| both.each_ref().map(sorted_marks))
+}
+
+/// The marks in force, by name, so that their order in the source makes no difference.
+fn sorted_marks(marks: &Marks) -> String {
+    joined(marks.in_force().map(ToString::to_string).collect::<BTreeSet<_>>(), ", ")
 }
 
 /// A model that a spec hands to its function is among that spec's values.
 fn models(old: &Case, new: &Case) -> Option<[String; 2]> {
     old.launch().or(new.launch())?;
-    Some([old.model()?.into(), new.model()?.into()])
+    let model = |case: &Case| match case.launch() {
+        Some(launch) => launch.model.as_ref()?.value.as_str().map(Into::into),
+        None => model_path(case.test.filter(|_| case.is_generated())?).map(Into::into),
+    };
+    Some([model(old)?, model(new)?])
 }
 
 fn configs(old: &Case, new: &Case, former: FormerPath) -> Option<[String; 2]> {

@@ -12,7 +12,8 @@ use super::lines::{Lines, LinesChange};
 use super::overview::{Overview, TestSummary};
 use super::pairing::{FormerPath, NewIds, Pair, Pairing};
 use super::value_changes::{self, ValueChange};
-use crate::plan::{List, Mark, Plan, Stage, Waiver};
+use super::waiver_changes::{self, WaiverChange};
+use crate::plan::{List, Mark, Plan};
 use crate::words::joined;
 
 /// What differs between a base revision and the work tree.
@@ -24,7 +25,7 @@ pub struct Comparison {
     pub notes: Vec<String>,
     /// Whether any byte of the outputs differs.
     pub outputs_changed: bool,
-    /// The values that changed, those of the most tests first.
+    /// The values that changed, sorted by how many tests each reaches.
     pub values: Vec<ValueChange>,
     /// The names of new tests.
     pub added: Vec<String>,
@@ -40,8 +41,8 @@ pub struct Comparison {
     pub waivers_added: Vec<WaiverChange>,
     /// The waivers that only the base has.
     pub waivers_removed: Vec<WaiverChange>,
-    /// The features that no test has any more that may be listed and unwaived, and the
-    /// node IDs of hand-written lines that no list runs unwaived any more.
+    /// The features that no test that may run has any more, and the node IDs of hand-written lines
+    /// that no list runs any more.
     pub coverage_lost: Vec<CoverageChange>,
     /// The features that none of those had before.
     pub coverage_gained: Vec<CoverageChange>,
@@ -49,7 +50,7 @@ pub struct Comparison {
     pub gpu_hours: Vec<HoursChange>,
     /// Whether hand-written files were compared.
     pub hand_written: bool,
-    /// Whether there are specs or lists among the paths. If not, what runs a waived case is unknown.
+    /// Whether the paths have specs or lists, and those could be read. If not, what runs is unknown.
     pub knows_lists: bool,
 }
 
@@ -75,24 +76,7 @@ pub struct TestChange {
     pub tests: Vec<String>,
 }
 
-/// A waiver that came or went.
-#[derive(Serialize, JsonSchema)]
-pub struct WaiverChange {
-    /// The case that it waives.
-    pub node_id: String,
-    /// Where it applies: a platform, or `all`.
-    pub platform: String,
-    /// What stands in its brackets.
-    pub reason: Option<String>,
-    /// The lists that run the test after the change.
-    pub lists: Vec<String>,
-    /// Whether a pre-merge stage runs the test after the change.
-    pub runs_pre_merge: bool,
-    /// Whether another line still waives it there.
-    pub still_waived: bool,
-}
-
-/// The GPU-hours that a list takes if every test runs to its timeout.
+/// The GPU-hours that a list takes if each test that may run takes its timeout.
 #[derive(Serialize, JsonSchema)]
 pub struct HoursChange {
     /// The list's name.
@@ -115,8 +99,8 @@ impl Comparison {
             added: names(added),
             removed: names(removed),
             renamed: renamings.map(|[old, new]| Renamed { old, new }).collect(),
-            waivers_added: waivers_only_in(head, base, head, &new_ids),
-            waivers_removed: waivers_only_in(base, head, head, &new_ids),
+            waivers_added: waiver_changes::only_in(head, base, head, &new_ids),
+            waivers_removed: waiver_changes::only_in(base, head, head, &new_ids),
             coverage_lost: old.beyond(&new),
             coverage_gained: new.beyond(&old),
             hand_written: base.has_hand_written || head.has_hand_written,
@@ -131,6 +115,14 @@ impl Comparison {
         comparison.compare_lines(base, head, former, &new_ids, &adopted);
         comparison.compare_hours(base, head, &adopted);
         comparison
+    }
+
+    /// Takes back all that depends on which tests run.
+    pub(super) fn forget_runs(&mut self) {
+        (self.coverage_lost, self.coverage_gained, self.gpu_hours) = Default::default();
+        self.knows_lists = false;
+        let lines = self.list_lines.iter_mut().flat_map(|change| &mut change.lines);
+        lines.for_each(|line| line.loses_pre_merge = false);
     }
 
     fn compare_lines(
@@ -264,34 +256,4 @@ fn derived(profile: &TestSummary) -> [(&'static str, String); 4] {
         (MARKS, joined(marks, ", ")),
         ("lists", joined(profile.lists.iter().collect::<BTreeSet<_>>(), ", ")),
     ]
-}
-
-fn waivers_only_in<'a>(
-    one: &'a Overview,
-    other: &'a Overview,
-    head: &Overview,
-    new_ids: &NewIds<'a>,
-) -> Vec<WaiverChange> {
-    let line = |waiver: &'a Waiver| (new_ids.of(&waiver.name), &waiver.scope, &waiver.reason);
-    let theirs: BTreeSet<_> = other.plan.all_waivers().map(line).collect();
-    let in_force: BTreeSet<_> = head
-        .plan
-        .all_waivers()
-        .map(|waiver| (waiver.name.as_str(), waiver.scope.as_deref()))
-        .collect();
-    let change = |waiver: &'a Waiver| {
-        let id = new_ids.of(&waiver.name);
-        let runs = head.runs.of(id);
-        WaiverChange {
-            node_id: waiver.name.to_string(),
-            platform: waiver.place().into(),
-            reason: waiver.reason.as_deref().map(Into::into),
-            lists: runs.iter().map(|run| run.list.to_string()).collect(),
-            runs_pre_merge: runs.iter().any(|run| run.stage == Stage::PreMerge),
-            still_waived: [None, waiver.scope.as_deref()]
-                .into_iter()
-                .any(|scope| in_force.contains(&(id, scope))),
-        }
-    };
-    one.plan.all_waivers().filter(|waiver| !theirs.contains(&line(waiver))).map(change).collect()
 }

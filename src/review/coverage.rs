@@ -48,7 +48,8 @@ impl<'a> Coverage<'a> {
             for profile in &side.tests {
                 let stand_in = stand_ins.get(&std::ptr::from_ref(profile));
                 let (runner, config) = stand_in.copied().unwrap_or((profile, profile));
-                let features = config.features_on(&runner.live_on).filter(|_| runner.is_live());
+                let features =
+                    config.features_on(&runner.placement.live).filter(|_| runner.is_live());
                 features.for_each(|it| covered.entry(it).or_default().push(profile));
             }
             let present = side.tests.iter().flat_map(|it| &it.features).collect();

@@ -126,31 +126,22 @@ impl<'a> Row<'a> {
 
 /// A test's features, with the GPU types on which a list surely has it.
 pub fn features<'t>(test: &'t TestSummary) -> impl Iterator<Item = Feature> + 't {
-    let sure = test.placements.iter().filter(|placement| placement.is_sure);
-    let gpus: BTreeSet<_> = sure.flat_map(|placement| placement.gpus.names()).collect();
-    let gpus = gpus.into_iter().map(|name| Feature { kind: Kind::Gpu, value: name.into() });
-    test.features.iter().cloned().chain(gpus)
+    test.features_on(&test.placement.named)
 }
 
 /// Whether a list runs it, waivers aside, or for all that is known may.
 pub fn is_counted(test: &TestSummary) -> bool {
-    is_untraced(test) || test.placements.iter().any(|placement| !placement.gpus.is_empty())
-}
-
-/// Whether it is a hand-written config of which it is not known what runs it.
-pub fn is_untraced(test: &TestSummary) -> bool {
-    !test.is_traced
+    !test.is_traced || test.placement.is_counted
 }
 
 fn runs_with(test: &TestSummary, feature: &Feature) -> bool {
-    let mut sure = test.placements.iter().filter(|placement| placement.is_sure);
     match feature.kind {
-        Kind::Gpu => sure.any(|placement| placement.live.names().any(|it| it == feature.value)),
-        _ => is_untraced(test) || !test.live_on.is_empty(),
+        Kind::Gpu => test.placement.named_live.names().any(|name| name == feature.value),
+        _ => test.is_live(),
     }
 }
 
 fn may_run_on(test: &TestSummary, gpu: &str) -> bool {
-    let gpus = if is_untraced(test) { &test.test.gpus } else { &test.live_on };
+    let gpus = if test.is_traced { &test.placement.live } else { &test.test.gpus };
     gpus.names().any(|name| name == gpu)
 }

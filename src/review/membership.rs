@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::plan::{List, Test};
 use crate::text::Span;
 use crate::words::{all_of, did_you_mean};
-use crate::workspace::{Checkout, paths};
+use crate::workspace::{Checkout, Failure, paths};
 
 pub struct Membership<'a> {
     /// The declarations that are meant.
@@ -18,7 +18,7 @@ pub struct Membership<'a> {
 
 impl<'a> Membership<'a> {
     /// `wanted` is a declared name, or else a file: its path, the end of its path, or its stem.
-    pub fn of(wanted: &str, checkout: &'a Checkout) -> Result<Self, String> {
+    pub fn of(wanted: &str, checkout: &'a Checkout) -> Result<Self, Failure> {
         let named = checkout.plan.lists().filter(|list| list.name == wanted);
         let declared: FxHashSet<_> = named.map(|list| list.span).collect();
         if !declared.is_empty() {
@@ -33,9 +33,12 @@ impl<'a> Membership<'a> {
         let declared = declared_files(checkout).filter(|(_, path)| is_meant(path));
         let declared: FxHashSet<_> = declared.map(|(list, _)| list.span).collect();
         let files = checkout.plan.list_files.iter();
-        let mut files = files.filter(|list| is_meant(&checkout.sources[list.file].path)).peekable();
+        let mut files = files.filter(|list| is_meant(&list.path)).peekable();
         if declared.is_empty() && files.peek().is_none() {
-            return Err(format!("there is no list `{wanted}`; {}", cure(wanted, checkout)));
+            return Err(Failure(format!(
+                "there is no list `{wanted}`; {}",
+                cure(wanted, checkout)
+            )));
         }
         let node_ids = files.flat_map(|list| &list.entries).map(|entry| entry.name.as_str());
         Ok(Self { declared, node_ids: node_ids.collect() })
@@ -56,7 +59,7 @@ fn declared_files(checkout: &Checkout) -> impl Iterator<Item = (&List, PathBuf)>
 
 fn cure(wanted: &str, checkout: &Checkout) -> String {
     let plan = &checkout.plan;
-    let files = plan.list_files.iter().map(|list| checkout.sources[list.file].path.as_path());
+    let files = plan.list_files.iter().map(|list| list.path.as_path());
     let files: Vec<_> = files.chain(plan.lists().map(|list| Path::new(&*list.file))).collect();
     let names = plan.lists().map(|list| list.name.as_str());
     let mut choices: Vec<_> =

@@ -1,8 +1,7 @@
 //! A node ID as people paste it: from a CI log, a list or the waivers.
 
-use super::stage_name::StageName;
+use crate::ci::{Listings, Scope};
 use crate::lists::test_list::{self, Dialect};
-use crate::plan::Plan;
 
 /// The function through which the harness runs a list's `unittest/` line.
 const UNIT_TEST_WRAPPER: &str = "::test_unittests_v2[";
@@ -45,15 +44,15 @@ impl<'a> Mention<'a> {
     }
 
     /// The stage or platform that its prefix names. QA has platforms that tcc does not know.
-    pub fn stage(&self, plan: &Plan) -> Option<StageName<'a>> {
+    pub fn scope(&self, listings: &Listings<'a>) -> Option<Scope<'a>> {
         let mut parts = self.prefix.split('/').filter(|part| !["", ".", ".."].contains(part));
         let is_alone = parts.clone().count() == 1;
         let name = parts.find_map(|part| {
             let is_stage =
-                plan.scope_sm(part).is_some() || is_alone && part.starts_with(char::is_uppercase);
+                listings.scope(part).is_known || is_alone && part.starts_with(char::is_uppercase);
             part.strip_prefix("full:").or(is_stage.then_some(part))
         })?;
-        Some(StageName { name, sm: plan.scope_sm(name) })
+        Some(listings.scope(name))
     }
 }
 

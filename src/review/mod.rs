@@ -1,13 +1,13 @@
 //! A checkout by its meaning: what each test covers and costs, and what a change does to that.
 
-mod case;
 mod case_changes;
 mod comparison;
 mod coverage;
 mod criterion;
+mod faults;
 mod feasibility;
 mod features;
-mod files;
+mod filter;
 mod grid;
 mod in_force;
 mod lines;
@@ -21,23 +21,23 @@ mod placement;
 mod secrets;
 mod show;
 mod show_case;
-mod stage_name;
-mod stages;
+mod sides;
 mod summary;
+mod target;
 mod tracing;
 mod value_changes;
 mod values;
+mod waiver_changes;
 
-pub use case::Case;
 pub use comparison::Comparison;
 pub use criterion::Criterion;
-pub use files::unreadable;
+pub use faults::{errors_in_specs, notes, obstacles, unreadable};
+pub use filter::Filter;
 pub use listing::ListedTest;
-pub use membership::Membership;
-pub use mention::Mention;
 pub use overview::{Overview, TestSummary};
 pub use page::{is_page, page};
 pub use show::{Section, show_case, show_test};
-pub use show_case::pytest_command;
-pub use stage_name::StageName;
+pub use show_case::show_function;
+pub use sides::compare;
 pub use summary::{human, markdown};
+pub use target::{Question, Target};

@@ -3,35 +3,34 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::features::{Feature, Kind, features, model_path};
-use super::placement::{Listings, Placement};
+use super::placement::Placement;
 use super::tracing::Tracing;
-use crate::engine::hardware::{Gpu, GpuSet};
+use crate::ci::Listings;
+use crate::engine::hardware::GpuSet;
 use crate::plan::python::TestFile;
-use crate::plan::{List, Mark, Marks, Plan, Runs, Test, Waiver};
+use crate::plan::{Mark, Plan, Test, Waiver};
 use crate::text::Sources;
 use crate::words::joined;
 use crate::workspace::{Checkout, paths};
 
-/// What CI allows a test that has no timeout of its own.
-const DEFAULT_TIMEOUT_MINUTES: i64 = 60;
-
 pub struct Overview<'a> {
     pub plan: &'a Plan,
     pub sources: &'a Sources,
-    pub runs: Runs,
+    pub listings: Listings<'a>,
     pub tests: Vec<TestSummary<'a>>,
     /// Whether files that people wrote were asked for, besides any specs.
     pub has_hand_written: bool,
-    /// For each node ID, the position of its test.
-    positions: FxHashMap<&'a str, usize>,
 }
 
 /// One test in outline.
 pub struct TestSummary<'a> {
     pub test: &'a Test,
+    /// The test's position in the plan.
+    position: usize,
     /// The test's name, or if another has the same, that with its place.
     pub name: String,
     /// The absolute path of its config.
@@ -40,9 +39,7 @@ pub struct TestSummary<'a> {
     pub lists: Vec<String>,
     pub waivers: Vec<&'a Waiver>,
     pub features: BTreeSet<Feature>,
-    pub placements: Vec<Placement>,
-    /// The GPU types on which some list may run it, and no waiver stops that.
-    pub live_on: GpuSet,
+    pub placement: Placement,
     /// Whether it is known what runs it. For a hand-written config that takes the Python and the lists.
     pub is_traced: bool,
 }
@@ -50,22 +47,15 @@ pub struct TestSummary<'a> {
 impl<'a> Overview<'a> {
     pub fn new(checkout: &'a Checkout) -> Self {
         let Checkout { plan, sources, .. } = checkout;
-        let runs = plan.runs(sources);
-        let mut waivers: BTreeMap<&str, Vec<&Waiver>> = BTreeMap::new();
-        plan.all_waivers().for_each(|waiver| waivers.entry(&waiver.name).or_default().push(waiver));
-        let listings = Listings::of(plan);
-        let tracing = Tracing::of(plan, sources);
-        let profile = |test| {
-            TestSummary::new(test, checkout.config_path(test), &runs, &listings, &waivers, &tracing)
-        };
-        let mut tests: Vec<_> = plan.tests.iter().map(profile).collect();
+        let (listings, tracing) = (Listings::of(plan), Tracing::of(plan, sources));
+        let summary = |position| TestSummary::new(checkout, position, &listings, &tracing);
+        let mut tests: Vec<_> = (0..plan.tests.len()).into_par_iter().map(summary).collect();
         // Between an import and its build, a config and the spec that will take it over are one test.
         let of_specs = tests.iter().filter(|it| !it.test.is_hand_written());
         let built: BTreeSet<_> = of_specs.map(|it| it.config.clone()).collect();
         tests.retain(|it| !it.test.is_hand_written() || !built.contains(&it.config));
         tell_namesakes_apart(&mut tests, checkout);
-        let positions = positions_by_id(&tests);
-        Self { plan, sources, runs, tests, has_hand_written: checkout.files > 0, positions }
+        Self { plan, sources, listings, tests, has_hand_written: checkout.files > 0 }
     }
 
     /// Whether some Python file of the tests is beyond reading.
@@ -76,44 +66,26 @@ impl<'a> Overview<'a> {
 
     /// The test whose config a pytest case starts.
     pub fn test_of(&self, id: &str) -> Option<&TestSummary<'a>> {
-        Some(&self.tests[*self.positions.get(id)?])
+        let position = self.listings.test_of(id)?;
+        Some(&self.tests[self.tests.binary_search_by_key(&position, |it| it.position).ok()?])
     }
 
-    /// For each list, the GPU-hours that it takes if every test runs to its timeout, waived or not.
-    pub fn gpu_hours(&self, is_counted: impl Fn(&TestSummary) -> bool) -> BTreeMap<&'a str, f64> {
-        let mut minutes: BTreeMap<_, _> =
+    /// For each declared list, the GPU-hours that it takes if each test that may run takes its timeout.
+    pub fn gpu_hours(&self, is_counted: impl Fn(&TestSummary) -> bool) -> BTreeMap<&str, f64> {
+        let mut seconds: BTreeMap<_, _> =
             self.plan.lists().map(|list| (list.name.as_str(), 0.0)).collect();
-        for TestSummary { test, .. } in self.tests.iter().filter(|profile| is_counted(profile)) {
-            let each = test.gpu_count().unwrap_or(0) as f64 * timeout_minutes(test);
-            test.lists().for_each(|(list, _)| {
-                *minutes.entry(&list.name).or_default() += each * test.node_ids.len() as f64
-            });
+        for TestSummary { test, .. } in self.tests.iter().filter(|summary| is_counted(summary)) {
+            let gpus = test.gpu_count().unwrap_or(0) as f64;
+            for case in test.node_ids.iter().map(|id| self.listings.case(&id.text)) {
+                for (list, listing) in case.running().filter_map(|it| Some((it.list()?, it))) {
+                    *seconds.entry(&list.name).or_default() +=
+                        gpus * case.timeout_seconds(listing) as f64;
+                }
+            }
         }
-        minutes
-            .into_iter()
-            .map(|(list, minutes)| (list, (minutes / 60.0 * 100.0).round() / 100.0))
-            .collect()
+        let hours = |seconds: f64| (seconds / 3600.0 * 100.0).round() / 100.0;
+        seconds.into_iter().map(|(list, seconds)| (list, hours(seconds))).collect()
     }
-}
-
-/// Its spec's, unless a mark in the Python wins over that.
-fn timeout_minutes(test: &Test) -> f64 {
-    if test.applies_timeout() {
-        return test.keys.timeout_minutes.get().unwrap_or(DEFAULT_TIMEOUT_MINUTES) as f64;
-    }
-    let marks = Marks::from(test.marks_in_force());
-    let seconds = marks.closest(Mark::TIMEOUT).and_then(Mark::number);
-    seconds.unwrap_or(DEFAULT_TIMEOUT_MINUTES * 60) as f64 / 60.0
-}
-
-/// A spec that states an ID wins over the tests whose configs that case merely starts.
-fn positions_by_id<'a>(tests: &[TestSummary<'a>]) -> FxHashMap<&'a str, usize> {
-    let all = tests.iter().enumerate().rev();
-    let started = all.clone().flat_map(|(at, it)| it.ids().map(move |id| (id, at)));
-    let of_specs = all.filter(|(_, it)| !it.test.is_hand_written());
-    let stated =
-        of_specs.flat_map(|(at, it)| it.test.node_ids.iter().map(move |id| (id.text.as_str(), at)));
-    started.chain(stated).collect()
 }
 
 /// A config then goes by its path. A test of specs yields only to one of another project.
@@ -138,40 +110,30 @@ fn tell_namesakes_apart(tests: &mut [TestSummary], checkout: &Checkout) {
 
 impl<'a> TestSummary<'a> {
     fn new(
-        test: &'a Test,
-        config: PathBuf,
-        runs: &Runs,
-        listings: &Listings,
-        waivers: &BTreeMap<&str, Vec<&'a Waiver>>,
+        checkout: &'a Checkout,
+        position: usize,
+        listings: &Listings<'a>,
         tracing: &Tracing,
     ) -> Self {
-        let waivers_of = |id: &str| waivers.get(id).into_iter().flatten().copied();
-        let declared: Vec<&List> = test.lists().map(|(list, _)| list).collect();
-        let all_runs =
-            test.node_ids.iter().flat_map(|id| runs.of(&id.text)).map(|run| run.list.as_str());
-        let by_hand: BTreeSet<&str> = all_runs
-            .filter(|file| !declared.iter().any(|list| list.file.ends_with(file)))
-            .collect();
-        let waivers: Vec<_> = test.node_ids.iter().flat_map(|id| waivers_of(&id.text)).collect();
-        let placements = listings.placements(test, &waivers);
-        let is_live = |gpu: &Gpu| placements.iter().any(|placement| placement.live.contains(gpu));
+        let test = &checkout.plan.tests[position];
+        let (config, ids) = (checkout.config_path(test), test.node_ids.iter().map(|id| &*id.text));
+        let lines = ids.clone().flat_map(|id| listings.listings_of(id));
+        let by_hand: BTreeSet<_> =
+            lines.filter(|it| it.declared.is_none()).map(|it| it.file()).collect();
+        let is_declared = |file: &String| test.lists().any(|(list, _)| list.file.ends_with(file));
+        let declared = test.lists().map(|(list, _)| list.name.to_string());
         Self {
-            is_traced: !test.is_hand_written()
-                || !placements.is_empty()
-                || tracing.is_complete_for(test, &config),
+            is_traced: test.project().is_some()
+                || !by_hand.is_empty()
+                || !listings.may_lack_lines() && tracing.is_complete_for(test, &config),
             test,
+            position,
             name: test.name.to_string(),
             config,
-            lists: declared
-                .iter()
-                .map(|list| list.name.as_str())
-                .chain(by_hand.iter().copied())
-                .map(Into::into)
-                .collect(),
-            waivers,
+            lists: declared.chain(by_hand.into_iter().filter(|file| !is_declared(file))).collect(),
+            waivers: ids.flat_map(|id| listings.waivers_of(id)).copied().collect(),
             features: features(test),
-            live_on: test.gpu_types().such_that(is_live),
-            placements,
+            placement: Placement::of(test, listings),
         }
     }
 
@@ -193,7 +155,7 @@ impl<'a> TestSummary<'a> {
 
     /// Whether its features count as covered. They do where it is not known what runs it.
     pub fn is_live(&self) -> bool {
-        !self.is_traced || !self.live_on.is_empty()
+        !self.is_traced || !self.placement.live.is_empty()
     }
 
     /// The marks in force. Only the Python has those of a hand-written config.

@@ -25,14 +25,14 @@ pub fn is_page(text: &str) -> bool {
     text.trim_start_matches(BOM).lines().take(OPENING.lines().count()).eq(OPENING.lines())
 }
 
-pub fn page(overview: &Overview, note: Option<&str>) -> String {
+pub fn page(overview: &Overview, notes: &[String]) -> String {
     let grid = Grid::of(&overview.tests);
     let bugs = bugs(overview);
     let context = context! {
         summary => summary(overview, grid.rows.iter().filter(|row| !row.model.is_empty()).count()),
-        note => note.map(str::to_owned),
+        notes => notes.to_vec(),
         by_hand => overview.has_hand_written,
-        has_untraced => overview.tests.iter().any(grid::is_untraced),
+        has_untraced => overview.tests.iter().any(|test| !test.is_traced),
         files => list_files(overview),
         grid => Serde(&grid),
         lists => hours(overview),
@@ -50,7 +50,7 @@ fn summary(overview: &Overview, models: usize) -> String {
     if overview.has_hand_written {
         parts.push(format!("{} hand-written", tests(|it| it.test.is_hand_written())));
     }
-    if !overview.tests.iter().all(grid::is_untraced) {
+    if overview.tests.iter().any(|test| test.is_traced) {
         parts.push(format!("{} with waivers", tests(|it| !it.waivers.is_empty())));
         parts.push(format!("{} that no list runs", tests(|it| !grid::is_counted(it))));
     }
@@ -61,17 +61,22 @@ fn summary(overview: &Overview, models: usize) -> String {
 
 /// For each stage of each list that was asked for, its hand-written lines.
 fn list_files(overview: &Overview) -> Vec<Value> {
-    let waived: BTreeSet<_> = overview.plan.all_waivers().map(|waiver| &waiver.name).collect();
     let mut stages: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for list in overview.plan.list_files.iter().filter(|list| list.is_checked) {
-        for entry in &list.entries {
-            let key = (&overview.sources[list.file].name, list.blocks[entry.block].stage);
-            stages.entry(key).or_default().push(&entry.name);
+    for (id, listings) in overview.listings.listed() {
+        let case = overview.listings.case(id);
+        for listing in listings.iter().filter(|listing| listing.declared.is_none()) {
+            let Some((file, _)) = listing.line.filter(|(file, _)| file.is_checked) else {
+                continue;
+            };
+            let key = (&overview.sources[file.file].name, listing.stage());
+            let is_stopped = !case.verdict(listing).may_run();
+            stages.entry(key).or_default().push((!case.waivers.is_empty(), is_stopped));
         }
     }
-    let rows = stages.into_iter().map(|((name, stage), ids)| {
-        let waived = ids.iter().filter(|id| waived.contains(*id)).count();
-        context!(name => name.clone(), stage => stage.name(), lines => ids.len(), waived)
+    let rows = stages.into_iter().map(|((name, stage), lines)| {
+        let waived = lines.iter().filter(|(has_waivers, _)| *has_waivers).count();
+        let stopped = lines.iter().filter(|(_, is_stopped)| *is_stopped).count();
+        context!(name => name.clone(), stage => stage.name(), lines => lines.len(), waived, stopped)
     });
     rows.collect()
 }

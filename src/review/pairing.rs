@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::case::Case;
 use super::overview::{Overview, TestSummary};
 use super::values::leaves;
+use crate::ci::Case;
 use crate::plan::Test;
 use crate::words::joined;
 
@@ -126,9 +126,9 @@ fn former_config<'a>(base: &'a Overview, new: &TestSummary) -> Option<&'a TestSu
 
 /// Whether a spec's test is a case that the Python of the base had, with a config that is not at hand.
 fn is_adopted(base: &Overview, new: &TestSummary) -> bool {
-    let mut cases = new.test.node_ids.iter().map(|id| Case::new(base, &id.text));
+    let mut cases = new.test.node_ids.iter().map(|id| base.listings.case(&id.text));
     let had_config = |case: &Case| case.launch().is_some_and(|it| !it.configs.is_empty());
-    !new.test.is_hand_written() && cases.any(|case| case.profile.is_none() && had_config(&case))
+    !new.test.is_hand_written() && cases.any(|case| case.test.is_none() && had_config(&case))
 }
 
 /// What a test is recognised by in one round of matching.

@@ -1,10 +1,9 @@
 //! One test in full: what tcc derives for it, and where each value comes from.
 
-use super::case::Case;
 use super::overview::{Overview, TestSummary};
 use super::show_case::{self, Row};
-use super::stage_name::StageName;
 use super::values::leaves;
+use crate::ci::Scope;
 use crate::engine::graphs::Graphs;
 use crate::plan::{Test, describe_loop};
 use crate::text::Sources;
@@ -25,8 +24,8 @@ impl Section {
         Self { heading, rows, has_origins: false }
     }
 
-    fn of_case(overview: &Overview, id: &str, stage: Option<StageName>) -> Self {
-        let rows = show_case::rows(overview, &Case::new(overview, id), stage);
+    fn of_case(overview: &Overview, id: &str, stage: Option<Scope>) -> Self {
+        let rows = show_case::rows(overview, &overview.listings.case(id), stage);
         Self::of_facts(format!("node ID {id}"), rows)
     }
 }
@@ -39,7 +38,7 @@ pub fn show_test(overview: &Overview, profile: &TestSummary) -> Vec<Section> {
 }
 
 /// One pytest case, and then its test if it has one. `stage` is the one that was asked about.
-pub fn show_case(overview: &Overview, id: &str, stage: Option<StageName>) -> Vec<Section> {
+pub fn show_case(overview: &Overview, id: &str, stage: Option<Scope>) -> Vec<Section> {
     let mut sections = vec![Section::of_case(overview, id, stage)];
     if let Some(profile) = overview.test_of(id) {
         sections.push(outline(overview, profile));

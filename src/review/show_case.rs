@@ -1,28 +1,49 @@
 //! One pytest case in full: where it is listed, why it runs there or not, and how to run it.
 
-use super::case::Case;
+use std::collections::BTreeSet;
+
 use super::overview::Overview;
-use super::stage_name::StageName;
-use super::stages::slots;
-use crate::plan::{Waiver, node_id};
+use crate::ci::{Case, Scope, Verdict};
+use crate::plan::python::Lookup;
+use crate::plan::{MarkerKind, node_id};
 use crate::words::{joined, shell_word};
 use crate::workspace::paths;
 
 /// What a row is about, and what it says.
 pub type Row = (&'static str, String);
 
-pub fn rows<'a>(overview: &'a Overview, case: &Case<'a>, asked: Option<StageName<'a>>) -> Vec<Row> {
-    let waivers: Vec<_> = overview.plan.all_waivers().filter(|it| it.name == case.id).collect();
+/// `asked` names the machines that the user wants to know about.
+pub fn rows(overview: &Overview, case: &Case, asked: Option<Scope>) -> Vec<Row> {
     let mut rows = in_python(overview, case);
-    rows.extend(waivers.iter().map(|it| {
-        (
-            "waived",
-            format!("on {}: {} at {}", it.place(), it.why(), overview.sources.place(it.span)),
-        )
-    }));
-    rows.extend(in_lists(overview, case, asked, &waivers));
+    for waiver in case.waivers {
+        let marker = Some(waiver.kind).filter(|&kind| kind != MarkerKind::Skip);
+        let marker = joined(marker.map(|kind| format!("{kind} ")), "");
+        let (why, place) = (waiver.why(), overview.sources.place(waiver.span));
+        rows.push(("waived", format!("{marker}on {}: {why} at {place}", waiver.place())));
+    }
+    rows.extend(in_lists(overview, case, asked));
     rows.extend((!case.is_missing()).then(|| ("command", pytest_command(case, ""))));
     rows
+}
+
+/// The IDs of a parametrized function, as far as they are known.
+pub fn show_function(overview: &Overview, name: &str) -> Vec<String> {
+    /// A product of parameters may have millions.
+    const MOST_SHOWN: usize = 1000;
+    let function = overview.listings.case(name);
+    let named = overview.listings.ids().filter(|id| node_id::function_of(id) == name);
+    let named = || BTreeSet::from_iter(named).into_iter().map(Into::into).collect();
+    let (mut lines, all): (Vec<String>, _) = match &function.lookup {
+        Lookup::NoCase(known) if known.cases().len() <= MOST_SHOWN => {
+            return known.cases().map(|case| case.id().into()).collect();
+        }
+        Lookup::NoCase(known) => (named(), format!("Pytest can print all {}", known.cases().len())),
+        _ => (named(), "Only pytest can tell all".into()),
+    };
+    let known = if lines.is_empty() { "" } else { "Lists, waivers or specs name those. " };
+    let command = pytest_command(&function, "--collect-only -q ");
+    lines.push(format!("{known}{all} of this function's cases: {command}"));
+    lines
 }
 
 fn in_python(overview: &Overview, case: &Case) -> Vec<Row> {
@@ -36,48 +57,62 @@ fn in_python(overview: &Overview, case: &Case) -> Vec<Row> {
         return rows;
     }
     if let Some(launch) = case.launch() {
-        let is_other = |config: &&_| case.profile.is_none_or(|it| it.config != **config);
+        let is_other =
+            |config: &&_| overview.test_of(case.id).is_none_or(|it| it.config != **config);
         rows.extend(launch.configs.iter().filter(is_other).map(|it| ("config", paths::shown(it))));
-        let model = case.model().zip(launch.model.as_ref());
-        rows.extend(model.map(|(path, node)| {
-            ("model", format!("{path} at {}", overview.sources.place(node.span())))
-        }));
+        let model =
+            launch.model.as_ref().and_then(|node| Some((node.value.as_str()?, node.span())));
+        rows.extend(
+            model.map(|(path, span)| {
+                ("model", format!("{path} at {}", overview.sources.place(span)))
+            }),
+        );
     }
-    let marks =
-        case.marks().map_or("unknown without the Python; see `--tests-dir`".into(), |marks| {
+    let marks = case.marks.as_ref().map_or(
+        "unknown without the Python; see `--tests-dir`".into(),
+        |marks| {
             let unseen =
                 marks.has_gaps.then(|| "perhaps some that only pytest can tell".to_owned());
             joined(marks.in_force().map(ToString::to_string).chain(unseen), ", ")
-        });
+        },
+    );
     rows.push(("marks", if marks.is_empty() { "none".into() } else { marks }));
     rows
 }
 
-fn in_lists<'a>(
-    overview: &'a Overview,
-    case: &Case<'a>,
-    asked: Option<StageName<'a>>,
-    waivers: &[&'a Waiver],
-) -> Vec<Row> {
-    let slots = slots(overview, case, asked);
+/// The lines that the machines `asked` about run come first.
+fn in_lists(overview: &Overview, case: &Case, asked: Option<Scope>) -> Vec<Row> {
+    let Overview { plan, sources, listings, .. } = overview;
+    let mut places = Vec::from_iter(case.listings.iter().map(|it| (it, case.runs_in(asked, it))));
+    places.sort_by_key(|(listing, runs)| (runs.is_empty(), listing.stage()));
     let mut rows = Vec::new();
-    if let Some(StageName { name, .. }) = asked {
-        let is_listed = slots.iter().any(|slot| slot.is_asked_about());
+    if let Some(Scope { text, .. }) = asked {
+        let is_listed =
+            listings.may_lack_lines() || places.iter().any(|(_, runs)| !runs.is_empty());
         rows.push((
             "stage",
-            [name, if is_listed { "" } else { ": no list gives it the test" }].concat(),
+            [text, if is_listed { "" } else { ": no list gives it the test" }].concat(),
         ));
     }
-    for slot in &slots {
-        let is_other = asked.is_some() && !slot.is_asked_about();
-        rows.push((if is_other { "elsewhere" } else { "list" }, slot.place()));
-        rows.extend(slot.verdict(case, waivers).iter().map(|words| ("", format!("  {words}"))));
+    for (listing, runs) in places {
+        let (what, verdict) = match runs.is_empty() {
+            true => ("elsewhere", case.verdict(listing)),
+            false => ("list", Verdict::of_all(runs)),
+        };
+        rows.push((what, listing.describe(sources)));
+        rows.extend(verdict.describe(case, sources).iter().map(|words| ("", format!("  {words}"))));
     }
-    if slots.is_empty() {
-        let has_lists = !overview.plan.list_files.is_empty() || !overview.plan.projects.is_empty();
-        let words = match has_lists {
-            true => "no list names it, so no stage runs it",
-            false => "unknown: these paths have no lists",
+    let built = plan.list_files.iter().flat_map(|file| &file.built).filter(|it| it.name == case.id);
+    let is_wanted =
+        |span| case.listings.iter().filter_map(|it| it.entry()).any(|it| it.span == span);
+    for entry in built.filter(|entry| !is_wanted(entry.span)) {
+        rows.push(("list", format!("{}, until `tcc build`", sources.place(entry.span))));
+    }
+    if case.listings.is_empty() {
+        let words = match plan.list_files.is_empty() && plan.projects.is_empty() {
+            _ if listings.may_lack_lines() => "unknown: no list that could be read names it",
+            true => "unknown: these paths have no lists",
+            false => "no list names it, so no stage runs it",
         };
         rows.push(("list", words.into()));
     }
@@ -85,7 +120,7 @@ fn in_lists<'a>(
 }
 
 /// The command for a shell in the working folder. `options` is empty, or ends in a blank.
-pub fn pytest_command(case: &Case, options: &str) -> String {
+fn pytest_command(case: &Case, options: &str) -> String {
     let arguments = match node_id::is_made_from_lists(case.id) {
         // The harness makes such a case only from a line.
         true => format!("--test-list=<(echo {})", shell_word(case.id)),

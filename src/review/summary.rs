@@ -4,10 +4,11 @@ use minijinja::context;
 use minijinja::value::Serde;
 use serde::Serialize;
 
-use super::comparison::{Comparison, WaiverChange};
+use super::comparison::Comparison;
 use super::coverage::CoverageChange;
 use super::lines::{LinesChange, Terms};
 use super::value_changes::Difference;
+use super::waiver_changes::WaiverChange;
 use crate::emit;
 use crate::words::{all_of, count, excerpt, joined};
 
@@ -93,16 +94,13 @@ impl Style {
                 "no pre-merge stage runs it, so this change's CI proves nothing about it; it is in {lists}"
             ),
         };
-        let line = format!(
-            "{} on {}: {reason}",
-            (self.code)(&waiver.node_id),
-            (self.code)(&waiver.platform)
-        );
-        Item {
-            line,
-            details: tells_what_runs_it.then_some(verdict).into_iter().collect(),
-            ..Item::default()
-        }
+        let marker =
+            if waiver.marker == "SKIP" { String::new() } else { format!(" {}", waiver.marker) };
+        let (id, platform) = ((self.code)(&waiver.node_id), (self.code)(&waiver.platform));
+        let stopped = waiver.stopped.iter().map(|why| (self.code)(why));
+        let details = std::iter::once(verdict).chain(stopped).filter(|_| tells_what_runs_it);
+        let line = format!("{id}{marker} on {platform}: {reason}");
+        Item { line, details: details.collect(), ..Item::default() }
     }
 
     fn lines(&self, change: &LinesChange) -> Item {

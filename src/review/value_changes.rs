@@ -37,7 +37,7 @@ pub struct ValueChange {
     pub effects: BTreeSet<Difference>,
 }
 
-/// Those of the most tests first.
+/// Returns the changes, sorted by how many tests each reaches.
 pub fn between(pairs: &[Pair], base: &Overview, head: &Overview) -> Vec<ValueChange> {
     let mut changes: BTreeMap<Difference, ValueChange> = BTreeMap::new();
     for &pair in pairs {

@@ -1,8 +1,8 @@
 use rustc_hash::FxHashMap;
 
 use super::prelude::*;
+use crate::ci::overlap::{is_same_condition, overlap};
 use crate::configs;
-use crate::lists::test_db;
 use crate::plan::{Entry, List, ListFile, Test};
 use crate::text::Span;
 
@@ -77,7 +77,7 @@ fn lines(list: &ListFile, report: &mut Report) {
 fn run_together(list: &ListFile, a: usize, b: usize) -> bool {
     let context = list.contexts.partition_point(|context| context.blocks.end <= a);
     list.contexts.get(context).is_some_and(|context| context.blocks.contains(&b))
-        && test_db::overlap(&list.blocks[a].condition, &list.blocks[b].condition)
+        && overlap(&list.blocks[a].condition, &list.blocks[b].condition)
 }
 
 /// The tests of one project, each with its position in the plan.
@@ -154,8 +154,7 @@ fn lists(tests: &Tests, report: &mut Report) {
         let lists = test.lists().filter(|(list, _)| !list.file.is_empty());
         for (earlier, (list, item)) in lists.clone().enumerate() {
             let in_file = lists.clone().take(earlier).filter(|(other, _)| other.file == list.file);
-            let is_same =
-                |other: &List| test_db::is_same_condition(&other.condition, &list.condition);
+            let is_same = |other: &List| is_same_condition(&other.condition, &list.condition);
             report.test = Some(position);
             if let Some((_, first)) = in_file.clone().find(|(other, _)| is_same(other)) {
                 report
@@ -167,7 +166,7 @@ fn lists(tests: &Tests, report: &mut Report) {
                 report.insist();
                 break;
             }
-            let overlaps = |other: &List| test_db::overlap(&other.condition, &list.condition);
+            let overlaps = |other: &List| overlap(&other.condition, &list.condition);
             if let Some((other, first)) = in_file.clone().find(|(other, _)| overlaps(other)) {
                 let (ours, theirs) = (&list.name, &other.name);
                 report

@@ -87,7 +87,7 @@ fn judge(test: &Test, binding: &Binding, report: &mut Report) -> Option<()> {
 /// Such as a `skipif` of its own, or a mark for the size of the MPI world.
 fn may_count_otherwise(marks: &Marks) -> bool {
     let is_about_else = |mark: &Mark| mark.named.is_some() || mark.name.ends_with("_memory");
-    marks.known.iter().any(|mark| mark.can_skip() && !is_about_else(mark))
+    marks.known.iter().any(|mark| mark.skip().is_some() && !is_about_else(mark))
 }
 
 /// Whether the mark also serves cases with other configs, of which one may need all that it asks for.

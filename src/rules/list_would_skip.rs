@@ -1,10 +1,7 @@
-use rustc_hash::FxHashMap;
-
 use super::prelude::*;
+use crate::ci::{Case, Listing, Listings};
 use crate::diagnostic::Finding;
-use crate::plan::{Machines, Mark, Marks, Test};
-use crate::text::Span;
-use crate::value::Origin;
+use crate::plan::{Mark, Skip, Test};
 
 pub static RULE: Rule = Rule {
     name: "list_would_skip",
@@ -22,132 +19,115 @@ pub static RULE: Rule = Rule {
         "lists.tcc",
         "list four_gpus { file = \"test-db/l0_b200.yml\", gpu = \"B200\", gpu_count = 4 }",
     ),
-    check: Check::Plan(check),
+    check: Check::Plan(|plan, options, report| check(&Listings::of(plan), options, report)),
 };
 
-/// What puts a test on some machines.
-struct Listing<'a> {
-    machines: &'a Machines<'a>,
-    /// "list `nightly`" or "this block".
-    name: &'a str,
-    span: Span,
-    /// The item of the test's `lists`, if it is no hand-written line.
-    item: Option<&'a Origin>,
-}
-
-fn check(plan: &Plan, options: &Options, report: &mut Report) {
-    let tests = plan.tests.iter().enumerate();
-    let tests = tests.filter(|(_, test)| test.is_whole && !test.is_hand_written());
-    let declared =
-        plan.lists().map(|it| (it.span, (Machines::of_list(it), format!("list `{}`", it.name))));
-    let declared: FxHashMap<Span, _> = declared.collect();
-    for (position, test) in tests.clone() {
-        report.test = Some(position);
-        for (list, item) in test.lists() {
-            let (machines, name) = &declared[&list.span];
-            let listing = Listing { machines, name, span: item.span(), item: Some(&item.origin) };
-            test.node_ids.iter().for_each(|id| listing.judge_spec(test, &id.text, report));
+fn check(listings: &Listings, options: &Options, report: &mut Report) {
+    let plan = listings.plan;
+    for (id, of_case) in listings.listed() {
+        for listing in of_case.iter().filter(|listing| listing.machines[0].is_known_in_part()) {
+            let position = listings.test_of(id).filter(|&at| plan.tests[at].states(id));
+            let spec = position.map(|position| &plan.tests[position]);
+            let is_judged = match listing.line.filter(|_| listing.declared.is_none()) {
+                None => true,
+                Some((list, _)) if spec.is_some() => {
+                    list.is_checked || options.judges_foreign_lines
+                }
+                Some((list, _)) => plan.python.judges(id, list.file, list.is_checked),
+            };
+            if is_judged && spec.is_none_or(|test| test.is_whole) {
+                report.test = position;
+                let file = spec.map_or(listing.span(), |test| test.span).file;
+                judge(listings.case_in(file, id), listing, report);
+            }
         }
     }
-    if plan.list_files.is_empty() {
+}
+
+fn judge(mut case: Case, listing: &Listing, report: &mut Report) {
+    let found = skipping_marks(&case, listing);
+    if found.iter().all(Option::is_none) {
         return;
     }
-    let ids = tests.flat_map(|(at, test)| test.node_ids.iter().map(move |id| (&id.text, at)));
-    let positions: FxHashMap<_, _> = ids.collect();
-    for file in &plan.list_files {
-        let blocks =
-            file.blocks.iter().map(|it| Machines::of_block(&it.condition, plan.gpu_types()));
-        let blocks: Vec<_> = blocks.collect();
-        for entry in &file.entries {
-            let (machines, span) = (&blocks[entry.block], entry.span);
-            let listing = Listing { machines, name: "this block", span, item: None };
-            report.test = positions.get(&entry.name).copied();
-            match report.test.map(|position| &plan.tests[position]) {
-                Some(test) if file.is_checked || options.judges_foreign_lines => {
-                    listing.judge_spec(test, &entry.name, report);
-                }
-                Some(_) => {}
-                None => {
-                    let found = plan.python.judged(&entry.name, file.file, file.is_checked);
-                    let marks = found.and_then(|found| found.marks());
-                    marks.inspect(|marks| listing.judge(marks, None, [Level::Error; 2], report));
-                }
-            }
+    let is_sure = match (case.spec, case.marks_in_python()) {
+        // The Python is not the project's, so it stops a build only where the spec agrees.
+        (Some(test), Some(_)) if listing.declared.is_some() => {
+            case.marks = Some(test.expected_marks());
+            skipping_marks(&case, listing).map(|mark| mark.is_some())
         }
+        // Without a suite, whether the function has the marks that tcc derives is not known.
+        (Some(test), None) => [listing.declared.is_some() || test.suite.is_some(); 2],
+        _ => [true; 2],
+    };
+    let name = listing.list().map_or("this block".into(), |list| format!("list `{}`", list.name));
+    for (mark, is_sure) in found.iter().zip(is_sure) {
+        let Some(mark) = mark else { continue };
+        let most = listing.machines[0].gpu_count.most;
+        let message = match mark.skip().zip(most) {
+            Some((Skip::WithFewerGpus(needed), most)) => {
+                format!("the test needs {needed} GPUs, but {name} runs on {most}")
+            }
+            _ => format!("the mark {} skips the test on the GPUs of {name}", mark.name),
+        };
+        let finding = match listing.declared {
+            Some((_, item)) => report.at(Level::error_if(is_sure), &item.origin, message),
+            None => report.at_span(Level::error_if(is_sure), listing.span(), message),
+        };
+        let spec = case.spec.filter(|_| mark.span.is_none());
+        match mark.number().filter(|_| mark.name == Mark::GPU_COUNT) {
+            Some(needed) => explain_count(needed, spec, listing, finding.about(&name)),
+            None => explain_architecture(mark, spec, listing, finding),
+        }
+        finding.related(mark.span, "this skips it");
     }
 }
 
-impl Listing<'_> {
-    fn judge_spec(&self, test: &Test, id: &str, report: &mut Report) {
-        let mut derived = Marks::from(test.marks());
-        // A multi-node stage counts the GPUs of one node or of all, as its launcher sees fit.
-        if test.launcher_file.is_some() && test.suite.is_none() {
-            derived.known.retain(|mark| mark.name != Mark::GPU_COUNT);
-        }
-        match (test.marks_in_python(id), self.item) {
-            // The Python is not the project's, so it alone stops no build.
-            (Some(marks), Some(_)) => {
-                let agreed = [
-                    self.machines.too_few_for(&derived).is_some(),
-                    self.machines.excluded_by(&derived).is_some(),
-                ];
-                self.judge(&marks, Some(test), agreed.map(Level::error_if), report);
-            }
-            (Some(marks), None) => self.judge(&marks, Some(test), [Level::Error; 2], report),
-            // Without a suite, whether the function has the marks that tcc derives is not known.
-            (None, item) => {
-                let level = Level::error_if(item.is_some() || test.suite.is_some());
-                self.judge(&derived, Some(test), [level; 2], report);
-            }
-        }
-    }
-
-    /// The levels are those for too few GPUs, and for another architecture.
-    fn judge(&self, marks: &Marks, spec: Option<&Test>, levels: [Level; 2], report: &mut Report) {
-        let (Self { name, .. }, Machines { count, sms }) = (self, self.machines);
-        if let Some(((mark, needed), offered)) = self.machines.too_few_for(marks).zip(*count) {
-            let message =
-                format!("the test needs {needed} GPUs, but {name} runs on {}", offered.value);
-            let finding = self.report(levels[0], message, report);
-            finding.kind("too_few_gpus").about(name).involving(offered, "the stage's GPUs");
-            match (mark.span, spec) {
-                (None, Some(test)) => explain_count(test, finding),
-                (span, _) => {
-                    finding.related(span, "this skips it").help(format!(
-                        "move the line to a block with {needed} GPUs, or lower the mark"
-                    ));
-                }
-            }
-        }
-        if let Some(mark) = self.machines.excluded_by(marks) {
-            let message = format!("the mark {} skips the test on the GPUs of {name}", mark.name);
-            let finding =
-                self.report(levels[1], message, report).involving(sms.origin(), "the stage's GPU");
-            match (mark.span, spec) {
-                (None, Some(test)) => {
-                    let cause = test.keys.marks.map().get(&mark.name).or(test.keys.gpus.node());
-                    finding
-                        .involving(cause.map(|node| &node.origin), "the cause of the mark")
-                        .help(format!("use a list for {}", one_of(test.gpus.names())));
-                }
-                (span, _) => {
-                    finding.related(span, "this skips it").help("move the line to a block for GPUs that the mark admits, or change the mark");
-                }
-            }
-        }
-    }
-
-    fn report<'r>(&self, level: Level, message: String, report: &'r mut Report) -> &'r mut Finding {
-        match self.item {
-            Some(item) => report.at(level, item, message),
-            None => report.at_span(level, self.span, message),
-        }
-    }
+/// The mark for the number of GPUs, and one for their architecture, if that stops each run.
+fn skipping_marks(case: &Case, listing: &Listing) -> [Option<Mark>; 2] {
+    let verdicts: Vec<_> = case.runs(listing).map(|run| run.verdict()).collect();
+    let of_kind = |is_kind: fn(Skip) -> bool| {
+        let marks = verdicts.iter().map(|verdict| {
+            let mut marks = verdict.stops().iter().filter_map(|reason| reason.mark());
+            marks.find(|mark| mark.skip().is_some_and(is_kind))
+        });
+        marks.reduce(|first, next| next.and(first))?.cloned()
+    };
+    [
+        of_kind(|skip| matches!(skip, Skip::WithFewerGpus(_))),
+        of_kind(|skip| matches!(skip, Skip::OutsideOf(_))),
+    ]
 }
 
-fn explain_count(test: &Test, finding: &mut Finding) {
-    finding.help("use a list with more GPUs; or to share GPUs on purpose, set `gpu_count`");
-    for size in test.sizes() {
+/// `spec` is the test, if tcc derives the mark from it.
+fn explain_count(needed: i64, spec: Option<&Test>, listing: &Listing, finding: &mut Finding) {
+    let declared = listing.list().and_then(|list| list.keys.gpu_count.node());
+    let offered = listing.condition().most_gpus_node().or(declared);
+    finding.kind("too_few_gpus").involving(offered.map(|node| &node.origin), "the stage's GPUs");
+    finding.help(match spec {
+        Some(_) => "use a list with more GPUs; or to share GPUs on purpose, set `gpu_count`".into(),
+        None => format!("move the line to a block with {needed} GPUs, or lower the mark"),
+    });
+    for size in spec.into_iter().flat_map(Test::sizes) {
         finding.involving(size, "counted");
     }
+}
+
+fn explain_architecture(
+    mark: &Mark,
+    spec: Option<&Test>,
+    listing: &Listing,
+    finding: &mut Finding,
+) {
+    let declared =
+        listing.list().and_then(|list| list.keys.gpu.node().or(list.keys.platform.node()));
+    let offered = declared.or(listing.condition().gpu_node());
+    finding.involving(offered.map(|node| &node.origin), "the stage's GPU");
+    let Some(test) = spec else {
+        finding.help("move the line to a block for GPUs that the mark admits, or change the mark");
+        return;
+    };
+    let cause = test.keys.marks.map().get(&mark.name).or(test.keys.gpus.node());
+    finding
+        .involving(cause.map(|node| &node.origin), "the cause of the mark")
+        .help(format!("use a list for {}", one_of(test.gpus.names())));
 }

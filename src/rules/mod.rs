@@ -73,3 +73,4 @@ mod waivers_unsorted;
 pub use driver::{Checked, check};
 pub use options::Options;
 pub use registry::{all, constraints, named, silenceable, unfit_to_silence};
+pub use waiver_misses_platform::miss as platform_miss;

@@ -6,8 +6,6 @@ use crate::engine::hardware::Gpu;
 pub struct Options {
     /// A GPU that every test must run on.
     pub gpu: Option<Gpu>,
-    /// Whether the lists at hand are all that exist, so that a waiver can be stale.
-    pub has_all_lists: bool,
     /// Whether people's lines for tests of the specs are judged, in lists that are not checked
     /// themselves. Those lines are not the project's, so they never stop a build.
     pub judges_foreign_lines: bool,

@@ -80,7 +80,7 @@ fn written_marks(test: &Test, binding: &Binding, marks: &Marks, report: &mut Rep
 fn timeout(test: &Test, binding: &Binding, marks: &Marks, report: &mut Report) {
     let minutes = test.keys.timeout_minutes.setting();
     let Some(minutes) = minutes.filter(|_| !test.receives_timeout(binding)) else { return };
-    let (span, label) = match binding.winning_timeout(marks) {
+    let (span, label) = match binding.function.winning_timeout(marks) {
         Some(mark) => (mark.span.unwrap_or(binding.function.span), "this wins"),
         None => (binding.function.span, "no mark or line of tcc's reaches it"),
     };

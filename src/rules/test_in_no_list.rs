@@ -1,6 +1,5 @@
-use rustc_hash::FxHashSet;
-
 use super::prelude::*;
+use crate::ci::Listings;
 
 pub static RULE: Rule = Rule {
     name: "test_in_no_list",
@@ -12,27 +11,20 @@ pub static RULE: Rule = Rule {
         "node_id = \"test_x.py::test_a\", lists = [nightly]",
     )
     .beside("lists.tcc", "list nightly { file = \"qa/nightly.txt\" }"),
-    check: Check::Plan(check),
+    check: Check::Plan(|plan, options, report| check(&Listings::of(plan), options, report)),
 };
 
-fn check(plan: &Plan, _: &Options, report: &mut Report) {
-    let by_hand: FxHashSet<&str> = plan
-        .list_files
-        .iter()
-        .flat_map(|list| &list.entries)
-        .map(|entry| entry.name.as_str())
-        .collect();
-    for (position, test) in
-        plan.tests.iter().enumerate().filter(|(_, test)| {
-            test.is_whole && !test.is_hand_written() && !test.node_ids.is_empty()
-        })
-    {
-        let has_no_lists = test
-            .keys
-            .lists
-            .node()
-            .is_none_or(|lists| lists.value.as_list().is_some_and(<[_]>::is_empty));
-        if has_no_lists && !test.node_ids.iter().any(|id| by_hand.contains(id.text.as_str())) {
+fn check(listings: &Listings, _: &Options, report: &mut Report) {
+    let tests = listings.plan.tests.iter().enumerate();
+    for (position, test) in tests.filter(|(_, test)| test.is_whole) {
+        // A `lists` that names no list has an error of its own.
+        let lists = test.keys.lists.node();
+        let asks_for_none = lists.is_none_or(|it| it.value.as_list().is_some_and(<[_]>::is_empty));
+        let mut ids = test.node_ids.iter().map(|id| id.text.as_str());
+        if asks_for_none
+            && ids.clone().next().is_some_and(|id| test.states(id))
+            && !ids.any(|id| listings.is_listed(id))
+        {
             report.test = Some(position);
             report
                 .at_span(Level::Warning, test.span, "no list runs this test")

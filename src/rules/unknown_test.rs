@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::prelude::*;
 use super::waiver_stale;
+use crate::ci::{Case, Listings};
 use crate::diagnostic::Finding;
 use crate::plan::node_id::{function_of, module_of};
 use crate::plan::python::{Function, Lookup, Module};
@@ -23,53 +24,49 @@ pub static RULE: Rule = Rule {
         "defs/test_x.py",
         "import pytest\n\n\n@pytest.mark.parametrize(\"tp\", [2, 4], ids=lambda n: f\"tp{n}\")\ndef test_a(tp): ...",
     ),
-    check: Check::Plan(check),
+    check: Check::Plan(|plan, options, report| check(&Listings::of(plan), options, report)),
 };
 
 /// Each looks at all of a module's functions, or at many of a function's IDs.
 const MOST_HINTS: usize = 200;
 const MOST_IDS: usize = 1000;
 
-fn check(plan: &Plan, options: &Options, report: &mut Report) {
+fn check(listings: &Listings, options: &Options, report: &mut Report) {
+    let plan = listings.plan;
     if plan.python.folders.is_empty() {
         return;
     }
-    let mut of_specs = FxHashSet::default();
-    for (position, test) in
-        plan.tests.iter().enumerate().filter(|(_, test)| !test.is_hand_written())
-    {
+    for (position, test) in plan.tests.iter().enumerate() {
         report.test = Some(position);
-        for id in &test.node_ids {
-            of_specs.insert(id.text.as_str());
-            // The generated module may be one build behind.
-            let is_generated = test.binding(&id.text).is_some_and(|it| it.is_generated);
-            if let Some(folder) = plan.python.folder_for(test.span.file).filter(|_| !is_generated) {
-                let found = folder.look_up(&id.text);
-                let suite = test.suite().filter(|_| !matches!(found, Lookup::NoCase(_)));
+        for id in test.node_ids.iter().filter(|id| test.states(&id.text)) {
+            let case = listings.case_in(test.span.file, &id.text);
+            let suite = test.suite().filter(|_| case.function().is_none());
+            if !case.is_generated() {
                 let span = suite.map_or(id.span, |suite| suite.function_span);
-                describe(&id.text, &found, Level::Warning, span, report);
+                describe(&case, Level::Warning, span, report);
             }
         }
     }
     report.test = None;
-    let stale: FxHashSet<Span> =
-        waiver_stale::stale(plan, options).iter().map(|it| it.span).collect();
-    for line in plan.lines().filter(|it| !of_specs.contains(it.name) && !stale.contains(&it.span)) {
-        if let Some(found) = plan.python.judged(line.name, line.span.file, line.is_checked) {
+    let stale: FxHashSet<Span> = waiver_stale::stale(listings).iter().map(|it| it.span).collect();
+    for line in plan.lines().filter(|it| plan.python.judges(it.name, it.span.file, it.is_checked)) {
+        let case = listings.case_in(line.span.file, line.name);
+        if case.spec.is_none() && !stale.contains(&line.span) {
             // A build is never stopped by a line that is not the project's.
             let is_foreign_to_build =
                 plan.owner_of(line.span.file).is_some() && !options.judges_foreign_lines;
-            describe(line.name, &found, Level::error_if(!is_foreign_to_build), line.span, report);
+            describe(&case, Level::error_if(!is_foreign_to_build), line.span, report);
         }
     }
 }
 
-fn describe(id: &str, found: &Lookup, level: Level, span: Span, report: &mut Report) {
+fn describe(case: &Case, level: Level, span: Span, report: &mut Report) {
+    let id = case.id;
     let (path, wants_hint) = (module_of(id).unwrap_or_default(), report.raised.len() < MOST_HINTS);
     let name = function_of(id).get(path.len() + "::".len()..).unwrap_or_default();
-    match *found {
+    match case.lookup {
         Lookup::NoFile(absence) => {
-            let is_sure = absence.has_folder || absence.near.is_some();
+            let is_sure = case.is_missing();
             let level = level.min(Level::error_if(is_sure));
             let finding = report.at_span(level, span, format!("there is no test file {path}"));
             finding.kind("file").about(path).help(match &absence.near {

@@ -2,6 +2,7 @@ use rustc_hash::FxHashSet;
 
 use super::prelude::*;
 use super::waivers::OwnFunctions;
+use crate::ci::Listings;
 use crate::plan::Waiver;
 use crate::plan::node_id::{function_of, is_made_from_lists};
 
@@ -9,8 +10,9 @@ pub static RULE: Rule = Rule {
     name: "waiver_stale",
     level: "error",
     finds: "A waiver for a test that no list names. A build looks at the waivers of the project's \
-            own pytest functions; for hand-written files it takes `--all-lists`, which says that \
-            every list was given. Without that, `unknown_test` finds a waiver whose test the Python lacks.",
+            own pytest functions. `tcc check` looks at all of them if it has all the lists: if it \
+            is given the whole of `test_lists`, with `defs` beside it, or else with `--all-lists`. \
+            Otherwise `unknown_test` finds a waiver whose test the Python lacks.",
     outcome: "The waiver matches nothing and says nothing, so a renamed test runs again and fails. \
               Upstream's list check refuses it.",
     example: Example::file(
@@ -20,58 +22,47 @@ pub static RULE: Rule = Rule {
         "new_name",
     )
     .beside("nightly.txt", "test_x.py::test_a[new_name]"),
-    check: Check::Plan(check),
+    check: Check::Plan(|plan, options, report| check(&Listings::of(plan), options, report)),
 };
 
 /// Each hint looks at every listed test.
 const MOST_HINTS: usize = 100;
 
-/// The IDs of the tests of the specs that their lists have, or that are in none.
-fn of_specs(plan: &Plan, is_listed: bool) -> impl Iterator<Item = &str> {
-    let tests = plan.tests.iter().filter(move |test| test.lists().next().is_some() == is_listed);
-    tests.flat_map(|test| &test.node_ids).map(|id| id.text.as_str())
-}
-
-fn listed(plan: &Plan) -> FxHashSet<&str> {
-    let by_hand = plan.list_files.iter().flat_map(|list| &list.entries);
-    of_specs(plan, true).chain(by_hand.map(|entry| entry.name.as_str())).collect()
-}
-
 /// The waivers of which it is known that no list names their tests.
-pub fn stale<'p>(plan: &'p Plan, options: &Options) -> Vec<&'p Waiver> {
-    if plan.waivers.is_empty() || plan.has_gaps || plan.may_lack_lists {
+pub fn stale<'p>(listings: &Listings<'p>) -> Vec<&'p Waiver> {
+    let plan = listings.plan;
+    if plan.waivers.is_empty() || listings.may_lack_lines() {
         return Vec::new();
     }
-    let (own, listed) = (OwnFunctions::of(plan), listed(plan));
+    let own = OwnFunctions::of(plan);
     let mut stale = Vec::new();
     for file in &plan.waivers {
         // Unit tests are also matched by file and function, and perf tests build themselves from lists.
-        let is_judged = |name: &str| {
-            own.have(name) || options.has_all_lists && file.is_checked && !is_made_from_lists(name)
-        };
-        stale.extend(
-            file.waivers.iter().filter(|it| is_judged(&it.name) && !listed.contains(&*it.name)),
-        );
+        let is_judged =
+            |name: &str| own.have(name) || file.has_all_lists && !is_made_from_lists(name);
+        let unlisted = file.waivers.iter().filter(|waiver| !listings.is_listed(&waiver.name));
+        stale.extend(unlisted.filter(|waiver| is_judged(&waiver.name)));
     }
     stale
 }
 
-fn check(plan: &Plan, options: &Options, report: &mut Report) {
-    let stale = stale(plan, options);
+fn check(listings: &Listings, _: &Options, report: &mut Report) {
+    let (plan, stale) = (listings.plan, stale(listings));
     if stale.is_empty() {
         return;
     }
-    let (listed, unlisted) = (listed(plan), FxHashSet::from_iter(of_specs(plan, false)));
+    let is_test = |id: &&str| listings.is_listed(id) || listings.test_of(id).is_some();
+    let tests: Vec<_> = listings.ids().filter(is_test).collect();
     let built = plan.list_files.iter().flat_map(|list| &list.built);
     let built: FxHashSet<&str> = built.map(|line| line.name.as_str()).collect();
     for (earlier, waiver) in stale.into_iter().enumerate() {
         let near = || {
-            let ids = (earlier < MOST_HINTS).then(|| listed.iter().chain(&unlisted).copied())?;
+            let ids = (earlier < MOST_HINTS).then(|| tests.iter().copied())?;
             // A test that was just renamed is one that no build has listed yet.
             let new = ids.clone().filter(|id| !built.contains(id));
             nearest_id(&waiver.name, new).or_else(|| nearest_id(&waiver.name, ids))
         };
-        let cure = match unlisted.contains(waiver.name.as_str()) {
+        let cure = match listings.test_of(&waiver.name).is_some() {
             true => "put the test in a list, or remove the waiver".to_owned(),
             false => near().map_or("remove the waiver".into(), |near| {
                 format!("if the test was renamed, waive {near}; else remove the waiver")

@@ -88,5 +88,5 @@ impl Writer {
 
 fn root_of(place: &Path) -> &Path {
     let folder = place.parent().filter(|_| place.is_file()).unwrap_or(place);
-    workspace::checkout_around(folder).unwrap_or(folder)
+    workspace::Surroundings::of(folder).root.unwrap_or(folder)
 }

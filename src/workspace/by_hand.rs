@@ -14,7 +14,7 @@ use super::texts::{self, Total, read_source, source_of};
 use super::{harness, paths, peer_files};
 use crate::configs::hand_written::{self, Content, Reading};
 use crate::diagnostic::{Finding, Level, code};
-use crate::plan::{FileAllow, PlacedFinding, Test};
+use crate::plan::{FileAllow, ListFile, Malformed, PlacedFinding, Plan, Test, Waivers};
 use crate::stamp::{FileStamp, Provenance};
 use crate::text::{FileId, Source, Span};
 
@@ -26,6 +26,8 @@ struct Purpose {
     is_asked_for: bool,
     /// Whether it lies among the lists of some Python tests or configs that were given.
     is_of_harness: bool,
+    /// Whether it lies among lists that are all at hand.
+    is_among_all_lists: bool,
     /// The position of the project whose waivers it holds.
     waivers_of: Option<usize>,
 }
@@ -83,7 +85,7 @@ fn wanted(
     }
     let lists_in = |folder: &Path| {
         let all = files.walk(folder, Reach::Whole).unwrap_or_default();
-        all.into_iter().filter(|path| paths::has_extension(path, &["txt", "yml"]))
+        all.into_iter().filter(|path| paths::has_extension(path, &harness::LIST_EXTENSIONS))
     };
     for specs in checkout.projects.iter().filter(|_| needs_lists) {
         for path in lists_in(&specs.output_paths.lists) {
@@ -97,6 +99,11 @@ fn wanted(
     for path in folders.iter().flat_map(|folder| lists_in(folder)) {
         wanted.entry(path).or_default().is_of_harness = true;
     }
+    // A walk of the checkout passes over what `.gitignore` names, though CI may run it.
+    for path in inputs.whole_lists.iter().flat_map(|folder| lists_in(folder)) {
+        wanted.entry(path).or_default().is_among_all_lists = true;
+    }
+    wanted.values_mut().for_each(|it| it.is_among_all_lists |= overrides.has_all_lists);
     wanted
 }
 
@@ -156,6 +163,10 @@ impl Reader<'_> {
             _ => Reading::of(Content::Other),
         };
         match reading.content {
+            // Upstream takes any such file in the folder of the lists for one.
+            Content::Other if purpose.is_among_all_lists && may_name_tests(&source) => {
+                reading.has_gaps = true;
+            }
             Content::Other if !purpose.is_asked_for => return passed_over(),
             Content::Other => reading.findings.0.push(unrecognised(file, &source)),
             _ => {}
@@ -170,6 +181,30 @@ impl Reader<'_> {
         let seems_ours = |text: String| hand_written::seems_ours(&name, &text);
         let is_expected = purpose.is_asked_for || purpose.waivers_of.is_some();
         is_expected || texts::read_ascii(self.files, path).is_some_and(seems_ours)
+    }
+}
+
+fn may_name_tests(source: &Source) -> bool {
+    paths::has_extension(&source.path, &harness::LIST_EXTENSIONS) && source.text.contains(".py::")
+}
+
+/// Notes a file that may hold other lines or waivers than were read in it.
+fn note_gaps(plan: &mut Plan, file: FileId, path: &Path, reading: &Reading, purpose: Purpose) {
+    let is_unread = match &reading.content {
+        Content::List(ListFile { malformed, .. }) | Content::Waivers(Waivers { malformed, .. }) => {
+            Malformed::conflict_in(malformed).is_some()
+        }
+        Content::Broken => {
+            let is_config = path.extension().is_some_and(|it| it == "yaml");
+            !is_config || path.iter().any(|part| part == harness::LISTS)
+        }
+        Content::Config(_) | Content::Other => false,
+    };
+    let holds_waivers = matches!(reading.content, Content::Waivers(_))
+        || purpose.waivers_of.is_some()
+        || path.ends_with(harness::WAIVERS);
+    if is_unread || reading.has_gaps {
+        if holds_waivers { &mut plan.unread_waivers } else { &mut plan.unread_lists }.push(file);
     }
 }
 
@@ -198,6 +233,7 @@ fn unrecognised(file: FileId, source: &Source) -> Finding {
 fn file_under(checkout: &mut Checkout, file: FileId, reading: Reading, purpose: Purpose) {
     let Checkout { plan, sources, projects, .. } = checkout;
     let (source, is_checked) = (&sources[file], purpose.is_checked);
+    note_gaps(plan, file, &source.path, &reading, purpose);
     if is_checked || purpose.waivers_of.is_some() {
         let is_one_test = matches!(&reading.content, Content::Config(tests) if tests.len() == 1);
         let test = is_one_test.then_some(plan.tests.len());
@@ -208,7 +244,6 @@ fn file_under(checkout: &mut Checkout, file: FileId, reading: Reading, purpose: 
     let is_checked_alone = is_checked && purpose.waivers_of.is_none();
     let allows = reading.allows.into_iter();
     plan.file_allows.extend(allows.map(|it| FileAllow { is_checked: is_checked_alone, ..it }));
-    plan.may_lack_lists |= reading.has_gaps;
     plan.owners.extend(purpose.waivers_of.map(|project| (file, project)));
     match reading.content {
         Content::Config(tests) if is_checked => plan.tests.extend(tests),
@@ -218,24 +253,24 @@ fn file_under(checkout: &mut Checkout, file: FileId, reading: Reading, purpose: 
             {
                 list.set_aside_lines_of(specs.project.owner());
             }
-            list.is_checked = is_checked;
+            (list.path, list.is_checked) = (source.path.clone(), is_checked);
             plan.list_files.push(list);
         }
         Content::Waivers(mut waivers)
             if is_checked || purpose.is_of_harness || purpose.waivers_of.is_some() =>
         {
             // Any other name leaves it a guess, and the order may mean something to its owner.
-            let is_known = purpose.waivers_of.is_some() || source.path.ends_with("waives.txt");
+            let is_known = purpose.waivers_of.is_some() || source.path.ends_with(harness::WAIVERS);
             if let Some(disorder) = waivers.disorder.as_mut().filter(|_| !is_known) {
                 disorder.obstacle =
                     Some("if these are the waivers, sort them as `LC_ALL=C sort` does");
             }
             waivers.is_checked = is_checked;
+            waivers.has_all_lists = is_checked && purpose.is_among_all_lists;
             plan.waivers.push(waivers);
         }
-        Content::Broken => plan.may_lack_lists = true,
         Content::Other => return checkout.passed_over += usize::from(is_checked),
-        Content::Config(_) | Content::Waivers(_) => {}
+        Content::Config(_) | Content::Waivers(_) | Content::Broken => {}
     }
     checkout.files += usize::from(is_checked_alone);
 }

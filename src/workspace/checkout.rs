@@ -1,8 +1,10 @@
 //! All that one run knows of a checkout.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::failure::Failure;
 use super::hidden::Hidden;
 use super::output_paths::OutputPaths;
 use crate::diagnostic::Findings;
@@ -14,6 +16,7 @@ use crate::plan::{Plan, Project, Test};
 use crate::rules::Checked;
 use crate::syntax::ast;
 use crate::text::{FileId, Sources};
+use crate::words::choices;
 
 /// What the command line may change about loading.
 #[derive(Clone, Default)]
@@ -29,12 +32,19 @@ pub struct Overrides {
     pub allowed: Vec<String>,
     pub has_all_lists: bool,
     pub out: Option<PathBuf>,
-    /// Reads the projects' lists on disk even if no rule depends on them.
+    /// Reads the projects' lists and the Python that any line names, even if no rule depends on them.
     pub needs_lists: bool,
     /// Also judges the lines that people have put there for tests of the specs.
     pub judges_foreign_lines: bool,
     /// Passes over what tcc wrote, even if no project is at hand.
     pub skips_outputs: bool,
+}
+
+impl Overrides {
+    /// For a command that says what runs where.
+    pub fn for_runs(tests_dir: Option<PathBuf>) -> Self {
+        Self { needs_lists: true, tests_dir, ..Self::default() }
+    }
 }
 
 #[derive(Default)]
@@ -82,6 +92,19 @@ impl SpecsFolder {
 }
 
 impl Checkout {
+    pub fn is_empty(&self) -> bool {
+        self.projects.is_empty() && self.files == 0 && self.findings.is_empty()
+    }
+
+    /// The GPU type that `--gpu` names: a built-in one, or one that a project declares.
+    pub fn gpu_named(&self, name: &str) -> Result<&Gpu, Failure> {
+        self.plan.gpus().find(|gpu| gpu.is_named(name)).ok_or_else(|| {
+            let known: BTreeSet<_> = self.plan.gpus().map(|gpu| gpu.name.as_str()).collect();
+            let cure = choices(name, known.iter().copied());
+            Failure(format!("`--gpu {name}` names no known GPU type; {cure}"))
+        })
+    }
+
     /// The absolute path of a test's config.
     pub fn config_path(&self, test: &Test) -> PathBuf {
         match self.plan.owners.get(&test.span.file) {

@@ -7,6 +7,8 @@ use super::paths;
 
 const TESTS: &str = "defs";
 pub const LISTS: &str = "test_lists";
+pub const WAIVERS: &str = "waives.txt";
+pub const LIST_EXTENSIONS: [&str; 2] = ["txt", "yml"];
 
 /// Where the harness looks for perf-sanity files, from the root of a checkout.
 pub const PERF_SANITY: &str = "tests/scripts/perf-sanity/disaggregated";

@@ -24,8 +24,12 @@ pub struct Hidden {
 impl Hidden {
     /// That of the repository which holds `path`.
     pub fn around(path: &Path) -> Self {
+        paths::repository_of(path).map_or_else(Self::default, Self::within)
+    }
+
+    /// That under one folder.
+    pub fn within(root: &Path) -> Self {
         const SUBMODULE: &str = "160000";
-        let Some(root) = paths::repository_of(path) else { return Self::default() };
         let mut hidden = Self { root: root.to_owned(), ..Self::default() };
         let listing = ask(root, &["ls-files", "-t", "--stage", "-z"]).ok().flatten();
         let is_empty =

@@ -9,10 +9,14 @@ use rustc_hash::FxHashSet;
 
 use super::failure::Failure;
 use super::files::{Files, Reach};
+use super::hidden::Hidden;
 use super::projects::{ProjectFinder, SPECS, is_spec};
 use super::{harness, paths, texts};
 use crate::configs::hand_written;
+use crate::lists::kind;
+use crate::lists::test_list::Dialect;
 use crate::syntax::Likeness;
+use crate::text::Source;
 
 #[derive(Clone, Default)]
 pub struct Inputs {
@@ -24,6 +28,8 @@ pub struct Inputs {
     pub files: Vec<Input>,
     /// Those that may be Python tests.
     pub python: Vec<Input>,
+    /// The harness's folders of lists that the paths cover whole, and of which git hides nothing.
+    pub whole_lists: Vec<PathBuf>,
     /// How many files are neither.
     pub others: usize,
 }
@@ -59,6 +65,22 @@ pub fn absolute(given: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
         .iter()
         .map(|path| absolute(path).map_err(|error| Failure::io("open", path, &error)))
         .collect()
+}
+
+/// One open file, and with waivers whatever may be a list in their folder.
+pub fn with_its_lists(source: &Source) -> Vec<Input> {
+    /// A folder's own files, and those of such folders as `qa` and `test-db` in it.
+    const LISTS_DEPTH: usize = 2;
+    let folder = source.path.parent().unwrap_or(&source.path);
+    let name = source.path.file_name().unwrap_or_default().to_string_lossy();
+    let mut found = vec![source.path.clone()];
+    if name.ends_with(".txt") && kind::of_text(&name, &source.text, false) == Ok(Dialect::Waivers) {
+        let walk = ignore::WalkBuilder::new(folder).max_depth(Some(LISTS_DEPTH)).build();
+        let beside = walk.flatten().map(ignore::DirEntry::into_path);
+        found.extend(beside.filter(|path| paths::has_extension(path, &harness::LIST_EXTENSIONS)));
+    }
+    let input = |path| Input { path, root: folder.to_owned(), is_asked_for: false };
+    found.into_iter().map(input).collect()
 }
 
 impl Inputs {
@@ -143,6 +165,7 @@ impl Sorter<'_> {
             found.extend(whole.into_iter().filter(|it| is_spec(it) || project.ends_with(SPECS)));
         }
         super::files::sort(&mut found);
+        self.add_whole_lists(&found, root);
         for path in found.into_iter().filter(|path| self.seen.insert(path.into())) {
             if is_spec(&path) && path.ancestors().any(|folder| projects.contains(folder)) {
                 self.inputs.specs.push(path);
@@ -157,6 +180,21 @@ impl Sorter<'_> {
         let real = |project: PathBuf| paths::resolve(&project).unwrap_or(project);
         self.inputs.projects.extend(projects.into_iter().map(real));
         Ok(())
+    }
+
+    /// Only waivers ask whether all lists are at hand, so the folders are sought by those.
+    fn add_whole_lists(&mut self, found: &[PathBuf], root: &Path) {
+        let is_waivers = |path: &&PathBuf| {
+            path.as_os_str().as_encoded_bytes().ends_with(harness::WAIVERS.as_bytes())
+        };
+        let folders = found.iter().filter(is_waivers).filter_map(|file| file.parent());
+        for folder in folders.filter(|it| it.ends_with(harness::LISTS) && it.starts_with(root)) {
+            if harness::tests_for(folder, None, self.files).is_some()
+                && Hidden::within(folder).complaint().is_none()
+            {
+                self.inputs.whole_lists.push(folder.into());
+            }
+        }
     }
 
     /// The folders of the projects that a walk of `root` has met.

@@ -73,7 +73,6 @@ impl Loader {
         engines::assign(&mut checkout, files, overrides, &mut self.schemas);
         let options = rules::Options {
             gpu: overrides.gpu.clone(),
-            has_all_lists: overrides.has_all_lists,
             judges_foreign_lines: overrides.judges_foreign_lines,
             allowed: overrides.allowed.clone(),
         };

@@ -5,6 +5,8 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
+use super::failure::Failure;
+
 static WORKING_FOLDER: LazyLock<PathBuf> =
     LazyLock::new(|| Path::new(".").canonicalize().unwrap_or_default());
 
@@ -24,6 +26,11 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
         }
     }
     Ok(resolved)
+}
+
+/// As [`resolve`], for a path that the user has given.
+pub fn real(path: &Path) -> Result<PathBuf, Failure> {
+    resolve(path).map_err(|error| Failure::io("open", path, &error))
 }
 
 /// A test of whether a path leads to one of those that the user has `given`, or under one.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::failure::Failure;
 use super::files::{Disk, Files, Reach};
 use super::paths;
+use super::surroundings::Surroundings;
 
 pub const SPECS: &str = "specs";
 
@@ -13,17 +14,11 @@ pub fn is_spec(path: &Path) -> bool {
     paths::has_extension(path, &["tcc"])
 }
 
-/// The nearest `specs` folder at or above the working folder.
-pub fn nearest_specs() -> Option<PathBuf> {
-    let folders = paths::working_folder().ancestors().map(|folder| folder.join(SPECS));
-    folders.filter(|specs| specs.is_dir()).find_map(|specs| specs.canonicalize().ok())
-}
-
 /// The whole project's folder: the one given, or else the nearest.
 pub fn find_specs(given: Option<&Path>) -> Result<PathBuf, Failure> {
     const NONE: &str =
         "there is no `specs` folder here or above; name one, or start a project with `tcc init`";
-    let Some(given) = given else { return nearest_specs().ok_or(Failure(NONE.into())) };
+    let Some(given) = given else { return Surroundings::here().specs.ok_or(Failure(NONE.into())) };
     whole_project(given.canonicalize().map_err(|error| Failure::io("open", given, &error))?)
 }
 

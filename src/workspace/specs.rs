@@ -91,7 +91,7 @@ pub fn add(
     let project = plan.projects[0].clone();
     let output_paths = OutputPaths::new(folder, &project, overrides.out.as_deref(), &mut findings);
     let written = &project.keys.waives_file;
-    let waives_file = paths::join(folder, written.get().unwrap_or("waives.txt"));
+    let waives_file = paths::join(folder, written.get().unwrap_or(harness::WAIVERS));
     if written.get().is_some() && !files.has(&waives_file) {
         let message = format!("there is no file {}", paths::shown(&waives_file));
         findings.error(code::UNREADABLE_FILE, written.span(), message).help(

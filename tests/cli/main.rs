@@ -26,6 +26,7 @@ mod lsp_by_hand;
 mod manual;
 mod messages;
 mod multi_node;
+mod one_answer;
 mod only_new;
 mod options_files;
 mod ownership;

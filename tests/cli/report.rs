@@ -77,5 +77,7 @@ fn a_gpu_counts_where_a_list_names_it_and_the_test_is_not_skipped() {
         .write("generated/test_lists/test-db/l0_x.yml", format!("version: 0.0.1\nl0_x:\n{blocks}"));
     assert!(row(&folder, "fp4").ends_with("B200:perhaps B300:runs H100:impossible"));
     folder.write("specs/waives.txt", "full:DGX_B300/d/t.py::t[b] SKIP (https://nvbugs/1)\n");
+    assert!(row(&folder, "fp4").ends_with("B300:runs H100:impossible"));
+    folder.append("specs/waives.txt", "full:B300/d/t.py::t[b] SKIP (https://nvbugs/1)\n");
     assert!(row(&folder, "fp4").ends_with("B300:waived H100:impossible"));
 }

@@ -130,7 +130,7 @@ fn a_file_that_cannot_be_read_is_counted_and_not_called_gone() {
     folder.append("configs/foo.yaml", "  oops: [\n").append(L0, "  - [\n");
     folder.write("configs/slip.yaml", format!("{CONFIG}  max_bach_size: 1\n"));
     let found = changes(&folder, ".");
-    assert_eq!(found.as_object().unwrap().len(), 3, "{found}");
+    assert_eq!(found.as_object().unwrap().len(), 2, "{found}");
     assert_eq!(found["added"], json!(["slip"]));
     assert!(found["notes"][0].as_str().unwrap().contains("2 files that could not be read"));
     for command in ["list", "show slip", "report -o report.html"] {

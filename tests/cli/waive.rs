@@ -34,8 +34,8 @@ fn a_test_is_waived_by_name_and_unwaived_without_a_trace() {
     assert_eq!(folder.read("specs/waives.txt"), WAIVES);
     folder
         .tcc("waive gpt_oss_120b_harmony --on B200 --reason flaky")
-        .says("does not cover `DGX_B200`");
-    folder.tcc("unwaive gpt_oss_120b_harmony").says("(pre-merge)").omits("no pre-merge");
+        .says("write `full:DGX_B200/`");
+    folder.tcc("unwaive gpt_oss_120b_harmony").says("(pre-merge,").omits("no pre-merge");
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_file_in_conflict_or_of_another_kind_is_refused() {
 #[test]
 fn a_line_that_cites_two_bugs_goes_with_the_second() {
     let folder = with_waivers("m.py::m SKIP (https://nvbugs/12,https://nvbugs/99)  # ask Kim\r\n");
-    folder.tcc("unwaive --bug 12").succeeds().says("another bug still needs").omits("runs in");
+    folder.tcc("unwaive --bug 12").succeeds().says("another bug still needs").omits("qa/n.txt");
     assert_eq!(folder.read("specs/waives.txt"), "m.py::m SKIP (https://nvbugs/99)  # ask Kim\r\n");
     folder.tcc("unwaive m --bug 99").succeeds().says("# ask Kim").says("removed 1 waiver");
     assert_eq!(folder.read("specs/waives.txt"), "");

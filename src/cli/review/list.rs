@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use super::subject::{self, Subject};
 use super::table::aligned;
 use crate::cli::console::{BOLD, Console, complain};
 use crate::cli::output::Listing;
+use crate::cli::progress::Progress;
 use crate::cli::reporting::has_errors;
-use crate::cli::values::{self, TestsArguments};
+use crate::cli::values::TestsArguments;
 use crate::cli::{Outcome, Status};
-use crate::review::{self, Criterion, ListedTest, Membership, Overview, TestSummary};
+use crate::review::{self, Criterion, Filter, ListedTest, Overview, TestSummary};
 use crate::words::{count, joined};
-use crate::workspace::{Checkout, Failure};
+use crate::workspace::{Checkout, Failure, Fallback};
 
 /// List the tests with their model, topology, GPUs, lists and waivers
 #[derive(clap::Args)]
@@ -50,46 +50,25 @@ enum Format {
     Json,
 }
 
-impl Arguments {
-    /// Whether a test passes all the filters. One that names nothing is an error.
-    fn filter<'a>(
-        &'a self,
-        checkout: &'a Checkout,
-    ) -> Result<impl Fn(&TestSummary) -> bool, Failure> {
-        let plan = &checkout.plan;
-        let list = self.list.as_ref().map(|list| Membership::of(list, checkout));
-        let list = list.transpose().map_err(Failure)?;
-        let gpu = self.gpu.as_ref().map(|name| values::gpu_named(name, plan)).transpose()?;
-        if let Some(fault) = self.criteria.iter().find_map(|it| it.fault(&plan.tests)) {
-            return Err(Failure(fault));
-        }
-        let holds = |text: &str, part: &Option<String>| {
-            part.as_ref().is_none_or(|part| text.to_lowercase().contains(&part.to_lowercase()))
-        };
-        Ok(move |profile: &TestSummary| {
-            list.as_ref().is_none_or(|list| list.has(profile.test))
-                && gpu.is_none_or(|gpu| profile.gpus().contains(gpu))
-                && (profile.models().into_iter().chain([profile.model_path()]))
-                    .any(|model| holds(model, &self.model))
-                && holds(&profile.name, &self.name)
-                && (!self.waived || !profile.waivers.is_empty())
-                && self.criteria.iter().all(|criterion| criterion.is_met_by(profile.test))
-        })
-    }
-}
-
 pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
-    let checkout = Subject::new(&arguments.paths, &arguments.tests)?.load_some()?;
+    let request = arguments.tests.request(&arguments.paths, Fallback::ProjectOrHere)?;
+    let checkout = Progress::new(true).during("reading", || request.load_some())?;
     // The status tells a script that the table may lack tests.
     let is_faulty = tell_errors(&checkout, arguments.format, console);
     let (overview, status) = (Overview::new(&checkout), Status::faulty_if(is_faulty));
-    let admits = match arguments.filter(&checkout) {
+    let filter = Filter {
+        list: arguments.list.as_deref(),
+        criteria: &arguments.criteria,
+        gpu: arguments.gpu.as_deref(),
+        model: arguments.model.as_deref(),
+        name: arguments.name.as_deref(),
+        is_waived: arguments.waived,
+    };
+    let chosen = match filter.apply(&overview, &checkout) {
         // An error may have cost the very list or option that a filter names.
         Err(_) if is_faulty => return Ok(status),
-        admits => admits?,
+        chosen => chosen?,
     };
-    let chosen: Vec<&TestSummary> =
-        overview.tests.iter().filter(|profile| admits(profile)).collect();
     if arguments.format == Format::Json {
         let tests = chosen.into_iter().map(ListedTest::new).collect();
         console.json(&Listing { tests, unreadable: review::unreadable(&checkout).len() });
@@ -104,13 +83,13 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
     if chosen.iter().any(|profile| !profile.is_traced) {
         console.line("?: it is not known what runs this config; that takes the lists, and Python that tcc can follow.");
     }
-    subject::unreadable_note(&checkout).into_iter().for_each(|note| console.line(note));
+    review::notes(&checkout, &overview).into_iter().for_each(|note| console.line(note));
     Ok(status)
 }
 
 /// Whether there are any. They stay out of the JSON.
 fn tell_errors(checkout: &Checkout, format: Format, console: &mut Console) -> bool {
-    let errors = subject::obstacles(checkout);
+    let errors = review::obstacles(checkout);
     if format == Format::Human {
         return has_errors(&errors, &checkout.sources, console);
     }

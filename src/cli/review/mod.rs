@@ -4,6 +4,4 @@ pub mod diff;
 pub mod list;
 pub mod report;
 pub mod show;
-mod subject;
 mod table;
-mod target;

@@ -3,13 +3,13 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::subject::{self, Subject};
 use crate::cli::console::Console;
+use crate::cli::progress::Progress;
 use crate::cli::reporting::has_errors;
 use crate::cli::values::TestsArguments;
 use crate::cli::{Door, Outcome, Status};
 use crate::review::{self, Overview};
-use crate::workspace::{Disk, Failure, Files, paths};
+use crate::workspace::{Disk, Failure, Fallback, Files, paths};
 
 /// Write one HTML page of coverage, GPU-hours, waivers and tests
 #[derive(clap::Args)]
@@ -25,19 +25,21 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
-    let checkout = Subject::new(&arguments.paths, &arguments.tests)?.load_some()?;
-    if has_errors(&subject::obstacles(&checkout), &checkout.sources, console) {
+    let request = arguments.tests.request(&arguments.paths, Fallback::ProjectOrHere)?;
+    let checkout = Progress::new(true).during("reading", || request.load_some())?;
+    if has_errors(&review::obstacles(&checkout), &checkout.sources, console) {
         return Ok(Status::Faulty);
     }
-    let note = subject::unreadable_note(&checkout);
-    let page = review::page(&Overview::new(&checkout), note.as_deref());
+    let overview = Overview::new(&checkout);
+    let notes = review::notes(&checkout, &overview);
+    let page = review::page(&overview, &notes);
     let output = &arguments.output;
     let real = paths::resolve(output).map_err(|error| Failure::io("write", output, &error))?;
     let writer = door.open(&[real.parent().unwrap_or(&real)])?;
     ensure_replaceable(&real)?;
     writer.overwrite(&real, &page)?;
     console.line(format!("wrote {}", arguments.output.display()));
-    note.into_iter().for_each(|note| console.line(note));
+    notes.iter().for_each(|note| console.line(note));
     Ok(Status::Fine)
 }
 

@@ -23,20 +23,20 @@ gpus:
 - {name: RTXPro6000, sm: 120, per_node: 8, wildcard: '*6000*'}
 - {name: GB10, sm: 121, per_node: 1, wildcard: '*gb10*'}
 
-# The prefixes of CI stages and QA jobs besides those names, with their SM. QA's are defined outside
-# TensorRT-LLM's repository, so there may be more.
-platforms:
-  CPU: 0
-  A100X: 80
-  DGX_A100: 80
-  H100_PCIe: 90
-  DGX_H100: 90
-  DGX_H200: 90
-  B200_PCIe: 100
-  DGX_B200: 100
-  DGX_B300: 103
-  RTXPro6000D: 120
-  RTX_PRO_6000_Blackwell_Server_Edition: 120
+# The types whose machines have an Arm CPU.
+on_arm: [GH200, GB200, GB300, GB10]
+
+# The platforms, which are the prefixes of CI stages and QA jobs. A type that is not named here has
+# one, its own name. QA's are defined outside TensorRT-LLM's repository, so there may be more.
+ci_platforms:
+  A100: [A100X, DGX_A100]
+  H100: [DGX_H100, H100_PCIe]
+  H200: [DGX_H200]
+  B200: [DGX_B200, B200_PCIe]
+  B300: [B300, DGX_B300]
+  RTXPro6000: [RTXPro6000, RTXPro6000D]
+qa_platforms:
+  RTXPro6000: [RTXPro6000, RTX_PRO_6000_Blackwell_Server_Edition]
 
 # Marks that the harness defines by name; `runs_on` is the SM range that they do not skip.
 # The derived ones come narrowest first.

@@ -84,6 +84,13 @@ impl Function {
         all.flat_map(|marks| &marks.known)
     }
 
+    /// The timeout among a case's `marks`, if it wins over the `TIMEOUT` of a line. That of a class
+    /// or a module does not.
+    pub fn winning_timeout<'m>(&self, marks: &'m Marks) -> Option<&'m Mark> {
+        let outer = &self.outer_marks.known;
+        marks.closest(Mark::TIMEOUT).filter(|mark| outer.iter().all(|it| it.span != mark.span))
+    }
+
     /// The marks of a case that brings these of its own, the closest first.
     pub fn marks_around<'a>(&'a self, of_case: impl IntoIterator<Item = &'a Marks>) -> Marks {
         std::iter::once(&self.own_marks).chain(of_case).chain([&self.outer_marks]).collect()

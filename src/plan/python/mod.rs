@@ -11,7 +11,6 @@ use rustc_hash::FxHashMap;
 
 pub use self::function::{Axis, Case, Choice, Function};
 pub use self::launch::{ConfigEntry, Launch, Location};
-use super::mark::{Mark, Marks};
 use super::node_id::{self, function_of};
 use crate::text::{FileId, Span};
 use crate::value::Text;
@@ -118,11 +117,12 @@ impl Python {
         self.modules().filter(|module| module.interest > Interest::Context)
     }
 
-    /// What a line of `list` names, if that list is checked or the module that it names was given.
-    pub fn judged(&self, id: &str, list: FileId, is_checked: bool) -> Option<Lookup<'_>> {
-        let folder = self.folder_for(list)?;
-        let is_given = || folder.module_of(id).is_some_and(|it| it.interest == Interest::Given);
-        (is_checked || is_given()).then(|| folder.look_up(id))
+    /// Whether a line of `list` is held to the Python: if that list is checked, or if the module that
+    /// the line names was given.
+    pub fn judges(&self, id: &str, list: FileId, is_checked: bool) -> bool {
+        let is_given = |module: &Module| module.interest == Interest::Given;
+        let folder = self.folder_for(list);
+        folder.is_some_and(|folder| is_checked || folder.module_of(id).is_some_and(is_given))
     }
 
     pub fn functions(&self) -> impl Iterator<Item = &Arc<Function>> + Clone {
@@ -175,28 +175,11 @@ impl Lookup<'_> {
         }
     }
 
-    /// Of a function whose cases are unknown, its own marks, which hold for each of them.
-    pub fn marks(&self) -> Option<Marks> {
-        match self {
-            Self::Found(case) => Some(case.marks()),
-            Self::Unresolved(function) => Some(function.own_marks.clone()),
-            _ => None,
-        }
-    }
-
     pub fn case(self) -> Option<Case> {
         match self {
             Self::Found(case) => Some(case),
             _ => None,
         }
-    }
-}
-
-impl Binding {
-    /// Of its `marks`, that of the function or the case, which wins over the `TIMEOUT` of a line.
-    pub fn winning_timeout<'m>(&self, marks: &'m Marks) -> Option<&'m Mark> {
-        let outer = &self.function.outer_marks.known;
-        marks.closest(Mark::TIMEOUT).filter(|mark| outer.iter().all(|it| it.span != mark.span))
     }
 }
 

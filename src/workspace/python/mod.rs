@@ -40,8 +40,7 @@ pub fn add(
     overrides: &Overrides,
     total: &Total,
 ) {
-    let mut all = wanted::find(checkout, files, inputs, overrides.tests_dir.as_deref());
-    all.add_modules(&overrides.modules, overrides.tests_dir.as_deref());
+    let all = wanted::find(checkout, files, inputs, overrides);
     for wanted in all.folders {
         let folder = read_folder(checkout, files, wanted, total);
         checkout.plan.python.folders.push(folder);

@@ -11,7 +11,7 @@ use crate::plan::node_id::module_of;
 use crate::plan::python::Interest;
 use crate::text::FileId;
 use crate::value::Text;
-use crate::workspace::checkout::{Checkout, SpecsFolder};
+use crate::workspace::checkout::{Checkout, Overrides, SpecsFolder};
 use crate::workspace::files::{Files, Reach};
 use crate::workspace::harness::{self, is_test_module};
 use crate::workspace::inputs::Inputs;
@@ -31,13 +31,12 @@ pub struct All {
     pub strays: Vec<PathBuf>,
 }
 
-/// `named` is the folder of tests that the command line gives.
-pub fn find(checkout: &Checkout, files: &dyn Files, inputs: &Inputs, named: Option<&Path>) -> All {
-    let mut all = All::default();
+pub fn find(checkout: &Checkout, files: &dyn Files, inputs: &Inputs, overrides: &Overrides) -> All {
+    let (mut all, named) = (All::default(), overrides.tests_dir.as_deref());
     let of_projects: Vec<_> =
         checkout.projects.iter().map(|it| of_project(it, named, files)).collect();
     all.add_specs(checkout, &of_projects);
-    let listed = all.add_lists(checkout, |list| {
+    let listed = all.add_lists(checkout, overrides.needs_lists, |list| {
         let project = checkout.plan.owners.get(&list).and_then(|&at| of_projects[at].clone());
         harness::tests_for(&checkout.sources[list].path, named, files).or(project)
     });
@@ -69,6 +68,7 @@ pub fn find(checkout: &Checkout, files: &dyn Files, inputs: &Inputs, named: Opti
         let position = all.position_of(folder);
         all.want(position, &paths::relative(folder, path), interest);
     }
+    all.add_modules(&overrides.modules, named);
     all
 }
 
@@ -107,7 +107,7 @@ impl All {
     }
 
     /// Looks for these in each folder.
-    pub fn add_modules(&mut self, modules: &[String], named: Option<&Path>) {
+    fn add_modules(&mut self, modules: &[String], named: Option<&Path>) {
         if let Some(folder) = named.filter(|_| !modules.is_empty()) {
             self.position_of(folder);
         }
@@ -132,10 +132,11 @@ impl All {
         }
     }
 
-    /// Wants the modules that checked lines name, and returns those that any line does.
+    /// Wants the modules that checked lines name, or with `wants_all` that any does. Returns those that any line does.
     fn add_lists(
         &mut self,
         checkout: &Checkout,
+        wants_all: bool,
         folder_for: impl Fn(FileId) -> Option<PathBuf>,
     ) -> FxHashSet<PathBuf> {
         let mut modules_by_file: BTreeMap<FileId, (bool, FxHashSet<&str>)> = BTreeMap::new();
@@ -152,10 +153,11 @@ impl All {
             self.named_from.insert(file, folder);
             // A build checks its project's waivers, and no fault of the Python may stop that.
             let is_of_project = checkout.plan.owners.contains_key(&file);
-            let interest = if is_of_project { Interest::Context } else { Interest::Listed };
+            let interest =
+                if is_of_project || !is_checked { Interest::Context } else { Interest::Listed };
             for module in modules {
                 listed.insert(path.join(module));
-                if is_checked {
+                if is_checked || wants_all {
                     self.want(folder, module, interest);
                 }
             }

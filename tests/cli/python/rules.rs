@@ -71,8 +71,8 @@ fn lines_that_the_harness_makes_tests_of_or_a_sparse_checkout_hides_are_no_error
 fn a_waiver_of_no_test_is_one_error_with_or_without_all_lists() {
     let folder = checkout(CASES, &["test_x.py::test_plain"]);
     folder.write("test_lists/waives.txt", "test_x.py::test_gone SKIP (https://nvbugs/1)\n");
-    assert_eq!(folder.findings("."), ["error unknown_test"]);
-    assert_eq!(folder.findings(". --all-lists"), ["error waiver_stale"]);
+    assert_eq!(folder.findings("test_lists/waives.txt"), ["error unknown_test"]);
+    assert_eq!(folder.findings("."), ["error waiver_stale"]);
 }
 
 #[test]

@@ -1,29 +1,39 @@
 //! What the argument of `tcc show` means.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::plan::node_id::function_of;
+use super::mention::Mention;
+use super::overview::{Overview, TestSummary};
+use crate::ci::Scope;
+use crate::plan::node_id::{function_of, module_of};
 use crate::plan::python::Lookup;
-use crate::review::{Case, Mention, Overview, StageName, TestSummary};
 use crate::words::{joined, nearest_within, one_of};
-use crate::workspace::{self, paths};
+use crate::workspace::{self, Request, paths};
+
+/// The argument, with each way to read it.
+pub struct Question<'a> {
+    text: &'a str,
+    address: Option<Address<'a>>,
+    readings: Vec<Mention<'a>>,
+}
 
 pub enum Target<'a> {
     Test(&'a TestSummary<'a>),
-    Case(String, Option<StageName<'a>>),
-    /// A parametrized function, with those of its IDs that are known.
-    Function(String, Vec<String>),
+    /// A node ID, and the machines that are meant.
+    Case(String, Option<Scope<'a>>),
+    /// A parametrized function.
+    Function(String),
 }
 
 /// A config, and perhaps one of the tests in it.
-pub struct Address<'a> {
-    pub file: PathBuf,
+struct Address<'a> {
+    file: PathBuf,
     part: Option<&'a str>,
 }
 
 impl<'a> Address<'a> {
-    pub fn read(text: &'a str) -> Option<Self> {
+    fn read(text: &'a str) -> Option<Self> {
         let config = |path: &str, part| {
             let file = workspace::absolute(&[path.into()]).ok()?.pop()?;
             paths::has_extension(&file, &["yaml", "yml"]).then_some(Self { file, part })
@@ -51,31 +61,48 @@ fn lines(items: impl IntoIterator<Item = String>) -> String {
     joined(items.into_iter().map(|item| format!("\n  {item}")), "")
 }
 
-pub fn find<'a>(
-    overview: &'a Overview,
-    wanted: &'a str,
-    address: Option<&Address>,
-) -> Result<Target<'a>, String> {
-    let named = overview.tests.iter().find(|it| it.name == wanted);
-    let at_address = address.filter(|_| named.is_none()).map(|it| it.find(overview)).transpose()?;
-    if let Some(profile) = named.or(at_address.flatten()) {
-        return Ok(Target::Test(profile));
+impl<'a> Question<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, address: Address::read(text), readings: Mention::readings(text) }
     }
-    if let Some(profile) = among_namesakes(overview, wanted)? {
-        return Ok(Target::Test(profile));
+
+    /// The config that it names by its path.
+    pub fn config(&self) -> Option<&Path> {
+        Some(&self.address.as_ref()?.file)
     }
-    let (ids, readings) = (Ids::of(overview), Mention::readings(wanted));
-    let stage = |mention: &Mention<'a>| mention.stage(overview.plan);
-    if let Some(target) = readings.iter().find_map(|it| ids.target(it.id, stage(it))) {
-        return Ok(target);
+
+    /// Asks for the files that it names, though no list may.
+    pub fn add_to(&self, request: &mut Request) {
+        request.paths.extend(self.config().map(Into::into));
+        let modules = self.readings.iter().filter_map(|reading| module_of(reading.id));
+        request.overrides.modules = modules.map(Into::into).collect();
     }
-    let end = readings.last();
-    let completions = ids.ending_in(end.map_or(wanted.trim(), |it| it.id));
-    let mut targets = completions.iter().filter_map(|id| ids.target(id, end.and_then(stage)));
-    match (targets.next(), targets.next()) {
-        (Some(only), None) => Ok(only),
-        (Some(_), Some(_)) => Err(format!("ask for one of these:{}", lines(completions))),
-        (None, _) => Err(format!("there is no test `{wanted}`; {}", ids.cure(wanted, &readings))),
+
+    pub fn target(&self, overview: &'a Overview) -> Result<Target<'a>, String> {
+        let Self { text: wanted, address, readings } = self;
+        let mut test = overview.tests.iter().find(|it| it.name == *wanted);
+        if let Some(address) = address.as_ref().filter(|_| test.is_none()) {
+            test = address.find(overview)?;
+        }
+        if test.is_none() {
+            test = among_namesakes(overview, wanted)?;
+        }
+        let ids = KnownIds::of(overview);
+        let scope = |mention: &Mention<'a>| mention.scope(&overview.listings);
+        let by_id = || readings.iter().find_map(|reading| ids.target(reading.id, scope(reading)));
+        if let Some(target) = test.map(Target::Test).or_else(by_id) {
+            return Ok(target);
+        }
+        let end = readings.last();
+        let completions = ids.ending_in(end.map_or(wanted.trim(), |it| it.id));
+        let mut targets = completions.iter().filter_map(|id| ids.target(id, end.and_then(scope)));
+        match (targets.next(), targets.next()) {
+            (Some(only), None) => Ok(only),
+            (Some(_), Some(_)) => Err(format!("ask for one of these:{}", lines(completions))),
+            (None, _) => {
+                Err(format!("there is no test `{wanted}`; {}", ids.cure(wanted, readings)))
+            }
+        }
     }
 }
 
@@ -97,40 +124,28 @@ fn among_namesakes<'a>(
 }
 
 /// The node IDs that tests, lists and waivers name, and behind them the Python.
-struct Ids<'a> {
+struct KnownIds<'a> {
     overview: &'a Overview<'a>,
     named: BTreeSet<&'a str>,
 }
 
-impl<'a> Ids<'a> {
+impl<'a> KnownIds<'a> {
     fn of(overview: &'a Overview) -> Self {
-        let plan = overview.plan;
-        let of_tests = plan.tests.iter().flat_map(|it| &it.node_ids).map(|id| id.text.as_str());
-        let built = plan.list_files.iter().flat_map(|it| &it.built).map(|it| it.name.as_str());
-        Self {
-            overview,
-            named: of_tests.chain(built).chain(plan.lines().map(|it| it.name)).collect(),
-        }
+        let built = overview.plan.list_files.iter().flat_map(|file| &file.built);
+        let named = overview.listings.ids().chain(built.map(|entry| entry.name.as_str()));
+        Self { overview, named: named.collect() }
     }
 
-    fn target(&self, id: &str, stage: Option<StageName<'a>>) -> Option<Target<'a>> {
-        let case = Case::new(self.overview, id);
+    fn target(&self, id: &str, scope: Option<Scope<'a>>) -> Option<Target<'a>> {
         let (is_bare, is_named) = (function_of(id) == id, self.named.contains(id));
-        let named_cases = || self.cases_named(id).map(Into::into).collect::<Vec<String>>();
-        let function = |cases| Some(Target::Function(id.into(), cases));
-        match &case.lookup {
-            Lookup::NoCase(it) if is_bare => {
-                function(it.cases().map(|it| it.id().to_string()).collect())
-            }
-            Lookup::Unresolved(_) if is_bare && !is_named => function(named_cases()),
-            Lookup::Found(_) | Lookup::Unresolved(_) => Some(Target::Case(id.into(), stage)),
-            _ if is_named => Some(Target::Case(id.into(), stage)),
-            _ => Some(named_cases()).filter(|it| is_bare && !it.is_empty()).and_then(function),
-        }
-    }
-
-    fn cases_named<'s>(&'s self, function: &'s str) -> impl Iterator<Item = &'a str> + 's {
-        self.named.iter().copied().filter(move |id| function_of(id) == function)
+        let is_function = match self.overview.listings.case(id).lookup {
+            Lookup::NoCase(_) if is_bare => true,
+            Lookup::Unresolved(_) => is_bare && !is_named,
+            Lookup::Found(_) => false,
+            _ if is_named => false,
+            _ => self.named.iter().any(|other| function_of(other) == id).then_some(true)?,
+        };
+        Some(if is_function { Target::Function(id.into()) } else { Target::Case(id.into(), scope) })
     }
 
     fn functions(&self) -> BTreeSet<&'a str> {

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::known::Known;
-use super::pattern::Pattern;
-use crate::cli::Console;
-use crate::plan::Test;
+use wildmatch::WildMatch;
+
+use crate::plan::{Plan, Test};
 use crate::words::count;
 use crate::workspace::Failure;
 
@@ -36,12 +35,12 @@ impl Chosen {
 impl Choice {
     /// A pattern chooses among the tests of the specs and `ids`. An ID that holds a wildcard
     /// stands for itself.
-    pub fn new(argument: &str, known: &Known, ids: &BTreeSet<&str>) -> Result<Self, Failure> {
-        if let Some(pattern) = Pattern::new(argument).filter(|_| !ids.contains(argument)) {
-            let tests = matching(pattern, known, ids);
+    pub fn new(argument: &str, plan: &Plan, ids: &BTreeSet<&str>) -> Result<Self, Failure> {
+        if argument.contains(['*', '?']) && !ids.contains(argument) {
+            let tests = matching(&WildMatch::new(argument), plan, ids);
             return Ok(Self { pattern: Some(argument.into()), tests });
         }
-        let chosen = match known.plan.tests.iter().find(|test| test.name == argument) {
+        let chosen = match plan.tests.iter().find(|test| test.name == argument) {
             Some(test) if test.node_ids.is_empty() => {
                 return Err(Failure(format!(
                     "test `{argument}` has no node ID; give it a suite or a `node_id`"
@@ -68,17 +67,18 @@ impl Choice {
     }
 
     /// Names the tests that a pattern has matched, which are each a `noun`.
-    pub fn show(&self, noun: &str, console: &mut Console) {
-        if let Some(pattern) = &self.pattern {
-            console.line(format!("`{pattern}` matches {}:", count(self.tests.len(), noun)));
-            self.tests.iter().for_each(|test| console.line(format!("  {}", test.name)));
-        }
+    pub fn describe(&self, noun: &str) -> Vec<String> {
+        let Some(pattern) = &self.pattern else { return Vec::new() };
+        let heading = format!("`{pattern}` matches {}:", count(self.tests.len(), noun));
+        std::iter::once(heading)
+            .chain(self.tests.iter().map(|it| format!("  {}", it.name)))
+            .collect()
     }
 }
 
-fn matching(pattern: Pattern, known: &Known, ids: &BTreeSet<&str>) -> Vec<Chosen> {
+fn matching(pattern: &WildMatch, plan: &Plan, ids: &BTreeSet<&str>) -> Vec<Chosen> {
     let (mut tests, mut other_ids) = (Vec::new(), ids.clone());
-    for test in known.plan.tests.iter().filter(|test| !test.is_hand_written()) {
+    for test in &plan.tests {
         let is_named = pattern.matches(&test.name);
         let chosen = Chosen::of(test, |id| is_named || pattern.matches(id));
         for id in &chosen.ids {
@@ -93,7 +93,8 @@ fn matching(pattern: Pattern, known: &Known, ids: &BTreeSet<&str>) -> Vec<Chosen
 /// The end of a message about a `pattern` that matches nothing, if it does match a part of some ID.
 pub fn wider_pattern(pattern: &str, ids: &BTreeSet<&str>) -> String {
     let wider = format!("*{}*", pattern.trim_matches('*'));
-    match Pattern::new(&wider).is_some_and(|wider| ids.iter().any(|id| wider.matches(id))) {
+    let matcher = WildMatch::new(&wider);
+    match ids.iter().any(|id| matcher.matches(id)) {
         true => format!("; a pattern must match a whole name or node ID, as `{wider}` does"),
         false => String::new(),
     }

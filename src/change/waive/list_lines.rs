@@ -4,7 +4,8 @@
 use std::collections::BTreeMap;
 
 use super::choice::Choice;
-use super::known::Known;
+use super::desk::Desk;
+use crate::ci::Listings;
 use crate::lists::notes;
 use crate::plan::{Entry, node_id};
 use crate::text::FileId;
@@ -12,30 +13,31 @@ use crate::workspace::Failure;
 
 /// Moves the comments that would make that check refuse the chosen waivers. Says what it has done,
 /// and which lines a person must see to.
-pub fn make_room(choice: &Choice, known: &Known) -> Result<Vec<String>, Failure> {
-    let mut lines: BTreeMap<&str, Vec<&Entry>> = choice.ids().map(|id| (id, Vec::new())).collect();
-    for entry in known.plan.list_files.iter().flat_map(|it| it.entries.iter().chain(&it.built)) {
-        lines.get_mut(entry.name.as_str()).into_iter().for_each(|lines| lines.push(entry));
-    }
-    lines.retain(|id, lines| {
-        !node_id::is_made_from_lists(id) && lines.iter().all(|it| !it.admits_a_waiver)
-    });
+pub fn make_room(
+    choice: &Choice,
+    listings: &Listings,
+    desk: &Desk,
+) -> Result<Vec<String>, Failure> {
     let mut by_file: BTreeMap<FileId, Vec<&Entry>> = BTreeMap::new();
-    for entry in lines.values().filter_map(|lines| lines.iter().max_by_key(|it| it.is_bare())) {
-        by_file.entry(entry.span.file).or_default().push(entry);
+    for id in choice.ids().filter(|id| !node_id::is_made_from_lists(id)) {
+        let lines = listings.listings_of(id).iter().filter_map(|listing| listing.entry());
+        let best = lines.max_by_key(|entry| (entry.admits_a_waiver, entry.is_bare()));
+        if let Some(entry) = best.filter(|entry| !entry.admits_a_waiver) {
+            by_file.entry(entry.span.file).or_default().push(entry);
+        }
     }
+    let sources = &desk.checkout.sources;
     let mut messages = Vec::new();
     for (file, entries) in by_file {
         let ids: Vec<_> = entries.iter().map(|entry| entry.name.as_str()).collect();
-        let (source, mut moved) = (&known.sources[file], Vec::new());
-        known.writer.edit(&source.path, |text| {
+        let (source, mut moved) = (&sources[file], Vec::new());
+        desk.writer.edit(&source.path, |text| {
             let new;
             (new, moved) = notes::moved_above(text, &ids);
             Ok(new)
         })?;
         messages.extend(entries.iter().map(|entry| {
-            let (place, why) =
-                (known.sources.place(entry.span), "upstream's check refuses a waiver");
+            let (place, why) = (sources.place(entry.span), "upstream's check refuses a waiver");
             match moved.contains(&entry.name) {
                 true => format!("moved the comment at {place} to a line of its own, or else {why}"),
                 false => {

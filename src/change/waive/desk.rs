@@ -1,0 +1,147 @@
+//! The waivers that a command edits, and the tests and lists that they are about.
+
+use std::path::{Path, PathBuf};
+
+use crate::lists::waives;
+use crate::plan::Waiver;
+use crate::sync::Writer;
+use crate::text::{BOM, FileId, Source};
+use crate::words::{did_you_mean, nearest_within};
+use crate::workspace::{
+    self, Checkout, Disk, Failure, Files, Hidden, Inputs, Overrides, SpecsFolder, Surroundings,
+    Unknown, harness, paths,
+};
+
+/// What the command line says. The rest is found from the working folder.
+pub struct Places<'a> {
+    pub specs: Option<&'a Path>,
+    pub waives_file: Option<&'a Path>,
+    pub lists_dir: Option<&'a Path>,
+    /// An absolute path.
+    pub tests_dir: Option<PathBuf>,
+}
+
+/// All that `waive` and `unwaive` work with.
+pub struct Desk {
+    pub(super) checkout: Checkout,
+    pub(super) writer: Writer,
+    pub(super) waives_file: PathBuf,
+    /// The lists that git hides.
+    pub hidden_lists: Hidden,
+}
+
+impl Desk {
+    /// Errors in the specs do not stop this: a stale waiver is one, and removing it is the cure.
+    pub fn open(
+        places: Places,
+        open_writer: impl FnOnce(&[&Path]) -> Result<Writer, Failure>,
+    ) -> Result<Self, Failure> {
+        let around = Surroundings::here();
+        let named_file = places.waives_file.map(paths::real).transpose()?;
+        let named_lists = places.lists_dir.map(paths::real).transpose()?;
+        let specs = match places.specs {
+            Some(specs) => Some(workspace::find_specs(Some(specs))?),
+            None => around.project().filter(|_| named_file.is_none() || named_lists.is_none()),
+        };
+        // Without a project, the waivers and the lists lie side by side.
+        let beside_lists = named_lists.as_ref().map(|folder| folder.join(harness::WAIVERS));
+        let file = named_file.or(beside_lists.or(around.waivers()).filter(|_| specs.is_none()));
+        let lists = named_lists.or_else(|| Some(file.as_ref()?.parent()?.into()));
+        let of_specs = specs.as_deref().map(workspace::boundary);
+        let folders =
+            Vec::from_iter(of_specs.into_iter().chain(file.iter().flat_map(|it| it.parent())));
+        let first = folders.first().ok_or(Failure("there is no `specs` or `test_lists` folder here or above; go into the checkout, or give --waives-file".into()))?;
+        let (writer, hidden) = (open_writer(&folders)?, Hidden::around(first));
+        hidden.at(&Vec::from_iter(file.as_deref())).refuse()?;
+
+        let mut inputs =
+            Inputs::find(&Disk, &workspace::absolute(lists.as_slice())?, Unknown::Ignore)?;
+        inputs.files.retain(|file| paths::has_extension(&file.path, &harness::LIST_EXTENSIONS));
+        inputs.projects = specs.into_iter().collect();
+        let overrides = Overrides { skips_outputs: true, ..Overrides::for_runs(places.tests_dir) };
+        let checkout = workspace::load(&Disk, &inputs, &overrides)?;
+        checkout.projects.iter().try_for_each(|project| hidden.specs_in(&project.path).refuse())?;
+        let waives_file = match (file, checkout.projects.first()) {
+            (Some(file), specs) => named_waivers(file, specs, places.waives_file.is_some())?,
+            (None, specs) => specs.map_or(Ok(PathBuf::new()), waivers_of)?,
+        };
+        hidden.at(&[&waives_file]).refuse()?;
+        let folders = checkout.projects.iter().map(|project| &project.output_paths.lists);
+        let folders: Vec<_> = folders.chain(&lists).collect();
+        let hidden_lists = hidden.under(&folders, &harness::LIST_EXTENSIONS);
+        Ok(Self { checkout, writer, waives_file, hidden_lists })
+    }
+
+    /// Changes the waivers, unless the file is in no state for that. `change` may run again.
+    pub(super) fn edit(
+        &self,
+        mut change: impl FnMut(&str, &[Waiver]) -> Result<String, Failure>,
+    ) -> Result<(), Failure> {
+        self.writer.edit(&self.waives_file, |text| match waives::unfit_to_edit(text) {
+            Some(problem) => Err(self.at(problem)),
+            None => {
+                change(text, &waives::read(FileId::default(), text.trim_start_matches(BOM)).waivers)
+            }
+        })
+    }
+
+    /// Makes `text` the only waivers of the plan, so that verdicts are those after an edit.
+    pub(super) fn take_waivers(&mut self, text: String) {
+        let Checkout { plan, sources, .. } = &mut self.checkout;
+        let path = &self.waives_file;
+        let file = sources.add(Source::new(path.clone(), paths::shown(path), text));
+        (plan.waivers, plan.unread_waivers) =
+            (vec![waives::read(file, &sources[file].text)], vec![]);
+    }
+
+    /// A `problem` in the waivers, which starts with the number of a line.
+    pub(super) fn at(&self, problem: String) -> Failure {
+        Failure(format!("{}:{problem}", paths::shown(&self.waives_file)))
+    }
+
+    /// The end of a message about an unknown `test`, with a near name or one of `ids`.
+    pub(super) fn hint<'a>(&'a self, test: &str, ids: impl Iterator<Item = &'a str>) -> String {
+        let ids: Vec<_> = ids.filter(|&id| id != test).collect();
+        // The name of a test that is gone, or an ID with its path from the repository's root.
+        let is_same = |id: &&str| {
+            test.ends_with(id) || id.strip_suffix(']').is_some_and(|id| id.ends_with(test))
+        };
+        if ids.iter().any(|id| id.strip_prefix(test).is_some_and(|rest| rest.starts_with('['))) {
+            return format!("; it is parametrized, so name one case, or all with '{test}[*]'");
+        }
+        let offer = |id| format!("did you mean {id}?");
+        let names = self.checkout.plan.tests.iter().map(|test| test.name.as_str());
+        let near = (ids.iter().copied().find(is_same).map(offer))
+            .or_else(|| did_you_mean(test, names))
+            .or_else(|| nearest_within(test, ids, 8).map(offer));
+        near.map_or(String::new(), |hint| format!("; {hint}"))
+    }
+}
+
+/// A file that the user has named must be there. The harness's own may be new.
+fn named_waivers(
+    path: PathBuf,
+    specs: Option<&SpecsFolder>,
+    must_exist: bool,
+) -> Result<PathBuf, Failure> {
+    if specs.is_some_and(|specs| path == specs.output_paths.stubs) {
+        let path = paths::shown(&path);
+        return Err(Failure(format!(
+            "{path} holds the stubs, which every build writes anew; name the waivers"
+        )));
+    }
+    if must_exist {
+        Disk.read(&path).map_err(|error| Failure::io("read", &path, &error))?;
+    }
+    Ok(path)
+}
+
+/// A project that writes to the harness's lists, and has no waivers of its own, shares the harness's.
+fn waivers_of(specs: &SpecsFolder) -> Result<PathBuf, Failure> {
+    let SpecsFolder { output_paths, waives_file, project, .. } = specs;
+    let shared = output_paths.lists.join(harness::WAIVERS);
+    let has_own = project.keys.waives_file.is_set() || Disk.has(waives_file);
+    let file = if !has_own && Disk.has(&shared) { &shared } else { waives_file };
+    // A spec may name any path, and this command writes there.
+    output_paths.admit(file).map_err(|problem| Failure(format!("{} {problem}", paths::shown(file))))
+}

@@ -1,0 +1,26 @@
+//! `waive` and `unwaive`: adding lines to the waivers, and taking them out.
+//!
+//! Each returns the lines that tell the user what it did, and what follows from that.
+
+mod add;
+mod choice;
+mod desk;
+mod list_lines;
+mod remove;
+
+pub use add::Addition;
+pub use desk::{Desk, Places};
+pub use remove::Removal;
+
+/// What `--on` takes for a waiver without a scope.
+const EVERYWHERE: &str = "all";
+
+fn scope(platform: &str) -> Option<&str> {
+    Some(platform.trim()).filter(|platform| *platform != EVERYWHERE)
+}
+
+/// A bug's number stands for its page at nvbugs.
+fn bug_url(bug: &str) -> String {
+    let is_number = !bug.is_empty() && bug.bytes().all(|byte| byte.is_ascii_digit());
+    if is_number { format!("https://nvbugs/{bug}") } else { bug.to_owned() }
+}

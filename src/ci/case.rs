@@ -1,0 +1,160 @@
+//! One pytest node ID, with all that the Python, the specs, the lists and the waivers say of it.
+
+use std::collections::BTreeSet;
+
+use super::listing::Listing;
+use super::listings::Mentions;
+use super::machine::Machine;
+use super::scope::Scope;
+use super::verdict::{Run, Verdict};
+use crate::plan::python::{Function, Launch, Lookup, TestsFolder};
+use crate::plan::{Mark, MarkerKind, Marks, Plan, Stage, Test, Waiver};
+use crate::text::{FileId, Span};
+
+/// What CI allows a test for which nothing sets a timeout.
+const DEFAULT_TIMEOUT_SECONDS: i64 = 3600;
+
+pub struct Case<'a> {
+    pub(super) plan: &'a Plan,
+    pub id: &'a str,
+    /// The test whose config it starts. It need not have one.
+    pub test: Option<&'a Test>,
+    /// The same test, if its spec states this ID.
+    pub spec: Option<&'a Test>,
+    /// The folder from which its ID counts.
+    pub folder: Option<&'a TestsFolder>,
+    pub lookup: Lookup<'a>,
+    /// Those of the Python, or failing that those of its spec.
+    pub marks: Option<Marks>,
+    pub listings: &'a [Listing<'a>],
+    pub waivers: &'a [&'a Waiver],
+    pub(super) malformed_waiver: Option<Span>,
+}
+
+impl<'a> Case<'a> {
+    /// Its Python is that of the file `from`, or else whichever has its function.
+    pub(super) fn new(
+        plan: &'a Plan,
+        id: &'a str,
+        mentions: Option<&'a Mentions<'a>>,
+        from: Option<FileId>,
+    ) -> Self {
+        let test = mentions.and_then(|mentions| Some(&plan.tests[mentions.test?]));
+        let with_function = || {
+            let folders = plan.python.folders.iter();
+            folders.min_by_key(|folder| folder.look_up(id).function().is_none())
+        };
+        let folder = from.map_or_else(with_function, |file| plan.python.folder_for(file));
+        let mut case = Self {
+            plan,
+            id,
+            test,
+            spec: test.filter(|test| test.states(id)),
+            folder,
+            lookup: folder.map_or(Lookup::Unknown, |folder| folder.look_up(id)),
+            marks: None,
+            listings: mentions.map_or(&[], |mentions| &mentions.listings),
+            waivers: mentions.map_or(&[], |mentions| &mentions.waivers),
+            malformed_waiver: mentions.and_then(|mentions| mentions.malformed_waiver),
+        };
+        case.marks = case.marks_in_python().or_else(|| Some(case.spec?.expected_marks()));
+        case
+    }
+
+    /// Whether its function takes it from the generated module, which may be a build behind.
+    pub fn is_generated(&self) -> bool {
+        self.spec.and_then(|test| test.binding(self.id)).is_some_and(|it| it.is_generated)
+    }
+
+    pub fn function(&self) -> Option<&Function> {
+        self.lookup.function().map(|function| &**function)
+    }
+
+    /// Whether the Python shows that pytest collects no such test.
+    pub fn is_missing(&self) -> bool {
+        match self.lookup {
+            Lookup::NoFile(absence) => absence.has_folder || absence.near.is_some(),
+            Lookup::NoFunction(_) => true,
+            Lookup::NoCase(_) => !self.is_generated(),
+            Lookup::Found(_) | Lookup::Unresolved(_) | Lookup::Unknown => false,
+        }
+    }
+
+    /// The marks that pytest finds on it, if the Python shows them.
+    pub fn marks_in_python(&self) -> Option<Marks> {
+        let of_spec = self.spec.and_then(|test| test.marks_in_python(self.id));
+        of_spec.or_else(|| match &self.lookup {
+            Lookup::Found(case) => Some(case.marks()),
+            Lookup::Unresolved(it) => Some(Marks { has_gaps: true, ..it.marks_around([]) }),
+            _ => None,
+        })
+    }
+
+    /// What it starts, unless a spec decides that.
+    pub fn launch(&self) -> Option<&Launch> {
+        match &self.lookup {
+            Lookup::Found(case) if !self.is_generated() => case.launch(),
+            _ => None,
+        }
+    }
+
+    pub fn run_on<'r>(&'r self, machine: Machine<'r>, listing: &'r Listing<'r>) -> Run<'r> {
+        Run { case: self, listing, machine }
+    }
+
+    /// A run for each machine of one of its listings.
+    pub fn runs<'r>(&'r self, listing: &'r Listing<'r>) -> impl Iterator<Item = Run<'r>> {
+        listing.machines.iter().map(move |&machine| self.run_on(machine, listing))
+    }
+
+    /// Those of its runs that may be in `scope`, or without one all.
+    pub fn runs_in<'r>(
+        &'r self,
+        scope: Option<Scope<'r>>,
+        listing: &'r Listing<'r>,
+    ) -> Vec<Run<'r>> {
+        let machines =
+            scope.map_or_else(|| listing.machines.to_vec(), |it| listing.machines_in(it));
+        machines.into_iter().map(|machine| self.run_on(machine, listing)).collect()
+    }
+
+    /// What becomes of it on all the machines of one of its listings.
+    pub fn verdict<'r>(&'r self, listing: &'r Listing<'r>) -> Verdict<'r> {
+        Verdict::of_all(self.runs(listing))
+    }
+
+    /// The listings by which it may run.
+    pub fn running(&self) -> impl Iterator<Item = &'a Listing<'a>> {
+        self.listings.iter().filter(|listing| self.verdict(listing).may_run())
+    }
+
+    pub fn runs_pre_merge(&self) -> bool {
+        self.running().any(|listing| listing.stage() == Stage::PreMerge)
+    }
+
+    /// The platforms under which its lists may run it on the GPU of `scope`.
+    pub fn platforms_like(&self, scope: Scope<'a>) -> BTreeSet<&'a str> {
+        let Some(gpu) = scope.gpu else { return BTreeSet::new() };
+        let machines = self.listings.iter().flat_map(|listing| &*listing.machines);
+        let alike = machines.filter(|machine| machine.sm.is_none_or(|sm| sm == gpu.sm));
+        alike.flat_map(|machine| machine.with_gpu(gpu)).filter_map(|it| it.platform).collect()
+    }
+
+    /// The timeout that pytest applies under one of its listings.
+    pub fn timeout_seconds(&self, listing: &Listing) -> i64 {
+        let marks = self.marks.as_ref();
+        let closest = marks.and_then(|marks| marks.closest(Mark::TIMEOUT));
+        let winning = self.function().map_or(closest, |it| it.winning_timeout(marks?));
+        let minutes = match listing.own_entry() {
+            Some(entry) => {
+                let marker = entry.marker.as_ref().filter(|it| it.kind == MarkerKind::Timeout);
+                marker.and_then(|marker| marker.argument.as_ref()?.parse().ok())
+            }
+            None => self.spec.and_then(Test::timeout_of_lines),
+        };
+        (winning.and_then(Mark::number))
+            .or(minutes.map(|minutes: i64| minutes.saturating_mul(60)))
+            .or(closest.and_then(Mark::number))
+            .unwrap_or(DEFAULT_TIMEOUT_SECONDS)
+    }
+}

@@ -1,0 +1,172 @@
+//! The one index from a node ID to its test, its places in the lists, and its waivers.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::case::Case;
+use super::condition::Condition;
+use super::listing::Listing;
+use super::machine::Machine;
+use super::overlap::is_same_condition;
+use super::scope::Scope;
+use crate::plan::{Entry, ListFile, Malformed, Plan, Waiver};
+use crate::text::{FileId, Span};
+
+pub struct Listings<'a> {
+    pub plan: &'a Plan,
+    by_id: IndexMap<&'a str, Mentions<'a>, FxBuildHasher>,
+}
+
+/// All that names one node ID.
+#[derive(Default)]
+pub(super) struct Mentions<'a> {
+    /// The position of the test that states the ID, or else of the first whose config it starts.
+    pub test: Option<usize>,
+    pub listings: Vec<Listing<'a>>,
+    pub waivers: Vec<&'a Waiver>,
+    /// A line of the waivers that names it and is malformed.
+    pub malformed_waiver: Option<Span>,
+}
+
+impl<'a> Listings<'a> {
+    pub fn of(plan: &'a Plan) -> Self {
+        let lines: usize = plan.list_files.iter().map(|file| file.entries.len()).sum();
+        let by_id = IndexMap::with_capacity_and_hasher(plan.tests.len() + lines, FxBuildHasher);
+        let mut listings = Self { plan, by_id };
+        listings.add_tests();
+        plan.list_files.iter().for_each(|file| listings.add_lines(file));
+        for waiver in plan.all_waivers() {
+            listings.mentions(&waiver.name).waivers.push(waiver);
+        }
+        for line in plan.waivers.iter().flat_map(|file| &file.malformed) {
+            if let Some(mentions) = listings.by_id.get_mut(&*line.name) {
+                mentions.malformed_waiver = Some(line.span);
+            }
+        }
+        listings
+    }
+
+    fn mentions(&mut self, id: &'a str) -> &mut Mentions<'a> {
+        self.by_id.entry(id).or_default()
+    }
+
+    fn add_tests(&mut self) {
+        let plan = self.plan;
+        let machines = plan.lists().map(|list| (list.span, Machine::of_list(list, plan).into()));
+        let machines: FxHashMap<Span, Arc<[Machine]>> = machines.collect();
+        for (position, test) in plan.tests.iter().enumerate() {
+            for id in &test.node_ids {
+                let mentions = self.mentions(&id.text);
+                mentions.test.get_or_insert(position);
+                mentions.listings.extend(test.lists().map(|(list, item)| Listing {
+                    line: None,
+                    declared: Some((list, item)),
+                    machines: machines[&list.span].clone(),
+                }));
+            }
+        }
+        for (position, test) in plan.tests.iter().enumerate() {
+            for binding in &test.bindings {
+                self.mentions(&binding.id).test.get_or_insert(position);
+            }
+        }
+    }
+
+    /// A line that tcc wrote counts only while the specs still ask for it.
+    fn add_lines(&mut self, file: &'a ListFile) {
+        let plan = self.plan;
+        for entry in &file.built {
+            self.give_to_declaration(file, entry);
+        }
+        let blocks = file.blocks.iter().map(|block| {
+            Machine::meeting(Condition(&block.condition), block.stage).of_block(&file.path, plan)
+        });
+        let blocks: Vec<Arc<[Machine]>> = blocks.map(Into::into).collect();
+        for entry in &file.entries {
+            // The next build takes over such a line.
+            if entry.is_plain && !plan.projects.is_empty() && self.give_to_declaration(file, entry)
+            {
+                continue;
+            }
+            let machines = blocks[entry.block].clone();
+            let mut listing = Listing { line: Some((file, entry)), declared: None, machines };
+            let in_scope = entry.scope.as_ref().map(|it| listing.machines_in(self.scope(it)));
+            if let Some(machines) = in_scope.filter(|machines| !machines.is_empty()) {
+                listing.machines = machines.into();
+            }
+            self.mentions(&entry.name).listings.push(listing);
+        }
+    }
+
+    /// Returns whether the specs ask for this line, and have no other for it.
+    fn give_to_declaration(&mut self, file: &'a ListFile, entry: &'a Entry) -> bool {
+        let lacks_it = |listing: &&mut Listing| {
+            listing.list().filter(|_| listing.line.is_none()).is_some_and(|list| {
+                file.path.ends_with(&*list.file)
+                    && is_same_condition(&list.condition, &file.blocks[entry.block].condition)
+            })
+        };
+        let mentions = self.by_id.get_mut(&*entry.name);
+        let listing = mentions.and_then(|mentions| mentions.listings.iter_mut().find(lacks_it));
+        listing.map(|listing| listing.line = Some((file, entry))).is_some()
+    }
+
+    pub fn scope(&self, text: &'a str) -> Scope<'a> {
+        Scope::parse(text, self.plan.gpus())
+    }
+
+    /// The IDs that tests, lists and waivers name.
+    pub fn ids(&self) -> impl Iterator<Item = &'a str> + Clone {
+        self.by_id.keys().copied()
+    }
+
+    /// Each ID that some list names, with its listings.
+    pub fn listed(&self) -> impl Iterator<Item = (&'a str, &[Listing<'a>])> + Clone {
+        let all = self.by_id.iter().map(|(&id, mentions)| (id, &mentions.listings[..]));
+        all.filter(|(_, listings)| !listings.is_empty())
+    }
+
+    pub fn listings_of(&self, id: &str) -> &[Listing<'a>] {
+        self.by_id.get(id).map_or(&[], |mentions| &mentions.listings)
+    }
+
+    pub fn is_listed(&self, id: &str) -> bool {
+        !self.listings_of(id).is_empty()
+    }
+
+    pub fn waivers_of(&self, id: &str) -> &[&'a Waiver] {
+        self.by_id.get(id).map_or(&[], |mentions| &mentions.waivers)
+    }
+
+    /// The position in the plan of the test whose config a case starts.
+    pub fn test_of(&self, id: &str) -> Option<usize> {
+        self.by_id.get(id)?.test
+    }
+
+    /// Any ID is a case, even one that nothing names.
+    pub fn case<'c>(&'c self, id: &'c str) -> Case<'c> {
+        Case::new(self.plan, id, self.by_id.get(id), None)
+    }
+
+    /// The case as the Python has it to which `file` belongs. That matters among several checkouts.
+    pub fn case_in<'c>(&'c self, file: FileId, id: &'c str) -> Case<'c> {
+        Case::new(self.plan, id, self.by_id.get(id), Some(file))
+    }
+
+    /// Whether the lists at hand may name tests that are not known here.
+    pub fn may_lack_lines(&self) -> bool {
+        self.plan.has_gaps || !self.plan.unread_lists.is_empty()
+    }
+
+    /// The lists and waivers that were not read in full.
+    pub fn files_in_doubt(&self) -> BTreeSet<FileId> {
+        let Plan { list_files, waivers, unread_lists, unread_waivers, .. } = self.plan;
+        let lines = list_files.iter().flat_map(|file| file.malformed.first());
+        let lines = lines.chain(waivers.iter().flat_map(|file| file.malformed.first()));
+        let unread = unread_lists.iter().chain(unread_waivers).copied();
+        lines.map(|line: &Malformed| line.span.file).chain(unread).collect()
+    }
+}

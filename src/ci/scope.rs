@@ -1,0 +1,60 @@
+//! What the prefix of a line or of a test's name says about a machine.
+
+use crate::engine::hardware::{CPU_PLATFORM, Gpu};
+
+const BACKENDS: [&str; 6] = ["pytorch", "tensorrt", "cpp", "triton", "fmha", "generic"];
+
+/// The text between `full:` and `/`, with what the tables know of it.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub text: &'a str,
+    /// `None` for an `smNN`.
+    pub platform: Option<&'a str>,
+    /// The stage, if it names only one of its platform.
+    pub stage: Option<StageName<'a>>,
+    pub gpu: Option<&'a Gpu>,
+    pub sm: Option<u32>,
+    /// Whether some machine is known to have it.
+    pub is_known: bool,
+}
+
+impl<'a> Scope<'a> {
+    pub fn parse(text: &'a str, mut gpus: impl Iterator<Item = &'a Gpu>) -> Self {
+        if let sm @ Some(_) = text.strip_prefix("sm").and_then(|digits| digits.parse().ok()) {
+            let is_known = gpus.any(|gpu| Some(gpu.sm) == sm);
+            return Self { text, platform: None, stage: None, gpu: None, sm, is_known };
+        }
+        let (platform, stage) = match text.split_once('-') {
+            Some((platform, _)) => (platform, Some(StageName(text))),
+            None => (text, None),
+        };
+        let gpu = gpus.find(|gpu| gpu.platforms().any(|own| own == platform));
+        let sm = gpu.map(|gpu| gpu.sm).or((platform == CPU_PLATFORM).then_some(0));
+        Self { text, platform: Some(platform), stage, gpu, sm, is_known: sm.is_some() }
+    }
+}
+
+/// Such as `DGX_B200-8_GPUs-PyTorch-Post-Merge-1`.
+#[derive(Clone, Copy, PartialEq)]
+pub struct StageName<'a>(&'a str);
+
+impl StageName<'_> {
+    pub fn gpu_count(self) -> i64 {
+        let mut words = self.0.split('-');
+        let has_gpu = words.next() != Some(CPU_PLATFORM);
+        words.find_map(|word| word.strip_suffix("_GPUs")?.parse().ok()).unwrap_or(has_gpu.into())
+    }
+
+    /// The terms by which it selects blocks. It leaves one without a value open.
+    pub fn terms(self) -> [(&'static str, Option<&'static str>); 4] {
+        let has = |word: &str| self.0.split('-').skip(1).any(|it| it.eq_ignore_ascii_case(word));
+        let triggers = [("DeepSeek", "deepseek"), ("GptOss", "gpt_oss")];
+        let trigger = triggers.into_iter().find(|(word, _)| has(word));
+        [
+            ("stage", Some(if has("Post") { "post_merge" } else { "pre_merge" })),
+            ("backend", BACKENDS.into_iter().find(|backend| has(backend))),
+            ("orchestrator", Some(if has("Ray") { "ray" } else { "mpi" })),
+            ("auto_trigger", Some(trigger.map_or("others", |(_, term)| term))),
+        ]
+    }
+}

@@ -1,0 +1,85 @@
+//! From the paths of a command line, or from none, to a loaded checkout.
+
+use std::path::{Path, PathBuf};
+
+use super::checkout::{Checkout, Overrides};
+use super::failure::Failure;
+use super::files::Disk;
+use super::inputs::{Inputs, Unknown, absolute};
+use super::projects::find_specs;
+use super::surroundings::Surroundings;
+use super::{loader, paths};
+use crate::words::all_of;
+
+/// What a command takes when it is given no path.
+#[derive(Clone, Copy)]
+pub enum Fallback<'a> {
+    /// The nearest `specs` folder, which must be there.
+    Specs,
+    /// The nearest project, or else the working folder.
+    ProjectOrHere,
+    /// The checkout around this file or the working folder, but of its projects only the nearest.
+    CheckoutAround(Option<&'a Path>),
+}
+
+/// Where a command looks, and how it reads what is there.
+pub struct Request {
+    /// Absolute.
+    pub paths: Vec<PathBuf>,
+    pub overrides: Overrides,
+    /// The only project to read, whichever others the paths hold.
+    project: Option<PathBuf>,
+}
+
+impl Request {
+    pub fn new(given: &[PathBuf], fallback: Fallback) -> Result<Self, Failure> {
+        let here = paths::working_folder();
+        let mut project = None;
+        let paths = match fallback {
+            _ if !given.is_empty() => absolute(given)?,
+            Fallback::Specs => vec![find_specs(None)?],
+            Fallback::ProjectOrHere => vec![Surroundings::here().project().unwrap_or(here.into())],
+            Fallback::CheckoutAround(file) => {
+                project = Surroundings::here().project();
+                let root = Surroundings::of(file.and_then(Path::parent).unwrap_or(here)).root;
+                let root = root.or(file.is_none().then_some(here));
+                project.iter().cloned().chain(root.map(Into::into)).collect()
+            }
+        };
+        Ok(Self { paths, overrides: Overrides::default(), project })
+    }
+
+    pub fn inputs(&self, unknown: Unknown) -> Result<Inputs, Failure> {
+        let mut inputs = Inputs::find(&Disk, &self.paths, unknown)?;
+        if let Some(project) = &self.project {
+            inputs.projects = [project.clone()].into();
+        }
+        Ok(inputs)
+    }
+
+    /// It says nothing of a file that tcc does not know.
+    pub fn load(&self) -> Result<Checkout, Failure> {
+        loader::load(&Disk, &self.inputs(Unknown::Ignore)?, &self.overrides)
+    }
+
+    /// As [`Self::load`], for a command that has nothing to say about nothing.
+    pub fn load_some(&self) -> Result<Checkout, Failure> {
+        let has_python = |checkout: &Checkout| checkout.plan.python.modules().next().is_some();
+        let checkout = Some(self.load()?).filter(|it| !it.is_empty() || has_python(it));
+        checkout.ok_or_else(|| self.found_nothing())
+    }
+
+    pub fn found_nothing(&self) -> Failure {
+        Failure(format!(
+            "found no *.tcc files, configs, test lists or waivers in {}; name a path that has some, or \
+             start a project with `tcc init`",
+            all_of(self.paths.iter().map(|path| paths::shown(path)))
+        ))
+    }
+
+    /// Loads the projects among its paths, and nothing else.
+    pub fn load_projects(&self) -> Result<Checkout, Failure> {
+        let projects = self.inputs(Unknown::Ignore)?.projects;
+        loader::load(&Disk, &Inputs { projects, ..Inputs::default() }, &Overrides::default())
+    }
+}

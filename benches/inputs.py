@@ -1,6 +1,7 @@
 """Writes inputs of any size. A function that fills a folder returns it."""
 
 import itertools
+import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -66,6 +67,14 @@ generation_servers:
     backend: UCX
 """
 
+_SERVER = """\
+- name: s{0}
+  model_name: foo
+  max_batch_size: "8"
+  client_configs:
+  - {{name: c, concurrency: 1, isl: 8, osl: 8}}
+"""
+
 
 class _Point(NamedTuple):
     """One test of the sweep."""
@@ -126,6 +135,35 @@ def configs(folder: Path, count: int) -> Path:
     for point in _points(count):
         write_file(folder / f"{point.name}.yaml", [_CONFIG.format_map(point._asdict())])
     return folder
+
+
+def one_line(folder: Path, count: int) -> Path:
+    """A config on one line, with `count` unknown options."""
+    worker = {"cache_transceiver_config": {"backend": "UCX"}}
+    unknown = {f"key_{index}": 1 for index in range(count)}
+    config = {"context_servers": worker, "generation_servers": worker | unknown}
+    write_file(folder / "line.yaml", [json.dumps(config)])
+    return folder
+
+
+def servers(folder: Path, count: int) -> Path:
+    """One perf-sanity file with `count` servers, each with a number in quotes."""
+    head = "metadata: {model_name: foo, supported_gpus: [B200]}\nserver_configs:\n"
+    write_file(folder / "servers.yaml", [head, *map(_SERVER.format, range(count))])
+    return folder
+
+
+def blocks(folder: Path, count: int) -> Path:
+    """Specs with `count` tests, each in its own block of one test-db file."""
+    lists = (
+        f'list l{index} {{ file = "test-db/l0.yml", gpu_count = {index + 12} }}\n'
+        for index in range(count)
+    )
+    tests = [
+        test.replace("\n}\n", f"\n  lists = [l{index}]\n}}\n")
+        for index, test in enumerate(_tests(count))
+    ]
+    return _project(folder, [*lists, *tests], files=1)
 
 
 def _points(count: int) -> Iterator[_Point]:

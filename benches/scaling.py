@@ -19,6 +19,9 @@ def run(bench: Bench) -> None:
         (_list_lines, bench.tests),
         (_waivers, bench.tests),
         (_findings, bench.tests // FACTOR),
+        (_findings_on_a_line, bench.tests // FACTOR),
+        (_fixes, bench.tests // FACTOR**2),
+        (_blocks, bench.tests // FACTOR // 2),
         (_import, bench.tests // FACTOR),
         (_named_specs, bench.tests // FACTOR**2),
     ]
@@ -75,6 +78,29 @@ def _findings(bench: Bench, count: int) -> Job:
         status=1,
         must_print=f"{count} errors",
     )
+
+
+def _findings_on_a_line(bench: Bench, count: int) -> Job:
+    folder = inputs.one_line(bench.new_folder(), count)
+    name = f"Report {count:,} findings on one line"
+    command = [str(bench.tcc), "check", "."]
+    return Job(name, command, folder, status=1, must_print=f"{count} errors")
+
+
+def _fixes(bench: Bench, count: int) -> Job:
+    """Each run fixes a new copy of the file."""
+    file = inputs.servers(bench.new_folder(), count) / "servers.yaml"
+    script = 'cp "$1" . && exec "$0" check servers.yaml --fix'
+    command: Command = ["/bin/sh", "-c", script, bench.tcc, file]
+    return Job(f"Make {count:,} fixes in one file", command, must_print=f"fixed {count}")
+
+
+def _blocks(bench: Bench, count: int) -> Job:
+    folder = bench.new_folder()
+    inputs.blocks(folder / "specs", count)
+    build = [str(bench.tcc), "build", "--quiet"]
+    bench.run(Job("Build the blocks", build, folder))
+    return Job(f"Check {count:,} blocks of one list for drift", [*build, "--check"], folder)
 
 
 def _import(bench: Bench, count: int) -> Job:

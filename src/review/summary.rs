@@ -196,14 +196,14 @@ impl Style {
 fn verdict(comparison: &Comparison) -> &'static str {
     match comparison.outputs_changed {
         true => {
-            "No test changes in meaning. The outputs differ in their layout, their marks or their places."
+            "No test changes in meaning. The outputs differ in their layout, their stamps or their places."
         }
         false if comparison.hand_written => "No config, list line or waiver changes in meaning.",
         false => "This change alters no output.",
     }
 }
 
-/// Lines, each marked if it is a heading.
+/// The lines to print, each with whether it is a heading.
 pub fn human(comparison: &Comparison) -> Vec<(bool, String)> {
     let sections =
         Style { code: str::to_owned, most_items: usize::MAX, most_names: 50 }.sections(comparison);

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::choice::{Choice, wider_pattern};
@@ -59,13 +58,14 @@ impl<'a> Addition<'a> {
         if !unlisted.is_empty() {
             said.push(format!("passed over {}, which no list names", all_of(unlisted)));
         }
-        let (mut added, mut of_waivers) = (0, IndexSet::new());
+        let (mut added, mut of_waivers) = (0, Vec::new());
         desk.edit(|text, present| {
             of_waivers.clear();
             let new = self.lines_to_add(&choice, present, &listings, &mut of_waivers);
             added = new.len();
             Ok(waives::with_lines(text, new))
         })?;
+        of_waivers.dedup();
         said.extend(of_waivers);
         said.push(format!(
             "added {} to {}",
@@ -113,7 +113,7 @@ impl<'a> Addition<'a> {
         choice: &Choice,
         present: &[Waiver],
         listings: &Listings,
-        said: &mut IndexSet<String>,
+        said: &mut Vec<String>,
     ) -> Vec<String> {
         let reason = &self.reason;
         let present: FxHashMap<_, _> =
@@ -123,17 +123,14 @@ impl<'a> Addition<'a> {
             for &platform in &self.platforms {
                 match present.get(&(id, None)).or(present.get(&(id, platform))) {
                     Some(waiver) if waiver.kind == MarkerKind::Skip => {
-                        said.insert(format!("already waived: {waiver}"));
+                        said.push(format!("already waived: {waiver}"));
                         is_unrecorded |= !waiver.is_for(reason);
                     }
                     Some(waiver) => {
-                        said.insert(format!("warning: left {waiver}, under which the test still runs; unwaive it first"));
+                        said.push(format!("warning: left {waiver}, under which the test still runs; unwaive it first"));
                     }
                     None => {
-                        said.insert(format!(
-                            "+{}",
-                            new.push_mut(waives::line(id, platform, reason))
-                        ));
+                        said.push(format!("+{}", new.push_mut(waives::line(id, platform, reason))));
                         let doubt =
                             platform.and_then(|platform| self.doubt(listings, id, platform));
                         said.extend(doubt.map(|doubt| format!("warning: {doubt}")));

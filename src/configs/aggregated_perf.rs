@@ -4,17 +4,17 @@ use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashSet;
 
-use super::launcher::{self, Section, Stated};
+use super::launcher::{self, DerivedMap, Stated};
 use super::perf_runner;
 use super::reader::{ConfigFile, Part, Reader, past_the_limits};
 use super::recognition::Signature;
-use crate::diagnostic::{Finding, Findings, Level, code};
+use crate::diagnostic::{Findings, code};
 use crate::engine::options::Table;
 use crate::engine::{BUILT_IN, Settings};
 use crate::plan::keys::Workload;
 use crate::plan::{ConfigFolder, Format, LauncherFile, Role, Test};
 use crate::value::{Key, Map, Node, Origin, Text, Value, Written};
-use crate::words::{Hint, nearest};
+use crate::words::nearest;
 
 pub struct AggregatedPerf;
 
@@ -74,13 +74,13 @@ impl Reader for AggregatedPerf {
                 continue;
             };
             let part = part(root, entry, keys, name(keys, position, &mut names));
-            tests.push(read(file.test_of(part, &FORMAT), findings));
+            tests.push(read(file, part));
         }
         Some(tests)
     }
 }
 
-/// Many programs have `server_configs`.
+/// Whether these are perf-sanity's `server_configs`, for many programs have such a key.
 fn is_ours(root: &Map, entries: &[Node]) -> bool {
     entries.iter().filter_map(|entry| entry.value.as_map()).any(|it| it.get(CLIENTS).is_some())
         || !entries.is_empty() && root.at("metadata.supported_gpus").is_some()
@@ -101,8 +101,9 @@ fn part(root: &Map, entry: &Node, keys: &Map, name: Text) -> Part {
     Part { name, span, root: root.iter().cloned().chain([(SERVERS.into(), own)]).collect() }
 }
 
-fn read(mut test: Test, findings: &mut Findings) -> Test {
-    let document = test.document().map(|it| it.root.clone()).unwrap_or_default();
+fn read(file: &ConfigFile, part: Part) -> Test {
+    let document = part.root.clone();
+    let mut test = file.test_of(part, &FORMAT);
     let entry = document.section(SERVERS);
     Stated {
         model_name: entry.get("model_name").or(document.at("metadata.model_name")),
@@ -111,46 +112,59 @@ fn read(mut test: Test, findings: &mut Findings) -> Test {
     }
     .fill(&mut test);
 
-    let clients = entry.get(CLIENTS).and_then(|node| node.value.as_list()).unwrap_or_default();
-    let workloads: Vec<_> = clients.iter().filter_map(|it| workload(&test, it)).collect();
+    let workloads: Vec<_> = clients(entry).iter().filter_map(|it| workload(&test, it)).collect();
     let mut workloads = workloads.into_iter();
     test.workload = workloads.next().unwrap_or_default();
     test.more_workloads = workloads.collect();
 
-    for keys in clients.iter().filter_map(|client| client.value.as_map()) {
-        let slip = |it| misspelt(it, keys, &[SERVERS, CLIENTS], Level::Warning);
-        findings.0.extend(keys.iter().filter_map(slip));
-    }
-    let slip = |it: &(Key, Node)| {
-        misspelt(it, entry, &[SERVERS], Level::Error)
-            .filter(|_| BUILT_IN.worker.get(it.0.as_str()).is_none())
+    let is_option = |key: &Key| {
+        SECTIONS.at([SERVERS, key.as_str()]).is_none() && meant_in_entry(key, entry).is_none()
     };
-    findings.0.extend(entry.iter().filter_map(slip));
-
-    let is_option =
-        |it: &&(Key, Node)| SECTIONS.at([SERVERS, it.0.as_str()]).is_none() && slip(it).is_none();
-    let options: Map = entry.iter().filter(is_option).cloned().collect();
-    let options = Node::new(options, Origin::new(test.span, Written::Literally));
+    let options = Node::new(entry.filtered(is_option), Origin::new(test.span, Written::Literally));
     launcher::read_worker(&mut test, Role::Aggregated, Some(&options), None, None);
     test.server = Arc::new(perf_runner::inherited_options(entry).unwrap_or_default());
-    let refusals = perf_runner::null_maps(&test).collect();
     let nodes = nodes(&document, &test);
-    test.launcher_file =
-        Some(Box::new(LauncherFile { nodes, refusals, ..LauncherFile::of(document) }));
+    test.launcher_file = Some(Box::new(LauncherFile { document, nodes, ..Default::default() }));
     test
 }
 
-/// A key that is nearly one which the runner looks for in `map`, in vain. In an entry it reaches
-/// the engine, which refuses it; in a client it is passed over.
-fn misspelt((key, node): &(Key, Node), map: &Map, path: &[&str], level: Level) -> Option<Finding> {
+fn clients(entry: &Map) -> &[Node] {
+    entry.get(CLIENTS).and_then(|node| node.value.as_list()).unwrap_or_default()
+}
+
+/// A key that is nearly one which the runner looks for, and does not find.
+pub struct MisspeltKey<'a> {
+    pub key: &'a Key,
+    pub node: &'a Node,
+    pub meant: &'static str,
+    /// The runner hands the other keys of an entry to the engine, and ignores those of a client.
+    pub reaches_engine: bool,
+}
+
+/// The misspelt keys of a test's entry and of its clients.
+pub fn misspelt_keys(document: &Map) -> impl Iterator<Item = MisspeltKey<'_>> {
+    let entry = document.section(SERVERS);
+    let of_entry = entry.iter().filter_map(|(key, node)| {
+        Some(MisspeltKey { key, node, meant: meant_in_entry(key, entry)?, reaches_engine: true })
+    });
+    let of_clients = clients(entry).iter().filter_map(|it| it.value.as_map()).flat_map(|client| {
+        client.iter().filter_map(|(key, node)| {
+            let meant = meant_by(key, client, &[SERVERS, CLIENTS])?;
+            Some(MisspeltKey { key, node, meant, reaches_engine: false })
+        })
+    });
+    of_entry.chain(of_clients)
+}
+
+fn meant_in_entry(key: &Key, entry: &Map) -> Option<&'static str> {
+    meant_by(key, entry, &[SERVERS]).filter(|_| BUILT_IN.worker.get(key.as_str()).is_none())
+}
+
+/// The runner's key that `map`, which stands at `path`, lacks and has `key` in place of.
+fn meant_by(key: &Key, map: &Map, path: &[&str]) -> Option<&'static str> {
     let known = SECTIONS.at(path.iter().copied()).map(|section| &section.children);
     let known = known.filter(|known| known.get(key.as_str()).is_none())?;
-    let absent = known.iter().map(|it| it.name()).filter(|name| map.get(name).is_none());
-    let meant = nearest(key.as_str(), absent)?;
-    let message = format!("unknown key `{key}`");
-    let mut finding = Finding::new(level, code::UNKNOWN_OPTION, node.origin.key, message);
-    finding.help(Hint::suggesting(meant));
-    Some(finding)
+    nearest(key.as_str(), known.iter().map(|it| it.name()).filter(|name| map.get(name).is_none()))
 }
 
 fn workload(test: &Test, client: &Node) -> Option<Workload> {
@@ -163,7 +177,7 @@ fn workload(test: &Test, client: &Node) -> Option<Workload> {
         let default = Node::new(DEFAULT_LENGTH, Origin::new(origin.key, Written::ByDefault));
         count(key).or(keys.own.get(key).is_none().then_some(default)).filter(|_| has_lengths)
     };
-    let workload = Section::new(test)
+    let workload = DerivedMap::new(test)
         .node("input_tokens", length("isl"))
         .node("output_tokens", length("osl"))
         .node("concurrency", count("concurrency"));

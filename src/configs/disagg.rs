@@ -28,7 +28,7 @@ pub static FORMAT: Format = Format {
 const SECTIONS: [(Role, &str); 2] =
     [(Role::Context, "context_servers"), (Role::Generation, "generation_servers")];
 
-/// With it the workers register themselves, so a front server needs no section for them.
+/// With this key the workers register themselves, so a front server needs no section for them.
 const CLUSTER: &str = "disagg_cluster";
 
 impl Layout for Disagg {
@@ -81,13 +81,8 @@ impl Layout for Disagg {
                 }
             };
             let span = node.map_or(test.span, |node| node.origin.key);
-            test.workers.push(Worker {
-                role,
-                options,
-                env: None,
-                span,
-                is_written: node.is_some(),
-            });
+            let is_written = node.is_some();
+            test.workers.push(Worker { role, options, env: None, span, is_written });
         }
         test.server = Arc::new(server);
     }
@@ -97,10 +92,8 @@ impl Layout for Disagg {
         test.server.iter().for_each(|(key, node)| document.push(*key, node.clone()));
         for (role, key) in SECTIONS {
             if let Some((worker, written)) = test.worker(role).zip(test.keys.all.get(role.name())) {
-                document.insert(
-                    key.into(),
-                    Node::new(Value::Map(worker.options.clone()), written.origin.clone()),
-                );
+                let options = Value::Map(worker.options.clone());
+                document.insert(key.into(), Node::new(options, written.origin.clone()));
             }
         }
         document.into()

@@ -12,17 +12,11 @@ pub fn parse(text: &str) -> Result<Json, String> {
     if text.matches(',').nth(limits::VALUE_SIZE).is_some() {
         return Err(format!("it is past the limit of {} elements or commas", limits::VALUE_SIZE));
     }
-    // Python's json module writes these for floats, and checkpoints do hold them.
+    // Python's json module writes these words for floats, and checkpoints do hold them.
+    let finite =
+        || text.replace("-Infinity", "null").replace("Infinity", "null").replace("NaN", "null");
     let json = serde_json::from_str(text)
-        .or_else(|error| {
-            serde_json::from_str(
-                &text
-                    .replace("-Infinity", "null")
-                    .replace("Infinity", "null")
-                    .replace("NaN", "null"),
-            )
-            .map_err(|_| error)
-        })
+        .or_else(|error| serde_json::from_str(&finite()).map_err(|_| error))
         .map_err(|error| match error.to_string() {
             message if message.contains("recursion limit") => {
                 format!("it nests past the limit of {} levels", limits::NESTING)
@@ -62,7 +56,7 @@ pub fn facts(config: &Json, quant_config: Option<&Json>, origin: &Origin) -> Res
         })
     };
     let int = |keys: &[&str]| get(keys)?.as_i64().filter(|&number| number >= 0);
-    // Zero, unless some key hints at a spelling that is not known here.
+    // An absent count is zero, unless some key hints at a spelling that is not known here.
     let none_unless = |hints: &[&str]| {
         let hints_at = |(key, value): (&String, &Json)| {
             !value.is_null() && hints.iter().any(|hint| key.contains(hint))
@@ -84,45 +78,28 @@ pub fn facts(config: &Json, quant_config: Option<&Json>, origin: &Origin) -> Res
         Some(section) => (quantized(section), kv_cache(section)),
         None => (get(&["torch_dtype", "dtype"]).and_then(unquantized), Some("none")),
     };
+    let expert_quant = get(&["expert_dtype"]).filter(|dtype| *dtype == "fp4").map(|_| "mxfp4");
+    let kv_heads =
+        int(&["num_key_value_heads"]).or(heads.filter(|_| none_unless(&["kv", "query"]).is_some()));
+    let experts = int(&["n_routed_experts", "num_local_experts", "num_experts", "moe_num_experts"]);
+    let mtp_layers = int(&["num_nextn_predict_layers", "mtp_num_hidden_layers", "num_mtp_modules"]);
     let text = |text: Option<&str>| text.map(Value::from);
     let count = |count: Option<i64>| count.map(Value::from);
     let facts = [
         ("quant", text(quant)),
-        (
-            "expert_quant",
-            text(get(&["expert_dtype"]).filter(|dtype| *dtype == "fp4").map(|_| "mxfp4")),
-        ),
+        ("expert_quant", text(expert_quant)),
         ("kv_quant", text(kv_quant)),
         ("attention", text(Some(if is_mla { "mla" } else { "gqa" }))),
         ("heads", count(heads)),
-        (
-            "kv_heads",
-            count(
-                int(&["num_key_value_heads"])
-                    .or(heads.filter(|_| none_unless(&["kv", "query"]).is_some())),
-            ),
-        ),
+        ("kv_heads", count(kv_heads)),
         ("layers", count(layers)),
-        (
-            "experts",
-            count(
-                int(&["n_routed_experts", "num_local_experts", "num_experts", "moe_num_experts"])
-                    .or_else(|| none_unless(&["expert", "moe"])),
-            ),
-        ),
-        (
-            "mtp_layers",
-            count(
-                int(&["num_nextn_predict_layers", "mtp_num_hidden_layers", "num_mtp_modules"])
-                    .or_else(|| none_unless(&["mtp", "nextn"])),
-            ),
-        ),
+        ("experts", count(experts.or_else(|| none_unless(&["expert", "moe"])))),
+        ("mtp_layers", count(mtp_layers.or_else(|| none_unless(&["mtp", "nextn"])))),
         ("max_positions", count(int(&["max_position_embeddings", "n_positions"]))),
     ];
-    Ok(facts
-        .into_iter()
-        .filter_map(|(key, value)| Some((key.into(), Node::new(value?, origin.clone()))))
-        .collect())
+    let entry =
+        |(key, value): (&str, Option<Value>)| Some((key.into(), Node::new(value?, origin.clone())));
+    Ok(facts.into_iter().filter_map(entry).collect())
 }
 
 fn unquantized(dtype: &Json) -> Option<&'static str> {

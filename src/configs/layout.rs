@@ -5,7 +5,7 @@ use crate::diagnostic::Findings;
 use crate::plan::{Format, LauncherFile, NodeId, Test};
 use crate::value::Map;
 
-/// Rules see only the [`Test`] that a layout reads or writes.
+/// Reads and writes the files of a format in which each file is one [`Test`].
 pub trait Layout: Sync {
     fn format(&self) -> &'static Format;
 
@@ -26,13 +26,13 @@ pub trait Layout: Sync {
         None
     }
 
-    /// Works out the nodes of a launcher's document, and where it contradicts the test's roles.
-    fn count_resources(&self, _cluster: &mut LauncherFile, _test: &Test) {}
+    /// Works out what the format's launcher, if it has one, makes of a test's document.
+    fn launcher_file(&self, _document: Map, _test: &Test) -> Option<LauncherFile> {
+        None
+    }
 }
 
-/// Gives a multi-node test its document, and the account of its resources.
+/// Gives a multi-node test its launcher's file.
 pub fn attach(layout: &dyn Layout, test: &mut Test, document: Map) {
-    let mut cluster = LauncherFile::of(document);
-    layout.count_resources(&mut cluster, test);
-    test.launcher_file = Some(Box::new(cluster));
+    test.launcher_file = layout.launcher_file(document, test).map(Box::new);
 }

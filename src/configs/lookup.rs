@@ -17,7 +17,7 @@ pub const FILE_NAME: &str = "lookup.yaml";
 pub struct Lookup(FxHashMap<PathBuf, Vec<Map>>);
 
 impl Lookup {
-    /// Any other file of that name has no entries.
+    /// Reads the entries. An unrelated file of the same name has none.
     pub fn read(file: FileId, text: &str) -> Self {
         let mut lookup = Self::default();
         let root = yaml::read(file, text).map_or(Value::Null, |document| document.root);

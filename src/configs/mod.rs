@@ -23,10 +23,13 @@ mod registry;
 mod spec_edit;
 mod srt_slurm;
 
+pub use aggregated_perf::misspelt_keys;
 pub use detect::format_of;
 pub use edits::{edited_texts, text_edits};
 pub use family::path_in_test;
 pub use kubernetes::isolated as embedded_at;
-pub use launcher::{lay_out, steering_keys};
+pub use launcher::{Launcher, lay_out, read_back, steering_keys};
+pub use perf_ids::{UNCOLLECTED, stray_ids, usual_id};
 pub use perf_lines::add_listed_ids;
 pub use registry::{DEFAULT, all, document, is_writable, layout, named, schema};
+pub use srt_slurm::{Recipe, RoleCount, Schema, role_name};

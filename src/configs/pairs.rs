@@ -7,11 +7,11 @@ const WORDS: [[&str; 2]; 4] =
     [["prefill", "decode"], ["ctx", "gen"], ["context", "generation"], ["context", "gen"]];
 const ROLES: [Role; 2] = [Role::Context, Role::Generation];
 
-/// The words of a name, each with the mark that follows it.
+/// The words of a name, each with the separator that follows it.
 fn pieces(name: &str) -> impl Iterator<Item = (&str, &str)> {
-    let is_mark = |c: char| !c.is_alphanumeric();
-    name.split_inclusive(is_mark)
-        .map(move |piece| piece.split_at(piece.trim_end_matches(is_mark).len()))
+    let is_separator = |c: char| !c.is_alphanumeric();
+    name.split_inclusive(is_separator)
+        .map(move |piece| piece.split_at(piece.trim_end_matches(is_separator).len()))
 }
 
 /// The position in [`ROLES`] of the only role that a name speaks of.
@@ -28,7 +28,7 @@ pub fn role_in(name: &str) -> Option<Role> {
 pub fn names_of_peer(name: &str) -> Vec<String> {
     let Some(side) = side_of(name) else { return Vec::new() };
     let swapped = |words: &[&str; 2]| -> String {
-        let swap = |(word, mark)| [if word == words[side] { words[1 - side] } else { word }, mark];
+        let swap = |(word, end)| [if word == words[side] { words[1 - side] } else { word }, end];
         pieces(name).flat_map(swap).collect()
     };
     WORDS.iter().map(swapped).filter(|other| side_of(other) == Some(1 - side)).collect()
@@ -41,7 +41,7 @@ pub fn peer(name: &str, other: &Test, is_checked: bool) -> Option<Peer> {
     Some(Peer { worker, is_checked })
 }
 
-/// A peer also settles the role of the test's own worker.
+/// Gives a test its peer, and its own worker the other role.
 pub fn join(test: &mut Test, peer: Peer) {
     let role = ROLES[usize::from(peer.worker.role == Role::Context)];
     test.workers.iter_mut().for_each(|worker| worker.role = role);

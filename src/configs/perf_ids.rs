@@ -1,8 +1,8 @@
 //! The node IDs of a perf-sanity file. pytest makes them from its name, so no Python names it.
 
 use super::launcher;
-use crate::diagnostic::{Findings, Level, code};
-use crate::plan::{Ground, NodeId, Refusal, Test, node_id};
+use crate::diagnostic::{Findings, code};
+use crate::plan::{NodeId, Test, node_id};
 use crate::value::Node;
 use crate::words::Hint;
 
@@ -11,7 +11,7 @@ const FUNCTION: &str = "perf/test_perf_sanity.py::test_e2e";
 const END_TO_END: &str = "disagg_upload-e2e";
 const GENERATION_ONLY: &str = "disagg_upload-gen_only";
 
-/// With `_upload`, the results go to CI's database.
+/// What an ID may start with. With `_upload`, the results go to CI's database.
 const PREFIXES: [&str; 8] = [
     END_TO_END,
     GENERATION_ONLY,
@@ -23,7 +23,7 @@ const PREFIXES: [&str; 8] = [
     "aggr-gen_only_no_context",
 ];
 
-/// `None` for a file that pytest does not collect.
+/// The name of the test's file without its ending; `None` for a file that pytest does not collect.
 fn stem(test: &Test) -> Option<&str> {
     test.file.rsplit('/').next()?.strip_suffix(".yaml")
 }
@@ -37,7 +37,7 @@ pub fn all_of(stem: &str) -> impl Iterator<Item = String> {
     PREFIXES.into_iter().map(move |prefix| id(prefix, stem))
 }
 
-const UNCOLLECTED: &str = "the perf-sanity pipeline finds only files that end in .yaml";
+pub const UNCOLLECTED: &str = "the perf-sanity pipeline finds only files that end in .yaml";
 
 pub fn derive(test: &Test, findings: &mut Findings) -> Vec<NodeId> {
     let Some(stem) = stem(test) else {
@@ -77,26 +77,14 @@ pub fn modes(test: &Test) -> impl Iterator<Item = &str> + Clone {
     test.node_ids.iter().filter_map(|id| id.text.strip_prefix(FUNCTION)?.split('-').nth(1))
 }
 
-/// The IDs in `node_id` that do not select the test's file.
-pub fn strays(test: &Test) -> impl Iterator<Item = Refusal> {
-    let is_stray = |item: &&Node| {
-        let is_own = |text| stem(test).is_some_and(|stem| all_of(stem).any(|id| id == text));
-        item.value
-            .as_str()
-            .is_some_and(|text| node_id::function_of(text) == FUNCTION && !is_own(text))
-    };
-    test.keys.node_id.items().iter().filter(is_stray).map(|item| Refusal {
-        ground: Ground::Layout,
-        level: Level::Warning,
-        span: item.span(),
-        message: format!("this ID does not select {}", test.file),
-        cure: match stem(test) {
-            Some(stem) => format!(
-                "remove `node_id`; a test with `lists` gets {}",
-                id(usual_prefix(test), stem)
-            )
-            .into(),
-            None => UNCOLLECTED.into(),
-        },
-    })
+/// The ID that the test gets if it names none; `None` if pytest does not collect its file.
+pub fn usual_id(test: &Test) -> Option<String> {
+    Some(id(usual_prefix(test), stem(test)?))
+}
+
+/// The perf-sanity IDs in `node_id` that do not select the test's file.
+pub fn stray_ids(test: &Test) -> impl Iterator<Item = &Node> {
+    let is_own = |text| stem(test).is_some_and(|stem| all_of(stem).any(|id| id == text));
+    let is_stray = move |text| node_id::function_of(text) == FUNCTION && !is_own(text);
+    test.keys.node_id.items().iter().filter(move |item| item.value.as_str().is_some_and(is_stray))
 }

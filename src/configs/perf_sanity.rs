@@ -2,16 +2,14 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::launcher::{self, Section, Stated};
+use super::launcher::{self, DerivedMap, Stated};
 use super::layout::Layout;
 use super::recognition::Signature;
 use super::{perf_ids, perf_runner};
-use crate::diagnostic::{Findings, Level, code};
+use crate::diagnostic::{Findings, code};
 use crate::engine::Settings;
 use crate::engine::options::Table;
-use crate::plan::{
-    ConfigFolder, Contradiction, Format, Ground, LauncherFile, NodeId, Refusal, Role, Stage, Test,
-};
+use crate::plan::{ConfigFolder, Format, LauncherFile, NodeId, Role, Test};
 use crate::value::{Map, Node, Value};
 use crate::words::{is_identifier, joined};
 
@@ -84,13 +82,9 @@ impl Layout for PerfSanity {
         for role in ROLES {
             let short = role.abbreviation();
             let count = document.at(&format!("hardware.num_{short}_servers"));
-            launcher::read_worker(
-                test,
-                role,
-                document.section("worker_config").get(short),
-                count,
-                env(&format!("{short}_worker_env_var")),
-            );
+            let options = document.section("worker_config").get(short);
+            let env = env(&format!("{short}_worker_env_var"));
+            launcher::read_worker(test, role, options, count, env);
         }
         let inherited =
             test.workers.iter().find_map(|it| perf_runner::inherited_options(&it.options));
@@ -98,7 +92,7 @@ impl Layout for PerfSanity {
     }
 
     fn write(&self, test: &Test, findings: &mut Findings) -> Map {
-        let section = || Section::new(test);
+        let section = || DerivedMap::new(test);
         let gpus: Vec<_> = launcher::named_gpus(test)
             .map(|(gpu, origin)| Node::new(gpu.name.as_str(), origin.clone()))
             .collect();
@@ -138,120 +132,43 @@ impl Layout for PerfSanity {
         Some(perf_ids::derive(test, findings))
     }
 
-    fn count_resources(&self, cluster: &mut LauncherFile, test: &Test) {
-        cluster.label = cluster.document.at("metadata.benchmark_type").cloned();
-        let document = Settings::of(&cluster.document);
-        cluster.image = launcher::version_of_image(document.node("environment.container_image"));
-        cluster.refusals = refusals(&cluster.document, test);
-        let mode = document.text("benchmark.mode").map_or("e2e", |mode| mode.value);
+    fn launcher_file(&self, document: Map, test: &Test) -> Option<LauncherFile> {
+        let settings = Settings::of(&document);
+        let mode = settings.text("benchmark.mode").map_or("e2e", |mode| mode.value);
         let lacks_context = mode == "gen_only_no_context";
         let mut modes = perf_ids::modes(test).peekable();
-        cluster.is_generation_only =
+        let is_generation_only =
             lacks_context && modes.clone().all(|it| it.starts_with("gen_only"));
         let gathers = match modes.peek() {
             Some(_) => modes.any(|it| it == "gen_only") && !lacks_context,
             None => mode == "gen_only",
         };
-        let concurrency = test.workload.concurrency.items().first();
-        cluster.awaited_requests = concurrency.filter(|_| gathers).cloned();
-        let Some(per_node) = document.count("hardware.gpus_per_node") else { return };
-        let mut started =
-            test.running().filter(|it| it.role != Role::Context || !cluster.is_generation_only);
-        cluster.nodes = started.try_fold(0_i64, |nodes, worker| {
-            let each = (test.gpus_each(worker)? - 1) / per_node.value + 1;
-            Some(nodes.saturating_add(worker.instances()?.value.saturating_mul(each)))
-        });
-        let mut contradicts = |role, stated: &Node, message: String| {
-            let against = per_node
-                .origin()
-                .map(|origin| (origin.clone(), format!("a node has {}", per_node.value)));
-            cluster.contradictions.push(Contradiction {
-                role,
-                breaks_the_run: true,
-                stated: stated.origin.clone(),
-                message,
-                against: against.into_iter().collect(),
-                cure: "make both say how many GPUs a node has".into(),
-            });
-        };
-        let on_one_node = |gpus: i64| gpus.min(per_node.value);
-        let busiest = test
-            .running()
-            .filter_map(|worker| test.gpus_each(worker))
-            .map(on_one_node)
-            .max()
-            .unwrap_or(0);
-        if let Some((node, asked)) = document
-            .node("slurm.extra_args")
-            .and_then(|node| Some((node, gres(node.value.as_str()?)?)))
-            && asked < busiest
-        {
-            contradicts(
-                None,
-                node,
-                format!(
-                    "the job asks for {asked} GPUs a node, but a worker needs {busiest} on one"
-                ),
-            );
-        }
-        for worker in test.running() {
-            if let Some((own, gpus)) =
-                test.settings_of(worker).count("gpus_per_node").zip(test.gpus_each(worker))
-                && let Some(node) = own.node.filter(|_| gpus.min(own.value) != on_one_node(gpus))
-            {
-                contradicts(
-                    Some(worker.role),
-                    node,
-                    format!(
-                        "the worker expects {} GPUs a node, but gets {}",
-                        own.value, per_node.value
-                    ),
-                );
-            }
-        }
-    }
-}
-
-fn refusals(document: &Map, test: &Test) -> Vec<Refusal> {
-    let missing = |section: &str, line: &str| {
-        document.get(section).is_none().then(|| Refusal {
-            ground: Ground::Layout,
-            level: Level::Error,
-            span: test.span,
-            message: format!("a perf-sanity file needs `{section}`"),
-            cure: format!("add `{section}: {{{line}}}`").into(),
+        let per_node = settings.count("hardware.gpus_per_node");
+        Some(LauncherFile {
+            nodes: per_node.and_then(|gpus| nodes(test, gpus.value, is_generation_only)),
+            placeholders: Vec::new(),
+            image: launcher::version_of_image(settings.node("environment.container_image")),
+            is_generation_only,
+            awaited_requests: test
+                .workload
+                .concurrency
+                .items()
+                .first()
+                .filter(|_| gathers)
+                .cloned(),
+            label: document.at("metadata.benchmark_type").cloned(),
+            document,
         })
-    };
-    let hardware = missing("hardware", "gpus_per_node: 4, num_ctx_servers: 1, num_gen_servers: 1");
-    let mut found: Vec<_> = hardware.into_iter().collect();
-    // The benchmark among upstream's examples takes the same layout, with a path for the model.
-    // It has a launcher of its own, and no runner.
-    if document.get("metadata").is_some() || document.at("environment.model_path").is_none() {
-        found.extend(missing("metadata", "model_name: NAME"));
-        found.extend(several_concurrencies(test));
-        found.extend(perf_runner::null_maps(test));
-        found.extend(perf_ids::strays(test));
     }
-    found
 }
 
-fn several_concurrencies(test: &Test) -> Option<Refusal> {
-    let levels = test.workload.concurrency.node().filter(|it| it.one_or_many().len() > 1)?;
-    Some(Refusal {
-        ground: Ground::Layout,
-        // pytest alone would run them all.
-        level: Level::error_if(test.lists().any(|(list, _)| list.stage() != Stage::Qa)),
-        span: levels.span(),
-        message: "CI's launcher takes one concurrency for a perf-sanity file".into(),
-        cure: "make a file for each; in a spec, repeat the test with `for`".into(),
+/// The nodes that the launcher takes, which gives each worker whole ones.
+fn nodes(test: &Test, per_node: i64, is_generation_only: bool) -> Option<i64> {
+    let mut started = test.running().filter(|it| it.role != Role::Context || !is_generation_only);
+    started.try_fold(0_i64, |nodes, worker| {
+        let each = (test.gpus_each(worker)? - 1) / per_node + 1;
+        Some(nodes.saturating_add(worker.instances()?.value.saturating_mul(each)))
     })
-}
-
-/// The count in `--gres=gpu:4` or `--gres=gpu:b200:4`.
-fn gres(arguments: &str) -> Option<i64> {
-    let resource =
-        arguments.split_whitespace().find_map(|argument| argument.strip_prefix("--gres=gpu:"))?;
-    resource.split(',').next()?.rsplit(':').next()?.parse().ok()
 }
 
 /// The launcher pastes the pairs into a shell command, so a value must be one plain word there.
@@ -275,12 +192,9 @@ fn write_pairs(env: &Map, findings: &mut Findings) -> Option<String> {
     let pairs = env.iter().filter_map(|(name, node)| {
         let value = node.value.as_str()?;
         if !is_plain_word(value) {
+            let message = format!("a perf-sanity file cannot carry this value of `{name}`");
             findings
-                .error(
-                    code::INVALID_SPEC,
-                    node.span(),
-                    format!("a perf-sanity file cannot carry this value of `{name}`"),
-                )
+                .error(code::INVALID_SPEC, node.span(), message)
                 .note("its variables are one string of NAME=value words, which a shell reads")
                 .help(
                     "avoid blanks, quotes and shell operators, or write the whole string in `extra \

@@ -3,26 +3,24 @@
 use std::fmt;
 
 use super::role::Role;
-use crate::diagnostic::Level;
 use crate::engine::options::Table;
 use crate::engine::{Release, Tables};
-use crate::text::Span;
-use crate::value::{Map, Node, Origin};
-use crate::words::Hint;
+use crate::value::{Map, Node};
 
 /// A table of keys, which may depend on the engine.
-type Keys = fn(&Tables) -> &Table;
+type KeyTable = fn(&Tables) -> &Table;
 
-/// Each module of `configs` has one of these. Other code asks what a format can do, never which it is.
+/// What a format of config file can hold. Each module of `configs` describes its own.
 pub struct Format {
     pub name: &'static str,
     /// The roles that it can hold, each with the dotted path of its options.
     pub roles: &'static [(Role, &'static str)],
     /// The keys of a file, apart from the options of each role.
-    pub sections: Keys,
-    /// The keys that a role of a test may hold, and those that its map in a file may.
-    pub role_keys: Keys,
-    pub role_keys_in_file: Keys,
+    pub sections: KeyTable,
+    /// The keys that a role of a test may hold.
+    pub role_keys: KeyTable,
+    /// The keys that the map of a role may hold in a file.
+    pub role_keys_in_file: KeyTable,
     /// Whether the workers inherit options from the top of the file.
     pub has_server: bool,
     /// Whether the file has sections for a launcher, which state the model, the load and the
@@ -72,11 +70,10 @@ impl fmt::Debug for Format {
     }
 }
 
-/// A launcher's file, whether hand-written or derived.
-#[derive(Debug)]
+/// A launcher's file, whether hand-written or derived, and what the launcher makes of it.
+#[derive(Debug, Default)]
 pub struct LauncherFile {
     pub document: Map,
-    pub contradictions: Vec<Contradiction>,
     /// Nodes in all, as the launcher counts them.
     pub nodes: Option<i64>,
     /// Texts such as `{tp}`, which the launcher replaces with values of any type.
@@ -87,61 +84,13 @@ pub struct LauncherFile {
     pub is_generation_only: bool,
     /// How many requests the launcher has each generation worker gather before its first step.
     pub awaited_requests: Option<Node>,
-    /// Whether the launcher loads the file by a schema that changes apart from the engine's. It
-    /// then converts numbers and bools in quotes, and may know more keys than tcc does.
-    pub has_own_schema: bool,
-    pub refusals: Vec<Refusal>,
-    /// The format that today's launcher wants in place of this one.
-    pub successor: Option<&'static Format>,
     /// A text that sums up the test, in words like those of a name.
     pub label: Option<Node>,
 }
 
 impl LauncherFile {
-    /// A file about which nothing is worked out yet.
-    pub fn of(document: Map) -> Self {
-        Self {
-            document,
-            contradictions: Vec::new(),
-            nodes: None,
-            placeholders: Vec::new(),
-            image: None,
-            is_generation_only: false,
-            awaited_requests: None,
-            has_own_schema: false,
-            refusals: Vec::new(),
-            successor: None,
-            label: None,
-        }
+    /// Whether the launcher replaces some part of `text`.
+    pub fn fills_in(&self, text: &str) -> bool {
+        self.placeholders.iter().any(|it| text.contains(it))
     }
-}
-
-/// A reason for which a launcher would not start a file.
-#[derive(Debug)]
-pub struct Refusal {
-    pub ground: Ground,
-    pub level: Level,
-    pub span: Span,
-    pub message: String,
-    pub cure: Hint,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ground {
-    /// One value is malformed.
-    Value,
-    /// Keys are absent, unknown or at odds.
-    Layout,
-}
-
-/// Something that a launcher's file states, and that its roles do not bear out.
-#[derive(Debug)]
-pub struct Contradiction {
-    pub role: Option<Role>,
-    /// False for what is only wasteful.
-    pub breaks_the_run: bool,
-    pub stated: Origin,
-    pub message: String,
-    pub against: Vec<(Origin, String)>,
-    pub cure: String,
 }

@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::format::{ConfigFolder, Contradiction, Format, Ground, LauncherFile, Refusal};
+pub use self::format::{ConfigFolder, Format, LauncherFile};
 pub use self::lists::{
     Context, Disorder, Entry, EntryStamp, List, ListBlock, ListFile, Malformed, Marker, MarkerKind,
     Stage, Waiver, Waivers,

@@ -1,7 +1,6 @@
 use super::prelude::*;
 use crate::engine::Standing;
 use crate::engine::validation::Fault;
-use crate::plan::Ground;
 use crate::words::nearest;
 
 pub static RULE: Rule = Rule {
@@ -21,7 +20,6 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, report: &mut Report) {
-    super::launcher_refuses::refusals(subject, Ground::Value, report);
     for (role, fault) in &subject.faults {
         match *fault {
             Fault::UnknownValue { option, node } => {

@@ -8,6 +8,7 @@ mod example;
 mod explanation;
 mod fatal;
 mod grouping;
+mod notation;
 mod options;
 mod prelude;
 mod registry;

@@ -3,6 +3,7 @@ use std::ptr;
 use rustc_hash::FxHashSet;
 
 use super::prelude::*;
+use crate::configs::Schema;
 
 pub static RULE: Rule = Rule {
     name: "outdated_format",
@@ -19,13 +20,15 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(plan: &Plan, _: &Options, report: &mut Report) {
+    let (old, new) = (Schema::One.format().name, Schema::Two.format().name);
     let mut warned = FxHashSet::default();
     for (position, test) in plan.tests.iter().enumerate() {
-        if let Some(successor) = test.launcher_file.as_ref().and_then(|cluster| cluster.successor)
+        if test.format.name == old
+            && test.launcher_file.is_some()
             && test.project().is_some_and(|project| warned.insert(ptr::from_ref(project)))
         {
             report.test = Some(position);
-            let (old, new) = (test.format.name, successor.name);
+
             report
                 .warning(&test.keys.format, format!("today's launcher refuses the {old} format"))
                 .help(format!(

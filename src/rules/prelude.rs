@@ -1,6 +1,7 @@
 //! What every rule's file needs.
 
 pub(super) use super::example::Example;
+pub(super) use super::notation::Notation;
 pub(super) use super::options::Options;
 pub(super) use super::report::Report;
 pub(super) use super::rule::{Check, Rule};

@@ -2,7 +2,9 @@
 
 use std::ptr;
 
+use super::notation::Notation;
 use super::options::Options;
+use crate::configs::Launcher;
 use crate::engine::conversion::Converted;
 use crate::engine::graphs::Graphs;
 use crate::engine::hardware::Gpu;
@@ -11,24 +13,26 @@ use crate::engine::validation::{self, Fault, Sound};
 use crate::engine::{Effective, Releases, Setting, Settings};
 use crate::plan::keys::ModelKeys;
 use crate::plan::{Model, Role, Test, Worker};
-use crate::value::{Map, first_key};
+use crate::value::{Map, Node, first_key};
 
 pub struct Subject<'a> {
     pub test: &'a Test,
+    pub notation: Notation,
+    pub launcher: Option<Launcher<'a>>,
     pub model: Option<&'a Model>,
     pub releases: Releases,
     /// The roles that have instances.
     pub roles: Vec<RunningRole<'a>>,
-    /// Only [`Self::transfer`] shows it, as its own faults are not this test's.
+    /// The other side of a transfer, if it is written apart. Its own faults are not this test's.
     peer: Option<RunningRole<'a>>,
     /// What the option tables find, by role; `None` for the rest of the file.
     pub faults: Vec<(Option<Role>, Fault<'a>)>,
-    /// The unknown keys of a launcher with a schema of its own. They are not among `faults`.
+    /// The keys of a recipe that only `srtctl` can judge. They are not among `faults`.
     pub unknown_to_launcher: Vec<Fault<'a>>,
     /// The GPUs of the test: its `gpus`, those of its lists, and `--gpu`. Those of which the tables
     /// know nothing are left out.
     pub gpus: Vec<Setting<'a, &'a Gpu>>,
-    /// Whether any GPU is named, even such a one.
+    /// Whether any GPU is named, even one of which the tables know nothing.
     pub names_gpus: bool,
 }
 
@@ -66,6 +70,8 @@ impl<'a> Subject<'a> {
         let gpus = gpus.chain(options.gpu.as_ref().map(Setting::default));
         let mut subject = Self {
             test,
+            notation: Notation::of(test),
+            launcher: Launcher::of(test),
             model: test.model.as_deref(),
             releases,
             roles: test.running().filter(is_covered).map(running).collect(),
@@ -76,8 +82,8 @@ impl<'a> Subject<'a> {
             gpus: gpus.filter(|gpu| gpu.value.is_charted()).collect(),
         };
         subject.find_faults(sound);
-        if test.launcher_file.as_ref().is_some_and(|cluster| cluster.has_own_schema) {
-            subject.defer_to_launcher();
+        if let Some(Launcher::Srtctl(_)) = subject.launcher {
+            subject.defer_to_srtctl();
         }
         subject
     }
@@ -96,9 +102,10 @@ impl<'a> Subject<'a> {
             self.faults.extend(found.into_iter().filter(matters).map(|fault| (role, fault)));
         };
         match &test.launcher_file {
-            Some(cluster) => walk(None, sections, &cluster.document, false),
+            Some(file) => walk(None, sections, &file.document, false),
             None if self.roles.is_empty() && test.running().next().is_some() => {}
-            None if test.is_hand_written() => walk(None, sections, &test.server, false),
+            // The top of a file may hold the roles too, which a spec's `server` may not.
+            None if self.notation == Notation::Yaml => walk(None, sections, &test.server, false),
             None => walk(None, &tables.server, &test.server, false),
         }
         for running in &self.roles {
@@ -107,30 +114,30 @@ impl<'a> Subject<'a> {
         for (role, map) in &test.discarded {
             walk(*role, if role.is_some() { options } else { &tables.server }, map, true);
         }
-        for placeholder in test.launcher_file.iter().flat_map(|cluster| &cluster.placeholders) {
-            self.faults.retain(|(_, fault)| match fault {
-                Fault::WrongType { node, .. } | Fault::UnknownValue { node, .. } => {
-                    node.value.as_str().is_none_or(|text| !text.contains(placeholder))
-                }
-                _ => true,
-            });
-        }
     }
 
-    /// Takes out of `faults` what such a launcher converts, and the keys that only it can judge.
-    fn defer_to_launcher(&mut self) {
+    /// Drops the faults of the values that `srtctl` fills in or converts. It loads a recipe by a
+    /// schema of its own, which may have more keys than tcc knows, so those are set aside too.
+    fn defer_to_srtctl(&mut self) {
+        let file = self.test.launcher_file.as_deref();
+        let is_placeholder =
+            |node: &Node| file.zip(node.value.as_str()).is_some_and(|(file, it)| file.fills_in(it));
         let sections = (self.test.format.sections)(&self.test.engine.tables);
         self.faults.retain(|&(role, fault)| match fault {
+            Fault::WrongType { node, .. } | Fault::UnknownValue { node, .. }
+                if is_placeholder(node) =>
+            {
+                false
+            }
             _ if role.is_some() => true,
             Fault::UnknownKey { root, .. } if ptr::eq(root, sections) => {
                 self.unknown_to_launcher.push(fault);
                 false
             }
             Fault::WrongType { option, node, is_item: false } if node.value.as_str().is_some() => {
-                let converted =
-                    Converted::of(&node.value, &option.facts.types).map(Converted::value);
-                !converted.is_some_and(|it| {
-                    it.as_number().is_none_or(|it| option.facts.admits_number(it))
+                let is_out_of_range = |number| !option.facts.admits_number(number);
+                Converted::of(&node.value, &option.facts.types).is_none_or(|converted| {
+                    converted.value().as_number().is_some_and(is_out_of_range)
                 })
             }
             _ => true,
@@ -145,7 +152,7 @@ impl<'a> Subject<'a> {
     pub fn transfer(&self) -> Option<(&RunningRole<'a>, &RunningRole<'a>)> {
         let side = |role| self.roles.iter().chain(&self.peer).find(|it| it.role == role);
         let is_generation_only =
-            self.test.launcher_file.as_ref().is_some_and(|cluster| cluster.is_generation_only)
+            self.test.launcher_file.as_ref().is_some_and(|file| file.is_generation_only)
                 || self
                     .test
                     .variable(side(Role::Generation)?.worker, "TRTLLM_DISAGG_BENCHMARK_GEN_ONLY")

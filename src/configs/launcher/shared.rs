@@ -5,18 +5,19 @@ use std::sync::Arc;
 use crate::diagnostic::{Findings, code};
 use crate::engine::hardware::Gpu;
 use crate::engine::support::Quant;
-use crate::engine::{BUILT_IN, Release, Settings};
+use crate::engine::{BUILT_IN, Release};
 use crate::plan::keys::ModelKeys;
 use crate::plan::{Format, Model, Role, Test, Worker};
 use crate::value::{Change, Entries, Key, Map, Node, Origin, Value, Written};
+use crate::words::joined;
 
-/// Builds one map of a derived document. Values that are unknown are left out.
-pub struct Section {
+/// Builds one map of a derived document. A value that is `None` is left out.
+pub struct DerivedMap {
     entries: Entries<Node>,
     origin: Origin,
 }
 
-impl Section {
+impl DerivedMap {
     pub fn new(test: &Test) -> Self {
         Self { entries: Entries::new(), origin: Origin::new(test.span, Written::ByDefault) }
     }
@@ -41,8 +42,8 @@ impl Section {
     }
 }
 
-impl From<Section> for Map {
-    fn from(section: Section) -> Self {
+impl From<DerivedMap> for Map {
+    fn from(section: DerivedMap) -> Self {
         section.entries.into()
     }
 }
@@ -64,10 +65,8 @@ pub fn precision(test: &Test) -> Option<Node> {
 /// The concurrencies as one string.
 pub fn concurrencies(test: &Test, separator: &str) -> Option<Node> {
     let node = test.workload.concurrency.node()?;
-    Some(Node::new(
-        crate::words::joined(node.one_or_many().iter().map(|item| &item.value), separator),
-        node.origin.clone(),
-    ))
+    let text = joined(node.one_or_many().iter().map(|item| &item.value), separator);
+    Some(Node::new(text, node.origin.clone()))
 }
 
 /// The GPU types that the test names, in its order.
@@ -95,26 +94,31 @@ pub fn in_extra<'a>(test: &'a Test, section: &str, key: &str) -> Option<&'a Node
     }
 }
 
+/// Whether a spec says neither which GPU it runs on nor, in `extra`, how many a node has.
+pub fn lacks_gpu(test: &Test, section: &str) -> bool {
+    let decides_count = |change: &Change| match change {
+        Change::Remove => true,
+        Change::Set(node) => {
+            node.value.as_map().is_some_and(|it| it.is_empty() || it.get("gpus_per_node").is_some())
+        }
+        Change::Within { patch, .. } => patch.0.get("gpus_per_node").is_some(),
+    };
+    test.keys.gpus.node().is_none() && !test.extra.0.get(section).is_some_and(decides_count)
+}
+
 /// GPUs in a node: as `extra` says in `section`, or else as is usual for the test's first GPU type.
 pub fn gpus_per_node(test: &Test, section: &str, findings: &mut Findings) -> Option<i64> {
-    if let Some(written) = in_extra(test, section, "gpus_per_node") {
-        return written.value.as_int().filter(|&count| count >= 1);
-    }
-    let is_unset = test.extra.0.get(section).is_some_and(|change| match change {
-        Change::Remove => true,
-        Change::Set(node) => node.value.as_map().is_some_and(|map| map.is_empty()),
-        Change::Within { patch, .. } => patch.0.get("gpus_per_node").is_some(),
-    });
-    if test.keys.gpus.node().is_none() && !is_unset {
+    if lacks_gpu(test, section) {
+        let message =
+            format!("a test in the {} format must say which GPU it runs on", test.format.name);
         findings
-            .error(
-                code::INVALID_SPEC,
-                test.span,
-                format!("a test in the {} format must say which GPU it runs on", test.format.name),
-            )
+            .error(code::INVALID_SPEC, test.span, message)
             .help("add, for example, `gpus = [\"GB200\"]`; its nodes are counted from that");
     }
-    named_gpus(test).next().map(|(gpu, _)| gpu.per_node)
+    match in_extra(test, section, "gpus_per_node") {
+        Some(written) => written.value.as_int().filter(|&count| count >= 1),
+        None => named_gpus(test).next().map(|(gpu, _)| gpu.per_node),
+    }
 }
 
 /// What a reader finds in a document, each part as the node that states it.
@@ -136,70 +140,57 @@ impl Stated<'_> {
         let count = |node: Option<&Node>| {
             node.filter(|node| node.value.as_int().is_some_and(|count| count >= 1)).cloned()
         };
-        let workload = Section::new(test)
+        let workload = DerivedMap::new(test)
             .node("input_tokens", count(self.input_tokens))
             .node("output_tokens", count(self.output_tokens))
             .node("concurrency", self.concurrency.and_then(levels));
-        let gpus = self.gpus.and_then(|node| {
-            let known = |item: &Node| {
-                Some(Node::new(
-                    test.gpu_types().named(item.value.as_str()?)?.name.as_str(),
-                    item.origin.clone(),
-                ))
-            };
-            let items = node
-                .one_or_many()
-                .iter()
-                .map(known)
-                .collect::<Option<Vec<_>>>()
-                .filter(|items| !items.is_empty());
-            Some(Node::new(Value::list(items?), node.origin.clone()))
-        });
-        let keys = Section::new(test)
+        let keys = DerivedMap::new(test)
             .section("workload", workload)
-            .node("gpus", gpus)
+            .node("gpus", self.gpus.and_then(|node| known_gpus(node, test)))
             .node("env", self.env);
         test.set_keys(keys.into());
         let text = |node: Option<&Node>| node?.value.as_text().cloned();
+        let facts = DerivedMap::new(test).node("quant", self.precision.cloned());
         test.model = Some(Arc::new(Model {
             name: text(self.model_name).unwrap_or_default(),
             path: text(self.model_path).unwrap_or_default(),
-            quants: text(self.precision)
-                .map(|precision| Quant::meant_by(&precision))
-                .unwrap_or_default(),
-            facts: ModelKeys::read(
-                Section::new(test).node("quant", self.precision.cloned()).into(),
-            ),
+            quants: text(self.precision).map(|it| Quant::meant_by(&it)).unwrap_or_default(),
+            facts: ModelKeys::read(facts.into()),
         }));
     }
+}
+
+/// The GPU types that `node` names, as tcc spells them, if it knows them all.
+fn known_gpus(node: &Node, test: &Test) -> Option<Node> {
+    let known = |item: &Node| {
+        let gpu = test.gpu_types().named(item.value.as_str()?)?;
+        Some(Node::new(gpu.name.as_str(), item.origin.clone()))
+    };
+    let items: Vec<_> = node.one_or_many().iter().map(known).collect::<Option<_>>()?;
+    (!items.is_empty()).then(|| Node::new(Value::list(items), node.origin.clone()))
 }
 
 /// The numbers of `8`, `"4x8"`, `"4 8"` or `["4", 8]`: one int, or a list of several.
 fn levels(node: &Node) -> Option<Node> {
     let mut levels = Vec::new();
     for item in node.one_or_many() {
-        match item.value.as_str() {
-            Some(text) => levels.extend(
-                text.split(['x', ' ', ','])
-                    .filter(|part| !part.is_empty())
-                    .map(|part| part.parse().ok()),
-            ),
-            None => levels.push(item.value.as_int()),
+        let Some(text) = item.value.as_str() else {
+            levels.push(item.value.as_int()?);
+            continue;
+        };
+        for part in text.split(['x', ' ', ',']).filter(|part| !part.is_empty()) {
+            levels.push(part.parse().ok()?);
         }
     }
-    let levels = levels
-        .into_iter()
-        .map(|level| level.filter(|&level| level >= 1))
-        .collect::<Option<Vec<i64>>>()?;
     let value = match levels[..] {
-        [] => return None,
+        _ if levels.is_empty() || levels.iter().any(|&level| level < 1) => return None,
         [only] => only.into(),
         _ => Value::list_of(levels, &node.origin),
     };
     Some(Node::new(value, node.origin.clone()))
 }
 
-/// Adds the role whose options are at `path`, with `count` as its `num_instances`.
+/// Adds a role with these options to `test`, with `count` as its `num_instances`.
 pub fn read_worker(
     test: &mut Test,
     role: Role,
@@ -211,28 +202,14 @@ pub fn read_worker(
     test.is_whole &= map.is_some();
     let count = count.filter(|count| count.value.as_int().is_some_and(|count| count >= 0));
     let count = count.map(|count| (Key::from("num_instances"), count.clone()));
+    let written = map.unwrap_or(Map::EMPTY).iter().cloned();
     test.workers.push(Worker {
         role,
-        options: Arc::new(
-            count.into_iter().chain(map.into_iter().flat_map(|map| map.iter().cloned())).collect(),
-        ),
+        options: Arc::new(count.into_iter().chain(written).collect()),
         env: env.filter(|env| !env.is_empty()).map(Arc::new),
         span: options.map_or(test.span, |node| node.origin.key),
         is_written: map.is_some(),
     });
-}
-
-/// The lines that write a worker's parallel sizes.
-pub fn parallel_sizes(worker: &Worker) -> Vec<(Origin, String)> {
-    let written = Settings::PARALLEL_SIZES
-        .into_iter()
-        .filter_map(|size| Some((Settings::of(&worker.options).count(size)?, size)));
-    let relevant = written.filter(|(size, _)| size.value > 1);
-    relevant
-        .filter_map(|(size, option)| {
-            Some((size.origin()?.clone(), format!("{} is {}", option, size.value)))
-        })
-        .collect()
 }
 
 /// The engine's version in the name of its own image, also where that is a file made from it.

@@ -2,18 +2,15 @@
 
 mod packing;
 mod recipe;
-mod refusals;
-mod resources;
 mod write;
 
-pub use recipe::Schema;
+pub use recipe::{Recipe, RoleCount, Schema, role_name};
 
 use super::layout::Layout;
 use super::recognition::Signature;
 use crate::diagnostic::Findings;
 use crate::plan::{Format, LauncherFile, Test};
 use crate::value::Map;
-use recipe::Recipe;
 
 impl Layout for Schema {
     fn format(&self) -> &'static Format {
@@ -38,12 +35,10 @@ impl Layout for Schema {
                 keys: &[],
                 words: &["trtllm"],
                 in_broken_text: |sketch| {
+                    let is_separator = |c: char| !c.is_alphanumeric() && c != '_';
                     let names_engine = sketch.lines().any(|line| {
                         matches!(line.key, Some("engine" | "type"))
-                            && line
-                                .value
-                                .split(|c: char| !c.is_alphanumeric() && c != '_')
-                                .any(|word| word == "trtllm")
+                            && line.value.split(is_separator).any(|word| word == "trtllm")
                     });
                     sketch.has_at_top("roles") && sketch.has("engine") && names_engine
                 },
@@ -68,14 +63,14 @@ impl Layout for Schema {
         write::recipe(*self, test, findings)
     }
 
-    fn count_resources(&self, cluster: &mut LauncherFile, test: &Test) {
-        let recipe = Recipe { schema: *self, document: &cluster.document };
-        cluster.image = super::launcher::version_of_image(recipe.document.at("model.container"));
-        cluster.placeholders = recipe.placeholders();
-        cluster.nodes = recipe.nodes_in_all();
-        cluster.has_own_schema = true;
-        cluster.successor = (*self == Self::One).then(|| Self::Two.format());
-        cluster.refusals = refusals::find(recipe, test);
-        cluster.contradictions = resources::contradictions(recipe, test);
+    fn launcher_file(&self, document: Map, _: &Test) -> Option<LauncherFile> {
+        let recipe = Recipe { schema: *self, document: &document };
+        Some(LauncherFile {
+            image: super::launcher::version_of_image(document.at("model.container")),
+            placeholders: recipe.placeholders(),
+            nodes: recipe.nodes_in_all(),
+            document,
+            ..LauncherFile::default()
+        })
     }
 }

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::configs::launcher::{self, Section, Stated};
+use super::packing::Packing;
+use crate::configs::launcher::{self, DerivedMap, Stated};
 use crate::engine::options::Table;
 use crate::engine::{Setting, Settings};
 use crate::plan::{ConfigFolder, Format, Role, Test, Worker};
@@ -49,12 +50,13 @@ static SECTIONS_1: LazyLock<Table> =
     LazyLock::new(|| Table::read(&[COMMON_ROWS, include_str!("data/schema_1.yaml")].concat()));
 
 static SECTIONS_2: LazyLock<Table> = LazyLock::new(|| {
-    let roles = Role::ALL.map(|role| include_str!("data/role.yaml").replace("ROLE", name(role)));
+    let roles =
+        Role::ALL.map(|role| include_str!("data/role.yaml").replace("ROLE", role_name(role)));
     Table::read(&[COMMON_ROWS, include_str!("data/schema_2.yaml"), &roles.concat()].concat())
 });
 
 /// A role's name in a recipe.
-pub fn name(role: Role) -> &'static str {
+pub fn role_name(role: Role) -> &'static str {
     match role {
         Role::Context => "prefill",
         Role::Generation => "decode",
@@ -64,20 +66,20 @@ pub fn name(role: Role) -> &'static str {
 
 /// A role's name under schema 1's `backend`.
 pub fn long_name(role: Role) -> &'static str {
-    if role == Role::Aggregated { "aggregated" } else { name(role) }
+    if role == Role::Aggregated { "aggregated" } else { role_name(role) }
 }
 
 /// The numbers that a recipe states for each role.
 #[derive(Clone, Copy, PartialEq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
-pub enum Count {
+pub enum RoleCount {
     Nodes,
     Workers,
-    /// Of one worker.
+    /// The GPUs of one worker.
     Gpus,
 }
 
-impl Count {
+impl RoleCount {
     pub const ALL: [Self; 3] = [Self::Nodes, Self::Workers, Self::Gpus];
 }
 
@@ -90,34 +92,35 @@ impl Schema {
     }
 
     /// The key of a count, in the map that holds it.
-    pub(super) fn key(self, role: Role, count: Count) -> String {
+    pub(super) fn key(self, role: Role, count: RoleCount) -> String {
         match (self, count) {
-            (Self::One, Count::Gpus) => format!("gpus_per_{}", name(role)),
-            (Self::One, _) => format!("{}_{count}", name(role)),
+            (Self::One, RoleCount::Gpus) => format!("gpus_per_{}", role_name(role)),
+            (Self::One, _) => format!("{}_{count}", role_name(role)),
             (Self::Two, _) => count.to_string(),
         }
     }
 
     /// The path of the map that holds a role's counts.
-    pub(super) fn counts_of(self, role: Role) -> String {
+    pub fn counts_of(self, role: Role) -> String {
         match self {
             Self::One => "resources".into(),
-            Self::Two => format!("roles.{}", name(role)),
+            Self::Two => format!("roles.{}", role_name(role)),
         }
     }
 
-    pub(super) fn path(self, role: Role, count: Count) -> String {
+    pub fn path(self, role: Role, count: RoleCount) -> String {
         format!("{}.{}", self.counts_of(role), self.key(role, count))
     }
 
     fn env_path(self, role: Role) -> String {
         match self {
             Self::One => format!("backend.{}_environment", long_name(role)),
-            Self::Two => format!("roles.{}.env", name(role)),
+            Self::Two => format!("roles.{}.env", role_name(role)),
         }
     }
 }
 
+/// A recipe's document, with the schema that says where its facts are.
 #[derive(Clone, Copy)]
 pub struct Recipe<'a> {
     pub schema: Schema,
@@ -143,12 +146,12 @@ impl<'a> Recipe<'a> {
         node.value.as_bool().or_else(|| node.value.as_str()?.to_lowercase().parse().ok())
     }
 
-    pub fn stated(self, role: Role, count: Count) -> Option<&'a Node> {
+    pub fn stated(self, role: Role, count: RoleCount) -> Option<&'a Node> {
         self.node(&self.schema.path(role, count))
     }
 
     /// A stated count, with `colocate` as no nodes.
-    pub fn count(self, role: Role, count: Count) -> Option<Setting<'a, i64>> {
+    pub fn count(self, role: Role, count: RoleCount) -> Option<Setting<'a, i64>> {
         let path = self.schema.path(role, count);
         let colocated = Settings::of(self.document).is(&path, "colocate");
         colocated.map(|node| Setting { value: 0, node: Some(node) }).or_else(|| self.number(&path))
@@ -157,14 +160,14 @@ impl<'a> Recipe<'a> {
     /// Whether every count is absent or a number. One that is neither leaves the others in doubt.
     pub fn has_sound_counts(self) -> bool {
         let is_sound = |role, it| self.stated(role, it).is_none() || self.count(role, it).is_some();
-        Role::ALL.into_iter().all(|role| Count::ALL.into_iter().all(|it| is_sound(role, it)))
+        Role::ALL.into_iter().all(|role| RoleCount::ALL.into_iter().all(|it| is_sound(role, it)))
     }
 
     /// Whether a worker's command line gives a parallel size, so that its options do not tell its GPUs.
     pub fn has_sizes_in_flags(self) -> bool {
         let path = |role| match self.schema {
             Schema::One => format!("backend.{}_extra_args", long_name(role)),
-            Schema::Two => format!("roles.{}.extra_args", name(role)),
+            Schema::Two => format!("roles.{}.extra_args", role_name(role)),
         };
         let lists = self.roles().iter().filter_map(|&role| self.node(&path(role))?.value.as_list());
         lists.flatten().filter_map(|word| word.value.as_str()).any(|word| {
@@ -175,7 +178,7 @@ impl<'a> Recipe<'a> {
     }
 
     pub fn nodes_in_all(self) -> Option<i64> {
-        let nodes = self.roles().iter().filter_map(|&role| self.count(role, Count::Nodes));
+        let nodes = self.roles().iter().filter_map(|&role| self.count(role, RoleCount::Nodes));
         nodes.map(|nodes| nodes.value).reduce(|a, b| a + b).filter(|_| self.has_sound_counts())
     }
 
@@ -188,12 +191,36 @@ impl<'a> Recipe<'a> {
         }
     }
 
+    /// How the workers are placed on nodes, if the size of a node is known.
+    pub fn packing(self) -> Option<Packing> {
+        let is_spread = self.flag("resources.spread_workers", false)?;
+        Some(Packing { schema: self.schema, per_node: self.per_node()?.value, is_spread })
+    }
+
+    /// The GPUs that `srtctl` gives one worker of `role`, and the line that decides it.
+    pub fn gpus_given(self, role: Role) -> Option<Setting<'a, i64>> {
+        let [nodes, workers, gpus] = RoleCount::ALL.map(|count| self.count(role, count));
+        let workers = workers.filter(|workers| workers.value > 0)?;
+        if gpus.is_some() {
+            return gpus;
+        }
+        let per_node = self.packing()?.per_node;
+        match nodes {
+            Some(nodes) if nodes.value > 0 => {
+                Some(nodes.with(nodes.value * per_node / workers.value))
+            }
+            Some(_) if self.schema == Schema::Two => None,
+            Some(_) if role == Role::Generation => self.gpus_given(Role::Context),
+            _ => Some(workers.with(per_node)),
+        }
+    }
+
     /// Whether TensorRT-LLM runs a role. Where no engine is named, SGLang does.
     pub fn runs_trtllm(self, role: Role) -> bool {
         let engine = match self.schema {
             Schema::One => self.node("backend.type"),
             Schema::Two => self
-                .node(&format!("roles.{}.engine", name(role)))
+                .node(&format!("roles.{}.engine", role_name(role)))
                 .or_else(|| self.node("engine"))
                 .and_then(|node| node.value.as_map().map_or(Some(node), |map| map.get("type"))),
         };
@@ -229,7 +256,7 @@ impl<'a> Recipe<'a> {
         let mut texts: Vec<_> = swept.map(|(name, _)| format!("{{{name}}}")).collect();
         self.document.for_each_leaf(&mut |_, node| {
             let is_reference = |text: &&str| {
-                text.strip_prefix('@').is_some_and(|it| it.starts_with(char::is_alphabetic))
+                text.strip_prefix('@').is_some_and(|name| name.starts_with(char::is_alphabetic))
             };
             texts.extend(node.value.as_str().filter(is_reference).map(str::to_owned));
         });
@@ -254,7 +281,7 @@ impl<'a> Recipe<'a> {
                 continue;
             }
             let options = self.schema.format().role_path(role).and_then(|it| self.document.at(it));
-            let workers = self.count(role, Count::Workers).and_then(as_node);
+            let workers = self.count(role, RoleCount::Workers).and_then(as_node);
             launcher::read_worker(test, role, options, workers.as_ref(), Some(self.env(role)));
         }
     }
@@ -276,6 +303,6 @@ fn as_node(number: Setting<i64>) -> Option<Node> {
 
 /// A role with no TensorRT-LLM workers, which the rules therefore leave alone.
 fn of_another_engine(role: Role, test: &Test) -> Worker {
-    let options = Arc::new(Section::new(test).derived("num_instances", Some(0)).into());
+    let options = Arc::new(DerivedMap::new(test).derived("num_instances", Some(0)).into());
     Worker { role, options, env: None, span: test.span, is_written: false }
 }

@@ -1,13 +1,14 @@
 //! What `srtctl apply` refuses, beyond the names and types that the tables of keys hold.
 
-use super::recipe::{Count, Recipe, Schema, name};
-use crate::diagnostic::Level;
+use rustc_hash::FxHashSet;
+
+use crate::configs::{Recipe, RoleCount, Schema, role_name};
+use crate::diagnostic::code;
 use crate::engine::BUILT_IN;
 use crate::engine::options::{OptionInfo, Table, Type};
-use crate::plan::{Ground, Refusal, Role, Test};
-use crate::text::Span;
-use crate::value::{Node, Origin, Value};
-use crate::words::{Hint, all_of, nearest};
+use crate::rules::prelude::*;
+use crate::value::{Map, Origin};
+use crate::words::{Hint, nearest};
 
 /// The keys without which no recipe loads, each with the line that a spec needs.
 const REQUIRED: &[(&str, &str)] = &[
@@ -32,75 +33,76 @@ const MOVED: &[(&str, &str)] = &[
     ("dynamo.wheel", "`dynamo.source.wheel`"),
 ];
 
-pub fn find(recipe: Recipe, test: &Test) -> Vec<Refusal> {
-    let placeholders = recipe.placeholders();
-    let is_fragment = test.is_hand_written()
-        && (recipe.node("model").is_none() || placeholders.iter().any(|it| it.starts_with('@')));
-    let mut loader = Loader { recipe, test, placeholders, is_fragment, found: Vec::new() };
-    loader.schema();
+pub fn check(subject: &Subject, recipe: Recipe, report: &mut Report) {
+    let earlier = report.raised.len();
+    let mut srtctl = Srtctl { subject, recipe, is_fragment: is_fragment(subject, recipe), report };
+    srtctl.schema();
     // In the wrong schema, all else would follow from that one slip.
-    if loader.found.is_empty() {
-        loader.required_keys();
-        loader.values();
-        loader.topology();
-        loader.front_end();
+    if srtctl.report.raised.len() == earlier {
+        srtctl.required_keys();
+        srtctl.string_maps();
+        srtctl.values();
+        srtctl.topology();
+        srtctl.front_end();
         match recipe.schema {
-            Schema::One => loader.heterogeneous_job(),
+            Schema::One => srtctl.heterogeneous_job(),
             Schema::Two => {
-                loader.moved_keys();
-                loader.unused_benchmark_keys();
-                loader.roles();
-                loader.engines();
+                srtctl.moved_keys();
+                srtctl.unused_benchmark_keys();
+                srtctl.roles();
+                srtctl.engines();
             }
         }
     }
-    loader.found
+    let refused: FxHashSet<_> =
+        report.raised[earlier..].iter().map(|raised| raised.finding.span()).collect();
+    let unknown = subject.unknown_to_launcher.iter().map(|key| key.wording(subject.releases));
+    for wording in unknown.filter(|wording| !refused.contains(&wording.span())) {
+        let finding = report.fault(Level::error_if(wording.suggestion.is_some()), None, wording);
+        let cure = "remove it, unless it is newer than tcc; the launcher refuses unknown keys";
+        finding.help.get_or_insert_with(|| cure.into());
+    }
 }
 
-struct Loader<'a> {
+/// Whether another launcher completes the recipe, so that what it lacks proves nothing.
+fn is_fragment(subject: &Subject, recipe: Recipe) -> bool {
+    let mut placeholders = subject.test.launcher_file.iter().flat_map(|file| &file.placeholders);
+    recipe.node("model").is_none() || placeholders.any(|text| text.starts_with('@'))
+}
+
+/// Goes through a recipe as `srtctl` does when it loads one.
+struct Srtctl<'a> {
+    subject: &'a Subject<'a>,
     recipe: Recipe<'a>,
-    test: &'a Test,
-    placeholders: Vec<String>,
-    /// Whether another launcher completes the file, so that what it lacks proves nothing.
     is_fragment: bool,
-    found: Vec<Refusal>,
+    report: &'a mut Report,
 }
 
-impl<'a> Loader<'a> {
-    fn add(
-        &mut self,
-        span: Span,
-        message: impl Into<String>,
-        cure: impl Into<Hint>,
-    ) -> &mut Refusal {
-        let (message, cure) = (message.into(), cure.into());
-        self.found.push_mut(Refusal {
-            ground: Ground::Layout,
-            level: Level::Error,
-            span,
-            message,
-            cure,
-        })
+impl<'a> Srtctl<'a> {
+    fn at_key(&mut self, node: &Node, message: impl Into<String>, cure: impl Into<Hint>) {
+        self.report.at_span(Level::Error, node.origin.key, message).help(cure);
     }
 
-    fn at_key(&mut self, node: &Node, message: impl Into<String>, cure: impl Into<String>) {
-        self.add(node.origin.key, message, cure.into());
-    }
-
-    fn at_value(&mut self, node: &Node, message: impl Into<String>, cure: impl Into<String>) {
-        self.add(node.span(), message, cure.into()).ground = Ground::Value;
+    /// Reports a malformed value, which is an `invalid_value` here as in a worker's options.
+    fn at_value(&mut self, node: &Node, message: String, cure: &str) {
+        let finding = self.report.at_span(Level::Error, node.span(), message);
+        finding.help(cure).rule = code::INVALID_VALUE;
     }
 
     /// Reports an absent key at the nearest map that is there, unless a misspelling explains it.
-    fn absent(&mut self, path: &str, message: String, cure: String) {
+    fn absent(&mut self, path: &str, message: &str, cure: &str) {
         let (mut map, mut table, mut span) =
-            (self.recipe.document, self.sections(), self.test.span);
+            (self.recipe.document, self.sections(), self.subject.test.span);
         for key in path.split('.') {
             let strangers =
                 map.iter().map(|(key, _)| key.as_str()).filter(|it| table.get(it).is_none());
             match map.get(key).filter(|node| !node.value.is_null()).zip(table.get(key)) {
                 Some((Node { value: Value::Map(inner), origin }, option)) => {
-                    (map, table, span) = (inner, &option.children, origin.key);
+                    (map, table) = (inner, &option.children);
+                    // A map in a profile may be one that other tests complete.
+                    if origin.via.is_none() {
+                        span = origin.key;
+                    }
                 }
                 Some(_) => return,
                 None if nearest(key, strangers).is_some() => return,
@@ -108,12 +110,7 @@ impl<'a> Loader<'a> {
             }
         }
         if !self.is_fragment {
-            // A spec's sections may stand in a profile that other tests complete.
-            self.add(
-                if self.test.is_hand_written() { span } else { self.test.span },
-                message,
-                cure,
-            );
+            self.report.at_span(Level::Error, span, message).help(cure);
         }
     }
 
@@ -125,7 +122,7 @@ impl<'a> Loader<'a> {
     fn text(&self, path: &str) -> Option<(&'a str, &'a Node)> {
         let node = self.recipe.node(path)?;
         let text = node.value.as_str()?;
-        (!self.placeholders.iter().any(|it| text.contains(it))).then_some((text, node))
+        (!self.subject.test.launcher_file.as_ref()?.fills_in(text)).then_some((text, node))
     }
 
     fn schema(&mut self) {
@@ -133,9 +130,11 @@ impl<'a> Loader<'a> {
             (Schema::One, Some(node)) if node.value == 2.into() => self.at_key(
                 node,
                 "this says schema 2, but has the `backend` of schema 1",
-                match self.test.is_hand_written() {
-                    true => "remove this line, and let `srtctl migrate` convert the recipe",
-                    false => "remove it, and set `format = \"srt-slurm-2\"`",
+                match self.subject.notation {
+                    Notation::Yaml => {
+                        "remove this line, and let `srtctl migrate` convert the recipe"
+                    }
+                    Notation::Spec => "remove it, and set `format = \"srt-slurm-2\"`",
                 },
             ),
             (Schema::Two, Some(node)) if node.value != 2.into() && !node.value.is_unknown() => {
@@ -143,8 +142,11 @@ impl<'a> Loader<'a> {
                 self.at_value(node, message, "write 2, without quotes or a dot");
             }
             (Schema::Two, None) => {
-                let message = "a recipe with `roles` must state its schema".into();
-                self.absent("schema", message, "add `schema: 2`".into());
+                self.absent(
+                    "schema",
+                    "a recipe with `roles` must state its schema",
+                    "add `schema: 2`",
+                );
             }
             _ => {}
         }
@@ -152,51 +154,56 @@ impl<'a> Loader<'a> {
 
     fn required_keys(&mut self) {
         let own = (self.recipe.schema == Schema::One).then_some(&REQUIRED_IN_SCHEMA_1);
-        // Such a spec has been asked for its `gpus` already.
-        let lacks_gpus = !self.test.is_hand_written()
-            && !self.test.keys.gpus.is_set()
-            && self.test.extra.0.get("resources").is_none();
         for (path, line) in REQUIRED.iter().chain(own) {
-            if self.recipe.document.at(path).is_none()
-                && !(lacks_gpus && path.starts_with("resources"))
-            {
-                let cure = match self.test.is_hand_written() {
-                    true => format!("add `{path}`"),
-                    false => format!("add {line}"),
+            if self.recipe.document.at(path).is_none() {
+                let cure = match self.subject.notation {
+                    Notation::Yaml => format!("add `{path}`"),
+                    Notation::Spec => format!("add {line}"),
                 };
-                self.absent(path, format!("srtctl does not load a recipe without `{path}`"), cure);
+                self.absent(
+                    path,
+                    &format!("srtctl does not load a recipe without `{path}`"),
+                    &cure,
+                );
             }
         }
     }
 
-    fn values(&mut self) {
+    fn string_maps(&mut self) {
         let holds_strings =
             |it: &&OptionInfo| it.facts.types.has(Type::Map) && it.facts.items.has(Type::String);
-        for option in self.sections().all().into_iter().filter(holds_strings) {
-            for (key, node) in self.recipe.document.section(&option.path).iter() {
-                // A spec's own `env` has been checked already.
-                let is_checked = node.value.is_unknown() || self.is_from_env(&node.origin);
-                if node.value.as_str().is_none() && !is_checked {
-                    let message = format!(
-                        "`{key}` in {} must be a string, not {}",
-                        option.path,
-                        node.value.kind()
-                    );
+        for OptionInfo { path, .. } in self.sections().all().into_iter().filter(holds_strings) {
+            for (key, node) in self.recipe.document.section(path).iter() {
+                let Node { value, origin } = node;
+                if value.as_str().is_none() && !value.is_unknown() && !self.is_from_env(origin) {
+                    let message =
+                        format!("`{key}` in {path} must be a string, not {}", value.kind());
                     self.at_value(node, message, "put it in quotes");
                 }
             }
         }
+    }
+
+    /// Whether a value is one of the test's variables, which were checked when it was made.
+    fn is_from_env(&self, origin: &Origin) -> bool {
+        let test = self.subject.test;
+        let has_it =
+            |env: &Map| env.iter().any(|(_, it)| it.origin.identity() == origin.identity());
+        has_it(&test.env()) || test.workers.iter().any(|worker| has_it(worker.env()))
+    }
+
+    fn values(&mut self) {
         for path in ["frontend.type", "benchmark.type"] {
             let known =
                 self.sections().at(path.split('.')).into_iter().flat_map(|it| &it.facts.values);
             let known = known.map(String::as_str);
-            if let Some((text, node)) =
-                self.text(path).filter(|(text, _)| known.clone().all(|it| it != *text))
+            if let Some((text, node)) = self.text(path)
+                && known.clone().all(|it| it != text)
             {
                 let message = format!("{} is no `{path}` that tcc knows", node.value.brief());
                 let cure = Hint::near(text, known)
                     .unwrap_or_else(|| "srtctl refuses it, unless it is newer than tcc".into());
-                self.add(node.span(), message, cure).level = Level::Warning;
+                self.report.at_span(Level::Warning, node.span(), message).help(cure);
             }
         }
         // Other clients split the text in ways of their own.
@@ -209,17 +216,12 @@ impl<'a> Loader<'a> {
         }
     }
 
-    fn is_from_env(&self, origin: &Origin) -> bool {
-        let is_it = |(_, node): &(_, Node)| node.origin.identity() == origin.identity();
-        !self.test.is_hand_written()
-            && (self.test.env().iter().any(is_it)
-                || self.test.workers.iter().any(|it| it.env().iter().any(is_it)))
-    }
-
     fn topology(&mut self) {
         let recipe = self.recipe;
         let stated = |role| {
-            recipe.stated(role, Count::Workers).or_else(|| recipe.stated(role, Count::Nodes))
+            recipe
+                .stated(role, RoleCount::Workers)
+                .or_else(|| recipe.stated(role, RoleCount::Nodes))
         };
         if let Some(node) = stated(Role::Aggregated)
             && stated(Role::Context).or_else(|| stated(Role::Generation)).is_some()
@@ -228,34 +230,33 @@ impl<'a> Loader<'a> {
             return self.at_key(node, message, "keep either agg, or prefill and decode");
         }
         for &role in recipe.roles() {
-            self.at_least_one(role, Count::Workers);
+            self.at_least_one(role, RoleCount::Workers);
             if role == Role::Aggregated {
-                self.at_least_one(role, Count::Nodes);
+                self.at_least_one(role, RoleCount::Nodes);
             }
         }
     }
 
-    fn at_least_one(&mut self, role: Role, count: Count) {
-        let path = self.recipe.schema.path(role, count);
-        let message = format!("srtctl refuses a recipe with no {} {count}", name(role));
-        let aggregate = "or run aggregated workers alone";
+    fn at_least_one(&mut self, role: Role, count: RoleCount) {
+        let Recipe { schema, document } = self.recipe;
+        let path = schema.path(role, count);
+        let message = format!("srtctl refuses a recipe with no {} {count}", role_name(role));
+        // tcc leaves the nodes out of the counts that it derives only when an error is in the way.
+        let is_derived =
+            document.at(&schema.counts_of(role)).is_some_and(|it| it.origin.is_default());
         match self.recipe.number(&path) {
-            Some(number) if number.value == 0 => {
-                let span = number.origin().map_or(self.test.span, |origin| origin.span);
-                // Schema 2's table already refuses no nodes.
-                if (self.recipe.schema, count) != (Schema::Two, Count::Nodes) {
-                    let other = if role == Role::Aggregated {
-                        String::new()
-                    } else {
-                        format!(", {aggregate}")
-                    };
-                    self.add(span, message, format!("make it at least 1{other}"));
-                }
+            // Schema 2's table already refuses no nodes.
+            Some(_) if (schema, count) == (Schema::Two, RoleCount::Nodes) => {}
+            Some(Setting { value: 0, node: Some(node) }) => {
+                let cure = match role {
+                    Role::Aggregated => "make it at least 1",
+                    _ => "make it at least 1, or run aggregated workers alone",
+                };
+                self.report.at_span(Level::Error, node.span(), message).help(cure);
             }
             Some(_) => {}
-            // A spec derives its nodes, unless an error is in the way.
-            None if count == Count::Nodes && !self.test.is_hand_written() => {}
-            None => self.absent(&path, message, format!("set `{path}`; an absent count is 0")),
+            None if count == RoleCount::Nodes && is_derived => {}
+            None => self.absent(&path, &message, &format!("set `{path}`; an absent count is 0")),
         }
     }
 
@@ -265,7 +266,7 @@ impl<'a> Loader<'a> {
             let message = "trtllm_serve runs only as a single front end";
             self.at_key(node, message, "set `frontend.enable_multiple_frontends` to false");
         }
-        let workers = self.recipe.count(Role::Aggregated, Count::Workers);
+        let workers = self.recipe.count(Role::Aggregated, RoleCount::Workers);
         if self.recipe.schema == Schema::Two && workers.is_some_and(|it| it.value > 1) {
             let message = "trtllm_serve takes only one aggregated worker";
             self.at_key(node, message, "run one worker, or use the dynamo front end");
@@ -274,24 +275,27 @@ impl<'a> Loader<'a> {
 
     fn heterogeneous_job(&mut self) {
         const PATH: &str = "resources.het_jobs";
-        if let Some(node) =
-            self.recipe.node(PATH).filter(|_| self.recipe.flag(PATH, false) == Some(true))
+        if let Some(node) = self.recipe.node(PATH)
+            && self.recipe.flag(PATH, false) == Some(true)
         {
             self.at_key(node, "`het_jobs` is only for SGLang", "remove it");
         }
     }
 
     fn moved_keys(&mut self) {
-        let counts = Role::ALL.into_iter().flat_map(|role| {
-            Count::ALL
-                .map(|it| (Schema::One.path(role, it), format!("`{}`", Schema::Two.path(role, it))))
-        });
-        for (old, new) in MOVED.iter().map(|&(old, new)| (old.into(), new.into())).chain(counts) {
-            if let Some(node) = self.recipe.document.at(&old) {
-                self.at_key(
-                    node,
-                    format!("`{old}` is a key of schema 1"),
-                    format!("schema 2 has {new}"),
+        let recipe = self.recipe;
+        let mut refuse = |old: &str, new: &str| {
+            if let Some(node) = recipe.document.at(old) {
+                let message = format!("`{old}` is a key of schema 1");
+                self.at_key(node, message, format!("schema 2 has {new}"));
+            }
+        };
+        MOVED.iter().for_each(|(old, new)| refuse(old, new));
+        for role in Role::ALL {
+            for count in RoleCount::ALL {
+                refuse(
+                    &Schema::One.path(role, count),
+                    &format!("`{}`", Schema::Two.path(role, count)),
                 );
             }
         }
@@ -303,10 +307,8 @@ impl<'a> Loader<'a> {
             Some(node) => node.value.as_str(),
             None => (!self.is_fragment).then_some("manual"),
         };
-        let is_known = |kind: &&str| {
-            keys.get("type").is_some_and(|it| it.facts.values.iter().any(|it| it == kind))
-        };
-        let Some(kind) = kind.filter(is_known) else { return };
+        let known = keys.get("type").into_iter().flat_map(|option| &option.facts.values);
+        let Some(kind) = kind.filter(|kind| known.clone().any(|it| it == kind)) else { return };
         let unused = self.recipe.document.section("benchmark").iter().filter(|(key, node)| {
             let text = node.value.as_str().map_or_else(|| node.value.to_string(), str::to_owned);
             keys.get(key.as_str()).is_some_and(|option| {
@@ -317,10 +319,9 @@ impl<'a> Loader<'a> {
         });
         if let Some((_, first)) = unused.clone().next() {
             let names = all_of(unused.map(|(key, _)| format!("`{key}`")));
-            let removal = if self.test.is_hand_written() {
-                "remove"
-            } else {
-                "in `extra.benchmark`, `unset`"
+            let removal = match self.subject.notation {
+                Notation::Yaml => "remove",
+                Notation::Spec => "in `extra.benchmark`, `unset`",
             };
             let cure = format!("set another `benchmark.type`, or {removal} {names}");
             self.at_key(first, format!("the benchmark type {kind} does not use {names}"), cure);
@@ -329,32 +330,26 @@ impl<'a> Loader<'a> {
 
     /// What stands under a key of each role that has it.
     fn in_roles(&self, key: &str) -> Vec<(Role, &'a Node)> {
-        let of = |role| Some((role, self.recipe.node(&format!("roles.{}.{key}", name(role)))?));
+        let of =
+            |role| Some((role, self.recipe.node(&format!("roles.{}.{key}", role_name(role)))?));
         Role::ALL.into_iter().filter_map(of).collect()
     }
 
     fn roles(&mut self) {
-        let names = Role::ALL.map(name);
+        let names = Role::ALL.map(role_name);
         for (key, node) in self.recipe.document.section("roles").iter() {
             if !names.contains(&key.as_str()) {
-                self.add(
-                    node.origin.key,
-                    format!("`{key}` is no role"),
-                    Hint::among(key.as_str(), names),
-                );
+                self.at_key(node, format!("`{key}` is no role"), Hint::among(key.as_str(), names));
             }
         }
         for role in Role::ALL {
-            let path = Schema::Two.path(role, Count::Nodes);
+            let path = Schema::Two.path(role, RoleCount::Nodes);
             match self.text(&path) {
                 Some(("colocate", node)) if role == Role::Generation => self.colocation(node),
                 Some((_, node)) if self.recipe.number(&path).is_none_or(|it| it.value == 0) => {
                     let message = format!("{} is no value of `{path}`", node.value.brief());
-                    self.at_value(
-                        node,
-                        message,
-                        "write a number from 1 up; only decode can `colocate`",
-                    );
+                    let cure = "write a number from 1 up; only decode can `colocate`";
+                    self.at_value(node, message, cure);
                 }
                 _ => {}
             }
@@ -373,11 +368,9 @@ impl<'a> Loader<'a> {
     }
 
     fn colocation(&mut self, node: &Node) {
-        let roles = [Role::Context, Role::Generation];
-        if let Some(role) =
-            roles.into_iter().find(|&it| self.recipe.stated(it, Count::Gpus).is_none())
-        {
-            let cure = format!("set `{}`", Schema::Two.path(role, Count::Gpus));
+        let lacks_gpus = |&role: &Role| self.recipe.stated(role, RoleCount::Gpus).is_none();
+        if let Some(role) = [Role::Context, Role::Generation].into_iter().find(lacks_gpus) {
+            let cure = format!("set `{}`", Schema::Two.path(role, RoleCount::Gpus));
             self.at_key(node, "with `colocate`, both roles must state their `gpus`", cure);
         }
     }
@@ -386,29 +379,24 @@ impl<'a> Loader<'a> {
         if let Some(("local", node)) = self.text("engine.numa_memory_bind")
             && self.recipe.flag("engine.numa_cpu_bind", false) == Some(false)
         {
-            self.at_key(
-                node,
-                "local memory needs bound CPUs",
-                "set `engine.numa_cpu_bind` to true",
-            );
+            let cure = "set `engine.numa_cpu_bind` to true";
+            self.at_key(node, "local memory needs bound CPUs", cure);
         }
         let own = self.in_roles("engine");
         let Some(&(_, first)) = own.first() else { return };
         let is_large = |role| {
-            let gpus = self.recipe.count(role, Count::Gpus).zip(self.recipe.per_node());
+            let gpus = self.recipe.count(role, RoleCount::Gpus).zip(self.recipe.per_node());
             self.recipe.runs_trtllm(role)
                 && gpus.is_some_and(|(gpus, node)| gpus.value > node.value)
         };
         let has_dynamo =
             self.recipe.node("frontend.type").is_none_or(|it| it.value == "dynamo".into());
+        let has_large_worker = Role::ALL.into_iter().any(is_large);
         let obstacles = [
             (self.recipe.node("engine").is_some(), "beside the one at the top"),
             (own.len() < self.recipe.roles().len(), "unless every role has one"),
             (has_dynamo && !self.is_fragment, "with the dynamo front end"),
-            (
-                Role::ALL.into_iter().any(is_large),
-                "for a TensorRT-LLM worker that is larger than a node",
-            ),
+            (has_large_worker, "for a TensorRT-LLM worker that is larger than a node"),
         ];
         if let Some((_, obstacle)) = obstacles.into_iter().find(|&(holds, _)| holds) {
             let message = format!("srtctl refuses a role's own `engine` {obstacle}");

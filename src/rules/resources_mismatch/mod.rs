@@ -1,0 +1,52 @@
+mod extra;
+mod perf_sanity;
+mod srt_slurm;
+
+use super::prelude::*;
+use crate::configs::Launcher;
+use crate::plan::Test;
+
+pub static RULE: Rule = Rule {
+    name: "resources_mismatch",
+    level: "error; a warning for nodes that would stand idle, and for `gpu_count`",
+    finds: "A multi-node file whose GPUs or nodes contradict its parallel sizes, an `extra` that \
+            contradicts its test, or a `gpu_count` below the size of one worker.",
+    outcome: "The job waits in Slurm's queue, and then fails or hangs while the ranks look for one another.",
+    example: Example::test_of(
+        "quant = \"fp8\"",
+        "format = \"srt-slurm-2\", gpus = [\"GB200\"]\ngeneration { tp = 16 }\nextra { model.container = \"trtllm\", roles.decode.nodes = 2 }",
+        "format = \"srt-slurm-2\", gpus = [\"GB200\"]\ngeneration { tp = 16 }\nextra { model.container = \"trtllm\" }",
+    ),
+    check: Check::Test(check),
+};
+
+/// The kind of each finding about a launcher's file.
+const LAUNCHER: &str = "launcher";
+
+fn check(subject: &Subject, report: &mut Report) {
+    let (test, earlier) = (subject.test, report.raised.len());
+    extra::check(test, report);
+    match subject.launcher {
+        // The counts of a file that `extra` has put at odds with its test would repeat that slip.
+        _ if report.raised.len() > earlier => {}
+        Some(Launcher::Srtctl(recipe)) => srt_slurm::check(test, recipe, report),
+        Some(Launcher::PerfSanity(document)) => perf_sanity::check(test, document, report),
+        Some(Launcher::AggregatedPerf(_)) | None => {}
+    }
+    if let Some((given, widest)) = test.keys.gpu_count.setting().zip(widest_worker(test))
+        && widest > given.value
+    {
+        let asked = count(given.value, "GPU");
+        let message = format!("the test asks for {asked}, but one worker needs {widest}");
+        report.role = None;
+        report.warning(given, message).kind("gpu_count").help(format!(
+            "workers can share GPUs, but the ranks of one cannot; set it to {widest} or more, or \
+             remove it"
+        ));
+    }
+}
+
+/// The most GPUs that one worker of the test needs.
+fn widest_worker(test: &Test) -> Option<i64> {
+    test.running().filter_map(|worker| test.gpus_each(worker)).max()
+}

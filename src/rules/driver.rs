@@ -1,7 +1,10 @@
 //! Runs the rules over a plan, and weighs what they find by `allow`s and levels.
 
+use std::collections::BTreeMap;
+use std::iter::once;
+
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::options::Options;
 use super::registry::{RULES, unfit_to_silence};
@@ -34,7 +37,7 @@ impl<'a> Checked<'a> {
     }
 }
 
-/// Every finding about the plan, each once, those raised while making it included.
+/// Returns every finding about the plan once, including those that were raised while it was made.
 pub fn check(plan: &mut Plan, options: &Options) -> Findings {
     let earlier = grouping::once_per_statement(std::mem::take(&mut plan.raised));
     let plan = &*plan;
@@ -61,27 +64,12 @@ pub fn check(plan: &mut Plan, options: &Options) -> Findings {
     }
     judge.sift(of_plan, &mut sifted);
 
-    let mut report = Report { rule: unused_allow::RULE.name, ..Report::default() };
-    let has_fatal = sifted.kept.iter().any(|raised| {
+    let is_fatal = |raised: &PlacedFinding| {
         unfit_to_silence(raised.finding.rule).is_some() && judge.project_of(raised).is_some()
-    });
-    let mut seen = FxHashSet::default();
-    let of_tests =
-        plan.tests.iter().enumerate().flat_map(|(position, test)| {
-            test.allows.iter().map(move |allow| (Some(position), allow))
-        });
-    for (test, allow) in of_tests
-        .chain(plan.file_allows.iter().filter(|it| it.is_checked).map(|it| (None, &it.allow)))
-        .filter(|(_, allow)| seen.insert(allow.span))
-    {
-        report.test = test;
-        if let Some((message, help)) = unfit_to_silence(&allow.rule) {
-            findings.error(code::UNKNOWN_NAME, allow.span, message).help(help);
-        } else if !sifted.used_allows.contains(&allow.span) && (test.is_none() || !has_fatal) {
-            unused_allow::report(allow, &mut report);
-        }
-    }
-    judge.sift(report.raised, &mut sifted);
+    };
+    let has_fatal = sifted.kept.iter().any(is_fatal);
+    let unused = judge.check_allows(&sifted.used_allows, has_fatal, &mut findings);
+    judge.sift(unused, &mut sifted);
 
     safe_fixes::keep_only_safe(plan, &mut sifted.kept, has_fatal || plan.has_gaps);
     findings.append(grouping::group(plan, sifted.kept));
@@ -129,7 +117,23 @@ struct Judge<'a> {
     plan: &'a Plan,
     /// The rules that are off for this run.
     allowed: &'a [String],
-    file_allows: FxHashMap<FileId, Vec<&'a FileAllow>>,
+    /// The `# tcc: allow` comments. Of several with the same reach, one stands for all.
+    comments: BTreeMap<AllowReach<'a>, &'a FileAllow>,
+}
+
+/// What a `# tcc: allow` comment silences.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct AllowReach<'a> {
+    file: FileId,
+    rule: &'a str,
+    /// The offset of its line; `None` for the whole file.
+    line: Option<usize>,
+}
+
+impl<'a> AllowReach<'a> {
+    fn of(FileAllow { allow, line, .. }: &'a FileAllow) -> Self {
+        Self { file: allow.span.file, rule: &allow.rule, line: line.map(|line| line.start()) }
+    }
 }
 
 /// The level that a project's `rules` give: `None` if the value is no level, `Some(None)` for off.
@@ -145,12 +149,9 @@ fn check_levels(project: &Project, findings: &mut Findings) {
         if let Some((message, help)) = unfit_to_silence(rule.as_str()) {
             findings.error(code::INVALID_SPEC, node.origin.key, message).help(help);
         } else if level_in(node).is_none() && !node.value.is_unknown() {
+            let message = format!("{} is no level", node.value.brief());
             findings
-                .error(
-                    code::INVALID_SPEC,
-                    node.span(),
-                    format!("{} is no level", node.value.brief()),
-                )
+                .error(code::INVALID_SPEC, node.span(), message)
                 .help("use \"error\", \"warning\" or \"off\"");
         }
     }
@@ -158,11 +159,8 @@ fn check_levels(project: &Project, findings: &mut Findings) {
 
 impl<'a> Judge<'a> {
     fn new(plan: &'a Plan, options: &'a Options) -> Self {
-        let mut file_allows: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for allow in &plan.file_allows {
-            file_allows.entry(allow.allow.span.file).or_default().push(allow);
-        }
-        Self { plan, allowed: &options.allowed, file_allows }
+        let comments = plan.file_allows.iter().map(|it| (AllowReach::of(it), it)).collect();
+        Self { plan, allowed: &options.allowed, comments }
     }
 
     /// The project that answers for a finding: that of its file, or else that of its test.
@@ -190,32 +188,80 @@ impl<'a> Judge<'a> {
         raised.finding.related.iter().any(|label| label.span.file == file).then_some(file)
     }
 
+    /// The spans of the `allow`s that cover a finding.
+    fn allows_of(&self, raised: &PlacedFinding) -> Vec<Span> {
+        let PlacedFinding { finding, test, role, .. } = raised;
+        let mut spans = Vec::new();
+        if let Some(test) = test.map(|position| &self.plan.tests[position]) {
+            let applies = |allow: &&Allow| {
+                finding.names().any(|name| allow.rule == name)
+                    && (allow.role.is_none() || role.is_none() || allow.role == *role)
+                    && allow.at.as_ref().is_none_or(|path| test.is_about(finding, path))
+            };
+            spans.extend(test.allows.iter().filter(applies).map(|allow| allow.span));
+        }
+        for file in once(finding.span().file).chain(self.file_of_peer(raised)) {
+            for rule in finding.names() {
+                let at = |line| AllowReach { file, rule, line };
+                // The last comment that starts before a label is the only one that can be on its line.
+                let labels = once(&finding.primary).chain(&finding.related);
+                let ends = labels.map(|label| Some(label.span.start())).chain([None]);
+                let nearest =
+                    ends.filter_map(|end| self.comments.range(at(None)..=at(end)).next_back());
+                spans.extend(
+                    nearest.filter(|(_, it)| it.covers(finding)).map(|(_, it)| it.allow.span),
+                );
+            }
+        }
+        spans
+    }
+
+    /// Keeps the findings that nothing silences, at their levels, and notes the `allow`s in use.
     fn sift(&self, found: Vec<PlacedFinding>, sifted: &mut Sifted) {
         for mut raised in found {
-            let rule = raised.finding.rule;
-            let of_test = raised.test.into_iter().flat_map(|test| &self.plan.tests[test].allows);
-            let files = [Some(raised.finding.span().file), self.file_of_peer(&raised)];
-            let of_file =
-                files.iter().flatten().filter_map(|it| self.file_allows.get(it)).flatten();
-            let of_file = of_file.filter(|it| it.covers(&raised.finding)).map(|it| &it.allow);
-            let is_about = |at: &Vec<_>| {
-                raised.test.is_some_and(|it| self.plan.tests[it].is_about(&raised.finding, at))
-            };
-            let applies = |allow: &&Allow| {
-                raised.finding.names().any(|name| allow.rule == name)
-                    && (allow.role.is_none() || raised.role.is_none() || allow.role == raised.role)
-                    && allow.at.as_ref().is_none_or(is_about)
-            };
-            let allows: Vec<_> = of_test.chain(of_file).filter(applies).map(|it| it.span).collect();
-            let level = self.level(&raised);
-            if raised.is_unsilenceable || !allows.is_empty() && unfit_to_silence(rule).is_some() {
+            let allows = self.allows_of(&raised);
+            let is_fatal = || unfit_to_silence(raised.finding.rule).is_some();
+            if raised.is_unsilenceable || !allows.is_empty() && is_fatal() {
                 sifted.kept.push(raised);
             } else if !allows.is_empty() {
                 sifted.used_allows.extend(allows);
-            } else if let Some(level) = level {
+            } else if let Some(level) = self.level(&raised) {
                 raised.finding.level = level;
                 sifted.kept.push(raised);
             }
         }
+    }
+
+    /// Adds an error for each `allow` of an unfit rule, and returns a finding for each unused one.
+    /// With `has_fatal` some tests went unchecked, so their `allow`s may yet be needed.
+    fn check_allows(
+        &self,
+        used: &FxHashSet<Span>,
+        has_fatal: bool,
+        findings: &mut Findings,
+    ) -> Vec<PlacedFinding> {
+        let mut report = Report { rule: unused_allow::RULE.name, ..Report::default() };
+        let mut seen = FxHashSet::default();
+        let mut check = |test, allow: &Allow, is_needed: bool| {
+            if !seen.insert(allow.span) {
+                return;
+            }
+            if let Some((message, help)) = unfit_to_silence(&allow.rule) {
+                findings.error(code::UNKNOWN_NAME, allow.span, message).help(help);
+            } else if !is_needed {
+                report.test = test;
+                unused_allow::report(allow, &mut report);
+            }
+        };
+        for (position, test) in self.plan.tests.iter().enumerate() {
+            for allow in &test.allows {
+                check(Some(position), allow, has_fatal || used.contains(&allow.span));
+            }
+        }
+        for comment in self.plan.file_allows.iter().filter(|it| it.is_checked) {
+            let is_needed = used.contains(&self.comments[&AllowReach::of(comment)].allow.span);
+            check(None, &comment.allow, is_needed);
+        }
+        report.raised
     }
 }

@@ -11,23 +11,28 @@ mod yaml_aliases;
 use crate::diagnostic::{Action, Change, Finding, Fix};
 use crate::plan::{PlacedFinding, Plan, Role, WholeFile};
 use crate::text::Span;
-use crate::value::{Node, Written};
+use crate::value::{Node, Value, Written};
 
 /// A worker, or with no role every worker of a test.
 type User = (usize, Option<Role>);
 
-/// The same line and rule, whatever the test.
-type Line = (Span, &'static str);
+/// The place that a fix changes and the rule that proposes it, whatever the test.
+type FixSite = (Span, &'static str);
 
-/// With `has_gaps`, tests of the specs may be missing, and any of those might use a line of theirs.
+/// What a rule first proposed for a place, and every user for which it proposed anything.
+type Proposed<'a> = (&'a Action, FxHashSet<User>);
+
+/// Clears the fixes that are not safe. With `has_gaps` some tests of the specs are missing, and any
+/// of them might use a line, so no fix of a spec is safe.
 pub fn keep_only_safe(plan: &Plan, raised: &mut [PlacedFinding], has_gaps: bool) {
-    let mut proposed: FxHashMap<Line, (&Action, FxHashSet<User>)> = FxHashMap::default();
-    let mut unsafe_lines = FxHashSet::default();
+    let mut proposed: FxHashMap<Span, FxHashMap<&str, Proposed>> = FxHashMap::default();
+    let mut unsafe_lines = FxHashSet::<FixSite>::default();
     for PlacedFinding { finding, test, role, .. } in raised.iter() {
-        for (change, test) in changes(finding).filter_map(|change| Some((change, (*test)?))) {
-            let (action, users) = proposed
-                .entry((change.place(), finding.rule))
-                .or_insert((&change.action, FxHashSet::default()));
+        let Some(test) = *test else { continue };
+        for change in changes(finding) {
+            let by_rule = proposed.entry(change.place()).or_default();
+            let (action, users) =
+                by_rule.entry(finding.rule).or_insert((&change.action, FxHashSet::default()));
             users.insert((test, *role));
             if **action != change.action {
                 unsafe_lines.insert((change.place(), finding.rule));
@@ -37,25 +42,19 @@ pub fn keep_only_safe(plan: &Plan, raised: &mut [PlacedFinding], has_gaps: bool)
     if proposed.is_empty() {
         return;
     }
-    let mut by_line: FxHashMap<Span, Vec<_>> = FxHashMap::default();
-    proposed.iter().for_each(|(&(span, rule), (_, users))| {
-        by_line.entry(span).or_default().push((rule, users))
-    });
     for_each_use(plan, &mut |span, user| {
-        for &(rule, users) in by_line.get(&span).into_iter().flatten() {
-            if !user.is_some_and(|(test, role)| {
-                users.contains(&(test, role)) || users.contains(&(test, None))
-            }) {
+        for (&rule, (_, users)) in proposed.get(&span).into_iter().flatten() {
+            let agrees =
+                |(test, role)| users.contains(&(test, role)) || users.contains(&(test, None));
+            if !user.is_some_and(agrees) {
                 unsafe_lines.insert((span, rule));
             }
         }
     });
     unsafe_lines.extend(yaml_aliases::lines_used_elsewhere(plan, raised));
-    for PlacedFinding { finding, test, .. } in
-        raised.iter_mut().filter(|raised| raised.test.is_some())
-    {
-        let document = test.and_then(|test| plan.tests[test].document());
-        if document.map_or(has_gaps, |document| forbids(&document.file, finding))
+    for PlacedFinding { finding, test, .. } in raised {
+        let Some(test) = *test else { continue };
+        if plan.tests[test].document().map_or(has_gaps, |document| forbids(&document.file, finding))
             || changes(finding).any(|change| unsafe_lines.contains(&(change.place(), finding.rule)))
         {
             finding.fix.clear();
@@ -106,8 +105,11 @@ fn walk(plan: &Plan, node: &Node, user: Option<User>, visit: &mut impl FnMut(Spa
     let is_block = origin.key == origin.span && node.value.as_map().is_some();
     let user = user.filter(|_| origin.written == Written::Literally || is_block);
     visit(origin.span, user);
-    let entries = node.value.as_map().into_iter().flat_map(|map| map.iter().map(|(_, node)| node));
-    entries
-        .chain(node.value.as_list().unwrap_or_default())
-        .for_each(|inner| walk(plan, inner, user, visit));
+    children(&node.value).for_each(|child| walk(plan, child, user, visit));
+}
+
+/// The values of a map, or the items of a list.
+fn children(value: &Value) -> impl Iterator<Item = &Node> {
+    let entries = value.as_map().into_iter().flat_map(|map| map.iter().map(|(_, node)| node));
+    entries.chain(value.as_list().unwrap_or_default())
 }

@@ -5,33 +5,36 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Action, Change, Fix};
+use super::{FixSite, changes, children};
+use crate::diagnostic::{Action, Change};
 use crate::plan::{PlacedFinding, Plan, Role, Test};
 use crate::text::Span;
-use crate::value::{Map, Node, Value, first_key};
+use crate::value::{Map, Node, first_key};
 
 /// An option of a test: in a role's own map, or with no role from the top.
 #[derive(PartialEq, Eq, Hash)]
-struct Spot<'a> {
+struct OptionUse<'a> {
     test: usize,
     role: Option<Role>,
     path: &'a str,
 }
 
 /// The places, each with its rule, whose fixes must be withdrawn.
-pub fn lines_used_elsewhere(plan: &Plan, raised: &[PlacedFinding]) -> Vec<(Span, &'static str)> {
-    let mut proposed: FxHashMap<_, FxHashMap<Spot, &Change>> = FxHashMap::default();
+pub fn lines_used_elsewhere(plan: &Plan, raised: &[PlacedFinding]) -> Vec<FixSite> {
+    let mut proposed: FxHashMap<_, FxHashMap<OptionUse, &Change>> = FxHashMap::default();
     let mut files: FxHashMap<_, Occurrences> = FxHashMap::default();
     for PlacedFinding { finding, test, role, .. } in raised {
-        let Some(test) = test.filter(|&test| plan.tests[test].is_hand_written()) else { continue };
-        for change in finding.fixes().flat_map(Fix::changes) {
+        let Some(test) = test.filter(|&test| plan.tests[test].document().is_some()) else {
+            continue;
+        };
+        for change in changes(finding) {
             files.entry(plan.tests[test].span.file).or_default();
             let path = change.path.as_str();
             let is_own = |&role: &Role| {
                 section(&plan.tests[test], Some(role)).get(first_key(path).0).is_some()
             };
-            let spots = proposed.entry((change.place(), finding.rule)).or_default();
-            spots.insert(Spot { test, role: role.filter(is_own), path }, change);
+            let uses = proposed.entry((change.place(), finding.rule)).or_default();
+            uses.insert(OptionUse { test, role: role.filter(is_own), path }, change);
         }
     }
     for test in &plan.tests {
@@ -39,10 +42,10 @@ pub fn lines_used_elsewhere(plan: &Plan, raised: &[PlacedFinding]) -> Vec<(Span,
             document.root.iter().for_each(|(_, node)| file.count(node));
         }
     }
-    let doubtful = proposed.into_iter().filter(|(_, spots)| {
-        !spots.iter().all(|(spot, change)| {
-            let test = &plan.tests[spot.test];
-            files[&test.span.file].allow(change, section(test, spot.role), spots.len())
+    let doubtful = proposed.into_iter().filter(|(_, uses)| {
+        !uses.iter().all(|(usage, change)| {
+            let test = &plan.tests[usage.test];
+            files[&test.span.file].allow(change, section(test, usage.role), uses.len())
         })
     });
     doubtful.map(|(line, _)| line).collect()
@@ -60,13 +63,8 @@ fn section(test: &Test, role: Option<Role>) -> &Map {
 struct Occurrences {
     keys: FxHashMap<Span, usize>,
     values: FxHashMap<Span, usize>,
-    /// The keys that hide another or are hidden, which would end with a new name.
+    /// The keys that overwrite another or are overwritten. A new name would put an end to that.
     rivals: FxHashSet<Span>,
-}
-
-fn inner(value: &Value) -> impl Iterator<Item = &Node> {
-    let entries = value.as_map().into_iter().flat_map(|map| map.iter().map(|(_, node)| node));
-    entries.chain(value.as_list().unwrap_or_default())
 }
 
 impl Occurrences {
@@ -74,7 +72,7 @@ impl Occurrences {
         *self.keys.entry(node.origin.key).or_default() += 1;
         *self.values.entry(node.span()).or_default() += 1;
         self.rivals.extend(node.origin.overwritten().flat_map(|it| [it.key, node.origin.key]));
-        inner(&node.value).for_each(|node| self.count(node));
+        children(&node.value).for_each(|node| self.count(node));
     }
 
     /// Whether all that the change touches occurs just the `times` that it was proposed.
@@ -86,7 +84,7 @@ impl Occurrences {
         // An item that is an alias can go, but not one that an alias elsewhere names.
         let can_go = |item: &Node| !node.span().contains(item.span()) || has_value(item);
         match &change.action {
-            Action::Set(_) => has_value(node) && inner(&node.value).all(can_go),
+            Action::Set(_) => has_value(node) && children(&node.value).all(can_go),
             Action::RemoveItems(positions) => {
                 has_value(node) && positions.iter().all(|&at| can_go(&node.one_or_many()[at]))
             }

@@ -16,16 +16,12 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let Some(prompt) = subject.test.longest_prompt() else { return };
     let buffer = running.settings.count("cache_transceiver_config.max_tokens_in_buffer");
     if let Some(buffer) =
-        buffer.filter(|buffer| buffer.value < prompt.value && subject.transfer().is_some())
+        buffer.filter(|it| it.value < prompt.value && subject.transfer().is_some())
     {
+        let (size, tokens) = (buffer.value, prompt.value);
+        let message = format!("max_tokens_in_buffer {size} is below the prompt's {tokens} tokens");
         report
-            .warning(
-                buffer,
-                format!(
-                    "max_tokens_in_buffer {} is below the prompt's {} tokens",
-                    buffer.value, prompt.value
-                ),
-            )
+            .warning(buffer, message)
             .kind("below_prompt")
             .involving(prompt, "the prompt")
             .help("raise it, or leave it out so that the engine sizes the buffer");

@@ -17,26 +17,18 @@ pub static RULE: Rule = Rule {
 const BUFFER: &str = "cache_transceiver_config.max_tokens_in_buffer";
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
-    let Some(buffer) = running.settings.count(BUFFER) else {
-        return;
-    };
+    let Some(buffer) = running.settings.count(BUFFER) else { return };
     let Some(block) = subject.block(running).filter(|block| buffer.value % block.value != 0) else {
         return;
     };
-    let is_cpp = match running.runtime() {
-        Some(Setting { value: Runtime::Python, .. }) => return,
-        Some(_) => true,
-        // Nothing else runs over the other transports.
-        None => subject
-            .test
-            .transceiver(running.worker)
-            .is_some_and(|transport| transport.value != "NIXL"),
+    let is_cpp = match subject.runtime(running) {
+        Some(Runtime::Python) => return,
+        Some(Runtime::Cpp) => true,
+        None => false,
     };
-    let aligned = (buffer.value / block.value + 1) * block.value;
-    let message = format!(
-        "max_tokens_in_buffer {} is no multiple of the block size, {}",
-        buffer.value, block.value
-    );
+    let (size, unit) = (buffer.value, block.value);
+    let aligned = (size / unit + 1) * unit;
+    let message = format!("max_tokens_in_buffer {size} is no multiple of the block size, {unit}");
     let finding = report
         .at(Level::error_if(is_cpp), buffer, message)
         .kind("misaligned")

@@ -16,42 +16,30 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let (Some(model), Some(speculation)) = (subject.model, running.speculation) else { return };
-    let Some(draft) = subject.test.draft_model(running.worker) else {
-        let has_no_draft = running.settings.lacks("speculative_config.speculative_model");
-        if let Some(layers) =
-            model.facts.mtp_layers.setting().filter(|layers| {
-                layers.value == 0 && speculation.method.value == "MTP" && has_no_draft
-            })
-        {
+    let test = subject.test;
+    if let Some(draft) = test.draft_model(running.worker) {
+        let declared = test.project().and_then(|project| project.drafters.get(draft.value));
+        let Some(declared @ [first, ..]) = declared.map(Vec::as_slice) else { return };
+        let mut targets = declared.iter().flat_map(Node::one_or_many);
+        if targets.all(|target| target.value.as_str().is_some_and(|path| path != model.path)) {
+            let (path, name) = (draft.value, &model.name);
             report
-                .error(
-                    speculation.method,
-                    format!("model `{}` has no MTP layers to draft with", model.name),
-                )
-                .kind("no_mtp_layers")
-                .involving(layers, "none")
-                .help("choose another decoding_type, or name a speculative_model that has them");
+                .error(draft, format!("\"{path}\" is not declared to draft for model `{name}`"))
+                .kind("other_target")
+                .about(path)
+                .involving(first, "it drafts for these")
+                .involving(&test.keys.model, "the test's model")
+                .help("use this model's own draft model, or add the model to `drafts_for`");
         }
-        return;
-    };
-    let declared = subject
-        .test
-        .project()
-        .and_then(|project| project.drafters.get(draft.value))
-        .map_or(&[][..], Vec::as_slice);
-    let mut targets = declared.iter().flat_map(Node::one_or_many);
-    if !declared.is_empty()
-        && !targets.any(|target| target.value.as_str().is_none_or(|path| path == model.path))
+    } else if let Some(layers) = model.facts.mtp_layers.setting().filter(|it| it.value == 0)
+        && speculation.method.value == "MTP"
+        && running.settings.lacks("speculative_config.speculative_model")
     {
+        let message = format!("model `{}` has no MTP layers to draft with", model.name);
         report
-            .error(
-                draft,
-                format!("\"{}\" is not declared to draft for model `{}`", draft.value, model.name),
-            )
-            .kind("other_target")
-            .about(draft.value)
-            .involving(&declared[0], "it drafts for these")
-            .involving(subject.test.keys.model.node().map(|node| &node.origin), "the test's model")
-            .help("use this model's own draft model, or add the model to `drafts_for`");
+            .error(speculation.method, message)
+            .kind("no_mtp_layers")
+            .involving(layers, "none")
+            .help("choose another decoding_type, or name a speculative_model that has them");
     }
 }

@@ -30,17 +30,12 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
         if step.value > 1 { format!(" of {} tokens each", step.value) } else { String::new() };
     let message =
         format!("max_num_tokens {} cannot hold {} requests{each}", tokens.value, batch.value);
+    let level = Level::error_if(step.value > 1 && written.is_some());
+    let fitting = tokens.value / step.value;
     report
-        .at(
-            Level::error_if(step.value > 1 && written.is_some()),
-            written.or(step.origin()),
-            message,
-        )
+        .at(level, written.or(step.origin()), message)
         .kind("above_budget")
         .involving(batch, "max_batch_size")
         .involving(step, "the drafts")
-        .help(format!(
-            "raise max_num_tokens to {needed}, or lower max_batch_size to {}",
-            tokens.value / step.value
-        ));
+        .help(format!("raise max_num_tokens to {needed}, or lower max_batch_size to {fitting}"));
 }

@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
     check: Check::Plan(check),
 };
 
-/// The reader of YAML finds its keys.
+/// Checks the config maps in Python. The reader of YAML reports the keys that a file repeats.
 fn check(plan: &Plan, _: &Options, report: &mut Report) {
     plan.python.checked_modules().for_each(|module| within_a_map(module, report));
     against_the_specs(plan, report);

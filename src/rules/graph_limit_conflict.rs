@@ -24,16 +24,14 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     sizes.sort_unstable();
     let generated =
         series(*padding, Release::V1_2).take_while(|&size| size < top.value).chain([top.value]);
-    let (kind, message) = if sizes.last() != Some(&top.value) {
-        let message = format!(
-            "the graphs' max_batch_size is {}, but their sizes end at {}",
-            top.value,
-            sizes[sizes.len() - 1]
-        );
+    let (limit, last) = (top.value, sizes[sizes.len() - 1]);
+    let (kind, message) = if last != limit {
+        let message =
+            format!("the graphs' max_batch_size is {limit}, but their sizes end at {last}");
         ("other_end", message)
     } else if subject.releases.newest() < Release::V1_3 && !generated.eq(sizes) {
-        let message = "release 1.2 takes both keys only if the sizes are the very series that this limit \
-         generates";
+        let message = "release 1.2 takes both keys only if the sizes are the very series that \
+                       this limit generates";
         ("other_series", message.to_owned())
     } else {
         return;

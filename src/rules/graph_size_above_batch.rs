@@ -26,64 +26,48 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     };
     let above: Vec<&Node> =
         node.one_or_many().iter().filter(|size| to_int(&size.value) > Some(batch.value)).collect();
-    let (what, cure) = match (&graphs.sizes, above.len()) {
-        (None, _) => (
-            format!("the CUDA graphs' limit of {largest} exceeds"),
-            "write `max_batch_size` as its value",
-        ),
-        (_, 1) => (
-            format!("CUDA graph size {largest} exceeds"),
-            "write `powers_of_two(max_batch_size)`, or `up_to([...], max_batch_size)`",
-        ),
-        _ => (
-            format!("CUDA graph sizes {} exceed", all_of(above.iter().map(|size| &size.value))),
-            "write `powers_of_two(max_batch_size)`, or `up_to([...], max_batch_size)`",
-        ),
+    let what = match (&graphs.sizes, above.len()) {
+        (None, _) => format!("the CUDA graphs' limit of {largest} exceeds"),
+        (_, 1) => format!("CUDA graph size {largest} exceeds"),
+        _ => format!("CUDA graph sizes {} exceed", all_of(above.iter().map(|size| &size.value))),
     };
-    let is_hand_written = subject.test.is_hand_written();
-    let finding = report.at(
-        Level::error_if(!is_hand_written),
-        node,
-        format!("{what} max_batch_size {}", batch.value),
-    );
-    let label = node
-        .origin
-        .via
-        .as_ref()
-        .map_or("never captured".into(), |via| format!("never captured; set by {via}"));
-    finding
+    let captured = Graphs::limit(running).map(|limit| graphs.captured(limit));
+    let cure = match (subject.notation, captured.as_deref(), &graphs.sizes) {
+        (_, Some([]), _) => "the engine captures no graph at all; list sizes that fit, or set \
+                             cuda_graph_config to null"
+            .into(),
+        (Notation::Yaml, Some([.., top]), None) => {
+            format!("write {top}, which is where the engine stops")
+        }
+        (Notation::Yaml, Some(sizes), Some(_)) => {
+            format!("write the sizes that the engine captures: [{}]", joined(sizes, ", "))
+        }
+        (Notation::Yaml, ..) => "stay within the limit, or raise it".into(),
+        (Notation::Spec, _, None) => "write `max_batch_size` as its value".into(),
+        (Notation::Spec, _, Some(_)) => {
+            "write `powers_of_two(max_batch_size)`, or `up_to([...], max_batch_size)`".into()
+        }
+    };
+    let via = node.origin.via.as_ref().map_or(String::new(), |via| format!("; set by {via}"));
+    let message = format!("{what} max_batch_size {}", batch.value);
+    let finding = report
+        .at(Level::error_if(subject.is_strict()), node, message)
         .kind(if graphs.sizes.is_some() { "sizes" } else { "limit" })
-        .label(label)
+        .label(format!("never captured{via}"))
         .involving(batch, "the limit")
         .help(cure);
-    let Some(captured) = Graphs::limit(running).map(|limit| graphs.captured(limit)) else { return };
-    match captured.last() {
-        None => {
-            finding.help(
-                "the engine captures no graph at all; list sizes that fit, or set \
-                 cuda_graph_config to null",
-            );
-        }
-        Some(&top) => {
-            finding.fix(fix(graphs, &captured, top));
-            if is_hand_written && graphs.sizes.is_none() {
-                finding.help(format!("write {top}, which is where the engine stops"));
-            } else if is_hand_written {
-                let sizes = Value::list_of(captured, &node.origin);
-                finding.help(format!("write the sizes that the engine captures: {sizes}"));
-            }
-        }
+    if let Some(sizes @ [.., top]) = captured.as_deref() {
+        finding.fix(fix(graphs, sizes, *top));
     }
-    if is_hand_written && node.origin.written == Written::Literally {
+    // A spec's list may serve tests with different limits, so its finding stays on the whole list.
+    if subject.notation == Notation::Yaml && node.origin.written == Written::Literally {
         finding.primary.span = above[0].span().to(above[above.len() - 1].span());
     }
 }
 
 fn fix(graphs: &Graphs, captured: &[i64], top: i64) -> Fix {
-    let sizes = graphs
-        .sizes
-        .iter()
-        .map(|(node, _)| Change::set_numbers(SIZES, node, captured.iter().copied()));
+    let numbers = || captured.iter().copied();
+    let sizes = graphs.sizes.iter().map(|(node, _)| Change::set_numbers(SIZES, node, numbers()));
     let limit = graphs.top.and_then(|top| top.node).map(|node| Change::set(TOP, node, top));
     Fix::Options(sizes.chain(limit).collect())
 }

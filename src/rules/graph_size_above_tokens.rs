@@ -25,19 +25,13 @@ fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
     let sizes = node.one_or_many().iter().filter_map(|size| to_int(&size.value));
     let dropped: Vec<i64> = sizes.filter(|&size| limit < size && size <= batch.value).collect();
     let Some(largest) = dropped.iter().max() else { return };
+    let (dropped, needed) = (all_of(&dropped), largest * step.value);
+    let message =
+        format!("the token budget stops CUDA graphs at batch size {limit}, short of {dropped}");
     report
-        .warning(
-            node,
-            format!(
-                "the token budget stops CUDA graphs at batch size {limit}, short of {}",
-                all_of(&dropped)
-            ),
-        )
+        .warning(node, message)
         .kind("above_tokens")
         .involving(tokens, "the budget")
         .involving(step, &format!("a request costs {} a step", count(step.value, "token")))
-        .help(format!(
-            "raise max_num_tokens to {}, or end the sizes at {limit}",
-            largest * step.value
-        ));
+        .help(format!("raise max_num_tokens to {needed}, or end the sizes at {limit}"));
 }

@@ -14,19 +14,15 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
-    let batch =
-        running.batch.filter(|batch| batch.node.is_some() && running.role == Role::Generation);
-    let (Some(batch), Some((node, largest))) =
-        (batch, running.graphs.as_ref().and_then(Graphs::largest_written))
-    else {
-        return;
-    };
-    if let Some(limit) = Graphs::limit(running).filter(|&limit| largest < limit) {
+    if running.role == Role::Generation
+        && let Some(batch) = running.batch.filter(|batch| batch.node.is_some())
+        && let Some((node, largest)) = running.graphs.as_ref().and_then(Graphs::largest_written)
+        && let Some(limit) = Graphs::limit(running).filter(|&limit| largest < limit)
+    {
+        let message =
+            format!("CUDA graphs stop at batch size {largest}, but batches reach {limit}");
         report
-            .warning(
-                node,
-                format!("CUDA graphs stop at batch size {largest}, but batches reach {limit}"),
-            )
+            .warning(node, message)
             .kind("below_batch")
             .involving(batch, "max_batch_size")
             .help("extend the sizes that far, or lower max_batch_size");

@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::notation::Notation;
 use crate::diagnostic::{Finding, FindingKey, Findings, Label, Level};
-use crate::plan::{PlacedFinding, Plan, Role, describe_loop};
+use crate::plan::{PlacedFinding, Plan, Role, Test, describe_loop};
 use crate::text::Span;
 use crate::words::{all_of, count};
 
@@ -11,7 +12,8 @@ use crate::words::{all_of, count};
 const MOST_AROUND_ONE_LINE: usize = 20;
 const MOST_TESTS_NAMED: usize = 4;
 
-struct Group {
+/// One finding, and the tests and roles in which it arose.
+struct FindingGroup {
     finding: Finding,
     subjects: Vec<(usize, Option<Role>)>,
 }
@@ -24,7 +26,8 @@ struct SharedLine {
     span: Span,
 }
 
-/// A `workers` block runs once for each role, and so may fail twice in words that name the role.
+/// Keeps one finding for each failed statement. A `workers` block runs once for each role, so it
+/// may fail twice, in words that differ only by the role.
 pub fn once_per_statement(mut raised: Vec<PlacedFinding>) -> Vec<PlacedFinding> {
     let mut seen = FxHashSet::default();
     raised.retain(|PlacedFinding { finding, test, role, .. }| {
@@ -35,7 +38,7 @@ pub fn once_per_statement(mut raised: Vec<PlacedFinding>) -> Vec<PlacedFinding> 
 }
 
 pub fn group(plan: &Plan, raised: Vec<PlacedFinding>) -> Findings {
-    let mut groups: Vec<Group> = Vec::new();
+    let mut groups: Vec<FindingGroup> = Vec::new();
     let (mut positions, mut turns) = (FxHashMap::default(), FxHashMap::default());
     for PlacedFinding { mut finding, test, role, .. } in raised {
         // One statement of a loop is one slip, though its words vary with the round.
@@ -43,23 +46,24 @@ pub fn group(plan: &Plan, raised: Vec<PlacedFinding>) -> Findings {
             finding.or_kind("in_a_loop");
         }
         let subject = test.map(|test| (test, role));
-        // So is a line that the tests of a file share. What one test says of it twice is two slips.
+        // A line that the tests of a file share is one slip too. But if one test says different
+        // things about it, those are different slips, which their turn tells apart.
         let mut turn = 0;
         if test.is_some_and(|test| plan.tests[test].part().is_some()) {
             let said = finding.key();
             finding.or_kind("in_a_part");
-            let all_said: &mut Vec<_> =
+            let all_said: &mut FxHashMap<_, _> =
                 turns.entry((subject, finding.key(), finding.span())).or_default();
-            turn = all_said.iter().position(|it| *it == said).unwrap_or(all_said.len());
-            all_said.extend((turn == all_said.len()).then_some(said));
+            let next = all_said.len();
+            turn = *all_said.entry(said).or_insert(next);
         }
         let identity = (finding.key(), finding.span(), finding.level, turn);
         match *positions.entry(identity).or_insert(groups.len()) {
             position if position < groups.len() => groups[position].subjects.extend(subject),
-            _ => groups.push(Group { finding, subjects: subject.into_iter().collect() }),
+            _ => groups.push(FindingGroup { finding, subjects: subject.into_iter().collect() }),
         }
     }
-    for Group { finding, subjects } in &mut groups {
+    for FindingGroup { finding, subjects } in &mut groups {
         for proposal in &mut finding.fix {
             proposal.tests = subjects.iter().map(|&(test, _)| test).collect();
             proposal.tests.sort_unstable();
@@ -70,9 +74,10 @@ pub fn group(plan: &Plan, raised: Vec<PlacedFinding>) -> Findings {
     Findings(groups.into_iter().map(|group| group.into_finding(plan)).collect())
 }
 
-/// A wrong value in a profile may clash with a line of each test's own, where its rule points.
-fn fold_around_shared_lines(groups: Vec<Group>) -> Vec<Group> {
-    let shared_lines = |Group { finding, .. }: &Group| {
+/// Makes one finding of the many that involve the same shared line. A wrong value in a profile
+/// may clash with a line in each test, and rules point at the latter.
+fn fold_around_shared_lines(groups: Vec<FindingGroup>) -> Vec<FindingGroup> {
+    let shared_lines = |FindingGroup { finding, .. }: &FindingGroup| {
         let spans = finding.related.iter().filter(|label| label.is_shared).map(|label| label.span);
         spans
             .map(|span| SharedLine { slip: finding.key(), level: finding.level, span })
@@ -80,7 +85,7 @@ fn fold_around_shared_lines(groups: Vec<Group>) -> Vec<Group> {
     };
     let mut crowd = FxHashMap::<_, usize>::default();
     groups.iter().flat_map(shared_lines).for_each(|line| *crowd.entry(line).or_default() += 1);
-    let mut folded: Vec<Group> = Vec::new();
+    let mut folded: Vec<FindingGroup> = Vec::new();
     let mut positions = FxHashMap::default();
     for mut group in groups {
         let busiest = shared_lines(&group).into_iter().rev().max_by_key(|line| crowd[line]);
@@ -110,53 +115,49 @@ fn point_at(finding: &mut Finding, span: Span) {
     }
 }
 
-impl Group {
-    fn into_finding(mut self, plan: &Plan) -> Finding {
-        self.subjects.sort_unstable();
-        self.subjects.dedup();
-        let tests: Vec<_> = self.subjects.chunk_by(|a, b| a.0 == b.0).collect();
-        let mut notes = Vec::new();
-        for subjects in tests.iter().take(MOST_TESTS_NAMED) {
-            let test = &plan.tests[subjects[0].0];
-            let roles: Vec<_> =
-                subjects.iter().filter_map(|(_, role)| role.map(Role::name)).collect();
-            // The role of options that stand alone is a guess, and tells nothing apart.
-            let roles = (!roles.is_empty() && !test.has_command_line).then(|| {
-                format!("the {} role{}", all_of(&roles), if roles.len() > 1 { "s" } else { "" })
-            });
-            let values = test
-                .loop_values
-                .as_ref()
-                .map_or(String::new(), |values| format!(" ({})", describe_loop(values)));
-            notes.extend(match roles {
-                roles if test.is_hand_written() => match (roles, test.part()) {
-                    (Some(roles), Some(part)) => Some(format!("in {roles} of {part}")),
-                    (None, Some(part)) => Some(format!("in {part}")),
-                    (roles, None) => roles.map(|roles| format!("in {roles}")),
-                },
-                Some(roles) => Some(format!("in {roles} of {}{values}", test.name)),
-                // A finding at the name of its one test has already said which that is.
-                None if tests.len() == 1
-                    && values.is_empty()
-                    && test.span == self.finding.span() =>
-                {
-                    None
-                }
-                None => Some(format!("in test {}{values}", test.name)),
-            });
+impl FindingGroup {
+    fn into_finding(self, plan: &Plan) -> Finding {
+        let Self { mut finding, mut subjects } = self;
+        subjects.sort_unstable();
+        subjects.dedup();
+        let by_test = subjects.chunk_by(|a, b| a.0 == b.0);
+        let tests: Vec<_> = by_test.map(|roles| (&plan.tests[roles[0].0], roles)).collect();
+        for (test, roles) in tests.iter().take(MOST_TESTS_NAMED) {
+            let roles: Vec<_> = roles.iter().filter_map(|(_, role)| role.map(Role::name)).collect();
+            let is_pointed_at = tests.len() == 1 && test.span == finding.span();
+            finding.notes.extend(whereabouts(test, &roles, is_pointed_at));
         }
+        let in_all = || count(tests.len(), "test");
         if tests.len() > MOST_TESTS_NAMED {
-            notes.push(format!(
+            finding.note(format!(
                 "and {} more: {} in all",
                 tests.len() - MOST_TESTS_NAMED,
-                count(tests.len(), "test")
+                in_all()
             ));
-        } else if tests.len() > 1 && plan.tests[tests[0][0].0].part().is_some() {
-            notes.push(format!("{} in all", count(tests.len(), "test")));
+        } else if tests.len() > 1 && tests[0].0.part().is_some() {
+            finding.note(format!("{} in all", in_all()));
         }
-        self.finding.notes.extend(notes);
-        self.finding.tests =
-            tests.iter().map(|subjects| plan.tests[subjects[0].0].name.clone()).collect();
-        self.finding
+        finding.tests = tests.iter().map(|(test, _)| test.name.clone()).collect();
+        finding
+    }
+}
+
+/// The note that names a test and its roles, as far as the finding's place does not.
+fn whereabouts(test: &Test, roles: &[&str], is_pointed_at: bool) -> Option<String> {
+    // The role of options that stand alone is a guess, and tells nothing apart.
+    let roles = (!roles.is_empty() && !test.has_command_line)
+        .then(|| format!("the {} role{}", all_of(roles), if roles.len() > 1 { "s" } else { "" }));
+    let name = match (Notation::of(test), &test.loop_values) {
+        (Notation::Yaml, _) => test.part().map(|part| part.to_string()),
+        (Notation::Spec, Some(values)) => {
+            Some(format!("{} ({})", test.name, describe_loop(values)))
+        }
+        (Notation::Spec, None) if is_pointed_at && roles.is_none() => None,
+        (Notation::Spec, None) => Some(test.name.to_string()),
+    };
+    match (roles, name) {
+        (Some(roles), Some(name)) => Some(format!("in {roles} of {name}")),
+        (None, Some(name)) if test.part().is_none() => Some(format!("in test {name}")),
+        (roles, name) => Some(format!("in {}", roles.or(name)?)),
     }
 }

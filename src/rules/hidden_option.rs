@@ -1,5 +1,4 @@
-use super::example::Example;
-use super::rule::{Check, Rule};
+use super::prelude::*;
 
 pub static RULE: Rule = Rule {
     name: crate::diagnostic::code::HIDDEN_OPTION,

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::engine::Settings;
 
 pub static RULE: Rule = Rule {
     name: "inherited_value_lost",
@@ -16,17 +17,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
-    for (key, top) in
-        subject.test.server.iter().filter(|(_, node)| !node.value.extent().has_unknown)
-    {
-        let own = running.worker.options.find(key).filter(|own| !own.value.extent().has_unknown);
-        match (key.as_str(), own) {
-            (_, Some(own))
-                if own.value == top.value
-                    || own
-                        .value
-                        .as_number()
-                        .is_some_and(|own| top.value.as_number() == Some(own)) => {}
+    let is_known = |node: &Node| !node.value.extent().has_unknown;
+    for (key, top) in subject.test.server.iter().filter(|(_, node)| is_known(node)) {
+        match (key.as_str(), running.worker.options.find(key).filter(|own| is_known(own))) {
+            (_, Some(own)) if are_alike(&own.value, &top.value) => {}
             ("num_instances" | "urls" | "router", _) => {
                 report
                     .warning(top, format!("the test harness ignores `{key}` at the top level"))
@@ -41,20 +35,21 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
                     .note("the test harness takes the role's value; trtllm-serve refuses the file")
                     .help("set it in each role instead of at the top level");
             }
-            ("tensor_parallel_size" | "pipeline_parallel_size" | "context_parallel_size", None)
-                if top.value.as_int() > Some(1) =>
+            (size, None)
+                if Settings::PARALLEL_SIZES.contains(&size) && top.value.as_int() > Some(1) =>
             {
-                report
-                    .warning(
-                        top,
-                        format!(
-                            "the test harness does not count `{key}` at the top level, so the \
-                             workers get too few GPUs"
-                        ),
-                    )
-                    .help("move it into the roles");
+                let message = format!(
+                    "the test harness does not count `{key}` at the top level, so the workers get \
+                     too few GPUs"
+                );
+                report.warning(top, message).help("move it into the roles");
             }
             _ => {}
         }
     }
+}
+
+/// Whether Python takes two values for equal, as it does 1 and 1.0.
+fn are_alike(a: &Value, b: &Value) -> bool {
+    a == b || a.as_number().is_some() && a.as_number() == b.as_number()
 }

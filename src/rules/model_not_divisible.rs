@@ -1,3 +1,5 @@
+use rustc_hash::FxHashSet;
+
 use super::prelude::*;
 use crate::engine::conversion::to_ints;
 
@@ -27,15 +29,11 @@ fn attention(subject: &Subject, running: &RunningRole, report: &mut Report) -> O
     let (split, tp, cp) = (running.attention_tp()?, running.tp?, running.cp?);
     let ranks = split * cp.value;
     let splitter = if split > 1 { tp } else { cp };
-    if let Some(heads) = subject
-        .fact(running, |model| model.heads.setting())
-        .filter(|heads| heads.value % ranks != 0)
-    {
+    let heads = subject.fact(running, |model| model.heads.setting());
+    if let Some(heads) = heads.filter(|heads| heads.value % ranks != 0) {
+        let message = format!("{} attention heads cannot be split over {ranks} ranks", heads.value);
         report
-            .error(
-                splitter,
-                format!("{} attention heads cannot be split over {ranks} ranks", heads.value),
-            )
+            .error(splitter, message)
             .kind("heads")
             .involving(heads, "the model's heads")
             .involving(cp, "cp")
@@ -43,23 +41,17 @@ fn attention(subject: &Subject, running: &RunningRole, report: &mut Report) -> O
         return None;
     }
     let kv_heads = subject.fact(running, |model| model.kv_heads.setting())?;
-    if subject.model?.is_mla() != Some(true)
-        && kv_heads.value % split != 0
-        && split % kv_heads.value != 0
-    {
+    let number = kv_heads.value;
+    if subject.model?.is_mla() != Some(true) && number % split != 0 && split % number != 0 {
+        let message =
+            format!("{number} KV heads can be neither split over {split} ranks nor copied to them");
+        let cure =
+            "choose a tp that divides them or is a multiple of them, or turn on attention DP";
         report
-            .error(
-                tp,
-                format!(
-                    "{} KV heads can be neither split over {split} ranks nor copied to them",
-                    kv_heads.value
-                ),
-            )
+            .error(tp, message)
             .kind("kv_heads")
             .involving(kv_heads, "the model's KV heads")
-            .help(
-                "choose a tp that divides them or is a multiple of them, or turn on attention DP",
-            );
+            .help(cure);
     }
     Some(())
 }
@@ -75,18 +67,16 @@ fn experts(subject: &Subject, running: &RunningRole, report: &mut Report) -> Opt
         && subject.releases.newest() >= Release::V1_3;
     if groups.value > experts.value || experts.value % groups.value != 0 && !takes_uneven {
         report
-            .error(
-                groups,
-                format!(
-                    "{} experts cannot be dealt evenly to {} groups",
-                    experts.value, groups.value
-                ),
-            )
+            .error(groups, uneven(experts, "experts", groups))
             .kind("experts")
             .involving(experts, "the model's experts")
             .help("choose an ep that divides them, or add a load balancer");
     }
     Some(())
+}
+
+fn uneven(number: Setting<i64>, things: &str, groups: Setting<i64>) -> String {
+    format!("{} {things} cannot be dealt evenly to {} groups", number.value, groups.value)
 }
 
 fn balancer(
@@ -95,51 +85,38 @@ fn balancer(
     report: &mut Report,
 ) -> Option<()> {
     let slots = running.settings.count("moe_config.load_balancer.num_slots")?;
-    let assignments = running
-        .settings
-        .node("moe_config.load_balancer.initial_global_assignments")
-        .and_then(|node| node.value.as_map());
+    let assignments = running.settings.node("moe_config.load_balancer.initial_global_assignments");
+    let assignments = assignments.and_then(|node| node.value.as_map());
     if let Some(groups) = running.expert_groups().filter(|groups| slots.value % groups.value != 0) {
         report
-            .error(
-                slots,
-                format!("{} slots cannot be dealt evenly to {} groups", slots.value, groups.value),
-            )
+            .error(slots, uneven(slots, "slots", groups))
             .kind("uneven_slots")
             .involving(groups, "the groups")
             .help(format!("use a multiple of {}", groups.value));
     }
     if let Some(experts) = experts.filter(|experts| slots.value < experts.value) {
+        let message = format!("{} slots cannot hold {} experts", slots.value, experts.value);
         // The engine is known to assert this only for explicit assignments.
         report
-            .at(
-                Level::error_if(assignments.is_some()),
-                slots,
-                format!("{} slots cannot hold {} experts", slots.value, experts.value),
-            )
+            .at(Level::error_if(assignments.is_some()), slots, message)
             .kind("too_few_slots")
             .involving(experts, "the model's experts")
             .help("give every expert a slot");
     }
     for (layer, node) in assignments?.iter() {
         let Some(placed) = to_ints(&node.value) else { continue };
-        let distinct: rustc_hash::FxHashSet<i64> = placed.iter().copied().collect();
-        let problem = match experts
-            .and_then(|experts| (0..experts.value).find(|expert| !distinct.contains(expert)))
-        {
+        let distinct: FxHashSet<i64> = placed.iter().copied().collect();
+        let missing = experts.and_then(|all| (0..all.value).find(|it| !distinct.contains(it)));
+        let (kind, problem) = match missing {
             _ if placed.len() as i64 != slots.value => {
-                format!("fills {} of {} slots", placed.len(), slots.value)
+                ("slots_unfilled", format!("fills {} of {} slots", placed.len(), slots.value))
             }
-            Some(missing) => format!("leaves out expert {missing}"),
+            Some(missing) => ("expert_left_out", format!("leaves out expert {missing}")),
             None => continue,
         };
         report
             .error(node, format!("the assignment of layer {layer} {problem}"))
-            .kind(if placed.len() as i64 == slots.value {
-                "expert_left_out"
-            } else {
-                "slots_unfilled"
-            })
+            .kind(kind)
             .involving(slots, "the slots")
             .help("name one expert for each slot, and each expert at least once");
     }
@@ -160,15 +137,9 @@ fn stages(subject: &Subject, running: &RunningRole, report: &mut Report) -> Opti
     let parts = to_ints(&node.value)?;
     let total = parts.iter().fold(0_i64, |total, &part| total.saturating_add(part));
     if parts.len() as i64 != pp.value {
+        let (numbers, stages) = (count(parts.len(), "number"), count(pp.value, "stage"));
         report
-            .error(
-                node,
-                format!(
-                    "pp_partition has {} for {}",
-                    count(parts.len(), "number"),
-                    count(pp.value, "stage")
-                ),
-            )
+            .error(node, format!("pp_partition has {numbers} for {stages}"))
             .kind("partition_length")
             .involving(pp, "the stages")
             .help("give one number for each stage");

@@ -5,11 +5,11 @@ use crate::diagnostic::Finding;
 use crate::engine::hardware::{Gpu, GpuSet};
 use crate::engine::support::{Kernels, Moe, Quant, backend_has_kernels};
 use crate::plan::Model;
-use crate::words::joined;
 
 pub static RULE: Rule = Rule {
     name: "moe_backend_unsupported",
-    level: "error; a warning where only the model's name tells its format, or earlier releases ran it",
+    level: "error; a warning where only the model's name tells its format, where earlier releases \
+            ran it, or where a profile or suite names the backend and the model states no `experts`",
     finds: "An MoE backend that does not run the model's format on a GPU of the test, or on any \
             GPU; or that has no kernels at all for a GPU of the test.",
     outcome: "Usually CUTLASS runs in its place, so the test exercises another backend than it \
@@ -36,43 +36,46 @@ struct Experts<'a> {
     subject: &'a Subject<'a>,
     kernels: Kernels<'a>,
     backend: Setting<'a, &'a str>,
+    /// Whether only a shared line suggests experts, which may serve dense models too.
+    may_be_dense: bool,
 }
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
-    let (is_moe, is_by_hand) =
-        (subject.model.and_then(Model::is_moe), subject.test.is_hand_written());
-    if !is_moe.unwrap_or(is_by_hand) {
+    let is_moe = subject.model.and_then(Model::is_moe);
+    if is_moe == Some(false) {
         return;
     }
     let kernels = Kernels::of(running.settings, subject.releases);
     let backend = match kernels.moe {
-        // A hand-written file states no facts, but it would not name a backend for a dense model.
+        // Where nothing says whether the model has experts, a named backend does.
         Moe::Named(backend) => backend,
         Moe::Automatic if is_moe.is_some() => Setting::default("the default MoE backend"),
         _ => return,
     };
-    let experts = Experts { subject, kernels, backend };
-    let stated = subject.model.filter(|model| !model.quants.is_empty()).and_then(|model| {
-        Some(Weights {
-            quants: &model.quants,
-            source: model.facts.quant.setting()?,
-            is_guess: false,
-        })
-    });
+    let may_be_dense = is_moe.is_none() && backend.origin().is_some_and(|it| it.via.is_some());
+    let experts = Experts { subject, kernels, backend, may_be_dense };
+    let stated = subject.stated_quant();
+    let stated =
+        stated.map(|(model, source)| Weights { quants: &model.quants, source, is_guess: false });
     let is_reported = stated.as_ref().is_some_and(|weights| {
         experts.misfit(weights, report) || experts.no_common_gpu(weights, report)
     });
     if is_reported || backend.node.is_none() || experts.no_kernels(stated.as_ref(), report) {
         return;
     }
-    // A file's precision leaves a choice of formats, which the name may narrow.
-    if is_by_hand || stated.is_none() {
+    // A mere precision leaves a choice of formats, which the name may narrow.
+    if !subject.model.is_some_and(has_exact_format) {
         let mut guesses =
             names(subject, running).map(|name| (name, Quant::suggested_by(name.value)));
         if let Some((source, quants)) = guesses.find(|(_, quants)| !quants.is_empty()) {
             experts.misfit(&Weights { quants: &quants, source, is_guess: true }, report);
         }
     }
+}
+
+/// Whether the format of a model's weights is stated, and that of its experts if they have another.
+fn has_exact_format(model: &Model) -> bool {
+    model.quants.len() == 1 + usize::from(model.facts.all.get("expert_quant").is_some())
 }
 
 /// What the checkpoint is called, without the folders that it lies in.
@@ -84,7 +87,7 @@ fn names<'a>(
         let path = Setting { value: model.path.as_str(), node: model.facts.path.node() };
         [path, Setting::default(model.name.as_str())]
     });
-    // The config's own is only a fallback.
+    // The config's `model` counts only if no pytest case names one.
     let launched = subject.test.launched_models();
     let fallback = running.settings.text("model").filter(|_| launched.clone().next().is_none());
     let paths = launched.chain(fallback).chain(of_model);
@@ -112,7 +115,7 @@ impl Experts<'_> {
     fn misfit(&self, weights: &Weights, report: &mut Report) -> bool {
         let Self { subject, backend, .. } = *self;
         let able = self.able(|sm| self.runs(weights, sm));
-        // Weights that do not load at all are another rule's.
+        // Weights that do not load at all are left to `quant_unsupported`.
         let fails =
             |sm| self.loadable(weights.quants, sm).next().is_some() && !self.runs(weights, sm);
         let stated = subject.gpus.iter().find(|gpu| fails(gpu.value.sm));
@@ -133,7 +136,7 @@ impl Experts<'_> {
             place.map_or("any GPU", |gpu| &gpu.value.name)
         );
         let place = place.and_then(|gpu| gpu.origin());
-        let level = Level::error_if(!weights.is_guess && !once_ran);
+        let level = Level::error_if(!weights.is_guess && !once_ran && !self.may_be_dense);
         let finding = report.at(level, backend.origin().or(place), message);
         finding
             .kind("gpu")
@@ -156,10 +159,8 @@ impl Experts<'_> {
         let loads = |sm| weights.is_none_or(|it| self.loadable(it.quants, sm).next().is_some());
         let fails = |sm| !has_kernels(sm) && loads(sm);
         let Some(gpu) = subject.gpus.iter().find(|gpu| fails(gpu.value.sm)) else { return false };
-        // What the tables do not know of a spec's format does not stop its build.
-        let level = Level::error_if(subject.test.is_hand_written());
         let message = format!("{} has no kernels for {}", backend.value, gpu.value.name);
-        let finding = report.at(level, backend, message);
+        let finding = report.at(Level::error_if(!self.may_be_dense), backend, message);
         finding.kind("no_kernels").involving(*gpu, "the GPU");
         let any: Vec<_> = Quant::all().iter().collect();
         let quants = weights.map_or(&any[..], |weights| weights.quants);
@@ -180,14 +181,14 @@ impl Experts<'_> {
             (!able.is_empty()).then(|| format!("run on {}", one_of(able.names()))),
         ];
         let cure = joined(cures.into_iter().flatten(), "; or ");
+        let outcome = match falls_back {
+            true => "CUTLASS would run in its place",
+            false => "the worker would exit at start-up",
+        };
         finding
             .about(self.backend.value)
-            .note(if falls_back {
-                "CUTLASS would run in its place"
-            } else {
-                "the worker would exit at start-up"
-            })
-            .maybe_help(Some(cure).filter(|cure| !cure.is_empty()));
+            .note(outcome)
+            .maybe_help((!cure.is_empty()).then_some(cure));
     }
 
     /// Reports a backend that runs only where the rest of the test does not.
@@ -211,7 +212,7 @@ impl Experts<'_> {
                 all_of(self.able(|sm| self.runs(weights, sm)).names())
             );
             report
-                .error(backend, message)
+                .at(Level::error_if(!self.may_be_dense), backend, message)
                 .kind("no_common_gpu")
                 .about(backend.value)
                 .help("choose MoE backends and a KV cache type for one kind of GPU");

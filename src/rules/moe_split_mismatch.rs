@@ -28,42 +28,30 @@ fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
         written.clone().fold(1_i64, |product, (_, size)| product.saturating_mul(size.value));
     let of_ranks =
         || if cp.value == 1 { format!("tp {ranks}") } else { format!("tp x cp = {ranks}") };
-    let factors = || {
-        crate::words::joined(
-            written.clone().map(|(name, size)| format!("{name} {}", size.value)),
-            " x ",
-        )
-    };
-    let is_ring = running
-        .settings
-        .text("cp_config.cp_type")
-        .is_some_and(|kind| kind.value.eq_ignore_ascii_case("RING"));
-    let splits_experts = ep.is_some_and(|ep| ep.value > 1);
-    let (kind, message, cure) = if ep.is_some() && moe_tp.is_some() && product != ranks {
-        (
-            "product",
-            format!("{} is {product}, not {}", factors(), of_ranks()),
-            "write only one of them; the engine works out the other".to_owned(),
-        )
+    let factors =
+        || joined(written.clone().map(|(name, it)| format!("{name} {}", it.value)), " x ");
+    let cp_type = running.settings.text("cp_config.cp_type");
+    let has_ring = cp.value > 1 && cp_type.is_some_and(|it| it.value.eq_ignore_ascii_case("RING"));
+    let is_split = |size: Option<Setting<i64>>| size.is_some_and(|size| size.value > 1);
+    let finding = if ep.is_some() && moe_tp.is_some() && product != ranks {
+        report
+            .error(first, format!("{} is {product}, not {}", factors(), of_ranks()))
+            .kind("product")
+            .help("write only one of them; the engine works out the other")
     } else if ranks % product != 0 {
-        (
-            "no_divisor",
-            format!("{} does not divide {}", factors(), of_ranks()),
-            format!("choose a divisor of {ranks}, or raise tp: the MoE sizes add no GPUs"),
-        )
-    } else if splits_experts
-        && (cluster.is_some_and(|cluster| cluster.value > 1) || is_ring && cp.value > 1)
-    {
-        (
-            "needs_ep_1",
-            "MoE clusters and RING context parallelism work only with ep 1".to_owned(),
-            "remove ep".to_owned(),
-        )
+        report
+            .error(first, format!("{} does not divide {}", factors(), of_ranks()))
+            .kind("no_divisor")
+            .help(format!("choose a divisor of {ranks}, or raise tp: the MoE sizes add no GPUs"))
+    } else if is_split(ep) && (is_split(cluster) || has_ring) {
+        report
+            .error(first, "MoE clusters and RING context parallelism work only with ep 1")
+            .kind("needs_ep_1")
+            .help("remove ep")
     } else {
         return;
     };
-    let finding =
-        report.error(first, message).kind(kind).involving(tp, "tp").involving(cp, "cp").help(cure);
+    finding.involving(tp, "tp").involving(cp, "cp");
     for (name, size) in written {
         finding.involving(size, name);
     }

@@ -23,7 +23,7 @@ enum Quantity {
     Ep,
     /// Tensor and expert parallel, without attention DP.
     Tep,
-    /// The same with attention DP.
+    /// Tensor and expert parallel, with attention DP.
     Dep,
     Mtp,
     Slots,
@@ -41,11 +41,12 @@ struct Claim<'a> {
     number: i64,
 }
 
+/// A word of a name, and what the test has instead.
+type Refuted<'a> = (&'a str, Setting<'a, String>);
+
 fn check(subject: &Subject, report: &mut Report) {
     check_names(subject, report);
-    if let Some(label) =
-        subject.test.launcher_file.as_ref().and_then(|cluster| cluster.label.as_ref())
-    {
+    if let Some(label) = subject.test.launcher_file.as_ref().and_then(|it| it.label.as_ref()) {
         check_label(subject, label, report);
     }
 }
@@ -63,57 +64,48 @@ fn check_label(subject: &Subject, label: &Node, report: &mut Report) {
 
 fn check_names(subject: &Subject, report: &mut Report) {
     let test = subject.test;
-    let file = test.keys.file.node().map(|node| {
-        (node, test.file.rsplit('/').next().unwrap_or_default().trim_end_matches(".yaml"))
-    });
-    let mut said = Vec::new();
-    let names = std::iter::once((None, test.part().unwrap_or(&test.name).as_str()))
-        .chain(file.filter(|(_, file)| *file != test.name).map(|(node, file)| (Some(node), file)));
-    for (place, name) in names {
-        let claims = claims(name);
-        for claim in &claims {
-            // A name that says two things, as an old name with a suffix does, is right if one holds.
-            let mut alike = claims
-                .iter()
-                .filter(|other| (other.role, other.quantity) == (claim.role, claim.quantity));
-            let Some(actual) = contradiction(subject, claim)
-                .filter(|_| alike.all(|other| contradiction(subject, other).is_some()))
-            else {
-                continue;
-            };
-            if !said.iter().any(|(_, word, _)| *word == claim.word) {
-                said.push((place, claim.word, actual));
+    let stem = test.file.rsplit('/').next().unwrap_or_default().trim_end_matches(".yaml");
+    let file = test.keys.file.node().filter(|_| stem != test.name).map(|node| (Some(node), stem));
+    let own = (None, test.part().unwrap_or(&test.name).as_str());
+    let (mut refuted, mut place) = (Vec::<Refuted>::new(), None);
+    for (line, name) in std::iter::once(own).chain(file) {
+        if refuted.is_empty() {
+            place = line;
+        }
+        for (word, actual) in false_claims(subject, name).chain(other_transceiver(subject, name)) {
+            if refuted.iter().all(|(known, _)| *known != word) {
+                refuted.push((word, actual));
             }
         }
-        if let Some((word, actual)) = other_transceiver(subject, name)
-            && !said.iter().any(|(_, known, _)| *known == word)
-        {
-            said.push((place, word, actual));
-        }
     }
-    let Some((place, _, first)) = said.first() else { return };
-    let message = format!(
-        "the name says {}, but {}",
-        all_of(said.iter().map(|(_, word, _)| format!("`{word}`"))),
-        all_of(said.iter().map(|(_, _, actual)| &actual.value))
-    );
-    let origin = if subject.test.is_hand_written() {
-        first.origin()
-    } else {
-        place.map(|node| &node.origin)
+    let Some((_, first)) = refuted.first() else { return };
+    let words = all_of(refuted.iter().map(|(word, _)| format!("`{word}`")));
+    let facts = all_of(refuted.iter().map(|(_, actual)| &actual.value));
+    // A file's name stands on no line, so there the finding points at the value.
+    let origin = match subject.notation {
+        Notation::Yaml => first.origin(),
+        Notation::Spec => place.map(|node| &node.origin),
     };
-    let finding = report.warning(origin, message).help("rename it, or correct the value");
-    finding.kind("contradiction");
-    for (_, _, actual) in &said {
+    let finding = report.warning(origin, format!("the name says {words}, but {facts}"));
+    finding.kind("contradiction").help("rename it, or correct the value");
+    for (_, actual) in &refuted {
         finding.involving(actual.origin(), &actual.value);
     }
 }
 
+/// The words of a name whose claims do not hold, each with what the test has instead.
+fn false_claims<'a>(subject: &Subject<'a>, name: &'a str) -> impl Iterator<Item = Refuted<'a>> {
+    let judged = claims(name).into_iter().map(|claim| (claim, contradiction(subject, &claim)));
+    let (wrong, right): (Vec<_>, Vec<_>) = judged.partition(|(_, actual)| actual.is_some());
+    wrong.into_iter().filter_map(move |(claim, actual)| {
+        // A name that says two things, as an old name with a suffix does, is right if one holds.
+        let is_alike = |other: &Claim| (other.role, other.quantity) == (claim.role, claim.quantity);
+        (!right.iter().any(|(other, _)| is_alike(other))).then_some((claim.word, actual?))
+    })
+}
+
 /// The word that names a transceiver, and what the workers use instead.
-fn other_transceiver<'a, 'n>(
-    subject: &Subject<'a>,
-    name: &'n str,
-) -> Option<(&'n str, Setting<'a, String>)> {
+fn other_transceiver<'a>(subject: &Subject<'a>, name: &'a str) -> Option<Refuted<'a>> {
     let words = || name.split(['_', '-', '.']);
     let is_among =
         |word: &str, names: &[&str]| names.iter().any(|it| it.eq_ignore_ascii_case(word));
@@ -171,12 +163,8 @@ fn read_word<'a>(
     };
     if let Some((input, output)) = word.strip_suffix('k').and_then(|word| word.split_once('k')) {
         for (quantity, digits) in [(InputThousands, input), (OutputThousands, output)] {
-            claims.push(Claim {
-                word,
-                role: None,
-                quantity,
-                number: digits.parse::<u16>().ok()?.into(),
-            });
+            let number = digits.parse::<u16>().ok()?.into();
+            claims.push(Claim { word, role: None, quantity, number });
         }
         return Some(None);
     }
@@ -234,11 +222,8 @@ fn contradiction<'a>(subject: &Subject<'a>, claim: &Claim) -> Option<Setting<'a,
         }
         Quantity::Concurrency => {
             let node = subject.test.workload.concurrency.node()?;
-            let levels = node
-                .one_or_many()
-                .iter()
-                .map(|level| level.value.as_int())
-                .collect::<Option<Vec<_>>>()?;
+            let levels = node.one_or_many().iter().map(|level| level.value.as_int());
+            let levels: Vec<_> = levels.collect::<Option<_>>()?;
             return (!levels.contains(&number)).then(|| Setting {
                 value: format!("the concurrency is {}", all_of(levels)),
                 node: Some(node),

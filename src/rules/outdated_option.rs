@@ -101,7 +101,7 @@ fn loses_limits(subject: &Subject, build_config: &Node, siblings: &Map) -> bool 
 /// Whether `trtllm-serve` may launch the workers from this file, for which it needs their `urls`.
 fn may_be_served(subject: &Subject) -> bool {
     let has_urls = |running: &RunningRole| running.settings.node("urls").is_some();
-    subject.test.is_hand_written() && subject.roles.iter().all(has_urls)
+    subject.roles.iter().all(has_urls)
 }
 
 fn ignored_draft_length(running: &RunningRole, report: &mut Report) {
@@ -140,9 +140,9 @@ impl<'a> Rename<'a> {
         let parent = old.path.strip_suffix(old.name())?;
         let key = new.path.strip_prefix(parent)?;
         let role = role.filter(|_| parent.is_empty());
-        let fits = match subject.test.is_hand_written() {
-            true => fits_in_file(subject, role, old, key, siblings),
-            false => fits_in_spec(subject, role, key, siblings),
+        let fits = match subject.notation {
+            Notation::Yaml => fits_in_file(subject, role, old, key, siblings),
+            Notation::Spec => fits_in_spec(subject, role, key, siblings),
         };
         (fits && takes(subject, new, node) && siblings.at(key).is_none()).then_some(key)
     }
@@ -160,8 +160,8 @@ fn takes(subject: &Subject, option: &OptionInfo, node: &Node) -> bool {
         && node.value.as_number().is_none_or(|number| facts.admits_number(number))
 }
 
-/// A dotted key joins a map only if that is built key by key, here and not at another level.
-/// `role` is given where the key is one of a role's own.
+/// Whether a spec can take `key` here. A dotted key needs its map to be a block of the same role,
+/// or else absent everywhere. `role` is given if the old key stands directly in a role.
 fn fits_in_spec(subject: &Subject, role: Option<Role>, key: &str, siblings: &Map) -> bool {
     let is_block =
         |node: &Node| node.value.as_map().is_some() && node.origin.key == node.origin.span;
@@ -170,7 +170,8 @@ fn fits_in_spec(subject: &Subject, role: Option<Role>, key: &str, siblings: &Map
     })
 }
 
-/// A role's key hides the whole of that at the top level, and no rename may start or end that.
+/// Whether a file can take `key` here. A role's key hides the top-level key of the same name, so
+/// a rename must neither hide a value nor reveal one.
 fn fits_in_file(
     subject: &Subject,
     role: Option<Role>,

@@ -10,4 +10,4 @@ pub(super) use crate::diagnostic::{Change, Fix, Level};
 pub(super) use crate::engine::{Release, Setting};
 pub(super) use crate::plan::{Plan, Role};
 pub(super) use crate::value::{Node, Value};
-pub(super) use crate::words::{all_of, count, one_of};
+pub(super) use crate::words::{all_of, count, joined, one_of};

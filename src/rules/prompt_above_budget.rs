@@ -23,14 +23,10 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let prompt = subject.test.longest_prompt();
     if !chunked.value {
         if let Some(prompt) = prompt.filter(|prompt| prompt.value > tokens.value * cp.value) {
+            let (length, budget) = (prompt.value, tokens.value);
+            let message = format!("a prompt of {length} tokens exceeds max_num_tokens {budget}");
             report
-                .error(
-                    tokens.origin().or(prompt.origin()),
-                    format!(
-                        "a prompt of {} tokens exceeds max_num_tokens {}",
-                        prompt.value, tokens.value
-                    ),
-                )
+                .error(tokens.origin().or(prompt.origin()), message)
                 .kind("unchunked")
                 .involving(prompt, "the prompt")
                 .involving(chunked, "no chunking")
@@ -43,25 +39,18 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     else {
         return;
     };
-    let windows = running
-        .settings
-        .node("kv_cache_config.max_attention_window")
-        .and_then(|node| to_ints(&node.value))
-        .unwrap_or_default();
-    let slides = running
-        .sequence
-        .is_some_and(|sequence| windows.iter().any(|&window| window < sequence.value));
+    let windows = running.settings.node("kv_cache_config.max_attention_window");
+    let narrowest = windows.and_then(|node| to_ints(&node.value)?.into_iter().min());
+    let slides = narrowest.zip(running.sequence).is_some_and(|(window, it)| window < it.value);
     let chunk = if slides { block.value.max(256) } else { block.value };
     if tokens.value < chunk {
+        let message = format!(
+            "max_num_tokens {} is below the smallest chunk, {chunk} tokens, so a long prompt \
+             never starts",
+            tokens.value
+        );
         report
-            .warning(
-                tokens,
-                format!(
-                    "max_num_tokens {} is below the smallest chunk, {chunk} tokens, so a long \
-                     prompt never starts",
-                    tokens.value
-                ),
-            )
+            .warning(tokens, message)
             .kind("below_chunk")
             .involving(block, "the block size")
             .help(format!("raise it to at least {chunk}"));

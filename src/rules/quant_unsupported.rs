@@ -15,9 +15,7 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let cache = subject.test.kv_type(running.settings);
-    let quant = subject.model.and_then(|model| {
-        Some((model, model.facts.quant.setting().filter(|_| !model.quants.is_empty())?))
-    });
+    let quant = subject.stated_quant();
     if !subject.names_gpus
         && subject.test.gpus.is_empty()
         && subject.test.keys.gpus.node().is_none()
@@ -32,12 +30,8 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     for gpu in &subject.gpus {
         let kernels = Kernels::of(running.settings, subject.releases);
         let weights_run = |sm| {
-            quant.is_none_or(|(model, _)| {
-                model
-                    .quants
-                    .iter()
-                    .any(|quant| quant.runs_on(sm, model.is_moe() != Some(false), &kernels))
-            })
+            let Some((model, _)) = quant else { return true };
+            model.quants.iter().any(|it| it.runs_on(sm, model.is_moe() != Some(false), &kernels))
         };
         let (sm, all) = (gpu.value.sm, || subject.test.gpu_types().charted());
         let mut misfit = |what: &str, format: Setting<&str>, able: GpuSet, may_run: bool| {

@@ -22,11 +22,10 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
         && awaited.value > capacity.value
     {
         let (waits, holds) = (awaited.value, capacity.value);
+        let message =
+            format!("the benchmark waits for {waits} requests, but a worker holds {holds}");
         report
-            .warning(
-                awaited,
-                format!("the benchmark waits for {waits} requests, but a worker holds {holds}"),
-            )
+            .warning(awaited, message)
             .involving(capacity, "the batch of one rank")
             .help(format!("lower it to {holds}, or raise `max_batch_size`"));
     }

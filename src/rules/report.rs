@@ -25,15 +25,8 @@ impl Report {
         message: impl Into<String>,
     ) -> &mut Finding {
         let finding = Finding::new(level, self.rule, span, message);
-        &mut self
-            .raised
-            .push_mut(PlacedFinding {
-                finding,
-                test: self.test,
-                role: self.role,
-                is_unsilenceable: false,
-            })
-            .finding
+        let Self { test, role, .. } = *self;
+        &mut self.raised.push_mut(PlacedFinding { test, role, ..finding.into() }).finding
     }
 
     /// A finding at the line that wrote a value.

@@ -21,20 +21,16 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject, report: &mut Report) {
     let Some((context, generation)) = subject.transfer() else { return };
-    let mut sides = Sides { subject, roles: [context, generation], report };
-    let is_cpp = sides.roles.iter().all(|running| match running.runtime() {
-        Some(runtime) => runtime.value == Runtime::Cpp,
-        None => subject
-            .test
-            .transceiver(running.worker)
-            .is_some_and(|transport| transport.value != "NIXL"),
-    });
+    let roles = [context, generation];
+    let is_cpp = roles.iter().all(|running| subject.runtime(running) == Some(Runtime::Cpp));
+    let mut sides = Sides { subject, roles, report };
     sides.cache(is_cpp);
     sides.transceiver();
     sides.drafts(is_cpp);
     sides.splits(is_cpp);
 }
 
+/// The context and the generation role of a transfer, in that order.
 struct Sides<'a, 'r> {
     subject: &'r Subject<'a>,
     roles: [&'r RunningRole<'a>; 2],
@@ -50,6 +46,14 @@ impl<'a> Sides<'a, '_> {
         Some([value(self.roles[0])?, value(self.roles[1])?])
     }
 
+    /// The value on both sides, if both are known and they differ.
+    fn unequal<T: PartialEq>(
+        &self,
+        value: impl Fn(&RunningRole<'a>) -> Option<Setting<'a, T>>,
+    ) -> Option<[Setting<'a, T>; 2]> {
+        self.both(value).filter(|[a, b]| a.value != b.value)
+    }
+
     fn differ<T: std::fmt::Display>(
         &mut self,
         level: Level,
@@ -62,15 +66,14 @@ impl<'a> Sides<'a, '_> {
             context.value, generation.value
         );
         let side = usize::from(generation.node.is_some());
-        if let Some(finding) =
-            self.raise(level, [context.origin(), generation.origin()], side, message)
-        {
+        let origins = [context.origin(), generation.origin()];
+        if let Some(finding) = self.raise(level, origins, side, message) {
             finding.kind("differ").about(what).help(cure);
         }
     }
 
-    /// A finding at the value of the role at position `side`, which shows the other's too. Of
-    /// options that are written apart, it stands in those that are being checked.
+    /// Reports the value of the role at position `side`, and shows the other's too. If the roles
+    /// are in two files, the finding goes to the one that is being checked, and to only one.
     fn raise(
         &mut self,
         level: Level,
@@ -93,73 +96,42 @@ impl<'a> Sides<'a, '_> {
     }
 
     fn cache(&mut self, is_cpp: bool) {
-        let test = self.subject.test;
-        if let Some(types) = self
-            .both(|running| test.kv_type(running.settings))
-            .filter(|[a, b]| !a.value.eq_ignore_ascii_case(b.value))
-        {
-            let types = types.map(|dtype| {
-                dtype.with(if dtype.value == "none" { "unquantized" } else { dtype.value })
-            });
-            self.differ(
-                Level::Error,
-                "the KV cache type",
-                types,
-                "give both the same kv_cache_config.dtype",
-            );
-        }
         let subject = self.subject;
-        if let Some(blocks) =
-            self.both(|running| subject.block(running)).filter(|[a, b]| a.value != b.value)
+        if let Some(types) = self.both(|running| subject.test.kv_type(running.settings))
+            && !types[0].value.eq_ignore_ascii_case(types[1].value)
         {
-            // The PYTHON runtime copes where one size divides the other, as powers of two do, but not under Helix.
-            let has_helix = self.roles[1].cp.is_some_and(|cp| cp.value > 1);
-            self.differ(
-                Level::error_if(is_cpp || has_helix),
-                "the block size",
-                blocks,
-                "give both the same kv_cache_config.tokens_per_block",
-            );
+            let types =
+                types.map(|it| it.with(if it.value == "none" { "unquantized" } else { it.value }));
+            let cure = "give both the same kv_cache_config.dtype";
+            self.differ(Level::Error, "the KV cache type", types, cure);
         }
-        let layout = |running: &RunningRole<'a>| {
-            running.settings.text("sparse_attention_config.indexer_k_dtype")
-        };
-        if let Some(types) = self.both(layout).filter(|[a, b]| a.value != b.value) {
-            self.differ(
-                Level::Error,
-                "the indexer's cache type",
-                types,
-                "give both the same indexer_k_dtype",
-            );
+        if let Some(blocks) = self.unequal(|running| subject.block(running)) {
+            // The PYTHON runtime copes where one size divides the other, but not under Helix.
+            let has_helix = self.roles[1].cp.is_some_and(|cp| cp.value > 1);
+            let cure = "give both the same kv_cache_config.tokens_per_block";
+            self.differ(Level::error_if(is_cpp || has_helix), "the block size", blocks, cure);
+        }
+        let path = "sparse_attention_config.indexer_k_dtype";
+        if let Some(types) = self.unequal(|running| running.settings.text(path)) {
+            let cure = "give both the same indexer_k_dtype";
+            self.differ(Level::Error, "the indexer's cache type", types, cure);
         }
     }
 
     /// The documentation asks for agreement; that transfers fail without it is inferred.
     fn transceiver(&mut self) {
-        let subject = self.subject;
-        if let Some(transports) = self
-            .both(|running| subject.test.transceiver(running.worker))
-            .filter(|[a, b]| a.value != b.value)
-        {
-            let is_plain = transports
-                .iter()
-                .all(|side| side.node.is_some_and(|node| node.value.as_str() == Some(side.value)));
-            self.differ(
-                Level::error_if(is_plain),
-                "the transceiver's backend",
-                transports,
-                "give both the same cache_transceiver_config.backend",
-            );
-        } else if let Some(runtimes) =
-            self.both(|running| running.runtime()).filter(|[a, b]| a.value != b.value)
-        {
+        let test = self.subject.test;
+        if let Some(backends) = self.unequal(|running| test.transceiver(running.worker)) {
+            let is_spelt_out = |side: &Setting<&str>| {
+                side.node.is_some_and(|node| node.value.as_str() == Some(side.value))
+            };
+            let level = Level::error_if(backends.iter().all(is_spelt_out));
+            let cure = "give both the same cache_transceiver_config.backend";
+            self.differ(level, "the transceiver's backend", backends, cure);
+        } else if let Some(runtimes) = self.unequal(|running| running.runtime()) {
             let names = runtimes.map(|runtime| runtime.with(runtime.value.name()));
-            self.differ(
-                Level::Error,
-                "the transceiver's runtime",
-                names,
-                "give both the same transceiver_runtime",
-            );
+            let cure = "give both the same transceiver_runtime";
+            self.differ(Level::Error, "the transceiver's runtime", names, cure);
         }
     }
 
@@ -174,10 +146,9 @@ impl<'a> Sides<'a, '_> {
             }
             None => running.settings.lacks("speculative_config").then(|| Setting::default("off")),
         };
-        let is_python = self.roles.iter().all(|running| {
-            running.runtime().is_some_and(|runtime| runtime.value == Runtime::Python)
-        });
-        if let Some(methods) = self.both(layers).filter(|[a, b]| a.value != b.value && !is_python) {
+        let is_python =
+            self.roles.iter().all(|it| self.subject.runtime(it) == Some(Runtime::Python));
+        if let Some(methods) = self.unequal(layers).filter(|_| !is_python) {
             let cure = "the CPP transceiver needs the same cached layers on both sides; speculate \
                         on both, or use the PYTHON runtime";
             self.differ(Level::error_if(is_cpp), "speculation with draft layers", methods, cure);
@@ -207,21 +178,16 @@ impl<'a> Sides<'a, '_> {
             if self.subject.running(running.role).is_none() {
                 return;
             }
-            let message = format!(
-                "the CPP transceiver cannot move KV cache that is split {} ways",
-                odd.value
-            );
+            let ways = odd.value;
+            let message =
+                format!("the CPP transceiver cannot move KV cache that is split {ways} ways");
             self.report
                 .error(odd, message)
                 .kind("odd_split")
                 .help("use a power of two, or attention DP");
         } else if splits[0].value % splits[1].value != 0 && splits[1].value % splits[0].value != 0 {
-            self.differ(
-                Level::Warning,
-                "the split of attention",
-                splits,
-                "make one divide the other",
-            );
+            let cure = "make one divide the other";
+            self.differ(Level::Warning, "the split of attention", splits, cure);
         }
     }
 }

@@ -23,8 +23,8 @@ pub(super) enum Check {
     Worker(fn(&Subject, &RunningRole, &mut Report)),
     Test(fn(&Subject, &mut Report)),
     Plan(fn(&Plan, &Options, &mut Report)),
-    /// PlacedFinding while the plan is made, and weighed like the others.
+    /// Another stage raises the finding, which `allow`s and levels then weigh like any other.
     Elsewhere,
-    /// PlacedFinding elsewhere, and no output is sound while it stands.
+    /// Another stage raises the finding, and no output is sound while it stands.
     Fatal,
 }

@@ -16,40 +16,26 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
-    let length = |it: &&Workload| {
-        it.input_tokens
-            .get()
-            .map(|prompt| prompt.saturating_add(it.output_tokens.get().unwrap_or(0)))
+    let length = |load: &&Workload| {
+        Some(load.input_tokens.get()?.saturating_add(load.output_tokens.get().unwrap_or(0)))
     };
     let Some(workload) = subject.test.workloads().max_by_key(length) else { return };
-    let (Some(prompt), Some(cp)) = (workload.input_tokens.setting(), running.cp) else {
-        return;
-    };
+    let (Some(prompt), Some(cp)) = (workload.input_tokens.setting(), running.cp) else { return };
     let limits = [
         ("max_seq_len", running.sequence),
         ("the model's limit of", subject.fact(running, |model| model.max_positions.setting())),
     ];
-    let Some((name, limit)) = limits
-        .into_iter()
-        .filter_map(|(name, limit)| Some((name, limit?)))
-        .min_by_key(|(_, limit)| limit.value)
-    else {
-        return;
-    };
+    let known = limits.into_iter().filter_map(|(name, limit)| Some((name, limit?)));
+    let Some((name, limit)) = known.min_by_key(|(_, limit)| limit.value) else { return };
     let output = workload.output_tokens.setting().filter(|_| running.role.decodes());
     let needed = prompt.value / cp.value + output.map_or(1, |output| output.value);
     if needed > limit.value {
-        let rest = output.map_or("its first output token".into(), |output| {
-            format!("an output of {}", output.value)
-        });
+        let rest = output
+            .map_or("its first output token".into(), |it| format!("an output of {}", it.value));
+        let (most, tokens) = (limit.value, prompt.value);
+        let message = format!("{name} {most} cannot hold a prompt of {tokens} tokens and {rest}");
         report
-            .error(
-                limit,
-                format!(
-                    "{name} {} cannot hold a prompt of {} tokens and {rest}",
-                    limit.value, prompt.value
-                ),
-            )
+            .error(limit, message)
             .kind("too_short")
             .involving(prompt, "the prompt")
             .involving(output.and_then(|output| output.origin()), "the output")

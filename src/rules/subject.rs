@@ -10,7 +10,7 @@ use crate::engine::graphs::Graphs;
 use crate::engine::hardware::Gpu;
 use crate::engine::options::{OptionInfo, Table};
 use crate::engine::validation::{self, Fault, Sound};
-use crate::engine::{Effective, Releases, Setting, Settings};
+use crate::engine::{Effective, Releases, Runtime, Setting, Settings};
 use crate::plan::keys::ModelKeys;
 use crate::plan::{Model, Role, Test, Worker};
 use crate::value::{Map, Node, first_key};
@@ -151,13 +151,12 @@ impl<'a> Subject<'a> {
     /// The two roles, if both run and KV cache moves from one to the other.
     pub fn transfer(&self) -> Option<(&RunningRole<'a>, &RunningRole<'a>)> {
         let side = |role| self.roles.iter().chain(&self.peer).find(|it| it.role == role);
+        let (context, generation) = (side(Role::Context)?, side(Role::Generation)?);
         let is_generation_only =
             self.test.launcher_file.as_ref().is_some_and(|file| file.is_generation_only)
-                || self
-                    .test
-                    .variable(side(Role::Generation)?.worker, "TRTLLM_DISAGG_BENCHMARK_GEN_ONLY")
+                || self.test.variable(generation.worker, "TRTLLM_DISAGG_BENCHMARK_GEN_ONLY")
                     == Some("1");
-        side(Role::Context).zip(side(Role::Generation)).filter(|_| !is_generation_only)
+        (!is_generation_only).then_some((context, generation))
     }
 
     /// Tokens in a cache block, if that is the same on every GPU of the test; else the largest.
@@ -177,9 +176,28 @@ impl<'a> Subject<'a> {
             .filter(|count| count.value > 0 && running.settings.lacks("model_kwargs"))
     }
 
+    /// The line that states the format of the model's weights, if tcc knows that format.
+    pub fn stated_quant(&self) -> Option<(&'a Model, Setting<'a, &'a str>)> {
+        let model = self.model.filter(|model| !model.quants.is_empty())?;
+        Some((model, model.facts.quant.setting()?))
+    }
+
+    /// The runtime of a worker's transceiver, if that is sure. Only NIXL has more than one.
+    pub fn runtime(&self, running: &RunningRole<'a>) -> Option<Runtime> {
+        let only_one =
+            || (self.test.transceiver(running.worker)?.value != "NIXL").then_some(Runtime::Cpp);
+        running.runtime().map(|runtime| runtime.value).or_else(only_one)
+    }
+
+    /// Whether the test is held to tcc's tables and conventions. Specs are written for them, so
+    /// some warnings are errors there.
+    pub fn is_strict(&self) -> bool {
+        self.notation == Notation::Spec
+    }
+
     /// Whether an unknown name may simply be newer than tcc's tables.
     pub fn may_be_newer(&self) -> bool {
-        let is_open_ended = self.test.is_hand_written() && !self.releases.is_chosen();
+        let is_open_ended = !self.is_strict() && !self.releases.is_chosen();
         !self.test.engine.tables.are_complete && (is_open_ended || self.releases.are_unknown())
     }
 }

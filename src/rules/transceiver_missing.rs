@@ -16,6 +16,8 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
+const MAP: &str = "cache_transceiver_config";
+
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     if !running.settings.lacks("cache_transceiver_config.backend") || subject.transfer().is_none() {
         return;
@@ -32,31 +34,19 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
         return;
     }
     // A misspelt or misplaced transceiver is already reported, and is the same slip.
-    let mentions_it =
-        |help: Option<String>| help.is_some_and(|help| help.contains("cache_transceiver_config"));
-    let is_ours = |role: &Option<Role>| role.is_none_or(|role| role == running.role);
-    if subject
-        .faults
-        .iter()
-        .any(|(role, fault)| is_ours(role) && mentions_it(fault.wording(subject.releases).help))
-    {
+    let faults = subject.faults.iter().filter(|(role, _)| role.is_none_or(|it| it == running.role));
+    let mut cures = faults.filter_map(|(_, fault)| fault.wording(subject.releases).help);
+    if cures.any(|cure| cure.contains(MAP)) {
         return;
     }
-    let written = running
-        .settings
-        .node("cache_transceiver_config")
-        .or(running.settings.null("cache_transceiver_config"));
-    let cure = match subject.test.is_hand_written() {
-        true if subject.test.has_command_line => {
+    let written = running.settings.node(MAP).or(running.settings.null(MAP));
+    let cure = match subject.notation {
+        Notation::Yaml if subject.test.has_command_line => {
             "add `cache_transceiver_config: {backend: DEFAULT}`"
         }
-        true => "add `cache_transceiver_config: {backend: DEFAULT}` to both roles",
-        false => "add `workers { cache_transceiver_config.backend = \"DEFAULT\" }`",
+        Notation::Yaml => "add `cache_transceiver_config: {backend: DEFAULT}` to both roles",
+        Notation::Spec => "add `workers { cache_transceiver_config.backend = \"DEFAULT\" }`",
     };
-    report
-        .error(
-            written.map(|node| &node.origin),
-            "there is no cache transceiver backend, so no KV cache can be transferred",
-        )
-        .help(cure);
+    let message = "there is no cache transceiver backend, so no KV cache can be transferred";
+    report.error(written.map(|node| &node.origin), message).help(cure);
 }

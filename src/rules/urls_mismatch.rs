@@ -13,21 +13,15 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
-    let Some((node, urls)) =
-        running.worker.options.get("urls").and_then(|node| Some((node, node.value.as_list()?)))
-    else {
-        return;
-    };
-    if let Some(instances) = running
-        .worker
-        .instances()
-        .filter(|instances| !urls.is_empty() && instances.value != urls.len() as i64)
+    let Some(node) = running.worker.options.get("urls") else { return };
+    let urls = node.value.as_list().unwrap_or_default();
+    if let Some(instances) = running.worker.instances()
+        && !urls.is_empty()
+        && instances.value != urls.len() as i64
     {
+        let (given, needed) = (count(urls.len(), "URL"), count(instances.value, "instance"));
         report
-            .warning(
-                node,
-                format!("{} for {}", count(urls.len(), "URL"), count(instances.value, "instance")),
-            )
+            .warning(node, format!("{given} for {needed}"))
             .kind("count")
             .involving(instances, "the instances")
             .help("give one for each, or none");

@@ -29,6 +29,12 @@ fn a_backend_is_judged_on_the_gpu_and_the_name_of_the_model() {
         let found = Folder::new().write("c.yaml", config).findings(&format!("c.yaml {flags}"));
         let expected = Vec::from_iter(level.map(|it| format!("{it} moe_backend_unsupported")));
         assert_eq!(found, expected, "{model} {backend} {flags}");
+        let spec = format!(
+            "model foo {{ path = \"{model}\" }}\n\
+             test t {{ use base, model = foo, generation.moe_config.backend = \"{backend}\" }}"
+        );
+        let found = Folder::with_spec(&spec).findings(&format!("specs {flags}"));
+        assert_eq!(found, expected, "in a spec: {model} {backend} {flags}");
     }
 }
 

@@ -128,7 +128,8 @@ fn splits_and_hardware_are_checked_on_effective_values() {
         error quant_unsupported | | gpus = [«"H200"¦"GB200"»], workers.kv_cache_config.dtype = "nvfp4"
         error moe_backend_unsupported | quant = "fp8_block", experts = 8 | gpus = ["B200"], workers.moe_config.backend = «"CUTLASS"¦"AUTO"»
         error moe_backend_unsupported | quant = "mxfp4", experts = 8 | context.moe_config.backend = "TRITON", generation.moe_config.backend = «"TRTLLM"¦"CUTLASS"»
-        error moe_backend_unsupported | quant = "nvfp4" «, experts = 8¦» | > moe_config.backend = "DEEPGEMM"
+        error moe_backend_unsupported | quant = "nvfp4", experts = «8¦0» | > moe_config.backend = "DEEPGEMM"
+        warning moe_backend_unsupported | quant = "nvfp4" «¦, experts = 0» | > moe_config.backend = "DEEPGEMM"
         error draft_model_mismatch | «drafts_for = [m]¦drafts_for = [n]» | > speculative_config { decoding_type = "Eagle3", max_draft_len = 1, speculative_model = n }
         error buffer_misaligned | attention = "mla" | gpus = [«"H100"¦"B200"»], workers.cache_transceiver_config { backend = "UCX", max_tokens_in_buffer = 96 }
         warning buffer_misaligned | | > cache_transceiver_config { max_tokens_in_buffer = 100 «¦, transceiver_runtime = "PYTHON"» }

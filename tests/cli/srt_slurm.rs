@@ -143,6 +143,20 @@ fn a_spec_is_told_the_line_that_it_lacks() {
 }
 
 #[test]
+fn a_spec_may_write_a_fragment() {
+    let fragment = "unset extra.model.container, extra.slurm.account = \"@cluster.account\"";
+    assert_eq!(spec("srt-slurm-2", fragment).findings("specs"), CLEAN);
+}
+
+#[test]
+fn a_spec_without_gpus_is_asked_for_them_once() {
+    for format in ["srt-slurm", "srt-slurm-2"] {
+        let folder = spec(format, "unset gpus, aggregated { tp = 2 }");
+        folder.tcc("check specs").exits(1).says("must say which GPU").says("1 error");
+    }
+}
+
+#[test]
 fn both_schemas_share_most_refusals() {
     let top = |line| format!("{TOP}\n{line}");
     for body in [SCHEMA_1, SCHEMA_2] {

@@ -99,6 +99,7 @@ fn a_rename_must_be_in_the_schema() {
 #[test]
 fn an_option_of_the_command_line_is_refused_only_where_the_harness_launches() {
     judge("kv_cache_dtype = \"fp8\"", "outdated_option", "any=error");
+    judge("kv_cache_dtype = \"fp8\", urls = [\"a:1\"]", "outdated_option", "any=warning");
     let folder = config("kv_cache_dtype: fp8");
     assert_eq!(folder.findings("config.yaml"), ["error outdated_option"]);
     folder.edit("config.yaml", "context_servers: {", "context_servers: {urls: ['a:1'], ");

@@ -1,7 +1,7 @@
 mod facts;
-mod reader;
+mod prover;
 
-use self::reader::Reader;
+use self::prover::Prover;
 use super::prelude::*;
 use crate::engine::constraints::{Constraint, Reach};
 
@@ -20,18 +20,18 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
-    let reader = Reader { subject, running };
+    let prover = Prover { subject, running };
     for constraint in Constraint::touched_by(running.settings) {
         let reach = constraint.reach(subject.releases);
         if reach == Reach::None {
             continue;
         }
-        let Some(at) = reader.proof(&constraint.at) else { continue };
-        let proofs = constraint.when.iter().map(|condition| reader.proof(condition));
+        let Some(at) = prover.proof(&constraint.at) else { continue };
+        let proofs = constraint.when.iter().map(|condition| prover.proof(condition));
         let Some(proofs) = proofs.collect::<Option<Vec<_>>>() else { continue };
 
         let level = if reach == Reach::All { constraint.level() } else { Level::Warning };
-        let mut message = reader.filled_in(constraint.says);
+        let mut message = prover.filled_in(constraint.says);
         if let Some(versions) = constraint.versions() {
             message = format!("{versions}, {message}");
         }

@@ -5,7 +5,6 @@ use crate::configs;
 use crate::plan::Test;
 use crate::rules::prelude::*;
 use crate::value::{Key, Map};
-use crate::words::joined;
 
 const KEYS_OF_TEST: [&str; 4] =
     ["workload.input_tokens", "workload.output_tokens", "workload.concurrency", "gpus"];

@@ -1,16 +1,16 @@
-//! Reads a constraint's conditions against one worker.
+//! Proves a constraint's conditions for one worker.
 
 use super::facts::{Scalar, fact};
 use crate::engine::condition::{Clause, Condition, Term, Test};
 use crate::engine::conversion::to_number;
 use crate::rules::prelude::*;
 
-pub struct Reader<'a, 'r> {
+pub struct Prover<'a, 'r> {
     pub subject: &'r Subject<'a>,
     pub running: &'r RunningRole<'a>,
 }
 
-/// That a clause surely holds, with the lines that show it. A default has none.
+/// The lines that show a clause to hold. A default has no line.
 #[derive(Default)]
 pub struct Proof<'a> {
     pub node: Option<&'a Node>,
@@ -18,7 +18,7 @@ pub struct Proof<'a> {
     pub other: Option<&'a Node>,
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> Prover<'a, '_> {
     pub fn proof(&self, condition: &Condition) -> Option<Proof<'a>> {
         condition.0.iter().find_map(|clause| self.clause(clause))
     }

@@ -1,6 +1,7 @@
 //! What every rule's file needs.
 
 pub(super) use super::example::Example;
+pub(super) use super::notation::Notation;
 pub(super) use super::options::Options;
 pub(super) use super::report::Report;
 pub(super) use super::rule::{Check, Rule};
@@ -9,4 +10,4 @@ pub(super) use crate::diagnostic::{Change, Fix, Level};
 pub(super) use crate::engine::{Release, Setting};
 pub(super) use crate::plan::{Plan, Role};
 pub(super) use crate::value::{Node, Value};
-pub(super) use crate::words::{all_of, count, one_of};
+pub(super) use crate::words::{all_of, count, joined, one_of};

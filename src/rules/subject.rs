@@ -2,33 +2,37 @@
 
 use std::ptr;
 
+use super::notation::Notation;
 use super::options::Options;
+use crate::configs::Launcher;
 use crate::engine::conversion::Converted;
 use crate::engine::graphs::Graphs;
 use crate::engine::hardware::Gpu;
 use crate::engine::options::{OptionInfo, Table};
 use crate::engine::validation::{self, Fault, Sound};
-use crate::engine::{Effective, Releases, Setting, Settings};
+use crate::engine::{Effective, Releases, Runtime, Setting, Settings};
 use crate::plan::keys::ModelKeys;
 use crate::plan::{Model, Role, Test, Worker};
-use crate::value::{Map, first_key};
+use crate::value::{Map, Node, first_key};
 
 pub struct Subject<'a> {
     pub test: &'a Test,
+    pub notation: Notation,
+    pub launcher: Option<Launcher<'a>>,
     pub model: Option<&'a Model>,
     pub releases: Releases,
     /// The roles that have instances.
     pub roles: Vec<RunningRole<'a>>,
-    /// Only [`Self::transfer`] shows it, as its own faults are not this test's.
+    /// The other side of a transfer, if it is written apart. Its own faults are not this test's.
     peer: Option<RunningRole<'a>>,
     /// What the option tables find, by role; `None` for the rest of the file.
     pub faults: Vec<(Option<Role>, Fault<'a>)>,
-    /// The unknown keys of a launcher with a schema of its own. They are not among `faults`.
+    /// The keys of a recipe that only `srtctl` can judge. They are not among `faults`.
     pub unknown_to_launcher: Vec<Fault<'a>>,
     /// The GPUs of the test: its `gpus`, those of its lists, and `--gpu`. Those of which the tables
     /// know nothing are left out.
     pub gpus: Vec<Setting<'a, &'a Gpu>>,
-    /// Whether any GPU is named, even such a one.
+    /// Whether any GPU is named, even one of which the tables know nothing.
     pub names_gpus: bool,
 }
 
@@ -66,6 +70,8 @@ impl<'a> Subject<'a> {
         let gpus = gpus.chain(options.gpu.as_ref().map(Setting::default));
         let mut subject = Self {
             test,
+            notation: Notation::of(test),
+            launcher: Launcher::of(test),
             model: test.model.as_deref(),
             releases,
             roles: test.running().filter(is_covered).map(running).collect(),
@@ -76,8 +82,8 @@ impl<'a> Subject<'a> {
             gpus: gpus.filter(|gpu| gpu.value.is_charted()).collect(),
         };
         subject.find_faults(sound);
-        if test.launcher_file.as_ref().is_some_and(|cluster| cluster.has_own_schema) {
-            subject.defer_to_launcher();
+        if let Some(Launcher::Srtctl(_)) = subject.launcher {
+            subject.defer_to_srtctl();
         }
         subject
     }
@@ -96,9 +102,10 @@ impl<'a> Subject<'a> {
             self.faults.extend(found.into_iter().filter(matters).map(|fault| (role, fault)));
         };
         match &test.launcher_file {
-            Some(cluster) => walk(None, sections, &cluster.document, false),
+            Some(file) => walk(None, sections, &file.document, false),
             None if self.roles.is_empty() && test.running().next().is_some() => {}
-            None if test.is_hand_written() => walk(None, sections, &test.server, false),
+            // The top of a file may hold the roles too, which a spec's `server` may not.
+            None if self.notation == Notation::Yaml => walk(None, sections, &test.server, false),
             None => walk(None, &tables.server, &test.server, false),
         }
         for running in &self.roles {
@@ -107,30 +114,30 @@ impl<'a> Subject<'a> {
         for (role, map) in &test.discarded {
             walk(*role, if role.is_some() { options } else { &tables.server }, map, true);
         }
-        for placeholder in test.launcher_file.iter().flat_map(|cluster| &cluster.placeholders) {
-            self.faults.retain(|(_, fault)| match fault {
-                Fault::WrongType { node, .. } | Fault::UnknownValue { node, .. } => {
-                    node.value.as_str().is_none_or(|text| !text.contains(placeholder))
-                }
-                _ => true,
-            });
-        }
     }
 
-    /// Takes out of `faults` what such a launcher converts, and the keys that only it can judge.
-    fn defer_to_launcher(&mut self) {
+    /// Drops the faults of the values that `srtctl` fills in or converts. It loads a recipe by a
+    /// schema of its own, which may have more keys than tcc knows, so those are set aside too.
+    fn defer_to_srtctl(&mut self) {
+        let file = self.test.launcher_file.as_deref();
+        let is_placeholder =
+            |node: &Node| file.zip(node.value.as_str()).is_some_and(|(file, it)| file.fills_in(it));
         let sections = (self.test.format.sections)(&self.test.engine.tables);
         self.faults.retain(|&(role, fault)| match fault {
+            Fault::WrongType { node, .. } | Fault::UnknownValue { node, .. }
+                if is_placeholder(node) =>
+            {
+                false
+            }
             _ if role.is_some() => true,
             Fault::UnknownKey { root, .. } if ptr::eq(root, sections) => {
                 self.unknown_to_launcher.push(fault);
                 false
             }
             Fault::WrongType { option, node, is_item: false } if node.value.as_str().is_some() => {
-                let converted =
-                    Converted::of(&node.value, &option.facts.types).map(Converted::value);
-                !converted.is_some_and(|it| {
-                    it.as_number().is_none_or(|it| option.facts.admits_number(it))
+                let is_out_of_range = |number| !option.facts.admits_number(number);
+                Converted::of(&node.value, &option.facts.types).is_none_or(|converted| {
+                    converted.value().as_number().is_some_and(is_out_of_range)
                 })
             }
             _ => true,
@@ -144,13 +151,12 @@ impl<'a> Subject<'a> {
     /// The two roles, if both run and KV cache moves from one to the other.
     pub fn transfer(&self) -> Option<(&RunningRole<'a>, &RunningRole<'a>)> {
         let side = |role| self.roles.iter().chain(&self.peer).find(|it| it.role == role);
+        let (context, generation) = (side(Role::Context)?, side(Role::Generation)?);
         let is_generation_only =
-            self.test.launcher_file.as_ref().is_some_and(|cluster| cluster.is_generation_only)
-                || self
-                    .test
-                    .variable(side(Role::Generation)?.worker, "TRTLLM_DISAGG_BENCHMARK_GEN_ONLY")
+            self.test.launcher_file.as_ref().is_some_and(|file| file.is_generation_only)
+                || self.test.variable(generation.worker, "TRTLLM_DISAGG_BENCHMARK_GEN_ONLY")
                     == Some("1");
-        side(Role::Context).zip(side(Role::Generation)).filter(|_| !is_generation_only)
+        (!is_generation_only).then_some((context, generation))
     }
 
     /// Tokens in a cache block, if that is the same on every GPU of the test; else the largest.
@@ -170,9 +176,28 @@ impl<'a> Subject<'a> {
             .filter(|count| count.value > 0 && running.settings.lacks("model_kwargs"))
     }
 
+    /// The line that states the format of the model's weights, if tcc knows that format.
+    pub fn stated_quant(&self) -> Option<(&'a Model, Setting<'a, &'a str>)> {
+        let model = self.model.filter(|model| !model.quants.is_empty())?;
+        Some((model, model.facts.quant.setting()?))
+    }
+
+    /// The runtime of a worker's transceiver, if that is sure. Only NIXL has more than one.
+    pub fn runtime(&self, running: &RunningRole<'a>) -> Option<Runtime> {
+        let only_one =
+            || (self.test.transceiver(running.worker)?.value != "NIXL").then_some(Runtime::Cpp);
+        running.runtime().map(|runtime| runtime.value).or_else(only_one)
+    }
+
+    /// Whether the test is held to tcc's tables and conventions. Specs are written for them, so
+    /// some warnings are errors there.
+    pub fn is_strict(&self) -> bool {
+        self.notation == Notation::Spec
+    }
+
     /// Whether an unknown name may simply be newer than tcc's tables.
     pub fn may_be_newer(&self) -> bool {
-        let is_open_ended = self.test.is_hand_written() && !self.releases.is_chosen();
+        let is_open_ended = !self.is_strict() && !self.releases.is_chosen();
         !self.test.engine.tables.are_complete && (is_open_ended || self.releases.are_unknown())
     }
 }

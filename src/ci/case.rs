@@ -145,8 +145,8 @@ impl<'a> Case<'a> {
         let marks = self.marks.as_ref();
         let closest = marks.and_then(|marks| marks.closest(Mark::TIMEOUT));
         let winning = self.function().map_or(closest, |it| it.winning_timeout(marks?));
-        let minutes = match listing.own_entry() {
-            Some(entry) => {
+        let minutes = match listing.own_line() {
+            Some((_, entry)) => {
                 let marker = entry.marker.as_ref().filter(|it| it.kind == MarkerKind::Timeout);
                 marker.and_then(|marker| marker.argument.as_ref()?.parse().ok())
             }

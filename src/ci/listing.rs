@@ -26,9 +26,9 @@ impl<'a> Listing<'a> {
         self.line.map(|(_, entry)| entry)
     }
 
-    /// The line, unless it follows from the specs.
-    pub fn own_entry(&self) -> Option<&'a Entry> {
-        self.entry().filter(|_| self.declared.is_none())
+    /// The line, if it is a person's own and does not follow from the specs.
+    pub fn own_line(&self) -> Option<(&'a ListFile, &'a Entry)> {
+        self.line.filter(|_| self.declared.is_none())
     }
 
     pub fn list(&self) -> Option<&'a List> {
@@ -59,7 +59,7 @@ impl<'a> Listing<'a> {
 
     /// The platform or the SM version that its line or its declaration states.
     pub fn stated_scope(&self) -> Option<&'a str> {
-        let of_line = self.own_entry().and_then(|entry| entry.scope.as_deref());
+        let of_line = self.own_line().and_then(|(_, entry)| entry.scope.as_deref());
         of_line.or(self.list().and_then(List::platform))
     }
 

@@ -87,9 +87,7 @@ impl<'a> Run<'a> {
     }
 
     fn weigh_line(self, weigh: &mut impl FnMut(Reason<'a>, Truth)) {
-        let Some(((file, _), entry)) = self.listing.line.zip(self.listing.own_entry()) else {
-            return;
-        };
+        let Some((file, entry)) = self.listing.own_line() else { return };
         if let Some(scope) = entry.scope.as_deref().filter(|&it| self.is_in(Some(it)) == Truth::No)
         {
             weigh(Reason::OtherScope(scope), Truth::Yes);

@@ -64,8 +64,8 @@ fn list_files(overview: &Overview) -> Vec<Value> {
     let mut stages: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (id, listings) in overview.listings.listed() {
         let case = overview.listings.case(id);
-        for listing in listings.iter().filter(|listing| listing.declared.is_none()) {
-            let Some((file, _)) = listing.line.filter(|(file, _)| file.is_checked) else {
+        for listing in listings {
+            let Some((file, _)) = listing.own_line().filter(|(file, _)| file.is_checked) else {
                 continue;
             };
             let key = (&overview.sources[file.file].name, listing.stage());

@@ -12,6 +12,7 @@ use super::report::Report;
 use super::rule::Check;
 use super::subject::Subject;
 use super::{grouping, safe_fixes, unused_allow};
+use crate::ci::Listings;
 use crate::diagnostic::{Findings, Level, code};
 use crate::plan::{Allow, FileAllow, PlacedFinding, Plan, Project};
 use crate::text::{FileId, Span};
@@ -97,10 +98,13 @@ fn check_test(subject: &Subject, position: usize) -> Vec<PlacedFinding> {
 }
 
 fn check_plan(plan: &Plan, options: &Options) -> Vec<PlacedFinding> {
+    let listings = Listings::of(plan);
     let raised = RULES.par_iter().with_max_len(1).flat_map_iter(|rule| {
         let mut report = Report { rule: rule.name, ..Report::default() };
-        if let Check::Plan(check) = rule.check {
-            check(plan, options, &mut report);
+        match rule.check {
+            Check::Plan(check) => check(plan, options, &mut report),
+            Check::Runs(check) => check(&listings, options, &mut report),
+            _ => {}
         }
         report.raised
     });

@@ -1,9 +1,10 @@
 use rustc_hash::FxHashMap;
 
 use super::prelude::*;
+use crate::ci::Listing;
 use crate::ci::overlap::{is_same_condition, overlap};
 use crate::configs;
-use crate::plan::{Entry, List, ListFile, Test};
+use crate::plan::{List, ListFile, Test};
 use crate::text::Span;
 
 pub static RULE: Rule = Rule {
@@ -20,13 +21,12 @@ pub static RULE: Rule = Rule {
         "one",
         "two",
     ),
-    check: Check::Plan(check),
+    check: Check::Runs(check),
 };
 
-fn check(plan: &Plan, _: &Options, report: &mut Report) {
-    for list in plan.list_files.iter().filter(|list| list.is_checked) {
-        lines(list, report);
-    }
+fn check(listings: &Listings, _: &Options, report: &mut Report) {
+    let plan = listings.plan;
+    listings.listed().for_each(|(_, of_case)| lines(of_case, report));
     for project in &plan.projects {
         let is_its = |(_, test): &(usize, &Test)| {
             test.project().is_some_and(|own| std::ptr::eq(own, &**project))
@@ -41,14 +41,18 @@ fn check(plan: &Plan, _: &Options, report: &mut Report) {
 /// How many earlier lines of its test a line is compared with, so that the cost stays linear.
 const MOST_COMPARED: usize = 64;
 
-fn lines(list: &ListFile, report: &mut Report) {
-    let mut seen: FxHashMap<_, Vec<&Entry>> = FxHashMap::default();
-    for (position, entry) in list.built.iter().chain(&list.entries).enumerate() {
-        let earlier = seen.entry((&entry.scope, &entry.name)).or_default();
-        // The specs answer for the blocks that they choose.
-        let is_by_hand = position >= list.built.len();
-        let twin = earlier.iter().rev().take(MOST_COMPARED).find(|other| {
-            other.block == entry.block || is_by_hand && run_together(list, other.block, entry.block)
+/// The specs answer for the lines that they ask for, so only people's own are reported here.
+fn lines(of_case: &[Listing], report: &mut Report) {
+    for (position, listing) in of_case.iter().enumerate() {
+        let Some((list, entry)) = listing.own_line().filter(|(list, _)| list.is_checked) else {
+            continue;
+        };
+        let earlier = of_case[..position].iter().rev().filter_map(|other| other.line);
+        let twin = earlier.take(MOST_COMPARED).find_map(|(file, other)| {
+            let is_twin = file.file == list.file
+                && other.scope == entry.scope
+                && (other.block == entry.block || run_together(list, other.block, entry.block));
+            is_twin.then_some(other)
         });
         if let Some(twin) = twin {
             let (place, cure) = match twin.block == entry.block {
@@ -69,7 +73,6 @@ fn lines(list: &ListFile, report: &mut Report) {
                 .related(twin.span, place)
                 .help(cure);
         }
-        earlier.push(entry);
     }
 }
 

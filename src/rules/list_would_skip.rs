@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::ci::{Case, Listing, Listings};
+use crate::ci::{Case, Listing};
 use crate::diagnostic::Finding;
 use crate::plan::{Mark, Skip, Test};
 
@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
         "lists.tcc",
         "list four_gpus { file = \"test-db/l0_b200.yml\", gpu = \"B200\", gpu_count = 4 }",
     ),
-    check: Check::Plan(|plan, options, report| check(&Listings::of(plan), options, report)),
+    check: Check::Runs(check),
 };
 
 fn check(listings: &Listings, options: &Options, report: &mut Report) {
@@ -28,7 +28,7 @@ fn check(listings: &Listings, options: &Options, report: &mut Report) {
         for listing in of_case.iter().filter(|listing| listing.machines[0].is_known_in_part()) {
             let position = listings.test_of(id).filter(|&at| plan.tests[at].states(id));
             let spec = position.map(|position| &plan.tests[position]);
-            let is_judged = match listing.line.filter(|_| listing.declared.is_none()) {
+            let is_judged = match listing.own_line() {
                 None => true,
                 Some((list, _)) if spec.is_some() => {
                     list.is_checked || options.judges_foreign_lines

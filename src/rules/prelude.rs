@@ -6,6 +6,7 @@ pub(super) use super::options::Options;
 pub(super) use super::report::Report;
 pub(super) use super::rule::{Check, Rule};
 pub(super) use super::subject::{RunningRole, Subject};
+pub(super) use crate::ci::Listings;
 pub(super) use crate::diagnostic::{Change, Fix, Level};
 pub(super) use crate::engine::{Release, Setting};
 pub(super) use crate::plan::{Plan, Role};

@@ -4,6 +4,7 @@ use super::example::Example;
 use super::options::Options;
 use super::report::Report;
 use super::subject::{RunningRole, Subject};
+use crate::ci::Listings;
 use crate::plan::Plan;
 
 pub struct Rule {
@@ -23,6 +24,8 @@ pub(super) enum Check {
     Worker(fn(&Subject, &RunningRole, &mut Report)),
     Test(fn(&Subject, &mut Report)),
     Plan(fn(&Plan, &Options, &mut Report)),
+    /// Looks at the plan by its node IDs: their tests, lines and waivers.
+    Runs(fn(&Listings, &Options, &mut Report)),
     /// Another stage raises the finding, which `allow`s and levels then weigh like any other.
     Elsewhere,
     /// Another stage raises the finding, and no output is sound while it stands.

@@ -1,5 +1,4 @@
 use super::prelude::*;
-use crate::ci::Listings;
 
 pub static RULE: Rule = Rule {
     name: "test_in_no_list",
@@ -11,7 +10,7 @@ pub static RULE: Rule = Rule {
         "node_id = \"test_x.py::test_a\", lists = [nightly]",
     )
     .beside("lists.tcc", "list nightly { file = \"qa/nightly.txt\" }"),
-    check: Check::Plan(|plan, options, report| check(&Listings::of(plan), options, report)),
+    check: Check::Runs(check),
 };
 
 fn check(listings: &Listings, _: &Options, report: &mut Report) {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::prelude::*;
 use super::waiver_stale;
-use crate::ci::{Case, Listings};
+use crate::ci::Case;
 use crate::diagnostic::Finding;
 use crate::plan::node_id::{function_of, module_of};
 use crate::plan::python::{Function, Lookup, Module};
@@ -24,7 +24,7 @@ pub static RULE: Rule = Rule {
         "defs/test_x.py",
         "import pytest\n\n\n@pytest.mark.parametrize(\"tp\", [2, 4], ids=lambda n: f\"tp{n}\")\ndef test_a(tp): ...",
     ),
-    check: Check::Plan(|plan, options, report| check(&Listings::of(plan), options, report)),
+    check: Check::Runs(check),
 };
 
 /// Each looks at all of a module's functions, or at many of a function's IDs.

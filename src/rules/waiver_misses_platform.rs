@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use super::prelude::*;
 use super::waivers::OwnFunctions;
-use crate::ci::{Case, Listings, Scope};
+use crate::ci::{Case, Scope};
 use crate::plan::node_id::is_made_from_lists;
 use crate::words::did_you_mean;
 
@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
         "B200",
     )
     .beside("nightly.txt", "test_x.py::test_a"),
-    check: Check::Plan(|plan, options, report| check(&Listings::of(plan), options, report)),
+    check: Check::Runs(check),
 };
 
 /// Why a waiver would never apply.

@@ -2,7 +2,6 @@ use rustc_hash::FxHashSet;
 
 use super::prelude::*;
 use super::waivers::OwnFunctions;
-use crate::ci::Listings;
 use crate::plan::Waiver;
 use crate::plan::node_id::{function_of, is_made_from_lists};
 
@@ -22,7 +21,7 @@ pub static RULE: Rule = Rule {
         "new_name",
     )
     .beside("nightly.txt", "test_x.py::test_a[new_name]"),
-    check: Check::Plan(|plan, options, report| check(&Listings::of(plan), options, report)),
+    check: Check::Runs(check),
 };
 
 /// Each hint looks at every listed test.

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::configs::{edited_texts, text_edits};
+use crate::configs::text_edits;
 use crate::diagnostic::{self, Action, Change, Fix};
 use crate::engine::{Release, Releases};
 use crate::lists::merge::Claimant;
@@ -172,8 +172,8 @@ pub fn yaml_fix(text: &str) {
     let mut sources = Sources::default();
     sources.add(source.clone());
     for (change, wanted) in changes(root, &new.root).into_iter().take(50) {
-        let edits = text_edits([&Fix::from(change.clone())], &sources);
-        let Some((_, fixed)) = edited_texts(&edits, &sources).pop() else { continue };
+        let edits = text_edits([&Fix::from(change.clone())], &[], &sources).concat();
+        let Some((_, fixed)) = text::edited_files(&edits, &sources).pop() else { continue };
         let context = format!("{:?} at {:?}:\n{fixed}", change.action, change.path);
         assert!(read(&fixed).is_some_and(|it| it.root == wanted.into()), "{context}");
         let is_kept = |comment: &text::Span| fixed.contains(sources.text(*comment).trim_end());

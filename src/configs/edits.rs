@@ -1,55 +1,62 @@
-//! From fixes to edits of text, by the back end for each file's language.
+//! Turns fixes into edits of text, in the language of each document.
 
-use super::{kubernetes, spec_edit};
-use crate::diagnostic::{Change, Edit, Fix};
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::spec_edit;
+use crate::diagnostic::{Change, Fix};
 use crate::lists::waives;
-use crate::text::{FileId, Sources, Span};
+use crate::plan::Test;
+use crate::text::{Edit, FileId, Sources, Span};
 use crate::yaml;
 
-/// The edits that carry out the fixes, in order of place and each once. They are final: comments
-/// are already kept. A fix gives none if a back end cannot make one of its changes.
-pub fn text_edits<'a>(fixes: impl IntoIterator<Item = &'a Fix>, sources: &Sources) -> Vec<Edit> {
-    let mut edits: Vec<Edit> =
-        fixes.into_iter().filter_map(|fix| of_fix(fix, sources)).flatten().collect();
-    edits.sort_unstable();
-    edits.dedup();
-    edits
-}
-
-/// The new text of each file that the edits touch. They are in order of place, and do not overlap.
-pub fn edited_texts(edits: &[Edit], sources: &Sources) -> Vec<(FileId, String)> {
-    let by_file = edits.chunk_by(|a, b| a.span.file == b.span.file).map(|edits| {
-        let file = edits[0].span.file;
-        let (old, mut new, mut position) = (&sources[file].text, String::new(), 0);
-        for edit in edits {
-            new.extend([&old[position..edit.span.start()], &edit.text]);
-            position = edit.span.end();
+/// Returns the edits of each fix, or none for a fix with a change that cannot be made. The edits
+/// keep all comments. Each document is opened once, so a caller gives all its fixes in one call.
+pub fn text_edits<'a>(
+    fixes: impl IntoIterator<Item = &'a Fix>,
+    tests: &[Test],
+    sources: &Sources,
+) -> Vec<Vec<Edit<Span>>> {
+    let whole = |file: FileId| Span::new(file, 0..sources[file].text.len());
+    let embedded: BTreeSet<Span> = tests.iter().filter_map(|it| it.document()?.embedded).collect();
+    let document_of = |place: Span| {
+        let nearest = embedded.range(..=place.to(whole(place.file))).next_back();
+        nearest.copied().filter(|it| it.contains(place)).unwrap_or(whole(place.file))
+    };
+    let mut of_fixes = Vec::new();
+    let mut by_document: BTreeMap<Span, Vec<(usize, &Change)>> = BTreeMap::new();
+    for (position, fix) in fixes.into_iter().enumerate() {
+        for change in fix.changes() {
+            by_document.entry(document_of(change.place())).or_default().push((position, change));
         }
-        (file, new + &old[position..])
-    });
-    by_file.collect()
-}
-
-fn of_fix(fix: &Fix, sources: &Sources) -> Option<Vec<Edit>> {
-    match *fix {
-        Fix::Options(ref changes) => {
-            let edits = changes.iter().map(|change| of_change(change, sources));
-            Some(edits.collect::<Option<Vec<_>>>()?.concat())
-        }
-        Fix::SortWaivers(file) => {
-            let text = &sources[file].text;
-            Some(vec![Edit { span: Span::new(file, 0..text.len()), text: waives::sorted(text) }])
+        of_fixes.push(Some(match *fix {
+            Fix::Options(_) => Vec::new(),
+            Fix::SortWaivers(file) => {
+                vec![Edit::new(whole(file), waives::sorted(&sources[file].text))]
+            }
+        }));
+    }
+    for (document, changes) in by_document {
+        let (positions, changes): (Vec<_>, Vec<_>) = changes.into_iter().unzip();
+        for (position, edits) in positions.into_iter().zip(in_document(document, &changes, sources))
+        {
+            let earlier = of_fixes[position].take();
+            of_fixes[position] =
+                earlier.zip(edits).map(|(earlier, edits)| [earlier, edits].concat());
         }
     }
+    of_fixes.into_iter().map(Option::unwrap_or_default).collect()
 }
 
-fn of_change(change: &Change, sources: &Sources) -> Option<Vec<Edit>> {
-    let source = &sources[change.place().file];
-    match source.path.extension().is_some_and(|extension| extension == "tcc") {
-        true => Some(vec![spec_edit::edit(change, &source.text)]),
-        false => {
-            let embedded = kubernetes::isolated(&source.text, change.place().start());
-            yaml::edits(change, embedded.as_ref().unwrap_or(&source.text))
-        }
+/// Returns the edits of each change, or `None` for one that cannot be made.
+fn in_document(
+    document: Span,
+    changes: &[&Change],
+    sources: &Sources,
+) -> Vec<Option<Vec<Edit<Span>>>> {
+    let source = &sources[document.file];
+    if source.path.extension().is_some_and(|extension| extension == "tcc") {
+        changes.iter().map(|change| Some(vec![spec_edit::edit(change, &source.text)])).collect()
+    } else {
+        yaml::edits(&source.text, document, changes)
     }
 }

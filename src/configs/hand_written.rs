@@ -3,35 +3,16 @@
 use std::borrow::Cow;
 
 use super::reader::ConfigFile;
+pub use super::reader::{Content, Reading};
 pub use super::recognition::Resemblance;
 use super::recognition::Signature;
 use super::{kubernetes, registry};
 use crate::diagnostic::Findings;
 use crate::lists::test_list::{self, Dialect};
 use crate::lists::{kind, qa_list, test_db, waives};
-use crate::plan::{FileAllow, ListFile, Test, Waivers};
-use crate::text::{FileId, Source, Span};
+use crate::text::{FileId, Source};
 use crate::yaml::Sketch;
 use crate::{allow, yaml};
-
-pub struct Reading {
-    pub content: Content,
-    pub findings: Findings,
-    pub allows: Vec<FileAllow>,
-    /// Whether it is a list that may run tests which its entries do not show.
-    pub has_gaps: bool,
-}
-
-pub enum Content {
-    /// At least one test.
-    Config(Vec<Test>),
-    List(ListFile),
-    Waivers(Waivers),
-    /// Recognisably one of the above, but beyond reading. A finding says why.
-    Broken,
-    /// Not a file that tcc knows.
-    Other,
-}
 
 /// Whether a file of this name may be one that [`read`] knows.
 pub fn is_candidate(name: &str) -> bool {
@@ -85,36 +66,45 @@ fn is_ours_though_broken(sketch: Sketch) -> bool {
 }
 
 pub fn read(file: FileId, source: &Source) -> Reading {
-    let mut reading = Reading::of(Content::Other);
     let text = source.text.as_str();
+    let of_lines =
+        |content| Reading::of(content).with_allows(allow::comments_in_lines(file, text), source);
     match Kind::of(&file_name(source), text) {
-        Kind::Lines(Dialect::Waivers) => {
-            reading.content = Content::Waivers(waives::read(file, text));
-            reading.read_allows(allow::comments_in_lines(file, text), source);
-        }
-        Kind::Lines(_) => {
-            reading.content = Content::List(qa_list::read(file, text));
-            reading.has_gaps = qa_list::computes_names(text);
-            reading.read_allows(allow::comments_in_lines(file, text), source);
-        }
-        Kind::Yaml if kubernetes::is_manifest(text) => reading.manifest(file, source),
-        Kind::Yaml if Sketch(text).substitution().is_none() => match yaml::read(file, text) {
-            Ok(document) => reading.document(file, source, document),
-            Err(problem) if is_ours_though_broken(Sketch(text)) => {
-                reading.content = Content::Broken;
-                reading.findings.0.push(*problem.finding);
-            }
-            Err(_) => {}
+        Kind::Lines(Dialect::Waivers) => of_lines(Content::Waivers(waives::read(file, text))),
+        Kind::Lines(_) => Reading {
+            has_gaps: qa_list::computes_names(text),
+            ..of_lines(Content::List(qa_list::read(file, text)))
         },
-        Kind::Yaml | Kind::Other => {}
+        Kind::Yaml => kubernetes::read(file, source)
+            .or_else(|| read_document(file, source))
+            .unwrap_or(Reading::of(Content::Other)),
+        Kind::Other => Reading::of(Content::Other),
     }
-    reading
+}
+
+/// Reads a file that is one YAML document. Returns `None` if no format takes it.
+fn read_document(file: FileId, source: &Source) -> Option<Reading> {
+    let sketch = Some(Sketch(&source.text)).filter(|sketch| sketch.substitution().is_none())?;
+    let document = match yaml::read(file, &source.text) {
+        Ok(document) => document,
+        Err(problem) => return is_ours_though_broken(sketch).then(|| Reading::broken(problem)),
+    };
+    let root = document.root.as_map()?;
+    let config = ConfigFile::new(file, source, root.clone(), document.comments);
+    let mut findings = document.duplicates;
+    let content = match registry::readers().find_map(|it| it.tests(&config, &mut findings)) {
+        Some(tests) if tests.is_empty() => Content::Broken,
+        Some(tests) => Content::Config(tests),
+        None => Content::List(test_db::read(file, source, root, false)?),
+    };
+    let comments = config.whole.comments.iter().copied();
+    Some(Reading { findings, ..Reading::of(content) }.with_allows(comments, source))
 }
 
 /// Reads a file that a project names as its waivers, whatever it looks like.
 pub fn read_waivers(file: FileId, source: &Source) -> Reading {
-    let mut reading = Reading::of(Content::Waivers(waives::read(file, &source.text)));
-    reading.read_allows(allow::comments_in_lines(file, &source.text), source);
+    let reading = Reading::of(Content::Waivers(waives::read(file, &source.text)))
+        .with_allows(allow::comments_in_lines(file, &source.text), source);
     Reading { findings: Findings::default(), ..reading }
 }
 
@@ -131,10 +121,8 @@ pub fn seems_ours(file_name: &str, text: &str) -> bool {
 pub fn resemblance(source: &Source) -> Option<Resemblance> {
     let (name, sketch) = (file_name(source), Sketch(&source.text));
     match is_yaml(&name) {
-        true if kubernetes::is_manifest(sketch.0) => {
-            like_a_template(sketch).or_else(|| Some(kubernetes::resemblance()))
-        }
         true => like_a_template(sketch)
+            .or_else(|| kubernetes::resemblance(sketch))
             .or_else(|| like_broken_yaml(sketch))
             .or_else(|| like_another_engines(sketch))
             .or_else(|| like_a_format(sketch)),
@@ -186,40 +174,4 @@ fn like_a_list(sketch: Sketch) -> Option<Resemblance> {
         description: "a test list, but too many of its lines are something else".into(),
         cure: "put a `#` before what is no test's name".into(),
     })
-}
-
-impl Reading {
-    pub fn of(content: Content) -> Self {
-        Self { content, findings: Findings::default(), allows: Vec::new(), has_gaps: false }
-    }
-
-    fn read_allows(&mut self, comments: impl Iterator<Item = Span>, source: &Source) {
-        self.allows.extend(comments.filter_map(|it| allow::read(it, source, &mut self.findings)));
-    }
-
-    fn manifest(&mut self, file: FileId, source: &Source) {
-        let Some(manifest) = kubernetes::read(file, source) else { return };
-        self.content = match manifest.tests {
-            tests if tests.is_empty() => Content::Broken,
-            tests => Content::Config(tests),
-        };
-        self.findings = manifest.findings;
-        self.read_allows(manifest.comments.into_iter(), source);
-    }
-
-    fn document(&mut self, file: FileId, source: &Source, document: yaml::Document) {
-        let Some(root) = document.root.as_map() else { return };
-        let config = ConfigFile::new(file, source, root.clone(), document.comments);
-        let mut findings = document.duplicates;
-        self.content = match registry::readers().find_map(|it| it.tests(&config, &mut findings)) {
-            Some(tests) if tests.is_empty() => Content::Broken,
-            Some(tests) => Content::Config(tests),
-            None => match test_db::read(file, source, root, false) {
-                Some(list) => Content::List(list),
-                None => return,
-            },
-        };
-        self.findings = findings;
-        self.read_allows(config.whole.comments.iter().copied(), source);
-    }
 }

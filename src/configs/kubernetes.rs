@@ -3,29 +3,27 @@
 //! Such a text is YAML just as it stands in the file, only indented. So it is read and edited
 //! there, and no position needs translating.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 
 use super::options_file::{self, FORMAT};
 use super::pairs;
-use super::reader::{ConfigFile, Part};
+use super::reader::{ConfigFile, Content, Part, Reading};
 use super::recognition::Resemblance;
 use crate::diagnostic::Findings;
 use crate::plan::{Format, Test};
-use crate::text::{FileId, Source, Span};
+use crate::text::{FileId, LineLayout, Source, Span};
 use crate::value::{Map, Node, Value};
 use crate::yaml;
 use crate::yaml::Sketch;
 
 static CONFIG_MAP: Format = Format { name: "config-map", ..FORMAT };
 
-/// What a manifest holds for us. Without tests, `findings` say why.
+/// What the texts of a manifest hold. If there are no tests, any `findings` say why.
 #[derive(Default)]
-pub struct Manifest {
-    pub tests: Vec<Test>,
-    pub findings: Findings,
-    pub comments: Vec<Span>,
+struct Manifest {
+    tests: Vec<Test>,
+    findings: Findings,
+    comments: Vec<Span>,
 }
 
 /// One `|` text of a ConfigMap.
@@ -34,46 +32,48 @@ struct Block {
     name: String,
     key: Span,
     /// Whole lines.
-    content: Range<usize>,
+    content: Span,
 }
 
 /// Whether a text has a ConfigMap, whether or not it parses.
-pub fn is_manifest(text: &str) -> bool {
-    text.contains("ConfigMap")
-        && Sketch(text)
-            .lines()
-            .any(|line| line.key == Some("kind") && line.value.contains("ConfigMap"))
-        && Sketch(text).has_at_top("kind")
+fn is_manifest(sketch: Sketch) -> bool {
+    sketch.0.contains("ConfigMap")
+        && sketch.lines().any(|line| line.key == Some("kind") && line.value.contains("ConfigMap"))
+        && sketch.has_at_top("kind")
 }
 
-/// `None` if no text in it is a worker's options.
-pub fn read(file: FileId, source: &Source) -> Option<Manifest> {
-    let text = source.text.as_str();
+/// Returns `None` if the file is no manifest.
+pub fn read(file: FileId, source: &Source) -> Option<Reading> {
+    let text = Some(source.text.as_str()).filter(|text| is_manifest(Sketch(text)))?;
     let stream = match yaml::read_stream(file, text) {
         Ok(stream) => stream,
-        Err(problem) => {
-            let findings = Findings(vec![*problem.finding]);
-            return is_meant(text).then(|| Manifest { findings, ..Manifest::default() });
-        }
+        Err(problem) if is_meant(text) => return Some(Reading::broken(problem)),
+        Err(_) => return Some(Reading::of(Content::Other)),
     };
     let mut manifest = Manifest { comments: stream.comments, ..Manifest::default() };
     let config = ConfigFile::new(file, source, Map::default(), Vec::new());
-    for block in blocks(&stream.roots, text) {
-        manifest.add(&config, block);
-    }
-    manifest.comments.sort_unstable();
-    manifest.comments.dedup();
-    pair_up(&mut manifest.tests);
-    (!manifest.tests.is_empty() || !manifest.findings.is_empty()).then_some(manifest)
+    let blocks = blocks(&stream.roots, text);
+    let embedded = blocks.iter().map(|block| block.content).collect();
+    blocks.into_iter().for_each(|block| manifest.add(&config, block));
+    let Manifest { mut tests, findings, mut comments } = manifest;
+    comments.sort_unstable();
+    comments.dedup();
+    pair_up(&mut tests);
+    let content = match (tests.len(), findings.len()) {
+        (0, 0) => return Some(Reading { embedded, ..Reading::of(Content::Other) }),
+        (0, _) => Content::Broken,
+        _ => Content::Config(tests),
+    };
+    Some(Reading { findings, embedded, ..Reading::of(content) }.with_allows(comments, source))
 }
 
-/// Why a manifest was passed over.
-pub fn resemblance() -> Resemblance {
-    Resemblance {
+/// Says why a text was passed over, if it is a manifest.
+pub fn resemblance(sketch: Sketch) -> Option<Resemblance> {
+    is_manifest(sketch).then(|| Resemblance {
         range: 0..0,
         description: "a ConfigMap, but none of its `|` texts is a worker's options".into(),
         cure: "put TensorRT-LLM's options in `data`, under a key such as `engine.yaml: |`".into(),
-    }
+    })
 }
 
 /// Whether a manifest that does not parse has a worker's options, and is no template.
@@ -88,16 +88,17 @@ fn is_meant(text: &str) -> bool {
 impl Manifest {
     fn add(&mut self, config: &ConfigFile, Block { name, key, content }: Block) {
         let text = config.source.text.as_str();
-        let sketch = Sketch(&text[content.clone()]);
+        let sketch = Sketch(&text[content.range()]);
         if !options_file::SIGNATURE.is_mentioned_in(sketch.0) || sketch.substitution().is_some() {
             return;
         }
-        match yaml::read_within(config.id, text, content) {
+        match yaml::read_within(config.id, text, content.range()) {
             Ok(document) => {
                 let root = document.root.as_map().filter(|root| options_file::recognises(root));
                 let Some(root) = root.cloned() else { return };
                 let part = Part { name: name.as_str().into(), span: key, root };
-                self.tests.push(options_file::filled(config.test_of(part, &CONFIG_MAP), &name));
+                let test = config.within(content).test_of(part, &CONFIG_MAP);
+                self.tests.push(options_file::filled(test, &name));
                 self.findings.append(document.duplicates);
                 self.comments.extend(document.comments);
             }
@@ -144,34 +145,22 @@ fn blocks(roots: &[Value], text: &str) -> Vec<Block> {
 }
 
 /// The lines of the `|` text under a key, without a `---` that opens them.
-fn content(text: &str, key: Span) -> Option<Range<usize>> {
+fn content(text: &str, key: Span) -> Option<Span> {
     let after_colon = text[key.end()..].trim_start().strip_prefix(": ")?;
-    let mut marks = after_colon.split_whitespace();
-    marks.find(|mark| !mark.starts_with(['&', '!'])).filter(|mark| mark.starts_with('|'))?;
-    let mut lines = text[key.end()..].split_inclusive('\n');
-    let header = lines.next()?;
-    let column = key.start() - text[..key.start()].rfind('\n').map_or(0, |newline| newline + 1);
+    let mut words = after_colon.split_whitespace();
+    words.find(|word| !word.starts_with(['&', '!'])).filter(|word| word.starts_with('|'))?;
+    let column = text.column(key.start());
     let is_inside = |line: &&str| {
         line.trim().is_empty() || line.len() - line.trim_start_matches(' ').len() > column
     };
-    let (mut start, mut is_begun) = (key.end() + header.len(), false);
+    let (mut start, mut is_begun) = (text.next_line(key.end()), false);
     let mut end = start;
-    for line in lines.take_while(is_inside) {
+    for line in text[start..].split_inclusive('\n').take_while(is_inside) {
         end += line.len();
         match line.trim() {
             "---" if !is_begun => (start, is_begun) = (end, true),
             code => is_begun |= !code.is_empty() && !code.starts_with('#'),
         }
     }
-    Some(start..end)
-}
-
-/// The ConfigMap's text that holds `offset`, in its place, with blanks for all before it.
-pub fn isolated(text: &str, offset: usize) -> Option<String> {
-    let stream = is_manifest(text).then(|| yaml::read_stream(FileId::default(), text))?.ok()?;
-    let mut contents = blocks(&stream.roots, text).into_iter().map(|block| block.content);
-    let content =
-        contents.find(|it| it.contains(&offset) || [it.end, offset] == [text.len(); 2])?;
-    let blank = |byte| if matches!(byte, b'\r' | b'\n') { char::from(byte) } else { ' ' };
-    Some(text[..content.start].bytes().map(blank).collect::<String>() + &text[content])
+    Some(Span::new(key.file, start..end))
 }

@@ -23,10 +23,9 @@ mod registry;
 mod spec_edit;
 mod srt_slurm;
 
-pub use detect::format_of;
-pub use edits::{edited_texts, text_edits};
+pub use detect::{document_at, format_of};
+pub use edits::text_edits;
 pub use family::path_in_test;
-pub use kubernetes::isolated as embedded_at;
 pub use launcher::{lay_out, steering_keys};
 pub use perf_lines::add_listed_ids;
 pub use registry::{DEFAULT, all, document, is_writable, layout, named, schema};

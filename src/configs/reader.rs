@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::layout::{Layout, attach};
 use super::recognition::Signature;
 use crate::diagnostic::{Finding, Findings, Level, code};
-use crate::limits;
-use crate::plan::{Document, Format, Test, TestOrigin, WholeFile};
+use crate::plan::{Document, FileAllow, Format, ListFile, Test, TestOrigin, Waivers, WholeFile};
 use crate::stamp::{FileStamp, Provenance};
 use crate::text::{FileId, Source, Span};
 use crate::value::{Map, Text};
-use crate::yaml::Sketch;
+use crate::yaml::{Problem, Sketch};
+use crate::{allow, limits};
 
 /// Reads a file into any number of tests. Specs can write it only if its format has a [`Layout`].
 pub trait Reader: Sync {
@@ -28,11 +28,63 @@ pub trait Reader: Sync {
     fn tests(&self, file: &ConfigFile, findings: &mut Findings) -> Option<Vec<Test>>;
 }
 
+/// What was read from a hand-written file.
+pub struct Reading {
+    pub content: Content,
+    pub findings: Findings,
+    pub allows: Vec<FileAllow>,
+    /// Whether it is a list that may run tests which its entries do not show.
+    pub has_gaps: bool,
+    /// The whole lines of each text inside the file that may be a YAML document of its own.
+    pub embedded: Vec<Span>,
+}
+
+pub enum Content {
+    /// At least one test.
+    Config(Vec<Test>),
+    List(ListFile),
+    Waivers(Waivers),
+    /// The file is recognisably one of the above, but cannot be read. A finding says why.
+    Broken,
+    /// The file is none that tcc knows.
+    Other,
+}
+
+impl Reading {
+    pub fn of(content: Content) -> Self {
+        Self {
+            content,
+            findings: Findings::default(),
+            allows: Vec::new(),
+            has_gaps: false,
+            embedded: Vec::new(),
+        }
+    }
+
+    /// Returns the reading of a config or a list whose YAML does not load.
+    pub(super) fn broken(problem: Problem) -> Self {
+        Self { findings: Findings(vec![*problem.finding]), ..Self::of(Content::Broken) }
+    }
+
+    /// Adds the `allow`s among these comments of the file.
+    pub(super) fn with_allows(
+        mut self,
+        comments: impl IntoIterator<Item = Span>,
+        source: &Source,
+    ) -> Self {
+        let read = |comment| allow::read(comment, source, &mut self.findings);
+        self.allows.extend(comments.into_iter().filter_map(read));
+        self
+    }
+}
+
 /// A YAML file that may hold tests.
 pub struct ConfigFile<'a> {
     pub id: FileId,
     pub source: &'a Source,
     pub whole: Arc<WholeFile>,
+    /// The lines of the document that is being read, if that stands inside the file.
+    embedded: Option<Span>,
 }
 
 /// One of the tests of a file that may hold several.
@@ -52,6 +104,7 @@ impl<'a> ConfigFile<'a> {
         Self {
             id,
             source,
+            embedded: None,
             whole: Arc::new(WholeFile { root, comments, is_generated, ..WholeFile::default() }),
         }
     }
@@ -61,6 +114,11 @@ impl<'a> ConfigFile<'a> {
         let mut whole = WholeFile::clone(&self.whole);
         amend(&mut whole);
         Self { whole: Arc::new(whole), ..*self }
+    }
+
+    /// This file, for reading the document that these lines of it make.
+    pub fn within(&self, lines: Span) -> Self {
+        Self { embedded: Some(lines), whole: self.whole.clone(), ..*self }
     }
 
     pub fn root(&self) -> &Map {
@@ -73,14 +131,16 @@ impl<'a> ConfigFile<'a> {
 
     /// An empty test that stands for the whole file.
     pub fn only_test(&self, format: &'static Format) -> Test {
-        let document = Document { root: self.root().clone(), part: None, file: self.whole.clone() };
+        let (root, file) = (self.root().clone(), self.whole.clone());
+        let document = Document { root, file, ..Document::default() };
         Test::new(self.stem(), Span::top(self.id), format, TestOrigin::File(Arc::new(document)))
     }
 
     /// An empty test for a part of the file, named `STEM:PART`.
     pub fn test_of(&self, Part { name, span, root }: Part, format: &'static Format) -> Test {
         let full_name = format!("{}:{name}", self.stem());
-        let document = Document { root, part: Some(name), file: self.whole.clone() };
+        let (embedded, file) = (self.embedded, self.whole.clone());
+        let document = Document { root, part: Some(name), embedded, file };
         Test::new(full_name.as_str().into(), span, format, TestOrigin::File(Arc::new(document)))
     }
 }

@@ -2,16 +2,14 @@
 
 use std::ops::Range;
 
-use crate::diagnostic::{Action, Change, Edit};
+use crate::diagnostic::{Action, Change};
 use crate::syntax::keeping_comments;
-use crate::text::Span;
+use crate::text::{Edit, LineLayout, Span};
 use crate::value::{Node, Value};
 
-const BLANKS: [char; 2] = [' ', '\t'];
-
-pub fn edit(change: &Change, spec: &str) -> Edit {
+pub fn edit(change: &Change, spec: &str) -> Edit<Span> {
     let span = change.place();
-    let replaced_by = |text: String| keeping_comments(spec, &Edit { span, text });
+    let replaced_by = |text: String| keeping_comments(spec, Edit::new(span.range(), text)).text;
     let text = match &change.action {
         Action::Set(value) => replaced_by(value.to_string()),
         // A dotted key opens the maps on its way.
@@ -22,7 +20,7 @@ pub fn edit(change: &Change, spec: &str) -> Edit {
                 .unwrap_or_else(|| replaced_by(without(items, positions).to_string()))
         }
     };
-    Edit { span, text }
+    Edit::new(span, text)
 }
 
 fn without(items: &[Node], positions: &[usize]) -> Value {
@@ -40,25 +38,16 @@ fn cut_items(spec: &str, list: Span, items: &[Node], positions: &[usize]) -> Opt
     // From the end, so that the earlier items stay where they are.
     for item in positions.iter().rev().map(|&position| items[position].span()) {
         let cut = with_comma(&text, item.start() - list.start()..item.end() - list.start())?;
-        text.replace_range(with_line_rest(&text, cut), "");
+        text.replace_range(text.tidy_cut(cut), "");
     }
     Some(text)
 }
 
 /// Widens an item by the comma after it, or else by the one before it.
 fn with_comma(text: &str, item: Range<usize>) -> Option<Range<usize>> {
-    if let Some(rest) = text[item.end..].trim_start_matches(BLANKS).strip_prefix(',') {
-        return Some(item.start..text.len() - rest.trim_start_matches(BLANKS).len());
-    }
-    Some(text[..item.start].trim_end_matches(BLANKS).strip_suffix(',')?.len()..item.end)
-}
-
-/// Widens a cut that ends its line, so that it leaves no trailing blanks and no empty line.
-fn with_line_rest(text: &str, cut: Range<usize>) -> Range<usize> {
-    let (before, after) = (text[..cut.start].trim_end_matches(BLANKS), &text[cut.end..]);
-    match after.strip_prefix('\r').unwrap_or(after).strip_prefix('\n') {
-        Some(next_line) if before.ends_with('\n') => before.len()..text.len() - next_line.len(),
-        Some(_) => before.len()..cut.end,
-        None => cut,
+    let (before, after) = (text.before_blanks(item.start), text.after_blanks(item.end));
+    match text[after..].starts_with(',') {
+        true => Some(item.start..text.after_blanks(after + 1)),
+        false => text[..before].ends_with(',').then(|| before - 1..item.end),
     }
 }

@@ -1,8 +1,8 @@
 //! One finding, and a list of them.
 
 use super::code;
-use super::fix::{Edit, Fix, Proposal};
-use crate::text::{Sources, Span};
+use super::fix::{Fix, Proposal};
+use crate::text::{Edit, Sources, Span};
 use crate::value::{NotAMap, Origin, Text};
 use crate::words::{Hint, is_identifier};
 
@@ -211,13 +211,12 @@ impl Finding {
     }
 
     /// The edit that writes the suggested name. It is a guess, so `--fix` leaves it to a person.
-    pub fn respelling(&self, sources: &Sources) -> Option<Edit> {
+    pub fn respelling(&self, sources: &Sources) -> Option<Edit<Span>> {
         let is_word = |text: &str| is_identifier(&text.replace('-', "_"));
         let name = self.suggestion.as_deref().filter(|name| is_word(name))?;
         let written = sources.text(self.span());
         let word = Some(written.trim_matches(['"', '\''])).filter(|word| is_word(word))?;
-        let text = written.replacen(word, name, 1);
-        Some(Edit { span: self.span(), text })
+        Some(Edit::new(self.span(), written.replacen(word, name, 1)))
     }
 }
 

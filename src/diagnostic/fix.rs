@@ -39,13 +39,6 @@ pub enum Action {
     RemoveItems(Vec<usize>),
 }
 
-/// Other text for a span.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Edit {
-    pub span: Span,
-    pub text: String,
-}
-
 impl Fix {
     pub fn changes(&self) -> &[Change] {
         match self {

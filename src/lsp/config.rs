@@ -60,7 +60,7 @@ struct Cursor {
     format: &'static Format,
     /// The name that the cursor touches in the buffer.
     typed: Range<usize>,
-    /// The buffer, with a letter at the cursor if nothing is typed there yet.
+    /// The cursor's document, with a letter at the cursor if nothing is typed there yet.
     text: String,
     words: Vec<Word>,
     /// The position of the cursor's word.
@@ -72,22 +72,24 @@ impl Cursor {
     fn at(source: &Source, position: Position) -> Option<Self> {
         let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
         let offset = protocol::offset(source, position);
-        let with_text = |text| Source::new(source.path.clone(), String::new(), text);
-        let embedded = configs::embedded_at(&source.text, offset).map(with_text);
-        let source = embedded.as_ref().unwrap_or(source);
-        let (before, after) = source.text.split_at(offset);
-        let (before, after) = (before.trim_end_matches(is_name), after.trim_start_matches(is_name));
-        let typed = before.len()..source.text.len() - after.len();
+        let document = configs::document_at(source, offset);
+        let before = source.text[document.start..offset].trim_end_matches(is_name);
+        let after = source.text[offset..document.end].trim_start_matches(is_name);
+        let typed = document.start + before.len()..document.end - after.len();
         // Without a space after its colon, a value would become a part of the key.
         if before.ends_with(':') {
             return None;
         }
+        let format_with = |name: &str| {
+            let text = [before, name, after].concat();
+            configs::format_of(&Source::new(source.path.clone(), String::new(), text))
+        };
         // Half a key may be all that makes a file look foreign.
-        let untyped = || with_text([before, after].concat());
-        let format = configs::format_of(source).or_else(|| configs::format_of(&untyped()))?;
-        let text = if typed.is_empty() { format!("{before}x{after}") } else { source.text.clone() };
+        let name = &source.text[typed.clone()];
+        let format = format_with(name).or_else(|| format_with(""))?;
+        let text = [before, if name.is_empty() { "x" } else { name }, after].concat();
         let words = yaml_words::scan(&text);
-        let here = words.iter().position(|word| word.range.contains(&typed.start))?;
+        let here = words.iter().position(|word| word.range.contains(&before.len()))?;
         Some(Self { format, typed, text, words, here })
     }
 

@@ -1,6 +1,6 @@
 //! Findings as diagnostics, and their fixes as code actions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use gen_lsp_types::{
@@ -12,8 +12,9 @@ use super::capabilities::Client;
 use super::context::Loaded;
 use super::documents::Documents;
 use super::protocol;
-use crate::diagnostic::{Edit, Finding, Fix};
-use crate::text::Sources;
+use crate::diagnostic::{Finding, Fix};
+use crate::text::{Edit, Sources, Span};
+use crate::workspace::Checkout;
 use crate::{configs, words};
 
 /// More than an editor can usefully show for one file.
@@ -85,39 +86,39 @@ pub fn code_actions(open: &Loaded, params: &CodeActionParams) -> Vec<CodeAction>
             && finding.span().start() <= wanted.end
             && wanted.start <= finding.span().end()
     };
-    open.checkout
-        .findings
-        .iter()
-        .filter(is_here)
-        .filter_map(|finding| quick_fix(open, finding))
-        .collect()
+    let Checkout { findings, plan, sources, .. } = open.checkout;
+    let findings = findings.iter().filter(is_here);
+    let fixes = findings.clone().flat_map(Finding::fixes);
+    let mut of_fixes = configs::text_edits(fixes, &plan.tests, sources).into_iter();
+    let actions = findings.filter_map(|finding| {
+        let edits = match finding.fix.len() {
+            0 => finding.respelling(sources).into_iter().collect(),
+            fixes => of_fixes.by_ref().take(fixes).flatten().collect(),
+        };
+        quick_fix(open, finding, edits)
+    });
+    actions.collect()
 }
 
-fn quick_fix(open: &Loaded, finding: &Finding) -> Option<CodeAction> {
+fn quick_fix(open: &Loaded, finding: &Finding, edits: BTreeSet<Edit<Span>>) -> Option<CodeAction> {
     let &Loaded { checkout, documents, client, .. } = open;
     let sources = &checkout.sources;
-    let edits = if finding.fix.is_empty() {
-        vec![finding.respelling(sources)?]
-    } else {
-        configs::text_edits(finding.fixes(), sources)
-    };
-    let texts = edits.iter().map(|edit| (edit.span, edit.text.clone()));
     Some(CodeAction {
         title: title(finding, edits.first()?, sources),
         kind: Some(CodeActionKind::QuickFix),
         is_preferred: client.takes_preferred_actions.then_some(!finding.fix.is_empty()),
         diagnostics: Some(vec![Reporter { sources, documents, client }.diagnostic(finding)]),
-        edit: Some(documents.edit(sources, texts)),
+        edit: Some(documents.edit(sources, edits)),
         ..Default::default()
     })
 }
 
-fn title(finding: &Finding, first: &Edit, sources: &Sources) -> String {
+fn title(finding: &Finding, first: &Edit<Span>, sources: &Sources) -> String {
     match first.text.trim() {
         _ if finding.fixes().any(|fix| matches!(fix, Fix::SortWaivers(_))) => {
             "Sort the waivers".into()
         }
-        "" => format!("Remove {}", words::excerpt(sources.text(first.span).trim())),
+        "" => format!("Remove {}", words::excerpt(sources.text(first.place).trim())),
         text => format!("Write {}", words::excerpt(text)),
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::protocol;
 use crate::configs::hand_written;
-use crate::text::{Source, Sources, Span};
+use crate::text::{Edit, Source, Sources, Span};
 use crate::workspace::{self, Overlay, paths};
 
 /// The params of a notification that opens, changes or closes a buffer. The protocol's own type for
@@ -146,11 +146,11 @@ impl Documents {
     pub fn edit(
         &self,
         sources: &Sources,
-        edits: impl IntoIterator<Item = (Span, String)>,
+        edits: impl IntoIterator<Item = Edit<Span>>,
     ) -> WorkspaceEdit {
         let mut changes: HashMap<_, Vec<_>> = HashMap::new();
-        for (span, new_text) in edits {
-            let Location { uri, range } = self.location(sources, span);
+        for Edit { place, text: new_text } in edits {
+            let Location { uri, range } = self.location(sources, place);
             changes.entry(uri).or_default().push(TextEdit { range, new_text });
         }
         WorkspaceEdit { changes: Some(changes), ..Default::default() }

@@ -8,7 +8,7 @@ use crate::eval::names::{Symbol, SymbolKind};
 use crate::lower::is_built_in;
 use crate::syntax;
 use crate::syntax::ast::RESERVED;
-use crate::text::Span;
+use crate::text::{Edit, Span};
 use crate::words::is_identifier;
 
 fn places(symbol: &Symbol) -> impl Iterator<Item = Span> {
@@ -70,7 +70,7 @@ pub fn rename(open: &Open, position: Position, name: &str) -> Result<WorkspaceEd
     } else if open.trees.iter().any(|(_, tree)| !tree.lost.is_empty()) {
         Err("correct the syntax errors first; they may hide uses of this name".into())
     } else {
-        Ok(open.documents.edit(open.sources, places(symbol).map(|span| (span, name.to_owned()))))
+        Ok(open.documents.edit(open.sources, places(symbol).map(|span| Edit::new(span, name))))
     }
 }
 

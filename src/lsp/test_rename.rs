@@ -9,7 +9,6 @@ use super::context::Open;
 use super::navigation::symbol_at;
 use super::protocol;
 use crate::change::rename::{self, Move, Renaming};
-use crate::diagnostic::Edit;
 use crate::eval::names::SymbolKind;
 use crate::text::Span;
 use crate::workspace;
@@ -49,9 +48,7 @@ impl<'a> TestName<'a> {
         let specs = workspace::project_of(&open.source.path);
         let renaming = rename::plan(open.documents.files(), &specs, self.name, new);
         let Renaming { sources, mut edits, config, .. } = renaming.map_err(|failure| failure.0)?;
-        let edit = |edits: Vec<Edit>| {
-            open.documents.edit(&sources, edits.into_iter().map(|edit| (edit.span, edit.text)))
-        };
+        let edit = |edits| open.documents.edit(&sources, edits);
         match config {
             Some(Move { file, to, .. }) if open.client.moves_files => {
                 let [old_uri, new_uri] =
@@ -65,7 +62,7 @@ impl<'a> TestName<'a> {
             )),
             // The next build replaces the config.
             _ => {
-                edits.retain(|edit| config.as_ref().is_none_or(|it| it.file != edit.span.file));
+                edits.retain(|edit| config.as_ref().is_none_or(|it| it.file != edit.place.file));
                 Ok(edit(edits))
             }
         }

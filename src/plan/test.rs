@@ -70,6 +70,8 @@ pub struct Document {
     pub root: Map,
     /// Which of the file's tests it is, if the file is of a kind that holds several.
     pub part: Option<Text>,
+    /// Its whole lines, if it is a YAML document of its own inside the file.
+    pub embedded: Option<Span>,
     pub file: Arc<WholeFile>,
 }
 

@@ -7,8 +7,7 @@ use std::iter::Peekable;
 
 use super::lexer::{Kind, Lexer, Token};
 use super::outline::OwnCommas;
-use crate::diagnostic::Edit;
-use crate::text::line_ending;
+use crate::text::{Edit, LineLayout, line_ending};
 
 const WIDTH: usize = 120;
 const INDENT: &str = "  ";
@@ -24,19 +23,18 @@ pub fn format(text: &str) -> String {
     }
 }
 
-/// The text for an edit of a spec. Comments inside a list that it replaces move into the new list.
-pub fn keeping_comments(text: &str, edit: &Edit) -> String {
-    let tokens = Lexer::new(&text[..edit.span.end()], edit.span.start());
+/// Amends an edit of a spec, so that the comments in the text that it replaces move into the new text.
+pub fn keeping_comments(text: &str, edit: Edit) -> Edit {
+    let tokens = Lexer::new(&text[..edit.place.end], edit.place.start);
     let comments: Vec<&str> = tokens
         .filter(|token| token.kind == Kind::Comment)
         .map(|token| token.text.trim_end())
         .collect();
     if comments.is_empty() {
-        return edit.text.clone();
+        return edit;
     }
-    let line = &text[text[..edit.span.start()].rfind('\n').map_or(0, |at| at + 1)..];
-    let (indent, ending) =
-        (&line[..line.len() - line.trim_start_matches([' ', '\t']).len()], line_ending(text));
+    let line = text.line_start(edit.place.start);
+    let (indent, ending) = (&text[line..text.after_blanks(line)], line_ending(text));
     let (opener, inner, closer) =
         match edit.text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             Some(items) => ("[", format!("{items},"), "]"),
@@ -47,7 +45,7 @@ pub fn keeping_comments(text: &str, edit: &Edit) -> String {
         .chain([inner.as_str()])
         .flat_map(|line| [indent, INDENT, line, ending])
         .collect();
-    [opener, ending, &lines, indent, closer].concat()
+    Edit::new(edit.place, [opener, ending, &lines, indent, closer].concat())
 }
 
 /// What the author put on one line of a group.

@@ -1,6 +1,6 @@
 //! Reads a text with git's conflict markers, in any of its styles.
 
-use super::source::BOM;
+use super::layout::{BOM, split_ending};
 
 pub fn is_conflict_marker(line: &str) -> bool {
     ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker))
@@ -32,8 +32,7 @@ impl<'t> Part<'t> {
 /// Each line of `text`, whatever its ending, and without a byte-order mark.
 pub fn lines_of(text: &str) -> impl Iterator<Item = Line<'_>> {
     text.split_inclusive('\n').enumerate().map(|(position, line)| {
-        let line = line.trim_start_matches(BOM);
-        let (content, ending) = line.split_at(line.trim_end_matches(['\r', '\n']).len());
+        let (content, ending) = split_ending(line.trim_start_matches(BOM));
         Line { position, content, ending, is_in_a_hunk: false }
     })
 }

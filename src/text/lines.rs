@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::source::{BOM, line_ending, range_in};
+use super::layout::{line_ending, split_bom, split_ending};
+use super::source::range_in;
 
 pub struct Lines<'a> {
     bom: &'a str,
@@ -16,13 +17,9 @@ pub struct Lines<'a> {
     inserted: BTreeMap<usize, Vec<String>>,
 }
 
-fn content(line: &str) -> &str {
-    line.trim_end_matches(['\r', '\n'])
-}
-
 impl<'a> Lines<'a> {
     pub fn new(whole: &'a str) -> Self {
-        let (bom, text) = whole.split_at(whole.len() - whole.trim_start_matches(BOM).len());
+        let (bom, text) = split_bom(whole);
         Self {
             bom,
             text,
@@ -38,20 +35,18 @@ impl<'a> Lines<'a> {
 
     /// A line as it was, without its ending.
     pub fn get(&self, line: usize) -> &'a str {
-        self.lines.get(line).map_or("", |line| content(line))
+        self.lines.get(line).map_or("", |line| split_ending(line).0)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (usize, &'a str)> + use<'a, '_> {
-        self.lines.iter().map(|line| content(line)).enumerate()
-    }
-
-    fn start(&self, line: &str) -> usize {
-        range_in(self.text, line).start
+        self.lines.iter().map(|line| split_ending(line).0).enumerate()
     }
 
     /// The line that holds an offset of [`Self::text`].
     pub fn line_of(&self, offset: usize) -> usize {
-        self.lines.partition_point(|line| self.start(line) <= offset).saturating_sub(1)
+        self.lines
+            .partition_point(|line| range_in(self.text, line).start <= offset)
+            .saturating_sub(1)
     }
 
     /// Gives a line new content; `None` removes it.
@@ -83,7 +78,7 @@ impl<'a> Lines<'a> {
                 out.extend([line, usual]);
             }
             let Some(line) = self.lines.get(position) else { break };
-            let (old, ending) = line.split_at(content(line).len());
+            let (old, ending) = split_ending(line);
             if let Some(text) = self.replaced.get(&position).map_or(Some(old), Option::as_deref) {
                 last_ending = if ending.ends_with('\n') { ending } else { usual };
                 out.extend([text, last_ending]);
@@ -93,7 +88,7 @@ impl<'a> Lines<'a> {
             self.lines.last().filter(|last| !last.ends_with('\n') && !out.is_empty())
         {
             out.truncate(out.len() - last_ending.len());
-            out.push_str(&last[content(last).len()..]);
+            out.push_str(split_ending(last).1);
         }
         out.insert_str(0, self.bom);
         out

@@ -1,9 +1,13 @@
-//! Texts: the files that were read, places in them, edits by line, and git's conflict markers.
+//! Texts: the files that were read, places and lines in them, edits, and git's conflict markers.
 
 pub mod conflict;
+mod edit;
+mod layout;
 mod lines;
 mod source;
 
 pub use conflict::is_conflict_marker;
+pub use edit::{DisjointEdits, Edit, apply, edited_files};
+pub use layout::{BOM, LineLayout, line_ending, split_bom};
 pub use lines::Lines;
-pub use source::{BOM, FileId, Source, Sources, Span, decode, line_ending, range_in};
+pub use source::{FileId, Source, Sources, Span, decode, range_in};

@@ -4,10 +4,8 @@ use std::ops::{Index, Range};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use super::layout::{BOM, split_ending};
 use crate::limits;
-
-/// The byte-order mark that some editors put before UTF-8 text.
-pub const BOM: &str = "\u{feff}";
 
 /// A file's position in [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -97,7 +95,7 @@ impl Source {
             self.line_starts().get(line).map_or(self.text.len(), |&start| start as usize)
         };
         let start = start_of(line);
-        start..start + self.text[start..start_of(line + 1)].trim_end_matches(['\r', '\n']).len()
+        start..start + split_ending(&self.text[start..start_of(line + 1)]).0.len()
     }
 
     /// Line and column as people count them: from 1, in characters.
@@ -178,14 +176,6 @@ pub fn decode(bytes: Vec<u8>) -> Result<String, String> {
 pub fn range_in(whole: &str, part: &str) -> Range<usize> {
     let start = part.as_ptr().addr() - whole.as_ptr().addr();
     start..start + part.len()
-}
-
-/// The ending that new lines of `text` should have.
-pub fn line_ending(text: &str) -> &'static str {
-    match text.find('\n') {
-        Some(at) if text[..at].ends_with('\r') => "\r\n",
-        _ => "\n",
-    }
 }
 
 #[cfg(test)]

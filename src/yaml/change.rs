@@ -1,67 +1,107 @@
-//! The least change to a document's text that makes one change of its data.
+//! The least edits of a document's text that make changes of its data.
+
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use saphyr_parser::ScalarStyle;
 
-use super::editor::{Editor, Regrouping};
+use super::draft::{Draft, Regrouping};
+use super::editor::Editor;
 use super::read::read;
 use super::style::one_line;
-use super::text::{Splice, Text, spliced};
-use super::tree::{self, Collection, Member, Shape, Syntax};
+use super::tree::{Collection, Member, Shape, Syntax};
 use super::update::Update;
-use crate::diagnostic::{Action, Change, Edit};
-use crate::text::Span;
+use crate::diagnostic::{Action, Change};
+use crate::text::{DisjointEdits, Edit, LineLayout, Span, apply, line_ending};
 use crate::value::{Node, Value};
 
-/// Edits where the key or the value is written, and so for every alias of it. `None` if the result
-/// would not parse.
-pub fn edits(change: &Change, text: &str) -> Option<Vec<Edit>> {
-    let (place, old) = (change.place(), &change.node.value);
-    let (root, lines) =
-        (tree::parse(text)?, Text::new(text, read(place.file, text).ok()?.comments));
-    let mut editor = Editor::new(&lines, &root);
-    if root.find(&|it| !is_usual(it, text)).is_some() {
-        return None;
-    }
-    let at_key = || {
-        root.find(&|it| it.key.as_ref().is_some_and(|key| key.syntax.range.start == place.start()))
+/// Returns the edits of each change to the `document` in `file`, or `None` where the result would
+/// not parse. A change is made where its key or value is written, and so for every alias of that.
+pub fn edits(file: &str, document: Span, changes: &[&Change]) -> Vec<Option<Vec<Edit<Span>>>> {
+    let (text, base) = (&file[document.range()], document.start());
+    let editor = read(document.file, text)
+        .ok()
+        .and_then(|read| Editor::open(text, read.comments, line_ending(file)))
+        .filter(|editor| editor.root.find(&|member| !is_usual(member, text)).is_none());
+    let in_file = |Edit { place, text }: Edit| {
+        Edit::new(Span::new(document.file, base + place.start..base + place.end), text)
     };
-    let at_value =
-        || root.find(&|it| (it.value.range.start..=it.value.body).contains(&place.start()));
-    let splices = match &change.action {
+    let drafted = changes.iter().map(|change| {
+        let edits = draft(editor.as_ref()?, change, change.place().start() - base)?;
+        Some(edits.into_iter().map(in_file).collect())
+    });
+    let mut drafted: Vec<_> = drafted.collect();
+    for position in unreadable(text, document, &drafted) {
+        drafted[position] = None;
+    }
+    drafted
+}
+
+/// Returns the positions of the drafts after which the `document`, whose text is given, does not parse.
+///
+/// Drafts that do not overlap are read back in one batch, which is halved only if it fails.
+fn unreadable(text: &str, document: Span, drafts: &[Option<Vec<Edit<Span>>>]) -> Vec<usize> {
+    let edits_of = |position: usize| drafts[position].as_deref().unwrap_or_default();
+    let parses = |batch: &[usize]| {
+        let edits = BTreeSet::from_iter(batch.iter().flat_map(|&position| edits_of(position)));
+        let in_text = edits.into_iter().map(|edit| edit.in_own_file().within(document.start()));
+        read(document.file, &apply(text, in_text)).is_ok()
+    };
+    let mut waiting: Vec<usize> = (0..drafts.len()).filter(|&it| drafts[it].is_some()).collect();
+    let (mut batches, mut unreadable) = (Vec::<Vec<usize>>::new(), Vec::new());
+    while !waiting.is_empty() {
+        let mut disjoint = DisjointEdits::default();
+        batches.push(waiting.extract_if(.., |&mut it| disjoint.admit(edits_of(it))).collect());
+    }
+    while let Some(batch) = batches.pop() {
+        match batch[..] {
+            _ if parses(&batch) => {}
+            [only] => unreadable.push(only),
+            _ => batches.extend(batch.chunks(batch.len().div_ceil(2)).map(Vec::from)),
+        }
+    }
+    unreadable
+}
+
+/// Returns the edits of a change to the key or value that starts at `offset`.
+fn draft(editor: &Editor, change: &Change, offset: usize) -> Option<Vec<Edit>> {
+    let (mut draft, old) = (Draft::new(editor), &change.node.value);
+    let at_key = editor.root.path_to(offset).find(|(_, member)| {
+        member.key.as_ref().is_some_and(|key| key.syntax.range.start == offset)
+    });
+    let at_value = editor
+        .root
+        .path_to(offset)
+        .find(|(_, member)| (member.value.range.start..=member.value.body).contains(&offset));
+    match &change.action {
         // A new indent could change which of a block scalar's blanks are its text.
-        Action::Move(_) if has_block_scalar(&at_key()?.1.value) => return None,
+        Action::Move(_) if has_block_scalar(&at_key?.1.value) => None,
         Action::Rename(keys) | Action::Move(keys) => {
-            let ((map, member), keys) = (at_key()?, keys.split('.').collect::<Vec<_>>());
-            rekey(&mut editor, map, member, old, &keys)?;
-            editor.finish()?
+            let ((map, member), keys) = (at_key?, keys.split('.').collect::<Vec<_>>());
+            rekey(&mut draft, map, member, old, &keys)?;
+            draft.finish()
         }
         Action::Set(new) => {
             // An empty value has the place of its key, where the map around it may start too.
-            let (parent, member) = at_key().filter(|_| old.as_map().is_none()).or_else(at_value)?;
-            if reorder(&mut editor, member, old, new).is_none() {
-                Update::new(&mut editor).value(parent, member, old, new);
+            let (parent, member) = at_key.filter(|_| old.as_map().is_none()).or(at_value)?;
+            if reorder(&mut draft, member, old, new).is_none() {
+                Update::new(&mut draft).value(parent, member, old, new);
             }
-            as_one(text, member, editor.finish()?)
+            Some(vec![as_one(editor, member, draft.finish()?)])
         }
         Action::RemoveItems(positions) => {
-            let (parent, member) = at_value()?;
-            remove_items(&mut editor, parent, member, positions)?;
-            as_one(text, member, editor.finish()?)
+            let (parent, member) = at_value?;
+            remove_items(&mut draft, parent, member, positions)?;
+            Some(vec![as_one(editor, member, draft.finish()?)])
         }
-    };
-    read(place.file, &spliced(text, 0..text.len(), &splices)).ok()?;
-    let edit = |Splice { range, text }| Edit { span: Span::new(place.file, range), text };
-    Some(splices.into_iter().map(edit).collect())
+    }
 }
 
-/// Whether it is an item, or written `key: value`. An empty key, or one after `?`, shares its place
+/// Whether a member is an item, or written `key: value`. An empty key, or one after `?`, shares its place
 /// with its value or its map, so that a change could land on the wrong one.
 fn is_usual(member: &Member, text: &str) -> bool {
     member.key.as_ref().is_none_or(|key| {
-        let has_colon =
-            text[key.syntax.range.end..].trim_start_matches([' ', '\t']).starts_with(':');
-        has_colon
+        text[text.after_blanks(key.syntax.range.end)..].starts_with(':')
             && key.syntax.body < key.syntax.range.end
             && !text[member.start..].starts_with('?')
     })
@@ -74,8 +114,8 @@ fn has_block_scalar(value: &Syntax) -> bool {
 }
 
 /// If `new` is a block list's numbers in another order, moves their lines, and so their comments too.
-fn reorder(editor: &mut Editor, member: &Member, old: &Value, new: &Value) -> Option<()> {
-    let (text, old, new) = (editor.text, old.as_list()?, new.as_list()?);
+fn reorder(draft: &mut Draft, member: &Member, old: &Value, new: &Value) -> Option<()> {
+    let (text, old, new) = (draft.text, old.as_list()?, new.as_list()?);
     let is_plain = |it: &Member| it.value.anchor.is_none() && text.opens_line(it.start);
     let list = member.value.collection().filter(|it| !it.is_flow && old.len() == new.len())?;
     list.members.iter().all(is_plain).then_some(())?;
@@ -87,21 +127,21 @@ fn reorder(editor: &mut Editor, member: &Member, old: &Value, new: &Value) -> Op
         left.entry(number(item)?).or_default().push(&text[bounds[0]..bounds[1]]);
     }
     let lines: Option<String> = new.iter().map(|it| left.get_mut(&number(it)?)?.pop()).collect();
-    editor.splice(bounds[0]..bounds[old.len()], lines?);
+    draft.splice(bounds[0]..bounds[old.len()], lines?);
     Some(())
 }
 
-/// One splice over the whole value, so that two changes of it are seen to overlap.
-fn as_one(text: &str, member: &Member, splices: Vec<Splice>) -> Vec<Splice> {
-    let ranges = splices.iter().map(|splice| splice.range.clone());
-    let range = ranges.fold(member.value.range.clone(), |all, range| {
-        all.start.min(range.start)..all.end.max(range.end)
+/// Joins edits into one over the member's whole value, so that two changes of it are seen to overlap.
+fn as_one(text: &str, member: &Member, edits: Vec<Edit>) -> Edit {
+    let whole = edits.iter().fold(member.value.range.clone(), |whole, Edit { place, .. }| {
+        whole.start.min(place.start)..whole.end.max(place.end)
     });
-    vec![Splice { text: spliced(text, range.clone(), &splices), range }]
+    let within = edits.into_iter().map(|edit| edit.within(whole.start));
+    Edit::new(whole.clone(), apply(&text[whole.clone()], within))
 }
 
 fn remove_items(
-    editor: &mut Editor,
+    draft: &mut Draft,
     parent: &Collection,
     member: &Member,
     positions: &[usize],
@@ -112,15 +152,15 @@ fn remove_items(
         *plan.stays.get_mut(position)? = false;
     }
     match plan.stays.contains(&true) {
-        true => editor.regroup(list, plan),
-        false => editor.replace(parent, member, &Value::list(Vec::new())),
+        true => draft.regroup(list, plan),
+        false => draft.replace(parent, member, &Value::list(Vec::new())),
     }
     Some(())
 }
 
 /// Puts a member's value under `keys`, which lead from its own map through those that exist.
 fn rekey(
-    editor: &mut Editor,
+    draft: &mut Draft,
     map: &Collection,
     member: &Member,
     value: &Value,
@@ -131,7 +171,7 @@ fn rekey(
         let (Shape::Map(inner), [_, rest @ ..]) = (&next.value.shape, left) else { return None };
         (target, left) = (inner, Some(rest).filter(|rest| !rest.is_empty())?);
     }
-    let (text, key) = (editor.text, &member.key.as_ref()?.syntax);
+    let (text, key) = (draft.text, &member.key.as_ref()?.syntax);
     let (last, new_maps) = left.split_last()?;
     let name = one_line(&(*last).into(), key.quotes(), target.is_flow);
     // The keys, and by how many columns the last one is to the right of the old one.
@@ -141,33 +181,33 @@ fn rekey(
     } else {
         let mut column = text.column(target.start);
         for map in new_maps {
-            column += editor.style.map_step;
-            head.extend([map, ":", &text.break_to(column)]);
+            column += draft.style.map_step;
+            head.extend([map, ":", &draft.style.break_to(column)]);
         }
         shift = column.saturating_sub(text.column(member.start));
     }
     let closers = "}".repeat(if target.is_flow { new_maps.len() } else { 0 });
     let shifted = |end: usize| indented(&text[key.range.end..end], shift);
     if left.len() == keys.len() {
-        editor.splice(key.body..key.range.end, head + &name);
+        draft.splice(key.body..key.range.end, head + &name);
         if !new_maps.is_empty() {
-            editor.splice(key.range.end..member.end(), shifted(member.end()) + &closers);
+            draft.splice(key.range.end..member.end(), shifted(member.end()) + &closers);
         }
         return Some(());
     }
     let tail = if target.is_flow {
         let mut plan = Regrouping::of(map);
         plan.stays[map.members.iter().position(|it| it.start == member.start)?] = false;
-        editor.regroup(map, plan);
+        draft.regroup(map, plan);
         format!(": {}{closers}", one_line(value, member.value.quotes(), true))
     } else {
         // Its comments go along.
-        editor.remove_lines(member, &[]);
+        draft.remove_lines(member, &[]);
         shifted(text.line_end(member.end()))
     };
     let mut plan = Regrouping::of(target);
     plan.added.last_mut()?.push(head + &name + &tail);
-    editor.regroup(target, plan);
+    draft.regroup(target, plan);
     Some(())
 }
 

@@ -1,248 +1,80 @@
-//! The edits of text from which all others are made: replace a value, and add or remove members.
-//! None of them loses a comment.
+//! A document that is open for editing.
 
 use std::ops::Range;
 
-use super::style::{Style, one_line};
-use super::text::{Splice, Text};
-use super::tree::{Collection, Member, Shape, Syntax};
-use crate::text::Span;
-use crate::value::Value;
-use crate::words::joined;
+use super::style::Style;
+use super::tree::{self, Syntax};
+use crate::text::{Edit, LineLayout, Span};
 
-pub struct Editor<'a> {
-    pub text: &'a Text,
+/// A document's text with its syntax, its comments and its style. It is parsed once, and any number
+/// of drafts are then made from it. It dereferences to its text.
+pub struct Editor {
+    /// The last line always has an ending here, so that no edit needs to treat that line apart.
+    text: String,
+    saved_length: usize,
+    comments: Vec<Span>,
+    pub root: Syntax,
     pub style: Style,
-    splices: Vec<Splice>,
 }
 
-/// Which members of a collection go, and what comes.
-pub struct Regrouping {
-    pub stays: Vec<bool>,
-    /// The text of the new members before each old one, and then of those after the last.
-    pub added: Vec<Vec<String>>,
-}
+impl std::ops::Deref for Editor {
+    type Target = str;
 
-impl Regrouping {
-    /// One that changes nothing yet.
-    pub fn of(collection: &Collection) -> Self {
-        let count = collection.members.len();
-        Self { stays: vec![true; count], added: vec![Vec::new(); count + 1] }
-    }
-
-    /// Takes each new member up to the nearest one that stays.
-    fn close_gaps(&mut self) {
-        let mut slot = 0;
-        for (position, &stays) in self.stays.iter().enumerate() {
-            if stays {
-                slot = position + 1;
-            } else {
-                let moved = std::mem::take(&mut self.added[position + 1]);
-                self.added[slot].extend(moved);
-            }
-        }
+    fn deref(&self) -> &str {
+        &self.text
     }
 }
 
-impl<'a> Editor<'a> {
-    pub fn new(text: &'a Text, root: &Syntax) -> Self {
-        Self { text, style: Style::of(root, text), splices: Vec::new() }
+impl Editor {
+    /// Opens a text that loads, and has these comments. New lines will end in `newline`.
+    pub fn open(saved: &str, comments: Vec<Span>, newline: &'static str) -> Option<Self> {
+        let root = tree::parse(saved)?;
+        Some(Self {
+            text: [saved, if saved.ends_with('\n') { "" } else { newline }].concat(),
+            saved_length: saved.len(),
+            comments,
+            style: Style::of(&root, saved, newline),
+            root,
+        })
     }
 
-    /// The splices in order; `None` if some overlap.
-    pub fn finish(self) -> Option<Vec<Splice>> {
-        self.text.settle(self.splices)
+    /// Whether at most a comment comes after `at`.
+    pub fn closes_line(&self, at: usize) -> bool {
+        self[self.after_blanks(at)..].starts_with(['#', '\r', '\n'])
     }
 
-    pub fn splice(&mut self, range: Range<usize>, text: impl Into<String>) {
-        self.splices.push(Splice { range, text: text.into() });
+    pub fn comments_in(&self, range: Range<usize>) -> &[Span] {
+        let first_from = |at| self.comments.partition_point(|comment| comment.start() < at);
+        &self.comments[first_from(range.start)..first_from(range.end)]
     }
 
-    pub fn insert(&mut self, at: usize, text: impl Into<String>) {
-        self.splice(at..at, text);
-    }
-
-    /// Writes `new` in place of a member's value. Its anchor stays, and its tag goes.
-    pub fn replace(&mut self, parent: &Collection, member: &Member, new: &Value) {
-        let (text, old) = (self.text, &member.value);
-        let anchor = old.anchor.as_ref().map(|anchor| &text[anchor.range.clone()]);
-        let was_flow = old.collection().is_some_and(|old| old.is_flow);
-        let step = self.style.step(new).filter(|_| !parent.is_flow && !was_flow);
-        let inline = step.is_none().then(|| one_line(new, old.quotes(), parent.is_flow));
-        let head = joined(anchor.into_iter().chain(inline.as_deref()), " ");
-        let is_absent = matches!(old.shape, Shape::Absent);
-        let is_block = old.collection().is_some() && !was_flow;
-        // An empty block scalar is one line, which may hold a comment.
-        let is_spread = text[old.range.clone()].contains('\n')
-            || !text.comments_in(old.range.clone()).is_empty();
-        if let Some(key) = member.key.as_ref().filter(|_| parent.is_flow && is_absent) {
-            self.splice_in_flow(key.syntax.range.end..member.end(), format!(": {head}"));
-        } else if parent.is_flow {
-            // Only a quoted key may touch its value, and only some values may touch it.
-            let gap = if text[..old.range.start].ends_with(':') { " " } else { "" };
-            self.splice_in_flow(old.range.clone(), format!("{gap}{head}"));
-        } else if step.is_some() || is_absent || is_block || is_spread {
-            self.replace_lines(member, &head, step.map(|step| (step, new)));
-        } else {
-            self.splice(old.range.clone(), head);
-        }
-    }
-
-    /// Replaces all from a colon or dash to the end of the value's last line.
-    fn replace_lines(&mut self, member: &Member, head: &str, block: Option<(usize, &Value)>) {
-        let text = self.text;
-        let (range, column) = (member.lead..text.line_end(member.end()), text.column(member.start));
-        let mut out = if head.is_empty() { String::new() } else { format!(" {head}") };
-        for comment in text.comments_in(range.clone()) {
-            if comment.start() < text.line_end(member.lead) {
-                out += &text[text.before_blanks(comment.start())..comment.end()];
-            } else {
-                out.extend([&text.break_to(column), &text[comment.range()]]);
-            }
-        }
-        if let Some((step, value)) = block {
-            let inner = column + if member.key.is_some() { step } else { 2 };
-            let is_compact = member.key.is_none() && out.is_empty();
-            out += &if is_compact { " ".into() } else { text.break_to(inner) };
-            out += &self.style.block(value, inner);
-        }
-        self.splice(range, out);
-    }
-
-    /// Inside brackets a line may break anywhere, so the comments of `range` follow the new text.
-    fn splice_in_flow(&mut self, range: Range<usize>, mut new: String) {
-        let text = self.text;
-        let comments = text.comments_in(range.clone());
-        if !comments.is_empty() {
-            let line_break = text.break_to(text.column(range.start) + 1);
-            comments.iter().for_each(|it| new.extend([&line_break, &text[it.range()]]));
-            new += &line_break;
-        }
-        self.splice(range, new);
-    }
-
-    /// A block collection must be left with some member.
-    pub fn regroup(&mut self, collection: &Collection, mut plan: Regrouping) {
-        if plan.stays.contains(&false) || plan.added.iter().any(|added| !added.is_empty()) {
-            plan.close_gaps();
-            match collection.is_flow {
-                true => self.regroup_flow(collection, plan),
-                false => self.regroup_block(collection, plan),
-            }
-        }
-    }
-
-    fn regroup_block(&mut self, collection: &Collection, mut plan: Regrouping) {
-        let (text, column) = (self.text, self.text.column(collection.start));
-        if plan.stays[0] {
-            for new in &plan.added[0] {
-                self.insert(collection.start, new.clone() + &text.break_to(column));
-            }
-        } else {
-            plan.added.swap(0, 1);
-        }
-        for (position, member) in collection.members.iter().enumerate() {
-            if !plan.stays[position] {
-                self.remove_lines(
-                    member,
-                    text.comments_in(member.start..text.next_line(member.end())),
-                );
-            }
-            for new in &plan.added[position + 1] {
-                self.insert(text.next_line(member.end()), text.line(column, new));
-            }
-        }
-    }
-
-    /// Removes a member of a block collection, and leaves these comments in its place.
-    pub fn remove_lines(&mut self, member: &Member, comments: &[Span]) {
-        let text = self.text;
-        // The first key of a list's item shares its line with the dash.
-        let mut left = String::from(if text.opens_line(member.start) { "" } else { text.newline });
-        let column = text.column(member.start);
-        left.extend(comments.iter().map(|comment| text.line(column, &text[comment.range()])));
-        self.splice(text.before_blanks(member.start)..text.next_line(member.end()), left);
-    }
-
-    fn regroup_flow(&mut self, collection: &Collection, mut plan: Regrouping) {
-        let (text, members) = (self.text, &collection.members[..]);
-        let Some(last) = members.last() else {
-            return self.insert(collection.start + 1, plan.added[0].join(", "));
-        };
-        let is_tight =
-            members[0].comma.is_some_and(|at| !text[at + 1..].starts_with([' ', '\r', '\n']));
-        let comma = if is_tight { "," } else { ", " };
-        let has_own_line = |member: &Member| {
-            text.opens_line(member.start)
-                && text.closes_line(member.comma.map_or(member.end(), |comma| comma + 1))
-        };
-        let leading = std::mem::take(&mut plan.added[0]);
-        match plan.stays.iter().position(|&stays| stays) {
-            _ if leading.is_empty() => {}
-            Some(first) if has_own_line(&members[first]) => {
-                let between = format!(",{}", text.break_to(text.column(members[first].start)));
-                self.insert(members[first].start, leading.join(&between) + &between);
-            }
-            Some(first) => self.insert(members[first].start, leading.join(comma) + comma),
-            None => {
-                self.splice_in_flow(members[0].start..members[0].end(), leading.join(comma));
-                plan.stays[0] = true;
-            }
-        }
-        let last_left = plan.stays.iter().rposition(|&stays| stays);
-        let mut cuts = Vec::new();
-        for (position, member) in members.iter().enumerate() {
-            let own_comma = member.comma.map(|comma| {
-                let start = if text.opens_line(comma) { comma } else { member.end() };
-                start..text.after_blanks(comma + 1)
-            });
-            if !plan.stays[position] {
-                cuts.push(member.start..member.end());
-                cuts.extend(own_comma);
-                continue;
-            }
-            let (added, ends_bare) =
-                (&plan.added[position + 1], Some(position) == last_left && last.comma.is_none());
-            if !added.is_empty() && has_own_line(member) {
-                self.add_flow_lines(member, added, ends_bare);
-                continue;
-            }
-            added.iter().for_each(|new| self.insert(member.end(), [comma, new].concat()));
-            if ends_bare && own_comma.is_some() {
-                // The bracket comes up with the cut, unless a comment is in its way.
-                if text.comments_in(member.end()..text.line_end(last.end())).is_empty() {
-                    self.splice(member.end()..last.end(), "");
-                    break;
+    /// Puts edits in order, joins those that touch, and fits them to the text as it was saved.
+    /// Returns `None` if some overlap.
+    pub fn settle(&self, mut edits: Vec<Edit>) -> Option<Vec<Edit>> {
+        edits.sort_by_key(|edit| (edit.place.start, edit.place.end));
+        let mut settled: Vec<Edit> = Vec::new();
+        for edit in edits {
+            match settled.last_mut() {
+                Some(last) if edit.place.start < last.place.end => return None,
+                Some(last) if edit.place.start == last.place.end => {
+                    last.place.end = edit.place.end;
+                    last.text += &edit.text;
                 }
-                cuts.extend(own_comma);
+                _ => settled.push(edit),
             }
         }
-        for run in cuts.chunk_by(|a, b| a.end == b.start) {
-            self.cut_in_flow(run[0].start..run[run.len() - 1].end);
+        if let Some(last) = settled.pop_if(|last| last.place.end > self.saved_length) {
+            let floor = settled.last().map_or(0, |previous| previous.place.end);
+            settled.push(self.without_last_ending(last, floor));
         }
+        Some(settled)
     }
 
-    fn add_flow_lines(&mut self, after: &Member, added: &[String], ends_bare: bool) {
-        let (text, column) = (self.text, self.text.column(after.start));
-        if after.comma.is_none() {
-            self.insert(after.end(), ",");
-        }
-        let lines = added.join(&format!(",{}", text.break_to(column)));
-        let lines = text.line(column, &(lines + if ends_bare { "" } else { "," }));
-        self.insert(text.next_line(after.comma.unwrap_or(after.end())), lines);
-    }
-
-    /// Cuts so as to leave no empty line, no trailing blanks, and a blank before a comment.
-    fn cut_in_flow(&mut self, cut: Range<usize>) {
-        let text = self.text;
-        let (start, end) = (text.before_blanks(cut.start), text.after_blanks(cut.end));
-        let range = match (text.opens_line(cut.start), text[end..].chars().next()) {
-            (true, Some('\r' | '\n')) => start..text.next_line(end),
-            (true, _) => cut.start..end,
-            (false, Some('\r' | '\n')) => start..end,
-            (false, Some('#')) => start..text.before_blanks(end),
-            (false, _) => cut,
-        };
-        self.splice_in_flow(range, String::new());
+    fn without_last_ending(&self, last: Edit, floor: usize) -> Edit {
+        let (before, newline) = (&self[floor..last.place.start], self.style.newline);
+        let start = floor + before.strip_suffix(newline).unwrap_or(before).len();
+        let start = start.min(self.saved_length);
+        let text = [&self[start..last.place.start], &last.text].concat();
+        Edit::new(start..self.saved_length, text.strip_suffix(newline).unwrap_or(&text))
     }
 }

@@ -7,18 +7,18 @@
 //! A file that exists is edited in place: by [`edits`] for a fix, and by [`update`] for new data.
 
 mod change;
+mod draft;
 mod editor;
 mod read;
 mod scalar;
 mod sketch;
 mod style;
-mod text;
 mod tree;
 mod update;
 mod write;
 
 pub use change::edits;
-pub use read::{Document, read, read_stream, read_within};
+pub use read::{Problem, read, read_stream, read_within};
 pub use sketch::Sketch;
 pub use update::update;
 pub use write::{Writer, write, write_string};

@@ -8,7 +8,7 @@ use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 use super::scalar;
 use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::limits;
-use crate::text::{FileId, Span};
+use crate::text::{FileId, LineLayout, Span};
 use crate::value::{Entries, Key, Map, Node, Origin, Provenance, Value, Written};
 
 pub struct Document {
@@ -178,7 +178,7 @@ impl<'a> Reader<'a> {
         if let Some(marker) = later.or(text.starts_with("<<<<<<< ").then_some(base)) {
             return self.problem(marker..marker + 7, "this is a merge conflict", "resolve it");
         }
-        let line = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+        let line = self.text.line_start(at);
         let help = match self.text[line..].trim_start_matches(' ').starts_with('\t') {
             true => "this line is indented with a tab; YAML takes only spaces",
             false => "check the indentation, quotes and brackets here and just above",
@@ -443,8 +443,7 @@ impl<'a> Reader<'a> {
                 ));
             }
             if at == 0 || self.text[..at].ends_with([' ', '\n']) {
-                let length = self.text[at..].find(['\r', '\n']).unwrap_or(self.text.len() - at);
-                comments.push(Span::new(self.file, at..at + length));
+                comments.push(Span::new(self.file, at..self.text.line_end(at)));
             }
         }
         Ok(comments)

@@ -3,9 +3,9 @@
 use saphyr_parser::ScalarStyle;
 
 use super::scalar;
-use super::text::Text;
 use super::tree::{Member, Shape, Syntax};
 use super::write::{inline, write_double_quoted};
+use crate::text::LineLayout;
 use crate::value::{Key, Value};
 use crate::words::joined;
 
@@ -15,17 +15,17 @@ pub struct Style {
     list_step: usize,
     /// Whether even a list of scalars takes a line for each.
     has_block_lists: bool,
-    newline: &'static str,
+    pub newline: &'static str,
 }
 
 impl Style {
     /// Follows the first example of each thing, and otherwise the writer.
-    pub fn of(root: &Syntax, text: &Text) -> Self {
+    pub fn of(root: &Syntax, text: &str, newline: &'static str) -> Self {
         let first = |passes: fn(&Shape) -> bool| {
             root.find(&|member: &Member| member.name().is_some() && passes(&member.value.shape))
         };
         let step = |passes| {
-            let (_, member) = first(passes)?;
+            let member = first(passes)?;
             text.column(member.value.body).checked_sub(text.column(member.start))
         };
         let list = first(|shape| match shape {
@@ -36,9 +36,9 @@ impl Style {
             map_step: step(|shape| matches!(shape, Shape::Map(map) if !map.is_flow)).unwrap_or(2),
             list_step: step(|shape| matches!(shape, Shape::List(it) if !it.is_flow)).unwrap_or(0),
             has_block_lists: list
-                .and_then(|(_, member)| member.value.collection())
+                .and_then(|member| member.value.collection())
                 .is_some_and(|list| !list.is_flow),
-            newline: text.newline,
+            newline,
         }
     }
 
@@ -76,7 +76,13 @@ impl Style {
         }
     }
 
-    fn break_to(&self, column: usize) -> String {
+    /// Returns `content` as a whole line that starts at `column`.
+    pub fn line(&self, column: usize, content: &str) -> String {
+        [&" ".repeat(column), content, self.newline].concat()
+    }
+
+    /// Returns a line's ending, and the indentation of the next line.
+    pub fn break_to(&self, column: usize) -> String {
         self.newline.to_owned() + &" ".repeat(column)
     }
 }

@@ -74,12 +74,21 @@ impl Syntax {
         if let Shape::Scalar(style) = self.shape { Some(style) } else { None }
     }
 
-    /// The first member at any depth that passes, and the collection that has it.
-    pub fn find(&self, passes: &impl Fn(&Member) -> bool) -> Option<(&Collection, &Member)> {
+    /// The first member at any depth that passes.
+    pub fn find(&self, passes: &impl Fn(&Member) -> bool) -> Option<&Member> {
+        let mut members = self.collection()?.members.iter();
+        members.find_map(|it| if passes(it) { Some(it) } else { it.value.find(passes) })
+    }
+
+    /// The members that lead down to `offset`, each with the collection that has it.
+    pub fn path_to(&self, offset: usize) -> impl Iterator<Item = (&Collection, &Member)> {
+        std::iter::successors(self.member_at(offset), move |(_, it)| it.value.member_at(offset))
+    }
+
+    fn member_at(&self, offset: usize) -> Option<(&Collection, &Member)> {
         let collection = self.collection()?;
-        collection.members.iter().find_map(|member| {
-            passes(member).then_some((collection, member)).or_else(|| member.value.find(passes))
-        })
+        let begun = collection.members.partition_point(|member| member.start <= offset);
+        Some((collection, collection.members[..begun].last()?))
     }
 }
 
@@ -119,9 +128,9 @@ impl<'a, I: Iterator<Item = Placed<'a>>> Cursor<'a, I> {
         scalar::next_token(self.text, self.at)
     }
 
-    /// Steps over a mark if it comes next, and says where it was.
-    fn take(&mut self, mark: char) -> Option<usize> {
-        let at = Some(self.next_token()).filter(|&at| self.text[at..].starts_with(mark))?;
+    /// Steps over a punctuation character if it comes next, and says where it was.
+    fn take(&mut self, sign: char) -> Option<usize> {
+        let at = Some(self.next_token()).filter(|&at| self.text[at..].starts_with(sign))?;
         self.at = at + 1;
         Some(at)
     }

@@ -6,24 +6,25 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::side_effects::Harm;
-use crate::diagnostic::Proposal;
 use crate::workspace::Failure;
 
 /// Fixes that are still in doubt after this many trials are left to a person.
 const MOST_TRIALS: usize = 64;
 
-/// The fixes that `try_out` has found to do no harm, all together.
-pub fn harmless(
-    fixes: Vec<&Proposal>,
-    mut try_out: impl FnMut(&[&Proposal]) -> Result<Option<Harm>, Failure>,
-) -> Result<Vec<&Proposal>, Failure> {
+/// Returns the fixes that `try_out` has found to do no harm, all together. `tests_of` gives the
+/// positions of the tests that a fix is for.
+pub fn harmless<'a, Fix>(
+    fixes: Vec<&'a Fix>,
+    tests_of: fn(&Fix) -> &[usize],
+    mut try_out: impl FnMut(&[&Fix]) -> Result<Option<Harm>, Failure>,
+) -> Result<Vec<&'a Fix>, Failure> {
     let (mut kept, mut batches) = (Vec::new(), vec![fixes]);
     for _ in 0..MOST_TRIALS {
         let Some(batch) = batches.pop() else { break };
         match try_out(&[&kept[..], &batch].concat())? {
             None => kept.extend(batch),
             Some(harm) => {
-                let parts = divide(batch, &harm).into_iter();
+                let parts = divide(batch, tests_of, &harm).into_iter();
                 batches.extend(parts.rev().filter(|part| !part.is_empty()));
             }
         }
@@ -32,8 +33,12 @@ pub fn harmless(
 }
 
 /// Divides a batch that did `harm` into two to try again, without the fixes that are to blame.
-fn divide<'a>(mut batch: Vec<&'a Proposal>, harm: &Harm) -> [Vec<&'a Proposal>; 2] {
-    let harmed = |fix: &'a Proposal| fix.tests.iter().filter(|test| harm.tests.contains(test));
+fn divide<'a, Fix>(
+    mut batch: Vec<&'a Fix>,
+    tests_of: fn(&Fix) -> &[usize],
+    harm: &Harm,
+) -> [Vec<&'a Fix>; 2] {
+    let harmed = |fix: &'a Fix| tests_of(fix).iter().filter(|test| harm.tests.contains(test));
     let mut suspects: FxHashMap<usize, usize> = FxHashMap::default();
     for &test in batch.iter().copied().flat_map(harmed) {
         *suspects.entry(test).or_default() += 1;
@@ -58,24 +63,30 @@ fn divide<'a>(mut batch: Vec<&'a Proposal>, harm: &Harm) -> [Vec<&'a Proposal>; 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::diagnostic::{Change, Fix};
-    use crate::value::{Node, Origin, Written};
 
-    fn fix(test: usize, is_bad: bool) -> Proposal {
-        let node = Node::new(0, Origin::new(Default::default(), Written::Literally));
-        let change = Change::set(if is_bad { "bad" } else { "good" }, &node, 1);
-        Proposal { fix: Fix::from(change), tests: vec![test] }
+    struct Fix {
+        tests: [usize; 1],
+        is_bad: bool,
+    }
+
+    fn fix(test: usize, is_bad: bool) -> Fix {
+        Fix { tests: [test], is_bad }
     }
 
     /// How many fixes are kept, and in how many trials. A bad fix harms the test that `victim` gives.
-    fn sifted(fixes: &[Proposal], victim: impl Fn(&Proposal) -> usize) -> (usize, usize) {
-        let is_bad = |proposal: &&Proposal| proposal.fix.changes()[0].path == "bad";
+    fn sifted(fixes: &[Fix], victim: impl Fn(&Fix) -> usize) -> (usize, usize) {
+        let is_bad = |fix: &&Fix| fix.is_bad;
         let mut trials = 0;
-        let kept = harmless(fixes.iter().collect(), |tried| {
-            trials += 1;
-            let tests: FxHashSet<_> = tried.iter().copied().filter(is_bad).map(&victim).collect();
-            Ok((!tests.is_empty()).then_some(Harm { tests }))
-        });
+        let kept = harmless(
+            fixes.iter().collect(),
+            |fix| &fix.tests,
+            |tried| {
+                trials += 1;
+                let tests: FxHashSet<_> =
+                    tried.iter().copied().filter(is_bad).map(&victim).collect();
+                Ok((!tests.is_empty()).then_some(Harm { tests }))
+            },
+        );
         let kept = kept.unwrap();
         assert!(!kept.iter().any(is_bad));
         (kept.len(), trials)

@@ -4,15 +4,14 @@ mod bisect;
 pub mod conflicts;
 mod side_effects;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::baseline::{self, Wording};
 use super::trial::Trial;
 use crate::configs;
-use crate::diagnostic::{Edit, Findings, Proposal};
+use crate::diagnostic::{Findings, Proposal};
 use crate::sync::Replacement;
-use crate::text::{FileId, Source, Sources, Span};
+use crate::text::{self, DisjointEdits, Edit, FileId, Source, Sources, Span};
 use crate::workspace::{Checkout, Failure, Inputs, Overlay, Overrides, paths};
 
 /// What `--fix` does. Nothing is written yet.
@@ -22,6 +21,12 @@ pub struct Fixed {
     /// The waivers whose merge conflict is settled, and which a person is yet to stage.
     pub settled: Vec<PathBuf>,
     pub replacements: Vec<Replacement>,
+}
+
+/// A proposed fix with the edits that carry it out, of which there are none if it cannot be made.
+struct Candidate<'a> {
+    proposal: &'a Proposal,
+    edits: Vec<Edit<Span>>,
 }
 
 /// Fixes the files, which lie under the `given` paths or belong to a project. Returns them as they
@@ -53,9 +58,11 @@ pub fn all(
         let are_known = base.map(|base| baseline::are_known(&checkout, base, Wording::Stays));
         let findings = checkout.findings.0.iter_mut().zip(are_known.unwrap_or_default());
         findings.filter(|&(_, is_known)| is_known).for_each(|(finding, _)| finding.fix.clear());
-        let fixes = harmless(&checkout, &mut trial)?;
+        let candidates = candidates(&checkout);
+        let fixes = harmless(&candidates, &checkout, &mut trial)?;
         if fixes.is_empty() {
-            withdraw(&mut checkout.findings, &checkout.sources);
+            let have_edits: Vec<bool> = candidates.iter().map(|it| !it.edits.is_empty()).collect();
+            withdraw(&mut checkout.findings, &have_edits);
             break;
         }
         count += fixes.len();
@@ -64,62 +71,52 @@ pub fn all(
     Ok((checkout, Fixed { count, settled, replacements: trial.into_accepted() }))
 }
 
-/// One round of fixes, each of which has been tried out.
-fn harmless<'a>(checkout: &'a Checkout, trial: &mut Trial) -> Result<Vec<&'a Proposal>, Failure> {
+/// Returns the fixes of all findings, in their order.
+fn candidates(checkout: &Checkout) -> Vec<Candidate<'_>> {
+    let proposals = checkout.findings.iter().flat_map(|finding| &finding.fix);
+    let fixes = proposals.clone().map(|proposal| &proposal.fix);
+    let edits = configs::text_edits(fixes, &checkout.plan.tests, &checkout.sources);
+    proposals.zip(edits).map(|(proposal, edits)| Candidate { proposal, edits }).collect()
+}
+
+/// Returns one round of fixes, each of which has been tried out.
+fn harmless<'a>(
+    candidates: &'a [Candidate<'a>],
+    checkout: &Checkout,
+    trial: &mut Trial,
+) -> Result<Vec<&'a Candidate<'a>>, Failure> {
     let sources = &checkout.sources;
-    let mut try_out = |fixes: &[&Proposal]| {
+    let mut try_out = |fixes: &[&Candidate]| {
         let edits = Replacement::of_each(&fixed_texts(fixes, sources), sources);
-        Ok(side_effects::harm(checkout, &trial.run(checkout, &edits)?, fixes))
+        let changes = fixes.iter().flat_map(|fix| fix.proposal.fix.changes());
+        Ok(side_effects::harm(checkout, &trial.run(checkout, &edits)?, changes))
     };
-    let (mut waiting, mut harmless) = (offered(&checkout.findings), Vec::new());
+    let mut waiting: Vec<_> = candidates.iter().filter(|fix| !fix.edits.is_empty()).collect();
+    let mut harmless = Vec::new();
     // A fix that is dropped makes room for those that overlap it.
     while harmless.is_empty() && !waiting.is_empty() {
-        harmless = bisect::harmless(take_disjoint(&mut waiting, sources), &mut try_out)?;
+        let mut disjoint = DisjointEdits::default();
+        let batch = waiting.extract_if(.., |fix| disjoint.admit(&fix.edits)).collect();
+        harmless = bisect::harmless(batch, |fix| &fix.proposal.tests, &mut try_out)?;
     }
     Ok(harmless)
 }
 
-/// Takes back the offer of each fix that was tried out and dropped.
-fn withdraw(findings: &mut Findings, sources: &Sources) {
+/// Takes back the offer of every fix, and says why. `have_edits` has an entry for each fix.
+fn withdraw(findings: &mut Findings, mut have_edits: &[bool]) {
     for finding in findings.0.iter_mut().filter(|finding| !finding.fix.is_empty()) {
-        let fixes = std::mem::take(&mut finding.fix);
-        let reason = match configs::text_edits(fixes.iter().map(|it| &it.fix), sources).is_empty() {
-            true => "it cannot safely edit the YAML as it is written",
-            false => "correcting it changes another value or an `allow`, or brings an error",
+        let own = have_edits.split_off(..std::mem::take(&mut finding.fix).len());
+        let reason = match own.is_some_and(|own| own.contains(&true)) {
+            true => "correcting it changes another value or an `allow`, or brings an error",
+            false => "it cannot safely edit the YAML as it is written",
         };
         finding.note(format!("`--fix` left this: {reason}"));
     }
 }
 
-fn offered(findings: &Findings) -> Vec<&Proposal> {
-    findings.iter().flat_map(|finding| &finding.fix).collect()
-}
-
-/// Takes out every fix that does not overlap an earlier one.
-fn take_disjoint<'a>(fixes: &mut Vec<&'a Proposal>, sources: &Sources) -> Vec<&'a Proposal> {
-    let mut taken: BTreeMap<Span, Edit> = BTreeMap::new();
-    let claim = |proposal: &mut &'a Proposal| {
-        let edits = configs::text_edits([&proposal.fix], sources);
-        let is_free = edits.iter().all(|edit| {
-            let end = Span::new(edit.span.file, edit.span.end()..edit.span.end());
-            taken.range(..end).next_back().is_none_or(|(_, other)| {
-                other == edit
-                    || other.span.file != edit.span.file
-                    || other.span.end() <= edit.span.start()
-            })
-        });
-        if is_free {
-            taken.extend(edits.into_iter().map(|edit| (edit.span, edit)));
-        }
-        is_free
-    };
-    fixes.extract_if(.., claim).collect()
-}
-
-/// The new text of each file that the fixes touch.
-fn fixed_texts(fixes: &[&Proposal], sources: &Sources) -> Vec<(FileId, String)> {
-    let edits = configs::text_edits(fixes.iter().map(|proposal| &proposal.fix), sources);
-    configs::edited_texts(&edits, sources)
+/// Returns the new text of each file that the fixes touch.
+fn fixed_texts(fixes: &[&Candidate], sources: &Sources) -> Vec<(FileId, String)> {
+    text::edited_files(fixes.iter().flat_map(|fix| &fix.edits), sources)
 }
 
 /// A link may lead anywhere, so a file is written only within its project's bounds or the given paths.

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::change::trial::Tried;
 use crate::configs;
-use crate::diagnostic::{Action, Change, Finding, Proposal};
+use crate::diagnostic::{Action, Change, Finding};
 use crate::plan::Test;
 use crate::text::{FileId, Span};
 use crate::value::{Key, Map, Node, Text, Value};
@@ -19,7 +19,11 @@ pub struct Harm {
     pub tests: FxHashSet<usize>,
 }
 
-pub fn harm(before: &Checkout, tried: &Tried, fixes: &[&Proposal]) -> Option<Harm> {
+pub fn harm<'a>(
+    before: &Checkout,
+    tried: &Tried,
+    changes: impl Iterator<Item = &'a Change>,
+) -> Option<Harm> {
     let after = &tried.checkout;
     let (old, new) = (&before.plan.tests, &after.plan.tests);
     // An `allow` that a removed line leaves behind would cover the whole file.
@@ -28,7 +32,7 @@ pub fn harm(before: &Checkout, tried: &Tried, fixes: &[&Proposal]) -> Option<Har
     if old.len() != new.len() || of_lines(before) != of_lines(after) {
         return Some(Harm::default());
     }
-    let intents = Intents::of(fixes);
+    let intents = Intents::of(changes);
     let failing = with_new_errors(before, tried);
     let is_harmed = |&at: &usize| failing.contains(&Some(at)) || !intents.lead(&old[at], &new[at]);
     let tests: FxHashSet<usize> = (0..old.len()).into_par_iter().filter(is_harmed).collect();
@@ -80,9 +84,9 @@ type Leaf<'a> = (Vec<Key>, &'a Value);
 struct Intents<'a>(FxHashMap<Span, Vec<&'a Change>>);
 
 impl<'a> Intents<'a> {
-    fn of(fixes: &[&'a Proposal]) -> Self {
+    fn of(changes: impl Iterator<Item = &'a Change>) -> Self {
         let mut intents = Self::default();
-        for change in fixes.iter().flat_map(|proposal| proposal.fix.changes()) {
+        for change in changes {
             intents.0.entry(change.place()).or_default().push(change);
         }
         intents

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::imported::{AllowComment, Imported, Input};
 use crate::allow::allow_comment;
 use crate::plan::Test;
-use crate::text::{Source, Span};
+use crate::text::{LineLayout, Source, Span};
 
 /// For each test of one file, its comments: all but those in the blocks of the other tests.
 pub fn of_each(tests: &[Test], source: &Source) -> Vec<Vec<Span>> {
@@ -17,8 +17,7 @@ pub fn of_each(tests: &[Test], source: &Source) -> Vec<Vec<Span>> {
     let owner = |comment: &Span| {
         let next = blocks.partition_point(|key| key.start() < comment.start());
         // A comment that is not indented heads the next block.
-        let is_heading =
-            source.line_range(source.line_of(comment.start())).start == comment.start();
+        let is_heading = source.text.column(comment.start()) == 0;
         let block = blocks.get(if is_heading { next } else { next.checked_sub(1)? });
         block.copied().filter(|block| of_tests.contains(block))
     };
@@ -46,9 +45,8 @@ pub fn attach(input: &Input, imported: &mut Imported, offsets: &[Option<usize>])
         .collect();
     for span in &input.comments {
         let comment = text[span.range()].trim_end();
-        let line_start = input.source.line_range(input.source.line_of(span.start())).start;
         let next = leaves.partition_point(|&leaf| leaf < span.start());
-        let before = &text[line_start..span.start()];
+        let before = &text[text.line_start(span.start())..span.start()];
         // A comment after a value is about that value; any other is about what follows.
         let is_trailing = !before.trim().is_empty() && !before.trim_end().ends_with(':');
         let leaf = if is_trailing {

@@ -7,7 +7,7 @@ use super::existing::Existing;
 use crate::plan::{ConfigFolder, Test};
 use crate::sync::Replacement;
 use crate::syntax::ast::Declaration;
-use crate::text::{BOM, FileId, line_ending};
+use crate::text::{FileId, line_ending, split_bom};
 use crate::value::quoted;
 use crate::workspace::{self, Checkout, paths};
 use crate::{configs, syntax};
@@ -71,8 +71,7 @@ fn declaring(existing: &Existing) -> Option<Replacement> {
 
 /// `file` with more statements at the end of its `project`.
 pub fn with_statements(file: Replacement, statements: &[String]) -> Replacement {
-    let saved = file.new.as_deref().unwrap_or_default();
-    let text = saved.trim_start_matches(BOM);
+    let (bom, text) = split_bom(file.new.as_deref().unwrap_or_default());
     let (tree, _) = syntax::parse(FileId::default(), text);
     let brace = tree.declarations.iter().find_map(|declaration| match declaration {
         Declaration::Project(project) => Some(project.body.span.end() - "}".len()),
@@ -83,5 +82,5 @@ pub fn with_statements(file: Replacement, statements: &[String]) -> Replacement 
     let added: String = statements.iter().flat_map(|line| ["  ", line, ending]).collect();
     let new = [body.trim_end(), ending, &added, rest].concat();
     let new = if syntax::format(text) == text { syntax::format(&new) } else { new };
-    Replacement { new: Some([&saved[..saved.len() - text.len()], &new].concat()), ..file }
+    Replacement { new: Some([bom, &new].concat()), ..file }
 }

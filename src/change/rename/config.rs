@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::spec::Renamed;
 use crate::configs;
-use crate::diagnostic::Edit;
 use crate::stamp::FileStamp;
 use crate::sync::{Claim, Ownership};
-use crate::text::{FileId, Sources, Span, line_ending};
+use crate::text::{Edit, FileId, Sources, Span, line_ending};
 use crate::workspace::{self, Failure, Files, paths};
 use crate::yaml;
 
@@ -18,13 +17,14 @@ pub struct Move {
     pub has_comments: bool,
 }
 
-/// The move, and the edit that makes the file's stamp hold in its new place. `None` if there is
-/// nothing to move: the path stays, another test needs the file, or it is not the test's.
+/// Returns the move, and adds the edit that makes the file's stamp hold in its new place. There is
+/// no move if the path stays, if another test needs the file, or if the file is not the test's.
 pub fn relocate(
     files: &dyn Files,
     renamed: &Renamed,
     sources: &mut Sources,
-) -> Result<Option<(Move, Option<Edit>)>, Failure> {
+    edits: &mut Vec<Edit<Span>>,
+) -> Result<Option<Move>, Failure> {
     let (project, [old, new]) = (renamed.project(), renamed.test());
     let [from, to] = [old, new].map(|test| project.output_paths.config_of(test));
     let (source, unreadable) = workspace::read_source(files, &from);
@@ -49,8 +49,8 @@ pub fn relocate(
         (line, FileStamp::new(stamp.owner, stamp.spec, address).to_string().replace('\n', ending))
     });
     let file = sources.add(source);
-    let edit = renewed.map(|(line, text)| Edit { span: Span::new(file, line), text });
-    Ok(Some((Move { file, to, has_comments }, edit)))
+    edits.extend(renewed.map(|(line, text)| Edit::new(Span::new(file, line), text)));
+    Ok(Some(Move { file, to, has_comments }))
 }
 
 fn check_the_way(files: &dyn Files, from: &Path, to: &Path) -> Result<(), Failure> {

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::ids::Ids;
 use crate::configs::hand_written::{self, Content};
-use crate::diagnostic::Edit;
 use crate::lists::waives;
 use crate::plan::{EntryStamp, Malformed};
 use crate::stamp::Owner;
-use crate::text::{FileId, Source, Sources, Span, is_conflict_marker};
+use crate::text::{Edit, FileId, Source, Sources, Span, apply, is_conflict_marker};
 use crate::value::Text;
 use crate::workspace::{self, Failure, Files, Reach, SpecsFolder, paths};
 
@@ -19,7 +18,7 @@ pub fn edits(
     project: &SpecsFolder,
     ids: &Ids,
     sources: &mut Sources,
-) -> Result<Vec<Edit>, Failure> {
+) -> Result<Vec<Edit<Span>>, Failure> {
     let mut edits = Vec::new();
     for path in candidates(files, project) {
         let is_waivers = path == project.waives_file;
@@ -77,7 +76,7 @@ impl List<'_> {
         Failure(format!("{}: {problem}", self.sources.place(span)))
     }
 
-    fn edits(&self, is_waivers: bool) -> Result<Vec<Edit>, Failure> {
+    fn edits(&self, is_waivers: bool) -> Result<Vec<Edit<Span>>, Failure> {
         let (file, source) = (self.file, self.source());
         if let Some(line) = source.text.lines().position(is_conflict_marker) {
             let span = Span::new(file, source.line_range(line));
@@ -109,7 +108,7 @@ impl List<'_> {
         &self,
         lines: impl Iterator<Item = (&'n Text, Span, Option<EntryStamp>)>,
         malformed: &'n [Malformed],
-    ) -> Result<Vec<Edit>, Failure> {
+    ) -> Result<Vec<Edit<Span>>, Failure> {
         let mut edits = BTreeSet::new();
         for (name, span, stamp) in lines.chain(malformed.iter().map(|it| (&it.name, it.span, None)))
         {
@@ -122,7 +121,7 @@ impl List<'_> {
                 let start =
                     start.ok_or_else(|| self.refusal(span, "write this node ID plainly first"))?;
                 let span = Span::new(self.file, start..start + name.len());
-                edits.insert(Edit { span, text: new.clone() });
+                edits.insert(Edit::new(span, &new));
             }
         }
         Ok(edits.into_iter().collect())
@@ -152,16 +151,15 @@ impl List<'_> {
     }
 
     /// One edit of the waivers that makes all of these, and keeps the lines sorted.
-    fn in_order(&self, edits: &[Edit]) -> Option<Edit> {
+    fn in_order(&self, edits: &[Edit<Span>]) -> Option<Edit<Span>> {
         let source = self.source();
-        let changed = edits.iter().map(|Edit { span, text }| {
-            let position = source.line_of(span.start());
+        let changed = edits.iter().map(|edit| {
+            let position = source.line_of(edit.place.start());
             let line = source.line_range(position);
-            let (head, tail) = (line.start..span.start(), span.end()..line.end);
-            (position, [&source.text[head], text, &source.text[tail]].concat())
+            (position, apply(&source.text[line.clone()], [edit.in_own_file().within(line.start)]))
         });
         let changed = Some(changed.collect::<BTreeMap<_, _>>()).filter(|it| !it.is_empty())?;
         let text = waives::with_changed_lines(&source.text, changed);
-        Some(Edit { span: Span::new(self.file, 0..source.text.len()), text })
+        Some(Edit::new(Span::new(self.file, 0..source.text.len()), text))
     }
 }

@@ -16,17 +16,15 @@ pub use self::config::Move;
 pub use self::ids::Ids;
 pub use self::mentions::{Mention, mentions};
 pub use self::spec::spelt_out;
-use crate::configs;
-use crate::diagnostic::Edit;
 use crate::sync::Replacement;
-use crate::text::{FileId, Sources};
+use crate::text::{self, Edit, FileId, Sources, Span};
 use crate::workspace::{Failure, Hidden, OutputPaths, Overlay, paths};
 
 /// All that a rename changes. Nothing is written yet.
 pub struct Renaming {
     pub sources: Sources,
     /// In order of place.
-    pub edits: Vec<Edit>,
+    pub edits: Vec<Edit<Span>>,
     pub ids: Ids,
     /// The config, if it has been built and its path changes.
     pub config: Option<Move>,
@@ -51,8 +49,7 @@ pub fn plan(files: &Overlay, specs: &Path, old: &str, new: &str) -> Result<Renam
         lists.mentioning(&ids.old_and_new()).and(configs).refuse()?;
         let (mut sources, mut edits) = (renamed.before.sources.clone(), renamed.edits.clone());
         edits.extend(lists::edits(files, project, &ids, &mut sources)?);
-        let (config, stamp) = config::relocate(files, &renamed, &mut sources)?.unzip();
-        edits.extend(stamp.flatten());
+        let config = config::relocate(files, &renamed, &mut sources, &mut edits)?;
         edits.sort_unstable();
         let renaming = Renaming {
             sources,
@@ -72,7 +69,7 @@ pub fn plan(files: &Overlay, specs: &Path, old: &str, new: &str) -> Result<Renam
 impl Renaming {
     /// Each file that changes or moves.
     pub fn replacements(&self) -> Vec<Replacement> {
-        let mut texts = configs::edited_texts(&self.edits, &self.sources);
+        let mut texts = text::edited_files(&self.edits, &self.sources);
         let is_unedited = |file: &FileId| texts.iter().all(|(edited, _)| edited != file);
         let moved = self.config.as_ref().map(|config| config.file).filter(is_unedited);
         texts.extend(moved.map(|file| (file, self.sources[file].text.clone())));
@@ -88,7 +85,7 @@ impl Renaming {
 
     /// A spec may name any path for the waivers, and a link may lead anywhere.
     fn check_bounds(&self) -> Result<(), Failure> {
-        let edited = self.edits.iter().map(|edit| &self.sources[edit.span.file].path);
+        let edited = self.edits.iter().map(|edit| &self.sources[edit.place.file].path);
         let moved = self.config.iter().flat_map(|it| [&self.sources[it.file].path, &it.to]);
         edited.chain(moved).try_for_each(|path| match self.output_paths.admit(path) {
             Ok(_) => Ok(()),

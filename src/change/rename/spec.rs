@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::change::trial::Trial;
-use crate::configs;
-use crate::diagnostic::{Edit, Finding};
+use crate::diagnostic::Finding;
 use crate::eval::names::SymbolKind;
 use crate::plan::Test;
 use crate::sync::Replacement;
 use crate::syntax::ast::Declaration;
-use crate::text::{Sources, Span};
+use crate::text::{self, Edit, Sources, Span};
 use crate::value::quoted;
 use crate::words::{did_you_mean, is_identifier};
 use crate::workspace::{
@@ -21,7 +20,7 @@ use crate::workspace::{
 pub struct Renamed {
     pub before: Checkout,
     pub after: Checkout,
-    pub edits: Vec<Edit>,
+    pub edits: Vec<Edit<Span>>,
     position: usize,
 }
 
@@ -41,7 +40,7 @@ impl Renamed {
         before.projects[0].hidden_inputs(hidden).refuse()?;
         let position = find(&before, old)?;
         let edits = edits(&before, &before.plan.tests[position], new)?;
-        let texts = configs::edited_texts(&edits, &before.sources);
+        let texts = text::edited_files(&edits, &before.sources);
         let tried = trial.run(&before, &Replacement::of_each(&texts, &before.sources))?;
         // With a test missing, the error that says why is new even if its line had another.
         let after = &tried.checkout;
@@ -125,7 +124,7 @@ pub fn spelt_out(name: &str, span: Span, sources: &Sources) -> Result<Span, Stri
 }
 
 /// The edits of the test's declaration, and of each `use` of it.
-fn edits(checkout: &Checkout, test: &Test, new: &str) -> Result<Vec<Edit>, Failure> {
+fn edits(checkout: &Checkout, test: &Test, new: &str) -> Result<Vec<Edit<Span>>, Failure> {
     let (sources, project) = (&checkout.sources, &checkout.projects[0]);
     spelt_out(&test.name, test.span, sources).map_err(Failure)?;
     let symbol = |kind, name: &str| {
@@ -135,8 +134,7 @@ fn edits(checkout: &Checkout, test: &Test, new: &str) -> Result<Vec<Edit>, Failu
     if let Some(span) = namesake.or(symbol(SymbolKind::Test, new).map(|it| it.span)) {
         return Err(Failure(format!("the test at {} has that name", sources.place(span))));
     }
-    let edit =
-        |span, needs_quotes| Edit { span, text: respelt(sources.text(span), new, needs_quotes) };
+    let edit = |span, needs_quotes| Edit::new(span, respelt(sources.text(span), new, needs_quotes));
     let mut edits = BTreeSet::from([edit(test.span, false)]);
     edits.extend(declarations(project, &test.name).into_iter().map(|span| edit(span, false)));
     // A bare name in a `use` means a profile first.

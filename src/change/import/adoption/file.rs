@@ -9,10 +9,9 @@ use super::suite::Suite;
 use super::written::Written;
 use crate::change::import::imported::{Input, Usage};
 use crate::change::import::line::Line;
-use crate::change::import::python::{
-    Commas, ConfigMap, Edit, Fate, Function, Module, Surroundings,
-};
+use crate::change::import::python::{Commas, ConfigMap, Fate, Function, Module, Surroundings};
 use crate::change::import::{names, print};
+use crate::text::{Edit, apply};
 use crate::words::joined;
 
 /// What the files of one import share.
@@ -148,15 +147,15 @@ impl<'a> File<'a> {
     pub fn edited(mut self, files: &[(String, String)], module: &str) -> String {
         if self.map.has_whole_paths {
             self.edits.extend(self.entries().edit(&self.fates_of_entries(module)));
-            return self.module.edited(self.edits);
+            return apply(self.module.text, self.edits);
         }
         // The file's own code completes these paths, so the entries stay and follow their configs.
         for (moved, (old, new)) in self.moved.iter().zip(files) {
             let value = &self.map.entries[moved.entry].value;
             let at = self.module.text[value.clone()].rfind(old).map(|at| value.start + at);
-            self.edits.extend(at.map(|at| (at..at + old.len(), new.clone())));
+            self.edits.extend(at.map(|at| Edit::new(at..at + old.len(), new)));
         }
-        self.module.edited(self.edits)
+        apply(self.module.text, self.edits)
     }
 
     /// The specs' entries come first, so that a hand-written one keeps the meaning of its key.

@@ -6,8 +6,9 @@ use super::case::{self, Movable};
 use super::params::Param;
 use super::written::{DRAFT, MODEL, NAME};
 use crate::change::import::line::Line;
-use crate::change::import::python::{Axis, Commas, Edit, Fate, Function, Module, Uses};
+use crate::change::import::python::{Axis, Commas, Fate, Function, Module, Uses};
 use crate::lower::can_name_param;
+use crate::text::{Edit, LineLayout, line_ending};
 use crate::value::{Value, quoted};
 use crate::words::joined;
 
@@ -156,22 +157,22 @@ impl<'a> Suite<'a> {
             return self.items().and_then(|items| items.edit(&fates)).into_iter().collect();
         }
         let mut edits: Vec<Edit> =
-            self.replaced().into_iter().map(|it| (it, String::new())).collect();
-        edits[0].1 = match self.takes_over() {
-            true => format!("@{module}.{name}{}", self.module.newline()),
+            self.replaced().into_iter().map(|it| Edit::new(it, "")).collect();
+        edits[0].text = match self.takes_over() {
+            true => format!("@{module}.{name}{}", line_ending(self.module.text)),
             false => params,
         };
         // So that `env` in a spec takes effect.
         for base in self.function.environments() {
             let text = &self.module.text[base.clone()];
-            edits.push((base, format!("{}.environment({text})", self.axis.argument)));
+            edits.push(Edit::new(base, format!("{}.environment({text})", self.axis.argument)));
         }
         edits
     }
 
     /// The code that goes when every case moves.
     fn replaced(&self) -> Vec<Range<usize>> {
-        let lines = |axis: Axis| self.module.lines_of(axis.decorator);
+        let lines = |axis: Axis| self.module.text.whole_lines(axis.decorator);
         match self.takes_over() {
             true => self.function.axes().into_iter().map(lines).collect(),
             false => vec![self.axis.values()],

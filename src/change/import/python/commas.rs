@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::module::Edit;
+use crate::text::{Edit, LineLayout};
 
 /// The items of a list, a dict or an import.
 pub struct Commas<'a> {
@@ -83,7 +83,7 @@ impl<'a> Commas<'a> {
         } else if let Some(at) = comma.filter(|_| last.comma.is_none()) {
             new.remove(at);
         }
-        Some((first.range.start..last.range.end, new))
+        Some(Edit::new(first.range.start..last.range.end, new))
     }
 
     /// The line break and indent before an item, or its blanks if it starts no line.
@@ -109,7 +109,7 @@ fn code(text: &str, gap: Range<usize>) -> impl Iterator<Item = (usize, char)> {
 
 /// The end of the line if only a comment follows `at` there, and otherwise `at`.
 fn past_comment(text: &str, at: usize, limit: usize) -> usize {
-    let rest = text[at..limit].split(['\r', '\n']).next().unwrap_or_default();
+    let rest = &text[at..text[..limit].line_end(at)];
     if rest.trim_start().starts_with('#') { at + rest.len() } else { at }
 }
 
@@ -128,7 +128,7 @@ mod tests {
             _ => Fate::Follows("N".into()),
         });
         let edit = Commas::new(text, 1..text.len() - 1, &items).edit(&fates).unwrap();
-        Module::parse(text).unwrap().edited(vec![edit])
+        crate::text::apply(text, [edit])
     }
 
     #[test]

@@ -11,7 +11,7 @@ mod uses;
 
 pub use self::commas::{Commas, Fate};
 pub use self::function::{Axis, Function};
-pub use self::module::{ConfigMap, Edit, Module, is_simple_mark};
+pub use self::module::{ConfigMap, Module, is_simple_mark};
 pub use self::surroundings::Surroundings;
 pub use self::tidy::tidied;
 pub use self::uses::Uses;

@@ -19,9 +19,6 @@ pub struct Module<'a> {
     parsed: Parsed<ast::ModModule>,
 }
 
-/// A range of a module's text, and what takes its place.
-pub type Edit = (Range<usize>, String);
-
 pub fn range_of(node: impl Ranged) -> Range<usize> {
     node.range().into()
 }
@@ -60,17 +57,6 @@ impl<'a> Module<'a> {
         &self.parsed.syntax().body
     }
 
-    pub fn newline(&self) -> &'static str {
-        let first = self.text.split_inclusive('\n').next().unwrap_or_default();
-        if first.ends_with("\r\n") { "\r\n" } else { "\n" }
-    }
-
-    /// The whole lines that `range` touches, with their endings.
-    pub fn lines_of(&self, range: Range<usize>) -> Range<usize> {
-        let start = self.text[..range.start].rfind('\n').map_or(0, |at| at + 1);
-        start..self.text[range.end..].find('\n').map_or(self.text.len(), |at| range.end + at + 1)
-    }
-
     pub fn comments(&self, within: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let tokens = self.parsed.tokens();
         let first = tokens.partition_point(|token| range_of(token).start < within.start);
@@ -92,17 +78,6 @@ impl<'a> Module<'a> {
             .filter(is_outside)
             .filter_map(text_of)
             .collect()
-    }
-
-    /// The text after `edits`, which must not overlap.
-    pub fn edited(&self, mut edits: Vec<Edit>) -> String {
-        edits.sort_by_key(|(range, _)| (range.start, range.end));
-        let (mut text, mut done) = (String::new(), 0);
-        for (range, new) in edits {
-            text.extend([&self.text[done..range.start], &new]);
-            done = range.end;
-        }
-        text + &self.text[done..]
     }
 
     /// `None` unless there is just one.

@@ -4,8 +4,9 @@ use ruff_python_ast::{Alias, Stmt, StmtClassDef};
 use rustc_hash::FxHashSet;
 
 use super::commas::{Commas, Fate};
-use super::module::{Edit, Module, Nodes, range_of, text_of};
+use super::module::{Module, Nodes, range_of, text_of};
 use super::surroundings::Surroundings;
+use crate::text::{Edit, LineLayout, apply, line_ending};
 
 /// `new`, which is `old` with edits, without the classes and imports that those have left unused,
 /// and with an import of `wanted`, a module beside it.
@@ -48,7 +49,7 @@ pub fn tidied(
 }
 
 fn revised(text: String, edits: impl Fn(&Module) -> Vec<Edit>) -> String {
-    Module::parse(&text).map(|module| module.edited(edits(&module))).unwrap_or(text)
+    Module::parse(&text).map(|module| apply(&text, edits(&module))).unwrap_or(text)
 }
 
 fn aliases(statement: &Stmt) -> &[Alias] {
@@ -65,13 +66,13 @@ fn bound_name(alias: &Alias) -> &str {
 
 /// In its sorted place among the imports around pytest's, or else after the first run of imports.
 fn add(module: &Module, wanted: &str, is_in_package: bool) -> Edit {
-    let lines = |statement: &Stmt| module.lines_of(range_of(statement));
+    let lines = |statement: &Stmt| module.text.whole_lines(range_of(statement));
     let imports = module.body().iter().skip_while(|it| aliases(it).is_empty());
     let imports: Vec<&Stmt> = imports.take_while(|it| !aliases(it).is_empty()).collect();
     let end = imports.last().map_or(0, |last| lines(last).end);
-    let newline = module.newline();
+    let newline = line_ending(module.text);
     if is_in_package {
-        return (end..end, format!("from . import {wanted}{newline}"));
+        return Edit::new(end..end, format!("from . import {wanted}{newline}"));
     }
     let is_plain = |it: &Stmt, test: &dyn Fn(&str) -> bool| {
         it.is_import_stmt() && aliases(it).iter().all(|alias| test(&alias.name))
@@ -82,7 +83,7 @@ fn add(module: &Module, wanted: &str, is_in_package: bool) -> Edit {
         section.iter().find(|it| is_plain(it, &|name| name > wanted) || !it.is_import_stmt())
     });
     let at = next.map_or(end, |next| lines(next).start);
-    (at..at, format!("import {wanted}{newline}"))
+    Edit::new(at..at, format!("import {wanted}{newline}"))
 }
 
 /// With the comments just above it and the blank lines below. One that holds tests, or that its
@@ -96,12 +97,12 @@ fn remove_class(module: &Module, class: &StmtClassDef, unused: &FxHashSet<&str>)
     {
         return None;
     }
-    let lines = module.lines_of(range_of(class));
+    let lines = module.text.whole_lines(range_of(class));
     let above = module.text[..lines.start].split_inclusive('\n').rev();
     let comments: usize = above.take_while(|line| line.starts_with('#')).map(str::len).sum();
     let below = module.text[lines.end..].split_inclusive('\n');
     let blanks: usize = below.take_while(|line| line.trim().is_empty()).map(str::len).sum();
-    Some((lines.start - comments..lines.end + blanks, String::new()))
+    Some(Edit::new(lines.start - comments..lines.end + blanks, ""))
 }
 
 fn remove_import(module: &Module, statement: &Stmt, unused: &FxHashSet<&str>) -> Option<Edit> {
@@ -111,9 +112,9 @@ fn remove_import(module: &Module, statement: &Stmt, unused: &FxHashSet<&str>) ->
         return None;
     }
     if names.iter().all(goes) {
-        let lines = module.lines_of(range.clone());
+        let lines = module.text.whole_lines(range.clone());
         let shares_line = module.text[lines.clone()].contains(';');
-        return Some(if shares_line { (range, "pass".into()) } else { (lines, String::new()) });
+        return Some(if shares_line { Edit::new(range, "pass") } else { Edit::new(lines, "") });
     }
     let items: Vec<_> = names.iter().map(range_of).collect();
     let inside = match module.text[range.start..items[0].start].find('(') {

@@ -1,8 +1,9 @@
 //! Findings for a terminal, for programs, and for GitHub.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Origin, Renderer, Snippet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -18,12 +19,11 @@ pub fn human(finding: &Finding, sources: &Sources) -> String {
     };
     let mut group =
         Group::with_title(style.primary_title(printable(&finding.message)).id(finding.rule));
-    for (index, labels) in neighbourhoods(finding, sources).iter().enumerate() {
-        let source = &sources[labels[0].span.file];
-        group = if labels[0].span.end() == 0 {
-            group.element(Origin::path(&source.name))
-        } else {
-            group.element(snippet(source, labels, index == 0))
+    let excerpts = Excerpt::all_of(finding, sources);
+    for excerpt in &excerpts {
+        group = match excerpt.labels[0].span.end() {
+            0 => group.element(Origin::path(&excerpt.source.name)),
+            _ => group.element(excerpt.snippet(&finding.primary)),
         };
     }
     for note in &finding.notes {
@@ -38,57 +38,91 @@ pub fn human(finding: &Finding, sources: &Sources) -> String {
     if !finding.fix.is_empty() {
         group = group.element(Style::HELP.message("`tcc check --fix` corrects this"));
     }
-    Renderer::styled().render(&[group])
+    excerpts.iter().fold(Renderer::styled().render(&[group]), |text, it| it.with_true_column(text))
 }
 
 fn constraint_note(finding: &Finding) -> Option<String> {
     finding.constraint.map(|name| format!("`tcc explain` and `allow` know this as `{name}`"))
 }
 
-/// The labels, with those on nearby lines together and the primary one first.
-fn neighbourhoods<'a>(finding: &'a Finding, sources: &Sources) -> Vec<Vec<&'a Label>> {
-    const NEAR_LINES: usize = 100;
-    let line = |label: &Label| sources[label.span.file].line_of(label.span.start());
-    let mut groups = vec![vec![&finding.primary]];
-    for label in finding.related.iter().filter(|label| label.span.end() > 0) {
-        let is_near = |first: &Label| {
-            first.span.end() > 0
-                && first.span.file == label.span.file
-                && line(first).abs_diff(line(label)) <= NEAR_LINES
-        };
-        match groups.iter_mut().find(|group| is_near(group[0])) {
-            Some(group) => group.push(label),
-            None => groups.push(vec![label]),
-        }
-    }
-    groups
+/// Labels that stand close together, and so are shown in one piece of their file. Only that piece
+/// goes to the renderer, so a finding costs the same in a file or on a line of any length.
+struct Excerpt<'a> {
+    source: &'a Source,
+    /// The first is the one whose place heads the excerpt.
+    labels: Vec<&'a Label>,
 }
 
-/// Only the lines involved go to the renderer, so a finding costs the same in a file of any size.
-fn snippet<'a>(
-    source: &'a Source,
-    labels: &[&'a Label],
-    has_primary: bool,
-) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
-    let lines = labels.iter().map(|label| source.line_of(label.span.start()));
-    let (first, last) = (lines.clone().min().unwrap_or(0), lines.max().unwrap_or(0));
-    let shown = source.line_range(first).start..source.line_range(last).end;
-    let annotations = labels.iter().enumerate().map(|(index, label)| {
-        // A value of many lines is marked on its first.
-        let line_end = source.line_range(source.line_of(label.span.start())).end;
-        let within = |offset: usize| offset.min(line_end) - shown.start;
-        let kind = if has_primary && index == 0 {
-            AnnotationKind::Primary
-        } else {
-            AnnotationKind::Context
-        };
-        let text = Some(printable(&label.text)).filter(|text| !text.is_empty());
-        kind.span(within(label.span.start())..within(label.span.end())).label(text)
-    });
-    Snippet::source(&source.text[shown.clone()])
-        .path(&source.name)
-        .line_start(first + 1)
-        .annotations(annotations)
+impl<'a> Excerpt<'a> {
+    const NEAR_LINES: usize = 100;
+    const NEAR_BYTES: usize = 16 << 10;
+    /// How much of a line is kept on each side of a label. The renderer shows less than this.
+    const MARGIN_BYTES: usize = 600;
+
+    /// Divides a finding's labels into excerpts. The first starts with the primary label.
+    fn all_of(finding: &'a Finding, sources: &'a Sources) -> Vec<Self> {
+        let of = |label: &'a Label| Self { source: &sources[label.span.file], labels: vec![label] };
+        let mut excerpts = vec![of(&finding.primary)];
+        for label in finding.related.iter().filter(|label| label.span.end() > 0) {
+            match excerpts.iter_mut().find(|excerpt| excerpt.is_near(label.span)) {
+                Some(excerpt) => excerpt.labels.push(label),
+                None => excerpts.push(of(label)),
+            }
+        }
+        excerpts[1..].iter_mut().for_each(|it| it.labels.sort_by_key(|label| label.span));
+        excerpts
+    }
+
+    fn is_near(&self, span: Span) -> bool {
+        let (first, line) = (self.labels[0].span, |span: Span| self.source.line_of(span.start()));
+        first.end() > 0
+            && first.file == span.file
+            && first.start().abs_diff(span.start()) <= Self::NEAR_BYTES
+            && line(first).abs_diff(line(span)) <= Self::NEAR_LINES
+    }
+
+    fn line_around(&self, offset: usize) -> Range<usize> {
+        self.source.line_range(self.source.line_of(offset))
+    }
+
+    /// The lines of the labels, without the far ends of a very long first or last line.
+    fn range(&self) -> Range<usize> {
+        let starts = self.labels.iter().map(|label| label.span.start());
+        let (first, last) = (starts.clone().min().unwrap_or(0), starts.max().unwrap_or(0));
+        let boundary = |offset| self.source.text.floor_char_boundary(offset);
+        let start = self.line_around(first).start.max(first.saturating_sub(Self::MARGIN_BYTES));
+        boundary(start)..boundary(self.line_around(last).end.min(last + Self::MARGIN_BYTES))
+    }
+
+    fn snippet(&self, primary: &Label) -> Snippet<'a, Annotation<'a>> {
+        let shown = self.range();
+        let annotations = self.labels.iter().map(|&label| {
+            // A value of many lines is underlined on its first.
+            let end = self.line_around(label.span.start()).end.min(shown.end);
+            let within = |offset: usize| offset.min(end) - shown.start;
+            let kind =
+                if label == primary { AnnotationKind::Primary } else { AnnotationKind::Context };
+            let text = Some(printable(&label.text)).filter(|text| !text.is_empty());
+            kind.span(within(label.span.start())..within(label.span.end())).label(text)
+        });
+        Snippet::source(&self.source.text[shown.clone()])
+            .path(&self.source.name)
+            .line_start(self.source.line_of(shown.start) + 1)
+            .annotations(annotations)
+    }
+
+    /// Corrects the excerpt's heading in `rendered`. The renderer counts the column from the start
+    /// of what it was given, and has no way to be told that this was cut from a longer line.
+    fn with_true_column(&self, rendered: String) -> String {
+        let (offset, start) = (self.labels[0].span.start(), self.range().start);
+        if start <= self.line_around(offset).start {
+            return rendered;
+        }
+        let (line, column) = self.source.line_and_column(offset);
+        let heading = |column: usize| format!("{}:{line}:{column}\n", self.source.name);
+        let counted = self.source.characters_in(start..offset) + 1;
+        rendered.replacen(&heading(counted), &heading(column), 1)
+    }
 }
 
 /// `text` with the control characters that would steer a terminal made visible.

@@ -51,8 +51,8 @@ pub fn range(source: &Source, offsets: ops::Range<usize>) -> Range {
     let position = |offset: usize| {
         let line = source.line_of(offset);
         let bounds = source.line_range(line);
-        let before = &source.text[bounds.start..offset.min(bounds.end)];
-        Position { line: line as u32, character: before.encode_utf16().count() as u32 }
+        let units = source.utf16_units_in(bounds.start..offset.min(bounds.end));
+        Position { line: line as u32, character: units as u32 }
     };
     Range { start: position(offsets.start), end: position(offsets.end) }
 }

@@ -1,6 +1,6 @@
 //! Input texts, and places in them.
 
-use std::ops::{Index, Range};
+use std::ops::{Index, Range, RangeInclusive};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -61,6 +61,10 @@ pub struct Source {
     pub text: String,
     has_bom: bool,
     line_starts: OnceLock<Vec<u32>>,
+    /// The offsets of the bytes that continue a character.
+    continuations: OnceLock<Vec<u32>>,
+    /// The offsets of the characters that take two units in UTF-16.
+    surrogate_pairs: OnceLock<Vec<u32>>,
 }
 
 impl Source {
@@ -69,7 +73,8 @@ impl Source {
         if has_bom {
             text.drain(..BOM.len());
         }
-        Self { path, name, text, has_bom, line_starts: OnceLock::new() }
+        let [line_starts, continuations, surrogate_pairs] = Default::default();
+        Self { path, name, text, has_bom, line_starts, continuations, surrogate_pairs }
     }
 
     /// What to save in order to replace the content with `text`.
@@ -102,7 +107,30 @@ impl Source {
     pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
         let line = self.line_of(offset);
         let start = self.line_starts()[line] as usize;
-        (line + 1, self.text[start..offset].chars().count() + 1)
+        (line + 1, self.characters_in(start..offset) + 1)
+    }
+
+    pub fn characters_in(&self, range: Range<usize>) -> usize {
+        range.len() - self.count(&self.continuations, 0x80..=0xbf, range)
+    }
+
+    pub fn utf16_units_in(&self, range: Range<usize>) -> usize {
+        self.characters_in(range.clone()) + self.count(&self.surrogate_pairs, 0xf0..=0xff, range)
+    }
+
+    /// Counts the bytes of one `kind` in `range`. Their `index` makes that quick on a line of any length.
+    fn count(
+        &self,
+        index: &OnceLock<Vec<u32>>,
+        kind: RangeInclusive<u8>,
+        range: Range<usize>,
+    ) -> usize {
+        let offsets = index.get_or_init(|| {
+            let bytes = self.text.bytes().zip(0..);
+            bytes.filter(|(byte, _)| kind.contains(byte)).map(|(_, at)| at).collect()
+        });
+        let before = |offset: usize| offsets.partition_point(|&at| (at as usize) < offset);
+        before(range.end) - before(range.start)
     }
 }
 
@@ -189,6 +217,13 @@ mod tests {
         assert_eq!(&source.text[source.line_range(0)], "é = 1");
         assert_eq!(source.line_and_column(source.text.len()), (2, 2));
         assert_eq!(source.saved_as("x"), "\u{feff}x");
+    }
+
+    #[test]
+    fn a_range_is_measured_in_characters_or_in_utf16_units() {
+        let source = Source::new("a".into(), "a".into(), "é😀aé€😀é".into());
+        let range = "é😀".len().."é😀aé€😀".len();
+        assert_eq!((source.characters_in(range.clone()), source.utf16_units_in(range)), (4, 5));
     }
 
     #[test]

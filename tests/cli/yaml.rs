@@ -52,3 +52,15 @@ fn pyyaml_reads_back_every_string_and_float() {
         &json!({ "map": keyed, "list": strings, "floats": floats, "nested": [[1], [[], {}], { "a": [{ "b": null }] }] })
     );
 }
+
+#[test]
+fn findings_on_a_very_long_line_name_their_true_columns() {
+    let head = format!(r#"{{"context_servers": {{}}, "hostname": "{}", "#, "é".repeat(20_000));
+    let middle = format!(r#""port": 1, "model": "{}", "#, "x".repeat(20_000));
+    let first = head.chars().count() + 1;
+    let run =
+        Folder::new().write("a.yaml", format!(r#"{head}{middle}"port": 2}}"#)).tcc("check a.yaml");
+    run.says(&format!("--> a.yaml:1:{}\n", first + middle.len()))
+        .says(&format!("::: a.yaml:1:{first}\n"))
+        .says(r#"xxx", "port": 2}"#);
+}

@@ -219,3 +219,22 @@ fn indented(text: &str, columns: usize) -> String {
         out + &" ".repeat(if line.starts_with(['\r', '\n']) { 0 } else { columns }) + line
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::FileId;
+
+    #[test]
+    fn a_change_that_would_not_read_back_is_refused_and_no_other() {
+        let text = "a: [1, &x 2]\nb: [*x, 3]\nc: [4, 5]\n";
+        let root = read(FileId::default(), text).unwrap().root;
+        let changes = [("a", 1), ("a", 0), ("b", 1), ("c", 0), ("c", 1)].map(|(key, item)| {
+            let list = root.as_map().unwrap().get(key).unwrap();
+            Change::new(key, list, Action::RemoveItems(vec![item]))
+        });
+        let made = edits(text, Span::new(FileId::default(), 0..text.len()), &changes.each_ref());
+        let lists = made.iter().map(|edits| Some(edits.as_ref()?[0].text.as_str()));
+        assert!(lists.eq([None, Some("[&x 2]"), Some("[*x]"), Some("[5]"), Some("[4]")]));
+    }
+}

@@ -95,7 +95,7 @@ pub const SIGNATURE: Signature = Signature {
     words: WORDS,
     keys: SIGNS.split_at(4).0,
     in_broken_text: |sketch| {
-        let has_any = |keys: &[&str]| keys.iter().any(|key| sketch.has_at_top(key));
+        let has_any = |keys: &[&str]| sketch.top_keys().any(|key| keys.contains(&key));
         has_any(SIGNS) && !has_any(FOREIGN)
     },
     needs: "keep only TensorRT-LLM's own options at the top level",

@@ -8,12 +8,12 @@ use super::markup::Markup;
 use super::offers::{Offers, Quotes};
 use super::options::{self, Place, Root};
 use super::protocol;
-use super::yaml_words::{self, Part, Word};
 use crate::configs;
 use crate::engine::Engine;
 use crate::engine::options::OptionInfo;
 use crate::plan::Format;
 use crate::text::Source;
+use crate::yaml::{Sketch, Word, WordKind};
 
 const QUOTES: [char; 2] = ['"', '\''];
 
@@ -28,13 +28,13 @@ pub fn complete(
     let quotes = if is_quoted { Quotes::Never } else { Quotes::IfYamlNeeds };
     let mut offers = Offers::new(protocol::range(source, cursor.typed.clone()), quotes);
     for place in cursor.places(word.parent) {
-        if word.part != Part::Value {
+        if word.kind != WordKind::Value {
             let variant = place.option(engine).and_then(|map| cursor.variant_of(map));
             place.offer_keys(&mut offers, engine, variant);
         }
-        if let Some(option) = place.option(engine).filter(|_| word.part != Part::Key) {
+        if let Some(option) = place.option(engine).filter(|_| word.kind != WordKind::Key) {
             options::offer_strings(&mut offers, &option.facts, engine.releases);
-            if word.part == Part::Value && !is_quoted {
+            if word.kind == WordKind::Value && !is_quoted {
                 options::offer_literals(&mut offers, &option.facts);
             }
         }
@@ -50,7 +50,7 @@ pub fn hover(
 ) -> Option<Hover> {
     let cursor = Cursor::at(source, position).filter(|cursor| !cursor.typed.is_empty())?;
     let word = &cursor.words[cursor.here];
-    let key = if word.part == Part::Key { Some(cursor.here) } else { word.parent };
+    let key = if word.kind == WordKind::Key { Some(cursor.here) } else { word.parent };
     let option = cursor.places(key).iter().find_map(|place| place.option(engine))?;
     let contents = markup.content(options::describe(option, engine.releases)).into();
     Some(Hover { contents, range: Some(protocol::range(source, cursor.typed)) })
@@ -88,7 +88,7 @@ impl Cursor {
         let name = &source.text[typed.clone()];
         let format = format_with(name).or_else(|| format_with(""))?;
         let text = [before, if name.is_empty() { "x" } else { name }, after].concat();
-        let words = yaml_words::scan(&text);
+        let words: Vec<_> = Sketch(&text).lines().flat_map(|line| line.words).collect();
         let here = words.iter().position(|word| word.range.contains(&before.len()))?;
         Some(Self { format, typed, text, words, here })
     }

@@ -26,7 +26,6 @@ mod requests;
 mod server;
 mod session;
 mod test_rename;
-mod yaml_words;
 
 use std::io;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};

@@ -11,6 +11,7 @@ mod draft;
 mod editor;
 mod read;
 mod scalar;
+mod scan;
 mod sketch;
 mod style;
 mod tree;
@@ -19,6 +20,7 @@ mod write;
 
 pub use change::edits;
 pub use read::{Problem, read, read_stream, read_within};
+pub use scan::{Word, WordKind};
 pub use sketch::Sketch;
 pub use update::update;
 pub use write::{Writer, write, write_string};

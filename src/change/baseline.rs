@@ -11,16 +11,16 @@ use crate::workspace::Checkout;
 /// A finding without its position, which any edit above it would change.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Fingerprint<'a> {
-    home: Home<'a>,
+    home: Whereabouts<'a>,
     rule: &'static str,
-    slip: Option<FindingKey>,
+    key: Option<FindingKey>,
     level: Level,
     /// What it points at, blanks aside.
     words: Vec<&'a str>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Home<'a> {
+enum Whereabouts<'a> {
     /// Any spec: tests move freely between those, and come and go around a profile's line.
     Specs,
     /// A file with its notes, which name the roles. One that only one side has is `None`, so that
@@ -55,8 +55,8 @@ impl<'a> Side<'a> {
         let has_parts = self.with_parts.contains(&finding.span().file);
         let notes = if has_parts { &[][..] } else { &finding.notes };
         let home = match self.specs.contains(path) {
-            true => Home::Specs,
-            false => Home::File(self.paths_of_the_other.get(path).copied(), notes),
+            true => Whereabouts::Specs,
+            false => Whereabouts::File(self.paths_of_the_other.get(path).copied(), notes),
         };
         // A finding about a whole block is not renewed by every edit inside it.
         let first_line = sources.text(finding.span()).lines().next().unwrap_or_default();
@@ -64,7 +64,7 @@ impl<'a> Side<'a> {
         Fingerprint {
             home,
             rule: finding.rule,
-            slip: Some(finding.key()),
+            key: Some(finding.key()),
             level: finding.level,
             words,
         }
@@ -73,7 +73,7 @@ impl<'a> Side<'a> {
 
 /// Whether a change can reword a finding that it does not cure.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Wording {
+pub enum Rewording {
     /// A person made the change, so another key or value is another slip.
     Stays,
     /// tcc made it, and has respelt names and keys that the finding may quote.
@@ -82,13 +82,13 @@ pub enum Wording {
 
 /// Removes the findings of `head` that `base` has too, and returns their number.
 pub fn drop_known(head: &mut Checkout, base: &Checkout) -> usize {
-    let mut are_known = are_known(head, base, Wording::Stays).into_iter();
+    let mut are_known = are_known(head, base, Rewording::Stays).into_iter();
     head.findings.0.extract_if(.., |_| are_known.next() == Some(true)).count()
 }
 
 /// For each finding of `head`, whether `base` has it too. Each old finding excuses one, so that a
 /// second of the same kind is new.
-pub fn are_known(head: &Checkout, base: &Checkout, wording: Wording) -> Vec<bool> {
+pub fn are_known(head: &Checkout, base: &Checkout, wording: Rewording) -> Vec<bool> {
     let (now, then) = (Side::new(head, base), Side::new(base, head));
     let mut old: Vec<_> = base.findings.iter().map(|finding| then.fingerprint(finding)).collect();
     let mut are_known = vec![false; head.findings.len()];
@@ -102,8 +102,8 @@ pub fn are_known(head: &Checkout, base: &Checkout, wording: Wording) -> Vec<bool
         old.extend(unused.into_iter().flat_map(|(it, left)| std::iter::repeat_n(it, left)));
     };
     excuse(|exact| exact);
-    if wording == Wording::MayChange {
-        excuse(|exact| Fingerprint { slip: None, words: Vec::new(), ..exact });
+    if wording == Rewording::MayChange {
+        excuse(|exact| Fingerprint { key: None, words: Vec::new(), ..exact });
     }
     are_known
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::baseline::{self, Wording};
+use super::baseline::{self, Rewording};
 use crate::diagnostic::Finding;
 use crate::sync::Replacement;
 use crate::workspace::{Checkout, Failure, Inputs, Loader, Overlay, Overrides};
@@ -40,7 +40,7 @@ impl Trial {
         files.0.extend(edits.iter().filter_map(Replacement::outcome));
         let checkout = self.loader.load(&files, &self.inputs, &self.overrides)?;
         Ok(Tried {
-            are_known: baseline::are_known(&checkout, before, Wording::MayChange),
+            are_known: baseline::are_known(&checkout, before, Rewording::MayChange),
             checkout,
         })
     }

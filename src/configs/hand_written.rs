@@ -20,14 +20,14 @@ pub fn is_candidate(name: &str) -> bool {
 }
 
 /// What a file's name and a glance at its text make it.
-enum Kind {
+enum Glance {
     Lines(Dialect),
     /// It has a key of some format, so it is worth parsing.
     Yaml,
     Other,
 }
 
-impl Kind {
+impl Glance {
     fn of(file_name: &str, text: &str) -> Self {
         let dialect = (!is_yaml(file_name)).then(|| kind::of_text(file_name, text, false).ok());
         match dialect.flatten() {
@@ -69,16 +69,16 @@ pub fn read(file: FileId, source: &Source) -> Reading {
     let text = source.text.as_str();
     let of_lines =
         |content| Reading::of(content).with_allows(allow::comments_in_lines(file, text), source);
-    match Kind::of(&file_name(source), text) {
-        Kind::Lines(Dialect::Waivers) => of_lines(Content::Waivers(waives::read(file, text))),
-        Kind::Lines(_) => Reading {
+    match Glance::of(&file_name(source), text) {
+        Glance::Lines(Dialect::Waivers) => of_lines(Content::Waivers(waives::read(file, text))),
+        Glance::Lines(_) => Reading {
             has_gaps: qa_list::computes_names(text),
             ..of_lines(Content::List(qa_list::read(file, text)))
         },
-        Kind::Yaml => kubernetes::read(file, source)
+        Glance::Yaml => kubernetes::read(file, source)
             .or_else(|| read_document(file, source))
             .unwrap_or(Reading::of(Content::Other)),
-        Kind::Other => Reading::of(Content::Other),
+        Glance::Other => Reading::of(Content::Other),
     }
 }
 
@@ -110,10 +110,10 @@ pub fn read_waivers(file: FileId, source: &Source) -> Reading {
 
 /// Whether a file that cannot be read whole is one that tcc knows. `text` is its ASCII, perhaps cut short.
 pub fn seems_ours(file_name: &str, text: &str) -> bool {
-    match Kind::of(file_name, text) {
-        Kind::Lines(_) => true,
-        Kind::Yaml => is_ours_though_broken(Sketch(text)),
-        Kind::Other => false,
+    match Glance::of(file_name, text) {
+        Glance::Lines(_) => true,
+        Glance::Yaml => is_ours_though_broken(Sketch(text)),
+        Glance::Other => false,
     }
 }
 

@@ -27,11 +27,11 @@ struct Manifest {
 }
 
 /// One `|` text of a ConfigMap.
-struct Block {
-    /// `CONFIGMAP/KEY`.
+struct DataText {
+    /// The text's name, as `CONFIGMAP/KEY`.
     name: String,
     key: Span,
-    /// Whole lines.
+    /// The text's whole lines.
     content: Span,
 }
 
@@ -86,7 +86,7 @@ fn is_meant(text: &str) -> bool {
 }
 
 impl Manifest {
-    fn add(&mut self, config: &ConfigFile, Block { name, key, content }: Block) {
+    fn add(&mut self, config: &ConfigFile, DataText { name, key, content }: DataText) {
         let text = config.source.text.as_str();
         let sketch = Sketch(&text[content.range()]);
         if !options_file::SIGNATURE.is_mentioned_in(sketch.0) || sketch.substitution().is_some() {
@@ -126,7 +126,7 @@ fn pair_up(tests: &mut [Test]) {
     }
 }
 
-fn blocks(roots: &[Value], text: &str) -> Vec<Block> {
+fn blocks(roots: &[Value], text: &str) -> Vec<DataText> {
     let mut blocks = Vec::new();
     let roots = roots.iter().filter_map(Value::as_map);
     // `kubectl get` gives several objects as the `items` of one.
@@ -137,7 +137,11 @@ fn blocks(roots: &[Value], text: &str) -> Vec<Block> {
             let owner = text_at("metadata.name").unwrap_or("ConfigMap");
             blocks.extend(object.section("data").iter().filter_map(|(name, node)| {
                 let key = node.origin.key;
-                Some(Block { name: format!("{owner}/{name}"), key, content: content(text, key)? })
+                Some(DataText {
+                    name: format!("{owner}/{name}"),
+                    key,
+                    content: content(text, key)?,
+                })
             }));
         }
     }

@@ -1,5 +1,5 @@
 //! One worker's options and nothing else, for `trtllm-serve --config` or Dynamo's
-//! `--extra-engine-args`. Nothing marks such a file, so it is known by its keys.
+//! `--extra-engine-args`. Such a file does not say what it is, so it is known by its keys.
 
 use std::path::Path;
 use std::sync::Arc;

@@ -24,7 +24,7 @@ pub trait Reader: Sync {
     /// How its files are known without parsing them.
     fn signature(&self) -> Signature;
 
-    /// `None` if the file is of another kind. If it is ours and has no tests, `findings` say why.
+    /// Returns the file's tests, or `None` if it is of another kind. If there are none, `findings` say why.
     fn tests(&self, file: &ConfigFile, findings: &mut Findings) -> Option<Vec<Test>>;
 }
 

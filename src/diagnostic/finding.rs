@@ -74,7 +74,7 @@ impl Label {
     }
 }
 
-/// What is wrong, apart from where. Findings at one place with equal slips are one finding. A slip
+/// What is wrong, apart from where. Findings at one place with equal keys are one finding. A key
 /// holds no position, so it can also be compared across revisions.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FindingKey {
@@ -134,7 +134,7 @@ impl Finding {
         self
     }
 
-    /// Its identity. One that states no kind and no values is told by its message.
+    /// Returns the finding's identity, which is its message if it states no kind and no values.
     pub fn key(&self) -> FindingKey {
         let is_stated = self.kind.is_some() || !self.values.is_empty();
         FindingKey {
@@ -145,13 +145,13 @@ impl Finding {
         }
     }
 
-    /// Words under the primary place.
+    /// Sets the words under the primary place.
     pub fn label(&mut self, text: impl Into<String>) -> &mut Self {
         self.primary.text = text.into();
         self
     }
 
-    /// Another line involved, if there is one.
+    /// Adds another line that is involved, if there is one.
     pub fn related(&mut self, span: impl Into<Option<Span>>, text: impl Into<String>) -> &mut Self {
         match span.into() {
             Some(span) => self.relate(Label::new(span, text)),
@@ -166,7 +166,7 @@ impl Finding {
         self
     }
 
-    /// Another value involved, shown at the line that wrote it. A default has no such line.
+    /// Adds another value that is involved, at the line that wrote it. A default has no such line.
     pub fn involving<'a>(
         &mut self,
         origin: impl Into<Option<&'a Origin>>,
@@ -189,7 +189,7 @@ impl Finding {
         self
     }
 
-    /// The cure: plain words, or a [`Hint`] that suggests a name.
+    /// Sets the cure: plain words, or a [`Hint`] that suggests a name.
     pub fn help(&mut self, hint: impl Into<Hint>) -> &mut Self {
         let Hint { text, suggestion } = hint.into();
         (self.help, self.suggestion) = (Some(text), suggestion);

@@ -7,7 +7,7 @@ use super::cursor::{Cursor, Spot};
 use super::frames::chosen;
 use super::key_path::{self, KeyPath};
 use super::offers::{Offers, Quotes};
-use super::options::{self, Root};
+use super::options::{self, TableRoot};
 use super::protocol;
 use crate::configs;
 use crate::engine::hardware::NamedMark;
@@ -71,7 +71,7 @@ impl<'a> Completer<'a> {
         }
         let own = self.cursor.head.get(1).map(|name| name.text.trim_matches('"'));
         let typed = &self.open.source.text[self.cursor.word.clone()];
-        let tests = self.open.plan.tests.iter().filter(|test| !test.is_hand_written());
+        let tests = self.open.plan.tests.iter().filter(|test| test.project().is_some());
         let mut names: Vec<&str> = tests.map(|test| test.name.as_str()).collect();
         names.retain(|&name| Some(name) != own && can_stand_here(name));
         names.sort_by_key(|name| !name.starts_with(typed));
@@ -135,7 +135,8 @@ impl<'a> Completer<'a> {
             ("test" | "suite", ["params"]) => self.params(),
             (_, [_]) if key_path.is_in_role() => {
                 for (short, long) in SHORTHANDS {
-                    if let Some(option) = Root::Role(None).at(&[long]).option(self.open.engine) {
+                    if let Some(option) = TableRoot::Role(None).at(&[long]).option(self.open.engine)
+                    {
                         options::offer_key(&mut self.offers, short, option);
                     }
                 }

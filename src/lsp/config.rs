@@ -6,7 +6,7 @@ use gen_lsp_types::{CompletionItem, Hover, Position};
 
 use super::markup::Markup;
 use super::offers::{Offers, Quotes};
-use super::options::{self, Place, Root};
+use super::options::{self, OptionPath, TableRoot};
 use super::protocol;
 use crate::configs;
 use crate::engine::Engine;
@@ -22,7 +22,7 @@ pub fn complete(
     engine: &Engine,
     position: Position,
 ) -> Option<Vec<CompletionItem>> {
-    let cursor = Cursor::at(source, position)?;
+    let cursor = ConfigCursor::at(source, position)?;
     let word = &cursor.words[cursor.here];
     let is_quoted = cursor.text[word.range.clone()].starts_with(QUOTES);
     let quotes = if is_quoted { Quotes::Never } else { Quotes::IfYamlNeeds };
@@ -48,7 +48,7 @@ pub fn hover(
     position: Position,
     markup: Markup,
 ) -> Option<Hover> {
-    let cursor = Cursor::at(source, position).filter(|cursor| !cursor.typed.is_empty())?;
+    let cursor = ConfigCursor::at(source, position).filter(|cursor| !cursor.typed.is_empty())?;
     let word = &cursor.words[cursor.here];
     let key = if word.kind == WordKind::Key { Some(cursor.here) } else { word.parent };
     let option = cursor.places(key).iter().find_map(|place| place.option(engine))?;
@@ -56,7 +56,7 @@ pub fn hover(
     Some(Hover { contents, range: Some(protocol::range(source, cursor.typed)) })
 }
 
-struct Cursor {
+struct ConfigCursor {
     format: &'static Format,
     /// The name that the cursor touches in the buffer.
     typed: Range<usize>,
@@ -67,7 +67,7 @@ struct Cursor {
     here: usize,
 }
 
-impl Cursor {
+impl ConfigCursor {
     /// `None` in a comment, and in a file or a block of text that is no config.
     fn at(source: &Source, position: Position) -> Option<Self> {
         let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
@@ -98,7 +98,7 @@ impl Cursor {
     }
 
     /// Where a key leads, or without one the top level: into any role, then into the sections.
-    fn places(&self, key: Option<usize>) -> Vec<Place<'_>> {
+    fn places(&self, key: Option<usize>) -> Vec<OptionPath<'_>> {
         let upward = std::iter::successors(key, |&key| self.words[key].parent);
         // What a merge key holds belongs to the map around it.
         let mut path: Vec<_> =
@@ -107,9 +107,9 @@ impl Cursor {
         let Some(path) = configs::path_in_test(&self.text, &path) else { return Vec::new() };
         let in_roles = self.format.roles.iter().filter_map(|(_, section)| {
             let section: Vec<_> = section.split_terminator('.').collect();
-            Some(Root::RoleInFile(self.format).at(path.strip_prefix(&section[..])?))
+            Some(TableRoot::RoleInFile(self.format).at(path.strip_prefix(&section[..])?))
         });
-        in_roles.chain([Root::Sections(self.format).at(path)]).collect()
+        in_roles.chain([TableRoot::Sections(self.format).at(path)]).collect()
     }
 
     /// The `decoding_type` or `algorithm` that the cursor's map states, before or after it.

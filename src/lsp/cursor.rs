@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::frames::{self, BLOCK_DECLARATIONS, Frame};
+use super::frames::{self, BLOCK_DECLARATIONS, OpenBracket};
 use crate::syntax::lexer::{Kind, Token, is_name_byte};
 
 pub struct Cursor<'a> {
@@ -106,7 +106,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes the declaration, the path and the locals from the blocks that are open.
-    fn enter(&mut self, frames: &[Frame<'a>]) {
+    fn enter(&mut self, frames: &[OpenBracket<'a>]) {
         for (outer, inner) in frames
             .iter()
             .zip(&frames[1..])

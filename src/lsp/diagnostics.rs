@@ -20,7 +20,7 @@ use crate::{configs, words};
 /// More than an editor can usefully show for one file.
 const MOST_PER_FILE: usize = 500;
 
-/// Words findings for one editor.
+/// Puts findings into words for one editor.
 pub struct Reporter<'a> {
     pub sources: &'a Sources,
     pub documents: &'a Documents,
@@ -28,7 +28,7 @@ pub struct Reporter<'a> {
 }
 
 impl Reporter<'_> {
-    /// `findings` are in the order of their files.
+    /// Returns the diagnostics of each file. The findings must be in the order of their files.
     pub fn by_file(&self, findings: &[Finding]) -> BTreeMap<PathBuf, Vec<Diagnostic>> {
         let files = findings.chunk_by(|a, b| a.span().file == b.span().file).map(|findings| {
             let shown = findings.iter().take(MOST_PER_FILE);
@@ -58,7 +58,7 @@ impl Reporter<'_> {
         }
     }
 
-    /// It names the related places for an editor that cannot link to them.
+    /// Returns the message, which names the related places for an editor that cannot link to them.
     fn message(&self, finding: &Finding) -> String {
         let mut lines = vec![finding.message.to_string()];
         if !self.client.takes_related_places {

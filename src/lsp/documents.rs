@@ -15,10 +15,10 @@ use crate::workspace::{self, Overlay, paths};
 /// a change would take one with a malformed range for the whole text.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Update {
+pub struct BufferUpdate {
     text_document: Item,
     #[serde(default)]
-    content_changes: Vec<Change>,
+    content_changes: Vec<ContentChange>,
 }
 
 #[derive(Deserialize)]
@@ -31,8 +31,8 @@ struct Item {
 }
 
 #[derive(Deserialize)]
-struct Change {
-    /// `None` for the whole text.
+struct ContentChange {
+    /// What the text replaces, or `None` for the whole buffer.
     range: Option<Range>,
     text: String,
 }
@@ -50,8 +50,8 @@ pub enum Home {
     Project(PathBuf),
 }
 
-pub struct Document {
-    /// As the editor spells it.
+pub struct Buffer {
+    /// The buffer's URI, as the editor spells it.
     uri: Uri,
     pub version: Option<i32>,
     pub source: Source,
@@ -59,7 +59,7 @@ pub struct Document {
     pub home: Option<Home>,
 }
 
-impl Document {
+impl Buffer {
     /// Whether its name allows it to be a config, a list or waivers.
     pub fn is_hand_written(&self) -> bool {
         hand_written::is_candidate(&self.source.path.to_string_lossy())
@@ -68,12 +68,12 @@ impl Document {
 
 #[derive(Default)]
 pub struct Documents {
-    by_path: BTreeMap<PathBuf, Document>,
+    by_path: BTreeMap<PathBuf, Buffer>,
     files: Overlay,
 }
 
 impl Documents {
-    pub fn open(&mut self, update: Update) -> Option<&Document> {
+    pub fn open(&mut self, update: BufferUpdate) -> Option<&Buffer> {
         let Item { uri, language_id, version, text } = update.text_document;
         // Only its language tells an unsaved spec from, say, an old revision of some YAML.
         if protocol::file_of(&uri).is_none() && language_id.is_some_and(|id| id != LANGUAGE) {
@@ -87,11 +87,11 @@ impl Documents {
             hand_written::is_candidate(&path.to_string_lossy()).then(|| Home::Alone(path.clone()))
         };
         self.files.0.insert(path.clone(), source.text.clone());
-        let document = Document { uri, version, source, home };
+        let document = Buffer { uri, version, source, home };
         Some(self.by_path.entry(path).insert_entry(document).into_mut())
     }
 
-    pub fn change(&mut self, update: Update) -> Option<&Document> {
+    pub fn change(&mut self, update: BufferUpdate) -> Option<&Buffer> {
         let path = protocol::path_of(&update.text_document.uri);
         let document = self.by_path.get_mut(&path)?;
         for change in update.content_changes {
@@ -105,21 +105,21 @@ impl Documents {
         Some(document)
     }
 
-    pub fn close(&mut self, update: &Update) {
+    pub fn close(&mut self, update: &BufferUpdate) {
         let path = protocol::path_of(&update.text_document.uri);
         self.by_path.remove(&path);
         self.files.0.remove(&path);
     }
 
-    pub fn get(&self, path: &Path) -> Option<&Document> {
+    pub fn get(&self, path: &Path) -> Option<&Buffer> {
         self.by_path.get(path)
     }
 
-    pub fn at(&self, home: &Home) -> impl Iterator<Item = &Document> {
+    pub fn at(&self, home: &Home) -> impl Iterator<Item = &Buffer> {
         self.by_path.values().filter(move |document| document.home.as_ref() == Some(home))
     }
 
-    pub fn hand_written(&self) -> impl Iterator<Item = &Document> {
+    pub fn hand_written(&self) -> impl Iterator<Item = &Buffer> {
         self.by_path.values().filter(|document| document.is_hand_written())
     }
 

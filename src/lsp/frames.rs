@@ -4,7 +4,7 @@ use crate::syntax::lexer::{Kind, Lexer, Token};
 
 /// An open bracket, or the top level.
 #[derive(Default)]
-pub struct Frame<'a> {
+pub struct OpenBracket<'a> {
     pub opener: Option<Token<'a>>,
     /// The statement being read, without what its brackets enclosed.
     pub statement: Vec<Token<'a>>,
@@ -14,8 +14,12 @@ pub struct Frame<'a> {
 pub const BLOCK_DECLARATIONS: [&str; 6] = ["test", "suite", "profile", "model", "list", "project"];
 
 /// The open brackets before `start`, and the string or comment that `offset` is inside.
-pub fn before(text: &str, start: usize, offset: usize) -> (Vec<Frame<'_>>, Option<Token<'_>>) {
-    let mut frames = vec![Frame::default()];
+pub fn before(
+    text: &str,
+    start: usize,
+    offset: usize,
+) -> (Vec<OpenBracket<'_>>, Option<Token<'_>>) {
+    let mut frames = vec![OpenBracket::default()];
     let mut parameters = Vec::new();
     for token in Lexer::new(text, 0).take_while(|token| token.start < start) {
         let is_open_ended =
@@ -32,7 +36,7 @@ pub fn before(text: &str, start: usize, offset: usize) -> (Vec<Frame<'_>>, Optio
                 && !text[token.end()..].trim_start().starts_with(['=', '.'])
         };
         if frames.len() > 1 && token.kind == Kind::Word && starts_declaration() {
-            let is_declaration = |frame: &Frame| {
+            let is_declaration = |frame: &OpenBracket| {
                 frame
                     .statement
                     .first()
@@ -68,7 +72,7 @@ pub fn before(text: &str, start: usize, offset: usize) -> (Vec<Frame<'_>>, Optio
                 } else {
                     Vec::new()
                 };
-                frames.push(Frame { opener: Some(token), statement: Vec::new(), locals });
+                frames.push(OpenBracket { opener: Some(token), statement: Vec::new(), locals });
             }
             Kind::Close(opener) => {
                 if let Some(matching) = frames.iter().rposition(|frame| {

@@ -2,7 +2,7 @@
 
 use super::context::Open;
 use super::cursor::Cursor;
-use super::options::{Place, Root};
+use super::options::{OptionPath, TableRoot};
 use crate::engine::Engine;
 use crate::engine::options::{OptionInfo, longhand};
 use crate::eval::names::{Symbol, SymbolKind};
@@ -70,7 +70,7 @@ impl<'a> KeyPath<'a> {
     }
 
     /// Where the path leads in the tables of options.
-    pub fn places(&self, formats: &[&'static Format]) -> Vec<Place<'a>> {
+    pub fn places(&self, formats: &[&'static Format]) -> Vec<OptionPath<'a>> {
         match &self.path[..] {
             [_, rest @ ..] if self.is_in_role() => {
                 let mut keys = rest.to_vec();
@@ -78,17 +78,17 @@ impl<'a> KeyPath<'a> {
                     *first = longhand(first).unwrap_or(first);
                 }
                 let format = formats.first().copied().filter(|_| formats.len() == 1);
-                vec![Root::Role(format).at(&keys)]
+                vec![TableRoot::Role(format).at(&keys)]
             }
             ["server", rest @ ..] if !rest.is_empty() || self.keyword != "project" => {
-                vec![Root::Server.at(rest)]
+                vec![TableRoot::Server.at(rest)]
             }
             ["extra", rest @ ..] => formats
                 .iter()
                 .filter(|format| format.has_launcher)
-                .map(|&format| Root::Sections(format).at(rest))
+                .map(|&format| TableRoot::Sections(format).at(rest))
                 .collect(),
-            path => vec![Root::Declaration(self.keyword).at(path)],
+            path => vec![TableRoot::Declaration(self.keyword).at(path)],
         }
     }
 
@@ -98,7 +98,7 @@ impl<'a> KeyPath<'a> {
         formats: &[&'static Format],
         engine: &'e Engine,
     ) -> Option<&'e OptionInfo> {
-        let own = || Root::Declaration("test").at(&self.path).option(engine);
+        let own = || TableRoot::Declaration("test").at(&self.path).option(engine);
         self.places(formats).iter().find_map(|place| place.option(engine)).or_else(own)
     }
 }

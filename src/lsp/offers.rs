@@ -14,7 +14,7 @@ pub enum Quotes {
     Never,
 }
 
-/// What suits the place best is added first.
+/// The completions for one place. Those that suit it best are added first.
 pub struct Offers {
     /// The text that an offer replaces.
     range: Range,

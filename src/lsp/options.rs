@@ -10,7 +10,7 @@ use crate::plan::Format;
 
 /// A kind of map that has a table of its keys.
 #[derive(Clone, Copy)]
-pub enum Root<'a> {
+pub enum TableRoot<'a> {
     /// The body of the declaration with this keyword.
     Declaration(&'a str),
     /// A role in a spec, whose format may be unknown.
@@ -20,8 +20,8 @@ pub enum Root<'a> {
     Sections(&'static Format),
 }
 
-impl<'a> Root<'a> {
-    /// The server's only way to the tables.
+impl<'a> TableRoot<'a> {
+    /// Returns the table of options that starts here. The server reaches tables in no other way.
     fn table(self, tables: &Tables) -> &Table {
         match self {
             Self::Declaration("test") => &keys::TEST,
@@ -37,18 +37,18 @@ impl<'a> Root<'a> {
         }
     }
 
-    pub fn at(self, keys: &[&'a str]) -> Place<'a> {
-        Place { root: self, keys: keys.to_vec() }
+    pub fn at(self, keys: &[&'a str]) -> OptionPath<'a> {
+        OptionPath { root: self, keys: keys.to_vec() }
     }
 }
 
 /// A root, and the keys to follow from it.
-pub struct Place<'a> {
-    root: Root<'a>,
+pub struct OptionPath<'a> {
+    root: TableRoot<'a>,
     keys: Vec<&'a str>,
 }
 
-impl Place<'_> {
+impl OptionPath<'_> {
     pub fn option<'e>(&self, engine: &'e Engine) -> Option<&'e OptionInfo> {
         self.root.table(&engine.tables).at(self.keys.iter().copied())
     }

@@ -103,7 +103,7 @@ pub enum Statement {
     Unset {
         path: Path,
     },
-    /// Of the profile of this name, or else the test.
+    /// `use` with a name, which is that of a profile, or else of a test.
     Use {
         name: Name,
         arguments: Box<[Expression]>,

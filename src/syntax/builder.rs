@@ -7,7 +7,7 @@ use super::grammar::Rule;
 use crate::diagnostic::{Finding, Findings, code};
 use crate::text::Span;
 
-pub type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+pub type PestPair<'a> = pest::iterators::Pair<'a, Rule>;
 
 /// Builds the tree of one declaration, refusing what the grammar lets through for a better message.
 pub struct Builder<'a> {
@@ -16,7 +16,7 @@ pub struct Builder<'a> {
 }
 
 /// The children of a pair, without its punctuation.
-pub fn children(pair: Pair<'_>) -> impl Iterator<Item = Pair<'_>> {
+pub fn children(pair: PestPair<'_>) -> impl Iterator<Item = PestPair<'_>> {
     use Rule::{close_brace, close_bracket, close_paren, close_quote, comma, end, equals, for_in};
     pair.into_inner().filter(|child| {
         !matches!(
@@ -27,7 +27,7 @@ pub fn children(pair: Pair<'_>) -> impl Iterator<Item = Pair<'_>> {
 }
 
 /// The next child, which the grammar guarantees.
-pub fn next<'a>(pairs: &mut impl Iterator<Item = Pair<'a>>) -> Pair<'a> {
+pub fn next<'a>(pairs: &mut impl Iterator<Item = PestPair<'a>>) -> PestPair<'a> {
     pairs.next().expect("the grammar requires this part")
 }
 
@@ -42,7 +42,7 @@ impl Builder<'_> {
         Self::span_in(self.whole, range)
     }
 
-    pub fn span(&self, pair: &Pair) -> Span {
+    pub fn span(&self, pair: &PestPair) -> Span {
         let span = pair.as_span();
         self.span_of(span.start()..span.end())
     }
@@ -51,7 +51,7 @@ impl Builder<'_> {
         self.findings.error(code::SYNTAX_ERROR, span, message)
     }
 
-    pub fn name(&self, pair: &Pair) -> Name {
+    pub fn name(&self, pair: &PestPair) -> Name {
         Name { text: pair.as_str().into(), span: self.span(pair) }
     }
 }

@@ -7,7 +7,7 @@ use super::builder::Builder;
 use super::grammar::Rule;
 use super::lexer::{Kind, Lexer, Token};
 use super::outline;
-use crate::diagnostic::code;
+use crate::diagnostic::Finding;
 use crate::words::{choices, excerpt, one_of};
 
 /// Reports the error at `offset`, which lies in the statement `faulty` of the declaration `text`.
@@ -28,8 +28,11 @@ pub fn report(
         matches!(token.kind, Kind::String { .. }) && token.start < offset && offset < token.end()
             || matches!(token.kind, Kind::String { closed: false, .. }) && token.start <= offset
     });
-    let (place, message, help) = if let Some(string) = string {
-        in_string(text, offset, string)
+    let opener = outline::innermost_open(&text[faulty.start..offset.max(faulty.start)])
+        .filter(|token| token.kind != Kind::Open(b'{'))
+        .map(|token| builder.span_of(faulty.start + token.start..faulty.start + token.end()));
+    let finding = if let Some(string) = string {
+        in_string(text, offset, string, builder)
     } else if faulty.start == 0 && !DECLARATION_KEYWORDS.contains(&tokens[0].text) {
         let first = tokens[0];
         let message = format!("expected a declaration, found {}", describe(Some(first)));
@@ -38,23 +41,20 @@ pub fn report(
             "<" | ">" | "==" => "this looks like a merge conflict; resolve it".into(),
             word => choices(word, DECLARATION_KEYWORDS),
         };
-        (first.range(), message, Some(help))
+        builder.error(builder.span_of(first.range()), message).help(help)
     } else {
         let message = format!("expected {}, found {}", phrases(wanted), describe(found));
-        (place, message, hint(&tokens, found, wanted))
+        builder.error(builder.span_of(place), message).maybe_help(hint(&tokens, found, wanted))
     };
-    let opener = outline::innermost_open(&text[faulty.start..offset.max(faulty.start)])
-        .filter(|token| token.kind != Kind::Open(b'{'))
-        .map(|token| builder.span_of(faulty.start + token.start..faulty.start + token.end()));
-    let finding =
-        builder.findings.error(code::SYNTAX_ERROR, Builder::span_in(builder.whole, place), message);
-    finding.maybe_help(help);
-    if let Some(opener) = opener {
-        finding.related(opener, "still open");
-    }
+    finding.related(opener, "still open");
 }
 
-fn in_string(text: &str, offset: usize, string: &Token) -> (Range<usize>, String, Option<String>) {
+fn in_string<'b>(
+    text: &str,
+    offset: usize,
+    string: &Token,
+    builder: &'b mut Builder,
+) -> &'b mut Finding {
     const BRACES: &str =
         "`{ }` holds an expression; write `{{` and `}}` for braces, or use a 'raw' string";
     let next = text[offset..].chars().next();
@@ -75,7 +75,7 @@ fn in_string(text: &str, offset: usize, string: &Token) -> (Range<usize>, String
         }
         _ => (here, "this part of the string is neither text nor a whole expression", BRACES),
     };
-    (place, message.into(), Some(help.into()))
+    builder.error(builder.span_of(place), message).help(help)
 }
 
 fn describe(token: Option<Token>) -> String {

@@ -5,7 +5,7 @@ use std::iter::Peekable;
 use super::ast::{
     Expression, ExpressionKind as Kind, Operator, RESERVED, Segment, SegmentKind, Step,
 };
-use super::builder::{Builder, Pair, children, next};
+use super::builder::{Builder, PestPair, children, next};
 use super::grammar::Rule;
 use crate::diagnostic::code;
 use crate::limits;
@@ -48,7 +48,7 @@ fn peek_operator(parts: &mut Parts) -> Option<Operator> {
 }
 
 impl Builder<'_> {
-    pub fn expression(&mut self, pair: Pair) -> Expression {
+    pub fn expression(&mut self, pair: PestPair) -> Expression {
         let span = self.span(&pair);
         let parts = &mut pair.into_inner().peekable();
         let mut arms = Vec::new();
@@ -97,7 +97,7 @@ impl Builder<'_> {
     }
 
     fn unary(&mut self, parts: &mut Parts, floor: Precedence, prefixes: usize) -> Expression {
-        let is_prefix = |part: &Pair| part.as_rule() == Rule::prefix;
+        let is_prefix = |part: &PestPair| part.as_rule() == Rule::prefix;
         let Some(prefix) = parts.next_if(is_prefix) else { return self.operand(parts) };
         let start = self.span(&prefix);
         if prefixes == limits::NESTING {
@@ -155,11 +155,11 @@ impl Builder<'_> {
         Expression { kind: Kind::Access(Box::new(base), steps.into()), span }
     }
 
-    fn expressions(&mut self, pair: Pair) -> Box<[Expression]> {
+    fn expressions(&mut self, pair: PestPair) -> Box<[Expression]> {
         children(pair).map(|child| self.expression(child)).collect()
     }
 
-    pub fn primary(&mut self, pair: Pair) -> Expression {
+    pub fn primary(&mut self, pair: PestPair) -> Expression {
         let span = self.span(&pair);
         let text = pair.as_str();
         let kind = match pair.as_rule() {
@@ -181,7 +181,7 @@ impl Builder<'_> {
         Expression { kind, span }
     }
 
-    pub fn segment(&mut self, pair: Pair) -> Segment {
+    pub fn segment(&mut self, pair: PestPair) -> Segment {
         let span = self.span(&pair);
         if pair.as_rule() == Rule::name {
             return Segment { kind: SegmentKind::Word(pair.as_str().into()), span };
@@ -218,7 +218,7 @@ impl Builder<'_> {
         }
     }
 
-    fn string(&mut self, pair: Pair) -> Kind {
+    fn string(&mut self, pair: PestPair) -> Kind {
         let span = self.span(&pair);
         let mut parts = Vec::new();
         let mut plain = String::new();

@@ -39,13 +39,13 @@ pub fn parse(file: FileId, text: &str) -> (ast::File, Findings) {
         for extent in &batch {
             recover::declaration(file, text, extent, &mut tree, &mut findings);
         }
-        (position, tree, findings)
+        (position, (tree, findings))
     };
     let mut parts: Vec<_> = batches.enumerate().par_bridge().map(parse).collect();
-    parts.sort_unstable_by_key(|&(position, ..)| position);
+    parts.sort_unstable_by_key(|&(position, _)| position);
 
     let (mut whole, mut findings) = (ast::File::default(), Findings::default());
-    for (_, tree, found) in parts {
+    for (_, (tree, found)) in parts {
         whole.declarations.extend(tree.declarations);
         whole.lost.extend(tree.lost);
         whole.lost_names.extend(tree.lost_names);

@@ -11,7 +11,7 @@ use crate::limits;
 
 /// One statement or declaration.
 #[derive(Clone, Debug)]
-pub struct Extent {
+pub struct Stretch {
     pub range: Range<usize>,
     /// Offsets of the brackets that are still open where the text ends.
     pub unclosed: Vec<usize>,
@@ -21,7 +21,7 @@ pub struct Extent {
 }
 
 /// Cuts a file into its top-level declarations.
-pub fn declarations(text: &str) -> impl Iterator<Item = Extent> {
+pub fn declarations(text: &str) -> impl Iterator<Item = Stretch> {
     let mut position = 0;
     let starts_one = |token: &Token| !token.is_trivia() && token.kind != Kind::Comma;
     std::iter::from_fn(move || {
@@ -49,7 +49,7 @@ fn next_declaration(text: &str, from: usize) -> usize {
 }
 
 /// Measures the statement that begins with `first`. One that is too deep runs to the end of `text`.
-fn statement(text: &str, first: Token) -> Extent {
+fn statement(text: &str, first: Token) -> Stretch {
     let mut lexer = Lexer::new(text, first.start);
     let mut commas = OwnCommas::of(first, Lexer::new(text, first.end()).next());
     let mut open: Vec<usize> = Vec::new();
@@ -83,7 +83,7 @@ fn statement(text: &str, first: Token) -> Extent {
             _ => {}
         }
         if depth > limits::NESTING {
-            return Extent {
+            return Stretch {
                 range: first.start..text.len(),
                 unclosed: open,
                 too_deep: Some(token.start),
@@ -93,16 +93,16 @@ fn statement(text: &str, first: Token) -> Extent {
         previous = token;
         tokens += 1;
     }
-    Extent { range: first.start..previous.end(), unclosed: open, too_deep: None, tokens }
+    Stretch { range: first.start..previous.end(), unclosed: open, too_deep: None, tokens }
 }
 
 /// The commas that belong to a statement instead of ending it.
 #[derive(Clone, Copy)]
 pub enum OwnCommas {
     None,
-    /// The one before the message of `assert`.
+    /// The comma before the message of `assert`.
     One,
-    /// Those between the variables of `for`.
+    /// The commas between the variables of `for`.
     UntilIn,
 }
 

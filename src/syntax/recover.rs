@@ -12,7 +12,7 @@ use pest::error::{ErrorVariant, InputLocation};
 use super::builder::Builder;
 use super::grammar::{Grammar, Rule};
 use super::lexer::{Kind, Lexer};
-use super::outline::{self, Extent};
+use super::outline::{self, Stretch};
 use super::{ast, expected};
 use crate::diagnostic::{Findings, code};
 use crate::limits;
@@ -24,7 +24,7 @@ const MOST_REPAIRS: usize = 20;
 pub fn declaration(
     file: FileId,
     text: &str,
-    extent: &Extent,
+    extent: &Stretch,
     tree: &mut ast::File,
     findings: &mut Findings,
 ) {
@@ -75,7 +75,12 @@ pub fn declaration(
 }
 
 /// Supplies the braces that a half-typed declaration lacks. Other brackets fail their statement.
-fn close_braces(text: &mut Cow<str>, extent: &Extent, builder: &mut Builder, tree: &mut ast::File) {
+fn close_braces(
+    text: &mut Cow<str>,
+    extent: &Stretch,
+    builder: &mut Builder,
+    tree: &mut ast::File,
+) {
     let offsets = extent.unclosed.iter().map(|offset| offset - extent.range.start);
     let braces: Vec<usize> = offsets.take_while(|&at| text.as_bytes()[at] == b'{').collect();
     let Some(&last) = braces.last() else { return };

@@ -4,11 +4,11 @@ use super::ast::{
     Binding, Block, Conditional, Declaration, Declarations, Definition, Expression, ExpressionKind,
     Loop, Name, RESERVED, Statement, Test,
 };
-use super::builder::{Builder, Pair, children, next};
+use super::builder::{Builder, PestPair, children, next};
 use super::grammar::Rule;
 
 impl Builder<'_> {
-    pub fn declaration(&mut self, pair: Pair) -> Declaration {
+    pub fn declaration(&mut self, pair: PestPair) -> Declaration {
         match pair.as_rule() {
             Rule::project => {
                 let start = pair.as_span().start();
@@ -30,7 +30,7 @@ impl Builder<'_> {
         }
     }
 
-    fn declarations(&mut self, pair: Pair) -> Declarations {
+    fn declarations(&mut self, pair: PestPair) -> Declarations {
         let span = self.span(&pair);
         Declarations {
             declarations: children(pair).map(|child| self.declaration(child)).collect(),
@@ -38,7 +38,7 @@ impl Builder<'_> {
         }
     }
 
-    fn definition(&mut self, pair: Pair) -> Definition {
+    fn definition(&mut self, pair: PestPair) -> Definition {
         let mut parts = children(pair).peekable();
         let name = self.new_name(&next(&mut parts));
         let parameters = parts.next_if(|part| part.as_rule() == Rule::parameters);
@@ -47,7 +47,7 @@ impl Builder<'_> {
         Definition { name, parameters, body: self.block(next(&mut parts)) }
     }
 
-    fn test(&mut self, pair: Pair) -> Test {
+    fn test(&mut self, pair: PestPair) -> Test {
         let mut parts = children(pair).peekable();
         let name = next(&mut parts);
         let name = match name.as_rule() {
@@ -61,7 +61,7 @@ impl Builder<'_> {
         Test { name, suite, body: self.block(next(&mut parts)) }
     }
 
-    fn repeat(&mut self, pair: Pair) -> Loop {
+    fn repeat(&mut self, pair: PestPair) -> Loop {
         let mut parts = children(pair).peekable();
         let mut variables = Vec::new();
         while let Some(variable) = parts.next_if(|part| part.as_rule() == Rule::name) {
@@ -73,8 +73,8 @@ impl Builder<'_> {
 
     fn conditional<Body>(
         &mut self,
-        pair: Pair,
-        body: fn(&mut Self, Pair) -> Body,
+        pair: PestPair,
+        body: fn(&mut Self, PestPair) -> Body,
     ) -> Conditional<Body> {
         let mut conditional = Conditional { arms: Vec::new(), otherwise: None };
         let mut parts = children(pair);
@@ -88,17 +88,17 @@ impl Builder<'_> {
         conditional
     }
 
-    fn binding(&mut self, pair: Pair) -> Binding {
+    fn binding(&mut self, pair: PestPair) -> Binding {
         let mut parts = children(pair);
         Binding { name: self.new_name(&next(&mut parts)), value: self.expression(next(&mut parts)) }
     }
 
-    fn block(&mut self, pair: Pair) -> Block {
+    fn block(&mut self, pair: PestPair) -> Block {
         let span = self.span(&pair);
         Block { statements: children(pair).map(|child| self.statement(child)).collect(), span }
     }
 
-    fn statement(&mut self, pair: Pair) -> Statement {
+    fn statement(&mut self, pair: PestPair) -> Statement {
         match pair.as_rule() {
             Rule::setting => self.setting(pair),
             Rule::binding => Statement::Let(self.binding(pair)),
@@ -129,7 +129,7 @@ impl Builder<'_> {
         }
     }
 
-    fn apply(&mut self, pair: Pair) -> Statement {
+    fn apply(&mut self, pair: PestPair) -> Statement {
         let mut parts = children(pair);
         let name = next(&mut parts);
         if name.as_rule() != Rule::name {
@@ -139,7 +139,7 @@ impl Builder<'_> {
         Statement::Use { name: self.name(&name), arguments }
     }
 
-    fn setting(&mut self, pair: Pair) -> Statement {
+    fn setting(&mut self, pair: PestPair) -> Statement {
         let mut parts = children(pair);
         let mut path = vec![self.segment(next(&mut parts))];
         let mut last = next(&mut parts);
@@ -158,7 +158,7 @@ impl Builder<'_> {
     }
 
     /// A name that is being declared.
-    fn new_name(&mut self, pair: &Pair) -> Name {
+    fn new_name(&mut self, pair: &PestPair) -> Name {
         let name = self.name(pair);
         if RESERVED.contains(&name.text.as_str()) {
             self.error(name.span, format!("`{}` is a word of the language, not a name", name.text))

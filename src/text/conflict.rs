@@ -13,7 +13,7 @@ pub enum Part<'t> {
 }
 
 pub struct Line<'t> {
-    /// In the text, from 0.
+    /// The line's position in the text, counted from 0.
     pub position: usize,
     pub content: &'t str,
     pub ending: &'t str,
@@ -37,7 +37,7 @@ pub fn lines_of(text: &str) -> impl Iterator<Item = Line<'_>> {
     })
 }
 
-/// `None` if the markers do not pair up.
+/// Divides a text into agreed lines and hunks. Returns `None` if the markers do not pair up.
 pub fn parse(text: &str) -> Option<Vec<Part<'_>>> {
     let (mut lines, mut parts) = (lines_of(text), Vec::new());
     while let Some(line) = lines.next() {

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use saphyr_parser::ScalarStyle;
 
-use super::draft::{Draft, Regrouping};
 use super::editor::Editor;
 use super::read::read;
+use super::splicer::{Regrouping, Splicer};
 use super::style::one_line;
 use super::tree::{Collection, Member, Shape, Syntax};
 use super::update::Update;
@@ -65,7 +65,7 @@ fn unreadable(text: &str, document: Span, drafts: &[Option<Vec<Edit<Span>>>]) ->
 
 /// Returns the edits of a change to the key or value that starts at `offset`.
 fn draft(editor: &Editor, change: &Change, offset: usize) -> Option<Vec<Edit>> {
-    let (mut draft, old) = (Draft::new(editor), &change.node.value);
+    let (mut splicer, old) = (Splicer::new(editor), &change.node.value);
     let at_key = editor.root.path_to(offset).find(|(_, member)| {
         member.key.as_ref().is_some_and(|key| key.syntax.range.start == offset)
     });
@@ -78,21 +78,21 @@ fn draft(editor: &Editor, change: &Change, offset: usize) -> Option<Vec<Edit>> {
         Action::Move(_) if has_block_scalar(&at_key?.1.value) => None,
         Action::Rename(keys) | Action::Move(keys) => {
             let ((map, member), keys) = (at_key?, keys.split('.').collect::<Vec<_>>());
-            rekey(&mut draft, map, member, old, &keys)?;
-            draft.finish()
+            rekey(&mut splicer, map, member, old, &keys)?;
+            splicer.finish()
         }
         Action::Set(new) => {
             // An empty value has the place of its key, where the map around it may start too.
             let (parent, member) = at_key.filter(|_| old.as_map().is_none()).or(at_value)?;
-            if reorder(&mut draft, member, old, new).is_none() {
-                Update::new(&mut draft).value(parent, member, old, new);
+            if reorder(&mut splicer, member, old, new).is_none() {
+                Update::new(&mut splicer).value(parent, member, old, new);
             }
-            Some(vec![as_one(editor, member, draft.finish()?)])
+            Some(vec![as_one(editor, member, splicer.finish()?)])
         }
         Action::RemoveItems(positions) => {
             let (parent, member) = at_value?;
-            remove_items(&mut draft, parent, member, positions)?;
-            Some(vec![as_one(editor, member, draft.finish()?)])
+            remove_items(&mut splicer, parent, member, positions)?;
+            Some(vec![as_one(editor, member, splicer.finish()?)])
         }
     }
 }
@@ -114,8 +114,8 @@ fn has_block_scalar(value: &Syntax) -> bool {
 }
 
 /// If `new` is a block list's numbers in another order, moves their lines, and so their comments too.
-fn reorder(draft: &mut Draft, member: &Member, old: &Value, new: &Value) -> Option<()> {
-    let (text, old, new) = (draft.text, old.as_list()?, new.as_list()?);
+fn reorder(splicer: &mut Splicer, member: &Member, old: &Value, new: &Value) -> Option<()> {
+    let (text, old, new) = (splicer.text, old.as_list()?, new.as_list()?);
     let is_plain = |it: &Member| it.value.anchor.is_none() && text.opens_line(it.start);
     let list = member.value.collection().filter(|it| !it.is_flow && old.len() == new.len())?;
     list.members.iter().all(is_plain).then_some(())?;
@@ -127,7 +127,7 @@ fn reorder(draft: &mut Draft, member: &Member, old: &Value, new: &Value) -> Opti
         left.entry(number(item)?).or_default().push(&text[bounds[0]..bounds[1]]);
     }
     let lines: Option<String> = new.iter().map(|it| left.get_mut(&number(it)?)?.pop()).collect();
-    draft.splice(bounds[0]..bounds[old.len()], lines?);
+    splicer.splice(bounds[0]..bounds[old.len()], lines?);
     Some(())
 }
 
@@ -141,7 +141,7 @@ fn as_one(text: &str, member: &Member, edits: Vec<Edit>) -> Edit {
 }
 
 fn remove_items(
-    draft: &mut Draft,
+    splicer: &mut Splicer,
     parent: &Collection,
     member: &Member,
     positions: &[usize],
@@ -152,15 +152,15 @@ fn remove_items(
         *plan.stays.get_mut(position)? = false;
     }
     match plan.stays.contains(&true) {
-        true => draft.regroup(list, plan),
-        false => draft.replace(parent, member, &Value::list(Vec::new())),
+        true => splicer.regroup(list, plan),
+        false => splicer.replace(parent, member, &Value::list(Vec::new())),
     }
     Some(())
 }
 
 /// Puts a member's value under `keys`, which lead from its own map through those that exist.
 fn rekey(
-    draft: &mut Draft,
+    splicer: &mut Splicer,
     map: &Collection,
     member: &Member,
     value: &Value,
@@ -171,7 +171,7 @@ fn rekey(
         let (Shape::Map(inner), [_, rest @ ..]) = (&next.value.shape, left) else { return None };
         (target, left) = (inner, Some(rest).filter(|rest| !rest.is_empty())?);
     }
-    let (text, key) = (draft.text, &member.key.as_ref()?.syntax);
+    let (text, key) = (splicer.text, &member.key.as_ref()?.syntax);
     let (last, new_maps) = left.split_last()?;
     let name = one_line(&(*last).into(), key.quotes(), target.is_flow);
     // The keys, and by how many columns the last one is to the right of the old one.
@@ -181,33 +181,33 @@ fn rekey(
     } else {
         let mut column = text.column(target.start);
         for map in new_maps {
-            column += draft.style.map_step;
-            head.extend([map, ":", &draft.style.break_to(column)]);
+            column += splicer.style.map_step;
+            head.extend([map, ":", &splicer.style.break_to(column)]);
         }
         shift = column.saturating_sub(text.column(member.start));
     }
     let closers = "}".repeat(if target.is_flow { new_maps.len() } else { 0 });
     let shifted = |end: usize| indented(&text[key.range.end..end], shift);
     if left.len() == keys.len() {
-        draft.splice(key.body..key.range.end, head + &name);
+        splicer.splice(key.body..key.range.end, head + &name);
         if !new_maps.is_empty() {
-            draft.splice(key.range.end..member.end(), shifted(member.end()) + &closers);
+            splicer.splice(key.range.end..member.end(), shifted(member.end()) + &closers);
         }
         return Some(());
     }
     let tail = if target.is_flow {
         let mut plan = Regrouping::of(map);
         plan.stays[map.members.iter().position(|it| it.start == member.start)?] = false;
-        draft.regroup(map, plan);
+        splicer.regroup(map, plan);
         format!(": {}{closers}", one_line(value, member.value.quotes(), true))
     } else {
         // Its comments go along.
-        draft.remove_lines(member, &[]);
+        splicer.remove_lines(member, &[]);
         shifted(text.line_end(member.end()))
     };
     let mut plan = Regrouping::of(target);
     plan.added.last_mut()?.push(head + &name + &tail);
-    draft.regroup(target, plan);
+    splicer.regroup(target, plan);
     Some(())
 }
 

@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
-use super::style::Style;
+use super::style::YamlStyle;
 use super::tree::{self, Syntax};
 use crate::text::{Edit, LineLayout, Span};
 
 /// A document's text with its syntax, its comments and its style. It is parsed once, and any number
-/// of drafts are then made from it. It dereferences to its text.
+/// of changes are then worked out from it. It dereferences to its text.
 pub struct Editor {
     /// The last line always has an ending here, so that no edit needs to treat that line apart.
     text: String,
     saved_length: usize,
     comments: Vec<Span>,
     pub root: Syntax,
-    pub style: Style,
+    pub style: YamlStyle,
 }
 
 impl std::ops::Deref for Editor {
@@ -33,7 +33,7 @@ impl Editor {
             text: [saved, if saved.ends_with('\n') { "" } else { newline }].concat(),
             saved_length: saved.len(),
             comments,
-            style: Style::of(&root, saved, newline),
+            style: YamlStyle::of(&root, saved, newline),
             root,
         })
     }

@@ -7,12 +7,12 @@
 //! A file that exists is edited in place: by [`edits`] for a fix, and by [`update`] for new data.
 
 mod change;
-mod draft;
 mod editor;
 mod read;
 mod scalar;
 mod scan;
 mod sketch;
+mod splicer;
 mod style;
 mod tree;
 mod update;

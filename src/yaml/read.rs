@@ -11,9 +11,9 @@ use crate::limits;
 use crate::text::{FileId, LineLayout, Span};
 use crate::value::{Entries, Key, Map, Node, Origin, Provenance, Value, Written};
 
-pub struct Document {
+pub struct LoadedYaml {
     pub root: Value,
-    /// From each `#` to the end of its line.
+    /// The comments, each from its `#` to the end of its line.
     pub comments: Vec<Span>,
     /// Keys given twice, of which PyYAML silently keeps the last.
     pub duplicates: Findings,
@@ -32,27 +32,27 @@ pub struct Stream {
     pub comments: Vec<Span>,
 }
 
-pub fn read(file: FileId, text: &str) -> Result<Document, Problem> {
+pub fn read(file: FileId, text: &str) -> Result<LoadedYaml, Problem> {
     read_within(file, text, 0..text.len())
 }
 
 /// Reads the document that some whole lines of `text` make.
-pub fn read_within(file: FileId, text: &str, lines: Range<usize>) -> Result<Document, Problem> {
-    let mut reader = Reader::new(file, text, lines);
+pub fn read_within(file: FileId, text: &str, lines: Range<usize>) -> Result<LoadedYaml, Problem> {
+    let mut reader = YamlLoader::new(file, text, lines);
     let comments = reader.run()?;
     let root = reader.roots.pop().unwrap_or(Value::Null);
-    Ok(Document { root, comments, duplicates: reader.duplicates })
+    Ok(LoadedYaml { root, comments, duplicates: reader.duplicates })
 }
 
 pub fn read_stream(file: FileId, text: &str) -> Result<Stream, Problem> {
-    let mut reader = Reader { is_stream: true, ..Reader::new(file, text, 0..text.len()) };
+    let mut reader = YamlLoader { is_stream: true, ..YamlLoader::new(file, text, 0..text.len()) };
     let comments = reader.run()?;
     Ok(Stream { roots: reader.roots, comments })
 }
 
-/// The parser counts characters, and spans count bytes.
+/// Turns the parser's positions, which count characters, into byte offsets.
 pub struct Offsets {
-    /// Of each character, unless all are ASCII.
+    /// The byte offset of each character, unless all are ASCII.
     starts: Option<Vec<u32>>,
     length: usize,
     /// Where in the file the parser starts.
@@ -78,11 +78,11 @@ impl Offsets {
     }
 }
 
-struct Reader<'a> {
+struct YamlLoader<'a> {
     file: FileId,
     text: &'a str,
     offsets: Offsets,
-    open: Vec<Collection>,
+    open: Vec<OpenCollection>,
     anchors: FxHashMap<usize, (Value, Span)>,
     /// Quoted and block scalars, in which `#` and tabs are text.
     opaque: Vec<Range<usize>>,
@@ -94,13 +94,13 @@ struct Reader<'a> {
     duplicates: Findings,
 }
 
-struct Collection {
+struct OpenCollection {
     anchor: usize,
     span: Span,
-    content: Content,
+    content: Members,
 }
 
-enum Content {
+enum Members {
     List(Vec<Node>),
     Map { own: Entries<Node>, merged: Vec<Value>, key: Option<(PendingKey, Span)> },
 }
@@ -110,7 +110,7 @@ enum PendingKey {
     Plain(Key),
 }
 
-impl<'a> Reader<'a> {
+impl<'a> YamlLoader<'a> {
     fn new(file: FileId, text: &'a str, lines: Range<usize>) -> Self {
         Self {
             file,
@@ -217,10 +217,10 @@ impl<'a> Reader<'a> {
                 self.place(value, written, span, 0)
             }
             Event::SequenceStart(anchor, tag) => {
-                self.begin(Content::List(Vec::new()), anchor, tag.as_deref(), "seq", span)
+                self.begin(Members::List(Vec::new()), anchor, tag.as_deref(), "seq", span)
             }
             Event::MappingStart(anchor, tag) => {
-                let content = Content::Map { own: Entries::new(), merged: Vec::new(), key: None };
+                let content = Members::Map { own: Entries::new(), merged: Vec::new(), key: None };
                 self.begin(content, anchor, tag.as_deref(), "map", span)
             }
             Event::SequenceEnd | Event::MappingEnd => self.end(span),
@@ -237,7 +237,7 @@ impl<'a> Reader<'a> {
 
     /// Where a list opens under the last key. The parser starts one that is not indented later.
     fn first_dash(&self) -> Option<usize> {
-        let Content::Map { key: Some((_, key)), .. } = &self.open.last()?.content else {
+        let Members::Map { key: Some((_, key)), .. } = &self.open.last()?.content else {
             return None;
         };
         let colon = scalar::next_token(self.text, key.end());
@@ -254,7 +254,7 @@ impl<'a> Reader<'a> {
 
     fn begin(
         &mut self,
-        content: Content,
+        content: Members,
         anchor: usize,
         tag: Option<&Tag>,
         own_tag: &str,
@@ -268,21 +268,23 @@ impl<'a> Reader<'a> {
         }
         let start = self.first_dash().unwrap_or_else(|| self.body(span.range(), anchor, tag));
         let span = Span::new(self.file, start..span.end().max(start));
-        self.open.push(Collection { anchor, span, content });
+        self.open.push(OpenCollection { anchor, span, content });
         Ok(())
     }
 
     fn end(&mut self, closer: Span) -> Result<(), Problem> {
-        let Some(Collection { anchor, mut span, content }) = self.open.pop() else { return Ok(()) };
+        let Some(OpenCollection { anchor, mut span, content }) = self.open.pop() else {
+            return Ok(());
+        };
         if self.text[closer.start()..].starts_with([']', '}'])
             && self.text[span.start()..].starts_with(['[', '{'])
         {
             span = Span::new(self.file, span.start()..closer.start() + 1);
         }
         let value = match content {
-            Content::List(items) => Value::list(items),
-            Content::Map { own, merged, .. } if merged.is_empty() => Map::from(own).into(),
-            Content::Map { own, merged, .. } => {
+            Members::List(items) => Value::list(items),
+            Members::Map { own, merged, .. } if merged.is_empty() => Map::from(own).into(),
+            Members::Map { own, merged, .. } => {
                 let inherited = merged.iter().filter_map(Value::as_map).flat_map(|map| map.iter());
                 let mut all = Entries::new();
                 for (key, node) in inherited.chain(own.iter()) {
@@ -315,7 +317,7 @@ impl<'a> Reader<'a> {
             let header = written.find('\n').filter(|_| written.starts_with(['|', '>']));
             self.opaque.push(range.start + header.unwrap_or(0)..range.end);
         }
-        if let Some(Collection { content: Content::Map { key: key @ None, .. }, .. }) =
+        if let Some(OpenCollection { content: Members::Map { key: key @ None, .. }, .. }) =
             self.open.last_mut()
             && (text, style, tag) == ("<<", ScalarStyle::Plain, None)
         {
@@ -341,14 +343,13 @@ impl<'a> Reader<'a> {
         let is_absent = style == ScalarStyle::Plain
             && value.is_null()
             && !self.text[range.clone()].starts_with(['~', 'n', 'N']) | text.is_empty();
-        let span = match self.open.last() {
-            Some(Collection { content: Content::Map { key: Some((_, key)), .. }, .. })
-                if is_absent =>
-            {
-                *key
-            }
-            _ => Span::new(self.file, range),
-        };
+        let span =
+            match self.open.last() {
+                Some(OpenCollection {
+                    content: Members::Map { key: Some((_, key)), .. }, ..
+                }) if is_absent => *key,
+                _ => Span::new(self.file, range),
+            };
         self.place(value, span, span, anchor)
     }
 
@@ -376,8 +377,8 @@ impl<'a> Reader<'a> {
         };
         parent.span = parent.span.to(used);
         let (own, merged, pending) = match &mut parent.content {
-            Content::Map { own, merged, key } => (own, merged, key),
-            Content::List(items) => {
+            Members::Map { own, merged, key } => (own, merged, key),
+            Members::List(items) => {
                 items.push(Node::new(value, Origin::keyed(used, written, Written::Literally)));
                 return Ok(());
             }

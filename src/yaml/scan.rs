@@ -39,7 +39,7 @@ pub enum WordKind {
 }
 
 /// A key of the block style, whose value is still going on.
-struct Block {
+struct OpenKey {
     column: usize,
     key: usize,
 }
@@ -57,7 +57,7 @@ struct Flow {
 struct Scanner<'a> {
     text: &'a str,
     word_count: usize,
-    blocks: Vec<Block>,
+    blocks: Vec<OpenKey>,
     flows: Vec<Flow>,
     /// What a word outside brackets would be at this point of the line.
     bare_kind: WordKind,
@@ -175,7 +175,7 @@ impl<'a> Scanner<'a> {
         let Some(after_colon) = after_colon else { return length };
         match self.flows.last_mut() {
             Some(flow) => flow.key = Some(key),
-            None => self.blocks.push(Block { column, key }),
+            None => self.blocks.push(OpenKey { column, key }),
         }
         self.bare_kind = WordKind::Value;
         rest.len() - after_colon.len()

@@ -9,7 +9,7 @@ use crate::text::LineLayout;
 use crate::value::{Key, Value};
 use crate::words::joined;
 
-pub struct Style {
+pub struct YamlStyle {
     /// How far a map is indented under its key.
     pub map_step: usize,
     list_step: usize,
@@ -18,7 +18,7 @@ pub struct Style {
     pub newline: &'static str,
 }
 
-impl Style {
+impl YamlStyle {
     /// Follows the first example of each thing, and otherwise the writer.
     pub fn of(root: &Syntax, text: &str, newline: &'static str) -> Self {
         let first = |passes: fn(&Shape) -> bool| {

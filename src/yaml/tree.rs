@@ -13,9 +13,9 @@ use crate::value::Key;
 
 /// A value as it is written.
 pub struct Syntax {
-    /// With its anchor and tag.
+    /// The value's place, with its anchor and tag.
     pub range: Range<usize>,
-    /// Where it starts without them.
+    /// Where the value starts after its anchor and tag.
     pub body: usize,
     pub anchor: Option<Anchor>,
     pub shape: Shape,
@@ -23,7 +23,7 @@ pub struct Syntax {
 
 pub struct Anchor {
     pub id: usize,
-    /// Of `&name`.
+    /// The place of `&name`.
     pub range: Range<usize>,
 }
 
@@ -47,17 +47,17 @@ pub struct Collection {
 
 /// An entry of a map, or an item of a list.
 pub struct Member {
-    /// At its key or dash.
+    /// Where the member's key or dash starts.
     pub start: usize,
     pub key: Option<WrittenKey>,
-    /// Just after its colon or dash.
+    /// The offset just after the member's colon or dash.
     pub lead: usize,
     pub value: Syntax,
     pub comma: Option<usize>,
 }
 
 pub struct WrittenKey {
-    /// `None` for `<<`.
+    /// The key as it is loaded, or `None` for `<<`.
     pub name: Option<Key>,
     pub syntax: Syntax,
 }
@@ -109,21 +109,21 @@ pub fn parse(text: &str) -> Option<Syntax> {
     let mut events = events.map(|(event, span)| (event, offsets.range(span)));
     let (_, marker) = events.find(|(event, _)| matches!(event, Event::DocumentStart(_)))?;
     let at = if text[marker.clone()].starts_with("---") { marker.end } else { 0 };
-    let mut cursor = Cursor { text, at, events };
+    let mut cursor = TreeBuilder { text, at, events };
     let first = cursor.events.next()?;
     cursor.value(first)
 }
 
 type Placed<'a> = (Event<'a>, Range<usize>);
 
-struct Cursor<'a, I> {
+struct TreeBuilder<'a, I> {
     text: &'a str,
     /// The end of the last token.
     at: usize,
     events: I,
 }
 
-impl<'a, I: Iterator<Item = Placed<'a>>> Cursor<'a, I> {
+impl<'a, I: Iterator<Item = Placed<'a>>> TreeBuilder<'a, I> {
     fn next_token(&self) -> usize {
         scalar::next_token(self.text, self.at)
     }

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use saphyr_parser::ScalarStyle;
 use similar::algorithms::{Capture, Replace, myers};
 
-use super::draft::{Draft, Regrouping};
 use super::editor::Editor;
 use super::read::read;
+use super::splicer::{Regrouping, Splicer};
 use super::style::flow_member;
 use super::tree::{Collection, Member, Shape, Syntax};
 use crate::text::{FileId, LineLayout, apply, line_ending};
@@ -24,23 +24,23 @@ pub fn update(text: &str, wanted: &Map) -> Option<String> {
         return Some(text.into());
     }
     let editor = Editor::open(text, document.comments, line_ending(text))?;
-    let mut draft = Draft::new(&editor);
-    Update::new(&mut draft).map(editor.root.collection()?, old, wanted);
-    let updated = apply(text, draft.finish()?);
+    let mut splicer = Splicer::new(&editor);
+    Update::new(&mut splicer).map(editor.root.collection()?, old, wanted);
+    let updated = apply(text, splicer.finish()?);
     let loaded = read(FileId::default(), &updated).ok()?.root;
     (loaded.as_map() == Some(wanted)).then_some(updated)
 }
 
 /// Goes through a document in its order.
 pub struct Update<'a, 'b> {
-    draft: &'b mut Draft<'a>,
+    splicer: &'b mut Splicer<'a>,
     /// What each anchor so far holds after the update. One that goes is not among them.
     anchors: FxHashMap<usize, Value>,
 }
 
 impl<'a, 'b> Update<'a, 'b> {
-    pub fn new(draft: &'b mut Draft<'a>) -> Self {
-        Self { draft, anchors: FxHashMap::default() }
+    pub fn new(splicer: &'b mut Splicer<'a>) -> Self {
+        Self { splicer, anchors: FxHashMap::default() }
     }
 
     pub fn value(&mut self, parent: &Collection, member: &Member, old: &Value, new: &Value) {
@@ -58,7 +58,7 @@ impl<'a, 'b> Update<'a, 'b> {
             }
             (Shape::Alias(id), ..) if self.anchors.get(id) == Some(new) => {}
             (Shape::Absent | Shape::Scalar(_) | Shape::Pair, ..) if old == new => {}
-            _ => self.draft.replace(parent, member, new),
+            _ => self.splicer.replace(parent, member, new),
         }
         self.anchors.extend(member.value.anchor.as_ref().map(|anchor| (anchor.id, new.clone())));
     }
@@ -95,7 +95,7 @@ impl<'a, 'b> Update<'a, 'b> {
                 }
             }
         }
-        self.draft.regroup(map, plan);
+        self.splicer.regroup(map, plan);
     }
 
     /// What a `<<` brings after the update, weakest first. `None` unless it is all aliases that stay.
@@ -123,7 +123,7 @@ impl<'a, 'b> Update<'a, 'b> {
                 plan.added[from.end].push(self.member(list, None, &item.value, quotes));
             }
         }
-        self.draft.regroup(list, plan);
+        self.splicer.regroup(list, plan);
     }
 
     fn member(
@@ -133,7 +133,7 @@ impl<'a, 'b> Update<'a, 'b> {
         value: &Value,
         quotes: Option<ScalarStyle>,
     ) -> String {
-        let Draft { text, style, .. } = &*self.draft;
+        let Splicer { text, style, .. } = &*self.splicer;
         match parent.is_flow {
             true => flow_member(key, value, quotes),
             false => style.member(key, value, quotes, text.column(parent.start)),

@@ -6,7 +6,7 @@ mod side_effects;
 
 use std::path::{Path, PathBuf};
 
-use super::baseline::{self, Wording};
+use super::baseline::{self, Rewording};
 use super::trial::Trial;
 use crate::configs;
 use crate::diagnostic::{Findings, Proposal};
@@ -55,7 +55,7 @@ pub fn all(
         checkout = accept(&mut trial, &settlements, &checkout)?;
     }
     for _ in 0..MOST_ROUNDS {
-        let are_known = base.map(|base| baseline::are_known(&checkout, base, Wording::Stays));
+        let are_known = base.map(|base| baseline::are_known(&checkout, base, Rewording::Stays));
         let findings = checkout.findings.0.iter_mut().zip(are_known.unwrap_or_default());
         findings.filter(|&(_, is_known)| is_known).for_each(|(finding, _)| finding.fix.clear());
         let candidates = candidates(&checkout);

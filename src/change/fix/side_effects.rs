@@ -42,7 +42,7 @@ pub fn harm<'a>(
 /// The position of a test, or `None` for the checkout as a whole.
 type Bearer = Option<usize>;
 
-/// Those that have any of these errors.
+/// Returns the bearers of these errors.
 fn bearers<'a>(
     checkout: &Checkout,
     errors: impl Iterator<Item = &'a Finding>,
@@ -61,7 +61,7 @@ fn bearers<'a>(
     bearers
 }
 
-/// Where a test had an error, that may have hidden the new one.
+/// Returns the bearers of new errors, but for errors that an earlier one may merely have hidden.
 fn with_new_errors(before: &Checkout, tried: &Tried) -> FxHashSet<Bearer> {
     let failed = bearers(before, before.findings.iter().filter(|finding| finding.is_error()));
     let failing = |has_fix: bool| {
@@ -97,7 +97,7 @@ impl<'a> Intents<'a> {
         places.into_iter().filter_map(|place| self.0.get(&place)).flatten().copied()
     }
 
-    /// Whether they lead from `old` to exactly `new`.
+    /// Whether the intents lead from `old` to exactly `new`.
     fn lead(&self, old: &Test, new: &Test) -> bool {
         let (old_data, new_data) = (data(old), data(new));
         let intended = Outcome { intents: Some(self), test: old };
@@ -120,7 +120,7 @@ impl<'a> Outcome<'a> {
         Self { intents: None, ..self }
     }
 
-    /// In falling order of path.
+    /// Returns the map's leaves, in falling order of path.
     fn leaves(&self, map: &'a Map) -> Vec<Leaf<'a>> {
         let mut leaves = Vec::new();
         map.iter().for_each(|(key, node)| self.visit(node, &mut vec![*key], &mut leaves));

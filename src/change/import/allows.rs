@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::imported::Imported;
-use super::line::{Action, Line};
+use super::line::{Effect, SpecLine};
 use crate::change::trial::Tried;
 use crate::diagnostic::Finding;
 use crate::plan::Test;
@@ -36,7 +36,8 @@ pub fn add(tried: &Tried, imported: &mut [Imported]) -> (Allowed, bool) {
                 None => continue,
             };
             let rule = finding.constraint.unwrap_or(finding.rule);
-            let line = Line::new(&[rule], Action::Allow { at: setting_of(finding, test), reason });
+            let line =
+                SpecLine::new(&[rule], Effect::Allow { at: setting_of(finding, test), reason });
             imported.lines.extend(Some(line).filter(|line| !imported.lines.contains(line)));
             has_changed = true;
         }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::imported::{AllowComment, Imported, Input};
+use super::imported::{AllowComment, Imported, InputConfig};
 use crate::allow::allow_comment;
 use crate::plan::Test;
 use crate::text::{LineLayout, Source, Span};
@@ -30,7 +30,7 @@ pub fn of_each(tests: &[Test], source: &Source) -> Vec<Vec<Span>> {
 }
 
 /// `offsets` has, for each line of `imported`, where its key is written in the file.
-pub fn attach(input: &Input, imported: &mut Imported, offsets: &[Option<usize>]) {
+pub fn attach(input: &InputConfig, imported: &mut Imported, offsets: &[Option<usize>]) {
     let text = &input.source.text;
     let mut leaves = Vec::new();
     input.document.for_each_leaf(&mut |_, node| leaves.push(node.origin.key.start()));

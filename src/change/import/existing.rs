@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::line::{Action, Line};
+use super::line::{Effect, SpecLine};
 use super::refusal::Refusal;
-use super::table::Declaration;
+use super::table::TestBlock;
 use crate::configs;
 use crate::diagnostic::Findings;
 use crate::engine::options::longhand;
@@ -33,12 +33,19 @@ pub struct Existing {
     configs: BTreeMap<String, usize>,
     pub tests: BTreeSet<String>,
     pub node_ids: BTreeSet<String>,
-    /// By path.
+    /// The models, by their paths.
     pub models: BTreeMap<String, Arc<Model>>,
     pub globals: BTreeSet<String>,
     pub profile_names: BTreeSet<String>,
-    /// The profiles that are plain settings, longest first, each with its text.
-    profiles: Vec<(String, Vec<Line>, String)>,
+    /// The profiles that are plain settings, longest first.
+    profiles: Vec<PlainProfile>,
+}
+
+struct PlainProfile {
+    name: String,
+    lines: Vec<SpecLine>,
+    /// Its body as it is written, with any comments.
+    text: String,
 }
 
 impl Existing {
@@ -107,14 +114,15 @@ impl Existing {
                 && flatten(&profile.body, &[], &checkout.sources, &mut lines)
                     .is_some_and(|()| !lines.is_empty())
             {
-                existing.profiles.push((
-                    profile.name.text.to_string(),
+                let (name, text) = (&profile.name.text, checkout.sources.text(profile.body.span));
+                existing.profiles.push(PlainProfile {
+                    name: name.to_string(),
                     lines,
-                    checkout.sources.text(profile.body.span).into(),
-                ));
+                    text: text.into(),
+                });
             }
         }
-        existing.profiles.sort_by_key(|(_, lines, _)| std::cmp::Reverse(lines.len()));
+        existing.profiles.sort_by_key(|profile| std::cmp::Reverse(profile.lines.len()));
         existing.checkout = Some(checkout);
         Ok(existing)
     }
@@ -132,13 +140,13 @@ impl Existing {
     }
 
     /// Replaces lines by the `use` of each profile that holds nothing but some of them.
-    pub fn reuse_profiles(&self, declaration: &mut Declaration) {
-        let is_same = |ours: &Line, theirs: &Line| {
+    pub fn reuse_profiles(&self, declaration: &mut TestBlock) {
+        let is_same = |ours: &SpecLine, theirs: &SpecLine| {
             ours.path == theirs.path
                 && (ours.action == theirs.action
                     || !ours.value().is_empty() && tokens(ours.value()).eq(tokens(theirs.value())))
         };
-        for (name, lines, text) in &self.profiles {
+        for PlainProfile { name, lines, text } in &self.profiles {
             if lines.iter().all(|theirs| {
                 declaration
                     .lines
@@ -159,7 +167,7 @@ impl Existing {
     }
 }
 
-/// An expression apart from its layout.
+/// Returns the tokens of an expression, so that its layout does not count.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
     Lexer::new(text, 0)
         .filter(|token| !token.is_trivia() && token.kind != Kind::Comma)
@@ -171,7 +179,7 @@ fn flatten(
     block: &ast::Block,
     under: &[Key],
     sources: &Sources,
-    lines: &mut Vec<Line>,
+    lines: &mut Vec<SpecLine>,
 ) -> Option<()> {
     for statement in &block.statements {
         let (Statement::Set { path, .. }
@@ -180,7 +188,8 @@ fn flatten(
         else {
             return None;
         };
-        let mut line = Line { path: under.to_vec(), action: Action::Unset, comments: Vec::new() };
+        let mut line =
+            SpecLine { path: under.to_vec(), action: Effect::Unset, comments: Vec::new() };
         for segment in path {
             let may_be_short = line.path.len() == 1
                 && line.is_in_role()
@@ -190,9 +199,8 @@ fn flatten(
         }
         match statement {
             Statement::Within { body, .. } => flatten(body, &line.path, sources, lines)?,
-            Statement::Set { value, .. } => {
-                lines.push(Line { action: Action::Set(sources.text(value.span).into()), ..line })
-            }
+            Statement::Set { value, .. } => lines
+                .push(SpecLine { action: Effect::Set(sources.text(value.span).into()), ..line }),
             _ => lines.push(line),
         }
     }

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::line::Line;
+use super::line::SpecLine;
 use crate::engine::hardware::NamedMark;
 use crate::plan::{Format, Test};
 use crate::text::{Source, Span};
 use crate::value::{Key, Map};
 
 #[derive(Clone)]
-pub struct Input<'a> {
+pub struct InputConfig<'a> {
     pub test: &'a Test,
     pub document: &'a Map,
     pub comments: Vec<Span>,
@@ -29,8 +29,8 @@ pub struct Usage {
     /// The paths of the checkpoints.
     pub model: Option<String>,
     pub draft: Option<String>,
-    pub marks: Marks,
-    pub lines: Vec<Line>,
+    pub marks: DerivableMarks,
+    pub lines: Vec<SpecLine>,
     pub comments: Vec<String>,
     /// Whether the config gives other tests too.
     pub is_shared: bool,
@@ -38,14 +38,14 @@ pub struct Usage {
 
 /// The marks of a pytest case that tcc also derives.
 #[derive(Clone, Default)]
-pub struct Marks {
+pub struct DerivableMarks {
     /// The closest `skip_less_device`.
     pub gpu_count: Option<i64>,
-    /// Those that go by the SM version, wherever they are written.
+    /// The marks that go by the SM version, wherever they are written.
     pub architecture: Vec<&'static NamedMark>,
 }
 
-impl Input<'_> {
+impl InputConfig<'_> {
     /// Its file, if that gives several tests.
     pub fn family(&self) -> Option<&Path> {
         (self.test.part().is_some() || self.usage.is_shared).then_some(&self.source.path)
@@ -72,7 +72,7 @@ pub struct Imported {
     pub stem: String,
     /// Comments that belong to no statement.
     pub comments: Vec<String>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<SpecLine>,
     /// For each line that sets a value, an expression for it that reads no final value.
     pub constants: BTreeMap<Vec<Key>, String>,
     pub allowed_by_hand: Vec<AllowComment>,

@@ -4,15 +4,15 @@ use crate::plan::Role;
 use crate::value::Key;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Line {
-    /// From the root of the test; for an `allow`, the rule.
+pub struct SpecLine {
+    /// The keys from the root of the test, or for an `allow` the rule.
     pub path: Vec<Key>,
-    pub action: Action,
+    pub action: Effect,
     pub comments: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Action {
+pub enum Effect {
     /// An expression, which may read final values.
     Set(String),
     /// Sets the key to this loop variable, in the rows where that is not null.
@@ -22,24 +22,24 @@ pub enum Action {
     Unset,
     /// Declares a param of this type.
     Require(&'static str),
-    /// For the setting with this path.
+    /// Allows a rule for the setting whose path is `at`.
     Allow {
         at: Vec<Key>,
         reason: String,
     },
 }
 
-impl Line {
-    pub fn new(path: &[&str], action: Action) -> Self {
+impl SpecLine {
+    pub fn new(path: &[&str], action: Effect) -> Self {
         Self { path: path.iter().map(|&key| key.into()).collect(), action, comments: Vec::new() }
     }
 
     pub fn set(path: &[&str], expression: impl ToString) -> Self {
-        Self::new(path, Action::Set(expression.to_string()))
+        Self::new(path, Effect::Set(expression.to_string()))
     }
 
     pub fn add(path: &[&str], items: impl ToString) -> Self {
-        Self::new(path, Action::Add(items.to_string()))
+        Self::new(path, Effect::Add(items.to_string()))
     }
 
     /// The first key, such as `context` or `extra`.
@@ -52,7 +52,7 @@ impl Line {
     }
 
     pub fn value(&self) -> &str {
-        if let Action::Set(text) = &self.action { text } else { "" }
+        if let Effect::Set(text) = &self.action { text } else { "" }
     }
 
     pub fn is_in_role(&self) -> bool {
@@ -67,7 +67,7 @@ impl Line {
 }
 
 /// Turns each statement that both roles have into one under `workers`.
-pub fn share_between_roles(lines: Vec<Line>) -> Vec<Line> {
+pub fn share_between_roles(lines: Vec<SpecLine>) -> Vec<SpecLine> {
     let (generation, mut lines): (Vec<_>, Vec<_>) =
         lines.into_iter().partition(|line| line.scope() == "generation" && line.path.len() > 1);
     let of_context = lines.iter().enumerate().filter(|(_, line)| line.scope() == "context");

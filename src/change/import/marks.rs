@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::imported::Marks;
-use super::line::Line;
+use super::imported::DerivableMarks;
+use super::line::SpecLine;
 use super::names;
 use crate::engine::hardware::{NamedMark, SmRange};
 use crate::plan::Test;
@@ -16,28 +16,33 @@ pub struct GpuLists(BTreeMap<(u32, u32), (String, String)>);
 
 /// The statements that make a test's marks the written ones.
 #[derive(Default)]
-pub struct Kept {
-    pub lines: Vec<Line>,
-    /// How those differ from the derived ones, in words.
+pub struct KeptMarks {
+    pub lines: Vec<SpecLine>,
+    /// How the written marks differ from the derived ones, in words.
     pub differences: Vec<String>,
 }
 
 const ANY_SM: (u32, u32) = (0, 999);
 
-impl Marks {
+impl DerivableMarks {
     /// `test` is compiled without any of the lines. One without a suite keeps its marks in the
     /// Python, so it states only what they say.
-    pub fn kept_in(&self, test: &Test, lists: &mut GpuLists, taken: &mut BTreeSet<String>) -> Kept {
-        let mut kept = Kept::default();
+    pub fn kept_in(
+        &self,
+        test: &Test,
+        lists: &mut GpuLists,
+        taken: &mut BTreeSet<String>,
+    ) -> KeptMarks {
+        let mut kept = KeptMarks::default();
         self.keep_count(test, &mut kept);
         self.keep_architecture(test, &mut kept, lists, taken);
         kept
     }
 
-    fn keep_count(&self, test: &Test, kept: &mut Kept) {
+    fn keep_count(&self, test: &Test, kept: &mut KeptMarks) {
         let wanted = self.gpu_count.or(test.suite.map(|_| 1));
         let Some(count) = wanted.filter(|_| wanted != test.gpu_count()) else { return };
-        kept.lines.push(Line::set(&["gpu_count"], count));
+        kept.lines.push(SpecLine::set(&["gpu_count"], count));
         let mark = |count: Option<i64>| {
             count.map_or("no GPU count".into(), |count| format!("skip_less_device({count})"))
         };
@@ -47,7 +52,7 @@ impl Marks {
     fn keep_architecture(
         &self,
         test: &Test,
-        kept: &mut Kept,
+        kept: &mut KeptMarks,
         lists: &mut GpuLists,
         taken: &mut BTreeSet<String>,
     ) {
@@ -62,10 +67,10 @@ impl Marks {
                 let types = joined(gpus.names().map(quoted), ", ");
                 (names::for_global(&self.words(range), taken), format!("[{types}]"))
             });
-            kept.lines.push(Line::set(&["gpus"], name));
+            kept.lines.push(SpecLine::set(&["gpus"], name));
         }
         if test.suite.is_some() && range != range_of(test.mark_for(&gpus).as_slice()) {
-            let stated = |mark: &&NamedMark| Line::set(&["marks", &mark.name], true);
+            let stated = |mark: &&NamedMark| SpecLine::set(&["marks", &mark.name], true);
             kept.lines.extend(self.architecture.iter().map(stated));
         }
         let written = all_of(self.architecture.iter().map(|mark| &mark.name));
@@ -95,7 +100,7 @@ fn range_of(marks: &[&NamedMark]) -> (u32, u32) {
 }
 
 impl GpuLists {
-    /// As declarations; empty if there are none.
+    /// Returns the declarations of the constants, which may be none.
     pub fn text(&self) -> String {
         let constants = self.0.values().map(|(name, types)| format!("let {name} = {types}\n"));
         match constants.collect::<String>() {

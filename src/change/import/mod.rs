@@ -31,7 +31,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::adoption::Adoption;
 use self::existing::Existing;
-use self::imported::Input;
+use self::imported::InputConfig;
 use self::layout::Specs;
 pub use self::refusal::Refusal;
 use self::selection::{Selection, select};
@@ -56,7 +56,7 @@ pub struct Import {
     pub settled: Settled,
     pub adoption: Adoption,
     pub tests: usize,
-    /// How many of those have a copy of another's config.
+    /// How many of the new tests have a copy of another's config.
     pub copies: usize,
     /// Files that the project already builds.
     pub already_there: usize,
@@ -94,7 +94,7 @@ pub fn import(inputs: &Inputs, specs: &Path, options: &Options) -> Result<Import
         return Err(Refusal::Findings(Findings(vec![finding]), read.sources.clone()));
     }
     let mut elsewhere = BTreeMap::new();
-    for Input { test, source, .. } in &chosen {
+    for InputConfig { test, source, .. } in &chosen {
         if existing.folder_holding(test.format, &source.path).is_none() {
             *elsewhere
                 .entry(existing.output_paths.configs(test.format.folder).into())
@@ -140,7 +140,7 @@ fn obstacles(read: &Checkout) -> Findings {
 }
 
 /// A spec has no aliases, so it spells out all that they repeat.
-fn past_the_limit_of_aliases(inputs: &[Input]) -> Option<Finding> {
+fn past_the_limit_of_aliases(inputs: &[InputConfig]) -> Option<Finding> {
     let mut repeated = 0;
     let last = inputs.iter().find(|input| {
         let size = Value::from(input.document.clone()).extent().size as usize;

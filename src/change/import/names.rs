@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::imported::Input;
-use super::line::Line;
+use super::imported::InputConfig;
+use super::line::SpecLine;
 use crate::engine::options::shorthand;
 use crate::lower::{can_name_suite, is_built_in};
 use crate::plan::Role;
@@ -22,7 +22,7 @@ pub fn identifier(text: &str) -> String {
         .unwrap_or_else(|| "other".into())
 }
 
-/// With `_` for each character that the name of a test or of a file should not hold.
+/// Puts `_` for each character that the name of a test or of a file should not hold.
 pub fn plain(text: &str) -> String {
     text.replace(|c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c), "_")
 }
@@ -69,9 +69,9 @@ pub fn for_model(stated: &str, path: &str, taken: &mut BTreeSet<String>) -> Stri
 }
 
 /// A prefix and a stem for each input. A folder's tests get its name as a prefix if any of them needs one.
-pub fn for_tests(inputs: &[Input], existing: &BTreeSet<String>) -> Vec<(String, String)> {
+pub fn for_tests(inputs: &[InputConfig], existing: &BTreeSet<String>) -> Vec<(String, String)> {
     const LONGEST_PART: usize = 100;
-    let split = |input: &Input| {
+    let split = |input: &InputConfig| {
         let (folder, name) = input.file.rsplit_once('/').unwrap_or(("", &input.file));
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         let stem =
@@ -90,7 +90,7 @@ pub fn for_tests(inputs: &[Input], existing: &BTreeSet<String>) -> Vec<(String, 
         .map(|(folder, _)| folder)
         .collect();
     let mut taken = existing.clone();
-    let name = |(input, (folder, stem)): (&Input, &(String, String))| {
+    let name = |(input, (folder, stem)): (&InputConfig, &(String, String))| {
         if let Some(name) = &input.usage.name {
             return (String::new(), name.clone());
         }
@@ -106,7 +106,7 @@ pub fn for_tests(inputs: &[Input], existing: &BTreeSet<String>) -> Vec<(String, 
     inputs.iter().zip(&parts).map(name).collect()
 }
 
-pub fn for_column(line: &Line, is_taken: impl Fn(&str) -> bool) -> String {
+pub fn for_column(line: &SpecLine, is_taken: impl Fn(&str) -> bool) -> String {
     let short = match line.leaf() {
         "num_instances" => "workers",
         "max_batch_size" if line.path.len() == 2 => "batch",
@@ -146,14 +146,14 @@ pub fn for_base(group: &str, taken: &mut BTreeSet<String>) -> String {
     for_global(&format!("{group} base"), taken)
 }
 
-/// A list, a constant or a profile, with a number if the words alone are `taken`.
+/// Names a list, a constant or a profile, with a number if the words alone are `taken`.
 pub fn for_global(words: &str, taken: &mut BTreeSet<String>) -> String {
     let name = first_free([for_words(words)], |name| taken.contains(name));
     taken.insert(name.clone());
     name
 }
 
-/// What sets a function's name apart from those of the other tests.
+/// Names a suite by what sets its function's name apart from those of the other tests.
 pub fn for_suite(function: &str, taken: &mut BTreeSet<String>) -> String {
     let whole = identifier(function);
     let short = whole.trim_start_matches("test_").trim_start_matches("disaggregated_");
@@ -166,14 +166,15 @@ pub fn for_suite(function: &str, taken: &mut BTreeSet<String>) -> String {
 }
 
 /// A few words for what sets `lines` apart from the `usual` ones of their topic.
-pub fn difference(lines: &[Line], usual: &[Line]) -> Option<String> {
+pub fn difference(lines: &[SpecLine], usual: &[SpecLine]) -> Option<String> {
     const LONGEST_VALUE: usize = 12;
-    let lacks = |lines: &[Line], line: &Line| lines.iter().all(|it| it.leaf() != line.leaf());
-    let key = |line: &Line| {
+    let lacks =
+        |lines: &[SpecLine], line: &SpecLine| lines.iter().all(|it| it.leaf() != line.leaf());
+    let key = |line: &SpecLine| {
         let prefixes = ["enable_", "max_", "TRTLLM_", "TLLM_", "ENABLE_"];
         prefixes.iter().fold(line.leaf(), |key, prefix| key.trim_start_matches(prefix)).to_owned()
     };
-    let is_changed = |line: &&Line| {
+    let is_changed = |line: &&SpecLine| {
         usual.iter().all(|it| (it.leaf(), it.value()) != (line.leaf(), line.value()))
     };
     if let Some(added) = lines.iter().find(|line| lacks(usual, line)) {

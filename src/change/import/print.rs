@@ -1,9 +1,9 @@
 //! Lines to spec text, nested as a person would nest them. The formatter does the rest.
 
 use super::imported::NewModel;
-use super::line::{Action, Line};
+use super::line::{Effect, SpecLine};
 use super::profiles::Profile;
-use super::table::Declaration;
+use super::table::TestBlock;
 use crate::engine::options::{longhand, shorthand};
 use crate::plan::Role;
 use crate::value::{Key, quoted};
@@ -49,18 +49,18 @@ pub fn profile(profile: &Profile) -> String {
     format!("\n{head} {}\n", block(&profile.uses, &profile.lines))
 }
 
-/// A suite or a list.
-pub fn named(keyword: &str, name: &str, comments: &[String], lines: &[Line]) -> String {
+/// Prints the declaration of a suite or a list.
+pub fn named(keyword: &str, name: &str, comments: &[String], lines: &[SpecLine]) -> String {
     let head = joined(comments.iter().chain([&format!("{keyword} {name}")]), "\n");
     format!("\n{head} {}\n", block(&[], lines))
 }
 
-fn block(uses: &[String], lines: &[Line]) -> String {
+fn block(uses: &[String], lines: &[SpecLine]) -> String {
     let uses = pack(uses.iter().map(|profile| format!("use {profile}")).collect());
     format!("{{\n{}\n}}", joined(uses.into_iter().chain(body(lines)), "\n"))
 }
 
-pub fn declaration(declaration: &Declaration) -> String {
+pub fn declaration(declaration: &TestBlock) -> String {
     let comments = |comments: &[String]| {
         comments.iter().flat_map(|comment| [comment, "\n"]).collect::<String>()
     };
@@ -82,8 +82,8 @@ pub fn declaration(declaration: &Declaration) -> String {
     )
 }
 
-fn body(lines: &[Line]) -> Vec<String> {
-    let mut lines: Vec<&Line> = lines.iter().collect();
+fn body(lines: &[SpecLine]) -> Vec<String> {
+    let mut lines: Vec<&SpecLine> = lines.iter().collect();
     lines.sort_by_key(|line| {
         SCOPES.iter().position(|scope| *scope == line.scope()).unwrap_or(SCOPES.len())
     });
@@ -91,10 +91,10 @@ fn body(lines: &[Line]) -> Vec<String> {
 }
 
 /// The statements for lines whose paths agree up to `depth`.
-fn statements(lines: &[&Line], depth: usize) -> Vec<String> {
+fn statements(lines: &[&SpecLine], depth: usize) -> Vec<String> {
     // A line that ends at a key is a statement of its own, beside the block of those that go deeper.
     let mut positions = rustc_hash::FxHashMap::default();
-    let mut groups: Vec<Vec<&Line>> = Vec::new();
+    let mut groups: Vec<Vec<&SpecLine>> = Vec::new();
     for &line in lines {
         let position = *positions
             .entry((&line.path[depth], line.path.len() == depth + 1))
@@ -107,7 +107,7 @@ fn statements(lines: &[&Line], depth: usize) -> Vec<String> {
         let leads = |key: &str| key == "num_instances" || shorthand(key).is_some();
         groups.sort_by_key(|group| (!leads(group[0].path[1].as_str()), group[0].path.len() > 2));
     }
-    let statement = |group: Vec<&Line>| match group[..] {
+    let statement = |group: Vec<&SpecLine>| match group[..] {
         [line] if depth > 0 || line.path.len() == 1 => single(line, depth),
         [line, ..] if line.path.len() == depth + 1 => {
             joined(group.iter().map(|line| single(line, depth)), "\n")
@@ -121,7 +121,7 @@ fn statements(lines: &[&Line], depth: usize) -> Vec<String> {
     };
     let statements: Vec<String> = groups.into_iter().map(statement).collect();
     // A suite's params are the table of what its tests may set.
-    let has_types = lines.iter().any(|line| matches!(line.action, Action::Require(_)));
+    let has_types = lines.iter().any(|line| matches!(line.action, Effect::Require(_)));
     if depth == 0 || has_types { statements } else { pack(statements) }
 }
 
@@ -140,27 +140,27 @@ fn pack(statements: Vec<String>) -> Vec<String> {
     packed
 }
 
-fn single(line: &Line, depth: usize) -> String {
+fn single(line: &SpecLine, depth: usize) -> String {
     let path = dotted(line, depth);
     let statement = match &line.action {
-        Action::Set(value) => format!("{path} = {value}"),
-        Action::SetIfGiven(variable) => format!("if {variable} != null {{ {path} = {variable} }}"),
-        Action::Require(kind) => format!("{path}: {kind}"),
-        Action::Add(items) => format!("{path} += {items}"),
-        Action::Unset => format!("unset {path}"),
-        Action::Allow { at, reason } => {
-            let setting = Line { path: at.clone(), ..line.clone() };
+        Effect::Set(value) => format!("{path} = {value}"),
+        Effect::SetIfGiven(variable) => format!("if {variable} != null {{ {path} = {variable} }}"),
+        Effect::Require(kind) => format!("{path}: {kind}"),
+        Effect::Add(items) => format!("{path} += {items}"),
+        Effect::Unset => format!("unset {path}"),
+        Effect::Allow { at, reason } => {
+            let setting = SpecLine { path: at.clone(), ..line.clone() };
             format!("allow {path} at {} {}", dotted(&setting, 0), quoted(reason))
         }
     };
     joined(line.comments.iter().chain([&statement]), "\n")
 }
 
-fn dotted(line: &Line, depth: usize) -> String {
+fn dotted(line: &SpecLine, depth: usize) -> String {
     joined((depth..line.path.len()).map(|depth| key(line, depth)), ".")
 }
 
-fn key(line: &Line, depth: usize) -> String {
+fn key(line: &SpecLine, depth: usize) -> String {
     let key: &Key = &line.path[depth];
     match (key.as_str(), depth == 1 && line.is_in_role()) {
         (name, true) if let Some(short) = shorthand(name) => short.into(),

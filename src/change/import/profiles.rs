@@ -10,9 +10,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 
 use super::existing::Existing;
-use super::line::{Action, Line};
+use super::line::{Effect, SpecLine};
 use super::names;
-use super::table::Declaration;
+use super::table::TestBlock;
 use super::topics::Topic;
 
 pub struct Profile {
@@ -21,10 +21,10 @@ pub struct Profile {
     pub home: Option<String>,
     pub comment: Option<String>,
     pub uses: Vec<String>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<SpecLine>,
 }
 
-pub fn extract(declarations: &mut [Declaration], existing: &Existing) -> Vec<Profile> {
+pub fn extract(declarations: &mut [TestBlock], existing: &Existing) -> Vec<Profile> {
     declarations.iter_mut().for_each(|declaration| existing.reuse_profiles(declaration));
     let taken = &mut existing.profile_names.clone();
     let of_families = of_families(declarations, taken);
@@ -37,10 +37,10 @@ fn is_worthwhile(statements: usize, users: usize) -> bool {
     matches!((statements, users), (2.., 3..) | (5.., 2))
 }
 
-/// What a family's `base` is to its variants, or a config to the cases that run on it.
-fn of_families(declarations: &mut [Declaration], taken: &mut BTreeSet<String>) -> Vec<Profile> {
+/// Makes a profile of what the variants of one family, or the cases of one config, have in common.
+fn of_families(declarations: &mut [TestBlock], taken: &mut BTreeSet<String>) -> Vec<Profile> {
     let families = declarations.chunk_by_mut(|a, b| a.family == b.family);
-    let profile = |variants: &mut [Declaration]| {
+    let profile = |variants: &mut [TestBlock]| {
         let family = variants[0].family.clone()?;
         let mut variants: Vec<_> = variants.iter_mut().collect();
         let base = common_part(&variants, &["model"]).filter(|base| base.statements() > 0)?;
@@ -49,14 +49,14 @@ fn of_families(declarations: &mut [Declaration], taken: &mut BTreeSet<String>) -
     families.filter_map(profile).collect()
 }
 
-/// What all tests of a spec file have in common, their model included.
-fn of_homes(declarations: &mut [Declaration], taken: &mut BTreeSet<String>) -> Vec<Profile> {
+/// Makes a profile of what all tests of a spec file have in common, their model included.
+fn of_homes(declarations: &mut [TestBlock], taken: &mut BTreeSet<String>) -> Vec<Profile> {
     const FEWEST_STATEMENTS: usize = 5;
-    let mut homes: BTreeMap<String, Vec<&mut Declaration>> = BTreeMap::new();
+    let mut homes: BTreeMap<String, Vec<&mut TestBlock>> = BTreeMap::new();
     for declaration in declarations {
         homes.entry(declaration.home.clone()).or_default().push(declaration);
     }
-    let profile = |(home, mut tests): (String, Vec<&mut Declaration>)| {
+    let profile = |(home, mut tests): (String, Vec<&mut TestBlock>)| {
         let mut base = common_part(&tests, &[]).filter(|base| {
             base.statements() >= FEWEST_STATEMENTS && is_worthwhile(base.statements(), tests.len())
         })?;
@@ -66,10 +66,10 @@ fn of_homes(declarations: &mut [Declaration], taken: &mut BTreeSet<String>) -> V
     homes.into_iter().filter_map(profile).collect()
 }
 
-fn of_topics(declarations: &mut [Declaration], taken: &mut BTreeSet<String>) -> Vec<Profile> {
+fn of_topics(declarations: &mut [TestBlock], taken: &mut BTreeSet<String>) -> Vec<Profile> {
     let mut sizes: BTreeMap<String, usize> = BTreeMap::new();
     declarations.iter().for_each(|it| *sizes.entry(it.home.clone()).or_default() += 1);
-    let mut usual_forms: BTreeMap<String, Vec<Line>> = BTreeMap::new();
+    let mut usual_forms: BTreeMap<String, Vec<SpecLine>> = BTreeMap::new();
     let forms = shared_forms(declarations);
     let profile = |Form { topic, lines, users }| {
         let mut profile = Profile::of(lines, Vec::new());
@@ -97,13 +97,13 @@ fn of_topics(declarations: &mut [Declaration], taken: &mut BTreeSet<String>) -> 
 /// One way to set a topic, and the positions of the declarations that set it so.
 struct Form {
     topic: usize,
-    lines: Vec<Line>,
+    lines: Vec<SpecLine>,
     users: Vec<usize>,
 }
 
 /// The forms that are worth a profile. Of each topic, the most used comes first.
-fn shared_forms(declarations: &[Declaration]) -> Vec<Form> {
-    let mut forms: BTreeMap<BTreeSet<&Line>, Form> = BTreeMap::new();
+fn shared_forms(declarations: &[TestBlock]) -> Vec<Form> {
+    let mut forms: BTreeMap<BTreeSet<&SpecLine>, Form> = BTreeMap::new();
     for (user, declaration) in declarations.iter().enumerate() {
         for (topic, lines) in by_topic(declaration) {
             let form = forms.entry(lines.iter().copied().collect()).or_insert_with(|| Form {
@@ -121,8 +121,8 @@ fn shared_forms(declarations: &[Declaration]) -> Vec<Form> {
 }
 
 /// A declaration's lines by topic. A topic moves whole or not at all.
-fn by_topic(declaration: &Declaration) -> BTreeMap<usize, Vec<&Line>> {
-    let mut topics: BTreeMap<usize, Vec<&Line>> = BTreeMap::new();
+fn by_topic(declaration: &TestBlock) -> BTreeMap<usize, Vec<&SpecLine>> {
+    let mut topics: BTreeMap<usize, Vec<&SpecLine>> = BTreeMap::new();
     for line in &declaration.lines {
         if let Some(topic) = Topic::position_of(line) {
             topics.entry(topic).or_default().push(line);
@@ -132,15 +132,15 @@ fn by_topic(declaration: &Declaration) -> BTreeMap<usize, Vec<&Line>> {
     topics
 }
 
-/// A reader looks for the other lines in the test itself.
-fn can_move(line: &Line, declaration: &Declaration) -> bool {
-    !matches!(line.action, Action::Allow { .. })
+/// Whether a line may go into a profile. A reader looks for the others in the test itself.
+fn can_move(line: &SpecLine, declaration: &TestBlock) -> bool {
+    !matches!(line.action, Effect::Allow { .. })
         && !line.is_about_case()
         && !declaration.is_bound(line)
 }
 
 /// The statements that all of `users` have, but for those in the scopes `kept`.
-fn common_part(users: &[&mut Declaration], kept: &[&str]) -> Option<Profile> {
+fn common_part(users: &[&mut TestBlock], kept: &[&str]) -> Option<Profile> {
     let first = users.first()?;
     let mut common = Profile::of(first.lines.clone(), first.uses.clone());
     common.lines.retain(|line| !kept.contains(&line.scope()));
@@ -153,13 +153,13 @@ fn common_part(users: &[&mut Declaration], kept: &[&str]) -> Option<Profile> {
     Some(common)
 }
 
-fn one_home<'a>(mut users: impl Iterator<Item = &'a Declaration>) -> Option<String> {
+fn one_home<'a>(mut users: impl Iterator<Item = &'a TestBlock>) -> Option<String> {
     let home = &users.next()?.home;
     users.all(|user| user.home == *home).then(|| home.clone())
 }
 
 impl Profile {
-    fn of(lines: Vec<Line>, uses: Vec<String>) -> Self {
+    fn of(lines: Vec<SpecLine>, uses: Vec<String>) -> Self {
         Self { name: String::new(), home: None, comment: None, uses, lines }
     }
 
@@ -168,7 +168,7 @@ impl Profile {
     }
 
     /// Becomes the base of `users`, which name it before any other profile.
-    fn share(mut self, name: String, users: &mut [&mut Declaration]) -> Self {
+    fn share(mut self, name: String, users: &mut [&mut TestBlock]) -> Self {
         self.name = name;
         for user in users {
             self.replace_in(user);
@@ -177,8 +177,8 @@ impl Profile {
         self
     }
 
-    fn replace_in(&self, user: &mut Declaration) {
-        let moved: FxHashSet<&Line> = self.lines.iter().collect();
+    fn replace_in(&self, user: &mut TestBlock) {
+        let moved: FxHashSet<&SpecLine> = self.lines.iter().collect();
         user.lines.retain(|line| !moved.contains(line));
         user.uses.retain(|name| !self.uses.contains(name));
         user.uses.push(self.name.clone());

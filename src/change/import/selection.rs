@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::existing::Existing;
-use super::imported::{Input, Usage};
+use super::imported::{InputConfig, Usage};
 use super::{comments, names};
 use crate::diagnostic::{Findings, code};
 use crate::plan::Test;
@@ -13,10 +13,10 @@ use crate::{configs, limits};
 
 #[derive(Default)]
 pub struct Selection<'a> {
-    pub chosen: Vec<Input<'a>>,
+    pub chosen: Vec<InputConfig<'a>>,
     /// Tests that the project already builds.
     pub already_there: usize,
-    /// How many files all those come from.
+    /// How many files all these tests come from.
     pub files: usize,
 }
 
@@ -46,7 +46,14 @@ pub fn select<'a>(
                 Some(built) if *built == *document => selection.already_there += 1,
                 None if taken.insert(file.to_lowercase()) => {
                     let usage = Usage::default();
-                    selection.chosen.push(Input { test, document, comments, source, file, usage })
+                    selection.chosen.push(InputConfig {
+                        test,
+                        document,
+                        comments,
+                        source,
+                        file,
+                        usage,
+                    })
                 }
                 _ => conflict(test, &file, problems),
             }
@@ -82,7 +89,7 @@ fn can_import(first: &Test, is_asked_for: bool, problems: &mut Findings) -> bool
     !has_gaps
 }
 
-/// Each variant gets its copy of the comments that they share.
+/// Whether the shared comments are too long for each variant to get a copy.
 fn repeats_too_much(tests: &[Test], problems: &mut Findings) -> bool {
     let comments = tests[0].document().into_iter().flat_map(|document| &document.file.comments);
     let bytes: usize = comments.map(|comment| comment.range().len()).sum();

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::allows::{self, Allowed};
 use super::existing::Existing;
-use super::imported::Input;
+use super::imported::InputConfig;
 use super::layout::Specs;
 use super::marks::GpuLists;
 use super::project_file;
@@ -100,7 +100,7 @@ fn keep_marks(built: &Checkout, new: &mut Specs, notes: &mut Vec<(String, String
 }
 
 /// Reports each input that `built` does not give back as it was.
-pub fn compare(built: &Checkout, inputs: &[Input], problems: &mut Findings) {
+pub fn compare(built: &Checkout, inputs: &[InputConfig], problems: &mut Findings) {
     let tests: BTreeMap<_, _> = built.plan.tests.iter().map(|it| (it.file.as_str(), it)).collect();
     for input in inputs {
         let test = tests.get(input.file.as_str());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::idioms;
 use super::imported::Imported;
-use super::line::{Action, Line, share_between_roles};
+use super::line::{Effect, SpecLine, share_between_roles};
 use super::names::{self, STEM};
 use crate::plan::Role;
 use crate::value::{Key, quoted};
@@ -18,7 +18,7 @@ const LONGEST_ROW: usize = 120;
 const GROUPS_TRIED: usize = 16;
 
 /// A test, or a loop around one.
-pub struct Declaration {
+pub struct TestBlock {
     /// The file whose variants it stands for.
     pub family: Option<PathBuf>,
     /// The stem of its spec file.
@@ -26,25 +26,25 @@ pub struct Declaration {
     pub comments: Vec<String>,
     /// As it stands after `test`.
     pub name: String,
-    pub table: Option<Table>,
+    pub table: Option<TestTable>,
     pub uses: Vec<String>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<SpecLine>,
 }
 
-pub struct Table {
+pub struct TestTable {
     pub variables: Vec<String>,
     /// Each row's comments and cells.
     pub rows: Vec<(Vec<String>, Vec<String>)>,
 }
 
-impl Declaration {
+impl TestBlock {
     /// Whether a line reads a loop variable, and so cannot move into a profile.
-    pub fn is_bound(&self, line: &Line) -> bool {
-        let reads = |table: &Table| {
+    pub fn is_bound(&self, line: &SpecLine) -> bool {
+        let reads = |table: &TestTable| {
             table.variables.iter().any(|variable| variable == line.value())
                 || line.value().contains(&format!("{{{STEM}}}"))
         };
-        matches!(line.action, Action::SetIfGiven(_)) || self.table.as_ref().is_some_and(reads)
+        matches!(line.action, Effect::SetIfGiven(_)) || self.table.as_ref().is_some_and(reads)
     }
 }
 
@@ -53,10 +53,10 @@ pub fn declarations(
     imported: &[Imported],
     homes: &[String],
     taken: &BTreeSet<String>,
-) -> Vec<Declaration> {
-    let mut groups: Vec<Vec<Member>> = Vec::new();
+) -> Vec<TestBlock> {
+    let mut groups: Vec<Vec<GroupMember>> = Vec::new();
     for (test, home) in imported.iter().zip(homes) {
-        let member = Member {
+        let member = GroupMember {
             test,
             home,
             lines: test.lines.iter().map(|line| (&line.path[..], line)).collect(),
@@ -76,15 +76,15 @@ pub fn declarations(
         .collect()
 }
 
-struct Member<'a> {
+struct GroupMember<'a> {
     test: &'a Imported,
     home: &'a str,
-    lines: BTreeMap<&'a [Key], &'a Line>,
+    lines: BTreeMap<&'a [Key], &'a SpecLine>,
 }
 
 /// How the members of a group stand at one path.
 enum Column<'a> {
-    Same(&'a Line),
+    Same(&'a SpecLine),
     /// The path of the file, or the test's name stated again.
     Named(String),
     /// A cell for each member; `None` where it lacks the key.
@@ -93,8 +93,8 @@ enum Column<'a> {
     Impossible,
 }
 
-fn column<'a>(members: &[&Member<'a>], path: &[Key]) -> Column<'a> {
-    let lines: Vec<Option<&Line>> =
+fn column<'a>(members: &[&GroupMember<'a>], path: &[Key]) -> Column<'a> {
+    let lines: Vec<Option<&SpecLine>> =
         members.iter().map(|member| member.lines.get(path).copied()).collect();
     if let Some(first) = lines[0].filter(|first| {
         lines.iter().all(|line| line.is_some_and(|line| line.action == first.action))
@@ -103,7 +103,8 @@ fn column<'a>(members: &[&Member<'a>], path: &[Key]) -> Column<'a> {
     }
     let cells: Vec<_> =
         members.iter().map(|member| member.test.constants.get(path).map(String::as_str)).collect();
-    let file = |member: &Member| idioms::mentioning(&member.test.file, &member.test.stem, STEM);
+    let file =
+        |member: &GroupMember| idioms::mentioning(&member.test.file, &member.test.stem, STEM);
     if path == [Key::from("file")] && members.iter().all(|member| file(member) == file(members[0]))
     {
         Column::Named(file(members[0]))
@@ -131,7 +132,7 @@ fn identity<'a>(path: &'a [Key], cells: Vec<Option<&'a str>>) -> (&'a [Key], Vec
 }
 
 /// The columns that `group` would need with `member` in it, if it can take that.
-fn width(group: &[Member], member: &Member) -> Option<usize> {
+fn width(group: &[GroupMember], member: &GroupMember) -> Option<usize> {
     // The work of joining grows with the group, and a longer table is hard to read anyway.
     const MOST_ROWS: usize = 40;
     let (ours, theirs) = (member.test, group[0].test);
@@ -153,7 +154,7 @@ fn width(group: &[Member], member: &Member) -> Option<usize> {
             _ => {}
         }
     }
-    let row = |(position, member): (usize, &&Member)| {
+    let row = |(position, member): (usize, &&GroupMember)| {
         let cells =
             distinct.iter().map(|(_, cells)| cells[position].unwrap_or("null").len() + ", ".len());
         "  [\"\"],".len() + member.test.stem.len() + cells.sum::<usize>()
@@ -167,7 +168,7 @@ fn width(group: &[Member], member: &Member) -> Option<usize> {
 }
 
 /// Drops what only says the default.
-fn tidy(mut lines: Vec<Line>) -> Vec<Line> {
+fn tidy(mut lines: Vec<SpecLine>) -> Vec<SpecLine> {
     lines.retain(|line| {
         !(line.is_in_role()
             && line.path.len() == 2
@@ -178,10 +179,10 @@ fn tidy(mut lines: Vec<Line>) -> Vec<Line> {
     share_between_roles(lines)
 }
 
-fn single(&Member { test, home, .. }: &Member) -> Declaration {
+fn single(&GroupMember { test, home, .. }: &GroupMember) -> TestBlock {
     let suite = test.usage.suite.as_ref().map_or(String::new(), |suite| format!(": {suite}"));
     let name = Key::from(test.name().as_str()).literal() + &suite;
-    Declaration {
+    TestBlock {
         family: test.family.clone(),
         home: home.into(),
         comments: test.comments.clone(),
@@ -192,16 +193,17 @@ fn single(&Member { test, home, .. }: &Member) -> Declaration {
     }
 }
 
-fn table(group: &[Member], taken: &BTreeSet<String>) -> Declaration {
+fn table(group: &[GroupMember], taken: &BTreeSet<String>) -> TestBlock {
     let (members, first): (Vec<_>, _) = (group.iter().collect(), group[0].test);
     let has_same_comments = group.iter().all(|member| member.test.comments == first.comments);
-    let row = |member: &Member| {
+    let row = |member: &GroupMember| {
         (
             if has_same_comments { Vec::new() } else { member.test.comments.clone() },
             vec![quoted(&member.test.stem)],
         )
     };
-    let mut table = Table { variables: vec![STEM.into()], rows: group.iter().map(row).collect() };
+    let mut table =
+        TestTable { variables: vec![STEM.into()], rows: group.iter().map(row).collect() };
     let mut variables = BTreeMap::new();
     let (mut lines, mut seen) = (Vec::new(), BTreeSet::new());
     for sample in
@@ -209,7 +211,7 @@ fn table(group: &[Member], taken: &BTreeSet<String>) -> Declaration {
     {
         let action = match column(&members, &sample.path) {
             Column::Same(line) => line.action.clone(),
-            Column::Named(text) => Action::Set(text),
+            Column::Named(text) => Effect::Set(text),
             Column::Impossible => {
                 unreachable!("`width` admits no member that makes a column impossible")
             }
@@ -228,9 +230,9 @@ fn table(group: &[Member], taken: &BTreeSet<String>) -> Declaration {
                         table.variables.push_mut(name).clone()
                     });
                 if cells.contains(&None) {
-                    Action::SetIfGiven(variable.clone())
+                    Effect::SetIfGiven(variable.clone())
                 } else {
-                    Action::Set(variable.clone())
+                    Effect::Set(variable.clone())
                 }
             }
         };
@@ -246,13 +248,13 @@ fn table(group: &[Member], taken: &BTreeSet<String>) -> Declaration {
                 .zip(comments)
                 .for_each(|((row, _), comments)| row.extend_from_slice(comments));
         }
-        lines.push(Line {
+        lines.push(SpecLine {
             path: sample.path.clone(),
             action,
             comments: if are_shared { sample.comments.clone() } else { Vec::new() },
         });
     }
-    Declaration {
+    TestBlock {
         family: first.family.clone(),
         home: group[0].home.into(),
         comments: if has_same_comments { first.comments.clone() } else { Vec::new() },

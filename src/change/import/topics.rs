@@ -1,6 +1,6 @@
 //! Which settings belong together, and what a person would call them.
 
-use super::line::Line;
+use super::line::SpecLine;
 use crate::words::joined;
 
 /// Settings that serve one purpose.
@@ -53,7 +53,7 @@ const TOPICS: [Topic; 12] = [
 
 impl Topic {
     /// The position of a line's topic, if it has one.
-    pub fn position_of(line: &Line) -> Option<usize> {
+    pub fn position_of(line: &SpecLine) -> Option<usize> {
         let is_option = line.is_in_role() || line.scope() == "server";
         let path = joined(&line.path[usize::from(is_option)..], ".");
         let matches =
@@ -62,21 +62,21 @@ impl Topic {
     }
 
     /// What to call these lines, which are of the topic at `position`.
-    pub fn words(position: usize, lines: &[Line]) -> String {
+    pub fn words(position: usize, lines: &[SpecLine]) -> String {
         (TOPICS[position].words)(Settings(lines))
     }
 }
 
 #[derive(Clone, Copy)]
-struct Settings<'a>(&'a [Line]);
+struct Settings<'a>(&'a [SpecLine]);
 
 impl<'a> Settings<'a> {
     /// What each role gives the key.
     fn values(self, leaf: &'a str) -> impl Iterator<Item = &'a str> {
-        self.0.iter().filter(move |line| line.leaf() == leaf).map(Line::value)
+        self.0.iter().filter(move |line| line.leaf() == leaf).map(SpecLine::value)
     }
 
-    /// The first of those, or nothing.
+    /// The first value that a role gives the key, or else the empty text.
     fn value(self, leaf: &'a str) -> &'a str {
         self.values(leaf).next().unwrap_or_default()
     }
@@ -95,7 +95,7 @@ fn limits(settings: Settings) -> String {
 }
 
 fn graphs(settings: Settings) -> String {
-    let is_off = |line: &&Line| line.leaf() == "cuda_graph_config" && line.value() == "null";
+    let is_off = |line: &&SpecLine| line.leaf() == "cuda_graph_config" && line.value() == "null";
     let padded = if settings.value("enable_padding") == "true" { "padded" } else { "" };
     match settings.0.iter().filter(is_off).collect::<Vec<_>>()[..] {
         ref off if off.len() == settings.0.len() => "no graphs".into(),

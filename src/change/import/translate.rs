@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::existing::Existing;
-use super::imported::{Imported, Input, NewModel};
-use super::line::{Action, Line};
+use super::imported::{Imported, InputConfig, NewModel};
+use super::line::{Effect, SpecLine};
 use super::{comments, idioms, names};
 use crate::configs::{self, layout};
 use crate::diagnostic::{Findings, code};
@@ -16,33 +16,31 @@ use crate::value::{Change, Key, Map, Node, Origin, Patch, Value, Written, quoted
 
 /// Translates every input. Also returns each model that must be declared, under a name not `taken`.
 pub fn all(
-    inputs: &[Input],
+    inputs: &[InputConfig],
     existing: &Existing,
     taken: &mut BTreeSet<String>,
     problems: &mut Findings,
 ) -> (Vec<Imported>, Vec<NewModel>) {
     let mut models = Models { by_path: existing.models.clone(), new: Vec::new(), taken };
-    let named: Vec<_> = inputs
-        .iter()
-        .zip(names::for_tests(inputs, &existing.tests))
-        .map(|(input, name)| (input, name, models.of(input)))
-        .collect();
-    let draft = |(input, _, model): &(&Input, _, Arc<Model>)| {
+    let of_inputs: Vec<_> = inputs.iter().map(|input| models.of(input)).collect();
+    let draft = |(input, model): (&InputConfig, &Arc<Model>)| {
         let draft = models.at(input.usage.draft.as_ref()?, "", Some(&model.name));
         Some((quoted(&draft.path), draft.name.to_string()))
     };
-    let drafts: BTreeMap<String, String> = named.iter().filter_map(draft).collect();
+    let drafts: BTreeMap<String, String> =
+        inputs.iter().zip(&of_inputs).filter_map(draft).collect();
     for node in inputs.iter().filter_map(|input| unwritable(input.document)) {
         problems
             .error(code::INVALID_SPEC, node.span(), "a spec cannot write this key or value")
             .help("if it is meant as text, put it in quotes");
     }
+    let named = inputs.par_iter().zip(names::for_tests(inputs, &existing.tests)).zip(of_inputs);
     let mut imported: Vec<_> =
-        named.into_par_iter().map(|(input, name, model)| translate(input, name, model)).collect();
+        named.map(|((input, name), model)| translate(input, name, model)).collect();
     for line in imported.iter_mut().flat_map(|test| &mut test.lines) {
         if let Some(name) = drafts.get(line.value()).filter(|_| line.leaf() == "speculative_model")
         {
-            line.action = Action::Set(name.clone());
+            line.action = Effect::Set(name.clone());
         }
     }
     (imported, models.new)
@@ -55,8 +53,8 @@ struct Models<'a> {
 }
 
 impl Models<'_> {
-    /// The Python's word goes before the file's, as it does when the test runs.
-    fn of(&mut self, input: &Input) -> Arc<Model> {
+    /// Returns an input's model. The one that the Python names wins, as it does when the test runs.
+    fn of(&mut self, input: &InputConfig) -> Arc<Model> {
         if let Some(path) = &input.usage.model {
             return self.at(path, "", None);
         }
@@ -104,7 +102,7 @@ struct Translation {
     offsets: Vec<Option<usize>>,
 }
 
-fn translate(input: &Input, (prefix, stem): (String, String), model: Arc<Model>) -> Imported {
+fn translate(input: &InputConfig, (prefix, stem): (String, String), model: Arc<Model>) -> Imported {
     let format = input.test.format;
     let imported = Imported {
         model: model.name.to_string(),
@@ -144,21 +142,21 @@ fn translate(input: &Input, (prefix, stem): (String, String), model: Arc<Model>)
 type Idiom<'a> = &'a dyn Fn(&[Key], &Value) -> Option<String>;
 
 impl Translation {
-    fn push(&mut self, path: Vec<Key>, action: Action, offset: Option<usize>) {
-        self.imported.lines.push(Line { path, action, comments: Vec::new() });
+    fn push(&mut self, path: Vec<Key>, action: Effect, offset: Option<usize>) {
+        self.imported.lines.push(SpecLine { path, action, comments: Vec::new() });
         self.offsets.push(offset);
     }
 
     fn constant(&mut self, key: &str, text: String) {
         self.imported.constants.insert(vec![key.into()], text.clone());
-        self.push(vec![key.into()], Action::Set(text), None);
+        self.push(vec![key.into()], Effect::Set(text), None);
     }
 
     fn set(&mut self, path: Vec<Key>, node: &Node, idiom: Idiom) {
         let constant = idioms::constant(&node.value);
         let text = idiom(&path, &node.value).unwrap_or_else(|| constant.clone());
         self.imported.constants.insert(path.clone(), constant);
-        self.push(path, Action::Set(text), Some(node.origin.key.start()));
+        self.push(path, Effect::Set(text), Some(node.origin.key.start()));
     }
 
     fn leaves(&mut self, under: &[Key], map: &Map, idiom: Idiom) {
@@ -188,7 +186,7 @@ impl Translation {
             }
         }
         for (name, _) in defaults.iter().filter(|(name, _)| test.server.get(name).is_none()) {
-            self.push(vec!["server".into(), (*name).into()], Action::Unset, None);
+            self.push(vec!["server".into(), (*name).into()], Effect::Unset, None);
         }
     }
 
@@ -196,11 +194,11 @@ impl Translation {
         let role = Key::from(worker.role.name());
         let count = worker.options.get("num_instances");
         if !worker.is_written {
-            return self.push(vec![role], Action::Unset, None);
+            return self.push(vec![role], Effect::Unset, None);
         }
         match count {
             None if !test.format.has_launcher => {
-                self.push(vec![role, "num_instances".into()], Action::Unset, None)
+                self.push(vec![role, "num_instances".into()], Effect::Unset, None)
             }
             // In a table the count is a column, so there it is stated even where it is the default.
             Some(count) if count.value != 1.into() || test.format.has_launcher => {
@@ -226,8 +224,8 @@ impl Translation {
         }
     }
 
-    /// Whatever the file has beyond, or in place of, what the test's statements derive.
-    fn extra(&mut self, input: &Input, name: &str, model: Arc<Model>) {
+    /// Adds as `extra` what the file has beyond, or in place of, what the test's statements derive.
+    fn extra(&mut self, input: &InputConfig, name: &str, model: Arc<Model>) {
         let origin = Origin::new(input.test.span, Written::ByDefault);
         let workers = input.test.workers.iter().map(|worker| {
             let default = (Key::from("num_instances"), Node::new(1, origin.clone()));
@@ -286,7 +284,7 @@ impl Translation {
                 Some(node) => {
                     self.set(path, &node, &|path, value| idioms::for_extra(input.test, path, value))
                 }
-                None => self.push(path, Action::Unset, None),
+                None => self.push(path, Effect::Unset, None),
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::spec::Renamed;
+use super::spec::RenamedProject;
 use crate::configs;
 use crate::stamp::FileStamp;
 use crate::sync::{Claim, Ownership};
@@ -21,7 +21,7 @@ pub struct Move {
 /// no move if the path stays, if another test needs the file, or if the file is not the test's.
 pub fn relocate(
     files: &dyn Files,
-    renamed: &Renamed,
+    renamed: &RenamedProject,
     sources: &mut Sources,
     edits: &mut Vec<Edit<Span>>,
 ) -> Result<Option<Move>, Failure> {

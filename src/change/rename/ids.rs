@@ -1,18 +1,18 @@
 //! The node IDs that change with a test's name.
 
-use super::spec::Renamed;
+use super::spec::RenamedProject;
 use crate::plan::node_id::function_of;
 use crate::workspace::Failure;
 
-/// Pairs of the old and the new.
-pub struct Ids {
+/// The names that change, as pairs of the old and the new.
+pub struct RenamedIds {
     pub cases: Vec<(String, String)>,
     /// The pytest functions that are named after the test. All their cases change with them.
     pub functions: Vec<(String, String)>,
 }
 
-impl Ids {
-    pub(super) fn of(renamed: &Renamed) -> Result<Self, Failure> {
+impl RenamedIds {
+    pub(super) fn of(renamed: &RenamedProject) -> Result<Self, Failure> {
         let [old, new] = renamed.test().map(|test| &test.node_ids);
         if old.len() != new.len() {
             return Err(Failure(

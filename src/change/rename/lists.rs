@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::ids::Ids;
+use super::ids::RenamedIds;
 use crate::configs::hand_written::{self, Content};
 use crate::lists::waives;
 use crate::plan::{EntryStamp, Malformed};
@@ -16,7 +16,7 @@ use crate::workspace::{self, Failure, Files, Reach, SpecsFolder, paths};
 pub fn edits(
     files: &dyn Files,
     project: &SpecsFolder,
-    ids: &Ids,
+    ids: &RenamedIds,
     sources: &mut Sources,
 ) -> Result<Vec<Edit<Span>>, Failure> {
     let mut edits = Vec::new();
@@ -25,13 +25,13 @@ pub fn edits(
         if let Some(source) = read_if_concerned(files, &path, is_waivers, ids)? {
             let file = sources.add(source);
             let owner = project.project.owner();
-            edits.extend(List { file, sources, ids, owner }.edits(is_waivers)?);
+            edits.extend(ListUpdate { file, sources, ids, owner }.edits(is_waivers)?);
         }
     }
     Ok(edits)
 }
 
-/// Each file once, whatever links lead to it.
+/// Returns the files that may be lists or waivers, each once whatever links lead to it.
 fn candidates(files: &dyn Files, project: &SpecsFolder) -> Vec<PathBuf> {
     let mut found = files.walk(&project.output_paths.lists, Reach::Whole).unwrap_or_default();
     found.retain(|path| hand_written::is_candidate(&path.to_string_lossy()));
@@ -41,12 +41,12 @@ fn candidates(files: &dyn Files, project: &SpecsFolder) -> Vec<PathBuf> {
     found
 }
 
-/// A list or waivers with an old or a new ID anywhere in the text. Other files may be in any state.
+/// Reads a file if it is a list or waivers with an old or a new ID. No other file need be readable.
 fn read_if_concerned(
     files: &dyn Files,
     path: &Path,
     is_waivers: bool,
-    ids: &Ids,
+    ids: &RenamedIds,
 ) -> Result<Option<Source>, Failure> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_concerned = workspace::read_ascii(files, path).is_none_or(|text| {
@@ -60,14 +60,27 @@ fn read_if_concerned(
     }
 }
 
-struct List<'a> {
+/// A line that names a test.
+struct Naming<'a> {
+    name: &'a Text,
+    span: Span,
+    stamp: Option<EntryStamp>,
+}
+
+impl<'a> Naming<'a> {
+    fn unstamped(name: &'a Text, span: Span) -> Self {
+        Self { name, span, stamp: None }
+    }
+}
+
+struct ListUpdate<'a> {
     file: FileId,
     sources: &'a Sources,
-    ids: &'a Ids,
+    ids: &'a RenamedIds,
     owner: Owner,
 }
 
-impl List<'_> {
+impl ListUpdate<'_> {
     fn source(&self) -> &Source {
         &self.sources[self.file]
     }
@@ -88,11 +101,15 @@ impl List<'_> {
         let reading = read(file, source);
         match &reading.content {
             Content::List(list) => {
-                let entries = list.entries.iter().map(|it| (&it.name, it.span, it.stamp));
+                let entries = list.entries.iter().map(|it| Naming {
+                    name: &it.name,
+                    span: it.span,
+                    stamp: it.stamp,
+                });
                 self.of_lines(entries, &list.malformed)
             }
             Content::Waivers(read) => {
-                let lines = read.waivers.iter().map(|it| (&it.name, it.span, None));
+                let lines = read.waivers.iter().map(|it| Naming::unstamped(&it.name, it.span));
                 Ok(self.in_order(&self.of_lines(lines, &read.malformed)?).into_iter().collect())
             }
             Content::Broken => {
@@ -106,12 +123,12 @@ impl List<'_> {
     /// The edits of the lines with these names, each once: a YAML alias repeats a line.
     fn of_lines<'n>(
         &self,
-        lines: impl Iterator<Item = (&'n Text, Span, Option<EntryStamp>)>,
+        lines: impl Iterator<Item = Naming<'n>>,
         malformed: &'n [Malformed],
     ) -> Result<Vec<Edit<Span>>, Failure> {
         let mut edits = BTreeSet::new();
-        for (name, span, stamp) in lines.chain(malformed.iter().map(|it| (&it.name, it.span, None)))
-        {
+        let malformed = malformed.iter().map(|it| Naming::unstamped(&it.name, it.span));
+        for Naming { name, span, stamp } in lines.chain(malformed) {
             let Some(new) = self.new_name(name, span, stamp.map(|it| it.owner))? else { continue };
             let line_of_stamp =
                 stamp.map(|it| Span::new(self.file, self.source().line_range(it.line)));
@@ -150,7 +167,7 @@ impl List<'_> {
         }
     }
 
-    /// One edit of the waivers that makes all of these, and keeps the lines sorted.
+    /// Joins edits of the waivers into one that keeps their lines sorted.
     fn in_order(&self, edits: &[Edit<Span>]) -> Option<Edit<Span>> {
         let source = self.source();
         let changed = edits.iter().map(|edit| {

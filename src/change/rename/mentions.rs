@@ -14,7 +14,7 @@ const ENDINGS: [&str; 8] = ["py", "txt", "yml", "yaml", "tcc", "md", "sh", "groo
 
 pub struct Mention {
     pub path: PathBuf,
-    /// From 1.
+    /// The line, counted from 1.
     pub line: usize,
     pub text: String,
 }

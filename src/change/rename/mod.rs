@@ -13,7 +13,7 @@ mod spec;
 use std::path::Path;
 
 pub use self::config::Move;
-pub use self::ids::Ids;
+pub use self::ids::RenamedIds;
 pub use self::mentions::{Mention, mentions};
 pub use self::spec::spelt_out;
 use crate::sync::Replacement;
@@ -23,9 +23,9 @@ use crate::workspace::{Failure, Hidden, OutputPaths, Overlay, paths};
 /// All that a rename changes. Nothing is written yet.
 pub struct Renaming {
     pub sources: Sources,
-    /// In order of place.
+    /// The edits of all files, in order of place.
     pub edits: Vec<Edit<Span>>,
-    pub ids: Ids,
+    pub ids: RenamedIds,
     /// The config, if it has been built and its path changes.
     pub config: Option<Move>,
     /// Whether the test's options or lists depend on its name, and change with it.
@@ -40,8 +40,8 @@ pub struct Renaming {
 pub fn plan(files: &Overlay, specs: &Path, old: &str, new: &str) -> Result<Renaming, Failure> {
     let renaming = || {
         let hidden = Hidden::around(specs);
-        let renamed = spec::Renamed::try_out(files, &hidden, specs, old, new)?;
-        let (project, ids) = (renamed.project(), Ids::of(&renamed)?);
+        let renamed = spec::RenamedProject::try_out(files, &hidden, specs, old, new)?;
+        let (project, ids) = (renamed.project(), RenamedIds::of(&renamed)?);
         let places = &project.output_paths;
         let lists = hidden.under(&[&places.lists], &["txt", "yml", "yaml"]);
         let [from, to] = renamed.test().map(|test| places.config_of(test));

@@ -17,14 +17,14 @@ use crate::workspace::{
 };
 
 /// A project before and after the edit of a test's name. Its tests are at the same positions in both.
-pub struct Renamed {
+pub struct RenamedProject {
     pub before: Checkout,
     pub after: Checkout,
     pub edits: Vec<Edit<Span>>,
     position: usize,
 }
 
-impl Renamed {
+impl RenamedProject {
     pub fn try_out(
         files: &Overlay,
         hidden: &Hidden,
@@ -77,7 +77,7 @@ impl Renamed {
     }
 }
 
-/// The position of the test.
+/// Returns the position of the test with this name.
 fn find(checkout: &Checkout, name: &str) -> Result<usize, Failure> {
     let Checkout { plan, sources, findings, .. } = checkout;
     if let Some(error) = findings.iter().find(|it| it.is_error()).filter(|_| plan.has_gaps) {
@@ -144,7 +144,7 @@ fn edits(checkout: &Checkout, test: &Test, new: &str) -> Result<Vec<Edit<Span>>,
     Ok(edits.into_iter().collect())
 }
 
-/// Each branch of an `if` may declare the test in its own way.
+/// Returns each place that declares the test, as every branch of an `if` may.
 fn declarations(project: &SpecsFolder, name: &str) -> Vec<Span> {
     let mut spans = Vec::new();
     for (_, tree) in &project.trees {

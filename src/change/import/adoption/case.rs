@@ -1,8 +1,8 @@
 //! One dataclass case: whether a spec can stand for it, and what that spec must say.
 
-use super::written::{DRAFT, MODEL, NAME, Written};
-use crate::change::import::imported::{Input, Usage};
-use crate::change::import::line::Line;
+use super::written::{DRAFT, MODEL, NAME, WrittenCase};
+use crate::change::import::imported::{InputConfig, Usage};
+use crate::change::import::line::SpecLine;
 use crate::change::import::names;
 use crate::change::import::python::{ConfigMap, is_simple_mark};
 use crate::plan::{Mark, Test};
@@ -13,7 +13,7 @@ const LONGEST_NAME: usize = 200;
 
 /// A case that can move.
 pub struct Movable<'a> {
-    pub written: &'a Written<'a>,
+    pub written: &'a WrittenCase<'a>,
     pub fields: &'a Map,
     pub name: &'a str,
     /// The positions of its config among the inputs, and of its entry in the config map.
@@ -23,11 +23,11 @@ pub struct Movable<'a> {
 }
 
 impl<'a> Movable<'a> {
-    /// The error says why it must stay.
+    /// Judges whether a case can move. The error says why it must stay.
     pub fn of(
-        written: &'a Written<'a>,
+        written: &'a WrittenCase<'a>,
         fields: &'a Map,
-        (input, config): (usize, &Input),
+        (input, config): (usize, &InputConfig),
         map: &ConfigMap,
     ) -> Result<Self, String> {
         let text = |field: &str| fields.get(field).and_then(|node| node.value.as_str());
@@ -64,8 +64,8 @@ fn check_draft(fields: &Map, config: &Test) -> Result<(), String> {
 }
 
 /// The statements for the marks of the case itself that tcc never derives.
-fn own_marks(written: &Written) -> Result<Vec<Line>, String> {
-    let mut lines: Vec<Line> = Vec::new();
+fn own_marks(written: &WrittenCase) -> Result<Vec<SpecLine>, String> {
+    let mut lines: Vec<SpecLine> = Vec::new();
     for (mark, code) in written.own_marks().ok_or("one of its marks is not known")? {
         let is_count = mark.number().is_some();
         if mark.named.is_some_and(|it| it.runs_on.is_some())
@@ -80,19 +80,19 @@ fn own_marks(written: &Written) -> Result<Vec<Line>, String> {
     Ok(lines)
 }
 
-fn statement_for(mark: &Mark) -> Option<Line> {
+fn statement_for(mark: &Mark) -> Option<SpecLine> {
     let is_text = |item: &Node| item.value.as_str().is_some();
     match (mark.name.as_str(), &mark.argument) {
         (Mark::TIMEOUT, Some(Value::Int(seconds @ 60..))) if seconds % 60 == 0 => {
-            Some(Line::set(&["timeout_minutes"], seconds / 60))
+            Some(SpecLine::set(&["timeout_minutes"], seconds / 60))
         }
         // A condition is known only when pytest runs.
         (Mark::TIMEOUT | "skipif" | "xfail" | Mark::GPU_COUNT, _) => None,
-        (name, None) => Some(Line::set(&["marks", name], true)),
+        (name, None) => Some(SpecLine::set(&["marks", name], true)),
         (name, Some(value)) => {
             let are_texts = value.as_list().is_some_and(|items| items.iter().all(is_text));
             let fits = are_texts || is_scalar(value) && value.as_bool().is_none();
-            fits.then(|| Line::set(&["marks", name], value))
+            fits.then(|| SpecLine::set(&["marks", name], value))
         }
     }
 }

@@ -5,19 +5,21 @@ use std::path::Path;
 
 use super::case::Movable;
 use super::lists::Lists;
-use super::suite::Suite;
-use super::written::Written;
-use crate::change::import::imported::{Input, Usage};
-use crate::change::import::line::Line;
-use crate::change::import::python::{Commas, ConfigMap, Fate, Function, Module, Surroundings};
+use super::suite::MovingSuite;
+use super::written::WrittenCase;
+use crate::change::import::imported::{InputConfig, Usage};
+use crate::change::import::line::SpecLine;
+use crate::change::import::python::{
+    Commas, ConfigMap, Fate, FunctionCode, ModuleCode, Surroundings,
+};
 use crate::change::import::{names, print};
 use crate::text::{Edit, apply};
 use crate::words::joined;
 
 /// What the files of one import share.
 pub struct Mover<'a> {
-    pub inputs: &'a [Input<'a>],
-    /// The position of each config in the project's folder among those.
+    pub inputs: &'a [InputConfig<'a>],
+    /// For each config in the project's folder, its position among the inputs.
     pub configs: BTreeMap<&'a Path, usize>,
     /// The name of the generated module.
     pub module: &'a str,
@@ -25,9 +27,9 @@ pub struct Mover<'a> {
     pub globals: &'a mut BTreeSet<String>,
     pub suite_names: BTreeSet<String>,
     pub test_names: BTreeSet<String>,
-    /// The declarations.
+    /// The text of the `suite` declarations so far.
     pub suites: String,
-    /// Node IDs, each with what stays of it and why.
+    /// Node IDs, each with what stays hand-written and why.
     pub left: &'a mut Vec<(String, String)>,
 }
 
@@ -42,17 +44,17 @@ pub struct Moved {
 }
 
 /// A file, and what has moved out of it so far.
-pub struct File<'a> {
-    module: &'a Module<'a>,
+pub struct AdoptedFile<'a> {
+    module: &'a ModuleCode<'a>,
     around: &'a Surroundings<'a>,
     map: &'a ConfigMap<'a>,
     pub moved: Vec<Moved>,
     edits: Vec<Edit>,
 }
 
-impl<'a> File<'a> {
+impl<'a> AdoptedFile<'a> {
     pub fn new(
-        module: &'a Module<'a>,
+        module: &'a ModuleCode<'a>,
         around: &'a Surroundings<'a>,
         map: &'a ConfigMap<'a>,
     ) -> Self {
@@ -60,8 +62,12 @@ impl<'a> File<'a> {
     }
 
     /// Moves those of one function's cases that can move. The error says why none can.
-    pub fn move_function(&mut self, cases: &[&Written], mover: &mut Mover) -> Result<(), String> {
-        let function = Function::named(self.module, self.around, cases[0].function_name());
+    pub fn move_function(
+        &mut self,
+        cases: &[&WrittenCase],
+        mover: &mut Mover,
+    ) -> Result<(), String> {
+        let function = FunctionCode::named(self.module, self.around, cases[0].function_name());
         let function = function.ok_or("its function is a method")?;
         let axes = function.axes();
         let axis = axes.iter().find(|axis| cases[0].fields(axis.argument).is_some());
@@ -72,7 +78,7 @@ impl<'a> File<'a> {
             return Err("its function runs each case more than once, and a test has one ID".into());
         }
         let (module, total, uses) = (self.module, cases.len(), function.uses(axis.argument)?);
-        let mut suite = Suite {
+        let mut suite = MovingSuite {
             module,
             function: &function,
             axis,
@@ -99,8 +105,8 @@ impl<'a> File<'a> {
 
     fn movable<'c>(
         &self,
-        case: &'c Written,
-        suite: &Suite,
+        case: &'c WrittenCase,
+        suite: &MovingSuite,
         mover: &Mover,
     ) -> Result<Movable<'c>, String> {
         let fields = case.fields(suite.axis.argument).ok_or("its fields are not known")?;
@@ -109,7 +115,7 @@ impl<'a> File<'a> {
         Movable::of(case, fields, (input, &mover.inputs[input]), self.map)
     }
 
-    fn declare(&mut self, mut suite: Suite, mover: &mut Mover) -> Result<(), String> {
+    fn declare(&mut self, mut suite: MovingSuite, mover: &mut Mover) -> Result<(), String> {
         let mut lines = suite.statements()?;
         let name = names::for_suite(suite.cases[0].written.function_name(), &mut mover.suite_names);
         lines.extend(put_in_lists(&mut suite.cases, mover));
@@ -174,7 +180,7 @@ impl<'a> File<'a> {
 }
 
 /// Gives each test its lists. Returns the suite's statement for those that all of them are in.
-fn put_in_lists(cases: &mut [Movable], mover: &mut Mover) -> Option<Line> {
+fn put_in_lists(cases: &mut [Movable], mover: &mut Mover) -> Option<SpecLine> {
     let mut of_cases = Vec::new();
     for case in &*cases {
         let listed = mover.lists.running(&case.written.node_id, mover.globals);
@@ -189,8 +195,8 @@ fn put_in_lists(cases: &mut [Movable], mover: &mut Mover) -> Option<Line> {
         |names: &[String]| (!names.is_empty()).then(|| format!("[{}]", joined(names, ", ")));
     for (case, mut names) in cases.iter_mut().zip(of_cases) {
         names.retain(|name| !shared.contains(name));
-        let line = if shared.is_empty() { Line::set } else { Line::add };
+        let line = if shared.is_empty() { SpecLine::set } else { SpecLine::add };
         case.usage.lines.extend(literal(&names).map(|names| line(&["lists"], names)));
     }
-    literal(&shared).map(|names| Line::set(&["lists"], names))
+    literal(&shared).map(|names| SpecLine::set(&["lists"], names))
 }

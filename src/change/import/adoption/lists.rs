@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::change::import::line::Line;
+use crate::change::import::line::SpecLine;
 use crate::change::import::{names, print};
 use crate::plan::{Entry, ListFile};
 use crate::value::{Map, Value, quoted};
@@ -37,7 +37,7 @@ impl<'a> Lists<'a> {
         Self { project, lines, declared: BTreeMap::new() }
     }
 
-    /// Declares those that the project lacks, under names that are not `taken`.
+    /// Returns the lists that run a node ID, and declares each new one under a name that is not `taken`.
     pub fn running(&mut self, node_id: &str, taken: &mut BTreeSet<String>) -> Listed {
         let (mut listed, lines) = (Listed::default(), self.lines.get(node_id).cloned());
         let lines = lines.unwrap_or_default();
@@ -91,8 +91,8 @@ impl<'a> Lists<'a> {
         self.declared.entry((path, block)).or_insert_with(declare).0.clone()
     }
 
-    /// The keys that give parts of a condition, and then the rest of it.
-    fn statements(&self, path: &str, condition: &Map) -> Vec<Line> {
+    /// Returns a list's statements: the keys that stand for parts of its condition, then the other parts.
+    fn statements(&self, path: &str, condition: &Map) -> Vec<SpecLine> {
         let value = |path: &str| condition.at(path).map(|node| &node.value);
         let only_wildcard = match value("wildcards.gpu").and_then(Value::as_list) {
             Some([only]) => only.value.as_str(),
@@ -105,19 +105,18 @@ impl<'a> Lists<'a> {
         let count = bounds[0].and_then(Value::as_int).filter(|&count| count > 0 && is_exact);
         let stage = value("terms.stage").and_then(Value::as_str);
         let stage = stage.filter(|stage| ["pre_merge", "post_merge"].contains(stage));
-        let derived = [
-            ("gpu", "wildcards.gpu", gpu.map(|gpu| quoted(&gpu.name))),
-            ("gpu_count", COUNT, count.map(|count| count.to_string())),
-            ("stage", "terms.stage", stage.map(quoted)),
-        ];
-        let mut lines = vec![Line::set(&["file"], quoted(path))];
-        let given =
-            derived.iter().filter_map(|(key, path, text)| Some((key, path, text.as_ref()?)));
-        lines.extend(given.clone().map(|(key, _, text)| Line::set(&[key], text)));
+        let (mut lines, mut covered) = (vec![SpecLine::set(&["file"], quoted(path))], Vec::new());
+        let mut state = |key: &str, in_condition: &'static str, text: Option<String>| {
+            covered.extend(text.is_some().then_some(in_condition));
+            lines.extend(text.map(|text| SpecLine::set(&[key], text)));
+        };
+        state("gpu", "wildcards.gpu", gpu.map(|gpu| quoted(&gpu.name)));
+        state("gpu_count", COUNT, count.map(|count| count.to_string()));
+        state("stage", "terms.stage", stage.map(quoted));
         condition.for_each_leaf(&mut |keys, node| {
             let head = crate::words::joined(keys.iter().take(2), ".");
-            if given.clone().all(|(_, path, _)| **path != head) {
-                let mut line = Line::set(&["condition"], &node.value);
+            if !covered.contains(&head.as_str()) {
+                let mut line = SpecLine::set(&["condition"], &node.value);
                 line.path.extend(keys.iter().copied());
                 lines.push(line);
             }

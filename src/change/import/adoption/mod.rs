@@ -14,13 +14,13 @@ mod written;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use self::file::{File, Mover};
+use self::file::{AdoptedFile, Mover};
 use self::lists::Lists;
 use self::owners::Owners;
-use self::written::Written;
+use self::written::WrittenCase;
 use super::existing::Existing;
-use super::imported::Input;
-use super::python::{Module, Surroundings, tidied};
+use super::imported::InputConfig;
+use super::python::{ModuleCode, Surroundings, tidied};
 use crate::plan::ConfigFolder;
 use crate::sync::Replacement;
 use crate::text::Source;
@@ -44,16 +44,16 @@ pub struct Adoption {
 /// Without `may_edit`, none moves.
 pub fn adopt<'a>(
     read: &'a Checkout,
-    inputs: Vec<Input<'a>>,
+    inputs: Vec<InputConfig<'a>>,
     existing: &Existing,
     globals: &mut BTreeSet<String>,
     may_edit: bool,
-) -> (Vec<Input<'a>>, Adoption) {
-    let mut cases = Written::all(read);
+) -> (Vec<InputConfig<'a>>, Adoption) {
+    let mut cases = WrittenCase::all(read);
     cases.retain(|case| !existing.node_ids.contains(&*case.node_id));
     let mut adoption = Adoption { left: written::unknown(read), ..Adoption::default() };
     let mut owners = Owners::new(&inputs, &cases, existing);
-    let candidates: Vec<&Written> = cases.iter().filter(|case| case.has_fields()).collect();
+    let candidates: Vec<&WrittenCase> = cases.iter().filter(|case| case.has_fields()).collect();
     match existing.project().filter(|_| may_edit) {
         Some(project) => {
             move_cases(&candidates, &inputs, project, existing, globals, &mut owners, &mut adoption)
@@ -61,7 +61,8 @@ pub fn adopt<'a>(
         None => leave(&candidates, "it moves to a suite only with --patch", &mut adoption.left),
     }
     let configs: BTreeSet<_> = inputs.iter().map(|input| input.source.path.as_path()).collect();
-    let is_unlinked = |case: &&Written| case.config().is_none_or(|path| !configs.contains(path));
+    let is_unlinked =
+        |case: &&WrittenCase| case.config().is_none_or(|path| !configs.contains(path));
     let unlinked: Vec<_> = cases.iter().filter(|case| case.is_given).filter(is_unlinked).collect();
     leave(&unlinked, "it is not seen to read one of the imported configs", &mut adoption.left);
     let inputs = owners.into_inputs(&mut adoption.named, &mut adoption.left);
@@ -69,8 +70,8 @@ pub fn adopt<'a>(
 }
 
 fn move_cases(
-    candidates: &[&Written],
-    inputs: &[Input],
+    candidates: &[&WrittenCase],
+    inputs: &[InputConfig],
     project: &Checkout,
     existing: &Existing,
     globals: &mut BTreeSet<String>,
@@ -110,16 +111,16 @@ fn move_cases(
 /// Returns how many cases moved. The error says why none can.
 fn move_file(
     source: &Source,
-    cases: &[&Written],
+    cases: &[&WrittenCase],
     mover: &mut Mover,
     owners: &mut Owners,
     patch: &mut Vec<Replacement>,
 ) -> Result<usize, String> {
-    let module = Module::of(source).ok_or("its file does not parse")?;
+    let module = ModuleCode::of(source).ok_or("its file does not parse")?;
     let map = module.config_map().ok_or("its file has no single `config_map`")?;
     let others = Surroundings::files_around(source)?;
     let around = Surroundings::of(source, &module, &others);
-    let mut file = File::new(&module, &around, &map);
+    let mut file = AdoptedFile::new(&module, &around, &map);
     for cases in cases.chunk_by(|a, b| a.function_name() == b.function_name()) {
         if let Err(why) = file.move_function(cases, mover) {
             leave(cases, &why, mover.left);
@@ -138,8 +139,8 @@ fn move_file(
     Ok(files.len())
 }
 
-/// A case that already has a reason of its own keeps that.
-fn leave(cases: &[&Written], why: &str, left: &mut Vec<(String, String)>) {
+/// Records why these cases stay. A case that already has a reason of its own keeps that.
+fn leave(cases: &[&WrittenCase], why: &str, left: &mut Vec<(String, String)>) {
     let explained: BTreeSet<String> = left.iter().map(|(id, _)| id.clone()).collect();
     let others = cases.iter().filter(|case| !explained.contains(&*case.node_id));
     left.extend(others.map(|case| (case.node_id.to_string(), why.into())));

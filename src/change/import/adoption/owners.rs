@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::file::Moved;
-use super::written::Written;
+use super::written::WrittenCase;
 use crate::change::import::existing::Existing;
-use crate::change::import::imported::{Input, Marks, Usage};
-use crate::change::import::line::Line;
+use crate::change::import::imported::{DerivableMarks, InputConfig, Usage};
+use crate::change::import::line::SpecLine;
 use crate::plan::node_id;
 use crate::value::quoted;
 use crate::words::joined;
@@ -15,27 +15,31 @@ use crate::workspace::{Disk, Files};
 
 pub struct Owners<'a, 'c> {
     configs: Vec<Config<'a, 'c>>,
-    /// In lower case, the files of all inputs.
+    /// The files of all inputs, in lower case.
     files: BTreeSet<String>,
     existing: &'c Existing,
 }
 
 struct Config<'a, 'c> {
-    input: Input<'a>,
+    input: InputConfig<'a>,
     /// The cases that read it and stay in the Python.
-    readers: Vec<&'c Written<'c>>,
+    readers: Vec<&'c WrittenCase<'c>>,
     /// The moved case that keeps its file.
     owner: Option<Usage>,
-    copies: Vec<Input<'a>>,
+    copies: Vec<InputConfig<'a>>,
 }
 
 impl<'a, 'c> Owners<'a, 'c> {
-    pub fn new(inputs: &[Input<'a>], cases: &'c [Written<'c>], existing: &'c Existing) -> Self {
-        let mut readers: BTreeMap<&Path, Vec<&Written>> = BTreeMap::new();
+    pub fn new(
+        inputs: &[InputConfig<'a>],
+        cases: &'c [WrittenCase<'c>],
+        existing: &'c Existing,
+    ) -> Self {
+        let mut readers: BTreeMap<&Path, Vec<&WrittenCase>> = BTreeMap::new();
         for case in cases.iter().filter(|case| node_id::unfit(&case.node_id).is_none()) {
             case.config().into_iter().for_each(|path| readers.entry(path).or_default().push(case));
         }
-        let config = |input: &Input<'a>| {
+        let config = |input: &InputConfig<'a>| {
             // A launcher's pipeline makes its own IDs from the file's name.
             let path =
                 Some(input.source.path.as_path()).filter(|_| !input.test.format.has_launcher);
@@ -46,7 +50,7 @@ impl<'a, 'c> Owners<'a, 'c> {
         Self { configs: inputs.iter().map(config).collect(), files, existing }
     }
 
-    /// Returns the old and the new config of each.
+    /// Adds moved cases, and returns the old and the new config of each.
     pub fn add(&mut self, cases: &[Moved]) -> Vec<(String, String)> {
         let ids: BTreeSet<&str> = cases.iter().map(|case| case.node_id.as_str()).collect();
         self.configs.iter_mut().for_each(|it| it.readers.retain(|it| !ids.contains(&*it.node_id)));
@@ -61,14 +65,14 @@ impl<'a, 'c> Owners<'a, 'c> {
             let file = self.free_file(case.usage.name.as_deref().unwrap_or_default(), case.input);
             let config = &mut self.configs[case.input];
             let usage = case.usage.clone();
-            config.copies.push(Input { file: file.clone(), usage, ..config.input.clone() });
+            config.copies.push(InputConfig { file: file.clone(), usage, ..config.input.clone() });
             (old, file)
         };
         cases.iter().map(file).collect()
     }
 
     fn free_file(&mut self, name: &str, input: usize) -> String {
-        let Input { test, source, .. } = &self.configs[input].input;
+        let InputConfig { test, source, .. } = &self.configs[input].input;
         let folder = self.existing.folder_holding(test.format, &source.path);
         let suffixes = std::iter::once(String::new()).chain((2..).map(|it| format!("_{it}")));
         let mut files = suffixes.map(|suffix| format!("disagg_config_{name}{suffix}.yaml"));
@@ -85,7 +89,7 @@ impl<'a, 'c> Owners<'a, 'c> {
         self,
         named: &mut usize,
         left: &mut Vec<(String, String)>,
-    ) -> Vec<Input<'a>> {
+    ) -> Vec<InputConfig<'a>> {
         let mut inputs = Vec::new();
         for Config { input, readers, owner, copies } in self.configs {
             if let Some(name) = owner.as_ref().and_then(|owner| owner.name.as_ref()) {
@@ -96,7 +100,7 @@ impl<'a, 'c> Owners<'a, 'c> {
             }
             let usage = owner.unwrap_or_else(|| usage_by(&readers));
             let (first, is_shared) = (inputs.len(), !copies.is_empty());
-            inputs.extend(std::iter::once(Input { usage, ..input }).chain(copies));
+            inputs.extend(std::iter::once(InputConfig { usage, ..input }).chain(copies));
             inputs[first..].iter_mut().for_each(|input| input.usage.is_shared = is_shared);
         }
         inputs
@@ -104,23 +108,23 @@ impl<'a, 'c> Owners<'a, 'c> {
 }
 
 /// The IDs of hand-written cases, and those facts on which they all agree.
-fn usage_by(cases: &[&Written]) -> Usage {
+fn usage_by(cases: &[&WrittenCase]) -> Usage {
     fn agreed<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
         values.next().filter(|first| values.all(|other| other == *first))
     }
     let ids = joined(cases.iter().map(|case| quoted(&case.node_id)), ", ");
     let ids = if cases.len() == 1 { ids } else { format!("[{ids}]") };
-    let marks: Vec<Marks> = cases.iter().map(|case| case.derivable_marks()).collect();
+    let marks: Vec<DerivableMarks> = cases.iter().map(|case| case.derivable_marks()).collect();
     let architectures =
         marks.iter().map(|it| Vec::from_iter(it.architecture.iter().map(|it| &it.name)));
     Usage {
         model: agreed(cases.iter().filter_map(|case| case.model())).map(Into::into),
-        marks: Marks {
+        marks: DerivableMarks {
             gpu_count: agreed(marks.iter().map(|marks| marks.gpu_count)).flatten(),
             architecture: agreed(architectures)
                 .map_or(Vec::new(), |_| marks[0].architecture.clone()),
         },
-        lines: cases.first().map(|_| Line::set(&["node_id"], ids)).into_iter().collect(),
+        lines: cases.first().map(|_| SpecLine::set(&["node_id"], ids)).into_iter().collect(),
         ..Usage::default()
     }
 }

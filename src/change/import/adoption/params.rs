@@ -1,28 +1,28 @@
 //! The fields of a function's cases, as the params of its suite.
 
-use crate::change::import::line::{Action, Line};
+use crate::change::import::line::{Effect, SpecLine};
 use crate::plan::ParamKind;
 use crate::value::Value;
 
 /// One field, with its value in each case.
-pub struct Param<'a> {
+pub struct CaseField<'a> {
     pub name: &'a str,
     pub values: Vec<&'a Value>,
 }
 
-impl Param<'_> {
-    /// Its statement in the suite, and the one in each test that needs any.
-    pub fn statements(&self) -> (Line, Vec<Option<Line>>) {
+impl CaseField<'_> {
+    /// Returns the field's statement in the suite, and its statement in each test that needs one.
+    pub fn statements(&self) -> (SpecLine, Vec<Option<SpecLine>>) {
         let path = ["params", self.name];
         let has_nulls = self.values.iter().any(|value| value.is_null());
         let (declaration, default) = match (self.kind(), self.usual()) {
-            (Some(_), Some(usual)) => (Line::set(&path, usual), Some(usual)),
+            (Some(_), Some(usual)) => (SpecLine::set(&path, usual), Some(usual)),
             (Some(kind), None) if !has_nulls => {
-                (Line::new(&path, Action::Require(kind.name())), None)
+                (SpecLine::new(&path, Effect::Require(kind.name())), None)
             }
-            _ => (Line::set(&path, Value::Null), Some(&Value::Null)),
+            _ => (SpecLine::set(&path, Value::Null), Some(&Value::Null)),
         };
-        let own = |value: &&Value| (default != Some(*value)).then(|| Line::set(&path, value));
+        let own = |value: &&Value| (default != Some(*value)).then(|| SpecLine::set(&path, value));
         (declaration, self.values.iter().map(own).collect())
     }
 
@@ -38,7 +38,7 @@ impl Param<'_> {
         kinds.reduce(either)?
     }
 
-    /// A value that several cases have, and two in three at least: less may be chance.
+    /// The value that several cases, and at least two in three, have. Fewer may agree by chance.
     fn usual(&self) -> Option<&Value> {
         const MOST_TRIED: usize = 8;
         let is_usual = |value: &&Value| {

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::case::{self, Movable};
-use super::params::Param;
+use super::params::CaseField;
 use super::written::{DRAFT, MODEL, NAME};
-use crate::change::import::line::Line;
-use crate::change::import::python::{Axis, Commas, Fate, Function, Module, Uses};
+use crate::change::import::line::SpecLine;
+use crate::change::import::python::{Commas, Fate, FunctionCode, ModuleCode, Parametrize, Uses};
 use crate::lower::can_name_param;
 use crate::text::{Edit, LineLayout, line_ending};
 use crate::value::{Value, quoted};
@@ -16,11 +16,11 @@ const CASE_ARGUMENT: &str = "test_config";
 const WORKLOAD: [&str; 3] = ["input_tokens", "output_tokens", "concurrency"];
 
 /// The cases of one function that move.
-pub struct Suite<'a> {
-    pub module: &'a Module<'a>,
-    pub function: &'a Function<'a>,
-    /// The decorator that gives them.
-    pub axis: &'a Axis<'a>,
+pub struct MovingSuite<'a> {
+    pub module: &'a ModuleCode<'a>,
+    pub function: &'a FunctionCode<'a>,
+    /// The decorator that gives the cases.
+    pub axis: &'a Parametrize<'a>,
     pub uses: Uses,
     pub cases: Vec<Movable<'a>>,
     /// The position of each among all of the function's cases, and how many those are.
@@ -28,9 +28,9 @@ pub struct Suite<'a> {
     pub total: usize,
 }
 
-impl<'a> Suite<'a> {
-    /// Its statements. Those of a single test go to that test. The error says why no case can move.
-    pub fn statements(&mut self) -> Result<Vec<Line>, String> {
+impl<'a> MovingSuite<'a> {
+    /// Returns the suite's statements, and gives each test its own. The error says why no case can move.
+    pub fn statements(&mut self) -> Result<Vec<SpecLine>, String> {
         self.check_uses()?;
         if !self.is_whole() && self.items().is_none()
             || self.axis.has_listed_ids() && !self.takes_over()
@@ -40,15 +40,19 @@ impl<'a> Suite<'a> {
             );
         }
         let (function, _) = self.cases[0].written.node_id.split_once('[').unwrap_or_default();
-        let mut lines = vec![Line::set(&["function"], quoted(function))];
+        let mut lines = vec![SpecLine::set(&["function"], quoted(function))];
         let workload = if self.takes_over() { self.workload_axes() } else { None };
         let workload = workload.unwrap_or_default();
         if !workload.is_empty() {
             let names = [CASE_ARGUMENT].into_iter().chain(workload.iter().map(|(name, _)| *name));
-            lines.push(Line::set(&["arguments"], format!("[{}]", joined(names.map(quoted), ", "))));
+            lines.push(SpecLine::set(
+                &["arguments"],
+                format!("[{}]", joined(names.map(quoted), ", ")),
+            ));
         }
-        lines.extend(self.id(&workload)?.map(|id| Line::set(&["id"], id)));
-        lines.extend(workload.iter().map(|(name, value)| Line::set(&["workload", name], value)));
+        lines.extend(self.id(&workload)?.map(|id| SpecLine::set(&["id"], id)));
+        lines
+            .extend(workload.iter().map(|(name, value)| SpecLine::set(&["workload", name], value)));
         for (position, (field, _)) in self.cases[0].fields.iter().enumerate() {
             let field = field.as_str();
             let is_read = self.uses.attributes.contains(field);
@@ -89,7 +93,7 @@ impl<'a> Suite<'a> {
     fn workload_axes(&self) -> Option<Vec<(&'a str, i64)>> {
         let (axes, written) = (self.function.axes(), self.cases[0].written);
         let others = axes.iter().rev().filter(|axis| axis.argument != self.axis.argument);
-        let value = |axis: &Axis<'a>| {
+        let value = |axis: &Parametrize<'a>| {
             let name = WORKLOAD.into_iter().find(|name| *name == axis.argument)?;
             let value = written.argument(name)?.as_int().filter(|&value| value > 0)?;
             let differs =
@@ -118,17 +122,17 @@ impl<'a> Suite<'a> {
     }
 
     /// Gives each test its value of a field, and returns what the suite says of it.
-    fn field(&mut self, name: &str) -> Result<Option<Line>, String> {
+    fn field(&mut self, name: &str) -> Result<Option<SpecLine>, String> {
         let values = self.cases.iter().map(|case| Some(&case.fields.get(name)?.value));
         let values: Option<Vec<&Value>> = values.collect();
         let values = values.filter(|values| values.iter().all(|it| case::is_scalar(it)));
         let values = values.ok_or(format!("a spec cannot write each `{name}` of its function"))?;
         let is_amount = |value: &&Value| value.is_null() || value.as_int().is_some_and(|it| it > 0);
         let (declaration, own) = if WORKLOAD.contains(&name) && values.iter().all(is_amount) {
-            let line = |value: &&Value| Some(Line::set(&["workload", name], value.as_int()?));
+            let line = |value: &&Value| Some(SpecLine::set(&["workload", name], value.as_int()?));
             (None, values.iter().map(line).collect())
         } else if can_name_param(name) {
-            let (declaration, own) = Param { name, values }.statements();
+            let (declaration, own) = CaseField { name, values }.statements();
             (Some(declaration), own)
         } else {
             return Err(format!("its field `{name}` cannot be a param"));
@@ -162,7 +166,7 @@ impl<'a> Suite<'a> {
             true => format!("@{module}.{name}{}", line_ending(self.module.text)),
             false => params,
         };
-        // So that `env` in a spec takes effect.
+        // The harness's variables are wrapped, so that `env` in a spec takes effect.
         for base in self.function.environments() {
             let text = &self.module.text[base.clone()];
             edits.push(Edit::new(base, format!("{}.environment({text})", self.axis.argument)));
@@ -172,7 +176,7 @@ impl<'a> Suite<'a> {
 
     /// The code that goes when every case moves.
     fn replaced(&self) -> Vec<Range<usize>> {
-        let lines = |axis: Axis| self.module.text.whole_lines(axis.decorator);
+        let lines = |axis: Parametrize| self.module.text.whole_lines(axis.decorator);
         match self.takes_over() {
             true => self.function.axes().into_iter().map(lines).collect(),
             false => vec![self.axis.values()],

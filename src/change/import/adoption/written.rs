@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::change::import::imported::Marks;
+use crate::change::import::imported::DerivableMarks;
 use crate::plan::Mark;
 use crate::plan::python::{Case, Interest, Module, TestFile};
 use crate::text::{Source, Sources};
@@ -14,7 +14,7 @@ pub const NAME: &str = "test_desc";
 pub const MODEL: &str = "model_path";
 pub const DRAFT: &str = "speculative_model_path";
 
-pub struct Written<'a> {
+pub struct WrittenCase<'a> {
     pub node_id: Text,
     /// The file that collects it.
     pub source: &'a Source,
@@ -24,7 +24,7 @@ pub struct Written<'a> {
     case: Case,
 }
 
-impl<'a> Written<'a> {
+impl<'a> WrittenCase<'a> {
     /// Every case that may start a cluster, in the order of the source.
     pub fn all(read: &'a Checkout) -> Vec<Self> {
         let of_module = |module: &Module| {
@@ -54,7 +54,7 @@ impl<'a> Written<'a> {
         }
     }
 
-    /// The key under which it finds that in the config map.
+    /// The key under which the case finds its config in the config map.
     pub fn key(&self) -> Option<&str> {
         self.case.launch()?.key.as_ref().map(|(key, _)| key.as_str())
     }
@@ -95,15 +95,15 @@ impl<'a> Written<'a> {
         with_code.collect::<Option<_>>().filter(|_| !self.case.marks().has_gaps)
     }
 
-    /// Of all its marks, those that tcc also derives.
-    pub fn derivable_marks(&self) -> Marks {
+    /// Returns those of the case's marks that tcc also derives.
+    pub fn derivable_marks(&self) -> DerivableMarks {
         let marks = self.case.marks();
         let named = marks.known.iter().filter_map(|mark| mark.named);
         let mut architecture: Vec<_> = named.filter(|mark| mark.runs_on.is_some()).collect();
         architecture.sort_by_key(|mark| &mark.name);
         architecture.dedup_by_key(|mark| &mark.name);
         let gpu_count = marks.gpu_count().map(|(_, count)| count);
-        Marks { gpu_count: gpu_count.filter(|&count| count > 0), architecture }
+        DerivableMarks { gpu_count: gpu_count.filter(|&count| count > 0), architecture }
     }
 }
 

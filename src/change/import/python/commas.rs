@@ -21,9 +21,9 @@ struct Slot {
 pub enum Fate {
     Stays,
     Goes,
-    /// This takes its place.
+    /// This text takes the item's place.
     Becomes(String),
-    /// It stays, with this before it.
+    /// The item stays, with this text as a new item before it.
     Follows(String),
 }
 
@@ -48,7 +48,7 @@ impl<'a> Commas<'a> {
         self.slots[position].range.clone()
     }
 
-    /// There is a fate for each item. A last item that had no comma is followed by none.
+    /// Gives each item its fate. If the series had no trailing comma, it gets none.
     pub fn edit(&self, fates: &[Fate]) -> Option<Edit> {
         let (first, last) = (self.slots.first()?, self.slots.last()?);
         let (mut new, mut comma) = (String::new(), None);
@@ -116,7 +116,7 @@ fn past_comment(text: &str, at: usize, limit: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::change::import::python::Module;
+    use crate::change::import::python::ModuleCode;
 
     /// The items are `A`, `B` and `C`, and `fates` has a letter for each.
     fn edited(text: &str, fates: [char; 3]) -> String {
@@ -161,7 +161,7 @@ mod tests {
                         'b' => vec!['N'],
                         _ => vec!['N', item],
                     });
-                let module = Module::parse(&new).unwrap_or_else(|| panic!("{fates:?}: {new}"));
+                let module = ModuleCode::parse(&new).unwrap_or_else(|| panic!("{fates:?}: {new}"));
                 let names = super::super::module::Nodes::of(module.body());
                 assert_eq!(String::from_iter(names.names()), String::from_iter(expected), "{new}");
             }

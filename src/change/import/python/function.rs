@@ -5,18 +5,18 @@ use std::ops::Range;
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
 
-use super::module::{Module, Nodes, assigned, is_name, range_of, text_of};
+use super::module::{ModuleCode, Nodes, assigned, is_name, range_of, text_of};
 use super::surroundings::Surroundings;
 use super::uses::Uses;
 
-pub struct Function<'m> {
-    module: &'m Module<'m>,
+pub struct FunctionCode<'m> {
+    module: &'m ModuleCode<'m>,
     around: &'m Surroundings<'m>,
     definition: &'m ast::StmtFunctionDef,
 }
 
 /// A `parametrize` decorator of one argument.
-pub struct Axis<'m> {
+pub struct Parametrize<'m> {
     pub argument: &'m str,
     pub decorator: Range<usize>,
     call: &'m ast::ExprCall,
@@ -24,21 +24,25 @@ pub struct Axis<'m> {
     values: &'m Expr,
 }
 
-impl<'m> Function<'m> {
+impl<'m> FunctionCode<'m> {
     /// A function at the top of a module. A later one of a name replaces an earlier.
-    pub fn named(module: &'m Module<'m>, around: &'m Surroundings<'m>, name: &str) -> Option<Self> {
+    pub fn named(
+        module: &'m ModuleCode<'m>,
+        around: &'m Surroundings<'m>,
+        name: &str,
+    ) -> Option<Self> {
         let mut functions = module.body().iter().filter_map(Stmt::as_function_def_stmt);
         Some(Self { module, around, definition: functions.rfind(|it| it.name.as_str() == name)? })
     }
 
-    /// From the top.
-    pub fn axes(&self) -> Vec<Axis<'m>> {
+    /// Returns the function's `parametrize` decorators, from the top.
+    pub fn axes(&self) -> Vec<Parametrize<'m>> {
         let axis = |decorator: &'m ast::Decorator| {
             let call = decorator.expression.as_call_expr()?;
             let is_direct = call.arguments.find_argument_value("indirect", 2).is_none();
             call.func.as_attribute_expr().filter(|it| &it.attr == "parametrize" && is_direct)?;
             let values = call.arguments.find_argument_value("argvalues", 1)?;
-            Some(Axis {
+            Some(Parametrize {
                 argument: text_of(call.arguments.find_argument_value("argnames", 0)?)?,
                 decorator: range_of(decorator),
                 call,
@@ -67,7 +71,7 @@ impl<'m> Function<'m> {
     }
 
     /// Whether each case, as text, is just this field.
-    pub fn prints_cases_as(&self, axis: &Axis, field: &str) -> bool {
+    pub fn prints_cases_as(&self, axis: &Parametrize, field: &str) -> bool {
         let made: BTreeSet<&str> = Nodes::within(axis.values).names().collect();
         let classes = self.module.body().iter().filter_map(Stmt::as_class_def_stmt);
         let classes: Vec<_> = classes.filter(|class| made.contains(class.name.as_str())).collect();
@@ -98,7 +102,7 @@ impl<'m> Function<'m> {
     }
 }
 
-impl Axis<'_> {
+impl Parametrize<'_> {
     pub fn values(&self) -> Range<usize> {
         range_of(self.values)
     }

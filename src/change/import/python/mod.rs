@@ -10,8 +10,8 @@ mod tidy;
 mod uses;
 
 pub use self::commas::{Commas, Fate};
-pub use self::function::{Axis, Function};
-pub use self::module::{ConfigMap, Module, is_simple_mark};
+pub use self::function::{FunctionCode, Parametrize};
+pub use self::module::{ConfigMap, ModuleCode, is_simple_mark};
 pub use self::surroundings::Surroundings;
 pub use self::tidy::tidied;
 pub use self::uses::Uses;

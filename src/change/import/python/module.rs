@@ -12,7 +12,7 @@ use ruff_text_size::{Ranged, TextRange};
 use crate::python;
 use crate::text::Source;
 
-pub struct Module<'a> {
+pub struct ModuleCode<'a> {
     /// Its path, as messages show it.
     pub name: &'a str,
     pub text: &'a str,
@@ -38,7 +38,7 @@ pub struct MapEntry<'m> {
     pub value: Range<usize>,
 }
 
-impl<'a> Module<'a> {
+impl<'a> ModuleCode<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
         Some(Self { name: "", text, parsed: parse_module(text).ok()? })
     }
@@ -48,7 +48,7 @@ impl<'a> Module<'a> {
         Some(Self { name: &source.name, ..Self::parse(text)? })
     }
 
-    /// As `file:line`.
+    /// Returns the place of some code as `file:line`.
     pub fn place(&self, code: TextRange) -> String {
         format!("{}:{}", self.name, self.text[..code.start().into()].matches('\n').count() + 1)
     }
@@ -80,7 +80,7 @@ impl<'a> Module<'a> {
             .collect()
     }
 
-    /// `None` unless there is just one.
+    /// Returns the module's config map, if it has exactly one.
     pub fn config_map(&self) -> Option<ConfigMap<'_>> {
         let statements = Nodes::of(self.body()).statements;
         let mut maps = statements.into_iter().filter_map(|it| assigned(it, "config_map"));

@@ -6,13 +6,13 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use ruff_python_ast::{Expr, Stmt};
 
-use super::module::{Module, Nodes, assigned, text_of};
+use super::module::{ModuleCode, Nodes, assigned, text_of};
 use crate::text::Source;
 use crate::workspace::{self, Disk, Files, Hidden, Reach, harness, paths};
 
 pub struct Surroundings<'a> {
     /// The modules whose fixtures and hooks may serve the module's tests.
-    pub serving: Vec<Module<'a>>,
+    pub serving: Vec<ModuleCode<'a>>,
     /// The names that other code takes from the module.
     taken: BTreeSet<String>,
 }
@@ -33,15 +33,16 @@ impl<'a> Surroundings<'a> {
         Ok(others.filter(|other| words.iter().any(|word| other.text.contains(word))).collect())
     }
 
-    /// Those of the `module` that `source` holds, among the files around it.
-    pub fn of(source: &Source, module: &Module, others: &'a [Source]) -> Self {
+    /// Finds, among the files around `source`, the surroundings of the `module` that it holds.
+    pub fn of(source: &Source, module: &ModuleCode, others: &'a [Source]) -> Self {
         let (stem, mut serving, mut taken) = (stem_of(source), Vec::new(), exported(module));
         for other in others {
             let may_take = other.text.contains(&*stem);
             // The fixtures of another test module are its own, unless this one imports them.
             let may_serve =
                 !harness::is_test_module(&other.path) || source.text.contains(&*stem_of(other));
-            let Some(other) = (may_take || may_serve).then(|| Module::of(other)).flatten() else {
+            let Some(other) = (may_take || may_serve).then(|| ModuleCode::of(other)).flatten()
+            else {
                 continue;
             };
             if may_take {
@@ -65,7 +66,7 @@ fn stem_of(source: &Source) -> Cow<'_, str> {
 }
 
 /// What a module lists in `__all__`.
-fn exported(module: &Module) -> BTreeSet<String> {
+fn exported(module: &ModuleCode) -> BTreeSet<String> {
     let lists = module.body().iter().filter_map(|statement| assigned(statement, "__all__"));
     lists
         .flat_map(|list| Nodes::within(list).expressions)
@@ -75,7 +76,7 @@ fn exported(module: &Module) -> BTreeSet<String> {
 }
 
 /// The names that `other` may take from the module `stem`.
-fn taken_by(other: &Module, stem: &str) -> BTreeSet<String> {
+fn taken_by(other: &ModuleCode, stem: &str) -> BTreeSet<String> {
     let nodes = Nodes::of(other.body());
     let is_it = |dotted: &str| dotted.rsplit('.').next() == Some(stem);
     let mut taken: Vec<&str> = Vec::new();

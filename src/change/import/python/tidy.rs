@@ -4,14 +4,14 @@ use ruff_python_ast::{Alias, Stmt, StmtClassDef};
 use rustc_hash::FxHashSet;
 
 use super::commas::{Commas, Fate};
-use super::module::{Module, Nodes, range_of, text_of};
+use super::module::{ModuleCode, Nodes, range_of, text_of};
 use super::surroundings::Surroundings;
 use crate::text::{Edit, LineLayout, apply, line_ending};
 
-/// `new`, which is `old` with edits, without the classes and imports that those have left unused,
-/// and with an import of `wanted`, a module beside it.
+/// Returns `new`, which is `old` with edits, without the classes and imports that the edits have
+/// left unused. It also imports `wanted`, a module beside it.
 pub fn tidied(
-    old: &Module,
+    old: &ModuleCode,
     new: String,
     around: &Surroundings,
     wanted: &str,
@@ -48,8 +48,8 @@ pub fn tidied(
     }
 }
 
-fn revised(text: String, edits: impl Fn(&Module) -> Vec<Edit>) -> String {
-    Module::parse(&text).map(|module| apply(&text, edits(&module))).unwrap_or(text)
+fn revised(text: String, edits: impl Fn(&ModuleCode) -> Vec<Edit>) -> String {
+    ModuleCode::parse(&text).map(|module| apply(&text, edits(&module))).unwrap_or(text)
 }
 
 fn aliases(statement: &Stmt) -> &[Alias] {
@@ -64,8 +64,8 @@ fn bound_name(alias: &Alias) -> &str {
     alias.asname.as_ref().unwrap_or(&alias.name).split('.').next().unwrap_or_default()
 }
 
-/// In its sorted place among the imports around pytest's, or else after the first run of imports.
-fn add(module: &Module, wanted: &str, is_in_package: bool) -> Edit {
+/// Adds an import in its sorted place among those around pytest's, or else after the first imports.
+fn add(module: &ModuleCode, wanted: &str, is_in_package: bool) -> Edit {
     let lines = |statement: &Stmt| module.text.whole_lines(range_of(statement));
     let imports = module.body().iter().skip_while(|it| aliases(it).is_empty());
     let imports: Vec<&Stmt> = imports.take_while(|it| !aliases(it).is_empty()).collect();
@@ -74,21 +74,25 @@ fn add(module: &Module, wanted: &str, is_in_package: bool) -> Edit {
     if is_in_package {
         return Edit::new(end..end, format!("from . import {wanted}{newline}"));
     }
-    let is_plain = |it: &Stmt, test: &dyn Fn(&str) -> bool| {
-        it.is_import_stmt() && aliases(it).iter().all(|alias| test(&alias.name))
+    let is_plain = |statement: &Stmt, test: &dyn Fn(&str) -> bool| {
+        statement.is_import_stmt() && aliases(statement).iter().all(|alias| test(&alias.name))
     };
-    let sections = imports.chunk_by(|a, b| lines(a).end == lines(b).start);
-    let mut sections = sections.filter(|it| it.iter().any(|it| is_plain(it, &|it| it == "pytest")));
-    let next = sections.next().and_then(|section| {
+    let imports_pytest = |statement: &&Stmt| is_plain(statement, &|name| name == "pytest");
+    let mut sections = imports.chunk_by(|a, b| lines(a).end == lines(b).start);
+    let next = sections.find(|section| section.iter().any(imports_pytest)).and_then(|section| {
         section.iter().find(|it| is_plain(it, &|name| name > wanted) || !it.is_import_stmt())
     });
     let at = next.map_or(end, |next| lines(next).start);
     Edit::new(at..at, format!("import {wanted}{newline}"))
 }
 
-/// With the comments just above it and the blank lines below. One that holds tests, or that its
-/// decorator may have registered somewhere, is in use without being named.
-fn remove_class(module: &Module, class: &StmtClassDef, unused: &FxHashSet<&str>) -> Option<Edit> {
+/// Removes an unused class, with the comments just above it and the blank lines below. A class that
+/// holds tests, or that its decorator may have registered, is in use without being named.
+fn remove_class(
+    module: &ModuleCode,
+    class: &StmtClassDef,
+    unused: &FxHashSet<&str>,
+) -> Option<Edit> {
     let mut methods = class.body.iter().filter_map(Stmt::as_function_def_stmt);
     let mut decorators = class.decorator_list.iter().map(|it| &module.text[range_of(it)]);
     if !unused.contains(class.name.as_str())
@@ -105,7 +109,7 @@ fn remove_class(module: &Module, class: &StmtClassDef, unused: &FxHashSet<&str>)
     Some(Edit::new(lines.start - comments..lines.end + blanks, ""))
 }
 
-fn remove_import(module: &Module, statement: &Stmt, unused: &FxHashSet<&str>) -> Option<Edit> {
+fn remove_import(module: &ModuleCode, statement: &Stmt, unused: &FxHashSet<&str>) -> Option<Edit> {
     let (range, names) = (range_of(statement), aliases(statement));
     let goes = |alias: &Alias| unused.contains(bound_name(alias));
     if !names.iter().any(goes) {

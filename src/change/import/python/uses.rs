@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use ruff_python_ast::{self as ast, ConversionFlag, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::module::{Module, Nodes, is_name, text_of};
+use super::module::{ModuleCode, Nodes, is_name, text_of};
 use super::surroundings::Surroundings;
 
 /// The members through which pytest hands any code the arguments of a test.
@@ -23,11 +23,11 @@ pub struct Uses {
 }
 
 impl Uses {
-    /// Those by the `test`, its helpers and any fixture. The error names one that is not understood.
+    /// Finds the uses by the `test`, its helpers and any fixture. The error names an unknown use.
     pub fn of(
         argument: &str,
         test: &ast::StmtFunctionDef,
-        module: &Module,
+        module: &ModuleCode,
         around: &Surroundings,
     ) -> Result<Self, String> {
         let mut uses = Self::default();
@@ -51,7 +51,7 @@ impl Uses {
         &mut self,
         name: &str,
         function: &ast::StmtFunctionDef,
-        module: &Module,
+        module: &ModuleCode,
     ) -> Result<(), String> {
         let parameter = function.parameters.find(name).map_or(function.start(), Ranged::start);
         if !self.followed.insert((module.name.into(), parameter.into())) {
@@ -100,7 +100,7 @@ impl Uses {
         &mut self,
         name: &str,
         call: &ast::ExprCall,
-        module: &Module,
+        module: &ModuleCode,
     ) -> Result<Vec<TextRange>, String> {
         let Some(callee) = call.func.as_name_expr().map(|it| it.id.as_str()) else {
             return Ok(Vec::new());
@@ -137,7 +137,7 @@ fn is_plain(field: &ast::InterpolatedElement) -> bool {
 }
 
 /// The function that `name` surely stands for: defined once, at the top, and never wrapped.
-fn plain_function<'m>(module: &'m Module, name: &str) -> Option<&'m ast::StmtFunctionDef> {
+fn plain_function<'m>(module: &'m ModuleCode, name: &str) -> Option<&'m ast::StmtFunctionDef> {
     let nodes = Nodes::of(module.body());
     let is_it = |function: &&ast::StmtFunctionDef| function.name.as_str() == name;
     let definitions = nodes.statements.iter().filter_map(|it| it.as_function_def_stmt());

@@ -4,16 +4,16 @@
 use std::ops::Range;
 
 use super::editor::Editor;
-use super::style::{Style, one_line};
+use super::style::{YamlStyle, one_line};
 use super::tree::{Collection, Member, Shape};
 use crate::text::{Edit, LineLayout, Span};
 use crate::value::Value;
 use crate::words::joined;
 
-/// The edits of one change to an open document.
-pub struct Draft<'a> {
+/// Collects the edits of one change to an open document.
+pub struct Splicer<'a> {
     pub text: &'a Editor,
-    pub style: &'a Style,
+    pub style: &'a YamlStyle,
     edits: Vec<Edit>,
 }
 
@@ -45,7 +45,7 @@ impl Regrouping {
     }
 }
 
-impl<'a> Draft<'a> {
+impl<'a> Splicer<'a> {
     pub fn new(text: &'a Editor) -> Self {
         Self { text, style: &text.style, edits: Vec::new() }
     }
@@ -110,7 +110,7 @@ impl<'a> Draft<'a> {
         self.splice(range, out);
     }
 
-    /// Inside brackets a line may break anywhere, so the comments of `range` follow the new text.
+    /// Replaces a range inside brackets. A line may break anywhere there, so its comments follow `new`.
     fn splice_in_flow(&mut self, range: Range<usize>, mut new: String) {
         let text = self.text;
         let comments = text.comments_in(range.clone());
@@ -122,7 +122,7 @@ impl<'a> Draft<'a> {
         self.splice(range, new);
     }
 
-    /// A block collection must be left with some member.
+    /// Removes and adds members as planned. A block collection must be left with some member.
     pub fn regroup(&mut self, collection: &Collection, mut plan: Regrouping) {
         if plan.stays.contains(&false) || plan.added.iter().any(|added| !added.is_empty()) {
             plan.close_gaps();

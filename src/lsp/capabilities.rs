@@ -102,21 +102,16 @@ impl Client {
         let specs = json!([{ "language": LANGUAGE }]);
         let mut registrations = Vec::new();
         let mut register = |method: String, options: Json| {
-            registrations.push(Registration {
-                id: method.clone(),
-                method,
-                register_options: Some(options),
-            });
+            let (id, register_options) = (method.clone(), Some(options));
+            registrations.push(Registration { id, method, register_options });
         };
         if self.watches_files {
             let options = json!(DidChangeWatchedFilesRegistrationOptions { watchers });
             register(LspNotificationMethod::WorkspaceDidChangeWatchedFiles.into(), options);
         }
         if self.registers_formatting {
-            register(
-                LspRequestMethod::TextDocumentFormatting.into(),
-                json!({ "documentSelector": specs }),
-            );
+            let options = json!({ "documentSelector": specs });
+            register(LspRequestMethod::TextDocumentFormatting.into(), options);
         }
         if self.registers_renames {
             let options =

@@ -33,19 +33,14 @@ struct Completer<'a> {
 pub fn complete(open: &Open, position: Position) -> Vec<CompletionItem> {
     let cursor = &Cursor::at(&open.source.text, open.offset(position));
     let sample = key_path::tests(cursor, open).next();
-    let written =
-        chosen(&open.source.text, cursor.head.first().map_or(0, |first| first.start), "format")
-            .and_then(configs::named);
+    let declaration = cursor.head.first().map_or(0, |first| first.start);
+    let written = chosen(&open.source.text, declaration, "format").and_then(configs::named);
     let format = written.or(sample.map(|test| test.format).filter(|format| format.has_launcher));
     let word = protocol::range(open.source, cursor.word.clone());
     let quotes = if cursor.spot == Spot::Value { Quotes::Always } else { Quotes::Never };
-    let mut completer = Completer {
-        open,
-        cursor,
-        sample,
-        formats: format.map_or(configs::all().collect(), |format| vec![format]),
-        offers: Offers::new(word, quotes),
-    };
+    let formats = format.map_or(configs::all().collect(), |format| vec![format]);
+    let offers = Offers::new(word, quotes);
+    let mut completer = Completer { open, cursor, sample, formats, offers };
     completer.gather();
     completer.offers.items
 }
@@ -100,23 +95,15 @@ impl<'a> Completer<'a> {
             Spot::ParamType => self.offers.add_all(ParamKind::names(), Kind::Keyword),
             Spot::Key { is_bare } => {
                 key_paths.iter().for_each(|key_path| self.keys(key_path));
-                self.offers
-                    .add_all(STATEMENT_KEYWORDS.into_iter().filter(|_| is_bare), Kind::Keyword);
-            }
-            Spot::Text => {
-                for key_path in &key_paths {
-                    self.values(key_path);
+                if is_bare {
+                    self.offers.add_all(STATEMENT_KEYWORDS, Kind::Keyword);
                 }
             }
+            Spot::Text => _ = self.values(&key_paths),
             Spot::Value | Spot::Expression if !self.cursor.owner.is_empty() => self.members(),
             Spot::Value | Spot::Expression => {
-                let of_key = key_paths
-                    .iter()
-                    .filter(|_| self.cursor.spot == Spot::Value)
-                    .collect::<Vec<_>>();
-                let choices: Vec<_> =
-                    of_key.into_iter().map(|key_path| self.values(key_path)).collect();
-                if choices.contains(&Choice::Closed) {
+                // Where a key takes one of a few values, most other names would be noise.
+                if self.cursor.spot == Spot::Value && self.values(&key_paths) {
                     self.offers.add_all(self.cursor.locals.iter().copied(), Kind::Variable);
                     self.declared(&[SymbolKind::Constant]);
                 } else {
@@ -127,31 +114,28 @@ impl<'a> Completer<'a> {
     }
 
     fn keys(&mut self, key_path: &KeyPath) {
+        let engine = self.open.engine;
         match (key_path.keyword, &key_path.path[..]) {
             ("project", ["rules"]) => self.rules(),
-            ("test" | "suite", ["marks"]) => self
-                .offers
-                .add_all(NamedMark::all().iter().map(|mark| mark.name.as_str()), Kind::Property),
+            ("test" | "suite", ["marks"]) => {
+                let names = NamedMark::all().iter().map(|mark| mark.name.as_str());
+                self.offers.add_all(names, Kind::Property);
+            }
             ("test" | "suite", ["params"]) => self.params(),
             (_, [_]) if key_path.is_in_role() => {
                 for (short, long) in SHORTHANDS {
-                    if let Some(option) = TableRoot::Role(None).at(&[long]).option(self.open.engine)
-                    {
+                    if let Some(option) = TableRoot::Role(None).at(&[long]).option(engine) {
                         options::offer_key(&mut self.offers, short, option);
                     }
                 }
-                self.offers.add(
-                    "env",
-                    Kind::Property,
-                    "a map",
-                    "Environment variables of this role.",
-                );
+                let about = "Environment variables of this role.";
+                self.offers.add("env", Kind::Property, "a map", about);
             }
             _ => {}
         }
         for place in key_path.places(&self.formats) {
-            let variant = place.option(self.open.engine).and_then(|map| self.variant(map));
-            place.offer_keys(&mut self.offers, self.open.engine, variant);
+            let variant = place.option(engine).and_then(|map| self.variant(map));
+            place.offer_keys(&mut self.offers, engine, variant);
         }
     }
 
@@ -161,11 +145,8 @@ impl<'a> Completer<'a> {
         let written = chosen(text, self.cursor.block, key)
             .or_else(|| chosen(text, self.cursor.head.first()?.start, key));
         let compiled = || {
-            self.sample.and_then(|test| {
-                test.workers.iter().find_map(|worker| {
-                    test.settings_of(worker).text(&format!("{}.{key}", parent.path))
-                })
-            })
+            let (test, path) = (self.sample?, format!("{}.{key}", parent.path));
+            test.workers.iter().find_map(|worker| test.settings_of(worker).text(&path))
         };
         parent.variant_named(written.or_else(|| Some(compiled()?.value))?)
     }
@@ -176,66 +157,45 @@ impl<'a> Completer<'a> {
             [.., colon, name] if colon.text == ":" => Some(name.text),
             _ => None,
         };
-        for suite in self
-            .open
-            .project()
-            .suites
-            .iter()
-            .filter(|suite| named.is_none_or(|name| suite.name == name))
-        {
+        let suites = self.open.project().suites.iter();
+        for suite in suites.filter(|suite| named.is_none_or(|name| suite.name == name)) {
             for param in &suite.params {
-                let about = format!(
-                    "{} param of suite {}.",
-                    if param.is_required { "A required" } else { "A" },
-                    suite.name
-                );
-                self.offers.add(
-                    &param.name,
-                    Kind::Property,
-                    param.kind.map_or("", ParamKind::name),
-                    &about,
-                );
+                let article = if param.is_required { "A required" } else { "A" };
+                let about = format!("{article} param of suite {}.", suite.name);
+                let kind = param.kind.map_or("", ParamKind::name);
+                self.offers.add(&param.name, Kind::Property, kind, &about);
             }
         }
     }
 
-    /// Offers the values that suit the key.
-    fn values(&mut self, key_path: &KeyPath) -> Choice {
-        let before = self.offers.items.len();
-        match (key_path.keyword, &key_path.path[..]) {
-            ("test" | "suite", ["gpus"]) | ("list", ["gpu"]) => {
-                self.offers.add_all(self.open.project().gpu_types.names(), Kind::Value)
+    /// Offers the values that suit the keys. Returns whether a key takes one of a few values.
+    fn values(&mut self, key_paths: &[KeyPath]) -> bool {
+        let (engine, gpus) = (self.open.engine, &self.open.project().gpu_types);
+        let mut has_choices = false;
+        for key_path in key_paths {
+            let before = self.offers.items.len();
+            let names = match (key_path.keyword, &key_path.path[..]) {
+                ("test" | "suite", ["gpus"]) | ("list", ["gpu"]) => gpus.names().collect(),
+                ("list", ["platform"]) => Vec::from_iter(gpus.platforms()),
+                ("model", ["quant"]) => Quant::all().iter().map(|it| it.name.as_str()).collect(),
+                ("project", ["rules", _]) => vec!["error", "warning", "off"],
+                _ => Vec::new(),
+            };
+            self.offers.add_all(names, Kind::Value);
+            let facts = key_path.option(&self.formats, engine).map(|option| &option.facts);
+            if let Some(facts) = facts {
+                options::offer_strings(&mut self.offers, facts, engine.releases);
             }
-            ("list", ["platform"]) => {
-                self.offers.add_all(self.open.project().gpu_types.platforms(), Kind::Value)
-            }
-            ("model", ["quant"]) => self
-                .offers
-                .add_all(Quant::all().iter().map(|quant| quant.name.as_str()), Kind::Value),
-            ("project", ["rules", _]) => {
-                self.offers.add_all(["error", "warning", "off"], Kind::Value)
-            }
-            _ => {}
-        }
-        if let Some(facts) =
-            key_path.option(&self.formats, self.open.engine).map(|option| &option.facts)
-        {
-            options::offer_strings(&mut self.offers, facts, self.open.engine.releases);
-            if self.cursor.spot == Spot::Value {
-                let kinds = [(Type::Model, SymbolKind::Model), (Type::TestList, SymbolKind::List)];
-                self.declared(
-                    &kinds
-                        .into_iter()
-                        .filter(|&(kind, _)| options::takes(facts, kind))
-                        .map(|(_, kind)| kind)
-                        .collect::<Vec<_>>(),
-                );
-                let is_closed = self.offers.items.len() > before;
+            let unquoted = facts.filter(|_| self.cursor.spot == Spot::Value);
+            let kinds = [(Type::Model, SymbolKind::Model), (Type::TestList, SymbolKind::List)];
+            let takes = |kind| unquoted.is_some_and(|facts| options::takes(facts, kind));
+            self.declared(&Vec::from_iter(kinds.iter().filter(|it| takes(it.0)).map(|it| it.1)));
+            has_choices |= self.offers.items.len() > before;
+            if let Some(facts) = unquoted {
                 options::offer_literals(&mut self.offers, facts);
-                return if is_closed { Choice::Closed } else { Choice::Open };
             }
         }
-        if self.offers.items.len() > before { Choice::Closed } else { Choice::Open }
+        has_choices
     }
 
     fn names(&mut self, is_in_role: bool) {
@@ -270,11 +230,4 @@ impl<'a> Completer<'a> {
             _ => KeyPath { keyword: "test", path: [&["workers"], &owner[..]].concat() },
         });
     }
-}
-
-#[derive(PartialEq)]
-enum Choice {
-    /// The key takes one of a few values, so other names would be noise.
-    Closed,
-    Open,
 }

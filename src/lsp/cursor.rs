@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::frames::{self, BLOCK_DECLARATIONS, OpenBracket};
 use crate::syntax::lexer::{Kind, Token, is_name_byte};
 
+#[derive(Default)]
 pub struct Cursor<'a> {
     /// The word that the cursor touches, or in a string the text between its quotes.
     pub word: Range<usize>,
@@ -21,7 +22,7 @@ pub struct Cursor<'a> {
     pub block: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Spot {
     Declaration,
     /// `is_bare` at the very start of a statement, where a keyword may stand too.
@@ -42,6 +43,7 @@ pub enum Spot {
     Rule,
     ParamType,
     /// A comment, or a name that is being made up.
+    #[default]
     Nothing,
 }
 
@@ -59,32 +61,16 @@ fn leading_keys<'a, 't>(statement: &'t [Token<'a>]) -> (Vec<&'a str>, Option<&'t
 
 impl<'a> Cursor<'a> {
     pub fn at(text: &'a str, offset: usize) -> Self {
-        let bytes = text.as_bytes();
-        let start =
-            offset - bytes[..offset].iter().rev().take_while(|&&byte| is_name_byte(byte)).count();
-        let word =
-            start..offset + bytes[offset..].iter().take_while(|&&byte| is_name_byte(byte)).count();
+        let is_name = |c: char| u8::try_from(c).is_ok_and(is_name_byte);
+        let start = text[..offset].trim_end_matches(is_name).len();
+        let end = text.len() - text[offset..].trim_start_matches(is_name).len();
         let (frames, inside) = frames::before(text, start, offset);
-        let mut cursor = Self {
-            word,
-            spot: Spot::Nothing,
-            head: Vec::new(),
-            path: Vec::new(),
-            owner: Vec::new(),
-            locals: Vec::new(),
-            block: 0,
-        };
+        let mut cursor = Self { word: start..end, ..Self::default() };
         cursor.enter(&frames);
-        let depth = frames
-            .iter()
-            .rposition(|frame| frame.opener.is_none_or(|opener| opener.text == "{"))
-            .unwrap_or(0);
+        let depth = frames.iter().rposition(OpenBracket::is_block).unwrap_or(0);
         cursor.block = frames[depth].opener.map_or(0, |opener| opener.start);
         cursor.spot = cursor.judge(&frames[depth].statement, depth + 1 < frames.len());
-        let dotted = text[..start]
-            .rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.')
-            .next()
-            .unwrap_or("");
+        let dotted = text[..start].rsplit(|c| !is_name(c) && c != '.').next().unwrap_or("");
         cursor.owner = dotted.split('.').filter(|key| !key.is_empty()).collect();
         match inside {
             Some(Token { kind: Kind::Comment, .. }) => cursor.spot = Spot::Nothing,
@@ -107,23 +93,14 @@ impl<'a> Cursor<'a> {
 
     /// Takes the declaration, the path and the locals from the blocks that are open.
     fn enter(&mut self, frames: &[OpenBracket<'a>]) {
-        for (outer, inner) in frames
-            .iter()
-            .zip(&frames[1..])
-            .filter(|(_, inner)| inner.opener.is_some_and(|opener| opener.text == "{"))
-        {
+        for (outer, inner) in frames.iter().zip(&frames[1..]).filter(|(_, it)| it.is_block()) {
             let (keys, next) = leading_keys(&outer.statement);
-            let words = outer
-                .statement
-                .iter()
-                .filter(|token| token.kind == Kind::Word)
-                .map(|token| token.text);
             match keys.first().copied().unwrap_or("") {
                 keyword if self.head.is_empty() && BLOCK_DECLARATIONS.contains(&keyword) => {
                     self.head.clone_from(&outer.statement)
                 }
                 "for" if self.head.is_empty() => {
-                    self.locals.extend(words.skip(1).take_while(|word| *word != "in"))
+                    self.locals.extend(outer.words().skip(1).take_while(|word| *word != "in"))
                 }
                 "else" => {}
                 _ if next.is_none_or(|next| next.text == "=") && !self.head.is_empty() => {

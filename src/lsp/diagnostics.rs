@@ -12,7 +12,7 @@ use super::capabilities::Client;
 use super::context::Loaded;
 use super::documents::Documents;
 use super::protocol;
-use crate::diagnostic::{Finding, Fix};
+use crate::diagnostic::{Finding, Fix, Level};
 use crate::text::{Edit, Sources, Span};
 use crate::workspace::Checkout;
 use crate::{configs, words};
@@ -43,13 +43,13 @@ impl Reporter<'_> {
             location: self.documents.location(self.sources, label.span),
             message: label.text.to_string(),
         });
+        let severity = match finding.level {
+            Level::Error => DiagnosticSeverity::Error,
+            Level::Warning => DiagnosticSeverity::Warning,
+        };
         Diagnostic {
             range: protocol::range(&self.sources[finding.span().file], finding.span().range()),
-            severity: Some(if finding.is_error() {
-                DiagnosticSeverity::Error
-            } else {
-                DiagnosticSeverity::Warning
-            }),
+            severity: Some(severity),
             code: Some(finding.rule.to_string().into()),
             source: Some("tcc".into()),
             message: self.message(finding).into(),

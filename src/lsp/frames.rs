@@ -13,7 +13,22 @@ pub struct OpenBracket<'a> {
 
 pub const BLOCK_DECLARATIONS: [&str; 6] = ["test", "suite", "profile", "model", "list", "project"];
 
-/// The open brackets before `start`, and the string or comment that `offset` is inside.
+impl<'a> OpenBracket<'a> {
+    /// Whether it holds statements, as braces and the top level do.
+    pub fn is_block(&self) -> bool {
+        self.opener.is_none_or(|opener| opener.text == "{")
+    }
+
+    fn keyword(&self) -> &'a str {
+        self.statement.first().map_or("", |first| first.text)
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &'a str> {
+        self.statement.iter().filter(|token| token.kind == Kind::Word).map(|token| token.text)
+    }
+}
+
+/// Returns the open brackets before `start`, and the string or comment that `offset` is inside.
 pub fn before(
     text: &str,
     start: usize,
@@ -30,59 +45,33 @@ pub fn before(
             return (frames, Some(token));
         }
         // An unindented declaration ends whatever an earlier one left open.
-        let starts_declaration = || {
-            BLOCK_DECLARATIONS.contains(&token.text)
-                && text[..token.start].ends_with('\n')
-                && !text[token.end()..].trim_start().starts_with(['=', '.'])
-        };
-        if frames.len() > 1 && token.kind == Kind::Word && starts_declaration() {
-            let is_declaration = |frame: &OpenBracket| {
-                frame
-                    .statement
-                    .first()
-                    .is_some_and(|first| BLOCK_DECLARATIONS.contains(&first.text))
-            };
-            if let Some(outer) = frames[..frames.len() - 1].iter().position(is_declaration) {
-                frames.truncate(outer + 1);
-                frames[outer].statement.clear();
-            }
+        let is_declaration = |frame: &OpenBracket| BLOCK_DECLARATIONS.contains(&frame.keyword());
+        if BLOCK_DECLARATIONS.contains(&token.text)
+            && text[..token.start].ends_with('\n')
+            && !text[token.end()..].trim_start().starts_with(['=', '.'])
+            && let Some(outer) = frames[..frames.len() - 1].iter().position(is_declaration)
+        {
+            frames.truncate(outer + 1);
+            frames[outer].statement.clear();
         }
-        let depth = frames.len() - 1;
-        let frame = &mut frames[depth];
-        let (is_block, first) = (
-            frame.opener.is_none_or(|opener| opener.text == "{"),
-            frame.statement.first().map_or("", |first| first.text),
-        );
-        match token.kind {
-            Kind::Comment => {}
-            Kind::Comma if first == "for" || first == "assert" => frame.statement.push(token),
-            Kind::Newline | Kind::Comma if is_block => {
-                frame.locals.extend(
-                    frame
-                        .statement
-                        .get(1)
-                        .filter(|name| first == "let" && name.kind == Kind::Word)
-                        .map(|name| name.text),
-                );
+        let frame = frames.last_mut().expect("the top level stays open");
+        match (token.kind, frame.keyword()) {
+            (Kind::Comment, _) => {}
+            (Kind::Comma, "for" | "assert") => frame.statement.push(token),
+            (Kind::Newline | Kind::Comma, keyword) if frame.is_block() => {
+                let name = frame.statement.get(1).filter(|name| name.kind == Kind::Word);
+                frame.locals.extend(name.filter(|_| keyword == "let").map(|name| name.text));
                 frame.statement.clear();
             }
-            Kind::Open(opener) => {
-                let locals = if opener == b'{' && first == "profile" {
-                    std::mem::take(&mut parameters)
-                } else {
-                    Vec::new()
-                };
+            (Kind::Open(opener), keyword) => {
+                let is_profile = opener == b'{' && keyword == "profile";
+                let locals = if is_profile { std::mem::take(&mut parameters) } else { Vec::new() };
                 frames.push(OpenBracket { opener: Some(token), statement: Vec::new(), locals });
             }
-            Kind::Close(opener) => {
-                if let Some(matching) = frames.iter().rposition(|frame| {
-                    frame.opener.is_some_and(|open| open.kind == Kind::Open(opener))
-                }) {
-                    let inner = frames[matching]
-                        .statement
-                        .iter()
-                        .filter(|token| token.kind == Kind::Word && opener == b'(');
-                    parameters = inner.map(|token| token.text).collect();
+            (Kind::Close(opener), _) => {
+                let mut openers = frames.iter().map(|frame| frame.opener.map(|token| token.kind));
+                if let Some(matching) = openers.rposition(|kind| kind == Some(Kind::Open(opener))) {
+                    parameters = frames[matching].words().filter(|_| opener == b'(').collect();
                     frames.truncate(matching);
                 }
             }
@@ -101,7 +90,6 @@ pub fn chosen<'a>(text: &'a str, from: usize, key: &str) -> Option<&'a str> {
         depth > 0 || token.kind != Kind::Close(b'{')
     });
     let tokens: Vec<&str> = in_block.map(|token| token.text).collect();
-    tokens.windows(3).find(|three| three[0] == key && three[1] == "=")?[2]
-        .strip_prefix('"')?
-        .strip_suffix('"')
+    let setting = tokens.windows(3).find(|three| three[..2] == [key, "="])?;
+    setting[2].strip_prefix('"')?.strip_suffix('"')
 }

@@ -77,10 +77,8 @@ fn followed_by(edit: WorkspaceEdit, moved: RenameFile, open: &Open) -> Workspace
         let version = open.documents.get(&protocol::path_of(&uri)).and_then(|it| it.version);
         let document =
             OptionalVersionedTextDocumentIdentifier::new(version, TextDocumentIdentifier { uri });
-        DocumentChange::from(TextDocumentEdit::new(
-            document,
-            edits.into_iter().map(Into::into).collect(),
-        ))
+        let edits = edits.into_iter().map(Into::into).collect();
+        DocumentChange::from(TextDocumentEdit::new(document, edits))
     });
     let document_changes = Some(edits.chain([moved.into()]).collect());
     WorkspaceEdit { document_changes, ..WorkspaceEdit::default() }

@@ -37,12 +37,8 @@ pub fn attach(input: &InputConfig, imported: &mut Imported, offsets: &[Option<us
     leaves.sort_unstable();
     let first_key =
         input.document.iter().map(|(_, node)| node.origin.key.start()).min().unwrap_or(0);
-    let lines: FxHashMap<_, _> = offsets
-        .iter()
-        .enumerate()
-        .rev()
-        .filter_map(|(line, offset)| Some(((*offset)?, line)))
-        .collect();
+    let numbered = offsets.iter().enumerate().rev();
+    let lines: FxHashMap<_, _> = numbered.filter_map(|(line, &at)| Some((at?, line))).collect();
     for span in &input.comments {
         let comment = text[span.range()].trim_end();
         let next = leaves.partition_point(|&leaf| leaf < span.start());

@@ -79,22 +79,12 @@ impl Existing {
         }
         let (plan, folder) = (&checkout.plan, &checkout.projects[0]);
         existing.output_paths = folder.output_paths.clone();
-        existing.configs = plan
-            .tests
-            .iter()
-            .enumerate()
-            .map(|(position, test)| (test.file.to_string(), position))
-            .collect();
+        existing.configs = plan.tests.iter().map(|test| test.file.to_string()).zip(0..).collect();
         existing.tests = plan.tests.iter().map(|test| test.name.to_string()).collect();
         let ids = plan.tests.iter().flat_map(|test| &test.node_ids);
         existing.node_ids = ids.map(|id| id.text.to_string()).collect();
-        existing.models = folder
-            .project
-            .models
-            .iter()
-            .rev()
-            .map(|model| (model.path.to_string(), model.clone()))
-            .collect();
+        let models = folder.project.models.iter().rev();
+        existing.models = models.map(|model| (model.path.to_string(), model.clone())).collect();
         for symbol in &folder.index.symbols {
             match symbol.kind {
                 SymbolKind::Test if symbol.uses.is_empty() => {}
@@ -147,20 +137,12 @@ impl Existing {
                     || !ours.value().is_empty() && tokens(ours.value()).eq(tokens(theirs.value())))
         };
         for PlainProfile { name, lines, text } in &self.profiles {
-            if lines.iter().all(|theirs| {
-                declaration
-                    .lines
-                    .iter()
-                    .any(|ours| is_same(ours, theirs) && !declaration.is_bound(ours))
-            }) {
-                let covered = declaration
-                    .lines
-                    .extract_if(.., |ours| lines.iter().any(|theirs| is_same(ours, theirs)));
-                declaration.comments.extend(
-                    covered
-                        .flat_map(|line| line.comments)
-                        .filter(|comment| !text.contains(comment)),
-                );
+            let unbound = || declaration.lines.iter().filter(|ours| !declaration.is_bound(ours));
+            if lines.iter().all(|theirs| unbound().any(|ours| is_same(ours, theirs))) {
+                let is_covered = |ours: &mut SpecLine| lines.iter().any(|it| is_same(ours, it));
+                let covered = declaration.lines.extract_if(.., is_covered);
+                let comments = covered.flat_map(|line| line.comments);
+                declaration.comments.extend(comments.filter(|comment| !text.contains(comment)));
                 declaration.uses.push(name.clone());
             }
         }

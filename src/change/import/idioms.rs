@@ -44,10 +44,8 @@ pub fn for_extra(test: &Test, path: &[Key], value: &Value) -> Option<String> {
 /// A string literal for the path `text` in which its file's stem, if that is `value`, is `{variable}`.
 pub fn mentioning(text: &str, value: &str, variable: &str) -> String {
     let is_plain = |part: &str| quoted(part) == format!("\"{part}\"");
-    match text
-        .rsplit_once(value)
-        .filter(|(before, after)| is_plain(before) && after.starts_with(".y") && is_plain(after))
-    {
+    let parts = text.rsplit_once(value).filter(|(_, after)| after.starts_with(".y"));
+    match parts.filter(|(before, after)| is_plain(before) && is_plain(after)) {
         Some((before, after)) => format!("\"{before}{{{variable}}}{after}\""),
         None => quoted(text),
     }
@@ -68,10 +66,8 @@ fn series(numbers: &[i64], batch: Option<i64>) -> Option<String> {
     };
     while let [first, tail @ ..] = rest {
         let by = tail.first().and_then(|second| second.checked_sub(*first)).filter(|&by| by > 0);
-        let run = 1 + rest
-            .windows(2)
-            .take_while(|pair| by.is_some() && pair[1].checked_sub(pair[0]) == by)
-            .count();
+        let is_step = |pair: &&[i64]| by.is_some() && pair[1].checked_sub(pair[0]) == by;
+        let run = 1 + rest.windows(2).take_while(is_step).count();
         match by.filter(|_| run >= SHORTEST_RUN) {
             Some(by) => {
                 flush(&mut plain, &mut parts);

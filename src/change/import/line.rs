@@ -74,11 +74,8 @@ pub fn share_between_roles(lines: Vec<SpecLine>) -> Vec<SpecLine> {
     let of_context: rustc_hash::FxHashMap<_, _> =
         of_context.map(|(position, line)| (line.path[1..].to_vec(), position)).collect();
     for line in generation {
-        match of_context
-            .get(&line.path[1..])
-            .map(|&position| &mut lines[position])
-            .filter(|twin| twin.action == line.action)
-        {
+        let twin = of_context.get(&line.path[1..]).map(|&position| &mut lines[position]);
+        match twin.filter(|twin| twin.action == line.action) {
             Some(twin) => {
                 twin.path[0] = "workers".into();
                 if twin.comments != line.comments {

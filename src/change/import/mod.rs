@@ -96,9 +96,8 @@ pub fn import(inputs: &Inputs, specs: &Path, options: &Options) -> Result<Import
     let mut elsewhere = BTreeMap::new();
     for InputConfig { test, source, .. } in &chosen {
         if existing.folder_holding(test.format, &source.path).is_none() {
-            *elsewhere
-                .entry(existing.output_paths.configs(test.format.folder).into())
-                .or_default() += 1;
+            let folder = existing.output_paths.configs(test.format.folder);
+            *elsewhere.entry(folder.into()).or_default() += 1;
         }
     }
     let (configs, mut globals) = (chosen.len(), existing.globals.clone());

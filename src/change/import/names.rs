@@ -17,9 +17,8 @@ pub const STEM: &str = "stem";
 /// Lower-case letters and digits, with `_` for each run of anything else.
 pub fn identifier(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    Some(crate::words::joined(words, "_").to_ascii_lowercase())
-        .filter(|name| !name.is_empty())
-        .unwrap_or_else(|| "other".into())
+    let name = crate::words::joined(words, "_").to_ascii_lowercase();
+    if name.is_empty() { "other".into() } else { name }
 }
 
 /// Puts `_` for each character that the name of a test or of a file should not hold.
@@ -38,18 +37,10 @@ fn has_a_meaning(name: &str) -> bool {
     !is_identifier(name) || RESERVED.contains(&name) || is_built_in(name) || name == STEM
 }
 
-/// The first of `candidates` that is free, or else the last with a number.
-fn first_free(
-    candidates: impl IntoIterator<Item = String>,
-    is_taken: impl Fn(&str) -> bool,
-) -> String {
-    let candidates: Vec<String> = candidates.into_iter().collect();
-    let last = candidates.last().cloned().unwrap_or_default();
-    candidates
-        .into_iter()
-        .chain((2..).map(|number| format!("{last}_{number}")))
-        .find(|name| !is_taken(name))
-        .unwrap_or_default()
+/// Returns the first of `candidates` that `claims` accepts, or else the last with a number.
+fn first_free(candidates: &[String], mut claims: impl FnMut(&String) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{}_{number}", candidates[candidates.len() - 1]));
+    candidates.iter().cloned().chain(numbered).find(|name| claims(name)).unwrap_or_default()
 }
 
 /// `stated` is the name that the file gives the model, if any.
@@ -60,12 +51,8 @@ pub fn for_model(stated: &str, path: &str, taken: &mut BTreeSet<String>) -> Stri
     let tail = |count: usize| identifier(&parts[parts.len().saturating_sub(count)..].join("_"));
     let last = Some(tail(1)).filter(|last| last.len() >= SHORTEST_TELLING);
     let candidates =
-        [Some(stated.to_owned()), last, Some(tail(2)), Some(format!("model_{}", tail(2)))];
-    let name = first_free(candidates.into_iter().flatten(), |name| {
-        has_a_meaning(name) || taken.contains(name)
-    });
-    taken.insert(name.clone());
-    name
+        [stated.to_owned(), last.unwrap_or_default(), tail(2), format!("model_{}", tail(2))];
+    first_free(&candidates, |name| !has_a_meaning(name) && taken.insert(name.clone()))
 }
 
 /// A prefix and a stem for each input. A folder's tests get its name as a prefix if any of them needs one.
@@ -84,11 +71,8 @@ pub fn for_tests(inputs: &[InputConfig], existing: &BTreeSet<String>) -> Vec<(St
     let existing: BTreeSet<String> = existing.iter().cloned().chain(given).collect();
     let mut uses: BTreeMap<&str, usize> = existing.iter().map(|name| (name.as_str(), 1)).collect();
     parts.iter().for_each(|(_, stem)| *uses.entry(stem).or_default() += 1);
-    let crowded: BTreeSet<&String> = parts
-        .iter()
-        .filter(|(folder, stem)| !folder.is_empty() && uses[stem.as_str()] > 1)
-        .map(|(folder, _)| folder)
-        .collect();
+    let clashing = parts.iter().filter(|(folder, stem)| !folder.is_empty() && uses[&**stem] > 1);
+    let crowded: BTreeSet<&String> = clashing.map(|(folder, _)| folder).collect();
     let mut taken = existing.clone();
     let name = |(input, (folder, stem)): (&InputConfig, &(String, String))| {
         if let Some(name) = &input.usage.name {
@@ -99,14 +83,13 @@ pub fn for_tests(inputs: &[InputConfig], existing: &BTreeSet<String>) -> Vec<(St
         } else {
             String::new()
         };
-        let stem = first_free([stem.clone()], |stem| taken.contains(&format!("{prefix}{stem}")));
-        taken.insert(format!("{prefix}{stem}"));
+        let stem = first_free(std::slice::from_ref(stem), |it| taken.insert(prefix.clone() + it));
         (prefix, stem)
     };
     inputs.iter().zip(&parts).map(name).collect()
 }
 
-pub fn for_column(line: &SpecLine, is_taken: impl Fn(&str) -> bool) -> String {
+pub fn for_column(line: &SpecLine, is_taken: impl Fn(&String) -> bool) -> String {
     let short = match line.leaf() {
         "num_instances" => "workers",
         "max_batch_size" if line.path.len() == 2 => "batch",
@@ -117,20 +100,12 @@ pub fn for_column(line: &SpecLine, is_taken: impl Fn(&str) -> bool) -> String {
         other => shorthand(other).unwrap_or(other.trim_start_matches("enable_")),
     };
     let role = Role::named(line.scope()).map_or("", Role::abbreviation);
-    let parent = line
-        .path
-        .len()
-        .checked_sub(2)
-        .map_or("", |parent| line.path[parent].as_str())
-        .trim_end_matches("_config");
-    let plain =
-        (!["backend", "type"].contains(&short)).then(|| identifier(&format!("{role} {short}")));
-    let candidates = [
-        plain,
-        Some(identifier(&format!("{role} {parent} {short}"))),
-        Some(identifier(&format!("the {role} {parent} {short}"))),
-    ];
-    first_free(candidates.into_iter().flatten(), |name| has_a_meaning(name) || is_taken(name))
+    let parent = line.path.iter().nth_back(1).map_or("", |key| key.as_str());
+    let longer = format!("{role} {} {short}", parent.trim_end_matches("_config"));
+    let candidates =
+        [&format!("{role} {short}"), &longer, &format!("the {longer}")].map(|it| identifier(it));
+    let is_vague = ["backend", "type"].contains(&short);
+    first_free(&candidates[usize::from(is_vague)..], |it| !has_a_meaning(it) && !is_taken(it))
 }
 
 /// Words as a name that specs take.
@@ -148,9 +123,7 @@ pub fn for_base(group: &str, taken: &mut BTreeSet<String>) -> String {
 
 /// Names a list, a constant or a profile, with a number if the words alone are `taken`.
 pub fn for_global(words: &str, taken: &mut BTreeSet<String>) -> String {
-    let name = first_free([for_words(words)], |name| taken.contains(name));
-    taken.insert(name.clone());
-    name
+    first_free(&[for_words(words)], |name| taken.insert(name.clone()))
 }
 
 /// Names a suite by what sets its function's name apart from those of the other tests.
@@ -158,11 +131,8 @@ pub fn for_suite(function: &str, taken: &mut BTreeSet<String>) -> String {
     let whole = identifier(function);
     let short = whole.trim_start_matches("test_").trim_start_matches("disaggregated_");
     let candidates = [short.trim_end_matches("_test").to_owned(), format!("{whole}_cases")];
-    let name = first_free(candidates, |name| {
-        RESERVED.contains(&name) || !can_name_suite(name) || taken.contains(name)
-    });
-    taken.insert(name.clone());
-    name
+    let is_fit = |name: &str| !RESERVED.contains(&name) && can_name_suite(name);
+    first_free(&candidates, |name| is_fit(name) && taken.insert(name.clone()))
 }
 
 /// A few words for what sets `lines` apart from the `usual` ones of their topic.

@@ -1,9 +1,11 @@
 //! Lines to spec text, nested as a person would nest them. The formatter does the rest.
 
+use indexmap::IndexMap;
+
 use super::imported::NewModel;
 use super::line::{Effect, SpecLine};
 use super::profiles::Profile;
-use super::table::TestBlock;
+use super::table::{TableRow, TestBlock};
 use crate::engine::options::{longhand, shorthand};
 use crate::plan::Role;
 use crate::value::{Key, quoted};
@@ -45,41 +47,37 @@ pub fn model(model: &NewModel) -> String {
 }
 
 pub fn profile(profile: &Profile) -> String {
-    let head = joined(profile.comment.iter().chain([&format!("profile {}", profile.name)]), "\n");
-    format!("\n{head} {}\n", block(&profile.uses, &profile.lines))
+    let head = format!("profile {}", profile.name);
+    let block = block(&head, &profile.uses, &profile.lines);
+    format!("\n{}{block}", comments(profile.comment.as_slice()))
 }
 
 /// Prints the declaration of a suite or a list.
-pub fn named(keyword: &str, name: &str, comments: &[String], lines: &[SpecLine]) -> String {
-    let head = joined(comments.iter().chain([&format!("{keyword} {name}")]), "\n");
-    format!("\n{head} {}\n", block(&[], lines))
+pub fn named(keyword: &str, name: &str, above: &[String], lines: &[SpecLine]) -> String {
+    format!("\n{}{}", comments(above), block(&format!("{keyword} {name}"), &[], lines))
 }
 
-fn block(uses: &[String], lines: &[SpecLine]) -> String {
+pub fn declaration(test: &TestBlock) -> String {
+    let mut text = block(&format!("test {}", test.name), &test.uses, &test.lines);
+    if let Some(table) = &test.table {
+        let row = |TableRow { comments: above, cells }: &TableRow| match &cells[..] {
+            // With one variable a row is the value itself.
+            [only] => format!("{}{only},\n", comments(above)),
+            _ => format!("{}[{}],\n", comments(above), cells.join(", ")),
+        };
+        let rows: String = table.rows.iter().map(row).collect();
+        text = format!("for {} in [\n{rows}] {{\n{text}}}\n", table.variables.join(", "));
+    }
+    format!("\n{}{text}", comments(&test.comments))
+}
+
+fn comments(comments: &[String]) -> String {
+    comments.iter().flat_map(|comment| [comment, "\n"]).collect()
+}
+
+fn block(head: &str, uses: &[String], lines: &[SpecLine]) -> String {
     let uses = pack(uses.iter().map(|profile| format!("use {profile}")).collect());
-    format!("{{\n{}\n}}", joined(uses.into_iter().chain(body(lines)), "\n"))
-}
-
-pub fn declaration(declaration: &TestBlock) -> String {
-    let comments = |comments: &[String]| {
-        comments.iter().flat_map(|comment| [comment, "\n"]).collect::<String>()
-    };
-    let test =
-        format!("test {} {}\n", declaration.name, block(&declaration.uses, &declaration.lines));
-    let Some(table) = &declaration.table else {
-        return format!("\n{}{test}", comments(&declaration.comments));
-    };
-    let row = |(above, cells): &(Vec<String>, Vec<String>)| match &cells[..] {
-        // With one variable a row is the value itself.
-        [only] => format!("{}{only},\n", comments(above)),
-        _ => format!("{}[{}],\n", comments(above), cells.join(", ")),
-    };
-    let rows: String = table.rows.iter().map(row).collect();
-    format!(
-        "\n{}for {} in [\n{rows}] {{\n{test}}}\n",
-        comments(&declaration.comments),
-        table.variables.join(", ")
-    )
+    format!("{head} {{\n{}\n}}\n", joined(uses.into_iter().chain(body(lines)), "\n"))
 }
 
 fn body(lines: &[SpecLine]) -> Vec<String> {
@@ -93,15 +91,11 @@ fn body(lines: &[SpecLine]) -> Vec<String> {
 /// The statements for lines whose paths agree up to `depth`.
 fn statements(lines: &[&SpecLine], depth: usize) -> Vec<String> {
     // A line that ends at a key is a statement of its own, beside the block of those that go deeper.
-    let mut positions = rustc_hash::FxHashMap::default();
-    let mut groups: Vec<Vec<&SpecLine>> = Vec::new();
+    let mut groups: IndexMap<_, Vec<&SpecLine>> = IndexMap::new();
     for &line in lines {
-        let position = *positions
-            .entry((&line.path[depth], line.path.len() == depth + 1))
-            .or_insert(groups.len());
-        groups.resize(groups.len().max(position + 1), Vec::new());
-        groups[position].push(line);
+        groups.entry((line.path[depth], line.path.len() == depth + 1)).or_default().push(line);
     }
+    let mut groups: Vec<_> = groups.into_values().collect();
     // In a role the parallel sizes lead, and plain options come before maps.
     if depth == 1 && lines[0].is_in_role() {
         let leads = |key: &str| key == "num_instances" || shorthand(key).is_some();
@@ -153,7 +147,7 @@ fn single(line: &SpecLine, depth: usize) -> String {
             format!("allow {path} at {} {}", dotted(&setting, 0), quoted(reason))
         }
     };
-    joined(line.comments.iter().chain([&statement]), "\n")
+    comments(&line.comments) + &statement
 }
 
 fn dotted(line: &SpecLine, depth: usize) -> String {

@@ -46,14 +46,8 @@ pub fn select<'a>(
                 Some(built) if *built == *document => selection.already_there += 1,
                 None if taken.insert(file.to_lowercase()) => {
                     let usage = Usage::default();
-                    selection.chosen.push(InputConfig {
-                        test,
-                        document,
-                        comments,
-                        source,
-                        file,
-                        usage,
-                    })
+                    let input = InputConfig { test, document, comments, source, file, usage };
+                    selection.chosen.push(input);
                 }
                 _ => conflict(test, &file, problems),
             }
@@ -76,15 +70,10 @@ fn can_import(first: &Test, is_asked_for: bool, problems: &mut Findings) -> bool
     }
     let has_gaps = first.document().is_some_and(|document| document.file.has_gaps);
     if has_gaps {
-        problems
-            .error(
-                code::INVALID_SPEC,
-                first.span,
-                "the specs would lack other variants of this file",
-            )
-            .help(
-                "correct what `tcc check` finds in it, and move out any variant for another engine",
-            );
+        let message = "the specs would lack other variants of this file";
+        let cure =
+            "correct what `tcc check` finds in it, and move out any variant for another engine";
+        problems.error(code::INVALID_SPEC, first.span, message).help(cure);
     }
     !has_gaps
 }

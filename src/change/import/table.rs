@@ -33,8 +33,29 @@ pub struct TestBlock {
 
 pub struct TestTable {
     pub variables: Vec<String>,
-    /// Each row's comments and cells.
-    pub rows: Vec<(Vec<String>, Vec<String>)>,
+    pub rows: Vec<TableRow>,
+}
+
+pub struct TableRow {
+    pub comments: Vec<String>,
+    pub cells: Vec<String>,
+}
+
+impl TestTable {
+    /// Adds a column for the key that `line` sets, and returns the name of its variable.
+    fn add_column(
+        &mut self,
+        line: &SpecLine,
+        cells: &[Option<&str>],
+        taken: &BTreeSet<String>,
+    ) -> String {
+        for (row, cell) in self.rows.iter_mut().zip(cells) {
+            row.cells.push(cell.unwrap_or("null").into());
+        }
+        let is_taken = |name: &String| taken.contains(name) || self.variables.contains(name);
+        let name = names::for_column(line, is_taken);
+        self.variables.push_mut(name).clone()
+    }
 }
 
 impl TestBlock {
@@ -56,11 +77,8 @@ pub fn declarations(
 ) -> Vec<TestBlock> {
     let mut groups: Vec<Vec<GroupMember>> = Vec::new();
     for (test, home) in imported.iter().zip(homes) {
-        let member = GroupMember {
-            test,
-            home,
-            lines: test.lines.iter().map(|line| (&line.path[..], line)).collect(),
-        };
+        let lines = test.lines.iter().map(|line| (&line.path[..], line)).collect();
+        let member = GroupMember { test, home, lines };
         let recent = groups.iter().enumerate().rev().take(GROUPS_TRIED);
         let fitting = recent.filter_map(|(position, group)| {
             Some((width(group, &member).filter(|&width| width <= MOST_COLUMNS)?, position))
@@ -70,10 +88,9 @@ pub fn declarations(
             None => groups.push(vec![member]),
         }
     }
-    groups
-        .iter()
-        .map(|group| if let [only] = &group[..] { single(only) } else { table(group, taken) })
-        .collect()
+    let block =
+        |group: &Vec<_>| if group.len() == 1 { single(&group[0]) } else { table(group, taken) };
+    groups.iter().map(block).collect()
 }
 
 struct GroupMember<'a> {
@@ -96,27 +113,22 @@ enum Column<'a> {
 fn column<'a>(members: &[&GroupMember<'a>], path: &[Key]) -> Column<'a> {
     let lines: Vec<Option<&SpecLine>> =
         members.iter().map(|member| member.lines.get(path).copied()).collect();
-    if let Some(first) = lines[0].filter(|first| {
-        lines.iter().all(|line| line.is_some_and(|line| line.action == first.action))
-    }) {
+    let actions = || lines.iter().map(|line| line.map(|line| &line.action));
+    if let Some(first) = lines[0].filter(|first| actions().all(|it| it == Some(&first.action))) {
         return Column::Same(first);
     }
     let cells: Vec<_> =
         members.iter().map(|member| member.test.constants.get(path).map(String::as_str)).collect();
     let file =
         |member: &GroupMember| idioms::mentioning(&member.test.file, &member.test.stem, STEM);
-    if path == [Key::from("file")] && members.iter().all(|member| file(member) == file(members[0]))
-    {
+    let is_file = path == [Key::from("file")];
+    if is_file && members.iter().all(|member| file(member) == file(members[0])) {
         Column::Named(file(members[0]))
-    } else if members
-        .iter()
-        .zip(&cells)
-        .all(|(member, cell)| *cell == Some(&quoted(&member.test.stem)))
-    {
+    } else if members.iter().zip(&cells).all(|(it, cell)| *cell == Some(&quoted(&it.test.stem))) {
         Column::Named(STEM.into())
     } else if lines.iter().zip(&cells).any(|(line, cell)| line.is_some() && cell.is_none())
         || cells.contains(&None) && cells.contains(&Some("null"))
-        || path == [Key::from("file")]
+        || is_file
     {
         Column::Impossible
     } else {
@@ -159,12 +171,8 @@ fn width(group: &[GroupMember], member: &GroupMember) -> Option<usize> {
             distinct.iter().map(|(_, cells)| cells[position].unwrap_or("null").len() + ", ".len());
         "  [\"\"],".len() + member.test.stem.len() + cells.sum::<usize>()
     };
-    members
-        .iter()
-        .enumerate()
-        .map(row)
-        .all(|length| length <= LONGEST_ROW)
-        .then_some(distinct.len())
+    let mut lengths = members.iter().enumerate().map(row);
+    lengths.all(|length| length <= LONGEST_ROW).then_some(distinct.len())
 }
 
 /// Drops what only says the default.
@@ -196,19 +204,16 @@ fn single(&GroupMember { test, home, .. }: &GroupMember) -> TestBlock {
 fn table(group: &[GroupMember], taken: &BTreeSet<String>) -> TestBlock {
     let (members, first): (Vec<_>, _) = (group.iter().collect(), group[0].test);
     let has_same_comments = group.iter().all(|member| member.test.comments == first.comments);
-    let row = |member: &GroupMember| {
-        (
-            if has_same_comments { Vec::new() } else { member.test.comments.clone() },
-            vec![quoted(&member.test.stem)],
-        )
+    let row = |member: &GroupMember| TableRow {
+        comments: if has_same_comments { Vec::new() } else { member.test.comments.clone() },
+        cells: vec![quoted(&member.test.stem)],
     };
     let mut table =
         TestTable { variables: vec![STEM.into()], rows: group.iter().map(row).collect() };
     let mut variables = BTreeMap::new();
     let (mut lines, mut seen) = (Vec::new(), BTreeSet::new());
-    for sample in
-        group.iter().flat_map(|member| &member.test.lines).filter(|line| seen.insert(&line.path))
-    {
+    let samples = group.iter().flat_map(|member| &member.test.lines);
+    for sample in samples.filter(|line| seen.insert(&line.path)) {
         let action = match column(&members, &sample.path) {
             Column::Same(line) => line.action.clone(),
             Column::Named(text) => Effect::Set(text),
@@ -216,43 +221,24 @@ fn table(group: &[GroupMember], taken: &BTreeSet<String>) -> TestBlock {
                 unreachable!("`width` admits no member that makes a column impossible")
             }
             Column::Cells(cells) => {
-                let variable =
-                    variables.entry(identity(&sample.path, cells.clone())).or_insert_with(|| {
-                        table
-                            .rows
-                            .iter_mut()
-                            .zip(&cells)
-                            .for_each(|((_, row), cell)| row.push(cell.unwrap_or("null").into()));
-                        let name = names::for_column(sample, |name| {
-                            taken.contains(name)
-                                || table.variables.iter().any(|other| other == name)
-                        });
-                        table.variables.push_mut(name).clone()
-                    });
-                if cells.contains(&None) {
-                    Effect::SetIfGiven(variable.clone())
-                } else {
-                    Effect::Set(variable.clone())
-                }
+                let entry = variables.entry(identity(&sample.path, cells.clone()));
+                let variable = entry.or_insert_with(|| table.add_column(sample, &cells, taken));
+                let effect = if cells.contains(&None) { Effect::SetIfGiven } else { Effect::Set };
+                effect(variable.clone())
             }
         };
-        let comments: Vec<&[String]> = group
-            .iter()
-            .map(|member| member.lines.get(&sample.path[..]).map_or(&[][..], |line| &line.comments))
-            .collect();
-        let are_shared = comments.iter().all(|each| *each == sample.comments);
-        if !are_shared {
+        let of_members = group.iter().map(|member| member.lines.get(&sample.path[..]));
+        let own = of_members.map(|line| line.map_or(&[][..], |line| &line.comments));
+        let mut comments = sample.comments.clone();
+        if own.clone().any(|own| own != comments) {
             table
                 .rows
                 .iter_mut()
-                .zip(comments)
-                .for_each(|((row, _), comments)| row.extend_from_slice(comments));
+                .zip(own)
+                .for_each(|(row, own)| row.comments.extend_from_slice(own));
+            comments.clear();
         }
-        lines.push(SpecLine {
-            path: sample.path.clone(),
-            action,
-            comments: if are_shared { sample.comments.clone() } else { Vec::new() },
-        });
+        lines.push(SpecLine { path: sample.path.clone(), action, comments });
     }
     TestBlock {
         family: first.family.clone(),

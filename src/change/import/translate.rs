@@ -71,12 +71,8 @@ impl Models<'_> {
             let name = names::for_model(stated, path, self.taken);
             let home = home.unwrap_or(&name).to_owned();
             self.new.push(NewModel { name: name.clone(), path: path.to_owned(), home });
-            Arc::new(Model {
-                name: name.into(),
-                path: path.into(),
-                facts: Default::default(),
-                quants: Vec::new(),
-            })
+            let (name, path) = (name.into(), path.into());
+            Arc::new(Model { name, path, facts: Default::default(), quants: Vec::new() })
         };
         self.by_path.entry(path.to_owned()).or_insert_with(declare).clone()
     }
@@ -91,9 +87,8 @@ fn unwritable(map: &Map) -> Option<&Node> {
             other => other.as_list()?.iter().find_map(within),
         }
     }
-    map.iter().find_map(
-        |(key, node)| if matches!(key, Key::Exotic(_)) { Some(node) } else { within(node) },
-    )
+    let is_exotic = |key: &Key| matches!(key, Key::Exotic(_));
+    map.iter().find_map(|(key, node)| if is_exotic(key) { Some(node) } else { within(node) })
 }
 
 /// Collects the lines of one test, with where in the file each comes from.
@@ -124,7 +119,7 @@ fn translate(input: &InputConfig, (prefix, stem): (String, String), model: Arc<M
     }
     if format.has_launcher {
         out.constant("format", quoted(format.name));
-        out.leaves(&[], &input.test.keys.all.filtered(|key| key.as_str() != "env"), &|_, _| None);
+        out.leaves(&[], &input.test.keys.all.filtered(|key| key.as_str() != "env"), AS_IT_IS);
         out.env(vec!["env".into()], input.test.keys.env.map());
     } else {
         out.server(input.test, &model);
@@ -140,6 +135,8 @@ fn translate(input: &InputConfig, (prefix, stem): (String, String), model: Arc<M
 
 /// A better expression for the value at a path, if there is one.
 type Idiom<'a> = &'a dyn Fn(&[Key], &Value) -> Option<String>;
+
+const AS_IT_IS: Idiom = &|_, _| None;
 
 impl Translation {
     fn push(&mut self, path: Vec<Key>, action: Effect, offset: Option<usize>) {
@@ -168,21 +165,15 @@ impl Translation {
     fn server(&mut self, test: &Test, model: &Model) {
         let defaults =
             [("model", model.path.as_str()), ("hostname", "localhost"), ("backend", "pytorch")];
-        let is_default = |key: &Key| {
-            defaults.iter().any(|&(name, text)| {
-                key.as_str() == name
-                    && test.server.get(name).is_some_and(|node| node.value == text.into())
-            })
-        };
-        for (key, node) in test.server.iter().filter(|(key, _)| !is_default(key)) {
-            match defaults.iter().any(|(name, _)| key.as_str() == *name) {
+        for (key, node) in test.server.iter() {
+            match defaults.iter().find(|(name, _)| key.as_str() == *name) {
+                Some(&(_, default)) if node.value == default.into() => {}
                 // A map is assigned whole here, since the default that it replaces is no map.
-                true => self.set(vec!["server".into(), *key], node, &|_, _| None),
-                false => self.leaves(
-                    &["server".into()],
-                    &Map::from_iter([(*key, node.clone())]),
-                    &|_, _| None,
-                ),
+                Some(_) => self.set(vec!["server".into(), *key], node, AS_IT_IS),
+                None => {
+                    let entry = Map::from_iter([(*key, node.clone())]);
+                    self.leaves(&["server".into()], &entry, AS_IT_IS);
+                }
             }
         }
         for (name, _) in defaults.iter().filter(|(name, _)| test.server.get(name).is_none()) {
@@ -202,7 +193,7 @@ impl Translation {
             }
             // In a table the count is a column, so there it is stated even where it is the default.
             Some(count) if count.value != 1.into() || test.format.has_launcher => {
-                self.set(vec![role, "num_instances".into()], count, &|_, _| None)
+                self.set(vec![role, "num_instances".into()], count, AS_IT_IS)
             }
             _ => {}
         }
@@ -218,9 +209,9 @@ impl Translation {
     fn env(&mut self, path: Vec<Key>, env: &Map) {
         match env.first().filter(|_| self.imported.format.shows_order_of_env) {
             Some((_, first)) => {
-                self.set(path, &Node::new(env.clone(), first.origin.clone()), &|_, _| None)
+                self.set(path, &Node::new(env.clone(), first.origin.clone()), AS_IT_IS)
             }
-            None => self.leaves(&path, env, &|_, _| None),
+            None => self.leaves(&path, env, AS_IT_IS),
         }
     }
 
@@ -229,16 +220,9 @@ impl Translation {
         let origin = Origin::new(input.test.span, Written::ByDefault);
         let workers = input.test.workers.iter().map(|worker| {
             let default = (Key::from("num_instances"), Node::new(1, origin.clone()));
-            let options = if worker.is_written {
-                [default].iter().chain(worker.options.iter()).cloned().collect()
-            } else {
-                Map::default()
-            };
-            Worker {
-                options: Arc::new(options),
-                env: worker.env.clone().filter(|_| worker.is_written),
-                ..*worker
-            }
+            let options = [&default].into_iter().chain(worker.options.iter());
+            let options = Arc::new(options.filter(|_| worker.is_written).cloned().collect());
+            Worker { options, env: worker.env.clone().filter(|_| worker.is_written), ..*worker }
         });
         let mut test = Test {
             model: Some(model),
@@ -249,12 +233,8 @@ impl Translation {
         };
         let differences = |test: &Test| {
             let mut found = Vec::new();
-            differences(
-                &layout(test.format).write(test, &mut Findings::default()),
-                input.document,
-                &mut vec!["extra".into()],
-                &mut found,
-            );
+            let derived = layout(test.format).write(test, &mut Findings::default());
+            differences(&derived, input.document, &mut vec!["extra".into()], &mut found);
             found
         };
         // A few keys of `extra` steer what is derived, so they are settled first.
@@ -270,14 +250,8 @@ impl Translation {
         let changes = steering
             .iter()
             .map(|(path, node)| (path[2], node.clone().map_or(Change::Remove, Change::Set)));
-        test.extra = Patch(
-            [(
-                section.into(),
-                Change::Within { patch: Patch(changes.collect()), starts: true, origin },
-            )]
-            .into_iter()
-            .collect(),
-        );
+        let within = Change::Within { patch: Patch(changes.collect()), starts: true, origin };
+        test.extra = Patch([(section.into(), within)].into_iter().collect());
         let rest = differences(&test).into_iter().filter(|difference| !is_steering(difference));
         for (path, node) in steering.into_iter().chain(rest) {
             match node {

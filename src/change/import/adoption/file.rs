@@ -78,15 +78,9 @@ impl<'a> AdoptedFile<'a> {
             return Err("its function runs each case more than once, and a test has one ID".into());
         }
         let (module, total, uses) = (self.module, cases.len(), function.uses(axis.argument)?);
-        let mut suite = MovingSuite {
-            module,
-            function: &function,
-            axis,
-            uses,
-            cases: vec![],
-            positions: vec![],
-            total,
-        };
+        let (function, moving, positions) = (&function, Vec::new(), Vec::new());
+        let mut suite =
+            MovingSuite { module, function, axis, uses, cases: moving, positions, total };
         let (mut stay, mut names) = (Vec::new(), BTreeSet::new());
         for (position, case) in cases.iter().enumerate() {
             match self.movable(case, &suite, mover) {
@@ -184,9 +178,8 @@ fn put_in_lists(cases: &mut [Movable], mover: &mut Mover) -> Option<SpecLine> {
     let mut of_cases = Vec::new();
     for case in &*cases {
         let listed = mover.lists.running(&case.written.node_id, mover.globals);
-        mover
-            .left
-            .extend(listed.left.into_iter().map(|why| (case.written.node_id.to_string(), why)));
+        let node_id = case.written.node_id.to_string();
+        mover.left.extend(listed.left.into_iter().map(|why| (node_id.clone(), why)));
         of_cases.push(listed.names);
     }
     let mut shared = of_cases[0].clone();

@@ -131,10 +131,8 @@ fn move_file(
     if !files.is_empty() {
         let is_in_package = Disk.has(&source.path.with_file_name("__init__.py"));
         let text = file.edited(&files, mover.module);
-        patch.push(Replacement::of(
-            source,
-            &tidied(&module, text, &around, mover.module, is_in_package),
-        ));
+        let text = tidied(&module, text, &around, mover.module, is_in_package);
+        patch.push(Replacement::of(source, &text));
     }
     Ok(files.len())
 }

@@ -45,10 +45,8 @@ impl<'a> MovingSuite<'a> {
         let workload = workload.unwrap_or_default();
         if !workload.is_empty() {
             let names = [CASE_ARGUMENT].into_iter().chain(workload.iter().map(|(name, _)| *name));
-            lines.push(SpecLine::set(
-                &["arguments"],
-                format!("[{}]", joined(names.map(quoted), ", ")),
-            ));
+            let names = format!("[{}]", joined(names.map(quoted), ", "));
+            lines.push(SpecLine::set(&["arguments"], names));
         }
         lines.extend(self.id(&workload)?.map(|id| SpecLine::set(&["id"], id)));
         lines

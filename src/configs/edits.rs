@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::spec_edit;
 use crate::diagnostic::{Change, Fix};
-use crate::lists::waives;
+use crate::lists::waives::sorted;
 use crate::plan::Test;
 use crate::text::{Edit, FileId, Sources, Span};
 use crate::yaml;
@@ -30,9 +30,7 @@ pub fn text_edits<'a>(
         }
         of_fixes.push(Some(match *fix {
             Fix::Options(_) => Vec::new(),
-            Fix::SortWaivers(file) => {
-                vec![Edit::new(whole(file), waives::sorted(&sources[file].text))]
-            }
+            Fix::SortWaivers(file) => vec![Edit::new(whole(file), sorted(&sources[file].text))],
         }));
     }
     for (document, changes) in by_document {

@@ -187,48 +187,43 @@ pub enum Step {
     Index(Expression),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Operator {
     Or,
     And,
+    #[strum(serialize = "==")]
     Equal,
+    #[strum(serialize = "!=")]
     NotEqual,
+    #[strum(serialize = "<")]
     Less,
+    #[strum(serialize = "<=")]
     LessOrEqual,
+    #[strum(serialize = ">")]
     Greater,
+    #[strum(serialize = ">=")]
     GreaterOrEqual,
     In,
+    #[strum(serialize = "not in")]
     NotIn,
+    #[strum(serialize = "+")]
     Add,
+    #[strum(serialize = "-")]
     Subtract,
+    #[strum(serialize = "*")]
     Multiply,
+    #[strum(serialize = "/")]
     Divide,
+    #[strum(serialize = "//")]
     FloorDivide,
+    #[strum(serialize = "%")]
     Remainder,
 }
 
 impl Operator {
-    pub const SPELLINGS: [(&str, Self); 16] = [
-        ("or", Self::Or),
-        ("and", Self::And),
-        ("==", Self::Equal),
-        ("!=", Self::NotEqual),
-        ("<", Self::Less),
-        ("<=", Self::LessOrEqual),
-        (">", Self::Greater),
-        (">=", Self::GreaterOrEqual),
-        ("in", Self::In),
-        ("not in", Self::NotIn),
-        ("+", Self::Add),
-        ("-", Self::Subtract),
-        ("*", Self::Multiply),
-        ("/", Self::Divide),
-        ("//", Self::FloorDivide),
-        ("%", Self::Remainder),
-    ];
-
     pub fn spelling(self) -> &'static str {
-        Self::SPELLINGS[self as usize].0
+        self.into()
     }
 }
 

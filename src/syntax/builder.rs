@@ -33,13 +33,9 @@ pub fn next<'a>(pairs: &mut impl Iterator<Item = PestPair<'a>>) -> PestPair<'a> 
 
 impl Builder<'_> {
     /// A range of the declaration as a span of the file. Braces that recovery added lie outside.
-    pub fn span_in(whole: Span, range: Range<usize>) -> Span {
-        let shift = |offset: usize| (whole.start() + offset).min(whole.end());
-        Span::new(whole.file, shift(range.start)..shift(range.end))
-    }
-
     pub fn span_of(&self, range: Range<usize>) -> Span {
-        Self::span_in(self.whole, range)
+        let shift = |offset: usize| (self.whole.start() + offset).min(self.whole.end());
+        Span::new(self.whole.file, shift(range.start)..shift(range.end))
     }
 
     pub fn span(&self, pair: &PestPair) -> Span {
@@ -49,6 +45,10 @@ impl Builder<'_> {
 
     pub fn error(&mut self, span: Span, message: impl Into<String>) -> &mut Finding {
         self.findings.error(code::SYNTAX_ERROR, span, message)
+    }
+
+    pub fn excess(&mut self, span: Span, message: String) -> &mut Finding {
+        self.findings.error(code::LIMIT_EXCEEDED, span, message)
     }
 
     pub fn name(&self, pair: &PestPair) -> Name {

@@ -7,7 +7,6 @@ use super::ast::{
 };
 use super::builder::{Builder, PestPair, children, next};
 use super::grammar::Rule;
-use crate::diagnostic::code;
 use crate::limits;
 use crate::text::Span;
 use crate::value::{Key, Value};
@@ -43,8 +42,7 @@ impl Precedence {
 
 fn peek_operator(parts: &mut Parts) -> Option<Operator> {
     let spelling = parts.peek().filter(|part| part.as_rule() == Rule::infix)?.as_str();
-    let spelling = if spelling.starts_with("not") { "not in" } else { spelling };
-    Operator::SPELLINGS.iter().find(|(known, _)| *known == spelling).map(|&(_, operator)| operator)
+    if spelling.starts_with("not") { Some(Operator::NotIn) } else { spelling.parse().ok() }
 }
 
 impl Builder<'_> {
@@ -102,7 +100,7 @@ impl Builder<'_> {
         let start = self.span(&prefix);
         if prefixes == limits::NESTING {
             let message = format!("operators nest past the limit of {} levels", limits::NESTING);
-            self.findings.error(code::LIMIT_EXCEEDED, start, message);
+            self.excess(start, message);
             while parts.next_if(is_prefix).is_some() {}
             return Expression { kind: Kind::Invalid, span: start.to(self.operand(parts).span) };
         }
@@ -255,12 +253,10 @@ fn unescape(escape: &str) -> Option<char> {
     match escape {
         "\\n" => Some('\n'),
         "\\t" => Some('\t'),
-        _ => match escape.strip_prefix("\\u{") {
-            Some(digits) => {
-                char::from_u32(u32::from_str_radix(digits.trim_end_matches('}'), 16).ok()?)
-            }
-            None => escape.chars().last(),
-        },
+        _ if let Some(digits) = escape.strip_prefix("\\u{") => {
+            char::from_u32(u32::from_str_radix(digits.trim_end_matches('}'), 16).ok()?)
+        }
+        _ => escape.chars().last(),
     }
 }
 
@@ -268,6 +264,8 @@ fn unescape(escape: &str) -> Option<char> {
 fn parse_number(text: &str) -> Result<Value, (&'static str, &'static str)> {
     const MALFORMED: (&str, &str) =
         ("is not a number", "numbers look like 8192, 35_000, 0.9 or 1e-5; text goes in quotes");
+    const OCTAL: (&str, &str) =
+        ("starts with a zero, which YAML takes for octal", "drop the zero, or use quotes");
     const TOO_LARGE: (&str, &str) = ("does not fit 64 bits", "if it is text, put it in quotes");
     let is_digit_at = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
     if !text.match_indices('_').all(|(at, _)| is_digit_at(at - 1) && is_digit_at(at + 1)) {
@@ -280,10 +278,7 @@ fn parse_number(text: &str) -> Result<Value, (&'static str, &'static str)> {
         return if number.is_finite() { Ok(Value::Float(number)) } else { Err(TOO_LARGE) };
     }
     if digits.len() > 1 && digits.starts_with('0') {
-        return Err((
-            "starts with a zero, which YAML takes for octal",
-            "drop the zero, or use quotes",
-        ));
+        return Err(OCTAL);
     }
     plain.parse().map(Value::Int).map_err(|_| TOO_LARGE)
 }

@@ -26,11 +26,9 @@ pub fn format(text: &str) -> String {
 /// Amends an edit of a spec, so that the comments in the text that it replaces move into the new text.
 pub fn keeping_comments(text: &str, edit: Edit) -> Edit {
     let tokens = Lexer::new(&text[..edit.place.end], edit.place.start);
-    let comments: Vec<&str> = tokens
-        .filter(|token| token.kind == Kind::Comment)
-        .map(|token| token.text.trim_end())
-        .collect();
-    if comments.is_empty() {
+    let comments = tokens.filter(|token| token.kind == Kind::Comment);
+    let mut lines: Vec<&str> = comments.map(|comment| comment.text.trim_end()).collect();
+    if lines.is_empty() {
         return edit;
     }
     let line = text.line_start(edit.place.start);
@@ -40,11 +38,8 @@ pub fn keeping_comments(text: &str, edit: Edit) -> Edit {
             Some(items) => ("[", format!("{items},"), "]"),
             None => ("(", edit.text.clone(), ")"),
         };
-    let lines: String = comments
-        .into_iter()
-        .chain([inner.as_str()])
-        .flat_map(|line| [indent, INDENT, line, ending])
-        .collect();
+    lines.push(&inner);
+    let lines: String = lines.iter().flat_map(|line| [indent, INDENT, line, ending]).collect();
     Edit::new(edit.place, [opener, ending, &lines, indent, closer].concat())
 }
 
@@ -161,7 +156,8 @@ impl<'a> Reader<'a> {
     }
 
     fn group(&mut self, token: Token<'a>, opener: u8, follows_value: bool) -> Group<'a> {
-        let opener_comment = self.tokens.next_if(|next| next.kind == Kind::Comment);
+        let comment = self.tokens.next_if(|next| next.kind == Kind::Comment);
+        let opener_comment = comment.map(|comment| comment.text.trim_end());
         let lines = self.lines(opener);
         let end = self.tokens.peek().map_or(self.text.len(), |next| next.start);
         let is_spread = self.text[token.start..end].contains('\n');
@@ -172,26 +168,17 @@ impl<'a> Reader<'a> {
         } else {
             Separator::Statements
         };
-        let flat = if lines.is_empty() && opener_comment.is_none() {
-            // A block after a name reads better open; a map is `{}`.
-            Some(if opener == b'{' && follows_value {
-                "{ }".into()
-            } else {
-                [token.text, closer(token.text)].concat()
-            })
-        } else if is_spread {
-            None
-        } else {
-            let pad = if opener == b'{' { " " } else { "" };
-            flat_items(items())
-                .map(|inner| format!("{}{pad}{inner}{pad}{}", token.text, closer(token.text)))
+        let is_empty = lines.is_empty() && opener_comment.is_none();
+        // An empty block after a name reads better open, but an empty map is `{}`.
+        let flat = match (is_empty, opener == b'{') {
+            (true, true) if follows_value => Some(" ".into()),
+            (true, _) => Some(String::new()),
+            _ if is_spread => None,
+            (false, true) => flat_items(items()).map(|inner| format!(" {inner} ")),
+            (false, false) => flat_items(items()),
         };
-        Group {
-            separator,
-            opener_comment: opener_comment.map(|comment| comment.text.trim_end()),
-            lines,
-            flat,
-        }
+        let flat = flat.map(|inner| [token.text, &inner, closer(token.text)].concat());
+        Group { separator, opener_comment, lines, flat }
     }
 }
 
@@ -244,9 +231,7 @@ fn flat_items<'a>(items: impl IntoIterator<Item = &'a Item<'a>>) -> Option<Strin
         }
         for piece in item {
             out.extend(piece.spaced.then_some(' '));
-            out.push_str(
-                piece.group.as_ref().map_or(Some(piece.text), |group| group.flat.as_deref())?,
-            );
+            out += piece.group.as_ref().map_or(Some(piece.text), |group| group.flat.as_deref())?;
         }
     }
     Some(out)

@@ -38,14 +38,14 @@ pub fn declarations(text: &str) -> impl Iterator<Item = Stretch> {
 
 /// The start of the next unindented line that looks like a declaration.
 fn next_declaration(text: &str, from: usize) -> usize {
-    let line_starts = text[from..].match_indices('\n').map(|(at, _)| from + at + 1);
+    let mut line_starts = text[from..].match_indices('\n').map(|(at, _)| from + at + 1);
     let looks_like_one = |&start: &usize| {
         DECLARATION_KEYWORDS.iter().any(|keyword| {
             let rest = text[start..].strip_prefix(keyword);
             rest.is_some_and(|rest| rest.starts_with(' ') && !rest.starts_with(" ="))
         })
     };
-    line_starts.into_iter().find(looks_like_one).unwrap_or(text.len())
+    line_starts.find(looks_like_one).unwrap_or(text.len())
 }
 
 /// Measures the statement that begins with `first`. One that is too deep runs to the end of `text`.
@@ -83,12 +83,8 @@ fn statement(text: &str, first: Token) -> Stretch {
             _ => {}
         }
         if depth > limits::NESTING {
-            return Stretch {
-                range: first.start..text.len(),
-                unclosed: open,
-                too_deep: Some(token.start),
-                tokens,
-            };
+            let range = first.start..text.len();
+            return Stretch { range, unclosed: open, too_deep: Some(token.start), tokens };
         }
         previous = token;
         tokens += 1;
@@ -158,13 +154,11 @@ pub fn statement_at(text: &str, offset: usize) -> Range<usize> {
                 // An error about something missing lies just past the statement.
                 let next = Lexer::new(inside, range.end).find(|token| token.kind != Kind::Comment);
                 let is_open = |next: &Token| {
-                    next.kind == Kind::Newline && has_unclosed(&inside[range.clone()])
+                    next.kind == Kind::Newline && innermost_open(&inside[range.clone()]).is_some()
                 };
-                let reach = next.filter(|next| !is_open(next)).map(|next| next.start);
                 let closer = || Lexer::new(inside, range.end).find(|token| !token.is_trivia());
-                if offset
-                    <= reach.or_else(|| closer().map(|token| token.start)).unwrap_or(inside.len())
-                {
+                let reach = next.filter(|next| !is_open(next)).or_else(closer);
+                if offset <= reach.map_or(inside.len(), |token| token.start) {
                     found = range;
                     continue 'descend;
                 }
@@ -174,10 +168,6 @@ pub fn statement_at(text: &str, offset: usize) -> Range<usize> {
         }
         return found;
     }
-}
-
-fn has_unclosed(text: &str) -> bool {
-    innermost_open(text).is_some()
 }
 
 /// The last bracket of `text` that nothing closes.

@@ -9,12 +9,12 @@ use std::ops::Range;
 use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
 
-use super::builder::Builder;
+use super::builder::{Builder, next};
 use super::grammar::{Grammar, Rule};
 use super::lexer::{Kind, Lexer};
 use super::outline::{self, Stretch};
 use super::{ast, expected};
-use crate::diagnostic::{Findings, code};
+use crate::diagnostic::Findings;
 use crate::limits;
 use crate::text::{FileId, Span};
 
@@ -31,31 +31,13 @@ pub fn declaration(
     let whole = Span::new(file, extent.range.clone());
     let mut builder = Builder { whole, findings };
     let mut text = Cow::Borrowed(&text[extent.range.clone()]);
-    if let Some(offset) = extent.too_deep {
-        let message = format!("brackets nest past the limit of {} levels", limits::NESTING);
-        findings
-            .error(code::LIMIT_EXCEEDED, Span::new(file, offset..offset + 1), message)
-            .help("move a part into a `let` or a profile");
-        return lose(&text, 0..text.len(), whole, tree);
-    }
-    if extent.tokens > limits::DECLARATION_TOKENS {
-        let message =
-            format!("this declaration is past the limit of {} tokens", limits::DECLARATION_TOKENS);
-        let start = extent.range.start;
-        let first = Lexer::new(&text, 0).next().map_or(0, |token| token.end());
-        findings
-            .error(code::LIMIT_EXCEEDED, Span::new(file, start..start + first), message)
-            .help("split it into several");
+    if is_past_a_limit(&text, extent, &mut builder) {
         return lose(&text, 0..text.len(), whole, tree);
     }
     close_braces(&mut text, extent, &mut builder, tree);
     for _ in 0..MOST_REPAIRS {
         let error = match Grammar::parse(Rule::unit, &text) {
-            Ok(mut pairs) => {
-                return tree
-                    .declarations
-                    .extend(pairs.next().map(|pair| builder.declaration(pair)));
-            }
+            Ok(mut pairs) => return tree.declarations.push(builder.declaration(next(&mut pairs))),
             Err(error) => error,
         };
         let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
@@ -74,6 +56,21 @@ pub fn declaration(
     lose(&text, 0..text.len(), whole, tree);
 }
 
+/// Reports a declaration that is too deep or too long for the parser.
+fn is_past_a_limit(text: &str, extent: &Stretch, builder: &mut Builder) -> bool {
+    let (depth, tokens) = (limits::NESTING, limits::DECLARATION_TOKENS);
+    if let Some(offset) = extent.too_deep {
+        let bracket = Span::new(builder.whole.file, offset..offset + 1);
+        let message = format!("brackets nest past the limit of {depth} levels");
+        builder.excess(bracket, message).help("move a part into a `let` or a profile");
+    } else if extent.tokens > tokens {
+        let first = builder.span_of(0..Lexer::new(text, 0).next().map_or(0, |token| token.end()));
+        let message = format!("this declaration is past the limit of {tokens} tokens");
+        builder.excess(first, message).help("split it into several");
+    }
+    extent.too_deep.is_some() || extent.tokens > tokens
+}
+
 /// Supplies the braces that a half-typed declaration lacks. Other brackets fail their statement.
 fn close_braces(
     text: &mut Cow<str>,
@@ -88,8 +85,7 @@ fn close_braces(
     // An unclosed string hides the closer on its line, and is reported in its own right.
     if !Lexer::new(text, 0).any(|token| matches!(token.kind, Kind::String { closed: false, .. })) {
         builder
-            .findings
-            .error(code::SYNTAX_ERROR, opener, "this `{` is never closed")
+            .error(opener, "this `{` is never closed")
             .help("add the missing `}`, here or in a block inside it");
     }
     tree.lost.push(opener);

@@ -12,10 +12,8 @@ impl Builder<'_> {
         match pair.as_rule() {
             Rule::project => {
                 let start = pair.as_span().start();
-                let name = Name {
-                    text: "project".into(),
-                    span: self.span_of(start..start + "project".len()),
-                };
+                let span = self.span_of(start..start + "project".len());
+                let name = Name { text: "project".into(), span };
                 let body = self.block(next(&mut children(pair)));
                 Declaration::Project(Definition { name, parameters: Vec::new(), body })
             }
@@ -32,10 +30,8 @@ impl Builder<'_> {
 
     fn declarations(&mut self, pair: PestPair) -> Declarations {
         let span = self.span(&pair);
-        Declarations {
-            declarations: children(pair).map(|child| self.declaration(child)).collect(),
-            span,
-        }
+        let declarations = children(pair).map(|child| self.declaration(child)).collect();
+        Declarations { declarations, span }
     }
 
     fn definition(&mut self, pair: PestPair) -> Definition {
@@ -50,11 +46,9 @@ impl Builder<'_> {
     fn test(&mut self, pair: PestPair) -> Test {
         let mut parts = children(pair).peekable();
         let name = next(&mut parts);
+        let span = self.span(&name);
         let name = match name.as_rule() {
-            Rule::name => Expression {
-                kind: ExpressionKind::Scalar(name.as_str().into()),
-                span: self.span(&name),
-            },
+            Rule::name => Expression { kind: ExpressionKind::Scalar(name.as_str().into()), span },
             _ => self.primary(name),
         };
         let suite = parts.next_if(|part| part.as_rule() == Rule::name).map(|part| self.name(&part));
@@ -110,10 +104,8 @@ impl Builder<'_> {
             Rule::assertion => {
                 let mut parts = children(pair);
                 let condition = self.expression(next(&mut parts));
-                Statement::Assert {
-                    condition,
-                    message: Box::new(self.expression(next(&mut parts))),
-                }
+                let message = Box::new(self.expression(next(&mut parts)));
+                Statement::Assert { condition, message }
             }
             _ => {
                 let mut parts = children(pair);

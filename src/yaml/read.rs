@@ -138,11 +138,9 @@ impl<'a> YamlLoader<'a> {
             c.is_control() && !"\t\n\r\u{85}".contains(c) || "\u{fffe}\u{ffff}".contains(c)
         };
         if let Some((at, character)) = text.char_indices().find(|&(_, c)| is_unprintable(c)) {
-            return Err(self.problem(
-                base + at..base + at,
-                format!("YAML may not hold the character U+{:04X}", u32::from(character)),
-                "remove it, or write it as an escape in double quotes",
-            ));
+            let message = format!("YAML may not hold the character U+{:04X}", u32::from(character));
+            let help = "remove it, or write it as an escape in double quotes";
+            return Err(self.problem(base + at..base + at, message, help));
         }
         for event in Parser::new_from_str(text) {
             let (event, span) = event.map_err(|error| self.syntax_error(&error))?;
@@ -159,11 +157,8 @@ impl<'a> YamlLoader<'a> {
     }
 
     fn past_limit(&self, range: Range<usize>, limit: usize, unit: &str) -> Problem {
-        let mut problem = self.problem(
-            range,
-            format!("this YAML is past the limit of {limit} {unit}"),
-            "split or flatten it",
-        );
+        let message = format!("this YAML is past the limit of {limit} {unit}");
+        let mut problem = self.problem(range, message, "split or flatten it");
         problem.finding.rule = code::LIMIT_EXCEEDED;
         problem
     }
@@ -189,30 +184,22 @@ impl<'a> YamlLoader<'a> {
     fn event(&mut self, event: Event, range: Range<usize>) -> Result<(), Problem> {
         let span = Span::new(self.file, range.clone());
         match event {
-            Event::DocumentStart(_) if !self.is_stream && !self.roots.is_empty() => Err(self
-                .problem(
-                    range,
-                    "a config is one YAML document, and a second starts here",
-                    "remove the `---`",
-                )),
+            Event::DocumentStart(_) if !self.is_stream && !self.roots.is_empty() => {
+                let message = "a config is one YAML document, and a second starts here";
+                Err(self.problem(range, message, "remove the `---`"))
+            }
             Event::Scalar(text, style, anchor, tag) => {
                 self.scalar(&text, style, anchor, tag.as_deref(), range)
             }
             Event::Alias(anchor) => {
                 let Some((value, written)) = self.anchors.get(&anchor).cloned() else {
-                    return Err(self.problem(
-                        range,
-                        "this alias stands inside the value that it names",
-                        "write the value out",
-                    ));
+                    let message = "this alias stands inside the value that it names";
+                    return Err(self.problem(range, message, "write the value out"));
                 };
                 self.aliased += value.extent().size as usize;
                 if self.aliased > limits::VALUE_SIZE {
-                    return Err(self.past_limit(
-                        range,
-                        limits::VALUE_SIZE,
-                        "elements or bytes repeated by aliases",
-                    ));
+                    let unit = "elements or bytes repeated by aliases";
+                    return Err(self.past_limit(range, limits::VALUE_SIZE, unit));
                 }
                 self.place(value, written, span, 0)
             }
@@ -333,11 +320,8 @@ impl<'a> YamlLoader<'a> {
             }
         };
         let value = value.ok_or_else(|| {
-            self.problem(
-                range.clone(),
-                format!("PyYAML cannot load `{text}` without quotes"),
-                "put it in quotes",
-            )
+            let message = format!("PyYAML cannot load `{text}` without quotes");
+            self.problem(range.clone(), message, "put it in quotes")
         })?;
         // A value that is left out has no place of its own; the parser gives that of what follows.
         let is_absent = style == ScalarStyle::Plain
@@ -387,10 +371,11 @@ impl<'a> YamlLoader<'a> {
             None => match as_key(value) {
                 Some(key) => *pending = Some((PendingKey::Plain(key), used)),
                 None => {
+                    let help = "if it is text, put it in quotes";
                     return Err(self.problem(
                         used.range(),
                         "a list or a map cannot be a key",
-                        "if it is text, put it in quotes",
+                        help,
                     ));
                 }
             },
@@ -410,11 +395,8 @@ impl<'a> YamlLoader<'a> {
                     items.iter().rev().map(|item| item.value.clone()).collect()
                 });
                 if maps.iter().any(|map| map.as_map().is_none()) {
-                    return Err(self.problem(
-                        span.range(),
-                        "`<<` merges only maps",
-                        "give it an alias of a map, or a list of those",
-                    ));
+                    let help = "give it an alias of a map, or a list of those";
+                    return Err(self.problem(span.range(), "`<<` merges only maps", help));
                 }
                 merged.extend(maps);
             }
@@ -437,11 +419,8 @@ impl<'a> YamlLoader<'a> {
                 continue;
             }
             if found == "\t" {
-                return Err(self.problem(
-                    at..at + 1,
-                    "PyYAML refuses a tab here",
-                    "replace tabs with spaces",
-                ));
+                let message = "PyYAML refuses a tab here";
+                return Err(self.problem(at..at + 1, message, "replace tabs with spaces"));
             }
             if at == 0 || self.text[..at].ends_with([' ', '\n']) {
                 comments.push(Span::new(self.file, at..self.text.line_end(at)));

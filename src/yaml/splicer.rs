@@ -144,10 +144,8 @@ impl<'a> Splicer<'a> {
         }
         for (position, member) in collection.members.iter().enumerate() {
             if !plan.stays[position] {
-                self.remove_lines(
-                    member,
-                    text.comments_in(member.start..text.next_line(member.end())),
-                );
+                let comments = text.comments_in(member.start..text.next_line(member.end()));
+                self.remove_lines(member, comments);
             }
             for new in &plan.added[position + 1] {
                 self.insert(text.next_line(member.end()), self.style.line(column, new));

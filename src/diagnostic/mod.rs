@@ -7,4 +7,4 @@ mod render;
 
 pub use finding::{Finding, FindingKey, Findings, Label, Level};
 pub use fix::{Action, Change, Fix, Proposal};
-pub use render::{JsonFinding, github, human, printable};
+pub use render::{JsonFinding, github, human, plain, printable};

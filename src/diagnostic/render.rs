@@ -26,11 +26,8 @@ pub fn human(finding: &Finding, sources: &Sources) -> String {
             _ => group.element(excerpt.snippet(&finding.primary)),
         };
     }
-    for note in &finding.notes {
-        group = group.element(Style::NOTE.no_name().message(printable(note)));
-    }
-    if let Some(note) = constraint_note(finding) {
-        group = group.element(Style::NOTE.no_name().message(note));
+    for note in finding.notes.iter().cloned().chain(constraint_note(finding)) {
+        group = group.element(Style::NOTE.no_name().message(printable(&note).into_owned()));
     }
     if let Some(help) = &finding.help {
         group = group.element(Style::HELP.message(printable(help)));
@@ -181,17 +178,17 @@ struct Position<'a> {
 
 impl<'a> JsonFinding<'a> {
     pub fn new(finding: &'a Finding, sources: &'a Sources) -> Self {
-        let related = finding
-            .related
-            .iter()
-            .map(|label| Related { message: &label.text, position: position(label.span, sources) });
+        let related = |label: &'a Label| Related {
+            message: &label.text,
+            position: position(label.span, sources),
+        };
         Self {
             rule: finding.rule,
             constraint: finding.constraint,
             level: finding.level.name(),
             message: &finding.message,
             position: position(finding.span(), sources),
-            related: related.collect(),
+            related: finding.related.iter().map(related).collect(),
             notes: &finding.notes,
             help: finding.help.as_deref(),
             fixable: !finding.fix.is_empty(),
@@ -205,23 +202,23 @@ impl<'a> JsonFinding<'a> {
 pub fn github(finding: &Finding, file: &str, sources: &Sources) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let mut lines = vec![finding.message.clone()];
-    lines.extend(
-        finding
-            .related
-            .iter()
-            .map(|label| format!("{}: {}", sources.place(label.span), label.text)),
-    );
-    lines.extend(finding.notes.iter().cloned().chain(constraint_note(finding)));
-    lines.extend(finding.help.iter().map(|help| format!("help: {help}")));
+    let text = plain(finding, Some(sources), constraint_note(finding));
     let Position { line, column, .. } = position(finding.span(), sources);
+    let (level, rule, file) = (finding.level.name(), finding.rule, property(file));
     format!(
-        "::{} file={},line={line},col={column},title={}::{}",
-        finding.level.name(),
-        property(file),
-        finding.rule,
-        printable(&data(&lines.join("\n"))),
+        "::{level} file={file},line={line},col={column},title={rule}::{}",
+        printable(&data(&text))
     )
+}
+
+/// The finding's words without its source lines. Given `sources`, they name the related places.
+pub fn plain(finding: &Finding, sources: Option<&Sources>, last_note: Option<String>) -> String {
+    let place = |label: &Label| Some(format!("{}: {}", sources?.place(label.span), label.text));
+    let mut lines = vec![finding.message.clone()];
+    lines.extend(finding.related.iter().filter_map(place));
+    lines.extend(finding.notes.iter().cloned().chain(last_note));
+    lines.extend(finding.help.iter().map(|help| format!("help: {help}")));
+    lines.join("\n")
 }
 
 fn position(span: Span, sources: &Sources) -> Position<'_> {

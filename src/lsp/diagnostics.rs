@@ -12,7 +12,7 @@ use super::capabilities::Client;
 use super::context::Loaded;
 use super::documents::Documents;
 use super::protocol;
-use crate::diagnostic::{Finding, Fix, Level};
+use crate::diagnostic::{self, Finding, Fix, Level};
 use crate::text::{Edit, Sources, Span};
 use crate::workspace::Checkout;
 use crate::{configs, words};
@@ -43,6 +43,8 @@ impl Reporter<'_> {
             location: self.documents.location(self.sources, label.span),
             message: label.text.to_string(),
         });
+        // The message names the related places for an editor that cannot link to them.
+        let places = Some(self.sources).filter(|_| !self.client.takes_related_places);
         let severity = match finding.level {
             Level::Error => DiagnosticSeverity::Error,
             Level::Warning => DiagnosticSeverity::Warning,
@@ -52,23 +54,10 @@ impl Reporter<'_> {
             severity: Some(severity),
             code: Some(finding.rule.to_string().into()),
             source: Some("tcc".into()),
-            message: self.message(finding).into(),
+            message: diagnostic::plain(finding, places, None).into(),
             related_information: self.client.takes_related_places.then(|| related.collect()),
             ..Default::default()
         }
-    }
-
-    /// Returns the message, which names the related places for an editor that cannot link to them.
-    fn message(&self, finding: &Finding) -> String {
-        let mut lines = vec![finding.message.to_string()];
-        if !self.client.takes_related_places {
-            for label in &finding.related {
-                lines.push(format!("{}: {}", self.sources.place(label.span), label.text));
-            }
-        }
-        lines.extend(finding.notes.iter().cloned());
-        lines.extend(finding.help.as_ref().map(|help| format!("help: {help}")));
-        lines.join("\n")
     }
 }
 

@@ -62,11 +62,8 @@ pub struct KeyPath<'a> {
 
 impl<'a> KeyPath<'a> {
     pub fn is_in_role(&self) -> bool {
-        matches!(self.keyword, "test" | "suite")
-            && self
-                .path
-                .first()
-                .is_some_and(|&first| first == "workers" || Role::named(first).is_some())
+        let is_role = |key: &&str| *key == "workers" || Role::named(key).is_some();
+        matches!(self.keyword, "test" | "suite") && self.path.first().is_some_and(is_role)
     }
 
     /// Where the path leads in the tables of options.

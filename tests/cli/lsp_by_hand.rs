@@ -256,3 +256,16 @@ fn a_fix_changes_only_its_value() {
     take_fix(&mut editor);
     assert!(!texts(&editor.diagnostics(), "code").contains(&"graph_size_above_batch"));
 }
+
+#[test]
+fn each_finding_in_a_selection_gets_its_own_fix() {
+    let folder = Folder::new();
+    let mut editor = Editor::new(&folder, "a.yaml");
+    let text = "moe_config:\n  backend: cutlass\nmax_batch_sise: 8\nmax_num_tokens: '64'\n";
+    editor.type_text(text).diagnostics();
+    let range =
+        json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 4, "character": 0 } });
+    let params = json!({ "textDocument": { "uri": editor.uri }, "range": range, "context": { "diagnostics": [] } });
+    let actions = editor.request("textDocument/codeAction", params)["result"].take();
+    assert_eq!(texts(&actions, "title"), ["Write CUTLASS", "Write max_batch_size", "Write 64"]);
+}

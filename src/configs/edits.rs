@@ -6,7 +6,7 @@ use super::spec_edit;
 use crate::diagnostic::{Change, Fix};
 use crate::lists::waives::sorted;
 use crate::plan::Test;
-use crate::text::{Edit, FileId, Sources, Span};
+use crate::text::{Edit, FileId, Source, Sources, Span};
 use crate::yaml;
 
 /// Returns the edits of each fix, or none for a fix with a change that cannot be made. The edits
@@ -22,7 +22,7 @@ pub fn text_edits<'a>(
         let nearest = embedded.range(..=place.to(whole(place.file))).next_back();
         nearest.copied().filter(|it| it.contains(place)).unwrap_or(whole(place.file))
     };
-    let mut of_fixes = Vec::new();
+    let mut of_fixes: Vec<Option<Vec<_>>> = Vec::new();
     let mut by_document: BTreeMap<Span, Vec<(usize, &Change)>> = BTreeMap::new();
     for (position, fix) in fixes.into_iter().enumerate() {
         for change in fix.changes() {
@@ -35,26 +35,19 @@ pub fn text_edits<'a>(
     }
     for (document, changes) in by_document {
         let (positions, changes): (Vec<_>, Vec<_>) = changes.into_iter().unzip();
-        for (position, edits) in positions.into_iter().zip(in_document(document, &changes, sources))
-        {
-            let earlier = of_fixes[position].take();
-            of_fixes[position] =
-                earlier.zip(edits).map(|(earlier, edits)| [earlier, edits].concat());
+        let Source { path, text, .. } = &sources[document.file];
+        let made = match path.extension().is_some_and(|extension| extension == "tcc") {
+            true => {
+                changes.iter().map(|change| Some(vec![spec_edit::edit(change, text)])).collect()
+            }
+            false => yaml::edits(text, document, &changes),
+        };
+        for (position, edits) in positions.into_iter().zip(made) {
+            match (&mut of_fixes[position], edits) {
+                (Some(of_fix), Some(edits)) => of_fix.extend(edits),
+                (of_fix, _) => *of_fix = None,
+            }
         }
     }
     of_fixes.into_iter().map(Option::unwrap_or_default).collect()
-}
-
-/// Returns the edits of each change, or `None` for one that cannot be made.
-fn in_document(
-    document: Span,
-    changes: &[&Change],
-    sources: &Sources,
-) -> Vec<Option<Vec<Edit<Span>>>> {
-    let source = &sources[document.file];
-    if source.path.extension().is_some_and(|extension| extension == "tcc") {
-        changes.iter().map(|change| Some(vec![spec_edit::edit(change, &source.text)])).collect()
-    } else {
-        yaml::edits(&source.text, document, changes)
-    }
 }

@@ -142,17 +142,16 @@ impl<'a> Base<'a> {
 
     fn variant(&self, group: &Group, index: usize) -> Variant {
         let Group { key, name, span, changes, .. } = *group;
-        let own_name = changes.get("name");
-        let (mut recipe, selector, suffix, is_named) = match group.zipped {
-            None => (merged(self.recipe, changes), key.into(), name.into(), own_name.is_some()),
-            Some(_) => (
-                merged(self.recipe, &slice(changes, index)),
-                format!("{key}[{index}]"),
-                format!("{name}_{index}"),
-                own_name.is_some_and(|it| it.value.as_list().is_some()),
-            ),
-        };
-        if !is_named {
+        let (mut selector, mut suffix) = (key.to_owned(), name.to_owned());
+        let mut own_name = changes.get("name");
+        let sliced = group.zipped.map(|_| slice(changes, index));
+        if sliced.is_some() {
+            selector += &format!("[{index}]");
+            suffix += &format!("_{index}");
+            own_name = own_name.filter(|node| node.value.as_list().is_some());
+        }
+        let mut recipe = merged(self.recipe, sliced.as_ref().unwrap_or(changes));
+        if own_name.is_none() {
             let stem = self.recipe.get("name").map_or("unnamed".into(), as_text);
             let origin = Origin::new(span, Written::ByDefault);
             recipe.insert("name".into(), Node::new(format!("{stem}_{suffix}"), origin));

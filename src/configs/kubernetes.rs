@@ -18,14 +18,6 @@ use crate::yaml::Sketch;
 
 static CONFIG_MAP: Format = Format { name: "config-map", ..FORMAT };
 
-/// What the texts of a manifest hold. If there are no tests, any `findings` say why.
-#[derive(Default)]
-struct Manifest {
-    tests: Vec<Test>,
-    findings: Findings,
-    comments: Vec<Span>,
-}
-
 /// One `|` text of a ConfigMap.
 struct DataText {
     /// The text's name, as `CONFIGMAP/KEY`.
@@ -42,7 +34,7 @@ fn is_manifest(sketch: Sketch) -> bool {
         && sketch.has_at_top("kind")
 }
 
-/// Returns `None` if the file is no manifest.
+/// Reads each text of a manifest that is a worker's options. Returns `None` for any other file.
 pub fn read(file: FileId, source: &Source) -> Option<Reading> {
     let text = Some(source.text.as_str()).filter(|text| is_manifest(Sketch(text)))?;
     let stream = match yaml::read_stream(file, text) {
@@ -50,12 +42,32 @@ pub fn read(file: FileId, source: &Source) -> Option<Reading> {
         Err(problem) if is_meant(text) => return Some(Reading::broken(problem)),
         Err(_) => return Some(Reading::of(Content::Other)),
     };
-    let mut manifest = Manifest { comments: stream.comments, ..Manifest::default() };
     let config = ConfigFile::new(file, source, Map::default(), Vec::new());
-    let blocks = blocks(&stream.roots, text);
-    let embedded = blocks.iter().map(|block| block.content).collect();
-    blocks.into_iter().for_each(|block| manifest.add(&config, block));
-    let Manifest { mut tests, findings, mut comments } = manifest;
+    let (mut tests, mut findings, mut comments) =
+        (Vec::new(), Findings::default(), stream.comments);
+    let mut embedded = Vec::new();
+    for DataText { name, key, content } in data_texts(&stream.roots, text) {
+        embedded.push(content);
+        let sketch = Sketch(&text[content.range()]);
+        if !options_file::SIGNATURE.is_mentioned_in(sketch.0) || sketch.substitution().is_some() {
+            continue;
+        }
+        match yaml::read_within(file, text, content.range()) {
+            Ok(document) => {
+                let root = document.root.as_map().filter(|root| options_file::recognises(root));
+                let Some(root) = root.cloned() else { continue };
+                let part = Part { name: name.as_str().into(), span: key, root };
+                let test = config.within(content).test_of(part, &CONFIG_MAP);
+                tests.push(options_file::filled(test, &name));
+                findings.append(document.duplicates);
+                comments.extend(document.comments);
+            }
+            // A script may well have options in it.
+            Err(_) if !name.ends_with(".yaml") && !name.ends_with(".yml") => {}
+            Err(problem) if options_file::is_meant(sketch) => findings.0.push(*problem.finding),
+            Err(_) => {}
+        }
+    }
     comments.sort_unstable();
     comments.dedup();
     pair_up(&mut tests);
@@ -85,33 +97,6 @@ fn is_meant(text: &str) -> bool {
     text.lines().any(is_sign) && Sketch(text).template_code().is_none()
 }
 
-impl Manifest {
-    fn add(&mut self, config: &ConfigFile, DataText { name, key, content }: DataText) {
-        let text = config.source.text.as_str();
-        let sketch = Sketch(&text[content.range()]);
-        if !options_file::SIGNATURE.is_mentioned_in(sketch.0) || sketch.substitution().is_some() {
-            return;
-        }
-        match yaml::read_within(config.id, text, content.range()) {
-            Ok(document) => {
-                let root = document.root.as_map().filter(|root| options_file::recognises(root));
-                let Some(root) = root.cloned() else { return };
-                let part = Part { name: name.as_str().into(), span: key, root };
-                let test = config.within(content).test_of(part, &CONFIG_MAP);
-                self.tests.push(options_file::filled(test, &name));
-                self.findings.append(document.duplicates);
-                self.comments.extend(document.comments);
-            }
-            // A script may well have options in it.
-            Err(_) if !name.ends_with(".yaml") && !name.ends_with(".yml") => {}
-            Err(problem) if options_file::is_meant(sketch) => {
-                self.findings.0.push(*problem.finding);
-            }
-            Err(_) => {}
-        }
-    }
-}
-
 fn pair_up(tests: &mut [Test]) {
     let names: Vec<String> = tests.iter().flat_map(Test::part).map(|it| it.to_string()).collect();
     let positions: FxHashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
@@ -126,8 +111,8 @@ fn pair_up(tests: &mut [Test]) {
     }
 }
 
-fn blocks(roots: &[Value], text: &str) -> Vec<DataText> {
-    let mut blocks = Vec::new();
+fn data_texts(roots: &[Value], text: &str) -> Vec<DataText> {
+    let mut texts = Vec::new();
     let roots = roots.iter().filter_map(Value::as_map);
     // `kubectl get` gives several objects as the `items` of one.
     let items = roots.clone().filter_map(|root| root.get("items")).flat_map(Node::one_or_many);
@@ -135,7 +120,7 @@ fn blocks(roots: &[Value], text: &str) -> Vec<DataText> {
         let text_at = |path| object.at(path).and_then(|node| node.value.as_str());
         if text_at("kind") == Some("ConfigMap") {
             let owner = text_at("metadata.name").unwrap_or("ConfigMap");
-            blocks.extend(object.section("data").iter().filter_map(|(name, node)| {
+            texts.extend(object.section("data").iter().filter_map(|(name, node)| {
                 let key = node.origin.key;
                 Some(DataText {
                     name: format!("{owner}/{name}"),
@@ -145,7 +130,7 @@ fn blocks(roots: &[Value], text: &str) -> Vec<DataText> {
             }));
         }
     }
-    blocks
+    texts
 }
 
 /// The lines of the `|` text under a key, without a `---` that opens them.

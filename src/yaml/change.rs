@@ -37,8 +37,7 @@ pub fn edits(file: &str, document: Span, changes: &[&Change]) -> Vec<Option<Vec<
     drafted
 }
 
-/// Returns the positions of the drafts after which the `document`, whose text is given, does not parse.
-///
+/// Returns the positions of the drafts after which `text`, that of the `document`, does not parse.
 /// Drafts that do not overlap are read back in one batch, which is halved only if it fails.
 fn unreadable(text: &str, document: Span, drafts: &[Option<Vec<Edit<Span>>>]) -> Vec<usize> {
     let edits_of = |position: usize| drafts[position].as_deref().unwrap_or_default();
@@ -66,13 +65,10 @@ fn unreadable(text: &str, document: Span, drafts: &[Option<Vec<Edit<Span>>>]) ->
 /// Returns the edits of a change to the key or value that starts at `offset`.
 fn draft(editor: &Editor, change: &Change, offset: usize) -> Option<Vec<Edit>> {
     let (mut splicer, old) = (Splicer::new(editor), &change.node.value);
-    let at_key = editor.root.path_to(offset).find(|(_, member)| {
-        member.key.as_ref().is_some_and(|key| key.syntax.range.start == offset)
-    });
-    let at_value = editor
-        .root
-        .path_to(offset)
-        .find(|(_, member)| (member.value.range.start..=member.value.body).contains(&offset));
+    let path = || editor.root.path_to(offset);
+    let at_key =
+        path().find(|(_, it)| it.key.as_ref().is_some_and(|key| key.syntax.range.start == offset));
+    let at_value = path().find(|(_, it)| (it.value.range.start..=it.value.body).contains(&offset));
     match &change.action {
         // A new indent could change which of a block scalar's blanks are its text.
         Action::Move(_) if has_block_scalar(&at_key?.1.value) => None,

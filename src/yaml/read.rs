@@ -371,12 +371,9 @@ impl<'a> YamlLoader<'a> {
             None => match as_key(value) {
                 Some(key) => *pending = Some((PendingKey::Plain(key), used)),
                 None => {
+                    let message = "a list or a map cannot be a key";
                     let help = "if it is text, put it in quotes";
-                    return Err(self.problem(
-                        used.range(),
-                        "a list or a map cannot be a key",
-                        help,
-                    ));
+                    return Err(self.problem(used.range(), message, help));
                 }
             },
             Some((PendingKey::Plain(key), span)) => {

@@ -121,11 +121,8 @@ fn float(text: &str) -> Option<f64> {
         // PyYAML adds the parts from the right, and the rounding depends on that order.
         let last = parse(&format!("{}.{fraction}", parts.last()?))?;
         let others = parts.iter().rev().skip(1).map(|&part| f64::from(part)).chain([parse(head)?]);
-        return Some(
-            sign * others
-                .fold((last, 60.0), |(sum, base), part| (sum + part * base, base * 60.0))
-                .0,
-        );
+        let add = |(sum, base), part| (sum + part * base, base * 60.0);
+        return Some(sign * others.fold((last, 60.0), add).0);
     }
     let (fraction, exponent) =
         fraction.split_once(['e', 'E']).map_or((fraction, None), |(a, b)| (a, Some(b)));

@@ -13,11 +13,11 @@ const MOST_TRIALS: usize = 64;
 
 /// Returns the fixes that `try_out` has found to do no harm, all together. `tests_of` gives the
 /// positions of the tests that a fix is for.
-pub fn harmless<'a, Fix>(
-    fixes: Vec<&'a Fix>,
+pub fn harmless<Fix>(
+    fixes: Vec<&Fix>,
     tests_of: fn(&Fix) -> &[usize],
     mut try_out: impl FnMut(&[&Fix]) -> Result<Option<Harm>, Failure>,
-) -> Result<Vec<&'a Fix>, Failure> {
+) -> Result<Vec<&Fix>, Failure> {
     let (mut kept, mut batches) = (Vec::new(), vec![fixes]);
     for _ in 0..MOST_TRIALS {
         let Some(batch) = batches.pop() else { break };

@@ -231,11 +231,9 @@ fn table(group: &[GroupMember], taken: &BTreeSet<String>) -> TestBlock {
         let own = of_members.map(|line| line.map_or(&[][..], |line| &line.comments));
         let mut comments = sample.comments.clone();
         if own.clone().any(|own| own != comments) {
-            table
-                .rows
-                .iter_mut()
-                .zip(own)
-                .for_each(|(row, own)| row.comments.extend_from_slice(own));
+            for (row, own) in table.rows.iter_mut().zip(own) {
+                row.comments.extend_from_slice(own);
+            }
             comments.clear();
         }
         lines.push(SpecLine { path: sample.path.clone(), action, comments });

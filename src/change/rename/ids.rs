@@ -15,10 +15,9 @@ impl RenamedIds {
     pub(super) fn of(renamed: &RenamedProject) -> Result<Self, Failure> {
         let [old, new] = renamed.test().map(|test| &test.node_ids);
         if old.len() != new.len() {
-            return Err(Failure(
-                "the number of its node IDs depends on its name, so their lines cannot follow"
-                    .into(),
-            ));
+            let why =
+                "the number of its node IDs depends on its name, so their lines cannot follow";
+            return Err(Failure(why.into()));
         }
         let pairs = old.iter().zip(new).map(|(old, new)| (old.text.as_str(), new.text.as_str()));
         let is_left = |function: &str| {

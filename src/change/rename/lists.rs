@@ -92,10 +92,8 @@ impl ListUpdate<'_> {
     fn edits(&self, is_waivers: bool) -> Result<Vec<Edit<Span>>, Failure> {
         let (file, source) = (self.file, self.source());
         if let Some(line) = source.text.lines().position(is_conflict_marker) {
-            let span = Span::new(file, source.line_range(line));
-            return Err(
-                self.refusal(span, "this is a marker of a merge conflict; resolve that first")
-            );
+            let problem = "this is a marker of a merge conflict; resolve that first";
+            return Err(self.refusal(Span::new(file, source.line_range(line)), problem));
         }
         let read = if is_waivers { hand_written::read_waivers } else { hand_written::read };
         let reading = read(file, source);

@@ -12,7 +12,7 @@ mod params;
 mod suite;
 mod written;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use self::file::{AdoptedFile, Mover};
 use self::lists::Lists;
@@ -81,11 +81,10 @@ fn move_cases(
     let (outputs, declared) = (&project.projects[0].output_paths, &project.projects[0].project);
     let paths = inputs.iter().map(|input| input.source.path.as_path()).zip(0..);
     let module = outputs.params.file_stem().unwrap_or_default().to_string_lossy();
+    let folder = outputs.configs(ConfigFolder::Configs);
     let mut mover = Mover {
         inputs,
-        configs: BTreeMap::from_iter(
-            paths.filter(|(path, _)| path.starts_with(outputs.configs(ConfigFolder::Configs))),
-        ),
+        configs: paths.filter(|(path, _)| path.starts_with(folder)).collect(),
         module: &module,
         lists: Lists::of(project),
         globals,

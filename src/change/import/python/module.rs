@@ -70,14 +70,11 @@ impl<'a> ModuleCode<'a> {
 
     /// The string literals that are in none of `ranges`.
     pub fn texts_outside(&self, ranges: &[Range<usize>]) -> BTreeSet<&str> {
-        let is_outside =
-            |it: &&Expr| ranges.iter().all(|range| !range.contains(&range_of(it).start));
-        Nodes::of(self.body())
+        let mut nodes = Nodes::of(self.body());
+        nodes
             .expressions
-            .into_iter()
-            .filter(is_outside)
-            .filter_map(text_of)
-            .collect()
+            .retain(|it| !ranges.iter().any(|range| range.contains(&range_of(it).start)));
+        nodes.texts().collect()
     }
 
     /// Returns the module's config map, if it has exactly one.
@@ -150,6 +147,10 @@ impl<'m> Nodes<'m> {
 
     pub fn names(&self) -> impl Iterator<Item = &'m str> {
         self.expressions.iter().filter_map(|it| Some(it.as_name_expr()?.id.as_str()))
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &'m str> {
+        self.expressions.iter().filter_map(|it| text_of(it))
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &'m ast::ExprCall> {

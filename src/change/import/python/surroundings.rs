@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use ruff_python_ast::{Expr, Stmt};
 
-use super::module::{ModuleCode, Nodes, assigned, text_of};
+use super::module::{ModuleCode, Nodes, assigned};
 use crate::text::Source;
 use crate::workspace::{self, Disk, Files, Hidden, Reach, harness, paths};
 
@@ -68,11 +68,7 @@ fn stem_of(source: &Source) -> Cow<'_, str> {
 /// What a module lists in `__all__`.
 fn exported(module: &ModuleCode) -> BTreeSet<String> {
     let lists = module.body().iter().filter_map(|statement| assigned(statement, "__all__"));
-    lists
-        .flat_map(|list| Nodes::within(list).expressions)
-        .filter_map(text_of)
-        .map(Into::into)
-        .collect()
+    lists.flat_map(|list| Vec::from_iter(Nodes::within(list).texts().map(String::from))).collect()
 }
 
 /// The names that `other` may take from the module `stem`.
@@ -80,7 +76,7 @@ fn taken_by(other: &ModuleCode, stem: &str) -> BTreeSet<String> {
     let nodes = Nodes::of(other.body());
     let is_it = |dotted: &str| dotted.rsplit('.').next() == Some(stem);
     let mut taken: Vec<&str> = Vec::new();
-    let mut has_module = nodes.expressions.iter().filter_map(|it| text_of(it)).any(is_it);
+    let mut has_module = nodes.texts().any(is_it);
     for statement in &nodes.statements {
         match statement {
             Stmt::ImportFrom(import) if import.module.as_ref().is_some_and(|it| is_it(it)) => {

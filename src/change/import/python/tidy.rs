@@ -4,7 +4,7 @@ use ruff_python_ast::{Alias, Stmt, StmtClassDef};
 use rustc_hash::FxHashSet;
 
 use super::commas::{Commas, Fate};
-use super::module::{ModuleCode, Nodes, range_of, text_of};
+use super::module::{ModuleCode, Nodes, range_of};
 use super::surroundings::Surroundings;
 use crate::text::{Edit, LineLayout, apply, line_ending};
 
@@ -27,10 +27,8 @@ pub fn tidied(
         let shorter = revised(text.clone(), |new| {
             let nodes = Nodes::of(new.body());
             // An annotation may stand in quotes.
-            let quoted = nodes.expressions.iter().filter_map(|it| text_of(it));
-            let quoted = quoted
-                .filter(|text| !text.contains('\n'))
-                .flat_map(|it| it.split(['[', ']', '|', ',']));
+            let quoted = nodes.texts().filter(|text| !text.contains('\n'));
+            let quoted = quoted.flat_map(|text| text.split(['[', ']', '|', ',']));
             let used: FxHashSet<&str> = nodes.names().chain(quoted.map(str::trim)).collect();
             let unused =
                 used_before.iter().copied().filter(|it| !used.contains(it) && !around.takes(it));

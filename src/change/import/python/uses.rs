@@ -160,8 +160,7 @@ fn is_fixture(function: &ast::StmtFunctionDef) -> bool {
 /// Where a module may get the argument from pytest, without a parameter of its name. The harness's
 /// hooks serve all tests, so outside the test's own module it takes that name to count.
 fn back_door(argument: &str, nodes: &Nodes, is_own: bool) -> Option<TextRange> {
-    let mut texts = nodes.expressions.iter().filter_map(|it| text_of(it));
-    let may_be_meant = is_own || texts.any(|text| text == argument);
+    let may_be_meant = is_own || nodes.texts().any(|text| text == argument);
     let asks_for_another = |access: &ast::ExprAttribute| {
         let call = nodes.calls().find(|call| call.func.range() == access.range());
         call.and_then(|call| text_of(call.arguments.args.first()?)).is_some_and(|it| it != argument)

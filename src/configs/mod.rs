@@ -24,10 +24,9 @@ mod spec_edit;
 mod srt_slurm;
 
 pub use aggregated_perf::misspelt_keys;
-pub use detect::format_of;
-pub use edits::{edited_texts, text_edits};
+pub use detect::{document_at, format_of};
+pub use edits::text_edits;
 pub use family::path_in_test;
-pub use kubernetes::isolated as embedded_at;
 pub use launcher::{Launcher, lay_out, read_back, steering_keys};
 pub use perf_ids::{UNCOLLECTED, stray_ids, usual_id};
 pub use perf_lines::add_listed_ids;

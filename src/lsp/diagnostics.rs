@@ -1,6 +1,6 @@
 //! Findings as diagnostics, and their fixes as code actions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use gen_lsp_types::{
@@ -12,14 +12,15 @@ use super::capabilities::Client;
 use super::context::Loaded;
 use super::documents::Documents;
 use super::protocol;
-use crate::diagnostic::{Edit, Finding, Fix};
-use crate::text::Sources;
+use crate::diagnostic::{self, Finding, Fix, Level};
+use crate::text::{Edit, Sources, Span};
+use crate::workspace::Checkout;
 use crate::{configs, words};
 
 /// More than an editor can usefully show for one file.
 const MOST_PER_FILE: usize = 500;
 
-/// Words findings for one editor.
+/// Puts findings into words for one editor.
 pub struct Reporter<'a> {
     pub sources: &'a Sources,
     pub documents: &'a Documents,
@@ -27,7 +28,7 @@ pub struct Reporter<'a> {
 }
 
 impl Reporter<'_> {
-    /// `findings` are in the order of their files.
+    /// Returns the diagnostics of each file. The findings must be in the order of their files.
     pub fn by_file(&self, findings: &[Finding]) -> BTreeMap<PathBuf, Vec<Diagnostic>> {
         let files = findings.chunk_by(|a, b| a.span().file == b.span().file).map(|findings| {
             let shown = findings.iter().take(MOST_PER_FILE);
@@ -42,32 +43,21 @@ impl Reporter<'_> {
             location: self.documents.location(self.sources, label.span),
             message: label.text.to_string(),
         });
+        // The message names the related places for an editor that cannot link to them.
+        let places = Some(self.sources).filter(|_| !self.client.takes_related_places);
+        let severity = match finding.level {
+            Level::Error => DiagnosticSeverity::Error,
+            Level::Warning => DiagnosticSeverity::Warning,
+        };
         Diagnostic {
             range: protocol::range(&self.sources[finding.span().file], finding.span().range()),
-            severity: Some(if finding.is_error() {
-                DiagnosticSeverity::Error
-            } else {
-                DiagnosticSeverity::Warning
-            }),
+            severity: Some(severity),
             code: Some(finding.rule.to_string().into()),
             source: Some("tcc".into()),
-            message: self.message(finding).into(),
+            message: diagnostic::plain(finding, places, None).into(),
             related_information: self.client.takes_related_places.then(|| related.collect()),
             ..Default::default()
         }
-    }
-
-    /// It names the related places for an editor that cannot link to them.
-    fn message(&self, finding: &Finding) -> String {
-        let mut lines = vec![finding.message.to_string()];
-        if !self.client.takes_related_places {
-            for label in &finding.related {
-                lines.push(format!("{}: {}", self.sources.place(label.span), label.text));
-            }
-        }
-        lines.extend(finding.notes.iter().cloned());
-        lines.extend(finding.help.as_ref().map(|help| format!("help: {help}")));
-        lines.join("\n")
     }
 }
 
@@ -85,39 +75,39 @@ pub fn code_actions(open: &Loaded, params: &CodeActionParams) -> Vec<CodeAction>
             && finding.span().start() <= wanted.end
             && wanted.start <= finding.span().end()
     };
-    open.checkout
-        .findings
-        .iter()
-        .filter(is_here)
-        .filter_map(|finding| quick_fix(open, finding))
-        .collect()
+    let Checkout { findings, plan, sources, .. } = open.checkout;
+    let findings = findings.iter().filter(is_here);
+    let fixes = findings.clone().flat_map(Finding::fixes);
+    let mut of_fixes = configs::text_edits(fixes, &plan.tests, sources).into_iter();
+    let actions = findings.filter_map(|finding| {
+        let edits = match finding.fix.len() {
+            0 => finding.respelling(sources).into_iter().collect(),
+            fixes => of_fixes.by_ref().take(fixes).flatten().collect(),
+        };
+        quick_fix(open, finding, edits)
+    });
+    actions.collect()
 }
 
-fn quick_fix(open: &Loaded, finding: &Finding) -> Option<CodeAction> {
+fn quick_fix(open: &Loaded, finding: &Finding, edits: BTreeSet<Edit<Span>>) -> Option<CodeAction> {
     let &Loaded { checkout, documents, client, .. } = open;
     let sources = &checkout.sources;
-    let edits = if finding.fix.is_empty() {
-        vec![finding.respelling(sources)?]
-    } else {
-        configs::text_edits(finding.fixes(), sources)
-    };
-    let texts = edits.iter().map(|edit| (edit.span, edit.text.clone()));
     Some(CodeAction {
         title: title(finding, edits.first()?, sources),
         kind: Some(CodeActionKind::QuickFix),
         is_preferred: client.takes_preferred_actions.then_some(!finding.fix.is_empty()),
         diagnostics: Some(vec![Reporter { sources, documents, client }.diagnostic(finding)]),
-        edit: Some(documents.edit(sources, texts)),
+        edit: Some(documents.edit(sources, edits)),
         ..Default::default()
     })
 }
 
-fn title(finding: &Finding, first: &Edit, sources: &Sources) -> String {
+fn title(finding: &Finding, first: &Edit<Span>, sources: &Sources) -> String {
     match first.text.trim() {
         _ if finding.fixes().any(|fix| matches!(fix, Fix::SortWaivers(_))) => {
             "Sort the waivers".into()
         }
-        "" => format!("Remove {}", words::excerpt(sources.text(first.span).trim())),
+        "" => format!("Remove {}", words::excerpt(sources.text(first.place).trim())),
         text => format!("Write {}", words::excerpt(text)),
     }
 }

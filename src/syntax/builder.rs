@@ -7,7 +7,7 @@ use super::grammar::Rule;
 use crate::diagnostic::{Finding, Findings, code};
 use crate::text::Span;
 
-pub type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+pub type PestPair<'a> = pest::iterators::Pair<'a, Rule>;
 
 /// Builds the tree of one declaration, refusing what the grammar lets through for a better message.
 pub struct Builder<'a> {
@@ -16,7 +16,7 @@ pub struct Builder<'a> {
 }
 
 /// The children of a pair, without its punctuation.
-pub fn children(pair: Pair<'_>) -> impl Iterator<Item = Pair<'_>> {
+pub fn children(pair: PestPair<'_>) -> impl Iterator<Item = PestPair<'_>> {
     use Rule::{close_brace, close_bracket, close_paren, close_quote, comma, end, equals, for_in};
     pair.into_inner().filter(|child| {
         !matches!(
@@ -27,22 +27,18 @@ pub fn children(pair: Pair<'_>) -> impl Iterator<Item = Pair<'_>> {
 }
 
 /// The next child, which the grammar guarantees.
-pub fn next<'a>(pairs: &mut impl Iterator<Item = Pair<'a>>) -> Pair<'a> {
+pub fn next<'a>(pairs: &mut impl Iterator<Item = PestPair<'a>>) -> PestPair<'a> {
     pairs.next().expect("the grammar requires this part")
 }
 
 impl Builder<'_> {
     /// A range of the declaration as a span of the file. Braces that recovery added lie outside.
-    pub fn span_in(whole: Span, range: Range<usize>) -> Span {
-        let shift = |offset: usize| (whole.start() + offset).min(whole.end());
-        Span::new(whole.file, shift(range.start)..shift(range.end))
-    }
-
     pub fn span_of(&self, range: Range<usize>) -> Span {
-        Self::span_in(self.whole, range)
+        let shift = |offset: usize| (self.whole.start() + offset).min(self.whole.end());
+        Span::new(self.whole.file, shift(range.start)..shift(range.end))
     }
 
-    pub fn span(&self, pair: &Pair) -> Span {
+    pub fn span(&self, pair: &PestPair) -> Span {
         let span = pair.as_span();
         self.span_of(span.start()..span.end())
     }
@@ -51,7 +47,11 @@ impl Builder<'_> {
         self.findings.error(code::SYNTAX_ERROR, span, message)
     }
 
-    pub fn name(&self, pair: &Pair) -> Name {
+    pub fn excess(&mut self, span: Span, message: String) -> &mut Finding {
+        self.findings.error(code::LIMIT_EXCEEDED, span, message)
+    }
+
+    pub fn name(&self, pair: &PestPair) -> Name {
         Name { text: pair.as_str().into(), span: self.span(pair) }
     }
 }

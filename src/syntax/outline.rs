@@ -11,7 +11,7 @@ use crate::limits;
 
 /// One statement or declaration.
 #[derive(Clone, Debug)]
-pub struct Extent {
+pub struct Stretch {
     pub range: Range<usize>,
     /// Offsets of the brackets that are still open where the text ends.
     pub unclosed: Vec<usize>,
@@ -21,7 +21,7 @@ pub struct Extent {
 }
 
 /// Cuts a file into its top-level declarations.
-pub fn declarations(text: &str) -> impl Iterator<Item = Extent> {
+pub fn declarations(text: &str) -> impl Iterator<Item = Stretch> {
     let mut position = 0;
     let starts_one = |token: &Token| !token.is_trivia() && token.kind != Kind::Comma;
     std::iter::from_fn(move || {
@@ -38,18 +38,18 @@ pub fn declarations(text: &str) -> impl Iterator<Item = Extent> {
 
 /// The start of the next unindented line that looks like a declaration.
 fn next_declaration(text: &str, from: usize) -> usize {
-    let line_starts = text[from..].match_indices('\n').map(|(at, _)| from + at + 1);
+    let mut line_starts = text[from..].match_indices('\n').map(|(at, _)| from + at + 1);
     let looks_like_one = |&start: &usize| {
         DECLARATION_KEYWORDS.iter().any(|keyword| {
             let rest = text[start..].strip_prefix(keyword);
             rest.is_some_and(|rest| rest.starts_with(' ') && !rest.starts_with(" ="))
         })
     };
-    line_starts.into_iter().find(looks_like_one).unwrap_or(text.len())
+    line_starts.find(looks_like_one).unwrap_or(text.len())
 }
 
 /// Measures the statement that begins with `first`. One that is too deep runs to the end of `text`.
-fn statement(text: &str, first: Token) -> Extent {
+fn statement(text: &str, first: Token) -> Stretch {
     let mut lexer = Lexer::new(text, first.start);
     let mut commas = OwnCommas::of(first, Lexer::new(text, first.end()).next());
     let mut open: Vec<usize> = Vec::new();
@@ -83,26 +83,22 @@ fn statement(text: &str, first: Token) -> Extent {
             _ => {}
         }
         if depth > limits::NESTING {
-            return Extent {
-                range: first.start..text.len(),
-                unclosed: open,
-                too_deep: Some(token.start),
-                tokens,
-            };
+            let range = first.start..text.len();
+            return Stretch { range, unclosed: open, too_deep: Some(token.start), tokens };
         }
         previous = token;
         tokens += 1;
     }
-    Extent { range: first.start..previous.end(), unclosed: open, too_deep: None, tokens }
+    Stretch { range: first.start..previous.end(), unclosed: open, too_deep: None, tokens }
 }
 
 /// The commas that belong to a statement instead of ending it.
 #[derive(Clone, Copy)]
 pub enum OwnCommas {
     None,
-    /// The one before the message of `assert`.
+    /// The comma before the message of `assert`.
     One,
-    /// Those between the variables of `for`.
+    /// The commas between the variables of `for`.
     UntilIn,
 }
 
@@ -158,13 +154,11 @@ pub fn statement_at(text: &str, offset: usize) -> Range<usize> {
                 // An error about something missing lies just past the statement.
                 let next = Lexer::new(inside, range.end).find(|token| token.kind != Kind::Comment);
                 let is_open = |next: &Token| {
-                    next.kind == Kind::Newline && has_unclosed(&inside[range.clone()])
+                    next.kind == Kind::Newline && innermost_open(&inside[range.clone()]).is_some()
                 };
-                let reach = next.filter(|next| !is_open(next)).map(|next| next.start);
                 let closer = || Lexer::new(inside, range.end).find(|token| !token.is_trivia());
-                if offset
-                    <= reach.or_else(|| closer().map(|token| token.start)).unwrap_or(inside.len())
-                {
+                let reach = next.filter(|next| !is_open(next)).or_else(closer);
+                if offset <= reach.map_or(inside.len(), |token| token.start) {
                     found = range;
                     continue 'descend;
                 }
@@ -174,10 +168,6 @@ pub fn statement_at(text: &str, offset: usize) -> Range<usize> {
         }
         return found;
     }
-}
-
-fn has_unclosed(text: &str) -> bool {
-    innermost_open(text).is_some()
 }
 
 /// The last bracket of `text` that nothing closes.

@@ -1,6 +1,6 @@
 //! Reads a text with git's conflict markers, in any of its styles.
 
-use super::source::BOM;
+use super::layout::{BOM, split_ending};
 
 pub fn is_conflict_marker(line: &str) -> bool {
     ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker))
@@ -13,7 +13,7 @@ pub enum Part<'t> {
 }
 
 pub struct Line<'t> {
-    /// In the text, from 0.
+    /// The line's position in the text, counted from 0.
     pub position: usize,
     pub content: &'t str,
     pub ending: &'t str,
@@ -32,13 +32,12 @@ impl<'t> Part<'t> {
 /// Each line of `text`, whatever its ending, and without a byte-order mark.
 pub fn lines_of(text: &str) -> impl Iterator<Item = Line<'_>> {
     text.split_inclusive('\n').enumerate().map(|(position, line)| {
-        let line = line.trim_start_matches(BOM);
-        let (content, ending) = line.split_at(line.trim_end_matches(['\r', '\n']).len());
+        let (content, ending) = split_ending(line.trim_start_matches(BOM));
         Line { position, content, ending, is_in_a_hunk: false }
     })
 }
 
-/// `None` if the markers do not pair up.
+/// Divides a text into agreed lines and hunks. Returns `None` if the markers do not pair up.
 pub fn parse(text: &str) -> Option<Vec<Part<'_>>> {
     let (mut lines, mut parts) = (lines_of(text), Vec::new());
     while let Some(line) = lines.next() {

@@ -8,12 +8,12 @@ use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 use super::scalar;
 use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::limits;
-use crate::text::{FileId, Span};
+use crate::text::{FileId, LineLayout, Span};
 use crate::value::{Entries, Key, Map, Node, Origin, Provenance, Value, Written};
 
-pub struct Document {
+pub struct LoadedYaml {
     pub root: Value,
-    /// From each `#` to the end of its line.
+    /// The comments, each from its `#` to the end of its line.
     pub comments: Vec<Span>,
     /// Keys given twice, of which PyYAML silently keeps the last.
     pub duplicates: Findings,
@@ -32,27 +32,27 @@ pub struct Stream {
     pub comments: Vec<Span>,
 }
 
-pub fn read(file: FileId, text: &str) -> Result<Document, Problem> {
+pub fn read(file: FileId, text: &str) -> Result<LoadedYaml, Problem> {
     read_within(file, text, 0..text.len())
 }
 
 /// Reads the document that some whole lines of `text` make.
-pub fn read_within(file: FileId, text: &str, lines: Range<usize>) -> Result<Document, Problem> {
-    let mut reader = Reader::new(file, text, lines);
+pub fn read_within(file: FileId, text: &str, lines: Range<usize>) -> Result<LoadedYaml, Problem> {
+    let mut reader = YamlLoader::new(file, text, lines);
     let comments = reader.run()?;
     let root = reader.roots.pop().unwrap_or(Value::Null);
-    Ok(Document { root, comments, duplicates: reader.duplicates })
+    Ok(LoadedYaml { root, comments, duplicates: reader.duplicates })
 }
 
 pub fn read_stream(file: FileId, text: &str) -> Result<Stream, Problem> {
-    let mut reader = Reader { is_stream: true, ..Reader::new(file, text, 0..text.len()) };
+    let mut reader = YamlLoader { is_stream: true, ..YamlLoader::new(file, text, 0..text.len()) };
     let comments = reader.run()?;
     Ok(Stream { roots: reader.roots, comments })
 }
 
-/// The parser counts characters, and spans count bytes.
+/// Turns the parser's positions, which count characters, into byte offsets.
 pub struct Offsets {
-    /// Of each character, unless all are ASCII.
+    /// The byte offset of each character, unless all are ASCII.
     starts: Option<Vec<u32>>,
     length: usize,
     /// Where in the file the parser starts.
@@ -78,11 +78,11 @@ impl Offsets {
     }
 }
 
-struct Reader<'a> {
+struct YamlLoader<'a> {
     file: FileId,
     text: &'a str,
     offsets: Offsets,
-    open: Vec<Collection>,
+    open: Vec<OpenCollection>,
     anchors: FxHashMap<usize, (Value, Span)>,
     /// Quoted and block scalars, in which `#` and tabs are text.
     opaque: Vec<Range<usize>>,
@@ -94,13 +94,13 @@ struct Reader<'a> {
     duplicates: Findings,
 }
 
-struct Collection {
+struct OpenCollection {
     anchor: usize,
     span: Span,
-    content: Content,
+    content: Members,
 }
 
-enum Content {
+enum Members {
     List(Vec<Node>),
     Map { own: Entries<Node>, merged: Vec<Value>, key: Option<(PendingKey, Span)> },
 }
@@ -110,7 +110,7 @@ enum PendingKey {
     Plain(Key),
 }
 
-impl<'a> Reader<'a> {
+impl<'a> YamlLoader<'a> {
     fn new(file: FileId, text: &'a str, lines: Range<usize>) -> Self {
         Self {
             file,
@@ -138,11 +138,9 @@ impl<'a> Reader<'a> {
             c.is_control() && !"\t\n\r\u{85}".contains(c) || "\u{fffe}\u{ffff}".contains(c)
         };
         if let Some((at, character)) = text.char_indices().find(|&(_, c)| is_unprintable(c)) {
-            return Err(self.problem(
-                base + at..base + at,
-                format!("YAML may not hold the character U+{:04X}", u32::from(character)),
-                "remove it, or write it as an escape in double quotes",
-            ));
+            let message = format!("YAML may not hold the character U+{:04X}", u32::from(character));
+            let help = "remove it, or write it as an escape in double quotes";
+            return Err(self.problem(base + at..base + at, message, help));
         }
         for event in Parser::new_from_str(text) {
             let (event, span) = event.map_err(|error| self.syntax_error(&error))?;
@@ -159,11 +157,8 @@ impl<'a> Reader<'a> {
     }
 
     fn past_limit(&self, range: Range<usize>, limit: usize, unit: &str) -> Problem {
-        let mut problem = self.problem(
-            range,
-            format!("this YAML is past the limit of {limit} {unit}"),
-            "split or flatten it",
-        );
+        let message = format!("this YAML is past the limit of {limit} {unit}");
+        let mut problem = self.problem(range, message, "split or flatten it");
         problem.finding.rule = code::LIMIT_EXCEEDED;
         problem
     }
@@ -178,7 +173,7 @@ impl<'a> Reader<'a> {
         if let Some(marker) = later.or(text.starts_with("<<<<<<< ").then_some(base)) {
             return self.problem(marker..marker + 7, "this is a merge conflict", "resolve it");
         }
-        let line = self.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+        let line = self.text.line_start(at);
         let help = match self.text[line..].trim_start_matches(' ').starts_with('\t') {
             true => "this line is indented with a tab; YAML takes only spaces",
             false => "check the indentation, quotes and brackets here and just above",
@@ -189,38 +184,30 @@ impl<'a> Reader<'a> {
     fn event(&mut self, event: Event, range: Range<usize>) -> Result<(), Problem> {
         let span = Span::new(self.file, range.clone());
         match event {
-            Event::DocumentStart(_) if !self.is_stream && !self.roots.is_empty() => Err(self
-                .problem(
-                    range,
-                    "a config is one YAML document, and a second starts here",
-                    "remove the `---`",
-                )),
+            Event::DocumentStart(_) if !self.is_stream && !self.roots.is_empty() => {
+                let message = "a config is one YAML document, and a second starts here";
+                Err(self.problem(range, message, "remove the `---`"))
+            }
             Event::Scalar(text, style, anchor, tag) => {
                 self.scalar(&text, style, anchor, tag.as_deref(), range)
             }
             Event::Alias(anchor) => {
                 let Some((value, written)) = self.anchors.get(&anchor).cloned() else {
-                    return Err(self.problem(
-                        range,
-                        "this alias stands inside the value that it names",
-                        "write the value out",
-                    ));
+                    let message = "this alias stands inside the value that it names";
+                    return Err(self.problem(range, message, "write the value out"));
                 };
                 self.aliased += value.extent().size as usize;
                 if self.aliased > limits::VALUE_SIZE {
-                    return Err(self.past_limit(
-                        range,
-                        limits::VALUE_SIZE,
-                        "elements or bytes repeated by aliases",
-                    ));
+                    let unit = "elements or bytes repeated by aliases";
+                    return Err(self.past_limit(range, limits::VALUE_SIZE, unit));
                 }
                 self.place(value, written, span, 0)
             }
             Event::SequenceStart(anchor, tag) => {
-                self.begin(Content::List(Vec::new()), anchor, tag.as_deref(), "seq", span)
+                self.begin(Members::List(Vec::new()), anchor, tag.as_deref(), "seq", span)
             }
             Event::MappingStart(anchor, tag) => {
-                let content = Content::Map { own: Entries::new(), merged: Vec::new(), key: None };
+                let content = Members::Map { own: Entries::new(), merged: Vec::new(), key: None };
                 self.begin(content, anchor, tag.as_deref(), "map", span)
             }
             Event::SequenceEnd | Event::MappingEnd => self.end(span),
@@ -237,7 +224,7 @@ impl<'a> Reader<'a> {
 
     /// Where a list opens under the last key. The parser starts one that is not indented later.
     fn first_dash(&self) -> Option<usize> {
-        let Content::Map { key: Some((_, key)), .. } = &self.open.last()?.content else {
+        let Members::Map { key: Some((_, key)), .. } = &self.open.last()?.content else {
             return None;
         };
         let colon = scalar::next_token(self.text, key.end());
@@ -254,7 +241,7 @@ impl<'a> Reader<'a> {
 
     fn begin(
         &mut self,
-        content: Content,
+        content: Members,
         anchor: usize,
         tag: Option<&Tag>,
         own_tag: &str,
@@ -268,21 +255,23 @@ impl<'a> Reader<'a> {
         }
         let start = self.first_dash().unwrap_or_else(|| self.body(span.range(), anchor, tag));
         let span = Span::new(self.file, start..span.end().max(start));
-        self.open.push(Collection { anchor, span, content });
+        self.open.push(OpenCollection { anchor, span, content });
         Ok(())
     }
 
     fn end(&mut self, closer: Span) -> Result<(), Problem> {
-        let Some(Collection { anchor, mut span, content }) = self.open.pop() else { return Ok(()) };
+        let Some(OpenCollection { anchor, mut span, content }) = self.open.pop() else {
+            return Ok(());
+        };
         if self.text[closer.start()..].starts_with([']', '}'])
             && self.text[span.start()..].starts_with(['[', '{'])
         {
             span = Span::new(self.file, span.start()..closer.start() + 1);
         }
         let value = match content {
-            Content::List(items) => Value::list(items),
-            Content::Map { own, merged, .. } if merged.is_empty() => Map::from(own).into(),
-            Content::Map { own, merged, .. } => {
+            Members::List(items) => Value::list(items),
+            Members::Map { own, merged, .. } if merged.is_empty() => Map::from(own).into(),
+            Members::Map { own, merged, .. } => {
                 let inherited = merged.iter().filter_map(Value::as_map).flat_map(|map| map.iter());
                 let mut all = Entries::new();
                 for (key, node) in inherited.chain(own.iter()) {
@@ -315,7 +304,7 @@ impl<'a> Reader<'a> {
             let header = written.find('\n').filter(|_| written.starts_with(['|', '>']));
             self.opaque.push(range.start + header.unwrap_or(0)..range.end);
         }
-        if let Some(Collection { content: Content::Map { key: key @ None, .. }, .. }) =
+        if let Some(OpenCollection { content: Members::Map { key: key @ None, .. }, .. }) =
             self.open.last_mut()
             && (text, style, tag) == ("<<", ScalarStyle::Plain, None)
         {
@@ -331,24 +320,20 @@ impl<'a> Reader<'a> {
             }
         };
         let value = value.ok_or_else(|| {
-            self.problem(
-                range.clone(),
-                format!("PyYAML cannot load `{text}` without quotes"),
-                "put it in quotes",
-            )
+            let message = format!("PyYAML cannot load `{text}` without quotes");
+            self.problem(range.clone(), message, "put it in quotes")
         })?;
         // A value that is left out has no place of its own; the parser gives that of what follows.
         let is_absent = style == ScalarStyle::Plain
             && value.is_null()
             && !self.text[range.clone()].starts_with(['~', 'n', 'N']) | text.is_empty();
-        let span = match self.open.last() {
-            Some(Collection { content: Content::Map { key: Some((_, key)), .. }, .. })
-                if is_absent =>
-            {
-                *key
-            }
-            _ => Span::new(self.file, range),
-        };
+        let span =
+            match self.open.last() {
+                Some(OpenCollection {
+                    content: Members::Map { key: Some((_, key)), .. }, ..
+                }) if is_absent => *key,
+                _ => Span::new(self.file, range),
+            };
         self.place(value, span, span, anchor)
     }
 
@@ -376,8 +361,8 @@ impl<'a> Reader<'a> {
         };
         parent.span = parent.span.to(used);
         let (own, merged, pending) = match &mut parent.content {
-            Content::Map { own, merged, key } => (own, merged, key),
-            Content::List(items) => {
+            Members::Map { own, merged, key } => (own, merged, key),
+            Members::List(items) => {
                 items.push(Node::new(value, Origin::keyed(used, written, Written::Literally)));
                 return Ok(());
             }
@@ -386,11 +371,9 @@ impl<'a> Reader<'a> {
             None => match as_key(value) {
                 Some(key) => *pending = Some((PendingKey::Plain(key), used)),
                 None => {
-                    return Err(self.problem(
-                        used.range(),
-                        "a list or a map cannot be a key",
-                        "if it is text, put it in quotes",
-                    ));
+                    let message = "a list or a map cannot be a key";
+                    let help = "if it is text, put it in quotes";
+                    return Err(self.problem(used.range(), message, help));
                 }
             },
             Some((PendingKey::Plain(key), span)) => {
@@ -409,11 +392,8 @@ impl<'a> Reader<'a> {
                     items.iter().rev().map(|item| item.value.clone()).collect()
                 });
                 if maps.iter().any(|map| map.as_map().is_none()) {
-                    return Err(self.problem(
-                        span.range(),
-                        "`<<` merges only maps",
-                        "give it an alias of a map, or a list of those",
-                    ));
+                    let help = "give it an alias of a map, or a list of those";
+                    return Err(self.problem(span.range(), "`<<` merges only maps", help));
                 }
                 merged.extend(maps);
             }
@@ -436,15 +416,11 @@ impl<'a> Reader<'a> {
                 continue;
             }
             if found == "\t" {
-                return Err(self.problem(
-                    at..at + 1,
-                    "PyYAML refuses a tab here",
-                    "replace tabs with spaces",
-                ));
+                let message = "PyYAML refuses a tab here";
+                return Err(self.problem(at..at + 1, message, "replace tabs with spaces"));
             }
             if at == 0 || self.text[..at].ends_with([' ', '\n']) {
-                let length = self.text[at..].find(['\r', '\n']).unwrap_or(self.text.len() - at);
-                comments.push(Span::new(self.file, at..at + length));
+                comments.push(Span::new(self.file, at..self.text.line_end(at)));
             }
         }
         Ok(comments)

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::change::trial::Tried;
 use crate::configs;
-use crate::diagnostic::{Action, Change, Finding, Proposal};
+use crate::diagnostic::{Action, Change, Finding};
 use crate::plan::Test;
 use crate::text::{FileId, Span};
 use crate::value::{Key, Map, Node, Text, Value};
@@ -19,7 +19,11 @@ pub struct Harm {
     pub tests: FxHashSet<usize>,
 }
 
-pub fn harm(before: &Checkout, tried: &Tried, fixes: &[&Proposal]) -> Option<Harm> {
+pub fn harm<'a>(
+    before: &Checkout,
+    tried: &Tried,
+    changes: impl Iterator<Item = &'a Change>,
+) -> Option<Harm> {
     let after = &tried.checkout;
     let (old, new) = (&before.plan.tests, &after.plan.tests);
     // An `allow` that a removed line leaves behind would cover the whole file.
@@ -28,7 +32,7 @@ pub fn harm(before: &Checkout, tried: &Tried, fixes: &[&Proposal]) -> Option<Har
     if old.len() != new.len() || of_lines(before) != of_lines(after) {
         return Some(Harm::default());
     }
-    let intents = Intents::of(fixes);
+    let intents = Intents::of(changes);
     let failing = with_new_errors(before, tried);
     let is_harmed = |&at: &usize| failing.contains(&Some(at)) || !intents.lead(&old[at], &new[at]);
     let tests: FxHashSet<usize> = (0..old.len()).into_par_iter().filter(is_harmed).collect();
@@ -38,7 +42,7 @@ pub fn harm(before: &Checkout, tried: &Tried, fixes: &[&Proposal]) -> Option<Har
 /// The position of a test, or `None` for the checkout as a whole.
 type Bearer = Option<usize>;
 
-/// Those that have any of these errors.
+/// Returns the bearers of these errors.
 fn bearers<'a>(
     checkout: &Checkout,
     errors: impl Iterator<Item = &'a Finding>,
@@ -57,7 +61,7 @@ fn bearers<'a>(
     bearers
 }
 
-/// Where a test had an error, that may have hidden the new one.
+/// Returns the bearers of new errors, but for errors that an earlier one may merely have hidden.
 fn with_new_errors(before: &Checkout, tried: &Tried) -> FxHashSet<Bearer> {
     let failed = bearers(before, before.findings.iter().filter(|finding| finding.is_error()));
     let failing = |has_fix: bool| {
@@ -80,9 +84,9 @@ type Leaf<'a> = (Vec<Key>, &'a Value);
 struct Intents<'a>(FxHashMap<Span, Vec<&'a Change>>);
 
 impl<'a> Intents<'a> {
-    fn of(fixes: &[&'a Proposal]) -> Self {
+    fn of(changes: impl Iterator<Item = &'a Change>) -> Self {
         let mut intents = Self::default();
-        for change in fixes.iter().flat_map(|proposal| proposal.fix.changes()) {
+        for change in changes {
             intents.0.entry(change.place()).or_default().push(change);
         }
         intents
@@ -93,7 +97,7 @@ impl<'a> Intents<'a> {
         places.into_iter().filter_map(|place| self.0.get(&place)).flatten().copied()
     }
 
-    /// Whether they lead from `old` to exactly `new`.
+    /// Whether the intents lead from `old` to exactly `new`.
     fn lead(&self, old: &Test, new: &Test) -> bool {
         let (old_data, new_data) = (data(old), data(new));
         let intended = Outcome { intents: Some(self), test: old };
@@ -116,7 +120,7 @@ impl<'a> Outcome<'a> {
         Self { intents: None, ..self }
     }
 
-    /// In falling order of path.
+    /// Returns the map's leaves, in falling order of path.
     fn leaves(&self, map: &'a Map) -> Vec<Leaf<'a>> {
         let mut leaves = Vec::new();
         map.iter().for_each(|(key, node)| self.visit(node, &mut vec![*key], &mut leaves));

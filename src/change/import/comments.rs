@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::imported::{AllowComment, Imported, Input};
+use super::imported::{AllowComment, Imported, InputConfig};
 use crate::allow::allow_comment;
 use crate::plan::Test;
-use crate::text::{Source, Span};
+use crate::text::{LineLayout, Source, Span};
 
 /// For each test of one file, its comments: all but those in the blocks of the other tests.
 pub fn of_each(tests: &[Test], source: &Source) -> Vec<Vec<Span>> {
@@ -17,8 +17,7 @@ pub fn of_each(tests: &[Test], source: &Source) -> Vec<Vec<Span>> {
     let owner = |comment: &Span| {
         let next = blocks.partition_point(|key| key.start() < comment.start());
         // A comment that is not indented heads the next block.
-        let is_heading =
-            source.line_range(source.line_of(comment.start())).start == comment.start();
+        let is_heading = source.text.column(comment.start()) == 0;
         let block = blocks.get(if is_heading { next } else { next.checked_sub(1)? });
         block.copied().filter(|block| of_tests.contains(block))
     };
@@ -31,24 +30,19 @@ pub fn of_each(tests: &[Test], source: &Source) -> Vec<Vec<Span>> {
 }
 
 /// `offsets` has, for each line of `imported`, where its key is written in the file.
-pub fn attach(input: &Input, imported: &mut Imported, offsets: &[Option<usize>]) {
+pub fn attach(input: &InputConfig, imported: &mut Imported, offsets: &[Option<usize>]) {
     let text = &input.source.text;
     let mut leaves = Vec::new();
     input.document.for_each_leaf(&mut |_, node| leaves.push(node.origin.key.start()));
     leaves.sort_unstable();
     let first_key =
         input.document.iter().map(|(_, node)| node.origin.key.start()).min().unwrap_or(0);
-    let lines: FxHashMap<_, _> = offsets
-        .iter()
-        .enumerate()
-        .rev()
-        .filter_map(|(line, offset)| Some(((*offset)?, line)))
-        .collect();
+    let numbered = offsets.iter().enumerate().rev();
+    let lines: FxHashMap<_, _> = numbered.filter_map(|(line, &at)| Some((at?, line))).collect();
     for span in &input.comments {
         let comment = text[span.range()].trim_end();
-        let line_start = input.source.line_range(input.source.line_of(span.start())).start;
         let next = leaves.partition_point(|&leaf| leaf < span.start());
-        let before = &text[line_start..span.start()];
+        let before = &text[text.line_start(span.start())..span.start()];
         // A comment after a value is about that value; any other is about what follows.
         let is_trailing = !before.trim().is_empty() && !before.trim_end().ends_with(':');
         let leaf = if is_trailing {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::existing::Existing;
-use super::imported::{Imported, Input, NewModel};
-use super::line::{Action, Line};
+use super::imported::{Imported, InputConfig, NewModel};
+use super::line::{Effect, SpecLine};
 use super::{comments, idioms, names};
 use crate::configs::{self, layout};
 use crate::diagnostic::{Findings, code};
@@ -16,33 +16,31 @@ use crate::value::{Change, Key, Map, Node, Origin, Patch, Value, Written, quoted
 
 /// Translates every input. Also returns each model that must be declared, under a name not `taken`.
 pub fn all(
-    inputs: &[Input],
+    inputs: &[InputConfig],
     existing: &Existing,
     taken: &mut BTreeSet<String>,
     problems: &mut Findings,
 ) -> (Vec<Imported>, Vec<NewModel>) {
     let mut models = Models { by_path: existing.models.clone(), new: Vec::new(), taken };
-    let named: Vec<_> = inputs
-        .iter()
-        .zip(names::for_tests(inputs, &existing.tests))
-        .map(|(input, name)| (input, name, models.of(input)))
-        .collect();
-    let draft = |(input, _, model): &(&Input, _, Arc<Model>)| {
+    let of_inputs: Vec<_> = inputs.iter().map(|input| models.of(input)).collect();
+    let draft = |(input, model): (&InputConfig, &Arc<Model>)| {
         let draft = models.at(input.usage.draft.as_ref()?, "", Some(&model.name));
         Some((quoted(&draft.path), draft.name.to_string()))
     };
-    let drafts: BTreeMap<String, String> = named.iter().filter_map(draft).collect();
+    let drafts: BTreeMap<String, String> =
+        inputs.iter().zip(&of_inputs).filter_map(draft).collect();
     for node in inputs.iter().filter_map(|input| unwritable(input.document)) {
         problems
             .error(code::INVALID_SPEC, node.span(), "a spec cannot write this key or value")
             .help("if it is meant as text, put it in quotes");
     }
+    let named = inputs.par_iter().zip(names::for_tests(inputs, &existing.tests)).zip(of_inputs);
     let mut imported: Vec<_> =
-        named.into_par_iter().map(|(input, name, model)| translate(input, name, model)).collect();
+        named.map(|((input, name), model)| translate(input, name, model)).collect();
     for line in imported.iter_mut().flat_map(|test| &mut test.lines) {
         if let Some(name) = drafts.get(line.value()).filter(|_| line.leaf() == "speculative_model")
         {
-            line.action = Action::Set(name.clone());
+            line.action = Effect::Set(name.clone());
         }
     }
     (imported, models.new)
@@ -55,8 +53,8 @@ struct Models<'a> {
 }
 
 impl Models<'_> {
-    /// The Python's word goes before the file's, as it does when the test runs.
-    fn of(&mut self, input: &Input) -> Arc<Model> {
+    /// Returns an input's model. The one that the Python names wins, as it does when the test runs.
+    fn of(&mut self, input: &InputConfig) -> Arc<Model> {
         if let Some(path) = &input.usage.model {
             return self.at(path, "", None);
         }
@@ -73,12 +71,8 @@ impl Models<'_> {
             let name = names::for_model(stated, path, self.taken);
             let home = home.unwrap_or(&name).to_owned();
             self.new.push(NewModel { name: name.clone(), path: path.to_owned(), home });
-            Arc::new(Model {
-                name: name.into(),
-                path: path.into(),
-                facts: Default::default(),
-                quants: Vec::new(),
-            })
+            let (name, path) = (name.into(), path.into());
+            Arc::new(Model { name, path, facts: Default::default(), quants: Vec::new() })
         };
         self.by_path.entry(path.to_owned()).or_insert_with(declare).clone()
     }
@@ -93,9 +87,8 @@ fn unwritable(map: &Map) -> Option<&Node> {
             other => other.as_list()?.iter().find_map(within),
         }
     }
-    map.iter().find_map(
-        |(key, node)| if matches!(key, Key::Exotic(_)) { Some(node) } else { within(node) },
-    )
+    let is_exotic = |key: &Key| matches!(key, Key::Exotic(_));
+    map.iter().find_map(|(key, node)| if is_exotic(key) { Some(node) } else { within(node) })
 }
 
 /// Collects the lines of one test, with where in the file each comes from.
@@ -104,7 +97,7 @@ struct Translation {
     offsets: Vec<Option<usize>>,
 }
 
-fn translate(input: &Input, (prefix, stem): (String, String), model: Arc<Model>) -> Imported {
+fn translate(input: &InputConfig, (prefix, stem): (String, String), model: Arc<Model>) -> Imported {
     let format = input.test.format;
     let imported = Imported {
         model: model.name.to_string(),
@@ -126,7 +119,7 @@ fn translate(input: &Input, (prefix, stem): (String, String), model: Arc<Model>)
     }
     if format.has_launcher {
         out.constant("format", quoted(format.name));
-        out.leaves(&[], &input.test.keys.all.filtered(|key| key.as_str() != "env"), &|_, _| None);
+        out.leaves(&[], &input.test.keys.all.filtered(|key| key.as_str() != "env"), AS_IT_IS);
         out.env(vec!["env".into()], input.test.keys.env.map());
     } else {
         out.server(input.test, &model);
@@ -143,22 +136,24 @@ fn translate(input: &Input, (prefix, stem): (String, String), model: Arc<Model>)
 /// A better expression for the value at a path, if there is one.
 type Idiom<'a> = &'a dyn Fn(&[Key], &Value) -> Option<String>;
 
+const AS_IT_IS: Idiom = &|_, _| None;
+
 impl Translation {
-    fn push(&mut self, path: Vec<Key>, action: Action, offset: Option<usize>) {
-        self.imported.lines.push(Line { path, action, comments: Vec::new() });
+    fn push(&mut self, path: Vec<Key>, action: Effect, offset: Option<usize>) {
+        self.imported.lines.push(SpecLine { path, action, comments: Vec::new() });
         self.offsets.push(offset);
     }
 
     fn constant(&mut self, key: &str, text: String) {
         self.imported.constants.insert(vec![key.into()], text.clone());
-        self.push(vec![key.into()], Action::Set(text), None);
+        self.push(vec![key.into()], Effect::Set(text), None);
     }
 
     fn set(&mut self, path: Vec<Key>, node: &Node, idiom: Idiom) {
         let constant = idioms::constant(&node.value);
         let text = idiom(&path, &node.value).unwrap_or_else(|| constant.clone());
         self.imported.constants.insert(path.clone(), constant);
-        self.push(path, Action::Set(text), Some(node.origin.key.start()));
+        self.push(path, Effect::Set(text), Some(node.origin.key.start()));
     }
 
     fn leaves(&mut self, under: &[Key], map: &Map, idiom: Idiom) {
@@ -170,25 +165,19 @@ impl Translation {
     fn server(&mut self, test: &Test, model: &Model) {
         let defaults =
             [("model", model.path.as_str()), ("hostname", "localhost"), ("backend", "pytorch")];
-        let is_default = |key: &Key| {
-            defaults.iter().any(|&(name, text)| {
-                key.as_str() == name
-                    && test.server.get(name).is_some_and(|node| node.value == text.into())
-            })
-        };
-        for (key, node) in test.server.iter().filter(|(key, _)| !is_default(key)) {
-            match defaults.iter().any(|(name, _)| key.as_str() == *name) {
+        for (key, node) in test.server.iter() {
+            match defaults.iter().find(|(name, _)| key.as_str() == *name) {
+                Some(&(_, default)) if node.value == default.into() => {}
                 // A map is assigned whole here, since the default that it replaces is no map.
-                true => self.set(vec!["server".into(), *key], node, &|_, _| None),
-                false => self.leaves(
-                    &["server".into()],
-                    &Map::from_iter([(*key, node.clone())]),
-                    &|_, _| None,
-                ),
+                Some(_) => self.set(vec!["server".into(), *key], node, AS_IT_IS),
+                None => {
+                    let entry = Map::from_iter([(*key, node.clone())]);
+                    self.leaves(&["server".into()], &entry, AS_IT_IS);
+                }
             }
         }
         for (name, _) in defaults.iter().filter(|(name, _)| test.server.get(name).is_none()) {
-            self.push(vec!["server".into(), (*name).into()], Action::Unset, None);
+            self.push(vec!["server".into(), (*name).into()], Effect::Unset, None);
         }
     }
 
@@ -196,15 +185,15 @@ impl Translation {
         let role = Key::from(worker.role.name());
         let count = worker.options.get("num_instances");
         if !worker.is_written {
-            return self.push(vec![role], Action::Unset, None);
+            return self.push(vec![role], Effect::Unset, None);
         }
         match count {
             None if !test.format.has_launcher => {
-                self.push(vec![role, "num_instances".into()], Action::Unset, None)
+                self.push(vec![role, "num_instances".into()], Effect::Unset, None)
             }
             // In a table the count is a column, so there it is stated even where it is the default.
             Some(count) if count.value != 1.into() || test.format.has_launcher => {
-                self.set(vec![role, "num_instances".into()], count, &|_, _| None)
+                self.set(vec![role, "num_instances".into()], count, AS_IT_IS)
             }
             _ => {}
         }
@@ -220,27 +209,20 @@ impl Translation {
     fn env(&mut self, path: Vec<Key>, env: &Map) {
         match env.first().filter(|_| self.imported.format.shows_order_of_env) {
             Some((_, first)) => {
-                self.set(path, &Node::new(env.clone(), first.origin.clone()), &|_, _| None)
+                self.set(path, &Node::new(env.clone(), first.origin.clone()), AS_IT_IS)
             }
-            None => self.leaves(&path, env, &|_, _| None),
+            None => self.leaves(&path, env, AS_IT_IS),
         }
     }
 
-    /// Whatever the file has beyond, or in place of, what the test's statements derive.
-    fn extra(&mut self, input: &Input, name: &str, model: Arc<Model>) {
+    /// Adds as `extra` what the file has beyond, or in place of, what the test's statements derive.
+    fn extra(&mut self, input: &InputConfig, name: &str, model: Arc<Model>) {
         let origin = Origin::new(input.test.span, Written::ByDefault);
         let workers = input.test.workers.iter().map(|worker| {
             let default = (Key::from("num_instances"), Node::new(1, origin.clone()));
-            let options = if worker.is_written {
-                [default].iter().chain(worker.options.iter()).cloned().collect()
-            } else {
-                Map::default()
-            };
-            Worker {
-                options: Arc::new(options),
-                env: worker.env.clone().filter(|_| worker.is_written),
-                ..*worker
-            }
+            let options = [&default].into_iter().chain(worker.options.iter());
+            let options = Arc::new(options.filter(|_| worker.is_written).cloned().collect());
+            Worker { options, env: worker.env.clone().filter(|_| worker.is_written), ..*worker }
         });
         let mut test = Test {
             model: Some(model),
@@ -251,12 +233,8 @@ impl Translation {
         };
         let differences = |test: &Test| {
             let mut found = Vec::new();
-            differences(
-                &layout(test.format).write(test, &mut Findings::default()),
-                input.document,
-                &mut vec!["extra".into()],
-                &mut found,
-            );
+            let derived = layout(test.format).write(test, &mut Findings::default());
+            differences(&derived, input.document, &mut vec!["extra".into()], &mut found);
             found
         };
         // A few keys of `extra` steer what is derived, so they are settled first.
@@ -272,21 +250,15 @@ impl Translation {
         let changes = steering
             .iter()
             .map(|(path, node)| (path[2], node.clone().map_or(Change::Remove, Change::Set)));
-        test.extra = Patch(
-            [(
-                section.into(),
-                Change::Within { patch: Patch(changes.collect()), starts: true, origin },
-            )]
-            .into_iter()
-            .collect(),
-        );
+        let within = Change::Within { patch: Patch(changes.collect()), starts: true, origin };
+        test.extra = Patch([(section.into(), within)].into_iter().collect());
         let rest = differences(&test).into_iter().filter(|difference| !is_steering(difference));
         for (path, node) in steering.into_iter().chain(rest) {
             match node {
                 Some(node) => {
                     self.set(path, &node, &|path, value| idioms::for_extra(input.test, path, value))
                 }
-                None => self.push(path, Action::Unset, None),
+                None => self.push(path, Effect::Unset, None),
             }
         }
     }

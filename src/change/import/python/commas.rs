@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::module::Edit;
+use crate::text::{Edit, LineLayout};
 
 /// The items of a list, a dict or an import.
 pub struct Commas<'a> {
@@ -21,9 +21,9 @@ struct Slot {
 pub enum Fate {
     Stays,
     Goes,
-    /// This takes its place.
+    /// This text takes the item's place.
     Becomes(String),
-    /// It stays, with this before it.
+    /// The item stays, with this text as a new item before it.
     Follows(String),
 }
 
@@ -48,7 +48,7 @@ impl<'a> Commas<'a> {
         self.slots[position].range.clone()
     }
 
-    /// There is a fate for each item. A last item that had no comma is followed by none.
+    /// Gives each item its fate. If the series had no trailing comma, it gets none.
     pub fn edit(&self, fates: &[Fate]) -> Option<Edit> {
         let (first, last) = (self.slots.first()?, self.slots.last()?);
         let (mut new, mut comma) = (String::new(), None);
@@ -83,7 +83,7 @@ impl<'a> Commas<'a> {
         } else if let Some(at) = comma.filter(|_| last.comma.is_none()) {
             new.remove(at);
         }
-        Some((first.range.start..last.range.end, new))
+        Some(Edit::new(first.range.start..last.range.end, new))
     }
 
     /// The line break and indent before an item, or its blanks if it starts no line.
@@ -109,14 +109,14 @@ fn code(text: &str, gap: Range<usize>) -> impl Iterator<Item = (usize, char)> {
 
 /// The end of the line if only a comment follows `at` there, and otherwise `at`.
 fn past_comment(text: &str, at: usize, limit: usize) -> usize {
-    let rest = text[at..limit].split(['\r', '\n']).next().unwrap_or_default();
+    let rest = &text[at..text[..limit].line_end(at)];
     if rest.trim_start().starts_with('#') { at + rest.len() } else { at }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::change::import::python::Module;
+    use crate::change::import::python::ModuleCode;
 
     /// The items are `A`, `B` and `C`, and `fates` has a letter for each.
     fn edited(text: &str, fates: [char; 3]) -> String {
@@ -128,7 +128,7 @@ mod tests {
             _ => Fate::Follows("N".into()),
         });
         let edit = Commas::new(text, 1..text.len() - 1, &items).edit(&fates).unwrap();
-        Module::parse(text).unwrap().edited(vec![edit])
+        crate::text::apply(text, [edit])
     }
 
     #[test]
@@ -161,7 +161,7 @@ mod tests {
                         'b' => vec!['N'],
                         _ => vec!['N', item],
                     });
-                let module = Module::parse(&new).unwrap_or_else(|| panic!("{fates:?}: {new}"));
+                let module = ModuleCode::parse(&new).unwrap_or_else(|| panic!("{fates:?}: {new}"));
                 let names = super::super::module::Nodes::of(module.body());
                 assert_eq!(String::from_iter(names.names()), String::from_iter(expected), "{new}");
             }

@@ -12,15 +12,12 @@ use ruff_text_size::{Ranged, TextRange};
 use crate::python;
 use crate::text::Source;
 
-pub struct Module<'a> {
+pub struct ModuleCode<'a> {
     /// Its path, as messages show it.
     pub name: &'a str,
     pub text: &'a str,
     parsed: Parsed<ast::ModModule>,
 }
-
-/// A range of a module's text, and what takes its place.
-pub type Edit = (Range<usize>, String);
 
 pub fn range_of(node: impl Ranged) -> Range<usize> {
     node.range().into()
@@ -41,7 +38,7 @@ pub struct MapEntry<'m> {
     pub value: Range<usize>,
 }
 
-impl<'a> Module<'a> {
+impl<'a> ModuleCode<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
         Some(Self { name: "", text, parsed: parse_module(text).ok()? })
     }
@@ -51,24 +48,13 @@ impl<'a> Module<'a> {
         Some(Self { name: &source.name, ..Self::parse(text)? })
     }
 
-    /// As `file:line`.
+    /// Returns the place of some code as `file:line`.
     pub fn place(&self, code: TextRange) -> String {
         format!("{}:{}", self.name, self.text[..code.start().into()].matches('\n').count() + 1)
     }
 
     pub fn body(&self) -> &[Stmt] {
         &self.parsed.syntax().body
-    }
-
-    pub fn newline(&self) -> &'static str {
-        let first = self.text.split_inclusive('\n').next().unwrap_or_default();
-        if first.ends_with("\r\n") { "\r\n" } else { "\n" }
-    }
-
-    /// The whole lines that `range` touches, with their endings.
-    pub fn lines_of(&self, range: Range<usize>) -> Range<usize> {
-        let start = self.text[..range.start].rfind('\n').map_or(0, |at| at + 1);
-        start..self.text[range.end..].find('\n').map_or(self.text.len(), |at| range.end + at + 1)
     }
 
     pub fn comments(&self, within: Range<usize>) -> impl Iterator<Item = Range<usize>> {
@@ -84,28 +70,14 @@ impl<'a> Module<'a> {
 
     /// The string literals that are in none of `ranges`.
     pub fn texts_outside(&self, ranges: &[Range<usize>]) -> BTreeSet<&str> {
-        let is_outside =
-            |it: &&Expr| ranges.iter().all(|range| !range.contains(&range_of(it).start));
-        Nodes::of(self.body())
+        let mut nodes = Nodes::of(self.body());
+        nodes
             .expressions
-            .into_iter()
-            .filter(is_outside)
-            .filter_map(text_of)
-            .collect()
+            .retain(|it| !ranges.iter().any(|range| range.contains(&range_of(it).start)));
+        nodes.texts().collect()
     }
 
-    /// The text after `edits`, which must not overlap.
-    pub fn edited(&self, mut edits: Vec<Edit>) -> String {
-        edits.sort_by_key(|(range, _)| (range.start, range.end));
-        let (mut text, mut done) = (String::new(), 0);
-        for (range, new) in edits {
-            text.extend([&self.text[done..range.start], &new]);
-            done = range.end;
-        }
-        text + &self.text[done..]
-    }
-
-    /// `None` unless there is just one.
+    /// Returns the module's config map, if it has exactly one.
     pub fn config_map(&self) -> Option<ConfigMap<'_>> {
         let statements = Nodes::of(self.body()).statements;
         let mut maps = statements.into_iter().filter_map(|it| assigned(it, "config_map"));
@@ -175,6 +147,10 @@ impl<'m> Nodes<'m> {
 
     pub fn names(&self) -> impl Iterator<Item = &'m str> {
         self.expressions.iter().filter_map(|it| Some(it.as_name_expr()?.id.as_str()))
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &'m str> {
+        self.expressions.iter().filter_map(|it| text_of(it))
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &'m ast::ExprCall> {

@@ -4,13 +4,14 @@ use ruff_python_ast::{Alias, Stmt, StmtClassDef};
 use rustc_hash::FxHashSet;
 
 use super::commas::{Commas, Fate};
-use super::module::{Edit, Module, Nodes, range_of, text_of};
+use super::module::{ModuleCode, Nodes, range_of};
 use super::surroundings::Surroundings;
+use crate::text::{Edit, LineLayout, apply, line_ending};
 
-/// `new`, which is `old` with edits, without the classes and imports that those have left unused,
-/// and with an import of `wanted`, a module beside it.
+/// Returns `new`, which is `old` with edits, without the classes and imports that the edits have
+/// left unused. It also imports `wanted`, a module beside it.
 pub fn tidied(
-    old: &Module,
+    old: &ModuleCode,
     new: String,
     around: &Surroundings,
     wanted: &str,
@@ -26,10 +27,8 @@ pub fn tidied(
         let shorter = revised(text.clone(), |new| {
             let nodes = Nodes::of(new.body());
             // An annotation may stand in quotes.
-            let quoted = nodes.expressions.iter().filter_map(|it| text_of(it));
-            let quoted = quoted
-                .filter(|text| !text.contains('\n'))
-                .flat_map(|it| it.split(['[', ']', '|', ',']));
+            let quoted = nodes.texts().filter(|text| !text.contains('\n'));
+            let quoted = quoted.flat_map(|text| text.split(['[', ']', '|', ',']));
             let used: FxHashSet<&str> = nodes.names().chain(quoted.map(str::trim)).collect();
             let unused =
                 used_before.iter().copied().filter(|it| !used.contains(it) && !around.takes(it));
@@ -47,8 +46,8 @@ pub fn tidied(
     }
 }
 
-fn revised(text: String, edits: impl Fn(&Module) -> Vec<Edit>) -> String {
-    Module::parse(&text).map(|module| module.edited(edits(&module))).unwrap_or(text)
+fn revised(text: String, edits: impl Fn(&ModuleCode) -> Vec<Edit>) -> String {
+    ModuleCode::parse(&text).map(|module| apply(&text, edits(&module))).unwrap_or(text)
 }
 
 fn aliases(statement: &Stmt) -> &[Alias] {
@@ -63,31 +62,35 @@ fn bound_name(alias: &Alias) -> &str {
     alias.asname.as_ref().unwrap_or(&alias.name).split('.').next().unwrap_or_default()
 }
 
-/// In its sorted place among the imports around pytest's, or else after the first run of imports.
-fn add(module: &Module, wanted: &str, is_in_package: bool) -> Edit {
-    let lines = |statement: &Stmt| module.lines_of(range_of(statement));
+/// Adds an import in its sorted place among those around pytest's, or else after the first imports.
+fn add(module: &ModuleCode, wanted: &str, is_in_package: bool) -> Edit {
+    let lines = |statement: &Stmt| module.text.whole_lines(range_of(statement));
     let imports = module.body().iter().skip_while(|it| aliases(it).is_empty());
     let imports: Vec<&Stmt> = imports.take_while(|it| !aliases(it).is_empty()).collect();
     let end = imports.last().map_or(0, |last| lines(last).end);
-    let newline = module.newline();
+    let newline = line_ending(module.text);
     if is_in_package {
-        return (end..end, format!("from . import {wanted}{newline}"));
+        return Edit::new(end..end, format!("from . import {wanted}{newline}"));
     }
-    let is_plain = |it: &Stmt, test: &dyn Fn(&str) -> bool| {
-        it.is_import_stmt() && aliases(it).iter().all(|alias| test(&alias.name))
+    let is_plain = |statement: &Stmt, test: &dyn Fn(&str) -> bool| {
+        statement.is_import_stmt() && aliases(statement).iter().all(|alias| test(&alias.name))
     };
-    let sections = imports.chunk_by(|a, b| lines(a).end == lines(b).start);
-    let mut sections = sections.filter(|it| it.iter().any(|it| is_plain(it, &|it| it == "pytest")));
-    let next = sections.next().and_then(|section| {
+    let imports_pytest = |statement: &&Stmt| is_plain(statement, &|name| name == "pytest");
+    let mut sections = imports.chunk_by(|a, b| lines(a).end == lines(b).start);
+    let next = sections.find(|section| section.iter().any(imports_pytest)).and_then(|section| {
         section.iter().find(|it| is_plain(it, &|name| name > wanted) || !it.is_import_stmt())
     });
     let at = next.map_or(end, |next| lines(next).start);
-    (at..at, format!("import {wanted}{newline}"))
+    Edit::new(at..at, format!("import {wanted}{newline}"))
 }
 
-/// With the comments just above it and the blank lines below. One that holds tests, or that its
-/// decorator may have registered somewhere, is in use without being named.
-fn remove_class(module: &Module, class: &StmtClassDef, unused: &FxHashSet<&str>) -> Option<Edit> {
+/// Removes an unused class, with the comments just above it and the blank lines below. A class that
+/// holds tests, or that its decorator may have registered, is in use without being named.
+fn remove_class(
+    module: &ModuleCode,
+    class: &StmtClassDef,
+    unused: &FxHashSet<&str>,
+) -> Option<Edit> {
     let mut methods = class.body.iter().filter_map(Stmt::as_function_def_stmt);
     let mut decorators = class.decorator_list.iter().map(|it| &module.text[range_of(it)]);
     if !unused.contains(class.name.as_str())
@@ -96,24 +99,24 @@ fn remove_class(module: &Module, class: &StmtClassDef, unused: &FxHashSet<&str>)
     {
         return None;
     }
-    let lines = module.lines_of(range_of(class));
+    let lines = module.text.whole_lines(range_of(class));
     let above = module.text[..lines.start].split_inclusive('\n').rev();
     let comments: usize = above.take_while(|line| line.starts_with('#')).map(str::len).sum();
     let below = module.text[lines.end..].split_inclusive('\n');
     let blanks: usize = below.take_while(|line| line.trim().is_empty()).map(str::len).sum();
-    Some((lines.start - comments..lines.end + blanks, String::new()))
+    Some(Edit::new(lines.start - comments..lines.end + blanks, ""))
 }
 
-fn remove_import(module: &Module, statement: &Stmt, unused: &FxHashSet<&str>) -> Option<Edit> {
+fn remove_import(module: &ModuleCode, statement: &Stmt, unused: &FxHashSet<&str>) -> Option<Edit> {
     let (range, names) = (range_of(statement), aliases(statement));
     let goes = |alias: &Alias| unused.contains(bound_name(alias));
     if !names.iter().any(goes) {
         return None;
     }
     if names.iter().all(goes) {
-        let lines = module.lines_of(range.clone());
+        let lines = module.text.whole_lines(range.clone());
         let shares_line = module.text[lines.clone()].contains(';');
-        return Some(if shares_line { (range, "pass".into()) } else { (lines, String::new()) });
+        return Some(if shares_line { Edit::new(range, "pass") } else { Edit::new(lines, "") });
     }
     let items: Vec<_> = names.iter().map(range_of).collect();
     let inside = match module.text[range.start..items[0].start].find('(') {

@@ -85,34 +85,25 @@ impl<'a> Interpreter<'a> {
         Ok(Some(Arguments { positional, keywords }))
     }
 
-    pub fn apply(
-        &mut self,
-        callee: Value<'a>,
-        arguments: Arguments<'a>,
-        span: Span,
-    ) -> Outcome<'a> {
-        match callee {
-            Value::Function(function) if function.is_plain() || self.trace.is_some() => {
-                self.run(function, arguments)
+    pub fn call(&mut self, callee: Value<'a>, arguments: Arguments<'a>, span: Span) -> Outcome<'a> {
+        self.descend(|this| match callee {
+            Value::Function(function) if function.is_plain() || this.trace.is_some() => {
+                this.run(function, arguments)
             }
             Value::Partial(partial) => {
-                self.charge(partial.arguments.all().count())?;
-                self.call(partial.callee, partial.arguments.and(arguments), span)
+                this.charge(partial.arguments.all().count())?;
+                this.call(partial.callee, partial.arguments.and(arguments), span)
             }
             Value::Method(name)
                 if let Some((&owner, rest)) = arguments.positional.split_first() =>
             {
-                self.call_method(
-                    owner,
-                    name,
-                    &Arguments { positional: rest.into(), ..arguments },
-                    span,
-                )
+                let arguments = Arguments { positional: rest.into(), ..arguments };
+                this.call_method(owner, name, &arguments, span)
             }
-            Value::Class(class) => self.instantiate(class, arguments, span),
-            Value::Mark(mark) => Ok(self.apply_mark(mark, arguments, span)),
-            Value::External(name) => self.call_external(name, arguments, span),
-            _ => Ok(self.call_unknown(callee, &arguments)),
-        }
+            Value::Class(class) => this.instantiate(class, arguments, span),
+            Value::Mark(mark) => Ok(this.apply_mark(mark, arguments, span)),
+            Value::External(name) => this.call_external(name, arguments, span),
+            _ => Ok(this.call_unknown(callee, &arguments)),
+        })
     }
 }

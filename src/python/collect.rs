@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::data;
 use super::fixtures::{Closure, Layer, Layers};
-use super::interpreter::{Heap, Interpreter, Semantics, Shelf, Stop};
+use super::imports::Library;
+use super::interpreter::{Heap, Interpreter, Shelf, Stop};
 use super::launch::{Call, may_launch};
-use super::library::Library;
 use super::parametrize::{Row, Table};
 use super::pytest_api::{MARKS, marks_in};
 use super::value::{Class, Function, Names, Role, Scope, Value};
@@ -29,12 +29,7 @@ pub struct Collected {
 pub fn collect(library: &dyn Library, root: &Path, paths: &[&str]) -> Collected {
     let shelf = Shelf::default();
     let heap = Heap::default();
-    let semantics = Semantics {
-        expression: Interpreter::compute,
-        statement: Interpreter::follow,
-        call: Interpreter::apply,
-    };
-    let mut interpreter = Interpreter::new(semantics, library, root, &shelf, &heap);
+    let mut interpreter = Interpreter::new(library, root, &shelf, &heap);
     let modules = paths.iter().map(|path| interpreter.collect(path)).collect();
     Collected { modules, findings: interpreter.findings, comments: interpreter.comments }
 }

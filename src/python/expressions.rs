@@ -14,8 +14,38 @@ use crate::text::Span;
 type Pairs<'a> = Option<Vec<(Value<'a>, Value<'a>)>>;
 
 impl<'a> Interpreter<'a> {
-    /// `None` for an expression of which it is not even known which parts run.
-    pub fn compute(
+    /// Evaluates an expression, or passes over it if it cannot be followed.
+    pub fn evaluate(&mut self, expression: &'a Expr, scope: &'a Scope<'a>) -> Outcome<'a> {
+        let value = self.descend(|this| this.compute(expression, scope))?;
+        Ok(value.unwrap_or_else(|| {
+            self.pass_over(&Footprint::of_expression(expression), scope);
+            Value::Unknown
+        }))
+    }
+
+    /// Evaluates expressions of which some may be starred. Returns `None` if the items of a starred
+    /// one are unknown.
+    pub fn spread(
+        &mut self,
+        elements: &'a [Expr],
+        scope: &'a Scope<'a>,
+    ) -> Result<Option<Vec<Value<'a>>>, Stop> {
+        let (mut values, mut is_known) = (Vec::with_capacity(elements.len()), true);
+        for element in elements {
+            if let Expr::Starred(starred) = element {
+                let source = self.evaluate(&starred.value, scope)?;
+                let items = self.items(source)?;
+                is_known &= items.is_some();
+                values.extend(items.into_iter().flatten());
+            } else {
+                values.push(self.evaluate(element, scope)?);
+            }
+        }
+        Ok(is_known.then_some(values))
+    }
+
+    /// Returns `None` if it is not even known which parts of the expression run.
+    fn compute(
         &mut self,
         expression: &'a Expr,
         scope: &'a Scope<'a>,

@@ -1,6 +1,7 @@
 //! Modules and imports. A file is read only when something that it defines is used.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use ruff_python_ast as ast;
 
@@ -8,7 +9,17 @@ use super::interpreter::{Interpreter, Outcome, Stop};
 use super::parse::parse;
 use super::value::{Arguments, Import, Module, Names, Scope, Value};
 use crate::engine::hardware::NamedMark;
-use crate::text::Span;
+use crate::text::{FileId, Source, Span};
+
+/// Where the interpreter gets its files.
+pub trait Library: Sync {
+    /// Reads a Python file. Returns `None` if it is not there, or is no text.
+    fn source(&self, path: &Path) -> Option<(FileId, Arc<Source>)>;
+
+    fn has_file(&self, path: &Path) -> bool;
+
+    fn has_folder(&self, path: &Path) -> bool;
+}
 
 /// The libraries of which something is known by name. No file of a checkout stands for them.
 const LIBRARIES: [&str; 15] = [

@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use ruff_python_ast::{Expr, Stmt};
 use ruff_text_size::Ranged;
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
 use super::format::Pieces;
-use super::library::Library;
+use super::imports::Library;
 use super::memo::Memo;
 use super::operators;
 use super::parse::{Tree, span_in};
@@ -72,16 +71,6 @@ pub enum Flow<'a> {
 
 pub type Step<'a> = Result<Flow<'a>, Stop>;
 
-/// What the parts of the interpreter make of each kind of code. `None` is for code that they cannot follow.
-pub struct Semantics<'a> {
-    pub expression: Follow<'a, Expr, Value<'a>>,
-    pub statement: Follow<'a, Stmt, Flow<'a>>,
-    pub call: fn(&mut Interpreter<'a>, Value<'a>, Arguments<'a>, Span) -> Outcome<'a>,
-}
-
-type Follow<'a, Code, T> =
-    fn(&mut Interpreter<'a>, &'a Code, &'a Scope<'a>) -> Result<Option<T>, Stop>;
-
 /// What a call in progress has done so far.
 #[derive(Default)]
 pub struct Frame<'a> {
@@ -91,7 +80,6 @@ pub struct Frame<'a> {
 }
 
 pub struct Interpreter<'a> {
-    pub semantics: Semantics<'a>,
     pub library: &'a dyn Library,
     /// The folder from which node IDs count.
     pub root: &'a Path,
@@ -117,14 +105,12 @@ pub struct Interpreter<'a> {
 
 impl<'a> Interpreter<'a> {
     pub fn new(
-        semantics: Semantics<'a>,
         library: &'a dyn Library,
         root: &'a Path,
         shelf: &'a Shelf,
         heap: &'a Heap<'a>,
     ) -> Self {
         Self {
-            semantics,
             library,
             root,
             shelf,

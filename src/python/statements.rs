@@ -2,13 +2,52 @@
 
 use ruff_python_ast::{self as ast, ExceptHandler, Operator, Stmt};
 
+use super::forget::Footprint;
 use super::interpreter::{Flow, Interpreter, Step, Stop, span_of};
 use super::operators::truth;
 use super::value::{Arguments, Kind, Names, Scope, Value};
 
 impl<'a> Interpreter<'a> {
-    /// `None` for a statement that cannot be followed.
-    pub fn follow(
+    /// Runs the body of a module or a class. A statement that fails does not stop the others.
+    pub fn definitions(&mut self, block: &'a [Stmt], scope: &'a Scope<'a>) {
+        for statement in block {
+            if self.part(|it| it.statement(statement, scope)).is_err() {
+                self.skip(statement, scope);
+            }
+        }
+    }
+
+    pub fn block(&mut self, block: &'a [Stmt], scope: &'a Scope<'a>) -> Step<'a> {
+        for (position, statement) in block.iter().enumerate() {
+            match self.statement(statement, scope)? {
+                Flow::Next => {}
+                Flow::Lost => {
+                    self.pass_over(&Footprint::of_block(&block[position + 1..]), scope);
+                    return Ok(Flow::Lost);
+                }
+                jump => return Ok(jump),
+            }
+        }
+        Ok(Flow::Next)
+    }
+
+    fn statement(&mut self, statement: &'a Stmt, scope: &'a Scope<'a>) -> Step<'a> {
+        let flow = self.descend(|this| this.follow(statement, scope))?;
+        Ok(flow.unwrap_or_else(|| self.skip(statement, scope)))
+    }
+
+    /// Passes over a statement. A test's body is followed past an early exit that may not be taken.
+    fn skip(&mut self, statement: &'a Stmt, scope: &'a Scope<'a>) -> Flow<'a> {
+        let code = Footprint::of_block(std::slice::from_ref(statement));
+        self.pass_over(&code, scope);
+        if let Some(frame) = self.frames.last_mut() {
+            frame.may_have_returned |= code.may_jump;
+        }
+        if code.may_jump && self.trace.is_none() { Flow::Lost } else { Flow::Next }
+    }
+
+    /// Returns `None` for a statement that cannot be followed.
+    fn follow(
         &mut self,
         statement: &'a Stmt,
         scope: &'a Scope<'a>,

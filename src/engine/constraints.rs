@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::condition::{Condition, Term};
-use super::{Release, Releases, Settings};
+use super::{Release, Releases, Settings, embedded};
 use crate::diagnostic::Level;
 use crate::value::Map;
 
@@ -55,10 +55,8 @@ struct Triggers {
     below: FxHashMap<&'static str, Self>,
 }
 
-static ROWS: LazyLock<Vec<Constraint>> = LazyLock::new(|| {
-    serde_yaml::from_str(include_str!("data/constraints.yaml"))
-        .expect("the table is well formed, as its tests show")
-});
+static ROWS: LazyLock<Vec<Constraint>> =
+    LazyLock::new(|| embedded(include_str!("data/constraints.yaml")));
 
 static TRIGGERS: LazyLock<Triggers> = LazyLock::new(|| {
     let mut root = Triggers::default();

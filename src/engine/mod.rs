@@ -6,7 +6,6 @@
 pub mod condition;
 pub mod constraints;
 pub mod conversion;
-mod data;
 mod defaults;
 mod from_schema;
 pub mod graphs;
@@ -23,10 +22,14 @@ pub mod validation;
 mod wording;
 mod worker;
 
-use data::embedded;
 pub use history::{History, Standing};
 pub use release::{Release, Releases};
 pub use settings::{Setting, Settings};
 pub use tables::{BUILT_IN, Engine, Tables};
 pub use wording::Wording;
 pub use worker::{Effective, Runtime, Speculation};
+
+/// Reads one of the tables under `data/`, which are built into the binary.
+fn embedded<'t, T: serde::Deserialize<'t>>(text: &'t str) -> T {
+    serde_yaml::from_str(text).expect("embedded tables are well formed, as their tests show")
+}

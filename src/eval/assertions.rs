@@ -1,7 +1,6 @@
 //! Evaluates the `assert` statements of a declaration, once its values are final.
 
 use super::evaluator::Evaluator;
-use super::expression::{evaluate, holds};
 use super::run::Assertion;
 use super::vocabulary::RoleId;
 use crate::diagnostic::{Finding, Level, code};
@@ -26,10 +25,10 @@ fn failure<'p>(
     Assertion { condition, message, site }: Assertion<'p>,
 ) -> Option<FailedAssertion> {
     evaluator.references.gather_evidence();
-    let verdict = holds(evaluator, condition, site);
+    let verdict = evaluator.holds(condition, site);
     let evidence = evaluator.references.take_evidence();
     let Ok(false) = verdict else { return None };
-    let text = evaluate(evaluator, message, site).ok()?;
+    let text = evaluator.evaluate(message, site).ok()?;
     let text = text.as_str().map_or_else(|| text.brief(), str::to_owned);
     let mut finding = Finding::new(Level::Error, code::ASSERTION_FAILED, condition.span, text);
     finding.kind("false").label("this is false");

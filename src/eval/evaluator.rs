@@ -1,27 +1,24 @@
-//! Ties the knot: expressions read names, names force settings, and settings hold expressions.
+//! The evaluator's state, and the values of names. Expressions read names, names force settings,
+//! and settings hold expressions.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::addition;
-use super::draft::force::{self, Host};
-use super::draft::{Draft, Source};
-use super::expression::{Environment, evaluate, take_steps};
-use super::instances::{Instance, Instances};
-use super::ledger::{Ledger, Metered};
-use super::outcome::{Failed, Lazy, Outcome};
-use super::pending::{Pending, Waiting};
+use super::draft::Draft;
+use super::expand::{Instance, Instances};
+use super::ledger::Ledger;
+use super::outcome::{Failed, Outcome};
+use super::pending::{Lazy, Pending, Waiting};
 use super::program::{GlobalKind, Program};
 use super::references::{Hiding, References};
 use super::run::{BodyKind, Phase, Run};
 use super::scopes::{Bound, Scopes, Site};
-use super::values::plain;
 use super::vocabulary::RoleId;
 use crate::diagnostic::code;
-use crate::syntax::ast::{Definition, Expression, Name, Step};
+use crate::syntax::ast::{Definition, Name, Step};
 use crate::text::Span;
-use crate::value::{Declared, Map, Node, Origin, Patch, Text, Value};
+use crate::value::{Declared, Text, Value};
 
 /// Gives values to the names whose meaning is not the language's.
 pub trait Domain: Sync {
@@ -33,7 +30,7 @@ pub trait Domain: Sync {
         definition: &'p Definition,
     ) -> Outcome<Value>;
 
-    /// A fact of a model that is evaluated.
+    /// Returns a fact of a model that has been evaluated.
     fn fact(&self, ledger: &mut Ledger, model: usize, fact: &str, span: Span) -> Outcome<Value>;
 
     /// Reads what a test ends up with. Returns the steps that it did not need.
@@ -48,9 +45,9 @@ pub trait Domain: Sync {
 pub struct Reference<'r, 'p> {
     pub name: &'r str,
     pub span: Span,
-    /// The members and indexes after it.
+    /// The members and indexes after the name.
     pub steps: &'p [Step],
-    /// The role that it stands in.
+    /// The role in which the name stands.
     pub role: Option<RoleId>,
 }
 
@@ -63,13 +60,14 @@ pub struct Evaluator<'p> {
     pub(super) scopes: Scopes<'p>,
     pub(super) draft: Draft<'p>,
     pub(super) run: Run<'p>,
-    domain: &'p dyn Domain,
-    pending: Pending,
-    literals: FxHashMap<Span, Value>,
+    pub(super) domain: &'p dyn Domain,
+    pub(super) pending: Pending,
+    /// The lists and maps met so far that are spelt out in full.
+    pub(super) literals: FxHashMap<Span, Value>,
 }
 
 impl<'p> Evaluator<'p> {
-    /// Until the loops are unrolled, there are no `instances`.
+    /// `instances` is empty until the loops are unrolled.
     pub fn new(
         program: &'p Program<'p>,
         domain: &'p dyn Domain,
@@ -109,7 +107,7 @@ impl<'p> Evaluator<'p> {
         &self.run
     }
 
-    /// The keys that they have set.
+    /// The keys that the statements of the declaration in hand have set.
     pub fn written(&self) -> &Draft<'p> {
         &self.draft
     }
@@ -117,11 +115,6 @@ impl<'p> Evaluator<'p> {
     /// Where the value that is being worked out is written.
     pub fn working_at(&self) -> Span {
         self.pending.links().last().map(|waiting| waiting.span).unwrap_or_default()
-    }
-
-    /// What stands at `path` from the root in the end. Only what is needed for that is evaluated.
-    pub fn lookup(&mut self, path: &[&str]) -> Outcome<Option<Node>> {
-        force::lookup(self, path)
     }
 
     /// Whether a root key of the suite in hand reads final values, and so is each test's own.
@@ -140,20 +133,20 @@ impl<'p> Evaluator<'p> {
         self.scopes.loop_values(instance.scope)
     }
 
-    /// All root keys but those in `except`, with [`Value::Unknown`] where evaluation failed.
-    pub fn finish(&mut self, except: &[&str]) -> Map {
-        self.draft.report_overwritten(&mut self.ledger);
-        self.run.phase = Phase::Final;
-        force::resolve_root(self, except)
-    }
-
-    /// The statements under a root key that is a patch, with where they begin.
-    pub fn patch(&mut self, key: &str) -> Option<(Patch, Origin)> {
-        force::resolve_patch(self, key)
+    /// Runs `body` one level deeper in the stack.
+    pub(super) fn nested<T>(
+        &mut self,
+        span: Span,
+        body: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        self.ledger.descend(span)?;
+        let outcome = body(self);
+        self.ledger.ascend();
+        outcome
     }
 
     /// Works out a value that others may be waiting for.
-    fn waiting_for<T>(
+    pub(super) fn waiting_for<T>(
         &mut self,
         waiting: Waiting,
         body: impl FnOnce(&mut Self) -> Outcome<T>,
@@ -164,31 +157,38 @@ impl<'p> Evaluator<'p> {
         outcome
     }
 
-    fn setting(
+    /// Evaluates a name, and the members and indexes after it.
+    pub(super) fn reference(
         &mut self,
-        expression: &'p Expression,
+        name: &Text,
+        span: Span,
+        steps: &'p [Step],
         site: Site,
-        keeps_declared: bool,
     ) -> Outcome<Value> {
-        let value = evaluate(self, expression, site)?;
-        // A shared value is still written out for each test.
-        self.ledger.spend(u64::from(value.extent().size) / 4, expression.span)?;
-        if keeps_declared { Ok(value) } else { plain(&mut self.ledger, value, expression.span) }
-    }
-
-    /// The list that the `+=` at this position of the draft leaves.
-    fn sum(&mut self, position: usize) -> Outcome<Value> {
-        let (addition, vocabulary) =
-            (self.draft.addition(position).clone(), self.program.vocabulary);
-        let keeps_declared = addition.is_root && vocabulary.holds_declared.contains(&addition.key);
-        let earlier = force::before_addition(self, position);
-        let added = self.setting(addition.items, addition.site, keeps_declared)?;
-        let earlier = earlier?;
-        // The statement that would have set it may be the one that was lost.
-        if earlier.is_none() && self.run.has_gaps {
-            return Err(Failed);
+        let mut searched = 0;
+        let local = self
+            .scopes
+            .scope(site.scope)
+            .inspect(|_| searched += 1)
+            .find(|(_, binding)| binding.name.text == *name);
+        let local = local.map(|(id, _)| id);
+        self.ledger.spend(searched / 8, span)?;
+        let value = match local {
+            Some(id) => self.local(id, site)?,
+            None if let Some(&global) = self.program.global_index.get(name.as_str()) => {
+                self.global(global)?
+            }
+            None => {
+                self.require_final(name, span, site)?;
+                let reference = Reference { name, span, steps, role: site.role };
+                let (value, rest) = self.domain.read(self, reference)?;
+                return self.take_steps(value, rest, site);
+            }
+        };
+        if let Some(role) = site.role {
+            self.note_hiding(Hiding { name: name.clone(), span, role, value: value.clone() });
         }
-        addition::sum(&mut self.ledger, vocabulary, &addition, earlier.as_ref(), &added)
+        self.take_steps(value, steps, site)
     }
 
     fn local(&mut self, id: u32, site: Site) -> Outcome<Value> {
@@ -203,15 +203,17 @@ impl<'p> Evaluator<'p> {
                 Lazy::Done(value) if self.run.phase != Phase::Early => {
                     return value.clone();
                 }
-                &Lazy::Waiting(position) => return Err(self.report_cycle(position)),
+                &Lazy::Waiting(position) => {
+                    return Err(self.pending.cycle(position, &mut self.ledger));
+                }
                 _ => (*expression, *scope),
             },
         };
-        self.scopes.remember(id, slot, Lazy::Waiting(self.pending_count()));
+        self.scopes.remember(id, slot, Lazy::Waiting(self.pending.links().len()));
         let waiting =
             Waiting { name: name.text.as_str().into(), span: expression.span, is_setting: false };
         let value =
-            self.waiting_for(waiting, |this| evaluate(this, expression, Site { scope, ..site }));
+            self.waiting_for(waiting, |this| this.evaluate(expression, Site { scope, ..site }));
         self.scopes.remember(id, slot, Lazy::Done(value.clone()));
         value
     }
@@ -226,9 +228,9 @@ impl<'p> Evaluator<'p> {
         if let Some(first) =
             self.pending.links().iter().position(|waiting| waiting.span == name.span)
         {
-            return Err(self.report_cycle(first));
+            return Err(self.pending.cycle(first, &mut self.ledger));
         }
-        // It may be needed in the middle of another declaration, whose state is put aside.
+        // A global may be needed in the middle of another declaration, whose state is put aside.
         let aside = (
             std::mem::take(&mut self.scopes),
             std::mem::take(&mut self.draft),
@@ -238,7 +240,7 @@ impl<'p> Evaluator<'p> {
         let waiting =
             Waiting { name: name.text.as_str().into(), span: name.span, is_setting: false };
         let value = self.waiting_for(waiting, |this| match global.kind {
-            GlobalKind::Constant(expression) => evaluate(this, expression, Site::default()),
+            GlobalKind::Constant(expression) => this.evaluate(expression, Site::default()),
             GlobalKind::Model(index, definition) => this.domain.model(this, index, definition),
             GlobalKind::List(index) => {
                 Ok(Value::Declared(Arc::new(Declared::List { index, name: name.text.clone() })))
@@ -298,94 +300,5 @@ impl<'p> Evaluator<'p> {
         if setting.is_none_or(|setting| setting.name.as_str() != option) {
             self.references.note_hiding(hiding);
         }
-    }
-}
-
-impl<'p> Metered<'p> for Evaluator<'p> {
-    fn ledger(&mut self) -> &mut Ledger<'p> {
-        &mut self.ledger
-    }
-}
-
-impl<'p> Environment<'p> for Evaluator<'p> {
-    fn reference(
-        &mut self,
-        name: &Text,
-        span: Span,
-        steps: &'p [Step],
-        site: Site,
-    ) -> Outcome<Value> {
-        let mut searched = 0;
-        let local = self
-            .scopes
-            .scope(site.scope)
-            .inspect(|_| searched += 1)
-            .find(|(_, binding)| binding.name.text == *name);
-        let local = local.map(|(id, _)| id);
-        self.ledger.spend(searched / 8, span)?;
-        let value = match local {
-            Some(id) => self.local(id, site)?,
-            None if let Some(&global) = self.program.global_index.get(name.as_str()) => {
-                self.global(global)?
-            }
-            None => {
-                self.require_final(name, span, site)?;
-                let reference = Reference { name, span, steps, role: site.role };
-                let (value, rest) = self.domain.read(self, reference)?;
-                return take_steps(self, value, rest, site);
-            }
-        };
-        if let Some(role) = site.role {
-            self.note_hiding(Hiding { name: name.clone(), span, role, value: value.clone() });
-        }
-        take_steps(self, value, steps, site)
-    }
-
-    fn fact(&mut self, model: usize, fact: &str, span: Span) -> Outcome<Value> {
-        self.domain.fact(&mut self.ledger, model, fact, span)
-    }
-
-    fn computed_key(&mut self, text: &'p Expression, site: Site) -> Outcome<Value> {
-        self.run.is_steered = true;
-        let phase = self.run.phase;
-        if phase == Phase::Final {
-            self.run.phase = Phase::Early;
-        }
-        let key = evaluate(self, text, site);
-        self.run.phase = phase;
-        key
-    }
-
-    fn literals(&mut self) -> &mut FxHashMap<Span, Value> {
-        &mut self.literals
-    }
-}
-
-impl<'p> Host<'p> for Evaluator<'p> {
-    fn draft(&mut self) -> &mut Draft<'p> {
-        &mut self.draft
-    }
-
-    fn compute(&mut self, waiting: Waiting, source: Source<'p>) -> Outcome<Value> {
-        self.waiting_for(waiting, |this| match source {
-            Source::Expression { expression, site, keeps_declared } => {
-                this.setting(expression, site, keeps_declared)
-            }
-            Source::Addition(position) => this.sum(position),
-            // If that key is missing or malformed, it is reported with the test's keys.
-            Source::TextOf(root) => {
-                let node = this.lookup(&[root.as_str()])?.ok_or(Failed)?;
-                node.value.as_text().cloned().map(Value::Str).ok_or(Failed)
-            }
-            Source::Given => Err(Failed),
-        })
-    }
-
-    fn pending_count(&self) -> usize {
-        self.pending.links().len()
-    }
-
-    fn report_cycle(&mut self, first: usize) -> Failed {
-        self.pending.cycle(first, &mut self.ledger)
     }
 }

@@ -1,14 +1,12 @@
 //! Unrolls top-level `for` and `if` into the tests that they stand for.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::cost;
 use super::evaluator::Evaluator;
-use super::expression::{choose, evaluate};
-use super::instances::{Instance, Instances};
 use super::outcome::{Failed, Outcome};
 use super::run::BodyKind;
-use super::scopes::{Bound, Site};
+use super::scopes::{Binding, Bound, Site};
 use crate::diagnostic::code;
 use crate::limits;
 use crate::syntax::ast::{self, Declaration, Loop, Name};
@@ -16,33 +14,54 @@ use crate::text::Span;
 use crate::value::{Node, Text, Value};
 use crate::words::{count, joined};
 
+/// The tests of a project, once its loops are unrolled.
+#[derive(Default)]
+pub struct Instances<'p> {
+    /// The tests, in the order declared.
+    pub all: Vec<Instance<'p>>,
+    by_name: FxHashMap<Text, usize>,
+    /// The loop variables and `let`s that their scopes refer to.
+    pub(super) bindings: Vec<Binding<'p>>,
+    /// Whether an error may have cost a test.
+    pub(super) has_gaps: bool,
+    /// The names after `use` that are already reported.
+    pub(super) refused_uses: FxHashSet<Span>,
+}
+
+/// One test to evaluate.
+pub struct Instance<'p> {
+    pub(super) declaration: &'p ast::Test,
+    pub name: Name,
+    pub(super) scope: Option<u32>,
+}
+
+impl<'p> Instances<'p> {
+    pub(super) fn named(&self, name: &str) -> Option<&Instance<'p>> {
+        self.by_name.get(name).map(|&position| &self.all[position])
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().map(|instance| instance.name.text.as_str())
+    }
+}
+
 pub fn expand<'p>(evaluator: &mut Evaluator<'p>, files: &[&'p ast::File]) -> Instances<'p> {
     evaluator.begin(BodyKind::Other, &Name { text: Text::default(), span: Default::default() });
-    let mut expansion = Expansion {
-        evaluator,
-        instances: Vec::new(),
-        by_name: FxHashMap::default(),
-        met: 0,
-        has_gaps: false,
-    };
+    let mut expansion = Expansion { evaluator, instances: Instances::default(), met: 0 };
     let is_constant = |declaration: &&Declaration| matches!(declaration, Declaration::Let(_));
     let declarations =
         files.iter().flat_map(|file| &file.declarations).filter(|it| !is_constant(it));
     if expansion.unroll(declarations, Site::default()).is_err() {
         return Instances { has_gaps: true, ..Instances::default() };
     }
-    let Expansion { instances: all, by_name, has_gaps, .. } = expansion;
-    let bindings = evaluator.scopes.take_bindings();
-    Instances { all, by_name, bindings, has_gaps, ..Instances::default() }
+    Instances { bindings: expansion.evaluator.scopes.take_bindings(), ..expansion.instances }
 }
 
 struct Expansion<'e, 'p> {
     evaluator: &'e mut Evaluator<'p>,
-    instances: Vec<Instance<'p>>,
-    by_name: FxHashMap<Text, usize>,
+    instances: Instances<'p>,
     /// Tests met, counting those whose names were refused.
     met: usize,
-    has_gaps: bool,
 }
 
 /// Unrolling must stop: a limit is passed.
@@ -62,15 +81,15 @@ impl<'p> Expansion<'_, 'p> {
                         .ledger
                         .spend(cost::STATEMENT, binding.name.span)
                         .map_err(|Failed| Stop)?;
-                    let value = evaluate(self.evaluator, &binding.value, site);
+                    let value = self.evaluator.evaluate(&binding.value, site);
                     site.scope =
                         self.evaluator.scopes.bind(&binding.name, site.scope, Bound::Known(value));
                 }
                 Declaration::For(repeat) => self.repeat(repeat, site)?,
-                Declaration::If(conditional) => match choose(self.evaluator, conditional, site) {
+                Declaration::If(conditional) => match self.evaluator.choose(conditional, site) {
                     Ok(Some(body)) => self.unroll(&body.declarations, site)?,
                     Ok(None) => {}
-                    Err(Failed) => self.has_gaps = true,
+                    Err(Failed) => self.instances.has_gaps = true,
                 },
                 _ => {}
             }
@@ -79,7 +98,7 @@ impl<'p> Expansion<'_, 'p> {
     }
 
     fn repeat(&mut self, repeat: &'p Loop, site: Site) -> Result<(), Stop> {
-        let Ok(rows) = evaluate(self.evaluator, &repeat.rows, site) else {
+        let Ok(rows) = self.evaluator.evaluate(&repeat.rows, site) else {
             return self.pass_over();
         };
         let Some(rows) = rows.as_list() else {
@@ -99,16 +118,17 @@ impl<'p> Expansion<'_, 'p> {
                 .spend(cost::STATEMENT * repeat.variables.len() as u64, repeat.rows.span)
                 .map_err(|Failed| Stop)?;
             let Ok(cells) = self.cells(row, &repeat.variables) else {
-                self.has_gaps = true;
+                self.instances.has_gaps = true;
                 continue;
             };
-            let (bindings, tests) = (self.evaluator.scopes.bindings_made(), self.instances.len());
+            let (bindings, tests) =
+                (self.evaluator.scopes.bindings_made(), self.instances.all.len());
             let bound = repeat.variables.iter().zip(cells);
             let scope = bound.fold(site.scope, |scope, (name, cell)| {
                 self.evaluator.scopes.bind(name, scope, Bound::LoopValue(cell.value.clone()))
             });
             self.unroll(&repeat.body.declarations, Site { scope, ..site })?;
-            if self.instances.len() == tests {
+            if self.instances.all.len() == tests {
                 self.evaluator.scopes.unbind(bindings);
             }
         }
@@ -117,7 +137,7 @@ impl<'p> Expansion<'_, 'p> {
 
     /// Goes on without the tests that an error has cost.
     fn pass_over(&mut self) -> Result<(), Stop> {
-        self.has_gaps = true;
+        self.instances.has_gaps = true;
         Ok(())
     }
 
@@ -153,7 +173,7 @@ impl<'p> Expansion<'_, 'p> {
     fn instantiate(&mut self, declaration: &'p ast::Test, site: Site) -> Result<(), Stop> {
         // Each test pays for the loops around it, so that the pool is left for real excess.
         const STEPS_FOR_UNROLLING: u64 = 500;
-        // It goes into a file name, which most file systems end at 255 bytes.
+        // A test's name goes into a file name, which most file systems end at 255 bytes.
         const LONGEST_NAME: usize = 220;
         let span = declaration.name.span;
         if self.met == limits::TESTS {
@@ -162,7 +182,7 @@ impl<'p> Expansion<'_, 'p> {
         }
         self.met += 1;
         self.evaluator.ledger.grant(STEPS_FOR_UNROLLING);
-        let Ok(Value::Str(text)) = evaluate(self.evaluator, &declaration.name, site) else {
+        let Ok(Value::Str(text)) = self.evaluator.evaluate(&declaration.name, site) else {
             return self.pass_over();
         };
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
@@ -176,11 +196,11 @@ impl<'p> Expansion<'_, 'p> {
                 "use 1 to {LONGEST_NAME} letters, digits, `_`, `.` and `-`; `id` takes freer text \
                  for the node ID"
             ));
-        } else if let Some(&first) = self.by_name.get(&text) {
+        } else if let Some(&first) = self.instances.by_name.get(&text) {
             self.report_twin(&text, (span, site.scope), first);
         } else {
-            self.by_name.insert(text.clone(), self.instances.len());
-            self.instances.push(Instance {
+            self.instances.by_name.insert(text.clone(), self.instances.all.len());
+            self.instances.all.push(Instance {
                 declaration,
                 name: Name { text, span },
                 scope: site.scope,
@@ -199,7 +219,7 @@ impl<'p> Expansion<'_, 'p> {
         {
             return;
         }
-        let first = &self.instances[first];
+        let first = &self.instances.all[first];
         let values = [first.scope, scope].map(|scope| self.evaluator.scopes.loop_values(scope));
         let finding = self.evaluator.ledger.error(
             code::DUPLICATE_NAME,

@@ -10,19 +10,13 @@ pub struct Ledger<'p> {
     budget: &'p Budget,
     steps_left: u64,
     steps_spent: u64,
-    open_expressions: usize,
+    depth: usize,
     findings: Findings,
 }
 
 impl<'p> Ledger<'p> {
     pub(super) fn new(budget: &'p Budget) -> Self {
-        Self {
-            budget,
-            steps_left: 0,
-            steps_spent: 0,
-            open_expressions: 0,
-            findings: Findings::default(),
-        }
+        Self { budget, steps_left: 0, steps_spent: 0, depth: 0, findings: Findings::default() }
     }
 
     /// Gives a test its own steps. What the last one left is forfeit.
@@ -51,6 +45,20 @@ impl<'p> Ledger<'p> {
         self.steps_left -= steps;
         self.steps_spent += steps;
         Ok(())
+    }
+
+    /// Goes one level deeper in the stack, unless that is past the limit.
+    pub(super) fn descend(&mut self, span: Span) -> Outcome<()> {
+        if self.depth == limits::OPEN_EXPRESSIONS {
+            let what = "this is nested, through references and profiles,";
+            return Err(self.past_limit(span, what, limits::OPEN_EXPRESSIONS, "levels"));
+        }
+        self.depth += 1;
+        Ok(())
+    }
+
+    pub(super) fn ascend(&mut self) {
+        self.depth -= 1;
     }
 
     /// Reports an error. Findings cost steps, so that a runaway loop cannot pile them up.
@@ -93,26 +101,5 @@ impl<'p> Ledger<'p> {
 
     pub fn take_findings(&mut self) -> Vec<Finding> {
         std::mem::take(&mut self.findings).0
-    }
-}
-
-/// Whatever evaluates, and so keeps a ledger.
-pub trait Metered<'p>: Sized {
-    fn ledger(&mut self) -> &mut Ledger<'p>;
-
-    /// Runs `body` one level deeper in the stack.
-    fn nested<T>(&mut self, span: Span, body: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
-        if self.ledger().open_expressions == limits::OPEN_EXPRESSIONS {
-            return Err(self.ledger().past_limit(
-                span,
-                "this is nested, through references and profiles,",
-                limits::OPEN_EXPRESSIONS,
-                "levels",
-            ));
-        }
-        self.ledger().open_expressions += 1;
-        let outcome = body(self);
-        self.ledger().open_expressions -= 1;
-        outcome
     }
 }

@@ -1,6 +1,6 @@
 //! The tests whose statements are running: the one in hand, and those that it starts from.
 
-use super::instances::Instance;
+use super::expand::Instance;
 use super::ledger::Ledger;
 use super::outcome::Outcome;
 use super::vocabulary::Vocabulary;

@@ -15,7 +15,6 @@ mod evaluator;
 mod expand;
 mod expression;
 pub mod functions;
-mod instances;
 mod ledger;
 mod lineage;
 pub mod names;
@@ -35,8 +34,7 @@ mod vocabulary;
 
 pub use self::assertions::failed_assertions;
 pub use self::evaluator::{Domain, Evaluator, Reference};
-pub use self::expand::expand;
-pub use self::instances::{Instance, Instances};
+pub use self::expand::{Instance, Instances, expand};
 pub use self::ledger::Ledger;
 pub use self::outcome::{Failed, Outcome};
 pub use self::program::{Coverage, Program};

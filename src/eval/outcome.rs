@@ -1,7 +1,6 @@
 //! What evaluating something comes to.
 
 use crate::diagnostic::Finding;
-use crate::value::Value;
 
 /// An error that has been reported.
 #[derive(Clone, Copy, Debug)]
@@ -13,16 +12,6 @@ impl From<&mut Finding> for Failed {
     fn from(_: &mut Finding) -> Self {
         Self
     }
-}
-
-/// A value that is worked out when it is first needed.
-#[derive(Clone, Default)]
-pub enum Lazy {
-    #[default]
-    Untouched,
-    /// Its position among the values that are pending.
-    Waiting(usize),
-    Done(Outcome<Value>),
 }
 
 /// Why an operator or a function has no result.

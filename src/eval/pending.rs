@@ -5,10 +5,20 @@ use super::outcome::{Failed, Outcome};
 use crate::diagnostic::code;
 use crate::limits;
 use crate::text::Span;
-use crate::value::Key;
+use crate::value::{Key, Value};
 use crate::words::joined;
 
-/// Outermost first.
+/// A value that is worked out when it is first needed.
+#[derive(Clone, Default)]
+pub enum Lazy {
+    #[default]
+    Untouched,
+    /// It is being worked out, at this position of [`Pending`].
+    Waiting(usize),
+    Done(Outcome<Value>),
+}
+
+/// The values that are being worked out, outermost first.
 #[derive(Default)]
 pub struct Pending(Vec<Waiting>);
 

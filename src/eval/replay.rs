@@ -4,7 +4,7 @@
 //! declaration's statements build the same draft in every round of the loops around it.
 
 use super::evaluator::Evaluator;
-use super::instances::Instance;
+use super::expand::Instance;
 use super::run::Run;
 use super::statement::run_test;
 use crate::syntax::ast;

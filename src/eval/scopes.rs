@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::outcome::{Lazy, Outcome};
+use super::outcome::Outcome;
+use super::pending::Lazy;
 use super::vocabulary::{ROLES, RoleId};
 use crate::syntax::ast::{Expression, ExpressionKind, Name};
 use crate::value::{Text, Value};

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use super::budget::cost;
 use super::draft::{Cursor, Frame};
 use super::evaluator::Evaluator;
-use super::expression::{choose, evaluate, key_of};
-use super::instances::Instance;
-use super::ledger::{Ledger, Metered};
+use super::expand::Instance;
+use super::ledger::Ledger;
 use super::lineage::{Lineage, Link};
 use super::outcome::{Failed, Outcome};
 use super::run::{Allowance, Assertion, BodyKind, Phase, RequiredParam};
@@ -82,18 +81,16 @@ struct Runner<'e, 'p> {
     lineage: Lineage<'p>,
 }
 
-impl<'p> Metered<'p> for Runner<'_, 'p> {
-    fn ledger(&mut self) -> &mut Ledger<'p> {
-        &mut self.evaluator.ledger
-    }
-}
-
 impl<'e, 'p> Runner<'e, 'p> {
     fn new(evaluator: &'e mut Evaluator<'p>) -> Self {
         let vocabulary = evaluator.program.vocabulary;
         let cursor =
             Cursor { vocabulary, path: Vec::new(), frames: Vec::new(), first_conditional: 0 };
         Self { evaluator, cursor, frames_started: 0, lineage: Lineage::default() }
+    }
+
+    fn ledger(&mut self) -> &mut Ledger<'p> {
+        &mut self.evaluator.ledger
     }
 
     /// Runs the statements of a test, after those of its suite.
@@ -138,12 +135,14 @@ impl<'e, 'p> Runner<'e, 'p> {
     }
 
     fn block(&mut self, block: &'p Block, mut site: Site) {
-        let outcome = self.nested(block.span, |this| {
-            for statement in &block.statements {
-                this.ledger().spend(cost::STATEMENT, block.span)?;
-                this.evaluator.run.has_gaps |= this.statement(statement, &mut site).is_err();
-            }
-            Ok(())
+        let outcome = self.ledger().descend(block.span).and_then(|()| {
+            let outcome = block.statements.iter().try_for_each(|statement| {
+                self.ledger().spend(cost::STATEMENT, block.span)?;
+                self.evaluator.run.has_gaps |= self.statement(statement, &mut site).is_err();
+                Ok(())
+            });
+            self.ledger().ascend();
+            outcome
         });
         self.evaluator.run.has_gaps |= outcome.is_err();
     }
@@ -166,7 +165,7 @@ impl<'e, 'p> Runner<'e, 'p> {
             }
             Statement::UseTest { name } => {
                 self.evaluator.run.is_steered |= name.plain_text().is_none();
-                let text = evaluate(self.evaluator, name, *site)?;
+                let text = self.evaluator.evaluate(name, *site)?;
                 self.use_test(text.as_str().ok_or(Failed)?, name.span)
             }
             Statement::Let(binding) => {
@@ -179,7 +178,7 @@ impl<'e, 'p> Runner<'e, 'p> {
             }
             Statement::If(conditional) => {
                 self.evaluator.run.is_steered = true;
-                if let Some(body) = choose(self.evaluator, conditional, *site)? {
+                if let Some(body) = self.evaluator.choose(conditional, *site)? {
                     let outer = std::mem::replace(
                         &mut self.cursor.first_conditional,
                         self.evaluator.draft.settings_made(),
@@ -214,7 +213,7 @@ impl<'e, 'p> Runner<'e, 'p> {
                 "levels",
             ));
         }
-        let mut key = key_of(self.evaluator, segment, site)?;
+        let mut key = self.evaluator.key_of(segment, site)?;
         let vocabulary = self.cursor.vocabulary;
         match (self.cursor.path.len(), site.role) {
             (0, _) if self.lineage.leaves_out(key, vocabulary) => return Ok(()),
@@ -440,7 +439,7 @@ impl<'e, 'p> Runner<'e, 'p> {
                 .help("tell the next reader why this is fine");
         }
         match at {
-            // It excuses one slip of one test, and not that of each test that starts from it.
+            // An `allow` at a path excuses one test, and not the tests that start from it.
             Some(_) if self.lineage.is_in_a_use() => {}
             Some(path) => self.follow(path, site, Action::Allow(rule))?,
             None => self.evaluator.run.allows.push(Allowance {

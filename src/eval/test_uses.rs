@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::instances::Instances;
+use super::expand::Instances;
 use super::names::{Index, Symbol, SymbolKind};
 use super::program::{MOST_HINTS, Program, TestUse, UsePlace};
 use crate::diagnostic::{Finding, Findings, Level, code};

@@ -9,7 +9,7 @@ use super::tree::{
 };
 use crate::diagnostic::code;
 use crate::eval::ledger::Ledger;
-use crate::eval::outcome::Lazy;
+use crate::eval::pending::Lazy;
 use crate::eval::scopes::Site;
 use crate::eval::vocabulary::Vocabulary;
 use crate::syntax::ast::Expression;

@@ -1,9 +1,9 @@
 //! The tree of settings that statements build, before their values are evaluated.
 
 mod build;
-pub mod force;
+mod force;
 mod origins;
 mod tree;
 
 pub use self::build::{Cursor, Frame};
-pub use self::tree::{Addition, Draft, Source};
+pub use self::tree::{Addition, Draft};

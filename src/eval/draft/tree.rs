@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::origins::Origins;
-use crate::eval::outcome::Lazy;
+use crate::eval::pending::Lazy;
 use crate::eval::scopes::Site;
 use crate::eval::vocabulary::Seed;
 use crate::syntax::ast::{Expression, ExpressionKind, Name, Segment};
@@ -152,10 +152,6 @@ impl<'p> Draft<'p> {
     /// The link for entering the profile, suite or test declared as `name`.
     pub fn via(&mut self, kind: ViaKind, name: &Name, outer: Option<&Arc<Via>>) -> Arc<Via> {
         self.origins.link(kind, name, outer)
-    }
-
-    pub fn addition(&self, position: usize) -> &Addition<'p> {
-        &self.additions[position]
     }
 
     pub fn settings_made(&self) -> usize {

@@ -1,10 +1,12 @@
 //! The line edits that give a list the wanted entries, and no others of the project's.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
+use super::index::{BlockIndex, ConditionKey, PlacedEntry};
 use super::outline::{Block, Item, Outline};
-use super::{Conflict, Wanted, nearest, refusals};
-use crate::lists::test_db;
+use super::refusals::{self, Markers};
+use super::{Conflict, Wanted, nearest};
 use crate::lists::test_list::Dialect;
 use crate::plan::Entry;
 use crate::stamp::Owner;
@@ -12,31 +14,40 @@ use crate::text::Lines;
 use crate::value::{Map, Text};
 
 pub fn apply(file: &Outline, wanted: &[Wanted]) -> Result<String, Conflict> {
-    refusals::edited_entry(file).map_or(Ok(()), Err)?;
+    refusals::refuse_edited_entry(file)?;
+    let index = &BlockIndex::new(file);
     let mut merger = Merger {
         file,
+        index,
         owner: file.text.claimant.owner,
         lines: Lines::new(file.text.whole),
         kept: FxHashSet::default(),
         unstamped: Vec::new(),
         added: vec![0; file.blocks.len()],
-        new_blocks: Vec::new(),
+        new_blocks: IndexMap::new(),
     };
-    let placed: Vec<_> = wanted
-        .iter()
-        .enumerate()
-        .map(|(list, wanted)| merger.claim(list, wanted))
-        .collect::<Result<_, _>>()?;
+    let placed = wanted.iter().enumerate().map(|(list, wanted)| merger.claim(list, wanted));
+    let placed: Vec<_> = placed.collect::<Result<_, _>>()?;
+    let (markers, foreign) = (Markers::of(file), nearest::foreign_blocks(file));
     for (list, (wanted, placed)) in wanted.iter().zip(placed).enumerate() {
-        let lines = placed.iter().map(|place| Some(place.as_ref()?.entry.line));
-        refusals::overridden_marker(file, (list, wanted), lines).map_or(Ok(()), Err)?;
-        merger.add_missing(list, wanted, &placed)?;
+        markers.refuse_override(list, wanted, &placed)?;
+        if placed.iter().all(Option::is_some) {
+            continue;
+        }
+        match index.block_with(&wanted.list.condition) {
+            Some(block) => merger.add_to_block(block, list, wanted, &placed)?,
+            None => {
+                nearest::may_start_block(&foreign, list, wanted.list)?;
+                merger.add_to_new_block(wanted, &placed);
+            }
+        }
     }
     Ok(merger.finish())
 }
 
 struct Merger<'a> {
     file: &'a Outline<'a>,
+    index: &'a BlockIndex<'a>,
     owner: Owner,
     lines: Lines<'a>,
     /// The lines that stay even if they are the project's.
@@ -45,13 +56,8 @@ struct Merger<'a> {
     unstamped: Vec<&'a Entry>,
     /// How many entries each block gains.
     added: Vec<usize>,
-    new_blocks: Vec<(&'a Map, Vec<String>)>,
-}
-
-#[derive(Clone, Copy)]
-struct Place<'a> {
-    block: usize,
-    entry: &'a Entry,
+    /// The condition and the entries of each block to be added.
+    new_blocks: IndexMap<ConditionKey, (&'a Map, Vec<String>)>,
 }
 
 impl<'a> Merger<'a> {
@@ -59,29 +65,18 @@ impl<'a> Merger<'a> {
         self.file.text.dialect == Dialect::Qa
     }
 
-    /// The entries in blocks that a list with `condition` may use, by name.
-    fn candidates(&self, condition: &Map) -> FxHashMap<&'a str, Vec<Place<'a>>> {
-        let (file, mut candidates) = (self.file, FxHashMap::<_, Vec<_>>::default());
-        for (position, block) in file.blocks.iter().enumerate() {
-            let is_generated = file.is_generated(block);
-            let fits = if is_generated { test_db::is_same_condition } else { test_db::fits };
-            if fits(condition, block.condition()) {
-                for entry in file.plain_entries(block) {
-                    let place = Place { block: position, entry };
-                    candidates.entry(entry.name.as_str()).or_default().push(place);
-                }
-            }
-        }
-        candidates
-    }
-
     /// Finds the line of each wanted entry, if it has one in a block that fits, and rewrites it.
-    fn claim(&mut self, list: usize, wanted: &Wanted) -> Result<Vec<Option<Place<'a>>>, Conflict> {
-        let candidates = self.candidates(&wanted.list.condition);
+    fn claim(
+        &mut self,
+        list: usize,
+        wanted: &Wanted,
+    ) -> Result<Vec<Option<PlacedEntry<'a>>>, Conflict> {
+        let entries_of = self.index.entries_under(&wanted.list.condition);
         let place = |(name, markers): &(&Text, String)| {
-            let places = candidates.get(name.as_str()).into_iter().flatten();
+            let places = entries_of(name).into_iter();
             let free = places.filter(|place| !self.kept.contains(&place.entry.line));
-            let Some(&place) = free.min_by_key(|place| !self.file.is_ours(place.entry.line)) else {
+            let ours_first = |line| (!self.file.is_ours(line), line);
+            let Some(place) = free.min_by_key(|place| ours_first(place.entry.line)) else {
                 return Ok(None);
             };
             let (entry, claimant) = (place.entry, self.file.text.claimant);
@@ -137,45 +132,26 @@ impl<'a> Merger<'a> {
         }
     }
 
-    /// Adds the entries that have no line yet.
-    ///
-    /// Each goes before the next entry in spec order, or else at the end of its block. So two
-    /// branches that add tests in different places of the specs do not touch the same lines.
-    fn add_missing(
-        &mut self,
-        list: usize,
-        wanted: &'a Wanted,
-        placed: &[Option<Place>],
-    ) -> Result<(), Conflict> {
-        if placed.iter().all(Option::is_some) {
-            return Ok(());
-        }
+    /// Adds the entries that have no line yet to a block at the end of the file.
+    fn add_to_new_block(&mut self, wanted: &'a Wanted, placed: &[Option<PlacedEntry>]) {
         let condition = &wanted.list.condition;
-        let missing = wanted
-            .entries
-            .iter()
-            .zip(placed)
-            .enumerate()
-            .filter(|(_, (_, placed))| placed.is_none());
-        let missing = missing.map(|(position, (entry, _))| (position, entry));
-        let Some(target) = self
-            .file
-            .blocks
-            .iter()
-            .position(|block| test_db::is_same_condition(condition, block.condition()))
-        else {
-            nearest::may_start_block(self.file, list, wanted.list)?;
-            let known = self
-                .new_blocks
-                .iter()
-                .position(|(other, _)| test_db::is_same_condition(condition, other));
-            let block = known.unwrap_or(self.new_blocks.len());
-            self.new_blocks.resize(self.new_blocks.len().max(block + 1), (condition, Vec::new()));
-            self.new_blocks[block]
-                .1
-                .extend(missing.map(|(_, (name, markers))| format!("{name}{markers}")));
-            return Ok(());
-        };
+        let missing = wanted.entries.iter().zip(placed).filter(|(_, place)| place.is_none());
+        let block = self.new_blocks.entry(ConditionKey::of(condition));
+        let (_, entries) = block.or_insert((condition, Vec::new()));
+        entries.extend(missing.map(|((name, markers), _)| format!("{name}{markers}")));
+    }
+
+    /// Adds the entries that have no line yet to the block at `target`.
+    ///
+    /// Each goes before the next entry in spec order, or else at the end of the block. So two
+    /// branches that add tests in different places of the specs do not touch the same lines.
+    fn add_to_block(
+        &mut self,
+        target: usize,
+        list: usize,
+        wanted: &Wanted,
+        placed: &[Option<PlacedEntry>],
+    ) -> Result<(), Conflict> {
         let block = &self.file.blocks[target];
         let Some(indent) = &block.indent else {
             let message = format!(
@@ -194,7 +170,8 @@ impl<'a> Merger<'a> {
                 .filter(|place| place.block == target)
                 .map_or(next_line[position + 1], |place| self.top_of(place.entry));
         }
-        for (position, (name, markers)) in missing {
+        for position in (0..placed.len()).filter(|&position| placed[position].is_none()) {
+            let (name, markers) = &wanted.entries[position];
             let (line, entry) = (next_line[position], format!("{indent}{name}{markers}"));
             if self.is_qa() {
                 self.lines.insert(line, self.owner.line_for(name));
@@ -207,8 +184,8 @@ impl<'a> Merger<'a> {
         Ok(())
     }
 
-    /// The comment lines just above an entry belong to it. Of those that head the file, only its
-    /// stamp does.
+    /// Returns the first line that belongs to an entry. The comments just above it do, unless they
+    /// head the file: then only its stamp does.
     fn top_of(&self, entry: &Entry) -> usize {
         let is_comment = |line: &usize| self.file.text.is_comment(*line);
         match (0..entry.line).rev().take_while(is_comment).last() {
@@ -261,11 +238,11 @@ impl<'a> Merger<'a> {
                 self.remove(line);
             }
         }
-        // After any new entries that go before the same line, so that each stands just above its own.
+        // Stamps are inserted after the new entries, so that each stands just above its own entry.
         for entry in &self.unstamped {
             self.lines.insert(entry.line, self.owner.line_for(&entry.name));
         }
-        for line in file.new_blocks(&self.new_blocks) {
+        for line in file.new_blocks(self.new_blocks.into_values()) {
             self.lines.insert(file.end, line + &self.owner.line_end());
         }
         self.lines.finish()

@@ -4,6 +4,7 @@
 //! is adopted where it stands. Every other byte survives, and so does a note on a stamped line.
 
 mod edits;
+mod index;
 mod nearest;
 mod outline;
 mod read_back;
@@ -32,9 +33,9 @@ impl<'a> Wanted<'a> {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Claimant {
     pub owner: Owner,
-    /// The name that it has given up since its last build.
+    /// The name that the project has given up since its last build.
     pub former: Option<Owner>,
-    /// Whether another project still has that name, so that only the wanted lines are surely its own.
+    /// Whether another project still has the former name. Then only the wanted lines are surely ours.
     pub shares_former: bool,
 }
 
@@ -63,20 +64,21 @@ pub struct Merged {
 /// Why the lines cannot go into the file.
 #[derive(Debug)]
 pub struct Conflict {
-    /// The position of the wanted list that it concerns.
+    /// The position of the wanted list that the conflict concerns.
     pub list: usize,
     pub message: String,
     pub help: String,
 }
 
 /// Why a file has no outline.
-enum Refusal {
-    /// It is some other kind of file.
+enum NoOutline {
+    /// The file is of some other kind.
     NoList(String),
     Broken(String),
 }
 
-/// `existing` with exactly the wanted lines stamped as the claimant's. `path` gives the kind of list.
+/// Returns `existing` with exactly the wanted lines stamped as the claimant's. The ending of `path`
+/// gives the kind of list.
 ///
 /// A file that is no list is refused, or comes back as it is if no list names it.
 pub fn merge(
@@ -93,13 +95,13 @@ pub fn merge(
     let refuse = |message, help: &str| Conflict { list: 0, message, help: help.into() };
     match Outline::read(&text) {
         Ok(outline) => edit(&outline, wanted),
-        Err(Refusal::NoList(_)) if !text.is_named => untouched(),
-        Err(Refusal::NoList(message)) => Err(refuse(
+        Err(NoOutline::NoList(_)) if !text.is_named => untouched(),
+        Err(NoOutline::NoList(message)) => Err(refuse(
             message,
             "give the list another `file`; or, if this is meant for a list, comment out what is \
              no part of one",
         )),
-        Err(Refusal::Broken(message)) => repaired(&text, wanted)
+        Err(NoOutline::Broken(message)) => repaired(&text, wanted)
             .ok_or_else(|| refuse(message, "repair the file by hand, then build again")),
     }
 }

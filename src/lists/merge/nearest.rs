@@ -4,20 +4,24 @@ use super::Conflict;
 use super::outline::{Block, Outline};
 use crate::lists::test_db;
 use crate::plan::List;
-use crate::value::Map;
+use crate::value::{Key, Map, Node};
 use crate::words::joined;
 
 const START_ONE: &str = "set `new_block = true`, if a CI stage selects a new one";
 
-/// Among hand-written blocks, a new one is more often a slip than a new CI stage.
-pub fn may_start_block(file: &Outline, position: usize, list: &List) -> Result<(), Conflict> {
-    let is_foreign =
-        |block: &&Block| block.header.is_some_and(|line| file.text.lines[line].owner.is_none());
-    let mut foreign = file.blocks.iter().filter(is_foreign).peekable();
-    if foreign.peek().is_none() || list.keys.new_block.get() == Some(true) {
+/// Returns the blocks that no project has stamped.
+pub fn foreign_blocks<'a>(file: &'a Outline) -> Vec<&'a Block> {
+    let is_unstamped = |line: usize| file.text.lines[line].owner.is_none();
+    file.blocks.iter().filter(|block| block.header.is_some_and(is_unstamped)).collect()
+}
+
+/// Refuses a new block among `foreign` ones, where it is more often a slip than a new CI stage.
+pub fn may_start_block(foreign: &[&Block], position: usize, list: &List) -> Result<(), Conflict> {
+    if foreign.is_empty() || list.keys.new_block.get() == Some(true) {
         return Ok(());
     }
     let nearest = foreign
+        .iter()
         .filter(|block| !has_other_runner(&list.condition, block.condition()))
         .filter(|block| !has_other_stage(&list.condition, block.condition()))
         .min_by_key(|block| distance(&list.condition, block.condition()));
@@ -53,31 +57,38 @@ fn has_other_stage(wanted: &Map, block: &Map) -> bool {
     text(wanted, "terms.stage").is_some_and(|ours| text(block, "terms.stage") != Some(ours))
 }
 
-/// How far `block` is from `wanted`, the gravest difference first.
-fn distance(wanted: &Map, block: &Map) -> impl Ord + use<> {
+/// How far a block's condition is from a list's. The fields are in order of weight.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Distance {
+    has_other_machines: bool,
+    has_fewer_gpus: bool,
+    does_not_fit: bool,
+    /// Such a block is selected by the stages that are set apart for one family of models.
+    has_other_trigger: bool,
+    disagreements: usize,
+}
+
+fn distance(wanted: &Map, block: &Map) -> Distance {
     let gpus = |condition: &Map| condition.at("ranges.system_gpu_count.lte")?.value.as_int();
     let wildcards = wanted.filtered(|part| part.as_str() == "wildcards");
-    let has_other_machines = !test_db::fits(&wildcards, block);
-    let has_fewer_gpus = gpus(block).zip(gpus(wanted)).is_some_and(|(theirs, ours)| theirs < ours);
-    // Such a block is selected by the stages that are set apart for one family of models.
     let trigger = |condition| text(condition, "terms.auto_trigger").unwrap_or("others");
-    (
-        has_other_machines,
-        has_fewer_gpus,
-        !test_db::fits(wanted, block),
-        trigger(block) != trigger(wanted),
-        test_db::disagreements(wanted, block),
-    )
+    Distance {
+        has_other_machines: !test_db::fits(&wildcards, block),
+        has_fewer_gpus: gpus(block).zip(gpus(wanted)).is_some_and(|(theirs, ours)| theirs < ours),
+        does_not_fit: !test_db::fits(wanted, block),
+        has_other_trigger: trigger(block) != trigger(wanted),
+        disagreements: test_db::disagreements(wanted, block),
+    }
 }
 
 fn text<'a>(condition: &'a Map, path: &str) -> Option<&'a str> {
     condition.at(path)?.value.as_str()
 }
 
-/// The `condition { }` that gives `list` the condition `block`, in place of any that it has.
+/// Returns the `condition { }` that gives `list` the condition `block`, in place of any that it has.
 fn condition_to_paste(list: &List, block: &Map) -> String {
-    let dotted = |path: &[&crate::value::Key]| joined(path.iter().map(|key| key.literal()), ".");
-    let is_derived = |node: &crate::value::Node| {
+    let dotted = |path: &[&Key]| joined(path.iter().map(|key| key.literal()), ".");
+    let is_derived = |node: &Node| {
         list.keys.all.iter().any(|(_, key)| key.origin.identity() == node.origin.identity())
     };
     let mut statements = Vec::new();

@@ -1,11 +1,11 @@
-//! On which lines the blocks and entries lie that a list's reader has found. A QA list is one block.
+//! The lines on which a list's blocks and entries lie. A QA list is one block.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Claimant, Refusal};
+use super::{Claimant, NoOutline};
 use crate::lists::parts::Parts;
 use crate::lists::test_list::Dialect;
 use crate::lists::{kind, qa_list, test_db};
@@ -102,9 +102,9 @@ pub struct Outline<'a> {
 
 #[derive(Default)]
 pub struct Block {
-    /// Its keys other than `tests`.
+    /// The block's keys other than `tests`.
     pub keys: Map,
-    /// Its first line; a QA list has none.
+    /// The block's first line. A QA list has none.
     pub header: Option<usize>,
     /// The lines of its keys and its condition.
     pub scaffold: Vec<usize>,
@@ -130,7 +130,7 @@ impl Item {
 }
 
 impl<'a> Outline<'a> {
-    pub fn read(text: &'a ListText<'a>) -> Result<Self, Refusal> {
+    pub fn read(text: &'a ListText<'a>) -> Result<Self, NoOutline> {
         if text.dialect == Dialect::Qa { Self::of_qa_list(text) } else { Self::of_yaml(text) }
     }
 
@@ -148,9 +148,9 @@ impl<'a> Outline<'a> {
         }
     }
 
-    fn of_qa_list(text: &'a ListText<'a>) -> Result<Self, Refusal> {
+    fn of_qa_list(text: &'a ListText<'a>) -> Result<Self, NoOutline> {
         let name = text.path.file_name().unwrap_or_default().to_string_lossy();
-        let no_list = |why| Err(Refusal::NoList(format!("it is no test list: {why}")));
+        let no_list = |why| Err(NoOutline::NoList(format!("it is no test list: {why}")));
         match kind::of_text(&name, text.raw.text, text.is_named) {
             Ok(Dialect::Waivers) => return no_list("its lines waive tests".to_owned()),
             Err(line) => return no_list(format!("line {line} names no test")),
@@ -158,7 +158,7 @@ impl<'a> Outline<'a> {
         }
         let lines = || text.lines.iter().map(|line| line.code).enumerate();
         if let Some((line, _)) = lines().find(|(_, code)| is_conflict_marker(code)) {
-            return Err(Refusal::Broken(format!("line {}: this is a merge conflict", line + 1)));
+            return Err(NoOutline::Broken(format!("line {}: this is a merge conflict", line + 1)));
         }
         let items = lines().filter(|(_, code)| !code.is_empty());
         let block = Block {
@@ -171,23 +171,24 @@ impl<'a> Outline<'a> {
         Ok(Self { blocks: vec![block], ..Self::new(text, list) })
     }
 
-    fn of_yaml(text: &'a ListText<'a>) -> Result<Self, Refusal> {
+    fn of_yaml(text: &'a ListText<'a>) -> Result<Self, NoOutline> {
         let source = Source::new(text.path.into(), String::new(), text.raw.text.into());
         let read = yaml::read(FileId::default(), &source.text).map_err(|problem| {
             let line = text.first_line(problem.finding.span()) + 1;
             let message = format!("line {line}: {}", problem.finding.message);
             match kind::resembles_a_test_db(Sketch(&source.text)) {
-                true => Refusal::Broken(message),
-                false => Refusal::NoList(format!("it is no test-db file: {message}")),
+                true => NoOutline::Broken(message),
+                false => NoOutline::NoList(format!("it is no test-db file: {message}")),
             }
         })?;
-        let no_list = || Refusal::NoList("it is no test-db file".into());
+        let no_list = || NoOutline::NoList("it is no test-db file".into());
         let document = read.root.as_map().or(read.root.is_null().then_some(Map::EMPTY));
         let document = document.ok_or_else(no_list)?;
         let list = test_db::read(FileId::default(), &source, document, text.is_named);
         let list = list.ok_or_else(no_list)?;
         let blocks = list.blocks.iter().map(|block| Some(Block::of(block.node.as_ref()?, text)));
-        let contexts: FxHashSet<_> = list.contexts.iter().map(|it| it.name.clone()).collect();
+        let contexts: FxHashSet<_> =
+            list.contexts.iter().map(|context| context.name.clone()).collect();
         let end_marker = text.lines.iter().position(|line| line.code == "...");
         let mut outline = Self {
             blocks: blocks.collect::<Option<_>>().ok_or_else(no_list)?,
@@ -213,7 +214,7 @@ impl<'a> Outline<'a> {
             }
             _ => {
                 let message = "it has no list of `- condition:` blocks to add to";
-                return Err(Refusal::Broken(message.into()));
+                return Err(NoOutline::Broken(message.into()));
             }
         }
         Ok(outline)
@@ -224,9 +225,9 @@ impl<'a> Outline<'a> {
         Some(&self.list.entries[*self.entry_at.get(&line)?])
     }
 
-    /// The entries of a block that could be a project's.
-    pub fn plain_entries<'b>(&'b self, block: &'b Block) -> impl Iterator<Item = &'b Entry> {
-        block.items.iter().filter_map(|item| self.entry(item.line())).filter(|it| it.is_plain)
+    /// Returns the entry of an item, if it is plain enough to be a project's.
+    pub fn plain_entry(&self, item: &Item) -> Option<&Entry> {
+        self.entry(item.line()).filter(|entry| entry.is_plain)
     }
 
     /// Whether the line is the project's: by its own stamp, or as an entry that a stamp names.
@@ -235,16 +236,19 @@ impl<'a> Outline<'a> {
         self.text.claimant.owns(self.entry(line).and_then(Entry::owner).or_else(of_line))
     }
 
-    /// Whether the project wrote all of a block that is not an entry.
+    /// Whether the project wrote every line of a block, its entries aside.
     pub fn is_generated(&self, block: &Block) -> bool {
         block.header.is_some_and(|line| self.is_ours(line))
             && block.scaffold.iter().all(|&line| self.is_ours(line))
     }
 
-    /// The lines of new blocks, with the top of the file if it lacks one.
-    pub fn new_blocks(&self, blocks: &[(&Map, Vec<String>)]) -> Vec<String> {
+    /// Returns the lines of new blocks, with the top of the file if it lacks one.
+    pub fn new_blocks<'b>(
+        &self,
+        blocks: impl ExactSizeIterator<Item = (&'b Map, Vec<String>)>,
+    ) -> Vec<String> {
         let mut text = String::new();
-        if self.block_indent.is_none() && !blocks.is_empty() {
+        if self.block_indent.is_none() && blocks.len() > 0 {
             text += if self.other_keys.get("version").is_some() { "" } else { "version: 0.0.1\n" };
             yaml::write_string(&mut text, self.text.context());
             text += ":\n";

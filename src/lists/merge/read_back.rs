@@ -3,17 +3,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::index::BlockIndex;
 use super::outline::{Block, Item, ListText, Outline};
-use super::{Conflict, Refusal, Wanted};
-use crate::lists::test_db;
+use super::{Conflict, NoOutline, Wanted};
 use crate::lists::test_list::Dialect;
 use crate::value::Value;
 
 /// The items of a block that the project neither owns nor may adopt.
 fn foreign<'b>(file: &Outline, block: &'b Block, wanted: &FxHashSet<&str>) -> Vec<&'b Value> {
     let is_foreign = |item: &&Item| {
-        let plain = file.entry(item.line()).filter(|entry| entry.is_plain);
-        !file.is_ours(item.line()) && plain.is_none_or(|it| !wanted.contains(it.name.as_str()))
+        !file.is_ours(item.line())
+            && file.plain_entry(item).is_none_or(|entry| !wanted.contains(entry.name.as_str()))
     };
     block.items.iter().filter(is_foreign).map(|item| &item.value).collect()
 }
@@ -21,7 +21,7 @@ fn foreign<'b>(file: &Outline, block: &'b Block, wanted: &FxHashSet<&str>) -> Ve
 /// Refuses `merged` unless it loads, holds what is wanted, and has lost nothing of others.
 pub fn check(old: &Outline, merged: &str, wanted: &[Wanted]) -> Result<(), Conflict> {
     let mut text = old.text.replaced_by(merged);
-    // Without the project's lines, it may be too little for a list by itself.
+    // Without the project's lines, the file may hold too little to be recognised as a list.
     text.is_named = true;
     let fault = match Outline::read(&text) {
         Ok(new) => {
@@ -29,8 +29,8 @@ pub fn check(old: &Outline, merged: &str, wanted: &[Wanted]) -> Result<(), Confl
             lost.or_else(|| missing_entry(&new, wanted))
         }
         // The lines of a `.txt` file stand alone, whatever those that are left look like.
-        Err(Refusal::NoList(_)) if text.dialect == Dialect::Qa => lost_note(old.text, &text),
-        Err(Refusal::Broken(_) | Refusal::NoList(_)) => {
+        Err(NoOutline::NoList(_)) if text.dialect == Dialect::Qa => lost_note(old.text, &text),
+        Err(NoOutline::Broken(_) | NoOutline::NoList(_)) => {
             let same = old.text.whole.lines().zip(merged.lines()).take_while(|(a, b)| a == b);
             Some(format!("the YAML would not load after an edit at line {}", same.count() + 1))
         }
@@ -82,14 +82,10 @@ fn lost_note(old: &ListText, new: &ListText) -> Option<String> {
 }
 
 fn missing_entry(new: &Outline, wanted: &[Wanted]) -> Option<String> {
+    let index = BlockIndex::new(new);
     wanted.iter().find_map(|Wanted { list, entries }| {
-        let blocks = new.blocks.iter();
-        let fitting = blocks.filter(|block| test_db::fits(&list.condition, block.condition()));
-        let listed: FxHashSet<&str> = fitting
-            .flat_map(|block| new.plain_entries(block))
-            .map(|entry| entry.name.as_str())
-            .collect();
-        let (name, _) = entries.iter().find(|(name, _)| !listed.contains(name.as_str()))?;
+        let entries_of = index.entries_under(&list.condition);
+        let (name, _) = entries.iter().find(|(name, _)| entries_of(name).is_empty())?;
         Some(format!("{name} would not be in the block of list `{}`", list.name))
     })
 }

@@ -2,21 +2,23 @@
 
 use rustc_hash::FxHashMap;
 
+use super::index::PlacedEntry;
 use super::outline::Outline;
 use super::{Conflict, Wanted};
 use crate::lists::test_db;
-use crate::plan::{Entry, MarkerKind};
+use crate::plan::{Entry, ListFile, MarkerKind};
 
-/// A stamped entry that no spec could have made holds a person's words.
-pub fn edited_entry(file: &Outline) -> Option<Conflict> {
+/// Refuses a stamped entry that no spec could have made, since it holds a person's words.
+pub fn refuse_edited_entry(file: &Outline) -> Result<(), Conflict> {
     let items = file.blocks.iter().flat_map(|block| &block.items);
-    let odd = items.filter(|item| file.entry(item.line()).is_none_or(|entry| !entry.is_plain));
-    let line = odd.flat_map(|item| item.lines.clone()).find(|&line| file.is_ours(line))?;
+    let odd = items.filter(|item| file.plain_entry(item).is_none());
+    let mut lines = odd.flat_map(|item| item.lines.clone());
+    let Some(line) = lines.find(|&line| file.is_ours(line)) else { return Ok(()) };
     let stamp = match file.entry(line).and_then(|entry| entry.stamp) {
         Some(stamp) if stamp.line != line => format!("its stamp, on line {},", stamp.line + 1),
         _ => format!("`{}`", file.text.claimant.owner.line_end().trim_start()),
     };
-    Some(Conflict {
+    Err(Conflict {
         list: 0,
         message: format!("line {} has tcc's stamp, but was edited by hand", line + 1),
         help: format!(
@@ -26,37 +28,53 @@ pub fn edited_entry(file: &Outline) -> Option<Conflict> {
     })
 }
 
-/// Of two lines for one test, the marker of the last counts. So none of the project's may follow a
-/// person's that skips the test. `lines` has the line of each wanted entry that has one already.
-pub fn overridden_marker(
-    file: &Outline,
-    (list, wanted): (usize, &Wanted),
-    lines: impl Iterator<Item = Option<usize>>,
-) -> Option<Conflict> {
-    let runs_with_ours = |entry: &Entry| {
-        let (ours, theirs) = (&wanted.list.condition, &file.list.blocks[entry.block].condition);
-        test_db::fits(ours, theirs) || test_db::overlap(ours, theirs)
-    };
-    let mut marked = FxHashMap::default();
-    for entry in file.list.entries.iter().rev() {
-        let kind = entry.marker.as_ref().map(|marker| marker.kind);
-        if let Some(kind) = kind.filter(|&it| it != MarkerKind::Timeout && runs_with_ours(entry)) {
-            marked.insert(&entry.name, (entry.line, kind));
+/// The entries whose marker stops their test, by that test.
+pub struct Markers<'a> {
+    list: &'a ListFile,
+    by_test: FxHashMap<&'a str, Vec<(&'a Entry, MarkerKind)>>,
+}
+
+impl<'a> Markers<'a> {
+    pub fn of(Outline { list, .. }: &'a Outline) -> Self {
+        let mut by_test = FxHashMap::<_, Vec<_>>::default();
+        for entry in &list.entries {
+            if let Some(marker) = &entry.marker
+                && marker.kind != MarkerKind::Timeout
+            {
+                by_test.entry(entry.name.as_str()).or_default().push((entry, marker.kind));
+            }
         }
+        Self { list, by_test }
     }
-    wanted.entries.iter().zip(lines).find_map(|(&(name, _), ours)| {
-        let &(line, kind) = marked.get(name).filter(|it| ours.is_none_or(|ours| ours > it.0))?;
-        Some(Conflict {
-            list,
-            message: format!(
-                "line {} marks {name} {kind}, and a later line for it would override that",
-                line + 1
-            ),
-            help: format!(
-                "remove that line, and use `tcc waive` in its place; or take the test out of the \
-                 list `{}` in its spec",
-                wanted.list.name
-            ),
-        })
-    })
+
+    /// Refuses a line of the project's that would follow a person's marker for the same test, since
+    /// the last line's marker counts. `placed` has the line of each wanted entry that has one.
+    pub fn refuse_override(
+        &self,
+        list: usize,
+        wanted: &Wanted,
+        placed: &[Option<PlacedEntry>],
+    ) -> Result<(), Conflict> {
+        let runs_with_ours = |entry: &Entry| {
+            let (ours, theirs) = (&wanted.list.condition, &self.list.blocks[entry.block].condition);
+            test_db::fits(ours, theirs) || test_db::overlap(ours, theirs)
+        };
+        for (name, ours) in wanted.names().zip(placed) {
+            let mut markers = self.by_test.get(name).into_iter().flatten();
+            if let Some((theirs, kind)) = markers.find(|(entry, _)| runs_with_ours(entry))
+                && ours.is_none_or(|ours| ours.entry.line > theirs.line)
+            {
+                let (line, list_name) = (theirs.line + 1, &wanted.list.name);
+                let message = format!(
+                    "line {line} marks {name} {kind}, and a later line for it would override that"
+                );
+                let help = format!(
+                    "remove that line, and use `tcc waive` in its place; or take the test out of the \
+                     list `{list_name}` in its spec"
+                );
+                return Err(Conflict { list, message, help });
+            }
+        }
+        Ok(())
+    }
 }

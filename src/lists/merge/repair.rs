@@ -9,7 +9,7 @@ use crate::text::{FileId, Lines};
 use crate::value::Text;
 use crate::yaml;
 
-/// The text without git's conflicts, if they hold only the project's lines. Both sides stay, for
+/// Returns the text without git's conflicts, if they hold only the project's lines. Both sides stay, for
 /// the merge to drop what no spec wants and to keep the notes.
 pub fn settled(text: &ListText) -> Option<String> {
     let (parts, claimant) = (conflict::parse(text.whole)?, text.claimant);
@@ -30,8 +30,8 @@ pub fn settled(text: &ListText) -> Option<String> {
     Some(settled.finish())
 }
 
-/// Only the comments of a test-db file in which all else is as the project wrote it, and the tests
-/// that it named, each with its line.
+/// Clears a test-db file of all but its comments, if the project wrote every other line. Also
+/// returns the tests that the file named, each with its line.
 pub fn cleared(text: &ListText) -> Option<(String, Vec<(Text, usize)>)> {
     let (mut cleared, mut tests) = (Lines::new(text.whole), Vec::new());
     for (position, line) in text.lines.iter().enumerate().filter(|(_, at)| !at.code.is_empty()) {

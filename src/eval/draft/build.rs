@@ -190,7 +190,6 @@ impl<'p> Draft<'p> {
                     at.frames.get(setting.frame.0).filter(|frame| frame.id == setting.frame.1);
                 if let Some(frame) = frame.filter(|_| id >= at.first_conditional) {
                     setting.replaced_by = Some(frame.statement);
-                    self.has_slips = true;
                 }
             }
             Slot::Section(section) => {
@@ -207,7 +206,7 @@ impl<'p> Draft<'p> {
 
     /// Reports each setting that one later statement of its declaration replaced in every role.
     pub fn report_overwritten(&self, ledger: &mut Ledger) {
-        if !self.has_slips {
+        if self.settings.iter().all(|setting| setting.replaced_by.is_none()) {
             return;
         }
         let mut fates = FxHashMap::default();

@@ -17,8 +17,6 @@ pub struct Draft<'p> {
     pub(super) sections: Vec<Section>,
     pub(super) settings: Vec<Setting<'p>>,
     pub(super) additions: Vec<Addition<'p>>,
-    /// Whether any setting has a [`Setting::replaced_by`].
-    pub(super) has_slips: bool,
     /// Keys that no longer stand, under the root key that held them.
     pub(super) discarded: Vec<(Key, Node)>,
     pub(super) origins: Origins,
@@ -121,7 +119,6 @@ impl<'p> Draft<'p> {
         self.settings.clear();
         self.additions.clear();
         self.discarded.clear();
-        self.has_slips = false;
         self.add_section(Base::Empty, origin);
     }
 

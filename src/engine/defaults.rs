@@ -1,32 +1,82 @@
-//! Which of an option's documented defaults applies.
+//! An option's default, in each release and each variant of its map.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Deserialize;
 
 use super::options::Facts;
-use super::release::Release;
+use super::{BUILT_IN, Release, Releases};
+use crate::words::joined;
 
-impl Facts {
-    /// The default as text, in this release and this variant of the option's map.
-    ///
-    /// The tables write alternatives as `auto; true from 1.4` or `2 for NGram; -1 for SA`. The last
-    /// one that applies wins.
-    pub fn default_in(&self, release: Release, variant: Option<&str>) -> Option<&str> {
-        self.default.as_deref()?.rsplit("; ").find_map(|alternative| {
-            let (rest, series) = release_after(alternative, " in ");
-            let (rest, since) = release_after(rest, " from ");
-            let (value, only) =
-                rest.split_once(" for ").map_or((rest, None), |(a, b)| (a, Some(b)));
-            let applies = series.is_none_or(|series| series.series() == release.series())
-                && since.is_none_or(|since| since <= release)
-                && (only.is_none() || only == variant);
-            applies.then_some(value)
-        })
+/// The `default` of a row in the tables. Each value is spelt as in a config.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(untagged)]
+pub enum Defaults {
+    #[default]
+    Unknown,
+    Always(String),
+    /// The last of these that applies is the default.
+    Varying(Vec<Alternative>),
+}
+
+/// A default, and the conditions under which it applies.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Alternative {
+    value: String,
+    variant: Option<String>,
+    since: Option<Release>,
+    series: Option<Release>,
+}
+
+impl Defaults {
+    /// Words the defaults for documentation, as in `auto; true from 1.4`.
+    pub fn wording(&self) -> Option<String> {
+        match self {
+            Self::Unknown => None,
+            Self::Always(value) => Some(value.clone()),
+            Self::Varying(alternatives) => Some(joined(alternatives, "; ")),
+        }
     }
 }
 
-/// `text` without its ending, if that is `word` and a release.
-fn release_after<'t>(text: &'t str, word: &str) -> (&'t str, Option<Release>) {
-    let parts =
-        text.rsplit_once(word).and_then(|(rest, end)| Some((rest, Some(end.parse().ok()?))));
-    parts.unwrap_or((text, None))
+impl Alternative {
+    fn applies(&self, release: Release, variant: Option<&str>) -> bool {
+        self.variant.as_deref().is_none_or(|own| Some(own) == variant)
+            && self.since.is_none_or(|since| since <= release)
+            && self.series.is_none_or(|series| series == release.series())
+    }
+}
+
+impl fmt::Display for Alternative {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.value)?;
+        self.variant.iter().try_for_each(|variant| write!(out, " for {variant}"))?;
+        self.since.iter().try_for_each(|since| write!(out, " from {since}"))?;
+        self.series.iter().try_for_each(|series| write!(out, " in {series}"))
+    }
+}
+
+impl Facts {
+    /// Returns the default in this release and this variant of the option's map.
+    pub fn default_in(&self, release: Release, variant: Option<&str>) -> Option<&str> {
+        match &self.defaults {
+            Defaults::Unknown => None,
+            Defaults::Always(value) => Some(value),
+            Defaults::Varying(alternatives) => {
+                Some(&alternatives.iter().rfind(|last| last.applies(release, variant))?.value)
+            }
+        }
+    }
+}
+
+/// Returns the default of a worker's option, if the oldest and the newest of `releases` agree on it.
+pub fn default_of<T: FromStr>(path: &str, releases: Releases) -> Option<T> {
+    let facts = &BUILT_IN.worker.at(path.split('.'))?.facts;
+    let [first, last] =
+        [releases.oldest(), releases.newest()].map(|end| facts.default_in(end, None));
+    first.filter(|_| first == last)?.parse().ok()
 }
 
 #[cfg(test)]

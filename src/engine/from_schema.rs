@@ -5,6 +5,7 @@ use std::cell::Cell;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::defaults::Defaults;
 use super::history::History;
 use super::options::{Facts, OptionInfo, Table, Type, Types};
 use crate::limits;
@@ -146,14 +147,15 @@ impl<'a> Reader<'a> {
         let tag = first("discriminator").and_then(|it| it["propertyName"].as_str());
         // A class that holds itself is followed no further.
         let is_circular = shapes.iter().any(|it| outer.iter().any(|seen| std::ptr::eq(*it, *seen)));
+        let default = first("default").filter(|value| !value.is_null());
+        let default = default.map(|value| value.as_str().map_or(value.to_string(), Into::into));
         let facts = Facts {
             types: types(&shapes),
             items: if items.is_empty() { Types::default() } else { types(&items) },
             open: is_circular || is_open(&shapes),
             variant_by: tag.map(Into::into),
-            default: first("default")
-                .filter(|it| !it.is_null())
-                .map(|it| it.as_str().map_or(it.to_string(), Into::into)),
+            defaults: default.clone().map(Defaults::Always).unwrap_or_default(),
+            default,
             doc: first("description").and_then(Json::as_str).map(|doc| doc.replace('\n', " ")),
             history: if schemas.clone().all(is_deprecated) {
                 History::deprecated()

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use serde::Deserialize;
 
+use super::defaults::Defaults;
 use super::{History, Release, embedded};
 use crate::value::{Key, Map, Text, Value};
 use crate::words::{joined, one_of};
@@ -39,15 +41,14 @@ pub fn shorthand(option: &str) -> Option<&'static str> {
 /// The keys of one map.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
-    options: Vec<Arc<OptionInfo>>,
-    index: FxHashMap<Text, usize>,
+    options: IndexMap<Text, Arc<OptionInfo>, FxBuildHasher>,
     /// For a root table, whether its map may hold keys that are not listed.
     pub is_open: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct OptionInfo {
-    /// Dotted, from the root of its table.
+    /// The option's dotted path, from the root of its table.
     pub path: String,
     pub facts: Facts,
     pub children: Table,
@@ -61,10 +62,10 @@ pub struct Facts {
     pub types: Types,
     /// The type of a list's items. Values and ranges apply to them.
     pub items: Types,
-    /// All that an `enum` may be; for a `string`, only suggestions.
+    /// The values that an `enum` may have. For a `string`, they are only suggestions.
     pub values: Vec<String>,
     pub any_case: bool,
-    /// The engine converts no value of another type to it.
+    /// Whether the engine refuses to convert a value of another type.
     pub strict: bool,
     pub min: Option<i64>,
     pub above: Option<i64>,
@@ -76,20 +77,23 @@ pub struct Facts {
     pub non_empty: bool,
     /// The map may hold keys that are not listed.
     pub open: bool,
-    /// The release in which it was still open.
+    /// The last series in which the map was open.
     pub open_in: Option<Release>,
     /// The key of this map whose value decides which others exist.
     pub variant_by: Option<String>,
     /// The variants that have this key; empty for all.
     pub only: Vec<String>,
-    /// The engine drops it before it checks its options, so its schema lacks it although it runs.
+    /// The engine drops the key before it checks its options, so it runs although the schema lacks it.
     pub tolerated: bool,
-    /// `trtllm-serve` takes it from a disaggregated config as an option of its command line, though
+    /// `trtllm-serve` takes the key from a disaggregated config as an option of its command line, though
     /// a worker's own file may not have it.
     pub on_command_line: bool,
     pub required: bool,
     pub required_for: Vec<String>,
-    /// As documentation shows it.
+    #[serde(rename = "default")]
+    pub defaults: Defaults,
+    /// The defaults, as documentation words them.
+    #[serde(skip)]
     pub default: Option<String>,
     pub history: History,
     /// The history of single values.
@@ -148,7 +152,7 @@ impl Types {
         })
     }
 
-    /// "an int or null".
+    /// Words the types, as in "an int or null".
     pub fn phrase(&self) -> String {
         one_of(self.0.iter().map(|kind| match kind {
             Type::Null => "null",
@@ -169,12 +173,12 @@ impl Table {
     /// Reads an embedded data file.
     pub fn read(text: &str) -> Self {
         let mut table = Self::default();
-        for (path, facts) in embedded::<Rows>(text).0 {
+        for (path, mut facts) in embedded::<IndexMap<String, Facts>>(text) {
+            facts.default = facts.defaults.wording();
             let mut parent = &mut table;
             for key in path.rsplit_once('.').into_iter().flat_map(|(parents, _)| parents.split('.'))
             {
-                let position = parent.index[key];
-                parent = &mut Arc::make_mut(&mut parent.options[position]).children;
+                parent = &mut Arc::make_mut(&mut parent.options[key]).children;
             }
             parent.add(Arc::new(OptionInfo { path, facts, children: Self::default() }));
         }
@@ -188,19 +192,16 @@ impl Table {
 
     /// This table, then the keys of `base` that it lacks.
     pub fn over(mut self, base: &Self) -> Self {
-        base.options.iter().for_each(|option| self.add(option.clone()));
+        base.options.values().for_each(|option| self.add(option.clone()));
         self
     }
 
     pub(super) fn add(&mut self, option: Arc<OptionInfo>) {
-        if !self.index.contains_key(option.name()) {
-            self.index.insert(option.name().into(), self.options.len());
-            self.options.push(option);
-        }
+        self.options.entry(option.name().into()).or_insert(option);
     }
 
     pub fn get(&self, name: &str) -> Option<&OptionInfo> {
-        self.index.get(name).map(|&position| &*self.options[position])
+        self.options.get(name).map(|option| &**option)
     }
 
     pub fn at<'k>(&self, path: impl IntoIterator<Item = &'k str>) -> Option<&OptionInfo> {
@@ -210,7 +211,7 @@ impl Table {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &OptionInfo> + Clone {
-        self.options.iter().map(|option| &**option)
+        self.options.values().map(|option| &**option)
     }
 
     /// Every option at every depth, each map before its keys.
@@ -281,7 +282,7 @@ impl Facts {
         in_range || self.also.is_some_and(|also| number == also as f64)
     }
 
-    /// "at least 1, or -1"; empty if any number will do.
+    /// Words the range, as in "at least 1, or -1". The text is empty if any number will do.
     pub fn range(&self) -> String {
         let bounds = [
             ("at least", self.min),
@@ -313,29 +314,6 @@ impl Facts {
             (range, _) if !range.is_empty() => format!("{summary}: {range}"),
             _ => summary,
         }
-    }
-}
-
-/// The rows of a data file, in their order.
-struct Rows(Vec<(String, Facts)>);
-
-impl<'de> Deserialize<'de> for Rows {
-    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        struct Visitor;
-        impl<'de> serde::de::Visitor<'de> for Visitor {
-            type Value = Rows;
-
-            fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-                out.write_str("a map from paths to facts")
-            }
-
-            fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<Rows, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose())
-                    .collect::<Result<_, _>>()
-                    .map(Rows)
-            }
-        }
-        input.deserialize_map(Visitor)
     }
 }
 

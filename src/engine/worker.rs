@@ -3,6 +3,9 @@
 //! Every answer is an `Option`. `None` means that the value is unknown or malformed, which is
 //! reported elsewhere, so a rule that meets it stays quiet.
 
+use std::sync::LazyLock;
+
+use super::defaults::default_of;
 use super::{BUILT_IN, Release, Releases, Setting, Settings};
 use crate::value::Value;
 
@@ -37,35 +40,61 @@ pub enum Runtime {
     Python,
 }
 
+/// The defaults that are the same in every release. Most workers need them, so they are read once.
+struct UsualDefaults {
+    tp: i64,
+    pp: i64,
+    cp: i64,
+    attention_dp: bool,
+    batch: i64,
+    tokens: i64,
+    block: i64,
+    attention: String,
+    sparse_kernels: String,
+}
+
+static USUAL: LazyLock<UsualDefaults> = LazyLock::new(|| {
+    fn read<T: std::str::FromStr>(path: &str) -> T {
+        default_of(path, Releases::default()).expect("the table has one default for all releases")
+    }
+    UsualDefaults {
+        tp: read("tensor_parallel_size"),
+        pp: read("pipeline_parallel_size"),
+        cp: read("context_parallel_size"),
+        attention_dp: read("enable_attention_dp"),
+        batch: read("max_batch_size"),
+        tokens: read("max_num_tokens"),
+        block: read("kv_cache_config.tokens_per_block"),
+        attention: read("attn_backend"),
+        sparse_kernels: read("sparse_attention_config.implementation"),
+    }
+});
+
 impl Speculation<'_> {
     /// The first version in which MTP reads `max_draft_len`.
     pub const MTP_READS_DRAFT_LEN: Release = Release::candidate((1, 3), 15);
 }
 
 impl Runtime {
-    /// The first version whose default is PYTHON.
-    pub const PYTHON_BY_DEFAULT: Release = Release::candidate((1, 4), 1);
-
     pub fn name(self) -> &'static str {
         self.into()
     }
 }
 
 impl<'a> Effective<'a> {
-    pub const DEFAULT_BATCH: i64 = 2048;
-    pub const DEFAULT_TOKENS: i64 = 8192;
     pub const DEFAULT_BLOCK: i64 = 32;
 
     pub fn new(settings: Settings<'a>, releases: Releases) -> Self {
+        let usual = &*USUAL;
         Self {
             settings,
             releases,
-            tp: settings.count_or("tensor_parallel_size", 1),
-            pp: settings.count_or("pipeline_parallel_size", 1),
-            cp: settings.count_or("context_parallel_size", 1),
-            attention_dp: settings.flag_or("enable_attention_dp", false),
-            batch: settings.count_or("max_batch_size", Self::DEFAULT_BATCH),
-            tokens: settings.count_or("max_num_tokens", Self::DEFAULT_TOKENS),
+            tp: settings.count_or("tensor_parallel_size", usual.tp),
+            pp: settings.count_or("pipeline_parallel_size", usual.pp),
+            cp: settings.count_or("context_parallel_size", usual.cp),
+            attention_dp: settings.flag_or("enable_attention_dp", usual.attention_dp),
+            batch: settings.count_or("max_batch_size", usual.batch),
+            tokens: settings.count_or("max_num_tokens", usual.tokens),
             sequence: settings.count("max_seq_len"),
             speculation: speculation(settings, releases),
         }
@@ -122,14 +151,15 @@ impl<'a> Effective<'a> {
 
     /// Tokens in a cache block. `is_mla_on_hopper` says whether the engine's override applies.
     pub fn block(&self, is_mla_on_hopper: bool) -> Option<Setting<'a, i64>> {
-        let attention = self.settings.text_or("attn_backend", "TRTLLM")?.value;
+        let attention = self.settings.text_or("attn_backend", &USUAL.attention)?.value;
         if attention == "VANILLA" {
             return None;
         }
         if let Some(algorithm) = self.settings.is("sparse_attention_config.algorithm", "minimax_m3")
         {
-            let kernels =
-                self.settings.text_or("sparse_attention_config.implementation", "triton")?;
+            let kernels = self
+                .settings
+                .text_or("sparse_attention_config.implementation", &USUAL.sparse_kernels)?;
             return Some(Setting {
                 value: if kernels.value == "msa" { 128 } else { 32 },
                 node: Some(algorithm),
@@ -138,8 +168,7 @@ impl<'a> Effective<'a> {
         if is_mla_on_hopper && attention == "TRTLLM" {
             return Some(Setting::default(64));
         }
-        let block =
-            self.settings.count_or("kv_cache_config.tokens_per_block", Self::DEFAULT_BLOCK)?;
+        let block = self.settings.count_or("kv_cache_config.tokens_per_block", USUAL.block)?;
         (block.value as u64).is_power_of_two().then_some(block)
     }
 
@@ -152,8 +181,7 @@ impl<'a> Effective<'a> {
                 Some(Setting { value: value.as_str()?.parse().ok()?, node: Some(node) })
             }
             None if self.releases.newest() < Release::V1_3 => Some(Setting::default(Runtime::Cpp)),
-            None => (self.releases.oldest() >= Runtime::PYTHON_BY_DEFAULT)
-                .then(|| Setting::default(Runtime::Python)),
+            None => default_of(PATH, self.releases).map(Setting::default),
         }
     }
 }

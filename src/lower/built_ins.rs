@@ -2,7 +2,6 @@
 
 use super::vocabulary::role_of;
 use crate::diagnostic::{Finding, Level, code};
-use crate::engine::Effective;
 use crate::engine::options::longhand;
 use crate::eval::{Evaluator, Failed, Outcome, Reference};
 use crate::plan::{PlacedFinding, Role};
@@ -10,7 +9,8 @@ use crate::syntax::ast::Step;
 use crate::text::Span;
 use crate::value::{Node, Value};
 
-/// The only defaults that specs can read, so that a change to the tables never changes a config.
+/// The only defaults that specs can read. They are part of the language and not taken from the
+/// engine's tables, so that a change to those never changes a config.
 fn readable_default(path: &[&str]) -> Option<Value> {
     Some(match path {
         [
@@ -20,9 +20,9 @@ fn readable_default(path: &[&str]) -> Option<Value> {
             | "num_instances",
         ] => 1.into(),
         ["enable_attention_dp"] => false.into(),
-        ["max_batch_size"] => Effective::DEFAULT_BATCH.into(),
-        ["max_num_tokens"] => Effective::DEFAULT_TOKENS.into(),
-        ["kv_cache_config", "tokens_per_block"] => Effective::DEFAULT_BLOCK.into(),
+        ["max_batch_size"] => 2048.into(),
+        ["max_num_tokens"] => 8192.into(),
+        ["kv_cache_config", "tokens_per_block"] => 32.into(),
         _ => return None,
     })
 }

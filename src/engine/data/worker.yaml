@@ -3,7 +3,8 @@
 # name and type.
 #
 # The facts come from reading the engine's source, documentation and schemas. None was confirmed on a
-# running engine. `Event` in ../history.rs explains how a change is dated.
+# running engine. `Event` in ../history.rs explains how a change is dated, and `Defaults` in
+# ../defaults.rs how a default varies.
 
 model: {type: string, doc: The checkpoint to load. Launchers usually pass it on the command line.}
 tokenizer: {type: string|null, doc: 'Where to load the tokenizer from, if not from the checkpoint.'}
@@ -248,7 +249,7 @@ kv_cache_config.kv_events_config.max_queue_size: {type: int, min: 1, default: '1
 kv_cache_config.kv_events_config.topic: {type: string, doc: The topic that events are published under.}
 kv_cache_config.use_uvm: {type: bool, default: 'false', doc: Allocates the cache as unified memory.}
 kv_cache_config.iteration_stats_interval: {type: int, min: 1, default: '1', doc: How many steps pass between statistics of the cache.}
-kv_cache_config.use_kv_cache_manager_v2: {type: bool|enum, values: [auto], default: 'auto; true from 1.4', history: {since: 1.3}, doc: Which cache manager runs. V2 needs the PYTHON transceiver.}
+kv_cache_config.use_kv_cache_manager_v2: {type: bool|enum, values: [auto], default: [{value: auto}, {value: 'true', since: '1.4'}], history: {since: 1.3}, doc: Which cache manager runs. V2 needs the PYTHON transceiver.}
 kv_cache_config.enable_swa_scratch_reuse: {type: bool, default: 'false', doc: Reuses the scratch space of sliding windows while prefilling.}
 kv_cache_config.max_util_for_resume: {type: float, above: 0, max: 1, default: '0.95', doc: A paused request resumes only while the cache is emptier than this.}
 kv_cache_config.enable_kv_pool_rebalance: {type: bool, default: 'false', doc: 'Moves memory between the cache''s pools as load changes.'}
@@ -291,7 +292,7 @@ kv_cache_config.host_cache_bind_to_gpu_numa_node: {type: bool, history: {since: 
 
 cache_transceiver_config: {type: map|null, doc: 'The transfer of KV cache between roles. Both roles need it, with a backend.'}
 cache_transceiver_config.backend: {type: enum|null, values: [DEFAULT, UCX, NIXL, MOONCAKE, MPI], changes: {MPI: {deprecated: 1.3, avoidable_from: 1.2.0, advice: 'use "NIXL" or "UCX"'}}, doc: 'The transport. DEFAULT is NIXL unless a TRTLLM_USE_*_KVCACHE variable picks another.'}
-cache_transceiver_config.transceiver_runtime: {type: enum|null, values: [CPP, PYTHON, auto], default: 'auto; PYTHON from 1.4.0rc1', history: {since: 1.3, inferred: true}, doc: 'Which implementation runs. PYTHON needs NIXL; null means CPP.'}
+cache_transceiver_config.transceiver_runtime: {type: enum|null, values: [CPP, PYTHON, auto], default: [{value: auto}, {value: PYTHON, since: 1.4.0rc1}], history: {since: 1.3, inferred: true}, doc: 'Which implementation runs. PYTHON needs NIXL; null means CPP.'}
 cache_transceiver_config.max_tokens_in_buffer: {type: int|null, doc: 'Tokens that the transfer buffer holds; a whole number of blocks on CPP.'}
 cache_transceiver_config.kv_transfer_timeout_ms: {type: int|null, min: 1, default: '60000', doc: 'Milliseconds until a transfer is given up; PYTHON needs one.'}
 cache_transceiver_config.kv_transfer_sender_future_timeout_ms: {type: int|null, min: 1, default: '1000', doc: Milliseconds that the sender blocks at a time.}
@@ -302,7 +303,7 @@ cache_transceiver_config.agent_bounce_buffer_enable: {type: bool, history: {sinc
 cache_transceiver_config.agent_bounce_params: {type: map|null, open: true, history: {since: 1.3}}
 
 moe_config: {type: map, doc: The mixture-of-experts layers.}
-moe_config.backend: {type: enum, values: [AUTO, CUTLASS, CUTEDSL, TRTLLM, DEEPGEMM, DENSEGEMM, VANILLA, TRITON, MARLIN, MEGAMOE_DEEPGEMM, MEGAMOE_CUTEDSL, CUTEDSL_FC12, WIDEEP], default: 'AUTO; CUTLASS in 1.2', changes: {DENSEGEMM: {since: 1.3}, MARLIN: {since: 1.3}, MEGAMOE_DEEPGEMM: {since: 1.3}, MEGAMOE_CUTEDSL: {since: 1.3}, CUTEDSL_FC12: {since: 1.3}, TRITON: {deprecated: 1.3.0rc24..1.3.0rc29, advice: choose another backend}, WIDEEP: {removed: 1.3.0rc21..1.3.0rc27, advice: 'use "DEEPGEMM" for FP8 block scales on Blackwell, "CUTLASS" on Hopper, otherwise "TRTLLM" or "CUTEDSL"'}}, doc: 'The MoE kernels to try. Where they do not fit, CUTLASS runs instead.'}
+moe_config.backend: {type: enum, values: [AUTO, CUTLASS, CUTEDSL, TRTLLM, DEEPGEMM, DENSEGEMM, VANILLA, TRITON, MARLIN, MEGAMOE_DEEPGEMM, MEGAMOE_CUTEDSL, CUTEDSL_FC12, WIDEEP], default: [{value: AUTO}, {value: CUTLASS, series: '1.2'}], changes: {DENSEGEMM: {since: 1.3}, MARLIN: {since: 1.3}, MEGAMOE_DEEPGEMM: {since: 1.3}, MEGAMOE_CUTEDSL: {since: 1.3}, CUTEDSL_FC12: {since: 1.3}, TRITON: {deprecated: 1.3.0rc24..1.3.0rc29, advice: choose another backend}, WIDEEP: {removed: 1.3.0rc21..1.3.0rc27, advice: 'use "DEEPGEMM" for FP8 block scales on Blackwell, "CUTLASS" on Hopper, otherwise "TRTLLM" or "CUTEDSL"'}}, doc: 'The MoE kernels to try. Where they do not fit, CUTLASS runs instead.'}
 moe_config.tactic: {type: string, values: [cutlass, trtllm_gen], history: {since: 1.4}, doc: Picks the MoE kernels in place of backend.}
 moe_config.max_num_tokens: {type: int|null, doc: The most tokens that the experts take at once.}
 moe_config.disable_finalize_fusion: {type: bool, default: 'false', doc: Makes CUTLASS deterministic when a token goes to more than two experts.}
@@ -318,7 +319,7 @@ moe_config.megamoe_fuse_shared_expert: {type: any, history: {since: 1.4}}
 moe_config.load_balancer.warmup_placement: {type: any, history: {since: 1.4}}
 
 nvfp4_gemm_config: {type: map, doc: Kernels for dense NVFP4 layers.}
-nvfp4_gemm_config.allowed_backends: {type: list, items: enum, values: [cutlass, cublaslt, cutedsl, cuda_core, marlin], non_empty: true, default: '[cutlass, cublaslt, cuda_core]; in 1.4 also cutedsl', doc: The kernel libraries that the autotuner may choose from.}
+nvfp4_gemm_config.allowed_backends: {type: list, items: enum, values: [cutlass, cublaslt, cutedsl, cuda_core, marlin], non_empty: true, default: [{value: '[cutlass, cublaslt, cuda_core]'}, {value: '[cutlass, cublaslt, cutedsl, cuda_core]', series: '1.4'}], doc: The kernel libraries that the autotuner may choose from.}
 
 attention_dp_config: {type: map|null, doc: 'Which attention-DP rank gets a request, and when.'}
 attention_dp_config.enable_balance: {type: bool, default: 'false', doc: Delays prompts until all ranks have some.}
@@ -404,7 +405,7 @@ speculative_config.greedy_sampling: {type: bool|null, only: [Eagle3], default: '
 speculative_config.posterior_threshold: {type: float|null, only: [Eagle3], history: {removed: 1.3.0rc21..1.3.0rc29}, doc: The least probability at which a draft is accepted otherwise.}
 speculative_config.num_eagle_layers: {type: int|null, only: [Eagle3], history: {deprecated: 1.3, removed: 1.4.0rc0..1.4.0rc4, advice: 'max_draft_len overwrites it; remove it'}, doc: Ignored in favour of max_draft_len.}
 speculative_config.max_non_leaves_per_layer: {type: int|null, only: [Eagle3], doc: How many nodes of a tree level may have children.}
-speculative_config.max_matching_ngram_size: {type: int, min: 1, also: -1, only: [NGram, SA], default: '2 for NGram; -1 for SA', doc: 'The longest run of tokens to match; for SA, -1 means any.'}
+speculative_config.max_matching_ngram_size: {type: int, min: 1, also: -1, only: [NGram, SA], default: [{value: '2', variant: NGram}, {value: '-1', variant: SA}], doc: 'The longest run of tokens to match; for SA, -1 means any.'}
 speculative_config.is_keep_all: {type: bool, only: [NGram], default: 'true', doc: 'Remembers all that followed a pattern, not just one.'}
 speculative_config.is_use_oldest: {type: bool, only: [NGram], default: 'true', doc: 'Drafts what followed a pattern first, not last.'}
 speculative_config.is_public_pool: {type: bool, only: [NGram], default: 'true', doc: Lets all requests draw on one store of patterns.}
@@ -412,7 +413,7 @@ speculative_config.enable_global_pool: {type: bool, only: [SA], default: 'false'
 speculative_config.global_pool_size: {type: int|null, only: [SA], doc: How many sequences the shared pool holds.}
 speculative_config.mask_token_id: {type: int|null, only: [PARD, DFlash, DSpark], doc: The token ID that stands in for positions not yet drafted.}
 speculative_config.target_layer_ids: {type: list|null, items: int, only: [DFlash, DSpark], doc: The layers of the main model that the drafter reads.}
-speculative_config.attention_backend: {type: enum, values: [VANILLA, TRTLLM, FA4, AUTO, CUTEDSL], only: [DFlash, DSpark], default: 'VANILLA; AUTO for DSpark in 1.4', changes: {FA4: {since: 1.3}, AUTO: {since: 1.3}, CUTEDSL: {since: 1.3}}, doc: Which attention kernels the drafter runs.}
+speculative_config.attention_backend: {type: enum, values: [VANILLA, TRTLLM, FA4, AUTO, CUTEDSL], only: [DFlash, DSpark], default: [{value: VANILLA}, {value: AUTO, variant: DSpark, series: '1.4'}], changes: {FA4: {since: 1.3}, AUTO: {since: 1.3}, CUTEDSL: {since: 1.3}}, doc: Which attention kernels the drafter runs.}
 speculative_config.block_size: {type: int|null, only: [DSpark], doc: 'How many positions are drafted in parallel; it must equal max_draft_len.'}
 speculative_config.markov_rank: {type: int|null, only: [DSpark], doc: 'The rank of the Markov head; 0 for none.'}
 speculative_config.markov_head_type: {type: enum|null, values: [vanilla, gated, rnn], only: [DSpark], doc: The form of the Markov head.}
@@ -440,18 +441,18 @@ sparse_attention_config.index_n_heads: {type: int|null, only: [dsa, deepseek_v4]
 sparse_attention_config.index_head_dim: {type: int|null, only: [dsa, deepseek_v4], doc: The size of an indexer head.}
 sparse_attention_config.index_topk: {type: int|null, only: [dsa, deepseek_v4], doc: How many tokens the indexer picks for a query.}
 sparse_attention_config.indexer_max_chunk_size: {type: int|null, only: [dsa, deepseek_v4], default: '32768', doc: The most tokens that the indexer takes in one go.}
-sparse_attention_config.skip_indexer_for_short_seqs: {type: bool, only: [dsa, deepseek_v4], default: 'true for dsa; false for deepseek_v4', doc: Attends to all of a short sequence without indexing.}
+sparse_attention_config.skip_indexer_for_short_seqs: {type: bool, only: [dsa, deepseek_v4], default: [{value: 'true', variant: dsa}, {value: 'false', variant: deepseek_v4}], doc: Attends to all of a short sequence without indexing.}
 sparse_attention_config.use_cute_dsl_topk: {type: bool, only: [dsa, deepseek_v4], default: 'false', doc: Picks tokens with the CuTe DSL kernel.}
-sparse_attention_config.use_cute_dsl_paged_mqa_logits: {type: bool, only: [dsa, deepseek_v4], default: 'false; true in 1.4', doc: Scores tokens with the CuTe DSL kernel.}
+sparse_attention_config.use_cute_dsl_paged_mqa_logits: {type: bool, only: [dsa, deepseek_v4], default: [{value: 'false'}, {value: 'true', series: '1.4'}], doc: Scores tokens with the CuTe DSL kernel.}
 sparse_attention_config.q_split_threshold: {type: int, only: [dsa, deepseek_v4], default: '8192', doc: 'Larger chunks are indexed by all ranks together; negative for never.'}
 sparse_attention_config.indexer_rope_interleave: {type: bool, only: [dsa, deepseek_v4], default: 'false', doc: 'Interleaves the indexer''s rotary dimensions.'}
 sparse_attention_config.enable_heuristic_topk: {type: bool, only: [dsa, deepseek_v4, qsa], default: 'false', doc: Picks tokens by a quick estimate that is then verified.}
 sparse_attention_config.use_self_sampling_topk: {type: bool, only: [dsa, deepseek_v4], default: 'true', doc: Takes that estimate from the present scores.}
 sparse_attention_config.use_gvr_emission: {type: bool, only: [dsa, deepseek_v4], default: 'false', doc: Lets that pick pass over blocks that cannot win.}
-sparse_attention_config.indexer_k_dtype: {type: enum, values: [fp8, fp4], only: [dsa, deepseek_v4], default: 'fp8 for dsa; fp4 for deepseek_v4', doc: 'The type that the indexer''s keys are stored in; fp4 needs SM100.'}
+sparse_attention_config.indexer_k_dtype: {type: enum, values: [fp8, fp4], only: [dsa, deepseek_v4], default: [{value: fp8, variant: dsa}, {value: fp4, variant: deepseek_v4}], doc: 'The type that the indexer''s keys are stored in; fp4 needs SM100.'}
 sparse_attention_config.index_share_for_mtp_iteration: {type: bool|null, only: [dsa, deepseek_v4, qsa], doc: 'Picks tokens once for all of a step''s drafts.'}
 sparse_attention_config.compress_ratios: {type: list, items: int, min: 0, non_empty: true, only: [deepseek_v4], default: '[1, 1, 4, 128, 4, 128, 4]', doc: By how much each layer compresses its KV.}
-sparse_attention_config.window_size: {type: int|null, only: [deepseek_v4, rocket], default: '128 for deepseek_v4; 32 for rocket', doc: How many of the latest tokens are always attended to.}
+sparse_attention_config.window_size: {type: int|null, only: [deepseek_v4, rocket], default: [{value: '128', variant: deepseek_v4}, {value: '32', variant: rocket}], doc: How many of the latest tokens are always attended to.}
 sparse_attention_config.kernel_size: {type: int|null, only: [rocket], default: '63', doc: The width over which token scores are pooled.}
 sparse_attention_config.topr: {type: float|null, only: [rocket], default: '128', doc: How many channels of a query take part in scoring.}
 sparse_attention_config.topk: {type: int|null, only: [rocket], default: '64', doc: How many pages are attended to.}

@@ -19,9 +19,9 @@ const TESTS_PER_TASK: usize = 512;
 pub fn module(project: &Project, tests: &[Test], addresses: &Addresses) -> String {
     let harness = project.keys.marks_from.get();
     let mut members: Vec<Vec<&Test>> = vec![Vec::new(); project.suites.len()];
-    tests
-        .iter()
-        .for_each(|test| test.suite.into_iter().for_each(|suite| members[suite].push(test)));
+    for test in tests {
+        test.suite.into_iter().for_each(|suite| members[suite].push(test));
+    }
     let suites = project.suites.iter().zip(&members).map(|(suite, tests)| {
         let field = |param: &Param| format!("{}: {}", param.name, annotation(param, tests));
         let arguments = suite.arguments.iter().map(|name| Text(name));
@@ -107,23 +107,15 @@ fn case(out: &mut String, test: &Test, addresses: &Addresses) -> fmt::Result {
     if let Some(draft) = test.running().find_map(|worker| test.draft_model(worker)) {
         field("speculative_model_path", &Text(draft.value))?;
     }
-    for (name, node) in ["input_tokens", "output_tokens", "concurrency"]
-        .into_iter()
-        .filter_map(|name| Some((name, test.keys.workload.map().get(name)?)))
-    {
-        match node.value.as_list() {
-            Some(levels) => field(
-                name,
-                &format_args!("({},)", joined(levels.iter().map(|level| &level.value), ", ")),
-            )?,
+    for name in ["input_tokens", "output_tokens", "concurrency"] {
+        let Some(node) = test.keys.workload.map().get(name) else { continue };
+        match node.value.as_list().map(|levels| levels.iter().map(|level| &level.value)) {
+            Some(levels) => field(name, &format_args!("({},)", joined(levels, ", ")))?,
             None => field(name, &Literal(&node.value))?,
         }
     }
-    for (param, node) in suite
-        .iter()
-        .flat_map(|suite| by_name(suite))
-        .filter_map(|param| Some((param, test.keys.params.map().get(&param.name)?)))
-    {
+    for param in suite.into_iter().flat_map(by_name) {
+        let Some(node) = test.keys.params.map().get(&param.name) else { continue };
         field(&param.name, &Literal(&node.value))?;
     }
     variables(out, test)?;
@@ -167,17 +159,9 @@ fn entry(out: &mut String, has_harness: bool, test: &Test) -> fmt::Result {
     let id: &dyn Display = id.as_ref().map_or(&"None", |id| id);
     let mut marks = test.marks();
     marks.sort_by(|a, b| a.name.cmp(&b.name));
-    writeln!(
-        out,
-        "        pytest.param(\n            CASES[{}],\n            id={},",
-        Text(&test.name),
-        id
-    )?;
-    writeln!(
-        out,
-        "            marks=[{}],\n        ),",
-        joined(marks.iter().map(|it| mark(it, has_harness)), ", ")
-    )
+    let marks = joined(marks.iter().map(|it| mark(it, has_harness)), ", ");
+    writeln!(out, "        pytest.param(\n            CASES[{}],", Text(&test.name))?;
+    writeln!(out, "            id={id},\n            marks=[{marks}],\n        ),")
 }
 
 fn mark(mark: &Mark, has_harness: bool) -> String {
@@ -237,14 +221,9 @@ impl Display for Literal<'_> {
             Value::Int(number) => number.fmt(out),
             Value::Float(number) => out.write_str(&float_text(*number)),
             Value::Str(text) => Text(text).fmt(out),
-            Value::List(_) => write!(
-                out,
-                "[{}]",
-                joined(
-                    self.0.as_list().into_iter().flatten().map(|item| Literal(&item.value)),
-                    ", "
-                )
-            ),
+            list if let Some(items) = list.as_list() => {
+                write!(out, "[{}]", joined(items.iter().map(|item| Literal(&item.value)), ", "))
+            }
             Value::Map(map) => {
                 let entries = map.iter().map(|(key, node)| match key {
                     Key::Str(text) => format!("{}: {}", Text(text), Literal(&node.value)),

@@ -179,11 +179,6 @@ impl History {
         }
     }
 
-    /// The schema has it, though only some launchers read it.
-    pub fn tolerated(&self) -> Self {
-        self.accepted(true)
-    }
-
     /// The schema lacks it. `None` if nothing is known of what became of it.
     pub fn refused(&self) -> Option<Self> {
         let by_schema = Some(Standing::Refused);

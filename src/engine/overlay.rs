@@ -20,7 +20,7 @@ pub fn of_harness(schema: &Table, own: &Table, known: &Table) -> Table {
         // `trtllm-serve` reads it as an option of its command line; the harness does not.
         Some(known) if !is_current(known) => {
             let mut option = merged(stated, known);
-            option.facts.history = known.facts.history.tolerated();
+            option.facts.history = known.facts.history.accepted(true);
             option
         }
         Some(known) => merged(stated, known),

@@ -35,10 +35,8 @@ fn of_option(option: &OptionInfo, releases: Releases) -> Json {
         facts.default.as_ref().map_or(String::new(), |default| format!(" Default: {default}."));
     let mut schema = json!({ "description": format!("{}{default}", option.meaning()) });
     if facts.history.standing(releases) == Standing::Outdated {
-        merge(
-            &mut schema,
-            json!({ "deprecated": true, "deprecationMessage": facts.history.summary() }),
-        );
+        schema["deprecated"] = json!(true);
+        schema["deprecationMessage"] = json!(facts.history.summary());
     }
     if facts.types.has(Type::List) && !facts.items.0.is_empty() {
         schema["items"] = constraints(&facts.items, facts, releases);
@@ -47,26 +45,18 @@ fn of_option(option: &OptionInfo, releases: Releases) -> Json {
     if facts.types.has(Type::Map) {
         let is_open =
             facts.open || facts.open_in.is_some_and(|last| releases.oldest().series() <= last);
-        let required: Vec<_> = option
-            .children
-            .iter()
-            .filter(|child| child.facts.required)
-            .map(OptionInfo::name)
-            .collect();
-        merge(
-            &mut schema,
-            json!({ "properties": properties(&option.children, releases), "additionalProperties": is_open }),
-        );
+        schema["properties"] = properties(&option.children, releases).into();
+        schema["additionalProperties"] = json!(is_open);
+        let required = option.children.iter().filter(|child| child.facts.required);
+        let required: Vec<_> = required.map(OptionInfo::name).collect();
         if !required.is_empty() {
             schema["required"] = json!(required);
         }
     }
     if let Some(selector) = facts.variant_by.as_ref().and_then(|key| option.children.get(key)) {
         let variants = selector.facts.values_in(releases).map(|value| {
-            let foreign = option
-                .children
-                .iter()
-                .filter(|child| !child.belongs_to(option.variant_named(value)));
+            let variant = option.variant_named(value);
+            let foreign = option.children.iter().filter(|child| !child.belongs_to(variant));
             let refused: Object<_, _> =
                 foreign.map(|child| (child.name().to_owned(), json!(false))).collect();
             let key = selector.name();
@@ -105,17 +95,15 @@ fn constraints(types: &Types, facts: &Facts, releases: Releases) -> Json {
             others.into_iter().filter(|(kind, _)| types.has(*kind)).map(|(_, value)| value);
         let choices =
             json!({ "enum": values.clone().map(Json::from).chain(others).collect::<Vec<_>>() });
-        let in_any_case = |value: &str| {
-            value
-                .chars()
-                .map(|c| format!("[{}{}]", c.to_ascii_lowercase(), c.to_ascii_uppercase()))
-                .collect::<String>()
-        };
-        let pattern = json!({ "type": "string", "pattern": format!("^({})$", joined(values.map(in_any_case), "|")) });
-        merge(
-            &mut schema,
-            if facts.any_case { json!({ "anyOf": [choices, pattern] }) } else { choices },
-        );
+        if facts.any_case {
+            let either =
+                |c: char| format!("[{}{}]", c.to_ascii_lowercase(), c.to_ascii_uppercase());
+            let spellings = values.map(|value| value.chars().map(either).collect::<String>());
+            let pattern = format!("^({})$", joined(spellings, "|"));
+            schema["anyOf"] = json!([choices, { "type": "string", "pattern": pattern }]);
+        } else {
+            merge(&mut schema, choices);
+        }
     } else if types.has(Type::String) && !facts.values.is_empty() {
         schema["examples"] = values.collect();
     } else if types.has(Type::Int) || types.has(Type::Float) {
@@ -129,16 +117,13 @@ fn constraints(types: &Types, facts: &Facts, releases: Releases) -> Json {
             .into_iter()
             .filter_map(|(keyword, bound)| Some((keyword.to_owned(), json!(bound?))))
             .collect();
-        merge(
-            &mut schema,
-            match facts.also {
-                Some(also) => json!({ "anyOf": [Json::Object(range), { "const": also }] }),
-                None if facts.power_of_two => {
-                    json!({ "enum": (0..31).map(|power| 1 << power).collect::<Vec<i32>>() })
-                }
-                None => Json::Object(range),
-            },
-        );
+        match facts.also {
+            Some(also) => schema["anyOf"] = json!([Json::Object(range), { "const": also }]),
+            None if facts.power_of_two => {
+                schema["enum"] = (0..31).map(|power| 1 << power).collect()
+            }
+            None => merge(&mut schema, Json::Object(range)),
+        }
     }
     if facts.non_empty && types.has(Type::List) {
         schema["minItems"] = json!(1);

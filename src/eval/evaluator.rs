@@ -231,11 +231,9 @@ impl<'p> Evaluator<'p> {
             return Err(self.pending.cycle(first, &mut self.ledger));
         }
         // A global may be needed in the middle of another declaration, whose state is put aside.
-        let aside = (
-            std::mem::take(&mut self.scopes),
-            std::mem::take(&mut self.draft),
-            std::mem::take(&mut self.run),
-        );
+        let scopes = std::mem::take(&mut self.scopes);
+        let draft = std::mem::take(&mut self.draft);
+        let outer = std::mem::take(&mut self.run);
         self.begin(BodyKind::Other, name);
         let waiting =
             Waiting { name: name.text.as_str().into(), span: name.span, is_setting: false };
@@ -246,12 +244,12 @@ impl<'p> Evaluator<'p> {
                 Ok(Value::Declared(Arc::new(Declared::List { index, name: name.text.clone() })))
             }
         });
-        (self.scopes, self.draft, self.run) = aside;
+        (self.scopes, self.draft, self.run) = (scopes, draft, outer);
         global.value.get_or_init(|| value).clone()
     }
 
     fn require_final(&mut self, name: &str, span: Span, site: Site) -> Outcome<()> {
-        if !self.program.unresolved.is_empty() && self.program.unresolved.contains(&span) {
+        if self.program.unresolved.contains(&span) {
             return Err(Failed);
         }
         let vocabulary = self.program.vocabulary;
@@ -262,26 +260,18 @@ impl<'p> Evaluator<'p> {
         });
         if !(vocabulary.is_built_in)(name) && !is_set {
             let hint = self.program.name_hint(name, Vec::new());
-            return Err(self
-                .ledger
-                .error(code::UNKNOWN_NAME, span, format!("unknown name `{name}`"))
-                .help(hint)
-                .into());
+            let finding =
+                self.ledger.error(code::UNKNOWN_NAME, span, format!("unknown name `{name}`"));
+            return Err(finding.help(hint).into());
         }
         if self.run.kind == BodyKind::Test && self.run.phase == Phase::Final {
             return Ok(());
         }
         self.run.wants_final_values = true;
         let message = format!("`{name}` is a final value of a test, which is not known here");
-        let through = self
-            .pending
-            .links()
-            .first()
-            .map(|waiting| (waiting.span, format!("read through `{}`", waiting.name)));
-
         let finding = self.ledger.error(code::INVALID_EXPRESSION, span, message);
-        if let Some((span, text)) = through {
-            finding.related(span, text);
+        if let Some(first) = self.pending.links().first() {
+            finding.related(first.span, format!("read through `{}`", first.name));
         }
         Err(finding
             .help(match self.run.phase {

@@ -77,10 +77,7 @@ impl<'p> Expansion<'_, 'p> {
             match declaration {
                 Declaration::Test(test) => self.instantiate(test, site)?,
                 Declaration::Let(binding) => {
-                    self.evaluator
-                        .ledger
-                        .spend(cost::STATEMENT, binding.name.span)
-                        .map_err(|Failed| Stop)?;
+                    self.pay_for_names(1, binding.name.span)?;
                     let value = self.evaluator.evaluate(&binding.value, site);
                     site.scope =
                         self.evaluator.scopes.bind(&binding.name, site.scope, Bound::Known(value));
@@ -102,21 +99,15 @@ impl<'p> Expansion<'_, 'p> {
             return self.pass_over();
         };
         let Some(rows) = rows.as_list() else {
+            let message = format!("`for` needs a list, not {}", rows.kind());
             self.evaluator
                 .ledger
-                .error(
-                    code::INVALID_EXPRESSION,
-                    repeat.rows.span,
-                    format!("`for` needs a list, not {}", rows.kind()),
-                )
+                .error(code::INVALID_EXPRESSION, repeat.rows.span, message)
                 .help("write `[a, b]`, or `steps(from, to, by)`");
             return self.pass_over();
         };
         for row in rows {
-            self.evaluator
-                .ledger
-                .spend(cost::STATEMENT * repeat.variables.len() as u64, repeat.rows.span)
-                .map_err(|Failed| Stop)?;
+            self.pay_for_names(repeat.variables.len(), repeat.rows.span)?;
             let Ok(cells) = self.cells(row, &repeat.variables) else {
                 self.instances.has_gaps = true;
                 continue;
@@ -135,6 +126,10 @@ impl<'p> Expansion<'_, 'p> {
         Ok(())
     }
 
+    fn pay_for_names(&mut self, names: usize, span: Span) -> Result<(), Stop> {
+        self.evaluator.ledger.spend(cost::STATEMENT * names as u64, span).map_err(|Failed| Stop)
+    }
+
     /// Goes on without the tests that an error has cost.
     fn pass_over(&mut self) -> Result<(), Stop> {
         self.instances.has_gaps = true;
@@ -149,23 +144,13 @@ impl<'p> Expansion<'_, 'p> {
                 let found = cells.map_or(format!("is {}", row.value.kind()), |cells| {
                     format!("has {}", count(cells.len(), "value"))
                 });
-                Err(self
-                    .evaluator
-                    .ledger
-                    .error(
-                        code::INVALID_EXPRESSION,
-                        row.span(),
-                        format!(
-                            "this row {found}, but the loop has {}",
-                            count(variables.len(), "variable")
-                        ),
-                    )
-                    .related(
-                        variables[0].span.to(variables[variables.len() - 1].span),
-                        "the variables",
-                    )
-                    .help("give each row one value for each variable, in [ ]")
-                    .into())
+                let wanted = count(variables.len(), "variable");
+                let message = format!("this row {found}, but the loop has {wanted}");
+                let all = variables[0].span.to(variables[variables.len() - 1].span);
+                let finding =
+                    self.evaluator.ledger.error(code::INVALID_EXPRESSION, row.span(), message);
+                finding.related(all, "the variables");
+                Err(finding.help("give each row one value for each variable, in [ ]").into())
             }
         }
     }
@@ -187,12 +172,8 @@ impl<'p> Expansion<'_, 'p> {
         };
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
         if text.is_empty() || text.len() > LONGEST_NAME || !text.bytes().all(is_allowed) {
-            self.evaluator.ledger.error(
-                code::INVALID_SPEC,
-                span,
-                format!("{} cannot be the name of a test", Value::Str(text).brief()),
-            )
-            .help(format!(
+            let message = format!("{} cannot be the name of a test", Value::Str(text).brief());
+            self.evaluator.ledger.error(code::INVALID_SPEC, span, message).help(format!(
                 "use 1 to {LONGEST_NAME} letters, digits, `_`, `.` and `-`; `id` takes freer text \
                  for the node ID"
             ));
@@ -200,32 +181,21 @@ impl<'p> Expansion<'_, 'p> {
             self.report_twin(&text, (span, site.scope), first);
         } else {
             self.instances.by_name.insert(text.clone(), self.instances.all.len());
-            self.instances.all.push(Instance {
-                declaration,
-                name: Name { text, span },
-                scope: site.scope,
-            });
+            let name = Name { text, span };
+            self.instances.all.push(Instance { declaration, name, scope: site.scope });
         }
         Ok(())
     }
 
     fn report_twin(&mut self, name: &str, (span, scope): (Span, Option<u32>), first: usize) {
-        if self
-            .evaluator
-            .ledger
-            .findings()
-            .last()
-            .is_some_and(|last| last.rule == code::DUPLICATE_NAME && last.span() == span)
-        {
+        let last = self.evaluator.ledger.findings().last();
+        if last.is_some_and(|last| last.rule == code::DUPLICATE_NAME && last.span() == span) {
             return;
         }
         let first = &self.instances.all[first];
         let values = [first.scope, scope].map(|scope| self.evaluator.scopes.loop_values(scope));
-        let finding = self.evaluator.ledger.error(
-            code::DUPLICATE_NAME,
-            span,
-            format!("two tests are named `{name}`"),
-        );
+        let message = format!("two tests are named `{name}`");
+        let finding = self.evaluator.ledger.error(code::DUPLICATE_NAME, span, message);
         finding.related(first.name.span, "first declared here").help("rename one of them");
         for (which, values) in ["the first", "the second"].into_iter().zip(values) {
             if let Some(values) = values {

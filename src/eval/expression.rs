@@ -151,11 +151,8 @@ impl<'p> Evaluator<'p> {
                 value if let Some(inner) = value.as_str() => text += inner,
                 value => {
                     let message = format!("{} cannot go into a string", value.kind());
-                    return Err(self
-                        .ledger
-                        .error(code::INVALID_EXPRESSION, part.span, message)
-                        .help("only strings, numbers, bools and models can")
-                        .into());
+                    let finding = self.ledger.error(code::INVALID_EXPRESSION, part.span, message);
+                    return Err(finding.help("only strings, numbers, bools and models can").into());
                 }
             }
             if text.len() > limits::VALUE_SIZE {
@@ -204,13 +201,10 @@ impl<'p> Evaluator<'p> {
         let mut map = Entries::<Node>::with_capacity(entries.len());
         for (key, node) in self.all(entries, entry)? {
             if let Some(first) = map.find(&key) {
+                let message = format!("the key `{key}` is given twice");
                 return Err(self
                     .ledger
-                    .error(
-                        code::DUPLICATE_NAME,
-                        node.origin.key,
-                        format!("the key `{key}` is given twice"),
-                    )
+                    .error(code::DUPLICATE_NAME, node.origin.key, message)
                     .related(first.origin.key, "first given here")
                     .help("remove one of them")
                     .into());

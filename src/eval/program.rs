@@ -121,11 +121,8 @@ impl<'p> Program<'p> {
 
         for declaration in files.iter().flat_map(|file| &file.declarations) {
             if let Err((name, first)) = program.declare(declaration, findings) {
-                let finding = findings.error(
-                    code::DUPLICATE_NAME,
-                    name.span,
-                    format!("`{}` is declared twice", name.text),
-                );
+                let message = format!("`{}` is declared twice", name.text);
+                let finding = findings.error(code::DUPLICATE_NAME, name.span, message);
                 finding.related(first.span, "first declared here").help(match declaration {
                     Declaration::Project(_) => "a project has one `project` block; merge them",
                     Declaration::Profile(_) | Declaration::Suite(_) => "rename one of them",
@@ -148,11 +145,8 @@ impl<'p> Program<'p> {
                 None => self.project = Some(project),
             },
             Declaration::Model(model) => {
-                self.add_global(
-                    &model.name,
-                    GlobalKind::Model(self.models.len(), model),
-                    findings,
-                )?;
+                let kind = GlobalKind::Model(self.models.len(), model);
+                self.add_global(&model.name, kind, findings)?;
                 self.models.push(model);
             }
             Declaration::List(list) => {
@@ -188,12 +182,9 @@ impl<'p> Program<'p> {
             return Err((name, self.globals[first].name));
         }
         if (self.vocabulary.is_reserved)(&name.text) {
+            let message = format!("`{}` already has a meaning in every test", name.text);
             findings
-                .error(
-                    code::DUPLICATE_NAME,
-                    name.span,
-                    format!("`{}` already has a meaning in every test", name.text),
-                )
+                .error(code::DUPLICATE_NAME, name.span, message)
                 .help("choose another name; this one would hide it everywhere");
         } else {
             self.global_index.insert(&name.text, self.globals.len());

@@ -131,12 +131,10 @@ impl<'p> Resolver<'_, 'p> {
             | Declaration::Suite(definition)
             | Declaration::Profile(definition) => {
                 if within.is_some() {
+                    let message =
+                        "a top-level `for` or `if` holds only `test`, `for`, `if` and `let`";
                     self.findings
-                        .error(
-                            code::INVALID_SPEC,
-                            definition.name.span,
-                            "a top-level `for` or `if` holds only `test`, `for`, `if` and `let`",
-                        )
+                        .error(code::INVALID_SPEC, definition.name.span, message)
                         .help("declare this outside");
                 }
                 self.scoped(|this| {
@@ -151,28 +149,26 @@ impl<'p> Resolver<'_, 'p> {
             }
             Declaration::Let(binding) => {
                 self.expression(&binding.value);
-                within
-                    .into_iter()
-                    .for_each(|block| self.bind(&binding.name, binding.value.span, block));
+                if let Some(block) = within {
+                    self.bind(&binding.name, binding.value.span, block);
+                }
             }
             Declaration::For(repeat) => {
                 self.expression(&repeat.rows);
                 self.scoped(|this| {
                     this.bind_all(&repeat.variables, Some(repeat.rows.span), repeat.body.span);
-                    repeat
-                        .body
-                        .declarations
-                        .iter()
-                        .for_each(|inner| this.declaration(inner, Some(repeat.body.span)));
+                    for inner in &repeat.body.declarations {
+                        this.declaration(inner, Some(repeat.body.span));
+                    }
                 });
             }
             Declaration::If(conditional) => {
                 conditional.arms.iter().for_each(|(condition, _)| self.expression(condition));
                 for body in conditional.bodies() {
                     self.scoped(|this| {
-                        body.declarations
-                            .iter()
-                            .for_each(|inner| this.declaration(inner, Some(body.span)))
+                        for inner in &body.declarations {
+                            this.declaration(inner, Some(body.span));
+                        }
                     });
                 }
             }
@@ -327,12 +323,10 @@ impl<'p> Resolver<'_, 'p> {
             }),
             Some(function) if !function.arguments.contains(&arguments) => {
                 self.unresolved.insert(name.span);
+                let message =
+                    format!("`{}` cannot take {}", name.text, count(arguments, "argument"));
                 self.findings
-                    .error(
-                        code::INVALID_EXPRESSION,
-                        name.span,
-                        format!("`{}` cannot take {}", name.text, count(arguments, "argument")),
-                    )
+                    .error(code::INVALID_EXPRESSION, name.span, message)
                     .help(format!("write {}", function.signature));
             }
             Some(_) => {}
@@ -366,8 +360,8 @@ impl<'p> Resolver<'_, 'p> {
         self.unresolved.insert(span);
         if !self.program.may_have_lost(name) {
             let hint = (self.findings.len() < MOST_HINTS).then(hint);
-            let finding =
-                self.findings.error(code::UNKNOWN_NAME, span, format!("unknown {kind} `{name}`"));
+            let message = format!("unknown {kind} `{name}`");
+            let finding = self.findings.error(code::UNKNOWN_NAME, span, message);
             if let Some(hint) = hint {
                 finding.help(hint);
             }

@@ -107,7 +107,7 @@ impl<'e, 'p> Runner<'e, 'p> {
         self.lineage.enter(Link { test, suite, named_at }, &mut self.evaluator.ledger)?;
         if let Some(suite) = suite.filter(|_| !self.lineage.has_run_suite()) {
             let suite = program.suites[suite];
-            let via = self.evaluator.draft.via(ViaKind::Suite, &suite.name, via.as_ref());
+            let via = self.evaluator.draft.origins.via(ViaKind::Suite, &suite.name, via.as_ref());
             self.run_body(&suite.body, Site::default(), Some(via), true);
         }
         self.run_body(&test.declaration.body, site, via, false);
@@ -169,20 +169,15 @@ impl<'e, 'p> Runner<'e, 'p> {
                 self.use_test(text.as_str().ok_or(Failed)?, name.span)
             }
             Statement::Let(binding) => {
-                site.scope = self.evaluator.scopes.bind(
-                    &binding.name,
-                    site.scope,
-                    Bound::lazy(&binding.value, *site),
-                );
+                let bound = Bound::lazy(&binding.value, *site);
+                site.scope = self.evaluator.scopes.bind(&binding.name, site.scope, bound);
                 Ok(())
             }
             Statement::If(conditional) => {
                 self.evaluator.run.is_steered = true;
                 if let Some(body) = self.evaluator.choose(conditional, *site)? {
-                    let outer = std::mem::replace(
-                        &mut self.cursor.first_conditional,
-                        self.evaluator.draft.settings_made(),
-                    );
+                    let first = self.evaluator.draft.settings_made();
+                    let outer = std::mem::replace(&mut self.cursor.first_conditional, first);
                     self.block(body, *site);
                     self.cursor.first_conditional = outer;
                 }
@@ -206,12 +201,8 @@ impl<'e, 'p> Runner<'e, 'p> {
     fn follow(&mut self, path: &'p [Segment], site: Site, action: Action<'p>) -> Outcome<()> {
         let Some((segment, rest)) = path.split_first() else { return self.act(action, site) };
         if self.cursor.path.len() == limits::NESTING {
-            return Err(self.ledger().past_limit(
-                segment.span,
-                "keys nest",
-                limits::NESTING,
-                "levels",
-            ));
+            let span = segment.span;
+            return Err(self.ledger().past_limit(span, "keys nest", limits::NESTING, "levels"));
         }
         let mut key = self.evaluator.key_of(segment, site)?;
         let vocabulary = self.cursor.vocabulary;
@@ -226,11 +217,8 @@ impl<'e, 'p> Runner<'e, 'p> {
                         "roles do not nest: `{key}` stands inside the {} role",
                         vocabulary.key_of(role)
                     );
-                    return Err(self
-                        .ledger()
-                        .error(code::INVALID_SPEC, segment.span, message)
-                        .help("move it, or the `use` that brings it, out of the role")
-                        .into());
+                    let help = "move it, or the `use` that brings it, out of the role";
+                    return Err(self.object(segment.span, Objection { message, help }));
                 }
                 key = (vocabulary.spelt_out)(key);
             }
@@ -274,13 +262,8 @@ impl<'e, 'p> Runner<'e, 'p> {
         for &role in
             self.evaluator.run.roles.iter().filter(|&&role| named.is_none_or(|named| named == role))
         {
-            self.descend(
-                vocabulary.key_of(role),
-                span,
-                rest,
-                Site { role: Some(role), ..site },
-                action,
-            )?;
+            let site = Site { role: Some(role), ..site };
+            self.descend(vocabulary.key_of(role), span, rest, site, action)?;
         }
         Ok(())
     }
@@ -295,15 +278,9 @@ impl<'e, 'p> Runner<'e, 'p> {
             {
                 let message =
                     format!("`{key}` takes a block of statements, and is not assigned whole");
-                return Err(self
-                    .ledger()
-                    .error(code::INVALID_SPEC, span, message)
-                    .help(if let Action::Add(_) = action {
-                        "remove the `+=`"
-                    } else {
-                        "remove the `=`"
-                    })
-                    .into());
+                let help =
+                    if let Action::Add(_) = action { "remove the `+=`" } else { "remove the `=`" };
+                return Err(self.object(span, Objection { message, help }));
             }
             Action::Set(_) | Action::Add(_)
                 if is_root
@@ -319,11 +296,7 @@ impl<'e, 'p> Runner<'e, 'p> {
             Action::Unset => self.evaluator.draft.unset(&self.cursor),
             Action::Allow(rule) => {
                 let at = Some(self.cursor.path.iter().map(|&(key, _)| key).collect());
-                self.evaluator.run.allows.push(Allowance {
-                    rule: rule.clone(),
-                    role: site.role,
-                    at,
-                });
+                self.record_allowance(rule, site, at);
             }
             Action::Declare(kind)
                 if is_in_suite
@@ -336,15 +309,9 @@ impl<'e, 'p> Runner<'e, 'p> {
                 let help = format!(
                     "write `{key} = ...`; `name: type` belongs only in the `params` of a suite"
                 );
-                return Err(self
-                    .ledger()
-                    .error(
-                        code::SYNTAX_ERROR,
-                        span.to(kind.span),
-                        "a setting is written `key = value`",
-                    )
-                    .help(help)
-                    .into());
+                let message = "a setting is written `key = value`";
+                let finding = self.ledger().error(code::SYNTAX_ERROR, span.to(kind.span), message);
+                return Err(finding.help(help).into());
             }
         }
         Ok(())
@@ -366,11 +333,8 @@ impl<'e, 'p> Runner<'e, 'p> {
         {
             let uses: Vec<Span> =
                 self.cursor.frames[first..].iter().map(|frame| frame.statement).collect();
-            let finding = self.ledger().error(
-                code::REFERENCE_CYCLE,
-                name.span,
-                format!("profile `{}` uses itself", name.text),
-            );
+            let message = format!("profile `{}` uses itself", name.text);
+            let finding = self.ledger().error(code::REFERENCE_CYCLE, name.span, message);
             for span in uses {
                 finding.related(span, "through this `use`");
             }
@@ -381,8 +345,11 @@ impl<'e, 'p> Runner<'e, 'p> {
         let scope = bound.fold(None, |scope, (parameter, argument)| {
             self.evaluator.scopes.bind(parameter, scope, Bound::lazy(argument, site))
         });
-        let via =
-            self.evaluator.draft.via(ViaKind::Profile, &profile.name, self.cursor.innermost_via());
+        let via = self.evaluator.draft.origins.via(
+            ViaKind::Profile,
+            &profile.name,
+            self.cursor.innermost_via(),
+        );
         self.run_body(&profile.body, Site { scope, ..site }, Some(via), false);
         Ok(())
     }
@@ -406,7 +373,11 @@ impl<'e, 'p> Runner<'e, 'p> {
         };
         self.now_running(span);
         self.afford_use(span, 0)?;
-        let via = self.evaluator.draft.via(ViaKind::Test, &test.name, self.cursor.innermost_via());
+        let via = self.evaluator.draft.origins.via(
+            ViaKind::Test,
+            &test.name,
+            self.cursor.innermost_via(),
+        );
         self.run_instance(test, span, Site { scope: test.scope, role: None }, Some(via))
     }
 
@@ -427,11 +398,8 @@ impl<'e, 'p> Runner<'e, 'p> {
         if self.evaluator.run.kind == BodyKind::Other {
             let help = "put it in a test, a suite or a profile; `project { rules { ... } }` sets \
                         levels for all tests";
-            return Err(self
-                .ledger()
-                .error(code::INVALID_SPEC, rule.span, "`allow` has no test to apply to here")
-                .help(help)
-                .into());
+            let message = "`allow` has no test to apply to here".into();
+            return Err(self.object(rule.span, Objection { message, help }));
         }
         if reason.plain_text().is_some_and(|text| text.trim().is_empty()) {
             self.ledger()
@@ -442,13 +410,13 @@ impl<'e, 'p> Runner<'e, 'p> {
             // An `allow` at a path excuses one test, and not the tests that start from it.
             Some(_) if self.lineage.is_in_a_use() => {}
             Some(path) => self.follow(path, site, Action::Allow(rule))?,
-            None => self.evaluator.run.allows.push(Allowance {
-                rule: rule.clone(),
-                role: site.role,
-                at: None,
-            }),
+            None => self.record_allowance(rule, site, None),
         }
         Ok(())
+    }
+
+    fn record_allowance(&mut self, rule: &Name, site: Site, at: Option<Vec<Key>>) {
+        self.evaluator.run.allows.push(Allowance { rule: rule.clone(), role: site.role, at });
     }
 
     fn object(&mut self, span: Span, Objection { message, help }: Objection) -> Failed {

@@ -67,15 +67,12 @@ pub fn read<'p>(
             Err(evaluator.ledger.error(code::INVALID_EXPRESSION, span, message).into())
         }
         (_, None, Some(role)) => Ok((read_option(evaluator, role, &path, whole)?, rest)),
-        (_, None, None) => Err(evaluator
-            .ledger
-            .error(
-                code::UNKNOWN_NAME,
-                span,
-                format!("`{name}` is an option, and there is no role here to read it from"),
-            )
-            .help(format!("write `context.{name}` or `generation.{name}`"))
-            .into()),
+        (_, None, None) => {
+            let message =
+                format!("`{name}` is an option, and there is no role here to read it from");
+            let help = format!("write `context.{name}` or `generation.{name}`");
+            Err(evaluator.ledger.error(code::UNKNOWN_NAME, span, message).help(help).into())
+        }
     }
 }
 
@@ -127,21 +124,17 @@ fn found(
         // The statement that would have set it may be the one that was lost.
         None if evaluator.current().has_gaps => Err(Failed),
         // A required param is reported as missing in its own right.
-        None if path[0] == "params"
-            && evaluator
-                .current()
-                .required_params
-                .iter()
-                .any(|param| path.get(1) == Some(&param.key.as_str())) =>
-        {
-            Err(Failed)
+        None if matches!(path, ["params", name, ..] if is_required(evaluator, name)) => Err(Failed),
+        None => {
+            let message = format!("`{}` is not set in {place}", path.join("."));
+            let finding = evaluator.ledger.error(code::UNKNOWN_NAME, span, message);
+            Err(finding.help("set it; it has no default that a spec can read").into())
         }
-        None => Err(evaluator
-            .ledger
-            .error(code::UNKNOWN_NAME, span, format!("`{}` is not set in {place}", path.join(".")))
-            .help("set it; it has no default that a spec can read")
-            .into()),
     }
+}
+
+fn is_required(evaluator: &Evaluator, param: &str) -> bool {
+    evaluator.current().required_params.iter().any(|required| required.key.as_str() == param)
 }
 
 /// A parallel size or a count. One that is no int is reported by the rules.

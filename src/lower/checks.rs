@@ -7,7 +7,7 @@ use crate::engine::options::{Table, longhand};
 use crate::engine::validation::{self, Fault};
 use crate::engine::{BUILT_IN, Releases};
 use crate::eval::Ledger;
-use crate::value::{Map, Node, Text, ViaKind};
+use crate::value::{Key, Map, Node, Text, ViaKind};
 use crate::words::{Hint, is_identifier, nearest_within, one_of};
 
 /// Reports unknown keys and wrong values. Returns whether all keys are known.
@@ -34,6 +34,11 @@ pub fn check_values(ledger: &mut Ledger, table: &Table, keys: &Map) -> bool {
         }
     }
     !found.iter().any(|fault| matches!(fault, Fault::UnknownKey { .. }))
+}
+
+/// Checks one key and its value, as [`check_values`] does.
+pub fn check_entry(ledger: &mut Ledger, table: &Table, key: Key, node: Node) {
+    check_values(ledger, table, &Map::from_iter([(key, node)]));
 }
 
 fn is_option(key: &str) -> bool {
@@ -89,39 +94,26 @@ pub fn relative_path(ledger: &mut Ledger, node: &Node, endings: &[&str]) -> Opti
     } else {
         return Some(path.clone());
     };
-    ledger.error(
-        code::INVALID_SPEC,
-        node.span(),
-        format!("the file {} {problem}", node.value.brief()),
-    );
+    let message = format!("the file {} {problem}", node.value.brief());
+    ledger.error(code::INVALID_SPEC, node.span(), message);
     None
 }
 
 pub fn check_env(ledger: &mut Ledger, env: &Map) {
     for (name, node) in env.iter() {
         if !is_identifier(name.as_str()) {
+            let message = format!("`{name}` cannot be the name of a variable");
             ledger
-                .error(
-                    code::INVALID_SPEC,
-                    node.origin.key,
-                    format!("`{name}` cannot be the name of a variable"),
-                )
+                .error(code::INVALID_SPEC, node.origin.key, message)
                 .help("use letters, digits and `_`");
         } else if node.value.as_str().is_none() && !node.value.is_unknown() {
+            let message = format!("the value of a variable is a string, not {}", node.value.kind());
             ledger
-                .error(
-                    code::INVALID_SPEC,
-                    node.span(),
-                    format!("the value of a variable is a string, not {}", node.value.kind()),
-                )
+                .error(code::INVALID_SPEC, node.span(), message)
                 .help(format!("write \"{}\"", node.value.brief()));
         }
-        require(
-            ledger,
-            Some(node),
-            |text| !text.contains('\0'),
-            "a variable cannot hold the character U+0000",
-        );
+        let message = "a variable cannot hold the character U+0000";
+        require(ledger, Some(node), |text| !text.contains('\0'), message);
     }
 }
 

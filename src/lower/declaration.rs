@@ -34,13 +34,11 @@ pub fn check_keys(evaluator: &mut Evaluator, table: &Table, keys: &Map, name: &N
     for option in
         table.iter().filter(|option| option.facts.required && keys.get(option.name()).is_none())
     {
-        evaluator
-            .ledger
-            .error(
-                code::INVALID_SPEC,
-                name.span,
-                format!("`{}` has no `{}`", name.text, option.path),
-            )
-            .help(format!("add `{} = ...`. {}", option.path, option.meaning()));
+        let message = format!("`{}` has no `{}`", name.text, option.path);
+        evaluator.ledger.error(code::INVALID_SPEC, name.span, message).help(format!(
+            "add `{} = ...`. {}",
+            option.path,
+            option.meaning()
+        ));
     }
 }

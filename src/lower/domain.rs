@@ -47,10 +47,8 @@ impl Domain for Serving<'_> {
             Some(node) => Ok(node.value.clone()),
             None => {
                 let message = format!("model `{}` does not state `{fact}`", model.name);
-                Err(ledger
-                    .error(code::INVALID_EXPRESSION, span, message)
-                    .help("add it to the model, or give the model an `hf_config`")
-                    .into())
+                let finding = ledger.error(code::INVALID_EXPRESSION, span, message);
+                Err(finding.help("add it to the model, or give the model an `hf_config`").into())
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The GPU types that a project declares.
 
-use super::checks::check_values;
+use super::checks::{check_values, named};
 use super::keys;
 use crate::diagnostic::code;
 use crate::engine::hardware::{Gpu, GpuTypes};
@@ -29,6 +29,15 @@ pub fn gpu_types(ledger: &mut Ledger, declared: &Map) -> GpuTypes {
     GpuTypes::with(gpus)
 }
 
+/// Looks up the GPU type that `node` names, and reports an unknown one.
+pub fn named_gpu<'g>(
+    ledger: &mut Ledger,
+    node: Option<&Node>,
+    types: &'g GpuTypes,
+) -> Option<&'g Gpu> {
+    named(ledger, node, "GPU", |name| types.named(name), types.names())
+}
+
 fn gpu(ledger: &mut Ledger, name: &str, node: &Node) -> Option<Gpu> {
     // It is a platform too, and so stands in waivers.
     if !is_identifier(name) {
@@ -41,12 +50,9 @@ fn gpu(ledger: &mut Ledger, name: &str, node: &Node) -> Option<Gpu> {
     let keys = GpuKeys::read(node.value.as_map().cloned().unwrap_or_default());
     if check_values(ledger, &keys::GPU, &keys.all) && !keys.sm.is_set() && !node.value.is_unknown()
     {
+        let message = format!("the GPU type `{name}` has no `sm`");
         ledger
-            .error(
-                code::INVALID_SPEC,
-                node.origin.key,
-                format!("the GPU type `{name}` has no `sm`"),
-            )
+            .error(code::INVALID_SPEC, node.origin.key, message)
             .help(format!("write, for example, `gpus.{name} {{ sm = 130 }}`"));
     }
     let wildcard = keys.wildcard.get();

@@ -21,28 +21,18 @@ pub fn assign_ids(ledger: &mut Ledger, test: &mut Test, suite: Option<&Suite>) {
     let derived = is_derivable.then(|| derived_ids(ledger, test)).flatten();
     let has_case = is_named || derived.is_some();
     if let Some(prefixes) = prefixes.filter(|_| derived.is_none() && test.is_whole) {
-        ledger
-            .error(
-                code::INVALID_SPEC,
-                prefixes.origin.key,
-                "`id_prefixes` is only for a perf-sanity test without a suite or a `node_id`",
-            )
-            .help("remove it");
+        let message = "`id_prefixes` is only for a perf-sanity test without a suite or a `node_id`";
+        ledger.error(code::INVALID_SPEC, prefixes.origin.key, message).help("remove it");
     }
     let mut ids = written_ids(ledger, test, suite);
     ids.extend(derived.into_iter().flatten());
     ids.retain(|id| fits_a_list(ledger, test, id));
     if let Some(lists) = lists.filter(|_| !has_case && test.is_whole) {
-        ledger
-            .error(
-                code::INVALID_SPEC,
-                lists.span(),
-                format!("test `{}` has no node ID to put in a list", test.name),
-            )
-            .help(
-                "give it a suite, or set `node_id` to the hand-written pytest case that uses \
+        let message = format!("test `{}` has no node ID to put in a list", test.name);
+        ledger.error(code::INVALID_SPEC, lists.span(), message).help(
+            "give it a suite, or set `node_id` to the hand-written pytest case that uses \
              its config",
-            );
+        );
     }
     test.node_ids = ids;
     // Without its ID, its waivers would look stale.
@@ -61,31 +51,21 @@ fn derived_ids(ledger: &mut Ledger, test: &Test) -> Option<Vec<NodeId>> {
 
 fn written_ids(ledger: &mut Ledger, test: &Test, suite: Option<&Suite>) -> Vec<NodeId> {
     let (id, written) = (test.keys.id.node(), test.keys.node_id.node());
-    let misplaced = match suite {
-        Some(_) => written.map(|node| {
-            (
-                node,
-                "a test with a suite gets its node ID from the suite",
-                "set `id` for the text in its brackets",
-            )
-        }),
-        None => id
-            .filter(|_| test.is_whole)
-            .map(|node| (node, "`id` needs a suite", "name a suite, or give the whole `node_id`")),
-    };
-    if let Some((node, message, help)) = misplaced {
-        ledger.error(code::INVALID_SPEC, node.origin.key, message).help(help);
+    if let Some(suite) = suite {
+        if let Some(written) = written {
+            let message = "a test with a suite gets its node ID from the suite";
+            let help = "set `id` for the text in its brackets";
+            ledger.error(code::INVALID_SPEC, written.origin.key, message).help(help);
+        }
+        return id_in_suite(ledger, test, suite).into_iter().collect();
     }
-    match suite {
-        Some(suite) => id_in_suite(ledger, test, suite).into_iter().collect(),
-        None => written
-            .into_iter()
-            .flat_map(Node::one_or_many)
-            .filter_map(|item| {
-                Some(NodeId { text: item.value.as_text()?.clone(), span: item.span() })
-            })
-            .collect(),
+    if let Some(id) = id.filter(|_| test.is_whole) {
+        let help = "name a suite, or give the whole `node_id`";
+        ledger.error(code::INVALID_SPEC, id.origin.key, "`id` needs a suite").help(help);
     }
+    let node_id =
+        |item: &Node| Some(NodeId { text: item.value.as_text()?.clone(), span: item.span() });
+    written.into_iter().flat_map(Node::one_or_many).filter_map(node_id).collect()
 }
 
 fn id_in_suite(ledger: &mut Ledger, test: &Test, suite: &Suite) -> Option<NodeId> {

@@ -1,7 +1,8 @@
 //! A `list` declaration, and the test-db condition that it stands for.
 
-use super::checks::{named, relative_path, require};
+use super::checks::{relative_path, require};
 use super::declaration::checked_keys;
+use super::gpus::named_gpu;
 use super::keys;
 use crate::diagnostic::code;
 use crate::engine::hardware::{Gpu, GpuTypes};
@@ -18,28 +19,15 @@ pub fn list<'p>(
 ) -> List {
     let keys = checked_keys(evaluator, definition, &keys::LIST, &["condition"]);
     let keys = ListKeys::read(keys);
-    let gpu = named(
-        &mut evaluator.ledger,
-        keys.gpu.node(),
-        "GPU",
-        |name| gpu_types.named(name),
-        gpu_types.names(),
-    );
-    let file = keys
-        .file
-        .node()
-        .and_then(|file| relative_path(&mut evaluator.ledger, file, &[".txt", ".yml"]))
-        .unwrap_or_default();
-    require(
-        &mut evaluator.ledger,
-        keys.file.node(),
-        |file| file.rsplit('/').next() != Some("waives.txt"),
-        "waives.txt is no test list",
-    );
+    let ledger = &mut evaluator.ledger;
+    let gpu = named_gpu(ledger, keys.gpu.node(), gpu_types);
+    let file = keys.file.node().and_then(|file| relative_path(ledger, file, &[".txt", ".yml"]));
+    let is_list = |file: &str| file.rsplit('/').next() != Some("waives.txt");
+    require(ledger, keys.file.node(), is_list, "waives.txt is no test list");
     let mut list = List {
         name: definition.name.text.clone(),
         span: definition.name.span,
-        file,
+        file: file.unwrap_or_default(),
         keys,
         condition: Map::default(),
         gpu_types: gpu_types.clone(),
@@ -58,13 +46,10 @@ pub fn list<'p>(
             list.file.contains(code) || mentions(&list.condition.clone().into(), code)
         };
         if let Some(code) = node_id::TEMPLATE_CODE.into_iter().find(is_held) {
+            let message = format!("lists are Mako templates, where `{code}` starts code");
             evaluator
                 .ledger
-                .error(
-                    code::INVALID_SPEC,
-                    list.span,
-                    format!("lists are Mako templates, where `{code}` starts code"),
-                )
+                .error(code::INVALID_SPEC, list.span, message)
                 .help("remove it from this list's `file` and `condition`");
         }
     } else if let Some((_, origin)) = written {
@@ -100,12 +85,8 @@ fn derived_condition(keys: &ListKeys, gpu: Option<&Gpu>) -> Patch {
         section("ranges", "system_gpu_count", range.into(), &count.origin)
     });
     let wildcard = keys.gpu.node().zip(gpu).map(|(node, gpu)| {
-        section(
-            "wildcards",
-            "gpu",
-            Value::list_of([gpu.wildcard.as_str()], &node.origin),
-            &node.origin,
-        )
+        let patterns = Value::list_of([gpu.wildcard.as_str()], &node.origin);
+        section("wildcards", "gpu", patterns, &node.origin)
     });
     let stage = keys
         .stage

@@ -1,6 +1,6 @@
 //! A `model` declaration and its facts.
 
-use super::checks::{check_env, check_values, named};
+use super::checks::{check_entry, check_env, named};
 use super::declaration::checked_keys;
 use super::keys;
 use crate::diagnostic::code;
@@ -25,21 +25,15 @@ pub fn model<'p>(
     if let Some(Node { value: Value::Str(path), origin }) = facts.get("hf_config") {
         match read_facts(path, origin) {
             Ok(read) => facts = read.iter().chain(facts.iter()).cloned().collect(),
-            Err(problem) => drop(
-                evaluator
-                    .ledger
-                    .error(code::UNREADABLE_FILE, origin.span, problem)
-                    .help("name a checkpoint's config.json, relative to the specs folder"),
-            ),
+            Err(problem) => {
+                let help = "name a checkpoint's config.json, relative to the specs folder";
+                evaluator.ledger.error(code::UNREADABLE_FILE, origin.span, problem).help(help);
+            }
         }
     }
-    let quant = named(
-        &mut evaluator.ledger,
-        facts.get("quant"),
-        "format of weights",
-        Quant::named,
-        Quant::all().iter().map(|quant| quant.name.as_str()),
-    );
+    let names = Quant::all().iter().map(|quant| quant.name.as_str());
+    let quant =
+        named(&mut evaluator.ledger, facts.get("quant"), "format of weights", Quant::named, names);
     let path = facts.get("path").and_then(|path| path.value.as_text()).ok_or(Failed)?.clone();
     // Where the experts have a format of their own, either may decide what runs.
     let of_experts = facts.get("expert_quant").and_then(|node| Quant::named(node.value.as_str()?));
@@ -51,10 +45,6 @@ pub fn model<'p>(
 pub fn drafts_for<'p>(evaluator: &mut Evaluator<'p>, definition: &'p Definition) -> Option<Node> {
     eval::run_definition(evaluator, definition);
     let targets = evaluator.lookup(&["drafts_for"]).ok()??;
-    check_values(
-        &mut evaluator.ledger,
-        &keys::MODEL,
-        &Map::from_iter([("drafts_for".into(), targets.clone())]),
-    );
+    check_entry(&mut evaluator.ledger, &keys::MODEL, "drafts_for".into(), targets.clone());
     Some(targets)
 }

@@ -6,7 +6,7 @@ use super::python::{CASE_FIELDS, check_python_name, taken_from_params};
 use crate::diagnostic::code;
 use crate::eval::{Evaluator, Ledger, RequiredParam};
 use crate::plan::{Param, ParamKind, Suite, Test};
-use crate::value::{Node, Text, ViaKind};
+use crate::value::{Map, Node, Text, ViaKind};
 use crate::words::{Hint, all_of};
 
 /// The params of the suite whose statements have just run.
@@ -28,14 +28,8 @@ pub fn declared_params(evaluator: &mut Evaluator) -> Vec<Param> {
     let reported = evaluator.ledger.findings().len();
     let mut defaults = evaluator.written().keys_of("params");
     if let (true, Ok(Some(whole))) = (defaults.is_empty(), evaluator.lookup(&["params"])) {
-        defaults.extend(
-            whole
-                .value
-                .as_map()
-                .into_iter()
-                .flat_map(|map| map.iter())
-                .map(|(key, node)| (*key, node.origin.key)),
-        );
+        let whole = whole.value.as_map().unwrap_or(Map::EMPTY);
+        defaults.extend(whole.iter().map(|(key, node)| (*key, node.origin.key)));
     }
     for (key, span) in defaults {
         let default = evaluator.lookup(&["params", key.as_str()]).ok().flatten();
@@ -50,15 +44,9 @@ pub fn declared_params(evaluator: &mut Evaluator) -> Vec<Param> {
     let mut seen = FxHashSet::default();
     params.retain(|param| seen.insert(param.name.clone()));
     params.sort_by_key(|param| param.span);
-    params.iter().for_each(|param| {
-        check_python_name(
-            &mut evaluator.ledger,
-            &param.name,
-            param.span,
-            "a param",
-            taken_from_params(),
-        )
-    });
+    for Param { name, span, .. } in &params {
+        check_python_name(&mut evaluator.ledger, name, *span, "a param", taken_from_params());
+    }
     params
 }
 
@@ -82,18 +70,12 @@ pub fn check_params(ledger: &mut Ledger, test: &Test, suite: Option<&Suite>) {
                 has_stranger = true;
                 let near =
                     Hint::near(key.as_str(), suite.params.iter().map(|param| param.name.as_str()));
-                ledger
-                    .error(
-                        code::UNKNOWN_NAME,
-                        node.origin.key,
-                        format!("suite `{}` has no param `{key}`", suite.name),
-                    )
-                    .help(near.unwrap_or_else(|| {
-                        format!(
-                            "declare it in the suite's `params`, as `{key}: int` or with a default"
-                        )
-                        .into()
-                    }));
+                let message = format!("suite `{}` has no param `{key}`", suite.name);
+                let declare = format!(
+                    "declare it in the suite's `params`, as `{key}: int` or with a default"
+                );
+                let help = near.unwrap_or(declare.into());
+                ledger.error(code::UNKNOWN_NAME, node.origin.key, message).help(help);
             }
             None => {}
         }
@@ -105,21 +87,16 @@ pub fn check_params(ledger: &mut Ledger, test: &Test, suite: Option<&Suite>) {
     let missing: Vec<_> =
         suite.params.iter().filter(|param| given.get(&param.name).is_none()).collect();
     let lacking = missing.iter().map(|param| format!("`params.{}`", param.name));
-    let lacking: Vec<_> = lacking
-        .chain(
-            suite.arguments.iter().filter(needs_workload).map(|name| format!("`workload.{name}`")),
-        )
-        .collect();
+    let of_workload = suite.arguments.iter().filter(needs_workload);
+    let lacking: Vec<_> =
+        lacking.chain(of_workload.map(|name| format!("`workload.{name}`"))).collect();
     if !lacking.is_empty()
         && !has_stranger
         && test.is_whole
         && !test.keys.params.node().is_some_and(|node| node.value.is_unknown())
     {
-        let finding = ledger.error(
-            code::INVALID_SPEC,
-            test.span,
-            format!("suite `{}` needs {}", suite.name, all_of(lacking)),
-        );
+        let message = format!("suite `{}` needs {}", suite.name, all_of(lacking));
+        let finding = ledger.error(code::INVALID_SPEC, test.span, message);
         for param in missing.iter().take(4) {
             finding.related(param.span, "declared here");
         }
@@ -146,17 +123,8 @@ fn check_param(ledger: &mut Ledger, param: &Param, node: &Node) {
         }
     };
     if !fits {
-        ledger
-            .error(
-                code::INVALID_SPEC,
-                node.span(),
-                format!(
-                    "the param `{}` is of type {}, not {}",
-                    param.name,
-                    kind.name(),
-                    node.value.kind()
-                ),
-            )
-            .related(param.span, "declared here");
+        let (wanted, found) = (kind.name(), node.value.kind());
+        let message = format!("the param `{}` is of type {wanted}, not {found}", param.name);
+        ledger.error(code::INVALID_SPEC, node.span(), message).related(param.span, "declared here");
     }
 }

@@ -16,21 +16,13 @@ pub fn project<'p>(evaluator: &mut Evaluator<'p>, definition: &'p Definition) ->
     let is_name = |name: &str| {
         name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
     };
-    require(
-        ledger,
-        keys.name.node(),
-        is_name,
-        "a project's name holds only letters, digits, `_`, `.` and `-`",
-    );
+    let problem = "a project's name holds only letters, digits, `_`, `.` and `-`";
+    require(ledger, keys.name.node(), is_name, problem);
     let is_module = |module: &str| {
         module.split('.').all(|part| is_identifier(part) && !python::KEYWORDS.contains(&part))
     };
-    require(
-        ledger,
-        keys.marks_from.node(),
-        is_module,
-        "`marks_from` must be a Python module, such as \"defs.conftest\"",
-    );
+    let problem = "`marks_from` must be a Python module, such as \"defs.conftest\"";
+    require(ledger, keys.marks_from.node(), is_module, problem);
     let is_version = |text: &str| text.parse::<Release>().is_ok();
     let problem = "`release` must be a version such as \"1.3\", \"1.3.0rc14\" or \"1.2.1\"";
     require(ledger, keys.release.node(), is_version, problem);
@@ -47,18 +39,10 @@ fn check_header(ledger: &mut Ledger, header: Option<&Node>) {
                 || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(c)
         })
     };
-    require(
-        ledger,
-        header,
-        is_comment,
-        "a comment cannot hold the control characters in this header",
-    );
+    let problem = "a comment cannot hold the control characters in this header";
+    require(ledger, header, is_comment, problem);
     let declares_encoding = |line: &str| line.contains("coding:") || line.contains("coding=");
     let is_plain = |text: &str| !text.lines().take(2).any(declares_encoding);
-    require(
-        ledger,
-        header,
-        is_plain,
-        "Python would take `coding:` in the first two lines for the file's encoding",
-    );
+    let problem = "Python would take `coding:` in the first two lines for the file's encoding";
+    require(ledger, header, is_plain, problem);
 }

@@ -80,11 +80,6 @@ pub fn check_python_name<'t>(
     taken: impl IntoIterator<Item = &'t &'static str>,
 ) {
     let Some(problem) = problem_of(name, taken) else { return };
-    ledger
-        .error(
-            code::INVALID_SPEC,
-            span,
-            format!("`{name}` cannot be the name of {what}: {problem}"),
-        )
-        .help("choose another name");
+    let message = format!("`{name}` cannot be the name of {what}: {problem}");
+    ledger.error(code::INVALID_SPEC, span, message).help("choose another name");
 }

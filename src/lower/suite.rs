@@ -17,13 +17,8 @@ use crate::words::Hint;
 
 pub fn suite<'p>(evaluator: &mut Evaluator<'p>, definition: &'p Definition) -> Suite {
     let name = &definition.name;
-    check_python_name(
-        &mut evaluator.ledger,
-        &name.text,
-        name.span,
-        "a suite",
-        python::taken_from_suites(),
-    );
+    let taken = python::taken_from_suites();
+    check_python_name(&mut evaluator.ledger, &name.text, name.span, "a suite", taken);
     eval::run_suite(evaluator, definition);
     let unknown = || Some(Node::new(Value::Unknown, Origin::new(name.span, Written::ByDefault)));
     let has_function_per_test = evaluator.differs_by_test("function");

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::built_ins::{check_hiding, roles};
-use super::checks::{check_env, check_marks, check_values, named, relative_path};
+use super::checks::{check_entry, check_env, check_marks, check_values, relative_path};
 use super::domain::Serving;
+use super::gpus::named_gpu;
 use super::ids::assign_ids;
 use super::keys;
 use super::params::check_params;
@@ -95,11 +96,7 @@ fn discarded_options(evaluator: &mut Evaluator) -> Vec<(Option<Role>, Map)> {
             Some(map) if role.is_some() || key.as_str() == "server" => {
                 options.push((role, map.filtered(|key| key.as_str() != "env")))
             }
-            _ => drop(check_values(
-                &mut evaluator.ledger,
-                &keys::SUITE,
-                &Map::from_iter([(key, node)]),
-            )),
+            _ => check_entry(&mut evaluator.ledger, &keys::SUITE, key, node),
         }
     }
     options
@@ -110,34 +107,28 @@ fn check_format(evaluator: &mut Evaluator, test: &mut Test) {
     let format = test.format;
     let extra = evaluator.patch("extra");
     let several = test.workload.concurrency.node().filter(|node| node.value.as_list().is_some());
-    let misfits = [
-        (
-            extra.as_ref().map(|(_, origin)| origin.span),
-            format.has_launcher,
-            "`extra` is only for multi-node formats",
-            "set `format`, or put the keys in `server { }`",
-        ),
-        (
-            several.map(Node::span),
-            format.has_launcher,
-            "only multi-node formats take a list of concurrencies",
-            "repeat the test with `for`",
-        ),
-        (
-            test.worker(Role::Aggregated).map(|worker| worker.span),
-            format.role_path(Role::Aggregated).is_some(),
-            "this test's format has no aggregated role",
-            "set `format = \"srt-slurm-2\"`, or use `context` and `generation`",
-        ),
-    ];
     let was_whole = test.is_whole;
-    for (span, fits, message, help) in misfits {
-        if let Some(span) = span.filter(|_| !fits) {
-            test.is_whole = false;
-            if was_whole {
-                evaluator.ledger.error(code::INVALID_SPEC, span, message).help(help);
-            }
+    let aggregated = test.worker(Role::Aggregated).map(|worker| worker.span);
+    let mut refuse = |span: Option<Span>, message, help| {
+        test.is_whole &= span.is_none();
+        if let Some(span) = span.filter(|_| was_whole) {
+            evaluator.ledger.error(code::INVALID_SPEC, span, message).help(help);
         }
+    };
+    if !format.has_launcher {
+        let extra = extra.as_ref().map(|(_, origin)| origin.span);
+        let help = "set `format`, or put the keys in `server { }`";
+        refuse(extra, "`extra` is only for multi-node formats", help);
+        let help = "repeat the test with `for`";
+        refuse(
+            several.map(Node::span),
+            "only multi-node formats take a list of concurrencies",
+            help,
+        );
+    }
+    if format.role_path(Role::Aggregated).is_none() {
+        let help = "set `format = \"srt-slurm-2\"`, or use `context` and `generation`";
+        refuse(aggregated, "this test's format has no aggregated role", help);
     }
     test.extra = extra.map(|(patch, _)| patch).unwrap_or_default();
 }
@@ -148,7 +139,7 @@ fn worker(ledger: &mut Ledger, role: Role, options: Option<Arc<Map>>, span: Span
     let mut worker =
         Worker { role, is_written, options: options.unwrap_or_default(), env: None, span };
     if let Some(env) = worker.options.get("env").cloned() {
-        check_values(ledger, &keys::TEST, &Map::from_iter([("env".into(), env.clone())]));
+        check_entry(ledger, &keys::TEST, "env".into(), env.clone());
         worker.env = if let Value::Map(env) = env.value { Some(env) } else { None };
         worker.options = Arc::new(worker.options.filtered(|key| key.as_str() != "env"));
         check_env(ledger, worker.env());
@@ -164,13 +155,7 @@ fn check_own_keys(ledger: &mut Ledger, test: &mut Test, project: &Project) {
             .help("add `model = NAME`, naming a `model` declaration");
     }
     for gpu in test.keys.gpus.items() {
-        named(
-            ledger,
-            Some(gpu),
-            "GPU",
-            |name| project.gpu_types.named(name),
-            project.gpu_types.names(),
-        );
+        named_gpu(ledger, Some(gpu), &project.gpu_types);
     }
     check_env(ledger, test.keys.env.map());
     check_marks(ledger, test.keys.marks.map(), project.keys.marks_from.get().is_some());

@@ -13,7 +13,7 @@ use crate::text::Span;
 impl<'a> Interpreter<'a> {
     pub fn name(&mut self, name: &'a str, span: Span, scope: &'a Scope<'a>) -> Outcome<'a> {
         let is_harness_mark = || NamedMark::named(name).is_some();
-        if let Some(Value::Import(import)) = scope.outwards().find_map(|scope| scope.get(name))
+        if let Some(Value::Import(import)) = scope.lookup(name)
             && self.lacks_mark(import)?
         {
             self.note_unbound(name, span, Some(import.module));
@@ -52,7 +52,7 @@ impl<'a> Interpreter<'a> {
         name: &'a str,
         scope: &'a Scope<'a>,
     ) -> Result<Option<Value<'a>>, Stop> {
-        match scope.outwards().find_map(|scope| scope.get(name)) {
+        match scope.lookup(name) {
             Some(value) => self.resolve(value).map(Some),
             None => self.starred(name, scope.module),
         }

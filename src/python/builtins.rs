@@ -1,12 +1,11 @@
 //! The functions of Python and its standard library that tests use to make their cases.
 
+use super::classes::hides_order;
 use super::format;
 use super::interpreter::{Interpreter, Outcome, Stop};
 use super::operators::{self, truth};
-use super::value::{Arguments, Fields, Flavour, Kind, Role, Root, Value};
+use super::value::{Arguments, Fields, Flavour, Items, Kind, Role, Root, Value};
 use crate::text::Span;
-
-type Items<'a> = Option<Vec<Value<'a>>>;
 
 /// Each of these makes an object that has no name, and changes none of its arguments.
 const OPAQUE: [&str; 8] = [
@@ -223,12 +222,11 @@ impl<'a> Interpreter<'a> {
         Ok(Some(match (name, &arguments.positional[..]) {
             ("dataclasses.dataclass", &[target @ Value::Class(class)]) => {
                 class.flavour.set(Flavour::Dataclass);
-                class.fields.set(
-                    match ["kw_only", "init"].iter().any(|it| arguments.keyword(it).is_some()) {
-                        true => Fields::ByKeyword,
-                        false => Fields::InOrder,
-                    },
-                );
+                class.fields.set(if hides_order(arguments) {
+                    Fields::ByKeyword
+                } else {
+                    Fields::InOrder
+                });
                 target
             }
             ("dataclasses.dataclass" | "dataclasses.field", []) | ("functools.wraps", [_]) => {

@@ -40,8 +40,7 @@ impl<'a> Interpreter<'a> {
             Expr::Name(_)
                 if self.trace.is_some()
                     && !trace::leads_to_configs(name)
-                    && let Some(Value::Import(import)) =
-                        scope.outwards().find_map(|it| it.get(name))
+                    && let Some(Value::Import(import)) = scope.lookup(name)
                     && !import.is_of_library() =>
             {
                 Ok(import.name.and_then(known_by_name).into())

@@ -45,14 +45,14 @@ impl<'a> Interpreter<'a> {
         }
         let body = self.scope(scope, Names::default(), true);
         self.definitions(&definition.body, body);
+        let fields = if flavour == Flavour::NamedTuple { Fields::InOrder } else { Fields::None };
         let class = &*self.heap.classes.alloc(Class {
             name: &definition.name,
             span: span_of(&definition.name, scope),
             ancestors,
             attributes: body.names.take().into(),
             annotated: definition.body.iter().filter_map(annotated_name).collect(),
-            fields: (if flavour == Flavour::NamedTuple { Fields::InOrder } else { Fields::None })
-                .into(),
+            fields: fields.into(),
             flavour: flavour.into(),
             is_forgotten: (!is_known).into(),
         });
@@ -143,9 +143,7 @@ impl<'a> Interpreter<'a> {
         let names: indexmap::IndexSet<_> = records.clone().flat_map(|it| &it.annotated).collect();
         self.charge(names.len())?;
         let is_special = |name: &&&str| match class.find(name) {
-            Some(Value::Partial(field)) => {
-                ["kw_only", "init"].iter().any(|it| field.arguments.keyword(it).is_some())
-            }
+            Some(Value::Partial(field)) => hides_order(&field.arguments),
             // As in `_: KW_ONLY`.
             _ => **name == "_",
         };
@@ -178,18 +176,23 @@ impl<'a> Interpreter<'a> {
                 if let Some(class) = old.class.filter(|_| !old.is_forgotten.get()) =>
             {
                 let keywords = old.fields.borrow().iter().map(|(&name, &it)| (name, it)).collect();
-                let kept = Arguments { positional: Vec::new(), keywords };
-                let changed =
-                    Arguments { positional: Vec::new(), keywords: arguments.keywords.clone() };
-                self.instantiate(class, kept.and(changed), span)
+                let changed = Arguments::named(arguments.keywords.clone());
+                self.instantiate(class, Arguments::named(keywords).and(changed), span)
             }
             _ => Ok(Value::Unknown),
         }
     }
 }
 
+/// Whether these arguments of `dataclass` or `field` change which fields are given by position.
+pub fn hides_order(arguments: &Arguments) -> bool {
+    ["kw_only", "init"].iter().any(|name| arguments.keyword(name).is_some())
+}
+
 fn annotated_name(statement: &Stmt) -> Option<&str> {
-    let is_of_class = |annotation: &Expr| matches!(ast::helpers::map_subscript(annotation), Expr::Name(it) if it.id == "ClassVar");
-    let field = statement.as_ann_assign_stmt().filter(|it| !is_of_class(&it.annotation))?;
-    Some(&field.target.as_name_expr()?.id)
+    let field = statement.as_ann_assign_stmt()?;
+    match ast::helpers::map_subscript(&field.annotation) {
+        Expr::Name(annotation) if annotation.id == "ClassVar" => None,
+        _ => Some(&field.target.as_name_expr()?.id),
+    }
 }

@@ -65,11 +65,9 @@ impl<'a> Interpreter<'a> {
 
         let mut layers = self.conftests(&file);
         let (members, is_open) = self.members_of(scope);
-        let makes_items = |layer: &Layer| layer.makes_items;
-        sheet
-            .module
-            .open_scopes
-            .extend((is_open || layers.iter().any(makes_items)).then(Default::default));
+        if is_open || layers.iter().any(|layer| layer.makes_items) {
+            sheet.module.open_scopes.push(Default::default());
+        }
         layers.push(Layer::new(members.iter().map(|(&name, &value)| (name, value)), false));
         let marks = members.get(MARKS).map(|&it| self.resolve(it).unwrap_or(Value::Unknown));
         let container = Container {
@@ -109,7 +107,7 @@ impl<'a> Interpreter<'a> {
     /// What a module binds, and whether it may bind more.
     fn members_of(&mut self, module: &'a Scope<'a>) -> (Names<'a>, bool) {
         let mut members = module.names.borrow().clone();
-        let is_open = self.part(|it| it.add_starred(module, &mut members)).unwrap_or(true);
+        let is_open = self.part(|this| this.add_starred(module, &mut members)).unwrap_or(true);
         (members, is_open)
     }
 
@@ -122,7 +120,8 @@ impl<'a> Interpreter<'a> {
         for (&name, &value) in members {
             let own_name = || format!("{}{name}", container.prefix);
             let is_test = name.starts_with("test") || name.starts_with("Test");
-            let value = if is_test { self.part(|it| it.resolve(value)).ok().into() } else { value };
+            let value =
+                if is_test { self.part(|this| this.resolve(value)).ok().into() } else { value };
             match value {
                 Value::Function(function) if function.fixture.get().is_some() => {}
                 Value::Function(function) if name.starts_with("test") => {
@@ -130,8 +129,8 @@ impl<'a> Interpreter<'a> {
                     sheet.module.functions.insert(own_name().into(), Arc::new(found));
                 }
                 Value::Class(class) if name.starts_with("Test") => {
-                    let inner =
-                        self.descend(|it| it.collect_class(class, own_name(), container, sheet));
+                    let inner = self
+                        .descend(|this| this.collect_class(class, own_name(), container, sheet));
                     sheet.module.open_scopes.extend(inner.is_err().then(|| own_name().into()));
                 }
                 // It may be a `unittest.TestCase`, or call itself a test. Either can have any name.
@@ -186,7 +185,8 @@ impl<'a> Interpreter<'a> {
         own_marks.extend(function.is_veiled.get().then_some(Value::Unknown));
         let class = container.class.filter(|_| function.role.get() != Role::Static);
         let marks = [&own_marks[..], &container.marks].concat();
-        let found = self.part(|it| it.tables(function, class.is_some(), &marks, &container.layers));
+        let found =
+            self.part(|this| this.tables(function, class.is_some(), &marks, &container.layers));
         let (tables, closure) = found.ok().unzip();
         let fixtures: Vec<_> =
             closure.iter().flat_map(|it| it.values()).flatten().map(|it| it.function).collect();
@@ -236,15 +236,7 @@ impl<'a> Interpreter<'a> {
             }
         }
         requests.extend(function.required().skip(takes_self.into()));
-        let direct = |table: &Table<'a>| {
-            table
-                .names
-                .iter()
-                .copied()
-                .filter(|it| !table.indirect.contains(it))
-                .collect::<Vec<_>>()
-        };
-        let given: Vec<_> = marked.iter().flat_map(direct).collect();
+        let given: Vec<_> = marked.iter().flat_map(Table::direct_names).collect();
         let closure = self.closure(requests, &given, layers)?;
         if layers.iter().any(|layer| layer.is_unknown)
             || !self.hooks_pass_by(function, &closure, layers)?
@@ -271,10 +263,8 @@ fn axis(table: &Table, keeps_arguments: bool) -> Axis {
         let arguments = table.names.iter().zip(&row.values).filter(|_| keeps_arguments);
         let arguments =
             arguments.map(|(&name, &it)| (Key::from(name), data::node(it, row.span))).collect();
-        (
-            row.id.as_str().into(),
-            Choice { span: row.span, marks: data::marks(&row.marks), arguments },
-        )
+        let choice = Choice { span: row.span, marks: data::marks(&row.marks), arguments };
+        (row.id.as_str().into(), choice)
     };
     Axis { choices: table.rows.iter().map(choice).collect(), span: table.span }
 }

@@ -1,6 +1,6 @@
 //! The interpreter's values as the plan's.
 
-use super::value::{Root, Value};
+use super::value::{Instance, Root, Value};
 use crate::plan::{Mark, Marks};
 use crate::text::Span;
 use crate::value::{self as plan, Key, Map, Node, Origin, Written};
@@ -26,25 +26,23 @@ fn node_within(value: Value, span: Span, depth: usize) -> Node {
         Value::Int(number) => (number.into(), span),
         Value::Float(number) => (plan::Value::Float(number), span),
         Value::Str(text, span) => (text.into(), span),
-        Value::Sequence(it)
-            if let Some(items) = it.known_items().filter(|it| is_small(it.len())) =>
+        Value::Sequence(sequence)
+            if let Some(items) = sequence.known_items().filter(|items| is_small(items.len())) =>
         {
-            (
-                plan::Value::list(
-                    items.iter().map(|&it| node_within(it, span, depth - 1)).collect(),
-                ),
-                span,
-            )
+            let items = items.iter().map(|&item| node_within(item, span, depth - 1));
+            (plan::Value::list(items.collect()), span)
         }
-        Value::Dict(it)
-            if is_small(it.entries.borrow().len())
-                && let Some(pairs) = it.pairs() =>
+        Value::Dict(dict)
+            if is_small(dict.entries.borrow().len())
+                && let Some(pairs) = dict.pairs() =>
         {
             (map(&mut pairs.into_iter().map(|(key, value)| (key.as_str(), value)), span), span)
         }
-        Value::Instance(it) if is_small(it.fields.borrow().len()) && !it.is_forgotten.get() => {
-            let fields = it.fields.borrow();
-            (map(&mut fields.iter().map(|(&name, &value)| (Some(name), value)), it.span), it.span)
+        Value::Instance(Instance { fields, span, is_forgotten, .. })
+            if is_small(fields.borrow().len()) && !is_forgotten.get() =>
+        {
+            let fields = fields.borrow();
+            (map(&mut fields.iter().map(|(&name, &value)| (Some(name), value)), *span), *span)
         }
         _ => (plan::Value::Unknown, span),
     };

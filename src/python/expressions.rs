@@ -8,10 +8,8 @@ use super::format::Pieces;
 use super::interpolation::literal;
 use super::interpreter::{Interpreter, Outcome, Stop, span_of};
 use super::operators::{self, truth};
-use super::value::{Dict, Kind, Names, Scope, Value};
+use super::value::{Dict, Items, Kind, Names, Pairs, Scope, Value};
 use crate::text::Span;
-
-type Pairs<'a> = Option<Vec<(Value<'a>, Value<'a>)>>;
 
 impl<'a> Interpreter<'a> {
     /// Evaluates an expression, or passes over it if it cannot be followed.
@@ -29,7 +27,7 @@ impl<'a> Interpreter<'a> {
         &mut self,
         elements: &'a [Expr],
         scope: &'a Scope<'a>,
-    ) -> Result<Option<Vec<Value<'a>>>, Stop> {
+    ) -> Result<Items<'a>, Stop> {
         let (mut values, mut is_known) = (Vec::with_capacity(elements.len()), true);
         for element in elements {
             if let Expr::Starred(starred) = element {
@@ -84,8 +82,8 @@ impl<'a> Interpreter<'a> {
                 self.comprehension(Kind::Iterator, &it.elt, &it.generators, scope)?
             }
             Expr::DictComp(ast::ExprDictComp { key: Some(key), value, generators, .. }) => {
-                let pairs = self.for_each(generators, scope, |it, scope| {
-                    Ok((it.evaluate(key, scope)?, it.evaluate(value, scope)?))
+                let pairs = self.for_each(generators, scope, |this, scope| {
+                    Ok((this.evaluate(key, scope)?, this.evaluate(value, scope)?))
                 })?;
                 return pairs.map(|pairs| self.dict(Some(pairs))).transpose();
             }
@@ -165,7 +163,7 @@ impl<'a> Interpreter<'a> {
         clauses: &'a [Comprehension],
         scope: &'a Scope<'a>,
     ) -> Outcome<'a> {
-        let items = self.for_each(clauses, scope, |it, scope| it.evaluate(element, scope))?;
+        let items = self.for_each(clauses, scope, |this, scope| this.evaluate(element, scope))?;
         if items.is_none() {
             let own = self.scope(scope, Names::default(), false);
             self.pass_over(&Footprint::of_expression(element), own);
@@ -181,7 +179,7 @@ impl<'a> Interpreter<'a> {
         make: impl Fn(&mut Self, &'a Scope<'a>) -> Result<T, Stop>,
     ) -> Result<Option<Vec<T>>, Stop> {
         let (own, mut made) = (self.scope(scope, Names::default(), false), Vec::new());
-        let mut round = |it: &mut Self| make(it, own).map(|item| made.push(item));
+        let mut round = |this: &mut Self| make(this, own).map(|item| made.push(item));
         Ok(self.rounds(clauses, own, &mut round)?.then_some(made))
     }
 
@@ -205,7 +203,7 @@ impl<'a> Interpreter<'a> {
                     None => return Ok(false),
                 }
             }
-            if !self.descend(|it| it.rounds(inner, scope, round))? {
+            if !self.descend(|this| this.rounds(inner, scope, round))? {
                 return Ok(false);
             }
         }

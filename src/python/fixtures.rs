@@ -54,11 +54,7 @@ pub struct Layer<'a> {
 
 #[derive(Clone, Copy)]
 pub enum Fixture<'a> {
-    Known {
-        function: &'a Function<'a>,
-        /// Whether its first parameter is `self`.
-        is_method: bool,
-    },
+    Known(Definition<'a>),
     /// A name that may be a fixture, and that is looked into if a test asks for it.
     Doubtful(Value<'a>),
 }
@@ -85,7 +81,8 @@ impl<'a> Layer<'a> {
                     if let Some((arguments, _)) = function.fixture.get() =>
                 {
                     let name = arguments.keyword("name").and_then(Value::as_str).unwrap_or(name);
-                    layer.fixtures.insert(name, Fixture::Known { function, is_method: is_class });
+                    let definition = Definition { function, is_method: is_class };
+                    layer.fixtures.insert(name, Fixture::Known(definition));
                     if arguments.keyword("autouse").is_some_and(|it| truth(it) != Some(false)) {
                         layer.automatic.push(name);
                     }
@@ -106,6 +103,7 @@ impl<'a> Layer<'a> {
 #[derive(Clone, Copy)]
 pub struct Definition<'a> {
     pub function: &'a Function<'a>,
+    /// Whether the function's first parameter is `self`.
     pub is_method: bool,
 }
 
@@ -139,7 +137,7 @@ impl<'a> Interpreter<'a> {
         let mut found: Vec<Definition> = Vec::new();
         for &fixture in layers.iter().rev().filter_map(|layer| layer.fixtures.get(name)) {
             let definition = match fixture {
-                Fixture::Known { function, is_method } => Definition { function, is_method },
+                Fixture::Known(definition) => definition,
                 Fixture::Doubtful(value) => match self.resolve(value)? {
                     Value::Function(function) if function.fixture.get().is_some() => {
                         Definition { function, is_method: false }

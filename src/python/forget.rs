@@ -122,10 +122,9 @@ impl<'a> Interpreter<'a> {
                 Some(Value::Dict(dict)) => !dict.is_config_map.get(),
                 _ => false,
             };
-            code.mentioned
-                .iter()
-                .filter(is_changeable)
-                .for_each(|name| scope.set(name, Value::Unknown));
+            for name in code.mentioned.iter().filter(is_changeable) {
+                scope.set(name, Value::Unknown);
+            }
         }
         let within_reach = reach(code, scope);
         self.forget(within_reach);
@@ -172,8 +171,7 @@ impl<'a> Interpreter<'a> {
 
 /// Unbinds what `code` may bind beyond its own scope, and returns the values that it can get at.
 fn reach<'a>(code: &Footprint<'a>, scope: &'a Scope<'a>) -> Vec<Value<'a>> {
-    let found = |name: &&str| scope.outwards().find_map(|scope| scope.get(name));
-    let values = code.mentioned.iter().filter_map(found).collect();
+    let values = code.mentioned.iter().filter_map(|name| scope.lookup(name)).collect();
     let is_reflective = code.mentioned.iter().any(|name| REFLECTION.contains(name));
     scope.module.is_open.update(|is_open| is_open || is_reflective || code.has_star_import);
     for name in &code.shared {

@@ -96,15 +96,8 @@ impl<'a> Interpreter<'a> {
         name: Option<&'a str>,
         scope: &Scope<'a>,
     ) -> &'a Import<'a> {
-        let importer = scope.module;
-        self.heap.imports.alloc(Import {
-            importer,
-            level,
-            module,
-            name,
-            home: Default::default(),
-            value: Default::default(),
-        })
+        let (home, value) = Default::default();
+        self.heap.imports.alloc(Import { importer: scope.module, level, module, name, home, value })
     }
 
     pub fn import(&mut self, statement: &'a ast::StmtImport, scope: &'a Scope<'a>) {
@@ -151,7 +144,7 @@ impl<'a> Interpreter<'a> {
         if let Some(&known) = import.value.get() {
             return Ok(known);
         }
-        let found = self.descend(|it| it.imported(import))?;
+        let found = self.descend(|this| this.imported(import))?;
         Ok(*import.value.get_or_init(|| found))
     }
 
@@ -223,10 +216,8 @@ impl<'a> Interpreter<'a> {
 
     /// A module in a folder that has no `__init__.py`.
     fn submodule(&mut self, import: &Import, name: &str) -> Option<Value<'a>> {
-        self.stems(import)
-            .iter()
-            .find_map(|stem| self.module_at(&stem.join(name)))
-            .map(Value::Module)
+        let stems = self.stems(import);
+        stems.iter().find_map(|stem| self.module_at(&stem.join(name))).map(Value::Module)
     }
 
     /// What a module has under a name, its own modules included.
@@ -236,9 +227,9 @@ impl<'a> Interpreter<'a> {
         name: &'a str,
     ) -> Result<Option<Value<'a>>, Stop> {
         let path = &module.module.source.path;
-        let inner = |it: &mut Self| {
+        let inner = |this: &mut Self| {
             let folder = path.parent().filter(|_| path.ends_with("__init__.py"))?;
-            it.module_at(&folder.join(name)).map(Value::Module)
+            this.module_at(&folder.join(name)).map(Value::Module)
         };
         // `from . import name` in a package must not ask the package again.
         let is_own_module = |it: &Import| it.level == 1 && it.module.is_empty();
@@ -262,7 +253,7 @@ impl<'a> Interpreter<'a> {
         for import in stars.into_iter().rev() {
             let found = match self.resolve(Value::Import(import))? {
                 Value::Module(source) if self.exports(source, name)? => {
-                    self.descend(|it| it.bound(name, source))?
+                    self.descend(|this| this.bound(name, source))?
                 }
                 Value::Module(_) => None,
                 _ => Some(Value::Unknown),
@@ -301,7 +292,7 @@ impl<'a> Interpreter<'a> {
                 continue;
             };
             let mut theirs = source.names.borrow().clone();
-            is_open |= self.descend(|it| it.add_starred(source, &mut theirs))?;
+            is_open |= self.descend(|this| this.add_starred(source, &mut theirs))?;
             self.charge(theirs.len())?;
             for (name, value) in theirs {
                 if self.exports(source, name)? {

@@ -59,7 +59,7 @@ impl<'a> Interpreter<'a> {
             };
             let mut spec = Pieces::default();
             if let Some(written) = &field.format_spec {
-                self.descend(|it| it.fill(&written.elements, &mut spec, span, scope))?;
+                self.descend(|this| this.fill(&written.elements, &mut spec, span, scope))?;
             }
             match (spec.root, spec.text.as_str()) {
                 (None, "") => pieces.push(value),

@@ -16,8 +16,8 @@ use super::operators;
 use super::parse::{Tree, span_in};
 use super::trace::Trace;
 use super::value::{
-    Arguments, Class, Dict, Flavour, Function, Import, Instance, Kind, Mark, Module, Names, Param,
-    Partial, Root, Scope, Sequence, Value,
+    Arguments, Class, Dict, Flavour, Function, Import, Instance, Items, Kind, Mark, Module, Names,
+    Pairs, Param, Partial, Root, Scope, Sequence, Value,
 };
 use crate::diagnostic::Findings;
 use crate::limits;
@@ -192,7 +192,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Without `items`, a sequence whose items are not known.
-    pub fn sequence(&mut self, kind: Kind, items: Option<Vec<Value<'a>>>) -> Outcome<'a> {
+    pub fn sequence(&mut self, kind: Kind, items: Items<'a>) -> Outcome<'a> {
         self.charge(items.as_ref().map_or(0, Vec::len))?;
         let items = if kind == Kind::Set { items.and_then(distinct) } else { items };
         // Even a forgotten tuple would be taken at its length.
@@ -205,17 +205,13 @@ impl<'a> Interpreter<'a> {
         self.sequence(Kind::Tuple, Some(items.into()))
     }
 
-    pub fn dict(&mut self, pairs: Option<Vec<(Value<'a>, Value<'a>)>>) -> Outcome<'a> {
+    pub fn dict(&mut self, pairs: Pairs<'a>) -> Outcome<'a> {
         let dict = self.heap.dicts.alloc(Dict::default());
         self.update(dict, pairs)?;
         Ok(Value::Dict(dict))
     }
 
-    pub fn update(
-        &mut self,
-        dict: &Dict<'a>,
-        pairs: Option<Vec<(Value<'a>, Value<'a>)>>,
-    ) -> Result<(), Stop> {
+    pub fn update(&mut self, dict: &Dict<'a>, pairs: Pairs<'a>) -> Result<(), Stop> {
         let mut entries = dict.entries.borrow_mut();
         let copied = if Rc::strong_count(&entries) > 1 { entries.len() } else { 0 };
         self.charge(copied + pairs.as_ref().map_or(0, Vec::len))?;
@@ -255,7 +251,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// What a loop over `value` goes through; `None` if that is not known.
-    pub fn items(&mut self, value: Value<'a>) -> Result<Option<Vec<Value<'a>>>, Stop> {
+    pub fn items(&mut self, value: Value<'a>) -> Result<Items<'a>, Stop> {
         let items: Option<Vec<_>> = match value {
             Value::Sequence(set) if set.kind == Kind::Set => {
                 set.known_items().filter(|items| items.len() <= 1).map(|items| items.clone())
@@ -276,13 +272,8 @@ impl<'a> Interpreter<'a> {
             }
             Value::Class(class) if class.flavour.get() == Flavour::Enum && class.is_known() => {
                 let attributes = class.attributes.borrow();
-                Some(
-                    attributes
-                        .values()
-                        .copied()
-                        .filter(|it| matches!(it, Value::Instance(_)))
-                        .collect(),
-                )
+                let is_member = |value: &Value| matches!(value, Value::Instance(_));
+                Some(attributes.values().copied().filter(is_member).collect())
             }
             _ => None,
         };
@@ -298,7 +289,7 @@ pub fn span_of(node: &impl Ranged, scope: &Scope) -> Span {
     span_in(scope.module.file, node.range())
 }
 
-fn distinct(items: Vec<Value<'_>>) -> Option<Vec<Value<'_>>> {
+fn distinct(items: Vec<Value<'_>>) -> Items<'_> {
     let mut seen = indexmap::IndexMap::new();
     for item in items {
         seen.entry(operators::key(item)?).or_insert(item);

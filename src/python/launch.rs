@@ -60,7 +60,7 @@ impl<'a> Interpreter<'a> {
                 && function.text().contains("config_map")
             {
                 let keywords = function.required().map(|name| (name, Value::Unknown)).collect();
-                self.traced(|it| it.run(function, Arguments { positional: Vec::new(), keywords }));
+                self.traced(|this| this.run(function, Arguments::named(keywords)));
             }
         }
         let mut maps = self.config_maps.clone();
@@ -86,7 +86,7 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn launch(&mut self, call: &Call<'_, 'a>, config_map: &[ConfigEntry]) -> Launch {
-        let (mut trace, stop) = self.traced(|it| it.run_case(call));
+        let (mut trace, stop) = self.traced(|this| this.run_case(call));
         if stop == Some(Stop::Raised) {
             trace.note_raise();
         }
@@ -129,9 +129,9 @@ impl<'a> Interpreter<'a> {
         }
         if launch.key.is_none() {
             let places = trace.yaml_files.into_iter().filter_map(|file| self.locate(file, module));
-            places
-                .filter(|place| place.is_there)
-                .for_each(|place| launch.add(None, Some(place.path)));
+            for place in places.filter(|place| place.is_there) {
+                launch.add(None, Some(place.path));
+            }
         }
         launch
     }
@@ -157,7 +157,8 @@ impl<'a> Interpreter<'a> {
             let position = table.names.iter().position(|&it| it == name)?;
             Some((row.values[position], table.indirect.contains(&name)))
         });
-        if let Some(value) = given.filter(|it| !it.1).map(|it| it.0).or(made.get(name).copied()) {
+        let direct = given.and_then(|(value, is_indirect)| (!is_indirect).then_some(value));
+        if let Some(value) = direct.or(made.get(name).copied()) {
             return Ok(value);
         }
         made.insert(name, Value::Unknown);
@@ -172,7 +173,7 @@ impl<'a> Interpreter<'a> {
             self.instance(None, given.map(|(value, _)| ("param", value)), fixture.function.span);
         let keywords = fixture.requests().map(|wanted| match wanted {
             "request" => Ok((wanted, Value::Instance(request))),
-            _ => Ok((wanted, self.descend(|it| it.argument(wanted, call, made))?)),
+            _ => Ok((wanted, self.descend(|this| this.argument(wanted, call, made))?)),
         });
         let keywords = keywords.collect::<Result<_, _>>()?;
         let positional = fixture.is_method.then_some(Value::Unknown).into_iter().collect();

@@ -24,7 +24,7 @@ impl<'a> Memo<'a> {
     /// What `display` gave before, if it must give the same in `scope`.
     pub fn recall(&self, display: &ExprDict, scope: &'a Scope<'a>) -> Option<&Made<'a>> {
         let holds =
-            |(name, &then): (&&str, _)| find(name, scope).is_some_and(|it| is_same(it, then));
+            |(name, &then): (&&str, _)| scope.lookup(name).is_some_and(|now| is_same(now, then));
         self.0.get(&std::ptr::from_ref(display)).filter(|made| made.inputs.iter().all(holds))
     }
 
@@ -44,7 +44,7 @@ fn add_inputs<'a>(part: &'a Expr, scope: &'a Scope<'a>, inputs: &mut Names<'a>) 
     match part {
         Expr::StringLiteral(_) | Expr::NumberLiteral(_) => Some(()),
         Expr::Name(name) => {
-            inputs.insert(&name.id, find(&name.id, scope)?);
+            inputs.insert(&name.id, scope.lookup(&name.id)?);
             Some(())
         }
         Expr::Tuple(tuple) => tuple.iter().try_for_each(|item| add_inputs(item, scope, inputs)),
@@ -56,10 +56,6 @@ fn add_inputs<'a>(part: &'a Expr, scope: &'a Scope<'a>, inputs: &mut Names<'a>) 
         }
         _ => None,
     }
-}
-
-fn find<'a>(name: &str, scope: &'a Scope<'a>) -> Option<Value<'a>> {
-    scope.outwards().find_map(|scope| scope.get(name))
 }
 
 /// Never so of objects, as they may have changed.

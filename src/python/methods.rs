@@ -2,7 +2,7 @@
 
 use super::format::Pieces;
 use super::interpreter::{Interpreter, Outcome, Stop};
-use super::value::{Arguments, Dict, Kind, Sequence, Value};
+use super::value::{Arguments, Dict, Kind, Pairs, Sequence, Value};
 use crate::limits;
 use crate::text::Span;
 
@@ -105,11 +105,12 @@ impl<'a> Interpreter<'a> {
         arguments: &Arguments<'a>,
         span: Span,
     ) -> Result<Option<Value<'a>>, Stop> {
-        let view = |it: &mut Self, make: fn(&mut Self, Value<'a>, Value<'a>) -> Outcome<'a>| {
-            let items =
-                dict.pairs().map(|pairs| pairs.into_iter().map(|(k, v)| make(it, k, v)).collect());
+        let view = |this: &mut Self, make: fn(&mut Self, Value<'a>, Value<'a>) -> Outcome<'a>| {
+            let items = dict
+                .pairs()
+                .map(|pairs| pairs.into_iter().map(|(k, v)| make(this, k, v)).collect());
             let items = items.transpose()?;
-            it.sequence(Kind::View, items)
+            this.sequence(Kind::View, items)
         };
         Ok(Some(match (name, &arguments.positional[..]) {
             ("get", &[key]) => self.entry(dict, key).map(|it| it.unwrap_or(Value::None)).into(),
@@ -118,7 +119,7 @@ impl<'a> Interpreter<'a> {
             }
             ("keys", []) => view(self, |_, key, _| Ok(key))?,
             ("values", []) => view(self, |_, _, value| Ok(value))?,
-            ("items", []) => view(self, |it, key, value| it.tuple([key, value]))?,
+            ("items", []) => view(self, |this, key, value| this.tuple([key, value]))?,
             ("copy", []) => self.dict(dict.pairs())?,
             ("update", _) => {
                 let pairs = self.pairs_of(arguments, span)?;
@@ -130,11 +131,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// The entries that the arguments of `dict` or `update` stand for.
-    pub fn pairs_of(
-        &mut self,
-        arguments: &Arguments<'a>,
-        span: Span,
-    ) -> Result<Option<Vec<(Value<'a>, Value<'a>)>>, Stop> {
+    pub fn pairs_of(&mut self, arguments: &Arguments<'a>, span: Span) -> Result<Pairs<'a>, Stop> {
         let mut pairs = Vec::new();
         match arguments.positional[..] {
             [] => {}

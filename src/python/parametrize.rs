@@ -15,6 +15,13 @@ pub struct Table<'a> {
     pub span: Span,
 }
 
+impl<'a> Table<'a> {
+    /// Returns the names whose values go straight to the test.
+    pub fn direct_names(&self) -> impl Iterator<Item = &'a str> {
+        self.names.iter().copied().filter(|name| !self.indirect.contains(name))
+    }
+}
+
 pub struct Row<'a> {
     pub id: String,
     pub values: Vec<Value<'a>>,
@@ -88,12 +95,8 @@ impl<'a> Interpreter<'a> {
         let Request { names, span, .. } = request;
         if rows.is_empty() {
             let marks = vec![self.mark("skip", Arguments::default(), span)];
-            rows.push(Row {
-                id: "NOTSET".into(),
-                values: vec![Value::Unknown; names.len()],
-                marks,
-                span,
-            });
+            let values = vec![Value::Unknown; names.len()];
+            rows.push(Row { id: "NOTSET".into(), values, marks, span });
         }
         Ok(Table { names, indirect: Vec::new(), rows, span })
     }
@@ -105,17 +108,17 @@ impl<'a> Interpreter<'a> {
         naming: &Naming<'a>,
         request: &Request<'a>,
     ) -> Result<Row<'a>, Stop> {
-        let (values, marks, own_id, span) = match written {
-            Value::Param(param) => {
-                (param.values.clone(), marks_in(param.marks), param.id, param.span)
-            }
-            // It could be a `pytest.param` with an ID of its own.
+        let (values, span) = match written {
+            Value::Param(param) => (param.values.clone(), param.span),
+            // An unknown row could be a `pytest.param` with an ID of its own.
             _ if written.is_unknown() && written.name().is_none() => return known(None),
-            Value::Instance(it) if request.is_flat => {
-                (vec![written], Vec::new(), Value::None, it.span)
-            }
-            _ if request.is_flat => (vec![written], Vec::new(), Value::None, request.span),
-            _ => (known(self.items(written)?)?, Vec::new(), Value::None, request.span),
+            Value::Instance(instance) if request.is_flat => (vec![written], instance.span),
+            _ if request.is_flat => (vec![written], request.span),
+            _ => (known(self.items(written)?)?, request.span),
+        };
+        let (marks, own_id) = match written {
+            Value::Param(param) => (marks_in(param.marks), param.id),
+            _ => (Vec::new(), Value::None),
         };
         known((values.len() == request.names.len()).then_some(()))?;
         let listed = match naming {

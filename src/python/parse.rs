@@ -38,11 +38,8 @@ pub fn parse(file: FileId, text: &str) -> Result<Tree, Box<Finding>> {
     }
     let parsed = parse_module(text).map_err(|error| {
         let problem = format!("it does not parse: {}", error.error);
-        refusal(
-            span_in(file, error.location),
-            problem,
-            "pytest cannot collect it either; correct it",
-        )
+        let cure = "pytest cannot collect it either; correct it";
+        refusal(span_in(file, error.location), problem, cure)
     })?;
     let comments = parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment);
     let comments = comments.map(|token| span_in(file, token.range())).collect();

@@ -46,12 +46,8 @@ impl<'a> Interpreter<'a> {
             ("pytest.param", _) => {
                 let marks = arguments.keyword("marks").map_or_else(|| self.tuple([]), Ok)?;
                 let id = arguments.keyword("id").unwrap_or(Value::None);
-                Value::Param(self.heap.params.alloc(Param {
-                    values: given.into(),
-                    marks,
-                    id,
-                    span,
-                }))
+                let param = Param { values: given.into(), marks, id, span };
+                Value::Param(self.heap.params.alloc(param))
             }
             ("pytest.fixture", []) => self.partial(Value::External(name), arguments.clone()),
             ("pytest.fixture", &[target @ Value::Function(function)]) => {
@@ -84,7 +80,7 @@ impl<'a> Interpreter<'a> {
             rows.into_iter().map(|row| self.named_values(&names, row, span)).collect()
         });
         let ids = self.sequence(Kind::List, ids.transpose()?)?;
-        let with_ids = Arguments { positional: Vec::new(), keywords: vec![("ids", ids)] };
+        let with_ids = Arguments::named(vec![("ids", ids)]);
         Ok(self.mark("parametrize", arguments.and(with_ids), span))
     }
 

@@ -11,7 +11,7 @@ impl<'a> Interpreter<'a> {
     /// Runs the body of a module or a class. A statement that fails does not stop the others.
     pub fn definitions(&mut self, block: &'a [Stmt], scope: &'a Scope<'a>) {
         for statement in block {
-            if self.part(|it| it.statement(statement, scope)).is_err() {
+            if self.part(|this| this.statement(statement, scope)).is_err() {
                 self.skip(statement, scope);
             }
         }

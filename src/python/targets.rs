@@ -22,7 +22,7 @@ impl<'a> Interpreter<'a> {
                 let items = self.items(value)?.filter(|it| is_plain && it.len() == elts.len());
                 for (position, target) in elts.iter().enumerate() {
                     let item = items.as_ref().map(|items| items[position]);
-                    self.descend(|it| it.assign(target, item.into(), scope))?;
+                    self.descend(|this| this.assign(target, item.into(), scope))?;
                 }
             }
             Expr::Attribute(access) => match self.evaluate(&access.value, scope)? {

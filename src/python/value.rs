@@ -53,6 +53,12 @@ pub enum Root {
     Unknown,
 }
 
+/// The keys and values of a dict, or `None` if they are not known.
+pub type Pairs<'a> = Option<Vec<(Value<'a>, Value<'a>)>>;
+
+/// The items of a sequence, or `None` if they are not known.
+pub type Items<'a> = Option<Vec<Value<'a>>>;
+
 pub type Names<'a> = IndexMap<&'a str, Value<'a>, FxBuildHasher>;
 
 #[derive(Clone, Default)]
@@ -285,6 +291,10 @@ impl<'a> Arguments<'a> {
         Self { positional: positional.into(), keywords: Vec::new() }
     }
 
+    pub fn named(keywords: Vec<(&'a str, Value<'a>)>) -> Self {
+        Self { positional: Vec::new(), keywords }
+    }
+
     pub fn keyword(&self, name: &str) -> Option<Value<'a>> {
         self.keywords.iter().rev().find(|(key, _)| *key == name).map(|&(_, value)| value)
     }
@@ -315,8 +325,7 @@ impl<'a> Sequence<'a> {
 }
 
 impl<'a> Dict<'a> {
-    /// Its keys and values; `None` if they are not known.
-    pub fn pairs(&self) -> Option<Vec<(Value<'a>, Value<'a>)>> {
+    pub fn pairs(&self) -> Pairs<'a> {
         (!self.is_forgotten.get()).then(|| self.entries.borrow().values().copied().collect())
     }
 }
@@ -382,6 +391,11 @@ impl<'a> Scope<'a> {
 
     pub fn get(&self, name: &str) -> Option<Value<'a>> {
         self.names.borrow().get(name).copied()
+    }
+
+    /// Finds a name here, or in a scope around this one.
+    pub fn lookup(&'a self, name: &str) -> Option<Value<'a>> {
+        self.outwards().find_map(|scope| scope.get(name))
     }
 
     pub fn set(&self, name: &'a str, value: Value<'a>) {

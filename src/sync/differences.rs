@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::replacement::Replacement;
-use crate::diagnostic::{Finding, Findings, code};
+use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::lists::merge::Claimant;
 use crate::text::{Source, Sources, Span};
 use crate::value::Text;
@@ -25,6 +25,11 @@ impl Differences {
     /// Notes an output that cannot go where it should.
     pub(super) fn conflict(&mut self, span: Span, message: String) -> &mut Finding {
         self.findings.error(code::OUTPUT_CONFLICT, span, message)
+    }
+
+    /// Warns of a stamped file that may be a person's, and that the build therefore keeps.
+    pub(super) fn leave_alone(&mut self, span: Span, message: &str) -> &mut Finding {
+        self.findings.add(Level::Warning, code::STRAY_MARK, span, message)
     }
 
     /// Makes a file one that findings can point into, and gives the place of one of its lines.

@@ -34,12 +34,9 @@ pub fn check(project: &SpecsFolder, hidden: &Hidden, differences: &mut Differenc
 fn report(needed: &Hidden, sources: &mut Sources, findings: &mut Findings) {
     if let Some((first, problem, cure)) = needed.complaint() {
         let file = sources.add(Source::new(first.to_owned(), paths::shown(first), String::new()));
+        let message = format!("{problem}, which a build needs");
         findings
-            .error(
-                code::OUTPUT_CONFLICT,
-                Span::top(file),
-                format!("{problem}, which a build needs"),
-            )
+            .error(code::OUTPUT_CONFLICT, Span::top(file), message)
             .help(format!("{cure}, then build again"));
     }
 }

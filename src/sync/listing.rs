@@ -55,10 +55,8 @@ impl Listing {
                 self.leftovers.extend(name.ends_with(TEMPORARY).then(|| entry.path()));
                 continue;
             }
-            let (kind, path) = (
-                entry.file_type()?,
-                if prefix.is_empty() { name } else { [prefix, &name].concat() },
-            );
+            let kind = entry.file_type()?;
+            let path = if prefix.is_empty() { name } else { [prefix, &name].concat() };
             let entry = match kind {
                 _ if kind.is_file() => Entry::File,
                 _ if kind.is_symlink() => Entry::Link,
@@ -74,11 +72,8 @@ impl Listing {
 
     /// The regular files with one of these endings.
     pub fn files<'a>(&'a self, endings: &'a [&str]) -> impl Iterator<Item = &'a str> {
-        let files = self
-            .entries
-            .iter()
-            .filter(|(_, entry)| **entry == Entry::File)
-            .map(|(path, _)| path.as_str());
-        files.filter(|path| endings.iter().any(|ending| path.ends_with(ending)))
+        let files = self.entries.iter().filter(|(_, entry)| **entry == Entry::File);
+        let paths = files.map(|(path, _)| path.as_str());
+        paths.filter(|path| endings.iter().any(|ending| path.ends_with(ending)))
     }
 }

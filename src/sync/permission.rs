@@ -3,7 +3,6 @@
 use super::differences::{Change, Differences};
 use super::ownership::{Claim, Ownership, dispute};
 use super::whole_files::{Found, Mismatch, Stray};
-use crate::diagnostic::{Level, code};
 use crate::stamp::FileStamp;
 use crate::text::Span;
 use crate::workspace::{git, paths};
@@ -101,8 +100,7 @@ impl Stray {
         let message =
             "this file is not the one that its stamp was written for, so it is left alone";
         differences
-            .findings
-            .add(Level::Warning, code::STRAY_MARK, span, message)
+            .leave_alone(span, message)
             .help("if it is yours, delete this line; otherwise delete the file");
     }
 
@@ -110,8 +108,7 @@ impl Stray {
         let span = self.stamp(differences);
         let message = "no spec makes this file any more, but it is left alone";
         differences
-            .findings
-            .add(Level::Warning, code::STRAY_MARK, span, message)
+            .leave_alone(span, message)
             .note(format!("{doubt}, and git could not give it back"))
             .help("if it is yours, delete this line; otherwise `--force` removes the file");
     }

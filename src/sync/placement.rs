@@ -133,12 +133,8 @@ impl Locator<'_> {
             }
             Some((_, Entry::Link)) => match self.output_paths.admit(&path) {
                 Ok(real) if real.is_file() || !real.exists() => {
-                    return Some(Target {
-                        exists: real.exists(),
-                        path: real,
-                        span,
-                        is_linked: true,
-                    });
+                    let exists = real.exists();
+                    return Some(Target { path: real, exists, span, is_linked: true });
                 }
                 Ok(_) => ("leads to something that is no file".into(), "remove the link"),
                 Err(problem) => (problem, "remove the link"),

@@ -4,7 +4,6 @@
 use rustc_hash::FxHashSet;
 
 use super::{Change, Differences, draft};
-use crate::diagnostic::{Level, code};
 use crate::emit::WantedLists;
 use crate::lists::merge::Wanted;
 use crate::lists::waives;
@@ -41,13 +40,7 @@ pub fn spare_copies(
     for (Change { file, .. }, line) in copies {
         let span = differences.line_in(&file.path, &file.old.unwrap_or_default(), line);
         differences
-            .findings
-            .add(
-                Level::Warning,
-                code::STRAY_MARK,
-                span,
-                "no spec names this list, so it is left alone",
-            )
+            .leave_alone(span, "no spec names this list, so it is left alone")
             .note("it may be a person's copy, and git could not give it back")
             .help("if it is yours, delete each stamp; otherwise `--force` removes it");
     }

@@ -48,6 +48,14 @@ pub struct Stray {
     pub has_comments: bool,
 }
 
+/// What a thread uses again for each config.
+#[derive(Default)]
+struct Scratch {
+    writer: yaml::Writer,
+    text: String,
+    buffer: Vec<u8>,
+}
+
 /// Reads the outputs' files, and any others in their folders.
 pub fn survey(
     outputs: &Outputs,
@@ -57,7 +65,7 @@ pub fn survey(
     beside: &[Listing],
     headers: &Headers,
 ) -> Result<Found, Failure> {
-    let config = |(writer, text, buffer): &mut (yaml::Writer, String, Vec<u8>),
+    let config = |Scratch { writer, text, buffer }: &mut Scratch,
                   (test, target): &(&Test, Target)| {
         text.clear();
         outputs.write_config(test, writer, text);
@@ -68,7 +76,7 @@ pub fn survey(
     };
     let of_configs = || {
         let batches = placement.configs.par_iter().with_max_len(CONFIGS_PER_TASK);
-        batches.map_init(Default::default, config).filter_map(Result::transpose).collect()
+        batches.map_init(Scratch::default, config).filter_map(Result::transpose).collect()
     };
     let of_others = || {
         let (params, stubs) = (&placement.params, &placement.stubs);

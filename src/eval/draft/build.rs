@@ -64,13 +64,8 @@ impl<'p> Draft<'p> {
                 _ => return None,
             };
             let (key, span) = (*key, *span);
-            let origin = self.origins.of_setting(
-                span,
-                span,
-                || Written::AsExpression,
-                None,
-                at.innermost_via(),
-            );
+            let written = || Written::AsExpression;
+            let origin = self.origins.of_setting(span, span, written, None, at.innermost_via());
             let inner = self.add_section(base, origin);
             self.sections[section].entries.insert(key, Slot::Section(inner));
             section = inner;
@@ -90,13 +85,8 @@ impl<'p> Draft<'p> {
         let replaced = before.and_then(|slot| self.origin_of(slot).cloned());
         let written =
             || if expression.is_literal() { Written::Literally } else { Written::AsExpression };
-        let origin = self.origins.of_setting(
-            key_span,
-            expression.span,
-            written,
-            replaced.as_ref(),
-            at.innermost_via(),
-        );
+        let (span, via) = (expression.span, at.innermost_via());
+        let origin = self.origins.of_setting(key_span, span, written, replaced.as_ref(), via);
         let keeps_declared = section == ROOT && at.vocabulary.holds_declared.contains(&key);
         self.push(at, key, Source::Expression { expression, site, keeps_declared }, origin);
         if let Some(slot) = before {
@@ -122,14 +112,8 @@ impl<'p> Draft<'p> {
         let origin =
             self.origins.of_setting(key_span, items.span, written, None, at.innermost_via());
         self.push(at, key, Source::Addition(self.additions.len()), origin);
-        self.additions.push(Addition {
-            key,
-            key_span,
-            is_root: section == ROOT,
-            items,
-            site,
-            earlier,
-        });
+        let is_root = section == ROOT;
+        self.additions.push(Addition { key, key_span, is_root, items, site, earlier });
     }
 
     /// What the running path holds so far.
@@ -165,12 +149,8 @@ impl<'p> Draft<'p> {
             .enclosing_section(at, false)
             .and_then(|section| self.sections[section].entries.insert(key, Slot::Removed));
         let skeleton = before.and_then(|slot| self.skeleton(slot));
-        self.discard(
-            at,
-            skeleton.unwrap_or_else(|| {
-                Node::new(Value::Unknown, Origin::new(span, Written::Literally))
-            }),
-        );
+        let unknown = || Node::new(Value::Unknown, Origin::new(span, Written::Literally));
+        self.discard(at, skeleton.unwrap_or_else(unknown));
     }
 
     /// Keeps the keys of what the running path held, so that misspelt ones are still reported.
@@ -220,13 +200,9 @@ impl<'p> Draft<'p> {
         slips.sort_unstable();
         slips.dedup();
         for (by, first) in slips {
+            let message = "this replaces an earlier setting of the same declaration, which then has no effect";
             ledger
-                .error(
-                    code::OVERWRITTEN_SETTING,
-                    by,
-                    "this replaces an earlier setting of the same declaration, which then has \
-                 no effect",
-                )
+                .error(code::OVERWRITTEN_SETTING, by, message)
                 .related(first, "never takes effect")
                 .help("remove one of them; to override a profile, put its `use` first");
         }

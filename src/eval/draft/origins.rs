@@ -10,9 +10,17 @@ use crate::value::{Origin, Provenance, Via, ViaKind, Written};
 
 #[derive(Default)]
 pub struct Origins {
-    origins: FxHashMap<(Span, usize, usize), Origin>,
+    origins: FxHashMap<Route, Origin>,
     vias: FxHashMap<(usize, usize), Arc<Via>>,
     last_default: Option<Origin>,
+}
+
+/// How a setting came: its place, and the addresses of its [`Via`] and of the origin it replaced.
+#[derive(PartialEq, Eq, Hash)]
+struct Route {
+    span: Span,
+    via: usize,
+    replaced: usize,
 }
 
 fn address(via: Option<&Arc<Via>>) -> usize {
@@ -23,9 +31,8 @@ impl Origins {
     /// The origin of the defaults of the declaration named at `span`.
     pub fn of_defaults(&mut self, span: Span) -> Origin {
         let last = self.last_default.take().filter(|origin| origin.span == span);
-        self.last_default
-            .insert(last.unwrap_or_else(|| Origin::new(span, Written::ByDefault)))
-            .clone()
+        let origin = last.unwrap_or_else(|| Origin::new(span, Written::ByDefault));
+        self.last_default.insert(origin).clone()
     }
 
     /// The origin of a setting. Tests that got it the same way share it.
@@ -41,40 +48,27 @@ impl Origins {
         const MOST_REMEMBERED: usize = 32;
 
         let replaced = replaced.filter(|origin| !origin.is_default());
-        let identity = (span, address(via), replaced.map_or(0, Origin::identity));
-        if let Some(origin) = self.origins.get(&identity) {
+        let route = |replaced: Option<&Origin>| Route {
+            span,
+            via: address(via),
+            replaced: replaced.map_or(0, Origin::identity),
+        };
+        if let Some(origin) = self.origins.get(&route(replaced)) {
             return origin.clone();
         }
-        let Some(replaced) =
-            replaced.filter(|origin| origin.overwritten().count() < MOST_REMEMBERED)
-        else {
-            let origin = Origin::from(Provenance {
-                span,
-                key,
-                written: written(),
-                via: via.cloned(),
-                replaced: None,
-            });
-            return self.origins.entry((span, identity.1, 0)).or_insert(origin).clone();
+        let replaced = replaced.filter(|origin| origin.overwritten().count() < MOST_REMEMBERED);
+        let make = || {
+            let (via, replaced) = (via.cloned(), replaced.cloned());
+            Provenance { span, key, written: written(), via, replaced }.into()
         };
-        let origin = Origin::from(Provenance {
-            span,
-            key,
-            written: written(),
-            via: via.cloned(),
-            replaced: Some(replaced.clone()),
-        });
-        self.origins.insert(identity, origin.clone());
-        origin
+        self.origins.entry(route(replaced)).or_insert_with(make).clone()
     }
 
     /// The link for entering the profile, suite or test declared as `name`.
-    pub fn link(&mut self, kind: ViaKind, name: &Name, outer: Option<&Arc<Via>>) -> Arc<Via> {
+    pub fn via(&mut self, kind: ViaKind, name: &Name, outer: Option<&Arc<Via>>) -> Arc<Via> {
         let make = || Arc::new(Via { kind, name: name.text.clone(), outer: outer.cloned() });
         // The tests of a loop have one span, but each has a name of its own.
-        self.vias
-            .entry((std::ptr::from_ref(name).addr(), address(outer)))
-            .or_insert_with(make)
-            .clone()
+        let link = (std::ptr::from_ref(name).addr(), address(outer));
+        self.vias.entry(link).or_insert_with(make).clone()
     }
 }

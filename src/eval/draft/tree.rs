@@ -8,9 +8,9 @@ use super::origins::Origins;
 use crate::eval::pending::Lazy;
 use crate::eval::scopes::Site;
 use crate::eval::vocabulary::Seed;
-use crate::syntax::ast::{Expression, ExpressionKind, Name, Segment};
+use crate::syntax::ast::{Expression, ExpressionKind, Segment};
 use crate::text::Span;
-use crate::value::{Entries, Key, Map, Node, Origin, Value, Via, ViaKind, Written};
+use crate::value::{Entries, Key, Map, Node, Origin, Value, Written};
 
 #[derive(Default)]
 pub struct Draft<'p> {
@@ -19,7 +19,7 @@ pub struct Draft<'p> {
     pub(super) additions: Vec<Addition<'p>>,
     /// Keys that no longer stand, under the root key that held them.
     pub(super) discarded: Vec<(Key, Node)>,
-    pub(super) origins: Origins,
+    pub origins: Origins,
     /// The last map made of each section, by its origin and its number.
     pub(super) maps: FxHashMap<(usize, SectionId), Arc<Map>>,
 }
@@ -123,32 +123,23 @@ impl<'p> Draft<'p> {
     }
 
     pub(super) fn add_section(&mut self, base: Base, origin: Origin) -> SectionId {
-        self.sections.push(Section {
-            base,
-            entries: Entries::with_capacity(8),
-            starts: false,
-            origin,
-        });
+        let entries = Entries::with_capacity(8);
+        self.sections.push(Section { base, entries, starts: false, origin });
         self.sections.len() - 1
     }
 
     /// Keeps the settings, to be evaluated anew.
     pub fn forget_values(&mut self) {
-        for setting in
-            self.settings.iter_mut().filter(|setting| !matches!(setting.source, Source::Given))
-        {
-            setting.value = Lazy::Untouched;
+        for setting in &mut self.settings {
+            if !matches!(setting.source, Source::Given) {
+                setting.value = Lazy::Untouched;
+            }
         }
     }
 
     /// Keys that no longer stand, under the root key that held them.
     pub fn discarded(&self) -> &[(Key, Node)] {
         &self.discarded
-    }
-
-    /// The link for entering the profile, suite or test declared as `name`.
-    pub fn via(&mut self, kind: ViaKind, name: &Name, outer: Option<&Arc<Via>>) -> Arc<Via> {
-        self.origins.link(kind, name, outer)
     }
 
     pub fn settings_made(&self) -> usize {
@@ -167,12 +158,12 @@ impl<'p> Draft<'p> {
                 &Seed::TextOf(root) => (Source::TextOf(root), Lazy::Untouched),
             };
             self.sections[section].entries.push(*key, Slot::Setting(self.settings.len()));
-            let (key, frame) = (*key, (usize::MAX, 0));
+            let (origin, frame) = (origin.clone(), (usize::MAX, 0));
             self.settings.push(Setting {
                 source,
                 value,
-                key,
-                origin: origin.clone(),
+                key: *key,
+                origin,
                 frame,
                 replaced_by: None,
             });
@@ -220,10 +211,8 @@ impl<'p> Draft<'p> {
         fn of_literal(expression: &Expression) -> Value {
             let ExpressionKind::Map(entries) = &expression.kind else { return Value::Unknown };
             let entry = |(key, value): &(Segment, Expression)| {
-                Some((
-                    *key.key()?,
-                    Node::new(of_literal(value), Origin::new(key.span, Written::Literally)),
-                ))
+                let origin = Origin::new(key.span, Written::Literally);
+                Some((*key.key()?, Node::new(of_literal(value), origin)))
             };
             entries.iter().filter_map(entry).collect::<Map>().into()
         }

@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 pub use self::template::{render, render_html};
 use crate::configs;
-use crate::lists::merge::Wanted;
+use crate::lists::merge::WantedLines;
 use crate::plan::{ConfigFolder, Plan, Project, Test};
 use crate::rules::Checked;
 use crate::stamp::{Address, FileStamp, Owner};
@@ -52,7 +52,7 @@ impl Addresses {
 }
 
 /// The lines that the project wants, by list file.
-pub type WantedLists<'a> = BTreeMap<&'a str, Vec<Wanted<'a>>>;
+pub type WantedLists<'a> = BTreeMap<&'a str, Vec<WantedLines<'a>>>;
 
 impl<'a> Outputs<'a> {
     /// `specs` is the folder that the stamps name spec files from.
@@ -135,7 +135,7 @@ impl<'a> Outputs<'a> {
         let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for list in plan.lists() {
             let entries = by_name.remove(&list.name).unwrap_or_default();
-            files.entry(list.file.as_str()).or_default().push(Wanted { list, entries });
+            files.entry(list.file.as_str()).or_default().push(WantedLines { list, entries });
         }
         files
     }

@@ -24,7 +24,7 @@ pub fn module(project: &Project, tests: &[Test], addresses: &Addresses) -> Strin
     }
     let suites = project.suites.iter().zip(&members).map(|(suite, tests)| {
         let field = |param: &Param| format!("{}: {}", param.name, annotation(param, tests));
-        let arguments = suite.arguments.iter().map(|name| Text(name));
+        let arguments = suite.arguments.iter().map(|name| Quoted(name));
         context! {
             name => suite.name.as_str(),
             class => class_name(suite),
@@ -40,7 +40,7 @@ pub fn module(project: &Project, tests: &[Test], addresses: &Addresses) -> Strin
         is_standalone => harness.is_none(),
         harness => harness.filter(|_| members.iter().flatten().any(has_named_mark)),
         has_function_per_test => project.suites.iter().any(|suite| suite.has_function_per_test),
-        configs => Text(&addresses.from_module).to_string(),
+        configs => Quoted(&addresses.from_module).to_string(),
         cases => in_parallel(tests, |out, test| case(out, test, addresses)),
         suites => suites.collect::<Vec<_>>(),
     };
@@ -97,15 +97,15 @@ fn case(out: &mut String, test: &Test, addresses: &Addresses) -> fmt::Result {
     let suite = test.suite();
     writeln!(out, "    {}(", suite.map_or("Case".into(), class_name))?;
     let mut field = |name: &str, value: &dyn Display| writeln!(out, "        {name}={value},");
-    field("test_desc", &Text(&test.name))?;
-    field("model_path", &Text(test.model.as_ref().map_or("", |model| &model.path)))?;
+    field("test_desc", &Quoted(&test.name))?;
+    field("model_path", &Quoted(test.model.as_ref().map_or("", |model| &model.path)))?;
     let file = match addresses.from_configs[test.format.folder as usize].as_str() {
         "." => Cow::from(test.file.as_str()),
         folder => format!("{folder}/{}", test.file).into(),
     };
-    field("config_file", &format_args!("_config({})", Text(&file)))?;
+    field("config_file", &format_args!("_config({})", Quoted(&file)))?;
     if let Some(draft) = test.running().find_map(|worker| test.draft_model(worker)) {
-        field("speculative_model_path", &Text(draft.value))?;
+        field("speculative_model_path", &Quoted(draft.value))?;
     }
     for name in ["input_tokens", "output_tokens", "concurrency"] {
         let Some(node) = test.keys.workload.map().get(name) else { continue };
@@ -137,8 +137,13 @@ fn variables(out: &mut String, test: &Test) -> fmt::Result {
     variables.sort_unstable_by_key(|(role, (name, _))| (*role, name.as_str()));
     out.write_str("        _variables=(\n")?;
     for (role, (name, node)) in variables {
-        let scope = role.map_or("None".into(), |role| Text(role.name()).to_string());
-        writeln!(out, "            ({scope}, {}, {}),", Text(name.as_str()), Literal(&node.value))?;
+        let scope = role.map_or("None".into(), |role| Quoted(role.name()).to_string());
+        writeln!(
+            out,
+            "            ({scope}, {}, {}),",
+            Quoted(name.as_str()),
+            Literal(&node.value)
+        )?;
     }
     out.write_str("        ),\n")
 }
@@ -151,16 +156,16 @@ fn id_parts(test: &Test) -> (&str, Option<&str>) {
 }
 
 fn function(out: &mut String, test: &Test) -> fmt::Result {
-    writeln!(out, "    {}: {},", Text(&test.name), Text(id_parts(test).0))
+    writeln!(out, "    {}: {},", Quoted(&test.name), Quoted(id_parts(test).0))
 }
 
 fn entry(out: &mut String, has_harness: bool, test: &Test) -> fmt::Result {
-    let id = id_parts(test).1.map(Text);
+    let id = id_parts(test).1.map(Quoted);
     let id: &dyn Display = id.as_ref().map_or(&"None", |id| id);
     let mut marks = test.marks();
     marks.sort_by(|a, b| a.name.cmp(&b.name));
     let marks = joined(marks.iter().map(|it| mark(it, has_harness)), ", ");
-    writeln!(out, "        pytest.param(\n            CASES[{}],", Text(&test.name))?;
+    writeln!(out, "        pytest.param(\n            CASES[{}],", Quoted(&test.name))?;
     writeln!(out, "            id={id},\n            marks=[{marks}],\n        ),")
 }
 
@@ -187,9 +192,9 @@ fn mark(mark: &Mark, has_harness: bool) -> String {
 }
 
 /// A string literal, all in ASCII so that no editor or linter mistakes a character.
-struct Text<'a>(&'a str);
+struct Quoted<'a>(&'a str);
 
-impl Display for Text<'_> {
+impl Display for Quoted<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_char('"')?;
         let mut rest = self.0;
@@ -220,13 +225,13 @@ impl Display for Literal<'_> {
             Value::Bool(false) => out.write_str("False"),
             Value::Int(number) => number.fmt(out),
             Value::Float(number) => out.write_str(&float_text(*number)),
-            Value::Str(text) => Text(text).fmt(out),
+            Value::Str(text) => Quoted(text).fmt(out),
             list if let Some(items) = list.as_list() => {
                 write!(out, "[{}]", joined(items.iter().map(|item| Literal(&item.value)), ", "))
             }
             Value::Map(map) => {
                 let entries = map.iter().map(|(key, node)| match key {
-                    Key::Str(text) => format!("{}: {}", Text(text), Literal(&node.value)),
+                    Key::Str(text) => format!("{}: {}", Quoted(text), Literal(&node.value)),
                     other => format!("{other}: {}", Literal(&node.value)),
                 });
                 write!(out, "{{{}}}", joined(entries, ", "))

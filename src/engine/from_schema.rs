@@ -19,7 +19,7 @@ impl Table {
 
 /// The properties of a schema's root, or why it cannot be used.
 pub fn root(schema: &Json) -> Result<Table, String> {
-    let reader = Reader { root: schema, visits: Cell::new(0) };
+    let reader = SchemaReader { root: schema, visits: Cell::new(0) };
     let mut shapes = Vec::new();
     reader.shapes(schema, 0, &mut shapes)?;
     let table = reader.keys("", &shapes, None, &[])?;
@@ -29,7 +29,7 @@ pub fn root(schema: &Json) -> Result<Table, String> {
     Ok(if is_open(&shapes) { table.open() } else { table })
 }
 
-struct Reader<'a> {
+struct SchemaReader<'a> {
     root: &'a Json,
     /// References can multiply one another, so the work is counted.
     visits: Cell<usize>,
@@ -59,7 +59,7 @@ fn choices(shape: &Json) -> impl Iterator<Item = &str> {
     list(&shape["enum"]).iter().chain(shape.get("const")).filter_map(Json::as_str)
 }
 
-impl<'a> Reader<'a> {
+impl<'a> SchemaReader<'a> {
     /// Adds `schema`, and all that its references and alternatives lead to.
     fn shapes(
         &self,

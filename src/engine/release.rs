@@ -11,11 +11,11 @@ use serde::Deserialize;
 pub struct Release {
     series: (u16, u16),
     patch: u16,
-    stage: Stage,
+    maturity: Maturity,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Stage {
+enum Maturity {
     /// Before every version of the series.
     Start,
     Dev(u32),
@@ -27,28 +27,31 @@ enum Stage {
 
 /// The first and the last version known of each series that the tables describe.
 const KNOWN: [Releases; 3] = [
-    Releases::between(Release::new((1, 2), 0, Stage::Final), Release::new((1, 2), 1, Stage::Final)),
+    Releases::between(
+        Release::new((1, 2), 0, Maturity::Final),
+        Release::new((1, 2), 1, Maturity::Final),
+    ),
     Releases::between(Release::candidate((1, 3), 0), Release::candidate((1, 3), 29)),
     Releases::between(Release::candidate((1, 4), 0), Release::candidate((1, 4), 4)),
 ];
 
 impl Release {
-    pub const V1_2: Self = Self::new((1, 2), 0, Stage::Start);
-    pub const V1_3: Self = Self::new((1, 3), 0, Stage::Start);
-    pub const V1_4: Self = Self::new((1, 4), 0, Stage::Start);
+    pub const V1_2: Self = Self::new((1, 2), 0, Maturity::Start);
+    pub const V1_3: Self = Self::new((1, 3), 0, Maturity::Start);
+    pub const V1_4: Self = Self::new((1, 4), 0, Maturity::Start);
 
-    const fn new(series: (u16, u16), patch: u16, stage: Stage) -> Self {
-        Self { series, patch, stage }
+    const fn new(series: (u16, u16), patch: u16, maturity: Maturity) -> Self {
+        Self { series, patch, maturity }
     }
 
     /// `candidate((1, 3), 14)` is 1.3.0rc14.
     pub const fn candidate(series: (u16, u16), number: u32) -> Self {
-        Self::new(series, 0, Stage::Candidate(number))
+        Self::new(series, 0, Maturity::Candidate(number))
     }
 
     /// The start of its series.
     pub fn series(self) -> Self {
-        Self::new(self.series, 0, Stage::Start)
+        Self::new(self.series, 0, Maturity::Start)
     }
 
     /// The version that starts `text`, as in an image's tag or a schema's title. What follows it,
@@ -62,19 +65,19 @@ impl Release {
         let (minor, rest) = number(rest.strip_prefix('.')?)?;
         let patch = rest.strip_prefix('.').and_then(number);
         let (patch_number, rest) = patch.unwrap_or((0, rest));
-        let stages = [
-            ("rc", Stage::Candidate as fn(_) -> _),
-            ("a", Stage::Alpha),
-            ("b", Stage::Beta),
-            ("dev", Stage::Dev),
+        let words = [
+            ("rc", Maturity::Candidate as fn(_) -> _),
+            ("a", Maturity::Alpha),
+            ("b", Maturity::Beta),
+            ("dev", Maturity::Dev),
         ];
-        let staged = stages.into_iter().find_map(|(word, stage)| {
+        let worded = words.into_iter().find_map(|(word, maturity)| {
             let (count, rest) = number(rest.trim_start_matches(['.', '-']).strip_prefix(word)?)?;
-            Some((stage(count), rest))
+            Some((maturity(count), rest))
         });
-        let unstaged = if patch.is_some() { Stage::Final } else { Stage::Start };
-        let (stage, rest) = staged.unwrap_or((unstaged, rest));
-        Some((Self::new((major, minor), patch_number, stage), rest))
+        let plain = if patch.is_some() { Maturity::Final } else { Maturity::Start };
+        let (maturity, rest) = worded.unwrap_or((plain, rest));
+        Some((Self::new((major, minor), patch_number, maturity), rest))
     }
 }
 
@@ -100,15 +103,15 @@ impl TryFrom<String> for Release {
 
 impl fmt::Display for Release {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { series: (major, minor), patch, stage } = self;
+        let Self { series: (major, minor), patch, maturity } = self;
         write!(out, "{major}.{minor}")?;
-        match stage {
-            Stage::Start => Ok(()),
-            Stage::Dev(number) => write!(out, ".{patch}.dev{number}"),
-            Stage::Alpha(number) => write!(out, ".{patch}a{number}"),
-            Stage::Beta(number) => write!(out, ".{patch}b{number}"),
-            Stage::Candidate(number) => write!(out, ".{patch}rc{number}"),
-            Stage::Final => write!(out, ".{patch}"),
+        match maturity {
+            Maturity::Start => Ok(()),
+            Maturity::Dev(number) => write!(out, ".{patch}.dev{number}"),
+            Maturity::Alpha(number) => write!(out, ".{patch}a{number}"),
+            Maturity::Beta(number) => write!(out, ".{patch}b{number}"),
+            Maturity::Candidate(number) => write!(out, ".{patch}rc{number}"),
+            Maturity::Final => write!(out, ".{patch}"),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Evaluates the `assert` statements of a declaration, once its values are final.
 
+use super::body::Assertion;
 use super::evaluator::Evaluator;
-use super::run::Assertion;
 use super::vocabulary::RoleId;
 use crate::diagnostic::{Finding, Level, code};
 
@@ -13,10 +13,10 @@ pub struct FailedAssertion {
 
 /// Those that are false. None are tried where statements were lost.
 pub fn failed_assertions(evaluator: &mut Evaluator) -> Vec<FailedAssertion> {
-    if evaluator.run.has_gaps {
+    if evaluator.body.has_gaps {
         return Vec::new();
     }
-    let assertions = std::mem::take(&mut evaluator.run.assertions);
+    let assertions = std::mem::take(&mut evaluator.body.assertions);
     assertions.into_iter().filter_map(|assertion| failure(evaluator, assertion)).collect()
 }
 

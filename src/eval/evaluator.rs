@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::body::{BodyKind, BodyState, Phase};
 use super::draft::Draft;
 use super::expand::{Instance, Instances};
 use super::ledger::Ledger;
@@ -12,7 +13,6 @@ use super::outcome::{Failed, Outcome};
 use super::pending::{Lazy, Pending, Waiting};
 use super::program::{GlobalKind, Program};
 use super::references::{Hiding, References};
-use super::run::{BodyKind, Phase, Run};
 use super::scopes::{Bound, Scopes, Site};
 use super::vocabulary::RoleId;
 use crate::diagnostic::code;
@@ -59,7 +59,7 @@ pub struct Evaluator<'p> {
     pub(super) instances: &'p Instances<'p>,
     pub(super) scopes: Scopes<'p>,
     pub(super) draft: Draft<'p>,
-    pub(super) run: Run<'p>,
+    pub(super) body: BodyState<'p>,
     pub(super) domain: &'p dyn Domain,
     pub(super) pending: Pending,
     /// The lists and maps met so far that are spelt out in full.
@@ -80,7 +80,7 @@ impl<'p> Evaluator<'p> {
             instances,
             scopes: Scopes::inside(&instances.bindings),
             draft: Draft::default(),
-            run: Run::default(),
+            body: BodyState::default(),
             domain,
             pending: Pending::default(),
             literals: FxHashMap::default(),
@@ -91,7 +91,7 @@ impl<'p> Evaluator<'p> {
     pub(super) fn begin(&mut self, kind: BodyKind, name: &Name) {
         self.scopes.unbind(0);
         self.references.take_hiding();
-        self.run = Run { kind, name: name.text.clone(), ..Run::default() };
+        self.body = BodyState { kind, name: name.text.clone(), ..BodyState::default() };
         self.draft.reset(name.span);
     }
 
@@ -103,8 +103,8 @@ impl<'p> Evaluator<'p> {
     }
 
     /// What the statements of the declaration in hand have left.
-    pub fn current(&self) -> &Run<'p> {
-        &self.run
+    pub fn current(&self) -> &BodyState<'p> {
+        &self.body
     }
 
     /// The keys that the statements of the declaration in hand have set.
@@ -120,12 +120,12 @@ impl<'p> Evaluator<'p> {
     /// Whether a root key of the suite in hand reads final values, and so is each test's own.
     pub fn differs_by_test(&mut self, key: &str) -> bool {
         let reported = self.ledger.findings().len();
-        self.run.wants_final_values = false;
+        self.body.wants_final_values = false;
         self.lookup(&[key]).ok();
-        if self.run.wants_final_values {
+        if self.body.wants_final_values {
             self.ledger.retract(reported);
         }
-        self.run.wants_final_values
+        self.body.wants_final_values
     }
 
     /// The loop variables around a test, outermost first.
@@ -200,7 +200,7 @@ impl<'p> Evaluator<'p> {
             Bound::Known(value) => return value.clone(),
             Bound::Lazy { expression, scope, values } => match &values[slot] {
                 // A key may not depend on final values, even on one that is known by now.
-                Lazy::Done(value) if self.run.phase != Phase::Early => {
+                Lazy::Done(value) if self.body.phase != Phase::Early => {
                     return value.clone();
                 }
                 &Lazy::Waiting(position) => {
@@ -233,7 +233,7 @@ impl<'p> Evaluator<'p> {
         // A global may be needed in the middle of another declaration, whose state is put aside.
         let scopes = std::mem::take(&mut self.scopes);
         let draft = std::mem::take(&mut self.draft);
-        let outer = std::mem::take(&mut self.run);
+        let outer = std::mem::take(&mut self.body);
         self.begin(BodyKind::Other, name);
         let waiting =
             Waiting { name: name.text.as_str().into(), span: name.span, is_setting: false };
@@ -244,7 +244,7 @@ impl<'p> Evaluator<'p> {
                 Ok(Value::Declared(Arc::new(Declared::List { index, name: name.text.clone() })))
             }
         });
-        (self.scopes, self.draft, self.run) = (scopes, draft, outer);
+        (self.scopes, self.draft, self.body) = (scopes, draft, outer);
         global.value.get_or_init(|| value).clone()
     }
 
@@ -264,17 +264,17 @@ impl<'p> Evaluator<'p> {
                 self.ledger.error(code::UNKNOWN_NAME, span, format!("unknown name `{name}`"));
             return Err(finding.help(hint).into());
         }
-        if self.run.kind == BodyKind::Test && self.run.phase == Phase::Final {
+        if self.body.kind == BodyKind::Test && self.body.phase == Phase::Final {
             return Ok(());
         }
-        self.run.wants_final_values = true;
+        self.body.wants_final_values = true;
         let message = format!("`{name}` is a final value of a test, which is not known here");
         let finding = self.ledger.error(code::INVALID_EXPRESSION, span, message);
         if let Some(first) = self.pending.links().first() {
             finding.related(first.span, format!("read through `{}`", first.name));
         }
         Err(finding
-            .help(match self.run.phase {
+            .help(match self.body.phase {
                 Phase::Statements => {
                     "conditions of `if` statements and keys come before final values; use a loop \
                      variable, a parameter, or `a if condition else b` in the value"

@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::body::BodyKind;
 use super::budget::cost;
 use super::evaluator::Evaluator;
 use super::outcome::{Failed, Outcome};
-use super::run::BodyKind;
-use super::scopes::{Binding, Bound, Site};
+use super::scopes::{Bound, Local, Site};
 use crate::diagnostic::code;
 use crate::limits;
 use crate::syntax::ast::{self, Declaration, Loop, Name};
@@ -21,7 +21,7 @@ pub struct Instances<'p> {
     pub all: Vec<Instance<'p>>,
     by_name: FxHashMap<Text, usize>,
     /// The loop variables and `let`s that their scopes refer to.
-    pub(super) bindings: Vec<Binding<'p>>,
+    pub(super) bindings: Vec<Local<'p>>,
     /// Whether an error may have cost a test.
     pub(super) has_gaps: bool,
     /// The names after `use` that are already reported.
@@ -65,14 +65,14 @@ struct Expansion<'e, 'p> {
 }
 
 /// Unrolling must stop: a limit is passed.
-struct Stop;
+struct PastLimit;
 
 impl<'p> Expansion<'_, 'p> {
     fn unroll(
         &mut self,
         declarations: impl IntoIterator<Item = &'p Declaration>,
         mut site: Site,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), PastLimit> {
         for declaration in declarations {
             match declaration {
                 Declaration::Test(test) => self.instantiate(test, site)?,
@@ -94,7 +94,7 @@ impl<'p> Expansion<'_, 'p> {
         Ok(())
     }
 
-    fn repeat(&mut self, repeat: &'p Loop, site: Site) -> Result<(), Stop> {
+    fn repeat(&mut self, repeat: &'p Loop, site: Site) -> Result<(), PastLimit> {
         let Ok(rows) = self.evaluator.evaluate(&repeat.rows, site) else {
             return self.pass_over();
         };
@@ -126,12 +126,15 @@ impl<'p> Expansion<'_, 'p> {
         Ok(())
     }
 
-    fn pay_for_names(&mut self, names: usize, span: Span) -> Result<(), Stop> {
-        self.evaluator.ledger.spend(cost::STATEMENT * names as u64, span).map_err(|Failed| Stop)
+    fn pay_for_names(&mut self, names: usize, span: Span) -> Result<(), PastLimit> {
+        self.evaluator
+            .ledger
+            .spend(cost::STATEMENT * names as u64, span)
+            .map_err(|Failed| PastLimit)
     }
 
     /// Goes on without the tests that an error has cost.
-    fn pass_over(&mut self) -> Result<(), Stop> {
+    fn pass_over(&mut self) -> Result<(), PastLimit> {
         self.instances.has_gaps = true;
         Ok(())
     }
@@ -155,7 +158,7 @@ impl<'p> Expansion<'_, 'p> {
         }
     }
 
-    fn instantiate(&mut self, declaration: &'p ast::Test, site: Site) -> Result<(), Stop> {
+    fn instantiate(&mut self, declaration: &'p ast::Test, site: Site) -> Result<(), PastLimit> {
         // Each test pays for the loops around it, so that the pool is left for real excess.
         const STEPS_FOR_UNROLLING: u64 = 500;
         // A test's name goes into a file name, which most file systems end at 255 bytes.
@@ -163,7 +166,7 @@ impl<'p> Expansion<'_, 'p> {
         let span = declaration.name.span;
         if self.met == limits::TESTS {
             self.evaluator.ledger.past_limit(span, "the project is", limits::TESTS, "tests");
-            return Err(Stop);
+            return Err(PastLimit);
         }
         self.met += 1;
         self.evaluator.ledger.grant(STEPS_FOR_UNROLLING);

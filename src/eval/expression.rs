@@ -1,9 +1,9 @@
 //! Evaluates expressions.
 
+use super::body::Phase;
 use super::budget::cost;
 use super::evaluator::Evaluator;
 use super::outcome::{Failed, Outcome};
-use super::run::Phase;
 use super::scopes::Site;
 use super::values::{accept, select, too_large, weight, within_limits};
 use super::{functions, operators};
@@ -242,14 +242,14 @@ impl<'p> Evaluator<'p> {
         match &segment.kind {
             SegmentKind::Word(key) | SegmentKind::Quoted(key) => Ok(*key),
             SegmentKind::Computed(text) => {
-                self.run.is_steered = true;
+                self.body.is_steered = true;
                 // The text of a key may not read final values.
-                let phase = self.run.phase;
+                let phase = self.body.phase;
                 if phase == Phase::Final {
-                    self.run.phase = Phase::Early;
+                    self.body.phase = Phase::Early;
                 }
                 let key = self.evaluate(text, site);
-                self.run.phase = phase;
+                self.body.phase = phase;
                 key?.as_str().map(Key::from).ok_or(Failed)
             }
         }

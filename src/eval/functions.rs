@@ -4,21 +4,21 @@ use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
 use super::operators::{compare, overflow};
-use super::outcome::Refusal;
+use super::outcome::NoResult;
 use crate::limits;
 use crate::value::{Origin, Value};
 
-pub struct Function {
+pub struct BuiltInFunction {
     pub name: &'static str,
     pub signature: &'static str,
     pub doc: &'static str,
     pub(super) arguments: RangeInclusive<usize>,
     /// The origin is that of the call, for the items of a new list.
-    pub(super) apply: fn(&[Value], &Origin) -> Result<Value, Refusal>,
+    pub(super) apply: fn(&[Value], &Origin) -> Result<Value, NoResult>,
 }
 
-pub static ALL: [Function; 9] = [
-    Function {
+pub static ALL: [BuiltInFunction; 9] = [
+    BuiltInFunction {
         name: "powers_of_two",
         signature: "powers_of_two(n)",
         doc: "1, 2, 4, ... up to n, and n itself.",
@@ -27,21 +27,21 @@ pub static ALL: [Function; 9] = [
             Ok(Value::list_of(powers_of_two(positive(&arguments[0], "n")?), origin))
         },
     },
-    Function {
+    BuiltInFunction {
         name: "steps",
         signature: "steps(from, to, by)",
         doc: "from, from + by, ... as far as to, which is included if it is reached.",
         arguments: 3..=3,
         apply: steps,
     },
-    Function {
+    BuiltInFunction {
         name: "up_to",
         signature: "up_to(list, n)",
         doc: "The items below n, then n; sorted, without repeats.",
         arguments: 2..=2,
         apply: up_to,
     },
-    Function {
+    BuiltInFunction {
         name: "round_up",
         signature: "round_up(n, multiple)",
         doc: "The least multiple that is not below n.",
@@ -55,21 +55,21 @@ pub static ALL: [Function; 9] = [
                 .ok_or_else(overflow)
         },
     },
-    Function {
+    BuiltInFunction {
         name: "min",
         signature: "min(a, b, ...)",
         doc: "The least of several values, or of one list.",
         arguments: 1..=usize::MAX,
         apply: |arguments, _| extreme(arguments, Ordering::Less),
     },
-    Function {
+    BuiltInFunction {
         name: "max",
         signature: "max(a, b, ...)",
         doc: "The greatest of several values, or of one list.",
         arguments: 1..=usize::MAX,
         apply: |arguments, _| extreme(arguments, Ordering::Greater),
     },
-    Function {
+    BuiltInFunction {
         name: "len",
         signature: "len(x)",
         doc: "The items of a list, the keys of a map, or the characters of a string.",
@@ -81,17 +81,17 @@ pub static ALL: [Function; 9] = [
                 .or_else(|| value.as_str().map(|text| text.chars().count()));
             length
                 .map(|length| Value::Int(length as i64))
-                .ok_or_else(|| Refusal::new(format!("{} has no length", value.kind())))
+                .ok_or_else(|| NoResult::new(format!("{} has no length", value.kind())))
         },
     },
-    Function {
+    BuiltInFunction {
         name: "lower",
         signature: "lower(text)",
         doc: "The text in lower case.",
         arguments: 1..=1,
         apply: |arguments, _| Ok(text(&arguments[0])?.to_lowercase().into()),
     },
-    Function {
+    BuiltInFunction {
         name: "upper",
         signature: "upper(text)",
         doc: "The text in upper case.",
@@ -100,7 +100,7 @@ pub static ALL: [Function; 9] = [
     },
 ];
 
-pub fn named(name: &str) -> Option<&'static Function> {
+pub fn named(name: &str) -> Option<&'static BuiltInFunction> {
     ALL.iter().find(|function| function.name == name)
 }
 
@@ -110,37 +110,39 @@ pub fn powers_of_two(top: i64) -> Vec<i64> {
     powers.take_while(|&power| power < top).chain([top]).collect()
 }
 
-fn int(value: &Value, what: &str) -> Result<i64, Refusal> {
-    value.as_int().ok_or_else(|| Refusal::Invalid {
+fn int(value: &Value, what: &str) -> Result<i64, NoResult> {
+    value.as_int().ok_or_else(|| NoResult::Invalid {
         message: format!("{what} must be an int, not {}", value.kind()),
         help: matches!(value, Value::Float(_)).then_some("`/` gives a float; `//` gives an int"),
     })
 }
 
-fn positive(value: &Value, what: &str) -> Result<i64, Refusal> {
+fn positive(value: &Value, what: &str) -> Result<i64, NoResult> {
     Some(int(value, what)?)
         .filter(|&number| number > 0)
-        .ok_or_else(|| Refusal::new(format!("{what} must be at least 1, not {value}")))
+        .ok_or_else(|| NoResult::new(format!("{what} must be at least 1, not {value}")))
 }
 
-fn text(value: &Value) -> Result<&str, Refusal> {
-    value.as_str().ok_or_else(|| Refusal::new(format!("expected a string, found {}", value.kind())))
+fn text(value: &Value) -> Result<&str, NoResult> {
+    value
+        .as_str()
+        .ok_or_else(|| NoResult::new(format!("expected a string, found {}", value.kind())))
 }
 
-fn steps(arguments: &[Value], origin: &Origin) -> Result<Value, Refusal> {
+fn steps(arguments: &[Value], origin: &Origin) -> Result<Value, NoResult> {
     let (from, to) = (int(&arguments[0], "`from`")?, int(&arguments[1], "`to`")?);
     let by = positive(&arguments[2], "`by`")?;
     if to > from && to.abs_diff(from) / by.unsigned_abs() >= limits::VALUE_SIZE as u64 {
-        return Err(Refusal::TooLarge);
+        return Err(NoResult::TooLarge);
     }
     let series = std::iter::successors(Some(from), |number| number.checked_add(by));
     Ok(Value::list_of(series.take_while(|&number| number <= to), origin))
 }
 
-fn up_to(arguments: &[Value], origin: &Origin) -> Result<Value, Refusal> {
+fn up_to(arguments: &[Value], origin: &Origin) -> Result<Value, NoResult> {
     let mut numbers = arguments[0]
         .as_ints()
-        .ok_or_else(|| Refusal::new("the first argument must be a list of ints"))?;
+        .ok_or_else(|| NoResult::new("the first argument must be a list of ints"))?;
     let top = int(&arguments[1], "n")?;
     numbers.retain(|&number| number < top);
     numbers.push(top);
@@ -149,20 +151,20 @@ fn up_to(arguments: &[Value], origin: &Origin) -> Result<Value, Refusal> {
     Ok(Value::list_of(numbers, origin))
 }
 
-fn extreme(arguments: &[Value], wanted: Ordering) -> Result<Value, Refusal> {
+fn extreme(arguments: &[Value], wanted: Ordering) -> Result<Value, NoResult> {
     let values: Vec<&Value> = match arguments {
         [only] => only
             .as_list()
-            .ok_or_else(|| Refusal::new("expected a list, or several values"))?
+            .ok_or_else(|| NoResult::new("expected a list, or several values"))?
             .iter()
             .map(|item| &item.value)
             .collect(),
         _ => arguments.iter().collect(),
     };
-    let first = *values.first().ok_or_else(|| Refusal::new("the list is empty"))?;
+    let first = *values.first().ok_or_else(|| NoResult::new("the list is empty"))?;
     let best = values.into_iter().try_fold(first, |best, value| match compare(value, best) {
         Some(order) => Ok(if order == wanted { value } else { best }),
-        None => Err(Refusal::new(format!("{} and {} have no order", best.kind(), value.kind()))),
+        None => Err(NoResult::new(format!("{} and {} have no order", best.kind(), value.kind()))),
     });
     best.cloned()
 }

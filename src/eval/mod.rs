@@ -9,6 +9,7 @@
 
 mod addition;
 mod assertions;
+mod body;
 mod budget;
 mod draft;
 mod evaluator;
@@ -25,7 +26,6 @@ mod program;
 mod references;
 mod replay;
 mod resolver;
-mod run;
 mod scopes;
 mod statement;
 mod test_uses;
@@ -33,6 +33,7 @@ mod values;
 mod vocabulary;
 
 pub use self::assertions::failed_assertions;
+pub use self::body::RequiredParam;
 pub use self::evaluator::{Domain, Evaluator, Reference};
 pub use self::expand::{Instance, Instances, expand};
 pub use self::ledger::Ledger;
@@ -40,7 +41,6 @@ pub use self::outcome::{Failed, Outcome};
 pub use self::program::{Coverage, Program};
 pub use self::replay::Replay;
 pub use self::resolver::resolve;
-pub use self::run::RequiredParam;
 pub use self::statement::{run_definition, run_suite};
 pub use self::test_uses::resolve_test_uses;
-pub use self::vocabulary::{Lookup, Objection, RoleId, Seed, Vocabulary};
+pub use self::vocabulary::{NameLookup, Objection, RoleId, Seed, Vocabulary};

@@ -2,27 +2,27 @@
 
 use std::cmp::Ordering;
 
-use super::outcome::Refusal;
+use super::outcome::NoResult;
 use crate::limits;
 use crate::syntax::ast::Operator;
 use crate::value::{Key, Value};
 
-pub fn overflow() -> Refusal {
-    Refusal::new("the result does not fit 64 bits")
+pub fn overflow() -> NoResult {
+    NoResult::new("the result does not fit 64 bits")
 }
 
-pub fn negate(value: &Value) -> Result<Value, Refusal> {
+pub fn negate(value: &Value) -> Result<Value, NoResult> {
     match *value {
         Value::Int(number) => number.checked_neg().map(Value::Int).ok_or_else(overflow),
         Value::Float(number) => Ok(Value::Float(-number)),
-        _ => Err(Refusal::new(format!("`-` needs a number, not {}", value.kind()))),
+        _ => Err(NoResult::new(format!("`-` needs a number, not {}", value.kind()))),
     }
 }
 
 /// Applies any operator but `and` and `or`, which evaluate lazily.
-pub fn apply(operator: Operator, left: &Value, right: &Value) -> Result<Value, Refusal> {
+pub fn apply(operator: Operator, left: &Value, right: &Value) -> Result<Value, NoResult> {
     use Operator as O;
-    let mismatch = || Refusal::Invalid {
+    let mismatch = || NoResult::Invalid {
         message: format!(
             "`{}` does not work on {} and {}",
             operator.spelling(),
@@ -94,10 +94,10 @@ fn contains(whole: &Value, part: &Value) -> Option<bool> {
 }
 
 /// `None` if the operator does not take these types.
-fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Option<Result<Value, Refusal>> {
+fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Option<Result<Value, NoResult>> {
     if operator == Operator::Add && left.as_number().is_none() {
         if left.extent().size as usize + right.extent().size as usize > limits::VALUE_SIZE {
-            return Some(Err(Refusal::TooLarge));
+            return Some(Err(NoResult::TooLarge));
         }
         return Some(Ok(match (left.as_list(), right.as_list()) {
             (Some(a), Some(b)) => Value::list([a, b].concat()),
@@ -108,7 +108,7 @@ fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Option<Result<
     if b == 0.0
         && matches!(operator, Operator::Divide | Operator::FloorDivide | Operator::Remainder)
     {
-        return Some(Err(Refusal::new("division by zero")));
+        return Some(Err(NoResult::new("division by zero")));
     }
     let result = match (left, right) {
         (&Value::Int(a), &Value::Int(b)) if operator != Operator::Divide => {

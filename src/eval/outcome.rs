@@ -15,12 +15,12 @@ impl From<&mut Finding> for Failed {
 }
 
 /// Why an operator or a function has no result.
-pub enum Refusal {
+pub enum NoResult {
     Invalid { message: String, help: Option<&'static str> },
     TooLarge,
 }
 
-impl Refusal {
+impl NoResult {
     pub fn new(message: impl Into<String>) -> Self {
         Self::Invalid { message: message.into(), help: None }
     }

@@ -3,9 +3,9 @@
 //! A draft holds expressions, not values. So unless an `if` or a computed key steered them, a
 //! declaration's statements build the same draft in every round of the loops around it.
 
+use super::body::BodyState;
 use super::evaluator::Evaluator;
 use super::expand::Instance;
-use super::run::Run;
 use super::statement::run_test;
 use crate::syntax::ast;
 
@@ -16,7 +16,7 @@ pub struct Replay<'p>(Option<Recording<'p>>);
 /// What the statements of a test left, besides the draft and its bindings.
 struct Recording<'p> {
     declaration: &'p ast::Test,
-    run: Run<'p>,
+    body: BodyState<'p>,
     steps: u64,
 }
 
@@ -26,7 +26,7 @@ impl<'p> Replay<'p> {
         evaluator.ledger.renew_allowance();
         let is_ours = |last: &&Recording| std::ptr::eq(last.declaration, instance.declaration);
         if let Some(last) = self.0.as_ref().filter(is_ours) {
-            evaluator.run = Run { name: instance.name.text.clone(), ..last.run.clone() };
+            evaluator.body = BodyState { name: instance.name.text.clone(), ..last.body.clone() };
             evaluator.references.take_hiding();
             evaluator.scopes.enter_round(instance.scope);
             evaluator.draft.forget_values();
@@ -36,11 +36,12 @@ impl<'p> Replay<'p> {
         }
         let before = evaluator.ledger.steps_spent();
         run_test(evaluator, instance);
-        let Evaluator { run, ledger, .. } = evaluator;
-        let may_recur = instance.scope.is_some() && !run.is_steered && ledger.findings().is_empty();
+        let Evaluator { body, ledger, .. } = evaluator;
+        let may_recur =
+            instance.scope.is_some() && !body.is_steered && ledger.findings().is_empty();
         self.0 = may_recur.then(|| Recording {
             declaration: instance.declaration,
-            run: run.clone(),
+            body: body.clone(),
             steps: ledger.steps_spent() - before,
         });
     }

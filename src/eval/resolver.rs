@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::functions;
 use super::names::{Index, Symbol, SymbolKind};
 use super::program::{Coverage, GlobalKind, MOST_HINTS, Program, TestUse, UsePlace};
-use super::vocabulary::{Lookup, Vocabulary};
+use super::vocabulary::{NameLookup, Vocabulary};
 use crate::diagnostic::{Findings, code};
 use crate::syntax::ast::{
     Block, Declaration, Expression, ExpressionKind, File, Name, Path, SegmentKind, Statement, Step,
@@ -342,11 +342,11 @@ impl<'p> Resolver<'_, 'p> {
             return self.refer(program.globals[global].name, span);
         }
         match (program.vocabulary.look_up)(name, steps) {
-            Lookup::UnknownName if !(self.is_written_key)(name) => {
+            NameLookup::UnknownName if !(self.is_written_key)(name) => {
                 let locals: Vec<&str> = self.in_scope.iter().rev().take(100).copied().collect();
                 self.unknown("name", name, span, || program.name_hint(name, locals));
             }
-            Lookup::UnknownMember { member, known } if !(self.is_written_key)(&member.text) => {
+            NameLookup::UnknownMember { member, known } if !(self.is_written_key)(&member.text) => {
                 self.unresolved.insert(span);
                 self.unknown("key", &member.text, member.span, || {
                     Hint::among(&member.text, known.iter().copied())

@@ -21,7 +21,7 @@ impl Site {
     pub const IN_LOOPS: Self = Self { scope: Some(u32::MAX), role: None };
 }
 
-pub struct Binding<'p> {
+pub struct Local<'p> {
     pub name: &'p Name,
     outer: Option<u32>,
     pub bound: Bound<'p>,
@@ -50,14 +50,14 @@ impl<'p> Bound<'p> {
 #[derive(Default)]
 pub struct Scopes<'p> {
     /// The loop variables and `let`s around tests. They take the lowest binding numbers.
-    outer: &'p [Binding<'p>],
-    bindings: Vec<Binding<'p>>,
+    outer: &'p [Local<'p>],
+    bindings: Vec<Local<'p>>,
     /// The scope that [`Site::IN_LOOPS`] stands for.
     loops: Option<u32>,
 }
 
 impl<'p> Scopes<'p> {
-    pub fn inside(outer: &'p [Binding<'p>]) -> Self {
+    pub fn inside(outer: &'p [Local<'p>]) -> Self {
         Self { outer, ..Self::default() }
     }
 
@@ -80,11 +80,11 @@ impl<'p> Scopes<'p> {
         self.bindings.truncate(kept);
     }
 
-    pub fn take_bindings(&mut self) -> Vec<Binding<'p>> {
+    pub fn take_bindings(&mut self) -> Vec<Local<'p>> {
         std::mem::take(&mut self.bindings)
     }
 
-    pub fn binding(&self, id: u32) -> &Binding<'p> {
+    pub fn binding(&self, id: u32) -> &Local<'p> {
         self.outer
             .get(id as usize)
             .unwrap_or_else(|| &self.bindings[id as usize - self.outer.len()])
@@ -92,12 +92,12 @@ impl<'p> Scopes<'p> {
 
     /// Adds a binding inside `outer`, and returns the scope that has it.
     pub fn bind(&mut self, name: &'p Name, outer: Option<u32>, bound: Bound<'p>) -> Option<u32> {
-        self.bindings.push(Binding { name, outer, bound });
+        self.bindings.push(Local { name, outer, bound });
         Some((self.outer.len() + self.bindings.len() - 1) as u32)
     }
 
     /// The bindings in `scope`, innermost first.
-    pub fn scope(&self, scope: Option<u32>) -> impl Iterator<Item = (u32, &Binding<'p>)> {
+    pub fn scope(&self, scope: Option<u32>) -> impl Iterator<Item = (u32, &Local<'p>)> {
         let real = |scope| if scope == Site::IN_LOOPS.scope { self.loops } else { scope };
         std::iter::successors(real(scope), move |&id| real(self.binding(id).outer))
             .map(|id| (id, self.binding(id)))
@@ -112,7 +112,7 @@ impl<'p> Scopes<'p> {
 
     /// The loop variables in `scope`, outermost first.
     pub fn loop_values(&self, scope: Option<u32>) -> Option<Arc<[(Text, Value)]>> {
-        let variable = |(_, binding): (u32, &Binding)| match &binding.bound {
+        let variable = |(_, binding): (u32, &Local)| match &binding.bound {
             Bound::LoopValue(value) => Some((binding.name.text.clone(), value.clone())),
             _ => None,
         };

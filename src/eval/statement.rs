@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
+use super::body::{Allowance, Assertion, BodyKind, Phase, RequiredParam};
 use super::budget::cost;
-use super::draft::{Cursor, Frame};
+use super::draft::{BodyFrame, DraftCursor};
 use super::evaluator::Evaluator;
 use super::expand::Instance;
 use super::ledger::Ledger;
 use super::lineage::{Lineage, Link};
 use super::outcome::{Failed, Outcome};
-use super::run::{Allowance, Assertion, BodyKind, Phase, RequiredParam};
 use super::scopes::{Bound, Site};
 use super::vocabulary::{Objection, RoleId};
 use crate::diagnostic::code;
@@ -28,7 +28,7 @@ pub fn run_definition<'p>(evaluator: &mut Evaluator<'p>, definition: &'p Definit
 /// Runs the statements of a suite, apart from any test.
 pub fn run_suite<'p>(evaluator: &mut Evaluator<'p>, suite: &'p Definition) {
     evaluator.begin(BodyKind::Suite, &suite.name);
-    evaluator.run.roles = evaluator.program.vocabulary.usual_roles;
+    evaluator.body.roles = evaluator.program.vocabulary.usual_roles;
     Runner::new(evaluator).run_body(&suite.body, Site::default(), None, true);
 }
 
@@ -36,11 +36,11 @@ pub fn run_suite<'p>(evaluator: &mut Evaluator<'p>, suite: &'p Definition) {
 pub fn run_test<'p>(evaluator: &mut Evaluator<'p>, instance: &'p Instance<'p>) {
     let vocabulary = evaluator.program.vocabulary;
     run_with_roles(evaluator, instance, vocabulary.usual_roles);
-    if evaluator.run.wants_lone_role {
-        let was_steered = evaluator.run.is_steered;
+    if evaluator.body.wants_lone_role {
+        let was_steered = evaluator.body.is_steered;
         evaluator.ledger.retract(0);
         run_with_roles(evaluator, instance, std::slice::from_ref(&vocabulary.lone_role));
-        evaluator.run.is_steered |= was_steered;
+        evaluator.body.is_steered |= was_steered;
     }
 }
 
@@ -57,14 +57,14 @@ fn run_with_roles<'p>(
     for &role in roles {
         evaluator.draft.seed(vocabulary.key_of(role), &vocabulary.role_seeds);
     }
-    evaluator.run.roles = roles;
-    evaluator.run.suite = program.suite_of(instance.declaration);
+    evaluator.body.roles = roles;
+    evaluator.body.suite = program.suite_of(instance.declaration);
     Runner::new(evaluator).run_instance(instance, instance.name.span, Site::IN_LOOPS, None).ok();
 }
 
 /// What a statement does at the end of its path.
 #[derive(Clone, Copy)]
-enum Action<'p> {
+enum PathAction<'p> {
     Set(&'p Expression),
     Add(&'p Expression),
     Enter(&'p Block),
@@ -76,7 +76,7 @@ enum Action<'p> {
 
 struct Runner<'e, 'p> {
     evaluator: &'e mut Evaluator<'p>,
-    cursor: Cursor<'p>,
+    cursor: DraftCursor<'p>,
     frames_started: u32,
     lineage: Lineage<'p>,
 }
@@ -85,7 +85,7 @@ impl<'e, 'p> Runner<'e, 'p> {
     fn new(evaluator: &'e mut Evaluator<'p>) -> Self {
         let vocabulary = evaluator.program.vocabulary;
         let cursor =
-            Cursor { vocabulary, path: Vec::new(), frames: Vec::new(), first_conditional: 0 };
+            DraftCursor { vocabulary, path: Vec::new(), frames: Vec::new(), first_conditional: 0 };
         Self { evaluator, cursor, frames_started: 0, lineage: Lineage::default() }
     }
 
@@ -103,7 +103,7 @@ impl<'e, 'p> Runner<'e, 'p> {
     ) -> Outcome<()> {
         let program = self.evaluator.program;
         let suite = program.suite_of(test.declaration);
-        self.evaluator.run.has_gaps |= test.declaration.suite.is_some() && suite.is_none();
+        self.evaluator.body.has_gaps |= test.declaration.suite.is_some() && suite.is_none();
         self.lineage.enter(Link { test, suite, named_at }, &mut self.evaluator.ledger)?;
         if let Some(suite) = suite.filter(|_| !self.lineage.has_run_suite()) {
             let suite = program.suites[suite];
@@ -117,20 +117,20 @@ impl<'e, 'p> Runner<'e, 'p> {
 
     /// Runs the body of a declaration or a profile.
     fn run_body(&mut self, body: &'p Block, site: Site, via: Option<Arc<Via>>, is_suite: bool) {
-        self.evaluator.run.has_gaps |= self.evaluator.program.is_damaged(body.span);
+        self.evaluator.body.has_gaps |= self.evaluator.program.is_damaged(body.span);
         self.frames_started += 1;
         let is_in_suite =
             is_suite || self.cursor.frames.last().is_some_and(|frame| frame.is_in_suite);
-        self.cursor.frames.push(Frame {
+        self.cursor.frames.push(BodyFrame {
             id: self.frames_started,
             body: body.span,
             statement: body.span,
             via,
             is_in_suite,
         });
-        let phase = std::mem::replace(&mut self.evaluator.run.phase, Phase::Statements);
+        let phase = std::mem::replace(&mut self.evaluator.body.phase, Phase::Statements);
         self.block(body, site);
-        self.evaluator.run.phase = phase;
+        self.evaluator.body.phase = phase;
         self.cursor.frames.pop();
     }
 
@@ -138,25 +138,27 @@ impl<'e, 'p> Runner<'e, 'p> {
         let outcome = self.ledger().descend(block.span).and_then(|()| {
             let outcome = block.statements.iter().try_for_each(|statement| {
                 self.ledger().spend(cost::STATEMENT, block.span)?;
-                self.evaluator.run.has_gaps |= self.statement(statement, &mut site).is_err();
+                self.evaluator.body.has_gaps |= self.statement(statement, &mut site).is_err();
                 Ok(())
             });
             self.ledger().ascend();
             outcome
         });
-        self.evaluator.run.has_gaps |= outcome.is_err();
+        self.evaluator.body.has_gaps |= outcome.is_err();
     }
 
     fn statement(&mut self, statement: &'p Statement, site: &mut Site) -> Outcome<()> {
         match statement {
             Statement::Set { path, value } => {
                 self.now_running(path[0].span.to(value.span));
-                self.follow(path, *site, Action::Set(value))
+                self.follow(path, *site, PathAction::Set(value))
             }
-            Statement::Add { path, items } => self.follow(path, *site, Action::Add(items)),
-            Statement::Within { path, body } => self.follow(path, *site, Action::Enter(body)),
-            Statement::Declare { path, kind } => self.follow(path, *site, Action::Declare(kind)),
-            Statement::Unset { path } => self.follow(path, *site, Action::Unset),
+            Statement::Add { path, items } => self.follow(path, *site, PathAction::Add(items)),
+            Statement::Within { path, body } => self.follow(path, *site, PathAction::Enter(body)),
+            Statement::Declare { path, kind } => {
+                self.follow(path, *site, PathAction::Declare(kind))
+            }
+            Statement::Unset { path } => self.follow(path, *site, PathAction::Unset),
             Statement::Use { name, arguments } => {
                 match self.evaluator.program.profiles.get(name.text.as_str()) {
                     Some(profile) => self.use_profile(name, profile, arguments, *site),
@@ -164,7 +166,7 @@ impl<'e, 'p> Runner<'e, 'p> {
                 }
             }
             Statement::UseTest { name } => {
-                self.evaluator.run.is_steered |= name.plain_text().is_none();
+                self.evaluator.body.is_steered |= name.plain_text().is_none();
                 let text = self.evaluator.evaluate(name, *site)?;
                 self.use_test(text.as_str().ok_or(Failed)?, name.span)
             }
@@ -174,7 +176,7 @@ impl<'e, 'p> Runner<'e, 'p> {
                 Ok(())
             }
             Statement::If(conditional) => {
-                self.evaluator.run.is_steered = true;
+                self.evaluator.body.is_steered = true;
                 if let Some(body) = self.evaluator.choose(conditional, *site)? {
                     let first = self.evaluator.draft.settings_made();
                     let outer = std::mem::replace(&mut self.cursor.first_conditional, first);
@@ -184,7 +186,7 @@ impl<'e, 'p> Runner<'e, 'p> {
                 Ok(())
             }
             Statement::Assert { condition, message } => {
-                self.evaluator.run.assertions.push(Assertion { condition, message, site: *site });
+                self.evaluator.body.assertions.push(Assertion { condition, message, site: *site });
                 Ok(())
             }
             Statement::Allow { rule, at, reason } => self.allow(rule, at.as_deref(), reason, *site),
@@ -198,7 +200,7 @@ impl<'e, 'p> Runner<'e, 'p> {
     }
 
     /// Walks a path key by key, since the key for every role forks it, and then acts.
-    fn follow(&mut self, path: &'p [Segment], site: Site, action: Action<'p>) -> Outcome<()> {
+    fn follow(&mut self, path: &'p [Segment], site: Site, action: PathAction<'p>) -> Outcome<()> {
         let Some((segment, rest)) = path.split_first() else { return self.act(action, site) };
         if self.cursor.path.len() == limits::NESTING {
             let span = segment.span;
@@ -208,7 +210,9 @@ impl<'e, 'p> Runner<'e, 'p> {
         let vocabulary = self.cursor.vocabulary;
         match (self.cursor.path.len(), site.role) {
             (0, _) if self.lineage.leaves_out(key, vocabulary) => return Ok(()),
-            (0, _) if self.evaluator.run.kind != BodyKind::Other && vocabulary.names_roles(key) => {
+            (0, _)
+                if self.evaluator.body.kind != BodyKind::Other && vocabulary.names_roles(key) =>
+            {
                 return self.enter_roles(key, segment.span, rest, site, action);
             }
             (1, Some(role)) if matches!(segment.kind, SegmentKind::Word(_)) => {
@@ -233,7 +237,7 @@ impl<'e, 'p> Runner<'e, 'p> {
         span: Span,
         rest: &'p [Segment],
         site: Site,
-        action: Action<'p>,
+        action: PathAction<'p>,
     ) -> Outcome<()> {
         self.cursor.path.push((key, span));
         let outcome = self.follow(rest, site, action);
@@ -247,20 +251,24 @@ impl<'e, 'p> Runner<'e, 'p> {
         span: Span,
         rest: &'p [Segment],
         site: Site,
-        action: Action<'p>,
+        action: PathAction<'p>,
     ) -> Outcome<()> {
         let vocabulary = self.cursor.vocabulary;
         let named = vocabulary.role_named(key);
-        if named.is_some_and(|role| !self.evaluator.run.roles.contains(&role)) {
+        if named.is_some_and(|role| !self.evaluator.body.roles.contains(&role)) {
             if named == Some(vocabulary.lone_role) {
                 // The test is run again with that role alone.
-                self.evaluator.run.wants_lone_role = true;
+                self.evaluator.body.wants_lone_role = true;
                 return Ok(());
             }
             return Err(self.object(span, (vocabulary.absent_role)(key)));
         }
-        for &role in
-            self.evaluator.run.roles.iter().filter(|&&role| named.is_none_or(|named| named == role))
+        for &role in self
+            .evaluator
+            .body
+            .roles
+            .iter()
+            .filter(|&&role| named.is_none_or(|named| named == role))
         {
             let site = Site { role: Some(role), ..site };
             self.descend(vocabulary.key_of(role), span, rest, site, action)?;
@@ -268,44 +276,47 @@ impl<'e, 'p> Runner<'e, 'p> {
         Ok(())
     }
 
-    fn act(&mut self, action: Action<'p>, site: Site) -> Outcome<()> {
+    fn act(&mut self, action: PathAction<'p>, site: Site) -> Outcome<()> {
         let (key, span) = *self.cursor.path.last().expect("a path has a key");
         let (vocabulary, is_root) = (self.cursor.vocabulary, self.cursor.path.len() == 1);
         let is_in_suite = self.cursor.frames.last().is_some_and(|frame| frame.is_in_suite);
         match action {
-            Action::Set(_) | Action::Add(_)
+            PathAction::Set(_) | PathAction::Add(_)
                 if is_root && (site.role.is_some() || vocabulary.patches.contains(&key)) =>
             {
                 let message =
                     format!("`{key}` takes a block of statements, and is not assigned whole");
-                let help =
-                    if let Action::Add(_) = action { "remove the `+=`" } else { "remove the `=`" };
+                let help = if let PathAction::Add(_) = action {
+                    "remove the `+=`"
+                } else {
+                    "remove the `=`"
+                };
                 return Err(self.object(span, Objection { message, help }));
             }
-            Action::Set(_) | Action::Add(_)
+            PathAction::Set(_) | PathAction::Add(_)
                 if is_root
-                    && self.evaluator.run.kind == BodyKind::Test
+                    && self.evaluator.body.kind == BodyKind::Test
                     && !is_in_suite
                     && let Some(objection) = (vocabulary.suite_only)(key) =>
             {
                 return Err(self.object(span, objection));
             }
-            Action::Set(value) => self.evaluator.draft.set(&self.cursor, value, site),
-            Action::Add(items) => self.evaluator.draft.add(&self.cursor, items, site),
-            Action::Enter(body) => self.block(body, site),
-            Action::Unset => self.evaluator.draft.unset(&self.cursor),
-            Action::Allow(rule) => {
+            PathAction::Set(value) => self.evaluator.draft.set(&self.cursor, value, site),
+            PathAction::Add(items) => self.evaluator.draft.add(&self.cursor, items, site),
+            PathAction::Enter(body) => self.block(body, site),
+            PathAction::Unset => self.evaluator.draft.unset(&self.cursor),
+            PathAction::Allow(rule) => {
                 let at = Some(self.cursor.path.iter().map(|&(key, _)| key).collect());
                 self.record_allowance(rule, site, at);
             }
-            Action::Declare(kind)
+            PathAction::Declare(kind)
                 if is_in_suite
                     && self.cursor.path.len() == 2
                     && self.cursor.path[0].0 == vocabulary.params =>
             {
-                self.evaluator.run.required_params.push(RequiredParam { key, span, kind });
+                self.evaluator.body.required_params.push(RequiredParam { key, span, kind });
             }
-            Action::Declare(kind) => {
+            PathAction::Declare(kind) => {
                 let help = format!(
                     "write `{key} = ...`; `name: type` belongs only in the `params` of a suite"
                 );
@@ -357,7 +368,7 @@ impl<'e, 'p> Runner<'e, 'p> {
     fn use_test(&mut self, name: &str, span: Span) -> Outcome<()> {
         let Evaluator { program, instances, .. } = *self.evaluator;
         // Outside tests, and wherever the resolver has refused it, the `use` is reported already.
-        if self.evaluator.run.kind != BodyKind::Test
+        if self.evaluator.body.kind != BodyKind::Test
             || program.unresolved.contains(&span)
             || instances.refused_uses.contains(&span)
         {
@@ -395,7 +406,7 @@ impl<'e, 'p> Runner<'e, 'p> {
         reason: &Expression,
         site: Site,
     ) -> Outcome<()> {
-        if self.evaluator.run.kind == BodyKind::Other {
+        if self.evaluator.body.kind == BodyKind::Other {
             let help = "put it in a test, a suite or a profile; `project { rules { ... } }` sets \
                         levels for all tests";
             let message = "`allow` has no test to apply to here".into();
@@ -409,14 +420,14 @@ impl<'e, 'p> Runner<'e, 'p> {
         match at {
             // An `allow` at a path excuses one test, and not the tests that start from it.
             Some(_) if self.lineage.is_in_a_use() => {}
-            Some(path) => self.follow(path, site, Action::Allow(rule))?,
+            Some(path) => self.follow(path, site, PathAction::Allow(rule))?,
             None => self.record_allowance(rule, site, None),
         }
         Ok(())
     }
 
     fn record_allowance(&mut self, rule: &Name, site: Site, at: Option<Vec<Key>>) {
-        self.evaluator.run.allows.push(Allowance { rule: rule.clone(), role: site.role, at });
+        self.evaluator.body.allows.push(Allowance { rule: rule.clone(), role: site.role, at });
     }
 
     fn object(&mut self, span: Span, Objection { message, help }: Objection) -> Failed {

@@ -3,18 +3,18 @@
 use super::budget::cost;
 use super::ledger::Ledger;
 use super::operators;
-use super::outcome::{Failed, Outcome, Refusal};
+use super::outcome::{Failed, NoResult, Outcome};
 use crate::diagnostic::code;
 use crate::limits;
 use crate::text::Span;
 use crate::value::{Map, Node, Value};
 use crate::words::Hint;
 
-pub fn accept(ledger: &mut Ledger, result: Result<Value, Refusal>, span: Span) -> Outcome<Value> {
+pub fn accept(ledger: &mut Ledger, result: Result<Value, NoResult>, span: Span) -> Outcome<Value> {
     match result {
         Ok(value) => within_limits(ledger, value, span),
-        Err(Refusal::TooLarge) => Err(too_large(ledger, span)),
-        Err(Refusal::Invalid { message, help }) => Err(ledger
+        Err(NoResult::TooLarge) => Err(too_large(ledger, span)),
+        Err(NoResult::Invalid { message, help }) => Err(ledger
             .error(code::INVALID_EXPRESSION, span, message)
             .maybe_help(help.map(Into::into))
             .into()),

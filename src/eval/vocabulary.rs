@@ -54,7 +54,7 @@ pub struct Vocabulary {
     /// The built-in names to suggest for a misspelt one.
     pub suggestions: fn() -> Vec<&'static str>,
     /// Checks an undeclared name and the members after it.
-    pub look_up: for<'s> fn(&str, &'s [Step]) -> Lookup<'s>,
+    pub look_up: for<'s> fn(&str, &'s [Step]) -> NameLookup<'s>,
 }
 
 /// A default that a test starts with.
@@ -70,7 +70,7 @@ pub struct Objection {
     pub help: &'static str,
 }
 
-pub enum Lookup<'s> {
+pub enum NameLookup<'s> {
     Known,
     UnknownName,
     UnknownMember { member: &'s Name, known: Vec<&'static str> },

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::keys;
 use crate::engine::BUILT_IN;
 use crate::engine::options::{Table, longhand, spelt_out};
-use crate::eval::{Lookup, Objection, RoleId, Seed, Vocabulary};
+use crate::eval::{NameLookup, Objection, RoleId, Seed, Vocabulary};
 use crate::plan::Role;
 use crate::syntax::ast::Step;
 use crate::value::Key;
@@ -87,32 +87,32 @@ fn hidden_option(name: &str) -> Option<&str> {
     (option != "model" && BUILT_IN.role.get(option).is_some()).then_some(option)
 }
 
-fn look_up<'s>(name: &str, steps: &'s [Step]) -> Lookup<'s> {
+fn look_up<'s>(name: &str, steps: &'s [Step]) -> NameLookup<'s> {
     match name {
         "model" => members(&keys::MODEL, steps),
         "workload" => members(&keys::TEST.get(name).expect("a key of tests").children, steps),
         _ if Role::named(name).is_some() => members(&BUILT_IN.server, steps),
-        _ if is_reserved(name) => Lookup::Known,
+        _ if is_reserved(name) => NameLookup::Known,
         _ => match BUILT_IN.server.get(name) {
             Some(option) if !option.facts.open => members(&option.children, steps),
-            Some(_) => Lookup::Known,
-            None => Lookup::UnknownName,
+            Some(_) => NameLookup::Known,
+            None => NameLookup::UnknownName,
         },
     }
 }
 
 /// Checks the members after a name, as far as `table` knows them.
-fn members<'s>(mut table: &'static Table, steps: &'s [Step]) -> Lookup<'s> {
+fn members<'s>(mut table: &'static Table, steps: &'s [Step]) -> NameLookup<'s> {
     for step in steps {
         let Step::Member(member) = step else { break };
         match table.get(longhand(&member.text).unwrap_or(&member.text)) {
             Some(option) if !option.facts.open => table = &option.children,
             None if table.iter().next().is_some() => {
                 let known = table.iter().map(|option| option.name()).collect();
-                return Lookup::UnknownMember { member, known };
+                return NameLookup::UnknownMember { member, known };
             }
             _ => break,
         }
     }
-    Lookup::Known
+    NameLookup::Known
 }

@@ -3,17 +3,19 @@
 use ruff_python_ast::{self as ast, Expr};
 
 use super::forget::REFLECTION;
-use super::interpreter::{Interpreter, Outcome, Stop, span_of};
+use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::operators;
-use super::value::{Arguments, Class, Dict, Instance, Kind, Role, Root, Scope, Value};
+use super::value::{
+    Class, Dict, MethodKind, PathRoot, PyArgs, PyInstance, PyValue, Scope, SequenceKind,
+};
 use crate::engine::hardware::NamedMark;
 use crate::plan::python::Unbound;
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
-    pub fn name(&mut self, name: &'a str, span: Span, scope: &'a Scope<'a>) -> Outcome<'a> {
+    pub fn name(&mut self, name: &'a str, span: Span, scope: &'a Scope<'a>) -> Evaluated<'a> {
         let is_harness_mark = || NamedMark::named(name).is_some();
-        if let Some(Value::Import(import)) = scope.lookup(name)
+        if let Some(PyValue::Import(import)) = scope.lookup(name)
             && self.lacks_mark(import)?
         {
             self.note_unbound(name, span, Some(import.module));
@@ -23,7 +25,7 @@ impl<'a> Interpreter<'a> {
             || !name.contains(char::is_lowercase) && name.contains(char::is_uppercase);
         match self.bound(name, scope)? {
             // One of the harness's marks, or any from another file, is shown where it is used.
-            Some(Value::Mark(mark))
+            Some(PyValue::Mark(mark))
                 if mark.span.file != span.file || NamedMark::named(mark.name).is_some() =>
             {
                 Ok(self.mark(mark.name, mark.arguments.clone(), span))
@@ -31,13 +33,13 @@ impl<'a> Interpreter<'a> {
             Some(value) => Ok(value),
             None if name.starts_with("skip_") || is_constant() => {
                 self.note_unbound(name, span, None);
-                Ok(is_harness_mark().then(|| self.mark(name, Arguments::default(), span)).into())
+                Ok(is_harness_mark().then(|| self.mark(name, PyArgs::default(), span)).into())
             }
             None if name == "__file__" => {
                 let path = self.keep(&scope.module.source.path.to_string_lossy())?;
-                Ok(Value::Path(Root::Disk, path, span))
+                Ok(PyValue::Path(PathRoot::Disk, path, span))
             }
-            None if name == "__name__" => Ok(Value::Path(Root::Unknown, "_", span)),
+            None if name == "__name__" => Ok(PyValue::Path(PathRoot::Unknown, "_", span)),
             None => {
                 let is_reflective = self.trace.is_none() && REFLECTION.contains(&name);
                 scope.module.is_open.update(|is_open| is_open || is_reflective);
@@ -51,54 +53,54 @@ impl<'a> Interpreter<'a> {
         &mut self,
         name: &'a str,
         scope: &'a Scope<'a>,
-    ) -> Result<Option<Value<'a>>, Stop> {
+    ) -> Result<Option<PyValue<'a>>, Stop> {
         match scope.lookup(name) {
             Some(value) => self.resolve(value).map(Some),
             None => self.starred(name, scope.module),
         }
     }
 
-    fn external(&mut self, owner: &str, name: &str) -> Outcome<'a> {
-        self.keep(&[owner, ".", name].concat()).map(Value::External)
+    fn external(&mut self, owner: &str, name: &str) -> Evaluated<'a> {
+        self.keep(&[owner, ".", name].concat()).map(PyValue::External)
     }
 
-    pub fn attribute(&mut self, owner: Value<'a>, name: &'a str, span: Span) -> Outcome<'a> {
+    pub fn attribute(&mut self, owner: PyValue<'a>, name: &'a str, span: Span) -> Evaluated<'a> {
         if let Some(trace) = &mut self.trace {
             trace.note_attribute(name);
         }
         Ok(match (owner, name) {
-            (_, "__name__") => owner.name().map(|name| Value::Str(name, span)).into(),
+            (_, "__name__") => owner.name().map(|name| PyValue::Str(name, span)).into(),
             // Under `pytest.mark`, the name of one of the harness's marks is a label and no more.
-            (Value::External("pytest.mark"), _) if NamedMark::named(name).is_some() => {
+            (PyValue::External("pytest.mark"), _) if NamedMark::named(name).is_some() => {
                 let label = self.keep(&format!("pytest.mark.{name}"))?;
-                self.mark(label, Arguments::default(), span)
+                self.mark(label, PyArgs::default(), span)
             }
-            (Value::External("pytest.mark"), _) => self.mark(name, Arguments::default(), span),
-            (Value::External(path), _) => self.external(path, name)?,
-            (Value::Module(module), _) => match self.member(module, name)? {
-                Some(Value::Mark(mark)) => self.mark(mark.name, mark.arguments.clone(), span),
+            (PyValue::External("pytest.mark"), _) => self.mark(name, PyArgs::default(), span),
+            (PyValue::External(path), _) => self.external(path, name)?,
+            (PyValue::Module(module), _) => match self.member(module, name)? {
+                Some(PyValue::Mark(mark)) => self.mark(mark.name, mark.arguments.clone(), span),
                 other => other.into(),
             },
-            (Value::Instance(instance), _) => self.field(instance, name, span)?,
-            (Value::Class(class), _) => self.inherited(class, name, None, span)?,
-            (Value::Param(param), "values") => self.tuple(param.values.clone())?,
-            (Value::Param(param), "marks") => param.marks,
-            (Value::Param(param), "id") => param.id,
-            (Value::Path(..), "parent") => self.folder_of(owner, span)?,
-            (Value::Path(..) | Value::Str(..) | Value::Sequence(_) | Value::Dict(_), _) => {
-                self.partial(Value::Method(name), Arguments::of([owner]))
+            (PyValue::Instance(instance), _) => self.field(instance, name, span)?,
+            (PyValue::Class(class), _) => self.inherited(class, name, None, span)?,
+            (PyValue::Param(param), "values") => self.tuple(param.values.clone())?,
+            (PyValue::Param(param), "marks") => param.marks,
+            (PyValue::Param(param), "id") => param.id,
+            (PyValue::Path(..), "parent") => self.folder_of(owner, span)?,
+            (PyValue::Path(..) | PyValue::Str(..) | PyValue::Sequence(_) | PyValue::Dict(_), _) => {
+                self.partial(PyValue::Method(name), PyArgs::of([owner]))
             }
-            _ => Value::Unknown,
+            _ => PyValue::Unknown,
         })
     }
 
-    fn field(&mut self, instance: &'a Instance<'a>, name: &'a str, span: Span) -> Outcome<'a> {
+    fn field(&mut self, instance: &'a PyInstance<'a>, name: &'a str, span: Span) -> Evaluated<'a> {
         match (instance.field(name), instance.class) {
             (Some(value), _) => Ok(value),
             (None, Some(class)) if !instance.is_forgotten.get() => {
                 self.inherited(class, name, Some(instance), span)
             }
-            _ => Ok(Value::Unknown),
+            _ => Ok(PyValue::Unknown),
         }
     }
 
@@ -106,24 +108,26 @@ impl<'a> Interpreter<'a> {
         &mut self,
         class: &'a Class<'a>,
         name: &str,
-        instance: Option<&'a Instance<'a>>,
+        instance: Option<&'a PyInstance<'a>>,
         span: Span,
-    ) -> Outcome<'a> {
+    ) -> Evaluated<'a> {
         let found = class.find(name).filter(|_| self.trace.is_some() || class.is_known());
-        let Some(value @ Value::Function(function)) = found else {
+        let Some(value @ PyValue::Function(function)) = found else {
             return self.resolve(found.into());
         };
-        match (function.role.get(), instance.map(Value::Instance)) {
-            (Role::OfClass, _) => Ok(self.partial(value, Arguments::of([Value::Class(class)]))),
-            (Role::Method, Some(own)) => Ok(self.partial(value, Arguments::of([own]))),
-            (Role::Property, Some(own)) => self.call(value, Arguments::of([own]), span),
-            (Role::Property, None) => Ok(Value::Unknown),
-            (Role::Static, _) | (Role::Method, None) => Ok(value),
+        match (function.role.get(), instance.map(PyValue::Instance)) {
+            (MethodKind::OfClass, _) => {
+                Ok(self.partial(value, PyArgs::of([PyValue::Class(class)])))
+            }
+            (MethodKind::Method, Some(own)) => Ok(self.partial(value, PyArgs::of([own]))),
+            (MethodKind::Property, Some(own)) => self.call(value, PyArgs::of([own]), span),
+            (MethodKind::Property, None) => Ok(PyValue::Unknown),
+            (MethodKind::Static, _) | (MethodKind::Method, None) => Ok(value),
         }
     }
 
     /// A dict's value: `Some(None)` if it surely has none.
-    pub fn entry(&mut self, dict: &'a Dict<'a>, key: Value<'a>) -> Option<Option<Value<'a>>> {
+    pub fn entry(&mut self, dict: &'a Dict<'a>, key: PyValue<'a>) -> Option<Option<PyValue<'a>>> {
         // A module that hands its config map to unknown code is not taken to change it.
         let is_followed = dict.is_config_map.get() && self.trace.is_some();
         let wanted = operators::key(key).filter(|_| is_followed || !dict.is_forgotten.get())?;
@@ -141,35 +145,37 @@ impl<'a> Interpreter<'a> {
         &mut self,
         access: &'a ast::ExprSubscript,
         scope: &'a Scope<'a>,
-    ) -> Outcome<'a> {
+    ) -> Evaluated<'a> {
         let (whole, span) = (self.evaluate(&access.value, scope)?, span_of(access, scope));
         if let Expr::Slice(slice) = &*access.slice {
             return self.slice(whole, slice, span, scope);
         }
         let index = self.evaluate(&access.slice, scope)?;
-        let at = |items: &[Value<'a>]| {
+        let at = |items: &[PyValue<'a>]| {
             let index = index.as_int()?;
             let position = if index < 0 { index.checked_add(items.len() as i64)? } else { index };
             items.get(usize::try_from(position).ok()?).copied()
         };
         Ok(match whole {
-            Value::Dict(dict) => match self.entry(dict, index) {
+            PyValue::Dict(dict) => match self.entry(dict, index) {
                 Some(found) => found.ok_or(Stop::Raised)?,
-                None => Value::Unknown,
+                None => PyValue::Unknown,
             },
-            Value::Sequence(it) => it.known_items().and_then(|items| at(&items)).into(),
-            Value::Str(..) | Value::Instance(_) => self.items(whole)?.and_then(|it| at(&it)).into(),
-            _ => Value::Unknown,
+            PyValue::Sequence(it) => it.known_items().and_then(|items| at(&items)).into(),
+            PyValue::Str(..) | PyValue::Instance(_) => {
+                self.items(whole)?.and_then(|it| at(&it)).into()
+            }
+            _ => PyValue::Unknown,
         })
     }
 
     fn slice(
         &mut self,
-        whole: Value<'a>,
+        whole: PyValue<'a>,
         slice: &'a ast::ExprSlice,
         span: Span,
         scope: &'a Scope<'a>,
-    ) -> Outcome<'a> {
+    ) -> Evaluated<'a> {
         let mut bound = |written: &'a Option<Box<Expr>>, default| match written {
             Some(written) => Ok(self.evaluate(written, scope)?.as_int()),
             None => Ok(Some(default)),
@@ -177,17 +183,17 @@ impl<'a> Interpreter<'a> {
         let bounds =
             (bound(&slice.lower, 0)?, bound(&slice.upper, i64::MAX)?, bound(&slice.step, 1)?);
         let (Some(items), (Some(start), Some(end), Some(1))) = (self.items(whole)?, bounds) else {
-            return Ok(Value::Unknown);
+            return Ok(PyValue::Unknown);
         };
         let length = items.len() as i64;
         let position = |at: i64| (if at < 0 { at + length } else { at }).clamp(0, length) as usize;
         let items = items.get(position(start)..position(end)).unwrap_or_default();
         match whole {
-            Value::Str(..) => {
+            PyValue::Str(..) => {
                 self.text(items.iter().map(|it| it.as_str()).collect::<Option<String>>(), span)
             }
-            Value::Sequence(it) => self.sequence(it.kind, Some(items.into())),
-            _ => self.sequence(Kind::Tuple, Some(items.into())),
+            PyValue::Sequence(it) => self.sequence(it.kind, Some(items.into())),
+            _ => self.sequence(SequenceKind::Tuple, Some(items.into())),
         }
     }
 

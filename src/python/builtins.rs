@@ -2,9 +2,9 @@
 
 use super::classes::hides_order;
 use super::format;
-use super::interpreter::{Interpreter, Outcome, Stop};
+use super::interpreter::{Evaluated, Interpreter, Stop};
 use super::operators::{self, truth};
-use super::value::{Arguments, Fields, Flavour, Items, Kind, Role, Root, Value};
+use super::value::{Fields, Flavour, Items, MethodKind, PathRoot, PyArgs, PyValue, SequenceKind};
 use crate::text::Span;
 
 /// Each of these makes an object that has no name, and changes none of its arguments.
@@ -34,14 +34,14 @@ impl<'a> Interpreter<'a> {
     pub fn call_external(
         &mut self,
         name: &'a str,
-        arguments: Arguments<'a>,
+        arguments: PyArgs<'a>,
         span: Span,
-    ) -> Outcome<'a> {
+    ) -> Evaluated<'a> {
         let result = match name.split_once('.').unwrap_or_default() {
-            _ if OPAQUE.contains(&name) => Some(Value::Opaque),
+            _ if OPAQUE.contains(&name) => Some(PyValue::Opaque),
             _ if TRANSPARENT.contains(&name) => Some(match arguments.positional.last() {
-                Some(&target @ (Value::Function(_) | Value::Class(_))) => target,
-                _ => self.partial(Value::External(name), arguments.clone()),
+                Some(&target @ (PyValue::Function(_) | PyValue::Class(_))) => target,
+                _ => self.partial(PyValue::External(name), arguments.clone()),
             }),
             ("builtins", name) => self.builtin(name, &arguments, span)?,
             ("itertools", name) => self.itertool(name, &arguments)?,
@@ -50,41 +50,43 @@ impl<'a> Interpreter<'a> {
             }
             _ => self.library_function(name, &arguments, span)?,
         };
-        Ok(result.unwrap_or_else(|| self.call_unknown(Value::Unknown, &arguments)))
+        Ok(result.unwrap_or_else(|| self.call_unknown(PyValue::Unknown, &arguments)))
     }
 
     fn builtin(
         &mut self,
         name: &str,
-        arguments: &Arguments<'a>,
+        arguments: &PyArgs<'a>,
         span: Span,
-    ) -> Result<Option<Value<'a>>, Stop> {
+    ) -> Result<Option<PyValue<'a>>, Stop> {
         let given = &arguments.positional[..];
         Ok(Some(match (name, given) {
             ("dict", _) => {
                 let pairs = self.pairs_of(arguments, span)?;
                 self.dict(pairs)?
             }
-            ("print" | "isinstance" | "type", _) => Value::Unknown,
+            ("print" | "isinstance" | "type", _) => PyValue::Unknown,
             _ if arguments.keywords.iter().any(|&(key, _)| key != "strict") => return Ok(None),
             ("str", &[value]) => self.string(value, span)?,
             ("repr", &[value]) => self.text(format::repr(value), span)?,
-            ("bool", &[value]) => truth(value).map(Value::Bool).into(),
-            ("int", &[Value::Str(text, _)]) => text.parse().ok().map(Value::Int).into(),
-            ("int", &[Value::Float(number)]) if number.abs() < 1e18 => Value::Int(number as i64),
-            ("int", &[value]) => value.as_int().map(Value::Int).into(),
-            ("float", &[Value::Str(text, _)]) => text.parse().ok().map(Value::Float).into(),
-            ("float", &[value]) => value.as_float().map(Value::Float).into(),
-            ("len", &[value]) => operators::length(value).map(|it| Value::Int(it as i64)).into(),
-            ("getattr", &[owner, Value::Str(name, _)]) => self.attribute(owner, name, span)?,
+            ("bool", &[value]) => truth(value).map(PyValue::Bool).into(),
+            ("int", &[PyValue::Str(text, _)]) => text.parse().ok().map(PyValue::Int).into(),
+            ("int", &[PyValue::Float(number)]) if number.abs() < 1e18 => {
+                PyValue::Int(number as i64)
+            }
+            ("int", &[value]) => value.as_int().map(PyValue::Int).into(),
+            ("float", &[PyValue::Str(text, _)]) => text.parse().ok().map(PyValue::Float).into(),
+            ("float", &[value]) => value.as_float().map(PyValue::Float).into(),
+            ("len", &[value]) => operators::length(value).map(|it| PyValue::Int(it as i64)).into(),
+            ("getattr", &[owner, PyValue::Str(name, _)]) => self.attribute(owner, name, span)?,
             (
                 "staticmethod" | "classmethod" | "property",
-                &[target @ Value::Function(function)],
+                &[target @ PyValue::Function(function)],
             ) => {
                 function.role.set(match name {
-                    "staticmethod" => Role::Static,
-                    "classmethod" => Role::OfClass,
-                    _ => Role::Property,
+                    "staticmethod" => MethodKind::Static,
+                    "classmethod" => MethodKind::OfClass,
+                    _ => MethodKind::Property,
                 });
                 target
             }
@@ -96,39 +98,40 @@ impl<'a> Interpreter<'a> {
     fn collection(
         &mut self,
         name: &str,
-        given: &[Value<'a>],
+        given: &[PyValue<'a>],
         span: Span,
-    ) -> Result<Option<Value<'a>>, Stop> {
+    ) -> Result<Option<PyValue<'a>>, Stop> {
         let (kind, items) = match (name, given) {
-            ("list", []) => (Kind::List, Some(Vec::new())),
-            ("tuple", []) => (Kind::Tuple, Some(Vec::new())),
-            ("set", []) => (Kind::Set, Some(Vec::new())),
-            ("list", &[source]) => (Kind::List, self.items(source)?),
-            ("tuple", &[source]) => (Kind::Tuple, self.items(source)?),
-            ("set" | "frozenset", &[source]) => (Kind::Set, self.members(source)?),
-            ("sorted", &[source]) => (Kind::List, self.members(source)?.and_then(sorted)),
-            ("reversed", &[source]) => {
-                (Kind::Iterator, self.items(source)?.map(|it| it.into_iter().rev().collect()))
-            }
-            ("range", _) => (Kind::View, self.range(given)?),
+            ("list", []) => (SequenceKind::List, Some(Vec::new())),
+            ("tuple", []) => (SequenceKind::Tuple, Some(Vec::new())),
+            ("set", []) => (SequenceKind::Set, Some(Vec::new())),
+            ("list", &[source]) => (SequenceKind::List, self.items(source)?),
+            ("tuple", &[source]) => (SequenceKind::Tuple, self.items(source)?),
+            ("set" | "frozenset", &[source]) => (SequenceKind::Set, self.members(source)?),
+            ("sorted", &[source]) => (SequenceKind::List, self.members(source)?.and_then(sorted)),
+            ("reversed", &[source]) => (
+                SequenceKind::Iterator,
+                self.items(source)?.map(|it| it.into_iter().rev().collect()),
+            ),
+            ("range", _) => (SequenceKind::View, self.range(given)?),
             ("enumerate", &[source]) => {
                 let numbered = |items: Vec<_>| {
-                    (0..).map(Value::Int).zip(items).map(|(a, b)| vec![a, b]).collect()
+                    (0..).map(PyValue::Int).zip(items).map(|(a, b)| vec![a, b]).collect()
                 };
                 let rows = self.items(source)?.map(numbered);
-                (Kind::Iterator, self.tuples(rows)?)
+                (SequenceKind::Iterator, self.tuples(rows)?)
             }
             ("zip", _) => {
                 let rows = self.columns(given)?.map(|columns| {
                     let rows = 0..columns.iter().map(Vec::len).min().unwrap_or(0);
                     rows.map(|row| columns.iter().map(|column| column[row]).collect()).collect()
                 });
-                (Kind::Iterator, self.tuples(rows)?)
+                (SequenceKind::Iterator, self.tuples(rows)?)
             }
             ("map", &[function, source]) if let Some(items) = self.items(source)? => {
                 let results =
-                    items.into_iter().map(|it| self.call(function, Arguments::of([it]), span));
-                (Kind::Iterator, Some(results.collect::<Result<_, _>>()?))
+                    items.into_iter().map(|it| self.call(function, PyArgs::of([it]), span));
+                (SequenceKind::Iterator, Some(results.collect::<Result<_, _>>()?))
             }
             _ => return Ok(None),
         };
@@ -136,9 +139,9 @@ impl<'a> Interpreter<'a> {
     }
 
     /// As [`Self::items`], for a use to which their order is nothing.
-    fn members(&mut self, source: Value<'a>) -> Result<Items<'a>, Stop> {
+    fn members(&mut self, source: PyValue<'a>) -> Result<Items<'a>, Stop> {
         match source {
-            Value::Sequence(set) if set.kind == Kind::Set => {
+            PyValue::Sequence(set) if set.kind == SequenceKind::Set => {
                 self.charge_for(source)?;
                 Ok(set.known_items().map(|items| items.clone()))
             }
@@ -146,11 +149,11 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    fn range(&mut self, bounds: &[Value<'a>]) -> Result<Items<'a>, Stop> {
+    fn range(&mut self, bounds: &[PyValue<'a>]) -> Result<Items<'a>, Stop> {
         let (start, end, step) = match *bounds {
-            [Value::Int(end)] => (0, end, 1),
-            [Value::Int(start), Value::Int(end)] => (start, end, 1),
-            [Value::Int(start), Value::Int(end), Value::Int(step)] if step != 0 => {
+            [PyValue::Int(end)] => (0, end, 1),
+            [PyValue::Int(start), PyValue::Int(end)] => (start, end, 1),
+            [PyValue::Int(start), PyValue::Int(end), PyValue::Int(step)] if step != 0 => {
                 (start, end, step)
             }
             _ => return Ok(None),
@@ -163,22 +166,22 @@ impl<'a> Interpreter<'a> {
         let count = usize::try_from(count).unwrap_or(usize::MAX);
         self.charge(count)?;
         let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
-        Ok(Some(numbers.take(count).map(Value::Int).collect()))
+        Ok(Some(numbers.take(count).map(PyValue::Int).collect()))
     }
 
-    fn columns(&mut self, sources: &[Value<'a>]) -> Result<Option<Vec<Vec<Value<'a>>>>, Stop> {
+    fn columns(&mut self, sources: &[PyValue<'a>]) -> Result<Option<Vec<Vec<PyValue<'a>>>>, Stop> {
         sources.iter().map(|&source| self.items(source)).collect()
     }
 
-    fn tuples(&mut self, rows: Option<Vec<Vec<Value<'a>>>>) -> Result<Items<'a>, Stop> {
+    fn tuples(&mut self, rows: Option<Vec<Vec<PyValue<'a>>>>) -> Result<Items<'a>, Stop> {
         rows.map(|rows| rows.into_iter().map(|row| self.tuple(row)).collect()).transpose()
     }
 
     fn itertool(
         &mut self,
         name: &str,
-        arguments: &Arguments<'a>,
-    ) -> Result<Option<Value<'a>>, Stop> {
+        arguments: &PyArgs<'a>,
+    ) -> Result<Option<PyValue<'a>>, Stop> {
         let given = &arguments.positional[..];
         let items = match (name, given, &arguments.keywords[..]) {
             ("chain", _, []) => self.columns(given)?.map(|columns| columns.concat()),
@@ -190,17 +193,17 @@ impl<'a> Interpreter<'a> {
             ("product", _, []) if let Some(columns) = self.columns(given)? => {
                 self.product(&columns)?
             }
-            ("product", &[source], &[("repeat", Value::Int(times @ 0..64))])
+            ("product", &[source], &[("repeat", PyValue::Int(times @ 0..64))])
                 if let Some(column) = self.items(source)? =>
             {
                 self.product(&vec![column; times as usize])?
             }
             _ => return Ok(None),
         };
-        self.sequence(Kind::Iterator, items).map(Some)
+        self.sequence(SequenceKind::Iterator, items).map(Some)
     }
 
-    fn product(&mut self, columns: &[Vec<Value<'a>>]) -> Result<Items<'a>, Stop> {
+    fn product(&mut self, columns: &[Vec<PyValue<'a>>]) -> Result<Items<'a>, Stop> {
         let mut rows = vec![Vec::new()];
         for (done, column) in columns.iter().enumerate() {
             self.charge(rows.len().saturating_mul(column.len()).saturating_mul(done + 1))?;
@@ -215,12 +218,12 @@ impl<'a> Interpreter<'a> {
     fn library_function(
         &mut self,
         name: &'a str,
-        arguments: &Arguments<'a>,
+        arguments: &PyArgs<'a>,
         span: Span,
-    ) -> Result<Option<Value<'a>>, Stop> {
-        let later = || self.partial(Value::External(name), arguments.clone());
+    ) -> Result<Option<PyValue<'a>>, Stop> {
+        let later = || self.partial(PyValue::External(name), arguments.clone());
         Ok(Some(match (name, &arguments.positional[..]) {
-            ("dataclasses.dataclass", &[target @ Value::Class(class)]) => {
+            ("dataclasses.dataclass", &[target @ PyValue::Class(class)]) => {
                 class.flavour.set(Flavour::Dataclass);
                 class.fields.set(if hides_order(arguments) {
                     Fields::ByKeyword
@@ -233,28 +236,29 @@ impl<'a> Interpreter<'a> {
                 later()
             }
             ("functools.wraps", &[wrapped, _]) => wrapped,
-            ("functools.partial", [callee, positional @ ..]) => self
-                .partial(*callee, Arguments { positional: positional.into(), ..arguments.clone() }),
+            ("functools.partial", [callee, positional @ ..]) => {
+                self.partial(*callee, PyArgs { positional: positional.into(), ..arguments.clone() })
+            }
             ("dataclasses.replace", _) => self.replaced(arguments, span)?,
             ("collections.namedtuple", _) => self.named_tuple(arguments, span)?,
             ("os.path.join", parts) => self.join_path(parts, span)?,
             ("pathlib.Path", parts) => match self.join_path(parts, span)? {
-                Value::Str(text, span) => Value::Path(Root::Unknown, text, span),
+                PyValue::Str(text, span) => PyValue::Path(PathRoot::Unknown, text, span),
                 other => other,
             },
             ("os.path.dirname", &[path]) => self.folder_of(path, span)?,
             (
                 "os.path.abspath" | "os.path.realpath" | "os.path.normpath" | "os.fspath",
-                &[path @ Value::Path(..)],
+                &[path @ PyValue::Path(..)],
             ) => path,
             _ => return Ok(None),
         }))
     }
 }
 
-fn sorted(mut items: Vec<Value<'_>>) -> Items<'_> {
-    let is_text = |item: &Value| matches!(item, Value::Str(..));
-    let is_whole = |item: &Value| matches!(item, Value::Int(_));
+fn sorted(mut items: Vec<PyValue<'_>>) -> Items<'_> {
+    let is_text = |item: &PyValue| matches!(item, PyValue::Str(..));
+    let is_whole = |item: &PyValue| matches!(item, PyValue::Int(_));
     let is_ordered = items.iter().all(is_text) || items.iter().all(is_whole);
     is_ordered.then(|| {
         items.sort_by(|&a, &b| operators::order(a, b).unwrap_or(std::cmp::Ordering::Equal));

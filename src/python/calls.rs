@@ -4,9 +4,9 @@ use ruff_python_ast::{self as ast, Expr};
 
 use super::forget::Footprint;
 use super::imports::known_by_name;
-use super::interpreter::{Interpreter, Outcome, Stop, span_of};
+use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::trace::{self, Depth};
-use super::value::{Arguments, Scope, Value};
+use super::value::{PyArgs, PyValue, Scope};
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
@@ -14,7 +14,7 @@ impl<'a> Interpreter<'a> {
         &mut self,
         call: &'a ast::ExprCall,
         scope: &'a Scope<'a>,
-    ) -> Outcome<'a> {
+    ) -> Evaluated<'a> {
         let span = span_of(call, scope);
         let name = match &*call.func {
             Expr::Name(name) => name.id.as_str(),
@@ -26,21 +26,21 @@ impl<'a> Interpreter<'a> {
             self.forget([callee]);
             let all = call.arguments.iter_source_order();
             all.for_each(|it| self.pass_over(&Footprint::of_expression(it.value()), scope));
-            return Ok(Value::Unknown);
+            return Ok(PyValue::Unknown);
         };
         match self.trace.as_mut().map(|trace| trace.note_call(name, callee, &arguments)) {
-            Some(Depth::Enough) => Ok(Value::Unknown),
+            Some(Depth::Enough) => Ok(PyValue::Unknown),
             Some(Depth::Further) | None => self.call(callee, arguments, span),
         }
     }
 
-    fn callee(&mut self, callee: &'a Expr, name: &'a str, scope: &'a Scope<'a>) -> Outcome<'a> {
+    fn callee(&mut self, callee: &'a Expr, name: &'a str, scope: &'a Scope<'a>) -> Evaluated<'a> {
         match callee {
             // A test's body calls all sorts of helpers, whose files are no business of a check.
             Expr::Name(_)
                 if self.trace.is_some()
                     && !trace::leads_to_configs(name)
-                    && let Some(Value::Import(import)) = scope.lookup(name)
+                    && let Some(PyValue::Import(import)) = scope.lookup(name)
                     && !import.is_of_library() =>
             {
                 Ok(import.name.and_then(known_by_name).into())
@@ -48,7 +48,9 @@ impl<'a> Interpreter<'a> {
             Expr::Attribute(access) => {
                 let owner = self.evaluate(&access.value, scope)?;
                 let method = self.attribute(owner, name, span_of(callee, scope))?;
-                if let (Value::Unknown, Value::Instance(_) | Value::Class(_)) = (method, owner) {
+                if let (PyValue::Unknown, PyValue::Instance(_) | PyValue::Class(_)) =
+                    (method, owner)
+                {
                     self.forget([owner]);
                 }
                 Ok(method)
@@ -62,17 +64,17 @@ impl<'a> Interpreter<'a> {
         &mut self,
         written: &'a ast::Arguments,
         scope: &'a Scope<'a>,
-    ) -> Result<Option<Arguments<'a>>, Stop> {
+    ) -> Result<Option<PyArgs<'a>>, Stop> {
         let Some(positional) = self.spread(&written.args, scope)? else { return Ok(None) };
         let mut keywords = Vec::with_capacity(written.keywords.len());
         for keyword in &written.keywords {
-            let named = |(key, value): (Value<'a>, _)| Some((key.as_str()?, value));
+            let named = |(key, value): (PyValue<'a>, _)| Some((key.as_str()?, value));
             let more: Option<Vec<_>> = match (&keyword.arg, self.evaluate(&keyword.value, scope)?) {
                 (Some(name), value) => {
                     keywords.push((name.as_str(), value));
                     continue;
                 }
-                (None, Value::Dict(dict)) => {
+                (None, PyValue::Dict(dict)) => {
                     dict.pairs().and_then(|it| it.into_iter().map(named).collect())
                 }
                 (None, _) => None,
@@ -81,27 +83,32 @@ impl<'a> Interpreter<'a> {
             self.charge(more.len())?;
             keywords.extend(more);
         }
-        Ok(Some(Arguments { positional, keywords }))
+        Ok(Some(PyArgs { positional, keywords }))
     }
 
-    pub fn call(&mut self, callee: Value<'a>, arguments: Arguments<'a>, span: Span) -> Outcome<'a> {
+    pub fn call(
+        &mut self,
+        callee: PyValue<'a>,
+        arguments: PyArgs<'a>,
+        span: Span,
+    ) -> Evaluated<'a> {
         self.descend(|this| match callee {
-            Value::Function(function) if function.is_plain() || this.trace.is_some() => {
+            PyValue::Function(function) if function.is_plain() || this.trace.is_some() => {
                 this.run(function, arguments)
             }
-            Value::Partial(partial) => {
+            PyValue::Partial(partial) => {
                 this.charge(partial.arguments.all().count())?;
                 this.call(partial.callee, partial.arguments.and(arguments), span)
             }
-            Value::Method(name)
+            PyValue::Method(name)
                 if let Some((&owner, rest)) = arguments.positional.split_first() =>
             {
-                let arguments = Arguments { positional: rest.into(), ..arguments };
+                let arguments = PyArgs { positional: rest.into(), ..arguments };
                 this.call_method(owner, name, &arguments, span)
             }
-            Value::Class(class) => this.instantiate(class, arguments, span),
-            Value::Mark(mark) => Ok(this.apply_mark(mark, arguments, span)),
-            Value::External(name) => this.call_external(name, arguments, span),
+            PyValue::Class(class) => this.instantiate(class, arguments, span),
+            PyValue::Mark(mark) => Ok(this.apply_mark(mark, arguments, span)),
+            PyValue::External(name) => this.call_external(name, arguments, span),
             _ => Ok(this.call_unknown(callee, &arguments)),
         })
     }

@@ -3,9 +3,9 @@
 use ruff_python_ast::{self as ast, Expr, Stmt};
 
 use super::forget::Footprint;
-use super::interpreter::{Interpreter, Outcome, Stop, span_of};
+use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::operators;
-use super::value::{Arguments, Class, Fields, Flavour, Names, Scope, Value};
+use super::value::{Class, Fields, Flavour, Names, PyArgs, PyValue, Scope};
 use crate::limits;
 use crate::text::Span;
 
@@ -28,18 +28,20 @@ impl<'a> Interpreter<'a> {
         }
         for base in definition.bases() {
             match self.evaluate(base, scope)? {
-                Value::Class(base) if ancestors.len() + base.ancestors.len() < limits::NESTING => {
+                PyValue::Class(base)
+                    if ancestors.len() + base.ancestors.len() < limits::NESTING =>
+                {
                     // An ancestor that two bases share comes after both.
                     ancestors.retain(|&it| !base.lineage().any(|other| std::ptr::eq(it, other)));
                     ancestors.extend(base.lineage());
                     flavour = if flavour == Flavour::Plain { base.flavour.get() } else { flavour };
                     if base.find("__init_subclass__").is_some() {
-                        self.forget(base.lineage().map(Value::Class));
+                        self.forget(base.lineage().map(PyValue::Class));
                     }
                 }
-                Value::External("enum.Enum") => flavour = Flavour::Enum,
-                Value::External("typing.NamedTuple") => flavour = Flavour::NamedTuple,
-                Value::External(name) if PLAIN_BASES.contains(&name) => {}
+                PyValue::External("enum.Enum") => flavour = Flavour::Enum,
+                PyValue::External("typing.NamedTuple") => flavour = Flavour::NamedTuple,
+                PyValue::External(name) if PLAIN_BASES.contains(&name) => {}
                 _ => is_known = false,
             }
         }
@@ -59,7 +61,7 @@ impl<'a> Interpreter<'a> {
         if flavour == Flavour::Enum {
             self.make_members(class);
         }
-        let decorated = self.decorated(Value::Class(class), &definition.decorator_list, scope);
+        let decorated = self.decorated(PyValue::Class(class), &definition.decorator_list, scope);
         scope.set(&definition.name, decorated);
         Ok(())
     }
@@ -67,30 +69,30 @@ impl<'a> Interpreter<'a> {
     fn make_members(&mut self, class: &'a Class<'a>) {
         let mut values = rustc_hash::FxHashSet::default();
         for (&name, value) in class.attributes.borrow_mut().iter_mut() {
-            if name.starts_with('_') || matches!(value, Value::Function(_)) {
+            if name.starts_with('_') || matches!(value, PyValue::Function(_)) {
                 continue;
             }
             // A second member of the same value is only another name for the first.
             if operators::key(*value).is_some_and(|key| !values.insert(key)) {
                 class.is_forgotten.set(true);
             }
-            let fields = [("name", Value::Str(name, class.span)), ("value", *value)];
-            *value = Value::Instance(self.instance(Some(class), fields, class.span));
+            let fields = [("name", PyValue::Str(name, class.span)), ("value", *value)];
+            *value = PyValue::Instance(self.instance(Some(class), fields, class.span));
         }
     }
 
     /// `collections.namedtuple`.
-    pub fn named_tuple(&mut self, arguments: &Arguments<'a>, span: Span) -> Outcome<'a> {
-        let (&[Value::Str(name, _), fields], []) =
+    pub fn named_tuple(&mut self, arguments: &PyArgs<'a>, span: Span) -> Evaluated<'a> {
+        let (&[PyValue::Str(name, _), fields], []) =
             (&arguments.positional[..], &arguments.keywords[..])
         else {
-            return Ok(Value::Unknown);
+            return Ok(PyValue::Unknown);
         };
         let annotated: Option<Vec<_>> = match fields {
-            Value::Str(names, _) => {
+            PyValue::Str(names, _) => {
                 Some(names.split([',', ' ']).filter(|it| !it.is_empty()).collect())
             }
-            _ => self.items(fields)?.and_then(|it| it.into_iter().map(Value::as_str).collect()),
+            _ => self.items(fields)?.and_then(|it| it.into_iter().map(PyValue::as_str).collect()),
         };
         let class = annotated.map(|annotated| Class {
             name,
@@ -102,15 +104,15 @@ impl<'a> Interpreter<'a> {
             flavour: Flavour::NamedTuple.into(),
             is_forgotten: false.into(),
         });
-        Ok(class.map(|class| Value::Class(self.heap.classes.alloc(class))).into())
+        Ok(class.map(|class| PyValue::Class(self.heap.classes.alloc(class))).into())
     }
 
     pub fn instantiate(
         &mut self,
         class: &'a Class<'a>,
-        arguments: Arguments<'a>,
+        arguments: PyArgs<'a>,
         span: Span,
-    ) -> Outcome<'a> {
+    ) -> Evaluated<'a> {
         let is_plain = class.is_known() && MAGIC.iter().all(|name| class.find(name).is_none());
         let (fields, initializer) = match (class.flavour.get(), class.find("__init__")) {
             _ if !is_plain => (None, None),
@@ -119,15 +121,17 @@ impl<'a> Interpreter<'a> {
             }
             (Flavour::Plain, None) => (Some(Vec::new()), None),
             (Flavour::Dataclass | Flavour::NamedTuple, _) => {
-                let after = class.find("__post_init__").map(|own| (own, Arguments::default()));
+                let after = class.find("__post_init__").map(|own| (own, PyArgs::default()));
                 (self.fields_of(class, &arguments, span)?, after)
             }
             (Flavour::Enum, _) => (None, None),
         };
-        let Some(fields) = fields else { return Ok(self.call_unknown(Value::Unknown, &arguments)) };
-        let instance = Value::Instance(self.instance(Some(class), fields, span));
+        let Some(fields) = fields else {
+            return Ok(self.call_unknown(PyValue::Unknown, &arguments));
+        };
+        let instance = PyValue::Instance(self.instance(Some(class), fields, span));
         if let Some((initializer, arguments)) = initializer {
-            self.call(initializer, Arguments::of([instance]).and(arguments), span)?;
+            self.call(initializer, PyArgs::of([instance]).and(arguments), span)?;
         }
         Ok(instance)
     }
@@ -136,14 +140,14 @@ impl<'a> Interpreter<'a> {
     fn fields_of(
         &mut self,
         class: &'a Class<'a>,
-        arguments: &Arguments<'a>,
+        arguments: &PyArgs<'a>,
         span: Span,
-    ) -> Result<Option<Vec<(&'a str, Value<'a>)>>, Stop> {
+    ) -> Result<Option<Vec<(&'a str, PyValue<'a>)>>, Stop> {
         let records = class.lineage().rev().filter(|it| it.fields.get() != Fields::None);
         let names: indexmap::IndexSet<_> = records.clone().flat_map(|it| &it.annotated).collect();
         self.charge(names.len())?;
         let is_special = |name: &&&str| match class.find(name) {
-            Some(Value::Partial(field)) => hides_order(&field.arguments),
+            Some(PyValue::Partial(field)) => hides_order(&field.arguments),
             // As in `_: KW_ONLY`.
             _ => **name == "_",
         };
@@ -155,9 +159,9 @@ impl<'a> Interpreter<'a> {
         for (position, &name) in names.into_iter().enumerate().filter(|_| fits) {
             let value = match (arguments.get(position, name), class.find(name)) {
                 (Some(given), _) => given,
-                (None, Some(Value::Partial(field))) => {
+                (None, Some(PyValue::Partial(field))) => {
                     match ["default", "default_factory"].map(|key| field.arguments.keyword(key)) {
-                        [_, Some(factory)] => self.call(factory, Arguments::default(), span)?,
+                        [_, Some(factory)] => self.call(factory, PyArgs::default(), span)?,
                         [default, None] => default.into(),
                     }
                 }
@@ -170,22 +174,22 @@ impl<'a> Interpreter<'a> {
     }
 
     /// `dataclasses.replace`.
-    pub fn replaced(&mut self, arguments: &Arguments<'a>, span: Span) -> Outcome<'a> {
+    pub fn replaced(&mut self, arguments: &PyArgs<'a>, span: Span) -> Evaluated<'a> {
         match arguments.positional[..] {
-            [Value::Instance(old)]
+            [PyValue::Instance(old)]
                 if let Some(class) = old.class.filter(|_| !old.is_forgotten.get()) =>
             {
                 let keywords = old.fields.borrow().iter().map(|(&name, &it)| (name, it)).collect();
-                let changed = Arguments::named(arguments.keywords.clone());
-                self.instantiate(class, Arguments::named(keywords).and(changed), span)
+                let changed = PyArgs::named(arguments.keywords.clone());
+                self.instantiate(class, PyArgs::named(keywords).and(changed), span)
             }
-            _ => Ok(Value::Unknown),
+            _ => Ok(PyValue::Unknown),
         }
     }
 }
 
 /// Whether these arguments of `dataclass` or `field` change which fields are given by position.
-pub fn hides_order(arguments: &Arguments) -> bool {
+pub fn hides_order(arguments: &PyArgs) -> bool {
     ["kw_only", "init"].iter().any(|name| arguments.keyword(name).is_some())
 }
 

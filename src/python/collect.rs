@@ -8,9 +8,9 @@ use super::fixtures::{Closure, Layer, Layers};
 use super::imports::Library;
 use super::interpreter::{Heap, Interpreter, Shelf, Stop};
 use super::launch::{Call, may_launch};
-use super::parametrize::{Row, Table};
+use super::parametrize::{ParamRow, ParamTable};
 use super::pytest_api::{MARKS, marks_in};
-use super::value::{Class, Function, Names, Role, Scope, Value};
+use super::value::{Class, MethodKind, Names, PyFunction, PyValue, Scope};
 use crate::diagnostic::Findings;
 use crate::limits;
 use crate::plan::python::{self as plan, Axis, Choice, Module};
@@ -40,7 +40,7 @@ struct Container<'c, 'a> {
     prefix: String,
     class: Option<&'a Class<'a>>,
     /// Its marks, then those of what is around it.
-    marks: Vec<Value<'a>>,
+    marks: Vec<PyValue<'a>>,
     layers: Vec<&'c Layer<'a>>,
 }
 
@@ -69,7 +69,7 @@ impl<'a> Interpreter<'a> {
             sheet.module.open_scopes.push(Default::default());
         }
         layers.push(Layer::new(members.iter().map(|(&name, &value)| (name, value)), false));
-        let marks = members.get(MARKS).map(|&it| self.resolve(it).unwrap_or(Value::Unknown));
+        let marks = members.get(MARKS).map(|&it| self.resolve(it).unwrap_or(PyValue::Unknown));
         let container = Container {
             prefix: String::new(),
             class: None,
@@ -123,21 +123,21 @@ impl<'a> Interpreter<'a> {
             let value =
                 if is_test { self.part(|this| this.resolve(value)).ok().into() } else { value };
             match value {
-                Value::Function(function) if function.fixture.get().is_some() => {}
-                Value::Function(function) if name.starts_with("test") => {
+                PyValue::Function(function) if function.fixture.get().is_some() => {}
+                PyValue::Function(function) if name.starts_with("test") => {
                     let found = self.function_in(function, &own_name(), container, sheet);
                     sheet.module.functions.insert(own_name().into(), Arc::new(found));
                 }
-                Value::Class(class) if name.starts_with("Test") => {
+                PyValue::Class(class) if name.starts_with("Test") => {
                     let inner = self
                         .descend(|this| this.collect_class(class, own_name(), container, sheet));
                     sheet.module.open_scopes.extend(inner.is_err().then(|| own_name().into()));
                 }
                 // It may be a `unittest.TestCase`, or call itself a test. Either can have any name.
-                Value::Class(class) if !class.is_known() || class.find("__test__").is_some() => {
+                PyValue::Class(class) if !class.is_known() || class.find("__test__").is_some() => {
                     sheet.module.open_scopes.push(own_name().into())
                 }
-                Value::Unknown | Value::Partial(_) | Value::Mark(_) if is_test => {
+                PyValue::Unknown | PyValue::Partial(_) | PyValue::Mark(_) if is_test => {
                     sheet.module.open_scopes.push(own_name().into());
                 }
                 _ => {}
@@ -160,7 +160,7 @@ impl<'a> Interpreter<'a> {
         }
         self.charge(members.len() + marks.len() + outer.marks.len())?;
         if !class.is_known() {
-            marks.push(Value::Unknown);
+            marks.push(PyValue::Unknown);
             sheet.module.open_scopes.push(format!("{name}::").into());
         }
         let layer = Layer::new(members.iter().map(|(&name, &value)| (name, value)), true);
@@ -176,14 +176,14 @@ impl<'a> Interpreter<'a> {
 
     fn function_in(
         &mut self,
-        function: &'a Function<'a>,
+        function: &'a PyFunction<'a>,
         name: &str,
         container: &Container<'_, 'a>,
         sheet: &Sheet,
     ) -> plan::Function {
         let mut own_marks = function.marks.borrow().clone();
-        own_marks.extend(function.is_veiled.get().then_some(Value::Unknown));
-        let class = container.class.filter(|_| function.role.get() != Role::Static);
+        own_marks.extend(function.is_veiled.get().then_some(PyValue::Unknown));
+        let class = container.class.filter(|_| function.role.get() != MethodKind::Static);
         let marks = [&own_marks[..], &container.marks].concat();
         let found =
             self.part(|this| this.tables(function, class.is_some(), &marks, &container.layers));
@@ -216,27 +216,27 @@ impl<'a> Interpreter<'a> {
     /// fails if those are not known.
     fn tables(
         &mut self,
-        function: &'a Function<'a>,
+        function: &'a PyFunction<'a>,
         takes_self: bool,
-        marks: &[Value<'a>],
+        marks: &[PyValue<'a>],
         layers: Layers<'_, 'a>,
-    ) -> Result<(Vec<Table<'a>>, Closure<'a>), Stop> {
+    ) -> Result<(Vec<ParamTable<'a>>, Closure<'a>), Stop> {
         let (mut marked, mut requests) = (Vec::new(), Vec::new());
         for mark in marks {
             match mark {
-                Value::Mark(mark) if mark.name == "parametrize" => {
+                PyValue::Mark(mark) if mark.name == "parametrize" => {
                     marked.push(self.table_of_mark(mark)?)
                 }
-                Value::Mark(mark) if mark.name == "usefixtures" => {
-                    let names: Option<Vec<_>> = mark.arguments.all().map(Value::as_str).collect();
+                PyValue::Mark(mark) if mark.name == "usefixtures" => {
+                    let names: Option<Vec<_>> = mark.arguments.all().map(PyValue::as_str).collect();
                     requests.extend(names.ok_or(Stop::Unknown)?);
                 }
-                Value::Mark(_) => {}
+                PyValue::Mark(_) => {}
                 _ => return Err(Stop::Unknown),
             }
         }
         requests.extend(function.required().skip(takes_self.into()));
-        let given: Vec<_> = marked.iter().flat_map(Table::direct_names).collect();
+        let given: Vec<_> = marked.iter().flat_map(ParamTable::direct_names).collect();
         let closure = self.closure(requests, &given, layers)?;
         if layers.iter().any(|layer| layer.is_unknown)
             || !self.hooks_pass_by(function, &closure, layers)?
@@ -250,7 +250,9 @@ impl<'a> Interpreter<'a> {
 }
 
 /// One row of each table for every case, in the order of the cases.
-fn combinations<'t, 'a>(tables: &'t [Table<'a>]) -> Vec<Vec<(&'t Table<'a>, &'t Row<'a>)>> {
+fn combinations<'t, 'a>(
+    tables: &'t [ParamTable<'a>],
+) -> Vec<Vec<(&'t ParamTable<'a>, &'t ParamRow<'a>)>> {
     tables.iter().fold(vec![Vec::new()], |cases, table| {
         let longer =
             |case: Vec<_>| table.rows.iter().map(move |row| [&case[..], &[(table, row)]].concat());
@@ -258,8 +260,8 @@ fn combinations<'t, 'a>(tables: &'t [Table<'a>]) -> Vec<Vec<(&'t Table<'a>, &'t 
     })
 }
 
-fn axis(table: &Table, keeps_arguments: bool) -> Axis {
-    let choice = |row: &Row| {
+fn axis(table: &ParamTable, keeps_arguments: bool) -> Axis {
+    let choice = |row: &ParamRow| {
         let arguments = table.names.iter().zip(&row.values).filter(|_| keeps_arguments);
         let arguments =
             arguments.map(|(&name, &it)| (Key::from(name), data::node(it, row.span))).collect();

@@ -6,18 +6,18 @@ use rustc_hash::FxHashSet;
 use super::forget::Footprint;
 use super::format::Pieces;
 use super::interpolation::literal;
-use super::interpreter::{Interpreter, Outcome, Stop, span_of};
+use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::operators::{self, truth};
-use super::value::{Dict, Items, Kind, Names, Pairs, Scope, Value};
+use super::value::{Dict, Items, Names, Pairs, PyValue, Scope, SequenceKind};
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
     /// Evaluates an expression, or passes over it if it cannot be followed.
-    pub fn evaluate(&mut self, expression: &'a Expr, scope: &'a Scope<'a>) -> Outcome<'a> {
+    pub fn evaluate(&mut self, expression: &'a Expr, scope: &'a Scope<'a>) -> Evaluated<'a> {
         let value = self.descend(|this| this.compute(expression, scope))?;
         Ok(value.unwrap_or_else(|| {
             self.pass_over(&Footprint::of_expression(expression), scope);
-            Value::Unknown
+            PyValue::Unknown
         }))
     }
 
@@ -47,21 +47,21 @@ impl<'a> Interpreter<'a> {
         &mut self,
         expression: &'a Expr,
         scope: &'a Scope<'a>,
-    ) -> Result<Option<Value<'a>>, Stop> {
+    ) -> Result<Option<PyValue<'a>>, Stop> {
         let span = span_of(expression, scope);
         Ok(Some(match expression {
-            Expr::NoneLiteral(_) => Value::None,
-            Expr::EllipsisLiteral(_) => Value::Opaque,
-            Expr::BooleanLiteral(it) => Value::Bool(it.value),
+            Expr::NoneLiteral(_) => PyValue::None,
+            Expr::EllipsisLiteral(_) => PyValue::Opaque,
+            Expr::BooleanLiteral(it) => PyValue::Bool(it.value),
             Expr::NumberLiteral(it) => match &it.value {
-                Number::Int(number) => number.as_i64().map(Value::Int).into(),
-                Number::Float(number) => Value::Float(*number),
-                Number::Complex { .. } => Value::Unknown,
+                Number::Int(number) => number.as_i64().map(PyValue::Int).into(),
+                Number::Float(number) => PyValue::Float(*number),
+                Number::Complex { .. } => PyValue::Unknown,
             },
             Expr::StringLiteral(it) => literal(it.value.to_str(), span, scope),
             Expr::BytesLiteral(it) => {
                 self.charge(it.value.len())?;
-                Value::Bytes(self.heap.bytes.alloc_extend(it.value.bytes()))
+                PyValue::Bytes(self.heap.bytes.alloc_extend(it.value.bytes()))
             }
             Expr::FString(it) => self.interpolate(it, scope)?,
             Expr::Name(it) => self.name(&it.id, span, scope)?,
@@ -72,14 +72,18 @@ impl<'a> Interpreter<'a> {
             Expr::Subscript(it) => self.subscript(it, scope)?,
             Expr::Call(it) => self.call_expression(it, scope)?,
             Expr::Lambda(it) => self.lambda(it, scope)?,
-            Expr::List(it) => self.display(Kind::List, &it.elts, scope)?,
-            Expr::Tuple(it) => self.display(Kind::Tuple, &it.elts, scope)?,
-            Expr::Set(it) => self.display(Kind::Set, &it.elts, scope)?,
+            Expr::List(it) => self.display(SequenceKind::List, &it.elts, scope)?,
+            Expr::Tuple(it) => self.display(SequenceKind::Tuple, &it.elts, scope)?,
+            Expr::Set(it) => self.display(SequenceKind::Set, &it.elts, scope)?,
             Expr::Dict(it) => self.dict_display(it, scope)?,
-            Expr::ListComp(it) => self.comprehension(Kind::List, &it.elt, &it.generators, scope)?,
-            Expr::SetComp(it) => self.comprehension(Kind::Set, &it.elt, &it.generators, scope)?,
+            Expr::ListComp(it) => {
+                self.comprehension(SequenceKind::List, &it.elt, &it.generators, scope)?
+            }
+            Expr::SetComp(it) => {
+                self.comprehension(SequenceKind::Set, &it.elt, &it.generators, scope)?
+            }
             Expr::Generator(it) => {
-                self.comprehension(Kind::Iterator, &it.elt, &it.generators, scope)?
+                self.comprehension(SequenceKind::Iterator, &it.elt, &it.generators, scope)?
             }
             Expr::DictComp(ast::ExprDictComp { key: Some(key), value, generators, .. }) => {
                 let pairs = self.for_each(generators, scope, |this, scope| {
@@ -104,8 +108,8 @@ impl<'a> Interpreter<'a> {
                 let value =
                     it.value.as_ref().map(|value| self.evaluate(value, scope)).transpose()?;
                 let frame = self.frames.last_mut().ok_or(Stop::Raised)?;
-                frame.yielded.push(value.unwrap_or(Value::None));
-                Value::Unknown
+                frame.yielded.push(value.unwrap_or(PyValue::None));
+                PyValue::Unknown
             }
             Expr::YieldFrom(it) => {
                 let source = self.evaluate(&it.value, scope)?;
@@ -113,29 +117,34 @@ impl<'a> Interpreter<'a> {
                 let frame = self.frames.last_mut().ok_or(Stop::Raised)?;
                 frame.may_have_returned |= items.is_none();
                 frame.yielded.extend(items.into_iter().flatten());
-                Value::Unknown
+                PyValue::Unknown
             }
             _ => return Ok(None),
         }))
     }
 
-    fn display(&mut self, kind: Kind, elements: &'a [Expr], scope: &'a Scope<'a>) -> Outcome<'a> {
+    fn display(
+        &mut self,
+        kind: SequenceKind,
+        elements: &'a [Expr],
+        scope: &'a Scope<'a>,
+    ) -> Evaluated<'a> {
         let items = self.spread(elements, scope)?;
         self.sequence(kind, items)
     }
 
-    fn dict_display(&mut self, display: &'a ast::ExprDict, scope: &'a Scope<'a>) -> Outcome<'a> {
+    fn dict_display(&mut self, display: &'a ast::ExprDict, scope: &'a Scope<'a>) -> Evaluated<'a> {
         if let Some(made) = self.memo.recall(display, scope) {
             let dict = Dict { entries: made.entries.clone().into(), ..Dict::default() };
             self.charge(made.inputs.len())?;
-            return Ok(Value::Dict(self.heap.dicts.alloc(dict)));
+            return Ok(PyValue::Dict(self.heap.dicts.alloc(dict)));
         }
         let mut pairs: Pairs = Some(Vec::new());
         for item in &display.items {
             let key = item.key.as_ref().map(|key| self.evaluate(key, scope)).transpose()?;
             let more = match (key, self.evaluate(&item.value, scope)?) {
                 (Some(key), value) => Some(vec![(key, value)]),
-                (None, Value::Dict(other)) => other.pairs(),
+                (None, PyValue::Dict(other)) => other.pairs(),
                 (None, _) => None,
             };
             self.charge(more.as_ref().map_or(0, Vec::len))?;
@@ -153,16 +162,16 @@ impl<'a> Interpreter<'a> {
         if self.trace.is_some() {
             self.memo.note(display, scope, dict);
         }
-        Ok(Value::Dict(dict))
+        Ok(PyValue::Dict(dict))
     }
 
     fn comprehension(
         &mut self,
-        kind: Kind,
+        kind: SequenceKind,
         element: &'a Expr,
         clauses: &'a [Comprehension],
         scope: &'a Scope<'a>,
-    ) -> Outcome<'a> {
+    ) -> Evaluated<'a> {
         let items = self.for_each(clauses, scope, |this, scope| this.evaluate(element, scope))?;
         if items.is_none() {
             let own = self.scope(scope, Names::default(), false);
@@ -214,7 +223,7 @@ impl<'a> Interpreter<'a> {
         &mut self,
         chain: &'a ast::ExprBoolOp,
         scope: &'a Scope<'a>,
-    ) -> Result<Option<Value<'a>>, Stop> {
+    ) -> Result<Option<PyValue<'a>>, Stop> {
         let Some((last, first)) = chain.values.split_last() else { return Ok(None) };
         for operand in first {
             let value = self.evaluate(operand, scope)?;
@@ -227,30 +236,30 @@ impl<'a> Interpreter<'a> {
         self.evaluate(last, scope).map(Some)
     }
 
-    fn comparison(&mut self, chain: &'a ast::ExprCompare, scope: &'a Scope<'a>) -> Outcome<'a> {
+    fn comparison(&mut self, chain: &'a ast::ExprCompare, scope: &'a Scope<'a>) -> Evaluated<'a> {
         let mut left = self.evaluate(&chain.left, scope)?;
         for (&operator, right) in chain.ops.iter().zip(&chain.comparators) {
             let right = self.evaluate(right, scope)?;
             self.charge_for(right)?;
-            if let (Value::Dict(dict), CmpOp::In | CmpOp::NotIn) = (right, operator) {
+            if let (PyValue::Dict(dict), CmpOp::In | CmpOp::NotIn) = (right, operator) {
                 self.entry(dict, left);
             }
             match operators::compare(left, operator, right) {
                 Some(true) => left = right,
-                verdict => return Ok(verdict.map(Value::Bool).into()),
+                verdict => return Ok(verdict.map(PyValue::Bool).into()),
             }
         }
-        Ok(Value::Bool(true))
+        Ok(PyValue::Bool(true))
     }
 
     pub fn binary(
         &mut self,
-        left: Value<'a>,
+        left: PyValue<'a>,
         operator: Operator,
-        right: Value<'a>,
+        right: PyValue<'a>,
         span: Span,
-    ) -> Outcome<'a> {
-        let is_text = |value| matches!(value, Value::Str(..) | Value::Path(..));
+    ) -> Evaluated<'a> {
+        let is_text = |value| matches!(value, PyValue::Str(..) | PyValue::Path(..));
         match (left, operator, right) {
             (_, Operator::Add, _) if is_text(right) && (is_text(left) || left.is_unknown()) => {
                 let mut pieces = Pieces::default();
@@ -258,23 +267,23 @@ impl<'a> Interpreter<'a> {
                 self.assemble(pieces, span)
             }
             (_, Operator::Div, _) if is_text(right) => self.join_path(&[left, right], span),
-            (Value::Str(template, _), Operator::Mod, _) => self.percent(template, right, span),
-            (Value::Str(text, _), Operator::Mult, Value::Int(times))
-            | (Value::Int(times), Operator::Mult, Value::Str(text, _)) => {
+            (PyValue::Str(template, _), Operator::Mod, _) => self.percent(template, right, span),
+            (PyValue::Str(text, _), Operator::Mult, PyValue::Int(times))
+            | (PyValue::Int(times), Operator::Mult, PyValue::Str(text, _)) => {
                 let times = usize::try_from(times).unwrap_or(0);
                 let is_small = text.len().saturating_mul(times) <= crate::limits::PYTHON_TEXT;
                 self.text(is_small.then(|| text.repeat(times)), span)
             }
-            (Value::Sequence(first), Operator::Add, _) => {
+            (PyValue::Sequence(first), Operator::Add, _) => {
                 let both = self.items(left)?.zip(self.items(right)?);
                 self.sequence(first.kind, both.map(|(first, second)| [first, second].concat()))
             }
-            (Value::Sequence(first), Operator::Mult, Value::Int(times)) => {
+            (PyValue::Sequence(first), Operator::Mult, PyValue::Int(times)) => {
                 let (items, times) = (self.items(left)?, usize::try_from(times).unwrap_or(0));
                 self.charge(items.as_ref().map_or(0, Vec::len).saturating_mul(times))?;
                 self.sequence(first.kind, items.map(|items| items.repeat(times)))
             }
-            (Value::Dict(first), Operator::BitOr, Value::Dict(second)) => {
+            (PyValue::Dict(first), Operator::BitOr, PyValue::Dict(second)) => {
                 self.dict(first.pairs().zip(second.pairs()).map(|(a, b)| [a, b].concat()))
             }
             _ => Ok(operators::arithmetic(left, operator, right).into()),

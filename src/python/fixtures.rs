@@ -5,8 +5,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::interpreter::{Interpreter, Stop};
 use super::operators::truth;
-use super::parametrize::Table;
-use super::value::{Arguments, Function, Value};
+use super::parametrize::ParamTable;
+use super::value::{PyArgs, PyFunction, PyValue};
 
 /// The fixtures of pytest and of the harness, which have no parameters; nor do the harness's
 /// `*_root` folders.
@@ -45,7 +45,7 @@ pub struct Layer<'a> {
     /// The fixtures that every test uses, in pytest's order.
     automatic: Vec<&'a str>,
     /// Its `pytest_generate_tests`.
-    hook: Option<Value<'a>>,
+    hook: Option<PyValue<'a>>,
     /// Whether it may have fixtures or hooks that change any ID.
     pub is_unknown: bool,
     /// Whether it has a hook that may make tests of what is no function.
@@ -54,9 +54,9 @@ pub struct Layer<'a> {
 
 #[derive(Clone, Copy)]
 pub enum Fixture<'a> {
-    Known(Definition<'a>),
+    Known(FixtureDef<'a>),
     /// A name that may be a fixture, and that is looked into if a test asks for it.
-    Doubtful(Value<'a>),
+    Doubtful(PyValue<'a>),
 }
 
 /// The layers around a test, the outermost first.
@@ -68,7 +68,7 @@ impl<'a> Layer<'a> {
         Self { is_unknown: true, ..Self::default() }
     }
 
-    pub fn new(members: impl IntoIterator<Item = (&'a str, Value<'a>)>, is_class: bool) -> Self {
+    pub fn new(members: impl IntoIterator<Item = (&'a str, PyValue<'a>)>, is_class: bool) -> Self {
         let mut layer = Self::default();
         for (name, value) in members {
             match (name, value) {
@@ -77,18 +77,18 @@ impl<'a> Layer<'a> {
                     layer.is_unknown = true
                 }
                 ("pytest_pycollect_makeitem", _) => layer.makes_items = true,
-                (_, Value::Function(function))
+                (_, PyValue::Function(function))
                     if let Some((arguments, _)) = function.fixture.get() =>
                 {
-                    let name = arguments.keyword("name").and_then(Value::as_str).unwrap_or(name);
-                    let definition = Definition { function, is_method: is_class };
+                    let name = arguments.keyword("name").and_then(PyValue::as_str).unwrap_or(name);
+                    let definition = FixtureDef { function, is_method: is_class };
                     layer.fixtures.insert(name, Fixture::Known(definition));
                     if arguments.keyword("autouse").is_some_and(|it| truth(it) != Some(false)) {
                         layer.automatic.push(name);
                     }
                 }
-                (_, Value::Function(function)) if function.is_plain() => {}
-                (_, Value::Function(_) | Value::Import(_) | Value::Unknown) => {
+                (_, PyValue::Function(function)) if function.is_plain() => {}
+                (_, PyValue::Function(_) | PyValue::Import(_) | PyValue::Unknown) => {
                     layer.fixtures.insert(name, Fixture::Doubtful(value));
                 }
                 _ => {}
@@ -101,30 +101,30 @@ impl<'a> Layer<'a> {
 
 /// A fixture that a test can ask for.
 #[derive(Clone, Copy)]
-pub struct Definition<'a> {
-    pub function: &'a Function<'a>,
+pub struct FixtureDef<'a> {
+    pub function: &'a PyFunction<'a>,
     /// Whether the function's first parameter is `self`.
     pub is_method: bool,
 }
 
-impl<'a> Definition<'a> {
+impl<'a> FixtureDef<'a> {
     pub fn requests(self) -> impl Iterator<Item = &'a str> {
         self.function.required().skip(self.is_method.into())
     }
 
-    fn setting(self, name: &str) -> Option<Value<'a>> {
+    fn setting(self, name: &str) -> Option<PyValue<'a>> {
         self.function.fixture.get()?.0.keyword(name).filter(|value| !value.is_none())
     }
 
     /// The wider its scope, the earlier its part of an ID.
     fn rank(self) -> Option<usize> {
-        let scope = self.setting("scope").map_or(Some("function"), Value::as_str)?;
+        let scope = self.setting("scope").map_or(Some("function"), PyValue::as_str)?;
         ["session", "package", "module", "class", "function"].iter().position(|it| *it == scope)
     }
 }
 
 /// The fixtures that a test uses, each with its definitions, the innermost first.
-pub type Closure<'a> = IndexMap<&'a str, Vec<Definition<'a>>, FxBuildHasher>;
+pub type Closure<'a> = IndexMap<&'a str, Vec<FixtureDef<'a>>, FxBuildHasher>;
 
 impl<'a> Interpreter<'a> {
     /// Those of one name, the innermost first. It fails for one that no layer has, which a plug-in
@@ -133,17 +133,17 @@ impl<'a> Interpreter<'a> {
         &mut self,
         name: &str,
         layers: Layers<'_, 'a>,
-    ) -> Result<Vec<Definition<'a>>, Stop> {
-        let mut found: Vec<Definition> = Vec::new();
+    ) -> Result<Vec<FixtureDef<'a>>, Stop> {
+        let mut found: Vec<FixtureDef> = Vec::new();
         for &fixture in layers.iter().rev().filter_map(|layer| layer.fixtures.get(name)) {
             let definition = match fixture {
                 Fixture::Known(definition) => definition,
                 Fixture::Doubtful(value) => match self.resolve(value)? {
-                    Value::Function(function) if function.fixture.get().is_some() => {
-                        Definition { function, is_method: false }
+                    PyValue::Function(function) if function.fixture.get().is_some() => {
+                        FixtureDef { function, is_method: false }
                     }
-                    Value::Function(function) if function.is_plain() => continue,
-                    Value::Function(_) | Value::Unknown => return Err(Stop::Unknown),
+                    PyValue::Function(function) if function.is_plain() => continue,
+                    PyValue::Function(_) | PyValue::Unknown => return Err(Stop::Unknown),
                     _ => continue,
                 },
             };
@@ -187,8 +187,8 @@ impl<'a> Interpreter<'a> {
     pub fn fixture_tables(
         &mut self,
         closure: &Closure<'a>,
-        marked: &[Table<'a>],
-    ) -> Result<Vec<Table<'a>>, Stop> {
+        marked: &[ParamTable<'a>],
+    ) -> Result<Vec<ParamTable<'a>>, Stop> {
         let mut ranked = Vec::new();
         for (&name, definitions) in closure {
             if let Some(found) = definitions.iter().find(|it| it.setting("params").is_some())
@@ -207,24 +207,24 @@ impl<'a> Interpreter<'a> {
     /// that returns at once for all but one function.
     pub fn hooks_pass_by(
         &mut self,
-        function: &'a Function<'a>,
+        function: &'a PyFunction<'a>,
         closure: &Closure<'a>,
         layers: Layers<'_, 'a>,
     ) -> Result<bool, Stop> {
-        let (own, span) = (Value::Function(function), function.span);
+        let (own, span) = (PyValue::Function(function), function.span);
         for hook in layers.iter().filter_map(|layer| layer.hook) {
-            let name = Value::Str(function.name, span);
+            let name = PyValue::Str(function.name, span);
             let definition = [("function", own), ("name", name), ("originalname", name)];
             let fixtures =
-                self.tuple(Vec::from_iter(closure.keys().map(|it| Value::Str(it, span))))?;
+                self.tuple(Vec::from_iter(closure.keys().map(|it| PyValue::Str(it, span))))?;
             let fields = [
-                ("definition", Value::Instance(self.instance(None, definition, span))),
+                ("definition", PyValue::Instance(self.instance(None, definition, span))),
                 ("function", own),
                 ("fixturenames", fixtures),
             ];
             let metafunc = self.instance(None, fields, span);
             let hook = self.resolve(hook)?;
-            self.call(hook, Arguments::of([Value::Instance(metafunc)]), span)?;
+            self.call(hook, PyArgs::of([PyValue::Instance(metafunc)]), span)?;
             if metafunc.is_forgotten.get() {
                 return Ok(false);
             }

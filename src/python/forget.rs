@@ -5,7 +5,7 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, ExceptHandler, Expr, Pattern, Stmt};
 
 use super::interpreter::Interpreter;
-use super::value::{Arguments, Body, Kind, Scope, Value};
+use super::value::{Body, PyArgs, PyValue, Scope, SequenceKind};
 
 /// The built-ins through which code can bind any name of its module.
 pub const REFLECTION: [&str; 4] = ["globals", "locals", "vars", "exec"];
@@ -118,64 +118,64 @@ impl<'a> Interpreter<'a> {
             code.attributes.iter().for_each(|name| trace.note_attribute(name));
             code.mentioned.iter().for_each(|name| trace.note_skipped(name));
             let is_changeable = |name: &&&str| match scope.get(name) {
-                Some(Value::Sequence(sequence)) => sequence.kind != Kind::Tuple,
-                Some(Value::Dict(dict)) => !dict.is_config_map.get(),
+                Some(PyValue::Sequence(sequence)) => sequence.kind != SequenceKind::Tuple,
+                Some(PyValue::Dict(dict)) => !dict.is_config_map.get(),
                 _ => false,
             };
             for name in code.mentioned.iter().filter(is_changeable) {
-                scope.set(name, Value::Unknown);
+                scope.set(name, PyValue::Unknown);
             }
         }
         let within_reach = reach(code, scope);
         self.forget(within_reach);
-        code.bound.iter().for_each(|name| scope.set(name, Value::Unknown));
+        code.bound.iter().for_each(|name| scope.set(name, PyValue::Unknown));
     }
 
     /// Unknown code has got hold of these values.
     ///
     /// While a test's body is followed, only its own names are forgotten, not the objects: one test
     /// must not cost the next its IDs or its config map.
-    pub fn forget(&mut self, values: impl IntoIterator<Item = Value<'a>>) {
+    pub fn forget(&mut self, values: impl IntoIterator<Item = PyValue<'a>>) {
         let mut open: Vec<_> = values.into_iter().filter(|_| self.trace.is_none()).collect();
         while let Some(value) = open.pop() {
             match value {
-                Value::Sequence(it) if !it.is_forgotten.replace(true) => {
+                PyValue::Sequence(it) if !it.is_forgotten.replace(true) => {
                     open.extend(it.items.borrow().iter());
                 }
-                Value::Dict(it) if !it.is_forgotten.replace(true) => {
+                PyValue::Dict(it) if !it.is_forgotten.replace(true) => {
                     open.extend(it.entries.borrow().values().map(|&(_, value)| value));
                 }
-                Value::Instance(it) if !it.is_forgotten.replace(true) => {
+                PyValue::Instance(it) if !it.is_forgotten.replace(true) => {
                     open.extend(it.fields.borrow().values());
                 }
-                Value::Class(it) if !it.is_forgotten.replace(true) => {
+                PyValue::Class(it) if !it.is_forgotten.replace(true) => {
                     open.extend(it.attributes.borrow().values());
                 }
-                Value::Function(it) if !it.is_forgotten.replace(true) => {
+                PyValue::Function(it) if !it.is_forgotten.replace(true) => {
                     open.extend(reach(&Footprint::of_body(it.body), it.scope));
                 }
-                Value::Partial(it) if self.charge(1).is_ok() => {
+                PyValue::Partial(it) if self.charge(1).is_ok() => {
                     open.extend(it.arguments.all().chain([it.callee]));
                 }
-                Value::Import(it) => open.extend(it.value.get()),
+                PyValue::Import(it) => open.extend(it.value.get()),
                 _ => {}
             }
         }
     }
 
-    pub fn call_unknown(&mut self, callee: Value<'a>, arguments: &Arguments<'a>) -> Value<'a> {
+    pub fn call_unknown(&mut self, callee: PyValue<'a>, arguments: &PyArgs<'a>) -> PyValue<'a> {
         self.forget(arguments.all().chain([callee]));
-        Value::Unknown
+        PyValue::Unknown
     }
 }
 
 /// Unbinds what `code` may bind beyond its own scope, and returns the values that it can get at.
-fn reach<'a>(code: &Footprint<'a>, scope: &'a Scope<'a>) -> Vec<Value<'a>> {
+fn reach<'a>(code: &Footprint<'a>, scope: &'a Scope<'a>) -> Vec<PyValue<'a>> {
     let values = code.mentioned.iter().filter_map(|name| scope.lookup(name)).collect();
     let is_reflective = code.mentioned.iter().any(|name| REFLECTION.contains(name));
     scope.module.is_open.update(|is_open| is_open || is_reflective || code.has_star_import);
     for name in &code.shared {
-        scope.outwards().for_each(|scope| scope.set(name, Value::Unknown));
+        scope.outwards().for_each(|scope| scope.set(name, PyValue::Unknown));
     }
     values
 }

@@ -1,59 +1,61 @@
 //! Values as Python prints them. Each function gives `None` where that is not known.
 
-use super::value::{Flavour, Instance, Kind, Root, Value};
+use super::value::{Flavour, PathRoot, PyInstance, PyValue, SequenceKind};
 use crate::limits;
 
 /// `str(value)`.
-pub fn plain(value: Value) -> Option<String> {
+pub fn plain(value: PyValue) -> Option<String> {
     match value {
-        Value::Str(text, _) => Some(text.into()),
-        Value::Instance(member) if member.flavour() == Flavour::Enum => {
+        PyValue::Str(text, _) => Some(text.into()),
+        PyValue::Instance(member) if member.flavour() == Flavour::Enum => {
             let class = member.class.filter(|_| !member.defines(&["__str__", "__format__"]))?;
             Some(format!("{}.{}", class.name, member.field("name")?.as_str()?))
         }
-        Value::Instance(instance) if instance.defines(&["__str__", "__format__"]) => None,
+        PyValue::Instance(instance) if instance.defines(&["__str__", "__format__"]) => None,
         other => repr(other),
     }
 }
 
 /// `repr(value)`.
-pub fn repr(value: Value) -> Option<String> {
+pub fn repr(value: PyValue) -> Option<String> {
     let mut out = String::new();
     write_repr(value, &mut out, 0)?;
     Some(out)
 }
 
-fn write_repr(value: Value, out: &mut String, depth: usize) -> Option<()> {
+fn write_repr(value: PyValue, out: &mut String, depth: usize) -> Option<()> {
     if depth > limits::NESTING || out.len() > limits::PYTHON_TEXT {
         return None;
     }
     match value {
-        Value::None => out.push_str("None"),
-        Value::Bool(flag) => out.push_str(if flag { "True" } else { "False" }),
-        Value::Int(number) => out.push_str(&number.to_string()),
-        Value::Float(number) => out.push_str(&float(number)),
-        Value::Str(text, _) => out.push_str(&quoted(text)?),
-        Value::Sequence(sequence) => {
+        PyValue::None => out.push_str("None"),
+        PyValue::Bool(flag) => out.push_str(if flag { "True" } else { "False" }),
+        PyValue::Int(number) => out.push_str(&number.to_string()),
+        PyValue::Float(number) => out.push_str(&float(number)),
+        PyValue::Str(text, _) => out.push_str(&quoted(text)?),
+        PyValue::Sequence(sequence) => {
             let items = sequence.known_items()?;
             let brackets = match sequence.kind {
-                Kind::List => ["[", "]"],
-                Kind::Tuple => ["(", if items.len() == 1 { ",)" } else { ")" }],
-                Kind::Set | Kind::View | Kind::Iterator => return None,
+                SequenceKind::List => ["[", "]"],
+                SequenceKind::Tuple => ["(", if items.len() == 1 { ",)" } else { ")" }],
+                SequenceKind::Set | SequenceKind::View | SequenceKind::Iterator => return None,
             };
             write_series(brackets, items.iter(), out, |&it, out| write_repr(it, out, depth + 1))?;
         }
-        Value::Dict(dict) => write_series(["{", "}"], dict.pairs()?, out, |(key, value), out| {
-            write_repr(key, out, depth + 1)?;
-            out.push_str(": ");
-            write_repr(value, out, depth + 1)
-        })?,
-        Value::Instance(instance) => write_record(instance, out, depth)?,
+        PyValue::Dict(dict) => {
+            write_series(["{", "}"], dict.pairs()?, out, |(key, value), out| {
+                write_repr(key, out, depth + 1)?;
+                out.push_str(": ");
+                write_repr(value, out, depth + 1)
+            })?
+        }
+        PyValue::Instance(instance) => write_record(instance, out, depth)?,
         _ => return None,
     }
     Some(())
 }
 
-fn write_record(instance: &Instance, out: &mut String, depth: usize) -> Option<()> {
+fn write_record(instance: &PyInstance, out: &mut String, depth: usize) -> Option<()> {
     let is_plain = instance.flavour() == Flavour::NamedTuple && !instance.defines(&["__repr__"]);
     out.push_str(instance.class.filter(|_| is_plain)?.name);
     write_series(["(", ")"], instance.fields.borrow().iter(), out, |(name, &value), out| {
@@ -120,11 +122,11 @@ pub fn push_printable(character: char, out: &mut String) {
 }
 
 /// `format(value, spec)`, for such specs as `d`, `03d` and `.2f`.
-pub fn with_spec(value: Value, spec: &str) -> Option<String> {
+pub fn with_spec(value: PyValue, spec: &str) -> Option<String> {
     let small = |digits: &str| digits.parse::<u8>().ok().map(usize::from);
     match (value, spec) {
-        (_, "") | (Value::Str(..), "s") | (Value::Int(_), "d") => plain(value),
-        (Value::Int(number), _) if let Some(width) = spec.strip_prefix('0') => {
+        (_, "") | (PyValue::Str(..), "s") | (PyValue::Int(_), "d") => plain(value),
+        (PyValue::Int(number), _) if let Some(width) = spec.strip_prefix('0') => {
             let width = small(width.strip_suffix('d').unwrap_or(width))?;
             Some(format!("{number:0width$}"))
         }
@@ -138,7 +140,7 @@ pub fn with_spec(value: Value, spec: &str) -> Option<String> {
 /// A text that is put together from pieces. After an unknown piece, its end is still known.
 #[derive(Default)]
 pub struct Pieces {
-    pub root: Option<Root>,
+    pub root: Option<PathRoot>,
     pub text: String,
 }
 
@@ -146,18 +148,18 @@ impl Pieces {
     pub fn push_text(&mut self, piece: Option<&str>) {
         match piece.filter(|piece| self.text.len() + piece.len() <= limits::PYTHON_TEXT) {
             Some(piece) => self.text.push_str(piece),
-            None => *self = Self { root: Some(Root::Unknown), text: String::new() },
+            None => *self = Self { root: Some(PathRoot::Unknown), text: String::new() },
         }
     }
 
     /// Adds `str(value)`.
-    pub fn push(&mut self, value: Value) {
+    pub fn push(&mut self, value: PyValue) {
         match value {
-            Value::Str(text, _) => self.push_text(Some(text)),
-            Value::Path(root, rest, _) => {
+            PyValue::Str(text, _) => self.push_text(Some(text)),
+            PyValue::Path(root, rest, _) => {
                 let is_first = self.root.is_none() && self.text.is_empty();
                 *self = Self {
-                    root: Some(if is_first { root } else { Root::Unknown }),
+                    root: Some(if is_first { root } else { PathRoot::Unknown }),
                     text: rest.into(),
                 };
             }

@@ -4,8 +4,8 @@ use ruff_python_ast::{self as ast, Decorator, Expr, Parameters};
 
 use super::forget::Footprint;
 use super::imports::known_by_name;
-use super::interpreter::{Flow, Frame, Interpreter, Outcome, Stop, span_of};
-use super::value::{Arguments, Body, Function, Kind, Names, Role, Scope, Value};
+use super::interpreter::{CallFrame, Control, Evaluated, Interpreter, Stop, span_of};
+use super::value::{Body, MethodKind, Names, PyArgs, PyFunction, PyValue, Scope, SequenceKind};
 use crate::text::Span;
 
 /// The built-ins that serve as decorators. Any other name must be bound.
@@ -25,7 +25,7 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
-    pub fn lambda(&mut self, lambda: &'a ast::ExprLambda, scope: &'a Scope<'a>) -> Outcome<'a> {
+    pub fn lambda(&mut self, lambda: &'a ast::ExprLambda, scope: &'a Scope<'a>) -> Evaluated<'a> {
         let (parameters, body) = (lambda.parameters.as_deref(), Body::Lambda(&lambda.body));
         self.function("<lambda>", span_of(lambda, scope), parameters, body, scope)
     }
@@ -37,20 +37,20 @@ impl<'a> Interpreter<'a> {
         parameters: Option<&'a Parameters>,
         body: Body<'a>,
         scope: &'a Scope<'a>,
-    ) -> Outcome<'a> {
+    ) -> Evaluated<'a> {
         let all = parameters.into_iter().flat_map(Parameters::iter_non_variadic_params);
         let written =
             all.filter_map(|it| Some((it.parameter.name.as_str(), it.default.as_deref()?)));
         let defaults = written.map(|(name, default)| Ok((name, self.evaluate(default, scope)?)));
         let defaults = defaults.collect::<Result<_, _>>()?;
-        Ok(Value::Function(self.heap.functions.alloc(Function {
+        Ok(PyValue::Function(self.heap.functions.alloc(PyFunction {
             name,
             span,
             parameters,
             defaults,
             body,
             scope: scope.outwards().find(|scope| !scope.is_class).unwrap_or(scope),
-            role: Role::Method.into(),
+            role: MethodKind::Method.into(),
             marks: Default::default(),
             fixture: Default::default(),
             is_veiled: false.into(),
@@ -62,18 +62,18 @@ impl<'a> Interpreter<'a> {
     /// A decorator that is not known leaves a function or a class in place, but in doubt.
     pub fn decorated(
         &mut self,
-        mut target: Value<'a>,
+        mut target: PyValue<'a>,
         decorators: &'a [Decorator],
         scope: &'a Scope<'a>,
-    ) -> Value<'a> {
+    ) -> PyValue<'a> {
         for Decorator { expression, .. } in decorators.iter().rev() {
             let result = self.decorate(target, expression, scope).unwrap_or_else(|_| {
                 self.pass_over(&Footprint::of_expression(expression), scope);
-                Value::Unknown
+                PyValue::Unknown
             });
             match (result.is_unknown(), target) {
-                (true, Value::Function(function)) => function.is_veiled.set(true),
-                (true, Value::Class(class)) => class.is_forgotten.set(true),
+                (true, PyValue::Function(function)) => function.is_veiled.set(true),
+                (true, PyValue::Class(class)) => class.is_forgotten.set(true),
                 _ => target = result,
             }
         }
@@ -82,13 +82,13 @@ impl<'a> Interpreter<'a> {
 
     fn decorate(
         &mut self,
-        target: Value<'a>,
+        target: PyValue<'a>,
         decorator: &'a Expr,
         scope: &'a Scope<'a>,
-    ) -> Outcome<'a> {
+    ) -> Evaluated<'a> {
         self.note_if_unbound(decorator, scope)?;
         let callee = self.evaluate(decorator, scope)?;
-        self.call(callee, Arguments::of([target]), span_of(decorator, scope))
+        self.call(callee, PyArgs::of([target]), span_of(decorator, scope))
     }
 
     fn note_if_unbound(&mut self, decorator: &'a Expr, scope: &'a Scope<'a>) -> Result<(), Stop> {
@@ -107,33 +107,33 @@ impl<'a> Interpreter<'a> {
     }
 
     /// A generator runs to its end at once.
-    pub fn run(&mut self, function: &'a Function<'a>, arguments: Arguments<'a>) -> Outcome<'a> {
+    pub fn run(&mut self, function: &'a PyFunction<'a>, arguments: PyArgs<'a>) -> Evaluated<'a> {
         let Some(names) = self.bind_parameters(function, &arguments)? else {
-            return Ok(self.call_unknown(Value::Function(function), &arguments));
+            return Ok(self.call_unknown(PyValue::Function(function), &arguments));
         };
         let scope = self.scope(function.scope, names, false);
-        self.frames.push(Frame::default());
+        self.frames.push(CallFrame::default());
         let flow = match function.body {
             Body::Block(block) => self.block(block, scope),
-            Body::Lambda(result) => self.evaluate(result, scope).map(Flow::Return),
+            Body::Lambda(result) => self.evaluate(result, scope).map(Control::Return),
         };
-        let Frame { yielded, may_have_returned } = self.frames.pop().unwrap_or_default();
+        let CallFrame { yielded, may_have_returned } = self.frames.pop().unwrap_or_default();
         let is_generator = function.is_generator.get_or_init(|| {
             function.text().contains("yield") && Footprint::of_body(function.body).may_yield
         });
         match flow? {
-            _ if may_have_returned => Ok(Value::Unknown),
-            _ if *is_generator => self.sequence(Kind::Iterator, Some(yielded)),
-            Flow::Return(value) => Ok(value),
-            _ => Ok(Value::None),
+            _ if may_have_returned => Ok(PyValue::Unknown),
+            _ if *is_generator => self.sequence(SequenceKind::Iterator, Some(yielded)),
+            Control::Return(value) => Ok(value),
+            _ => Ok(PyValue::None),
         }
     }
 
     /// `None` if the arguments do not fit.
     fn bind_parameters(
         &mut self,
-        function: &Function<'a>,
-        arguments: &Arguments<'a>,
+        function: &PyFunction<'a>,
+        arguments: &PyArgs<'a>,
     ) -> Result<Option<Names<'a>>, Stop> {
         let Some(parameters) = function.parameters else { return Ok(Some(Names::default())) };
         self.charge(parameters.len() * (1 + arguments.keywords.len() / 8))?;
@@ -148,7 +148,8 @@ impl<'a> Interpreter<'a> {
             names.insert(&rest.name, self.tuple(Vec::from_iter(&mut positional))?);
         }
         if let Some(rest) = &parameters.kwarg {
-            let pairs = others.iter().map(|&&(key, value)| (Value::Str(key, function.span), value));
+            let pairs =
+                others.iter().map(|&&(key, value)| (PyValue::Str(key, function.span), value));
             names.insert(&rest.name, self.dict(Some(pairs.collect()))?);
         }
         let fits = positional.len() == 0

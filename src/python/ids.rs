@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::format::{self, push_printable};
-use super::value::{Flavour, Value};
+use super::value::{Flavour, PyValue};
 
 /// From 9.2, pytest numbers a longer text, as it does an object. Before, it printed it.
 const LONGEST_TEXT: usize = 100;
@@ -17,17 +17,19 @@ pub enum Printed {
 }
 
 /// A value that is given as an ID, or that a function for IDs returns.
-pub fn explicit(value: Value) -> Printed {
+pub fn explicit(value: PyValue) -> Printed {
     let text = match value {
-        Value::Str(text, _) => Some(format::escaped(text)),
-        Value::Bytes(bytes) => Some(bytes.iter().fold(String::new(), |mut out, &byte| {
+        PyValue::Str(text, _) => Some(format::escaped(text)),
+        PyValue::Bytes(bytes) => Some(bytes.iter().fold(String::new(), |mut out, &byte| {
             push_printable(byte.into(), &mut out);
             out
         })),
-        Value::None | Value::Bool(_) | Value::Int(_) | Value::Float(_) => format::plain(value),
-        Value::Instance(member) if member.flavour() == Flavour::Enum => format::plain(value),
-        Value::Instance(instance) if instance.fields.borrow().contains_key("__name__") => None,
-        Value::Sequence(_) | Value::Dict(_) | Value::Instance(_) | Value::Opaque => {
+        PyValue::None | PyValue::Bool(_) | PyValue::Int(_) | PyValue::Float(_) => {
+            format::plain(value)
+        }
+        PyValue::Instance(member) if member.flavour() == Flavour::Enum => format::plain(value),
+        PyValue::Instance(instance) if instance.fields.borrow().contains_key("__name__") => None,
+        PyValue::Sequence(_) | PyValue::Dict(_) | PyValue::Instance(_) | PyValue::Opaque => {
             return Printed::Numbered;
         }
         other => other.name().map(Into::into),
@@ -36,10 +38,10 @@ pub fn explicit(value: Value) -> Printed {
 }
 
 /// A parameter's own value.
-pub fn automatic(value: Value) -> Printed {
+pub fn automatic(value: PyValue) -> Printed {
     match value {
-        Value::Str(text, _) if text.chars().nth(LONGEST_TEXT).is_some() => Printed::Unknown,
-        Value::Bytes(bytes) if bytes.len() > LONGEST_TEXT => Printed::Unknown,
+        PyValue::Str(text, _) if text.chars().nth(LONGEST_TEXT).is_some() => Printed::Unknown,
+        PyValue::Bytes(bytes) if bytes.len() > LONGEST_TEXT => Printed::Unknown,
         other => explicit(other),
     }
 }

@@ -5,24 +5,28 @@ use ruff_python_ast::{
 };
 
 use super::format::{self, Pieces};
-use super::interpreter::{Interpreter, Outcome, Stop, span_of};
-use super::value::{Arguments, Kind, Scope, Value};
+use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
+use super::value::{PyArgs, PyValue, Scope, SequenceKind};
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
     /// `str(value)`.
-    pub fn string(&mut self, value: Value<'a>, span: Span) -> Outcome<'a> {
+    pub fn string(&mut self, value: PyValue<'a>, span: Span) -> Evaluated<'a> {
         match value {
-            Value::Str(..) | Value::Path(..) => Ok(value),
-            Value::Instance(instance) if instance.defines(&["__str__"]) => {
+            PyValue::Str(..) | PyValue::Path(..) => Ok(value),
+            PyValue::Instance(instance) if instance.defines(&["__str__"]) => {
                 let method = self.attribute(value, "__str__", span)?;
-                self.call(method, Arguments::default(), span)
+                self.call(method, PyArgs::default(), span)
             }
             _ => self.text(format::plain(value), span),
         }
     }
 
-    pub fn interpolate(&mut self, text: &'a ast::ExprFString, scope: &'a Scope<'a>) -> Outcome<'a> {
+    pub fn interpolate(
+        &mut self,
+        text: &'a ast::ExprFString,
+        scope: &'a Scope<'a>,
+    ) -> Evaluated<'a> {
         let (mut pieces, span) = (Pieces::default(), span_of(text, scope));
         for part in &text.value {
             match part {
@@ -50,7 +54,7 @@ impl<'a> Interpreter<'a> {
             };
             let value = self.evaluate(&field.expression, scope)?;
             let value = match field.conversion {
-                _ if field.debug_text.is_some() => Value::Unknown,
+                _ if field.debug_text.is_some() => PyValue::Unknown,
                 ConversionFlag::None if field.format_spec.is_some() => value,
                 ConversionFlag::None | ConversionFlag::Str => self.string(value, span)?,
                 ConversionFlag::Repr | ConversionFlag::Ascii => {
@@ -71,19 +75,19 @@ impl<'a> Interpreter<'a> {
     }
 
     /// `template % values`, with `%s`, `%d` and `%r`.
-    pub fn percent(&mut self, template: &str, values: Value<'a>, span: Span) -> Outcome<'a> {
+    pub fn percent(&mut self, template: &str, values: PyValue<'a>, span: Span) -> Evaluated<'a> {
         let values = match values {
-            Value::Sequence(tuple) if tuple.kind == Kind::Tuple => self.items(values)?,
-            Value::Sequence(_) | Value::Instance(_) => None,
+            PyValue::Sequence(tuple) if tuple.kind == SequenceKind::Tuple => self.items(values)?,
+            PyValue::Sequence(_) | PyValue::Instance(_) => None,
             single => Some(vec![single]),
         };
-        let fill = |values: Vec<Value>| {
+        let fill = |values: Vec<PyValue>| {
             let (mut parts, mut values) = (template.split('%'), values.into_iter());
             let mut text = Pieces::default();
             text.push_text(parts.next());
             for part in parts {
                 match (part.split_at_checked(1)?, values.next()?) {
-                    (("s", _), value) | (("d", _), value @ Value::Int(_)) => text.push(value),
+                    (("s", _), value) | (("d", _), value @ PyValue::Int(_)) => text.push(value),
                     (("r", _), value) => text.push_text(format::repr(value).as_deref()),
                     _ => return None,
                 }
@@ -91,11 +95,11 @@ impl<'a> Interpreter<'a> {
             }
             Some(text)
         };
-        values.and_then(fill).map_or(Ok(Value::Unknown), |text| self.assemble(text, span))
+        values.and_then(fill).map_or(Ok(PyValue::Unknown), |text| self.assemble(text, span))
     }
 
     /// `template.format(...)`, with fields that are empty, a number or a name.
-    pub fn braces(&mut self, template: &str, arguments: &Arguments<'a>, span: Span) -> Outcome<'a> {
+    pub fn braces(&mut self, template: &str, arguments: &PyArgs<'a>, span: Span) -> Evaluated<'a> {
         let fill = || {
             let mut parts = Some(template).filter(|it| !it.contains("}}"))?.split('{');
             let mut text = Pieces::default();
@@ -112,18 +116,18 @@ impl<'a> Interpreter<'a> {
             }
             Some(text)
         };
-        fill().map_or(Ok(Value::Unknown), |text| self.assemble(text, span))
+        fill().map_or(Ok(PyValue::Unknown), |text| self.assemble(text, span))
     }
 }
 
 /// A string as it is written. The parser leaves a CRLF in it that Python would make a LF, and
 /// replaces half a surrogate pair.
-pub fn literal<'a>(text: &'a str, span: Span, scope: &Scope) -> Value<'a> {
+pub fn literal<'a>(text: &'a str, span: Span, scope: &Scope) -> PyValue<'a> {
     let has_raw_return =
         text.contains('\r') && scope.module.source.text[span.range()].contains('\r');
     if has_raw_return || text.contains(char::REPLACEMENT_CHARACTER) {
-        Value::Unknown
+        PyValue::Unknown
     } else {
-        Value::Str(text, span)
+        PyValue::Str(text, span)
     }
 }

@@ -16,8 +16,8 @@ use super::operators;
 use super::parse::{Tree, span_in};
 use super::trace::Trace;
 use super::value::{
-    Arguments, Class, Dict, Flavour, Function, Import, Instance, Items, Kind, Mark, Module, Names,
-    Pairs, Param, Partial, Root, Scope, Sequence, Value,
+    Class, Dict, Flavour, Items, Names, Pairs, Partial, PathRoot, PyArgs, PyFunction, PyImport,
+    PyInstance, PyMark, PyModule, PyParam, PyValue, Scope, Sequence, SequenceKind,
 };
 use crate::diagnostic::Findings;
 use crate::limits;
@@ -36,15 +36,15 @@ pub struct Heap<'a> {
     pub bytes: Arena<u8>,
     pub sequences: Arena<Sequence<'a>>,
     pub dicts: Arena<Dict<'a>>,
-    pub functions: Arena<Function<'a>>,
+    pub functions: Arena<PyFunction<'a>>,
     pub partials: Arena<Partial<'a>>,
     pub classes: Arena<Class<'a>>,
-    pub instances: Arena<Instance<'a>>,
+    pub instances: Arena<PyInstance<'a>>,
     pub scopes: Arena<Scope<'a>>,
-    pub modules: Arena<Module<'a>>,
-    pub imports: Arena<Import<'a>>,
-    pub marks: Arena<Mark<'a>>,
-    pub params: Arena<Param<'a>>,
+    pub modules: Arena<PyModule<'a>>,
+    pub imports: Arena<PyImport<'a>>,
+    pub marks: Arena<PyMark<'a>>,
+    pub params: Arena<PyParam<'a>>,
 }
 
 /// Why an evaluation ends without a value.
@@ -56,25 +56,25 @@ pub enum Stop {
     Unknown,
 }
 
-pub type Outcome<'a> = Result<Value<'a>, Stop>;
+pub type Evaluated<'a> = Result<PyValue<'a>, Stop>;
 
 /// Where control goes after a statement.
 #[derive(Clone, Copy)]
-pub enum Flow<'a> {
+pub enum Control<'a> {
     Next,
     Break,
     Continue,
-    Return(Value<'a>),
+    Return(PyValue<'a>),
     /// Any of those.
     Lost,
 }
 
-pub type Step<'a> = Result<Flow<'a>, Stop>;
+pub type Executed<'a> = Result<Control<'a>, Stop>;
 
 /// What a call in progress has done so far.
 #[derive(Default)]
-pub struct Frame<'a> {
-    pub yielded: Vec<Value<'a>>,
+pub struct CallFrame<'a> {
+    pub yielded: Vec<PyValue<'a>>,
     /// Whether it may have returned already, so that its result is unknown.
     pub may_have_returned: bool,
 }
@@ -94,7 +94,7 @@ pub struct Interpreter<'a> {
     /// Each with the place where it got its name.
     pub config_maps: Vec<(&'a Dict<'a>, Span)>,
     pub memo: Memo<'a>,
-    pub frames: Vec<Frame<'a>>,
+    pub frames: Vec<CallFrame<'a>>,
     /// Set while a test's body is followed, to see what it starts.
     pub trace: Option<Trace<'a>>,
     /// What is left for the module that is being collected, and for the part of it in hand.
@@ -150,11 +150,11 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Pays for work that is as long as the value, such as a search in it.
-    pub fn charge_for(&mut self, value: Value<'a>) -> Result<(), Stop> {
+    pub fn charge_for(&mut self, value: PyValue<'a>) -> Result<(), Stop> {
         self.charge(match value {
-            Value::Str(text, _) | Value::Path(_, text, _) => text.len() / BYTES_PER_STEP,
-            Value::Bytes(bytes) => bytes.len() / BYTES_PER_STEP,
-            Value::Sequence(sequence) => sequence.items.borrow().len(),
+            PyValue::Str(text, _) | PyValue::Path(_, text, _) => text.len() / BYTES_PER_STEP,
+            PyValue::Bytes(bytes) => bytes.len() / BYTES_PER_STEP,
+            PyValue::Sequence(sequence) => sequence.items.borrow().len(),
             _ => 0,
         })
     }
@@ -179,36 +179,37 @@ impl<'a> Interpreter<'a> {
         Ok(self.heap.bytes.alloc_str(text))
     }
 
-    pub fn text(&mut self, text: Option<impl AsRef<str>>, span: Span) -> Outcome<'a> {
-        text.map_or(Ok(Value::Unknown), |text| Ok(Value::Str(self.keep(text.as_ref())?, span)))
+    pub fn text(&mut self, text: Option<impl AsRef<str>>, span: Span) -> Evaluated<'a> {
+        text.map_or(Ok(PyValue::Unknown), |text| Ok(PyValue::Str(self.keep(text.as_ref())?, span)))
     }
 
-    pub fn assemble(&mut self, Pieces { root, text }: Pieces, span: Span) -> Outcome<'a> {
+    pub fn assemble(&mut self, Pieces { root, text }: Pieces, span: Span) -> Evaluated<'a> {
         Ok(match root {
-            None => Value::Str(self.keep(&text)?, span),
-            Some(Root::Unknown) if text.is_empty() => Value::Unknown,
-            Some(root) => Value::Path(root, self.keep(&text)?, span),
+            None => PyValue::Str(self.keep(&text)?, span),
+            Some(PathRoot::Unknown) if text.is_empty() => PyValue::Unknown,
+            Some(root) => PyValue::Path(root, self.keep(&text)?, span),
         })
     }
 
     /// Without `items`, a sequence whose items are not known.
-    pub fn sequence(&mut self, kind: Kind, items: Items<'a>) -> Outcome<'a> {
+    pub fn sequence(&mut self, kind: SequenceKind, items: Items<'a>) -> Evaluated<'a> {
         self.charge(items.as_ref().map_or(0, Vec::len))?;
-        let items = if kind == Kind::Set { items.and_then(distinct) } else { items };
+        let items = if kind == SequenceKind::Set { items.and_then(distinct) } else { items };
         // Even a forgotten tuple would be taken at its length.
-        let kind = if kind == Kind::Tuple && items.is_none() { Kind::View } else { kind };
+        let kind =
+            if kind == SequenceKind::Tuple && items.is_none() { SequenceKind::View } else { kind };
         let (is_forgotten, items) = (items.is_none().into(), items.unwrap_or_default().into());
-        Ok(Value::Sequence(self.heap.sequences.alloc(Sequence { kind, items, is_forgotten })))
+        Ok(PyValue::Sequence(self.heap.sequences.alloc(Sequence { kind, items, is_forgotten })))
     }
 
-    pub fn tuple(&mut self, items: impl Into<Vec<Value<'a>>>) -> Outcome<'a> {
-        self.sequence(Kind::Tuple, Some(items.into()))
+    pub fn tuple(&mut self, items: impl Into<Vec<PyValue<'a>>>) -> Evaluated<'a> {
+        self.sequence(SequenceKind::Tuple, Some(items.into()))
     }
 
-    pub fn dict(&mut self, pairs: Pairs<'a>) -> Outcome<'a> {
+    pub fn dict(&mut self, pairs: Pairs<'a>) -> Evaluated<'a> {
         let dict = self.heap.dicts.alloc(Dict::default());
         self.update(dict, pairs)?;
-        Ok(Value::Dict(dict))
+        Ok(PyValue::Dict(dict))
     }
 
     pub fn update(&mut self, dict: &Dict<'a>, pairs: Pairs<'a>) -> Result<(), Stop> {
@@ -226,22 +227,22 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
-    pub fn partial(&self, callee: Value<'a>, arguments: Arguments<'a>) -> Value<'a> {
-        Value::Partial(self.heap.partials.alloc(Partial { callee, arguments }))
+    pub fn partial(&self, callee: PyValue<'a>, arguments: PyArgs<'a>) -> PyValue<'a> {
+        PyValue::Partial(self.heap.partials.alloc(Partial { callee, arguments }))
     }
 
-    pub fn mark(&self, name: &'a str, arguments: Arguments<'a>, span: Span) -> Value<'a> {
-        Value::Mark(self.heap.marks.alloc(Mark { name, arguments, span }))
+    pub fn mark(&self, name: &'a str, arguments: PyArgs<'a>, span: Span) -> PyValue<'a> {
+        PyValue::Mark(self.heap.marks.alloc(PyMark { name, arguments, span }))
     }
 
     pub fn instance(
         &self,
         class: Option<&'a Class<'a>>,
-        fields: impl IntoIterator<Item = (&'a str, Value<'a>)>,
+        fields: impl IntoIterator<Item = (&'a str, PyValue<'a>)>,
         span: Span,
-    ) -> &'a Instance<'a> {
+    ) -> &'a PyInstance<'a> {
         let fields = RefCell::new(Names::from_iter(fields));
-        self.heap.instances.alloc(Instance { class, fields, span, is_forgotten: false.into() })
+        self.heap.instances.alloc(PyInstance { class, fields, span, is_forgotten: false.into() })
     }
 
     /// A scope inside `outer`.
@@ -251,28 +252,28 @@ impl<'a> Interpreter<'a> {
     }
 
     /// What a loop over `value` goes through; `None` if that is not known.
-    pub fn items(&mut self, value: Value<'a>) -> Result<Items<'a>, Stop> {
+    pub fn items(&mut self, value: PyValue<'a>) -> Result<Items<'a>, Stop> {
         let items: Option<Vec<_>> = match value {
-            Value::Sequence(set) if set.kind == Kind::Set => {
+            PyValue::Sequence(set) if set.kind == SequenceKind::Set => {
                 set.known_items().filter(|items| items.len() <= 1).map(|items| items.clone())
             }
-            Value::Sequence(sequence) => {
+            PyValue::Sequence(sequence) => {
                 let items = sequence.known_items().map(|items| items.clone());
-                sequence.is_forgotten.update(|it| it || sequence.kind == Kind::Iterator);
+                sequence.is_forgotten.update(|it| it || sequence.kind == SequenceKind::Iterator);
                 items
             }
-            Value::Dict(dict) => {
+            PyValue::Dict(dict) => {
                 dict.pairs().map(|it| it.into_iter().map(|(key, _)| key).collect())
             }
-            Value::Str(text, span) => {
-                Some(text.split_inclusive(|_| true).map(|it| Value::Str(it, span)).collect())
+            PyValue::Str(text, span) => {
+                Some(text.split_inclusive(|_| true).map(|it| PyValue::Str(it, span)).collect())
             }
-            Value::Instance(record) if record.flavour() == Flavour::NamedTuple => {
+            PyValue::Instance(record) if record.flavour() == Flavour::NamedTuple => {
                 Some(record.fields.borrow().values().copied().collect())
             }
-            Value::Class(class) if class.flavour.get() == Flavour::Enum && class.is_known() => {
+            PyValue::Class(class) if class.flavour.get() == Flavour::Enum && class.is_known() => {
                 let attributes = class.attributes.borrow();
-                let is_member = |value: &Value| matches!(value, Value::Instance(_));
+                let is_member = |value: &PyValue| matches!(value, PyValue::Instance(_));
                 Some(attributes.values().copied().filter(is_member).collect())
             }
             _ => None,
@@ -289,7 +290,7 @@ pub fn span_of(node: &impl Ranged, scope: &Scope) -> Span {
     span_in(scope.module.file, node.range())
 }
 
-fn distinct(items: Vec<Value<'_>>) -> Items<'_> {
+fn distinct(items: Vec<PyValue<'_>>) -> Items<'_> {
     let mut seen = indexmap::IndexMap::new();
     for item in items {
         seen.entry(operators::key(item)?).or_insert(item);

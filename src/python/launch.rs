@@ -4,10 +4,10 @@ use std::path::{Component, Path, PathBuf};
 
 use super::data;
 use super::fixtures::Layers;
-use super::interpreter::{Interpreter, Outcome, Stop};
-use super::parametrize::{Row, Table};
+use super::interpreter::{Evaluated, Interpreter, Stop};
+use super::parametrize::{ParamRow, ParamTable};
 use super::trace::{Trace, is_config_map, leads_to_configs, takes_environment, yaml_path};
-use super::value::{Arguments, Class, Function, Kind, Names, Root, Scope, Value};
+use super::value::{Class, Names, PathRoot, PyArgs, PyFunction, PyValue, Scope, SequenceKind};
 use crate::plan::python::{ConfigEntry, Launch, Location};
 use crate::text::Span;
 use crate::value::Text;
@@ -17,13 +17,13 @@ const CONFIGS: &str = "test_configs";
 
 /// One case, as the interpreter has it.
 pub struct Call<'c, 'a> {
-    pub function: &'a Function<'a>,
+    pub function: &'a PyFunction<'a>,
     /// The class that it is collected in, if it takes `self`.
     pub class: Option<&'a Class<'a>>,
-    pub rows: Vec<(&'c Table<'a>, &'c Row<'a>)>,
+    pub rows: Vec<(&'c ParamTable<'a>, &'c ParamRow<'a>)>,
     pub layers: Layers<'c, 'a>,
     /// All that it uses.
-    pub fixtures: &'c [&'a Function<'a>],
+    pub fixtures: &'c [&'a PyFunction<'a>],
 }
 
 /// Whether the tests of a module with this path or text may start a cluster.
@@ -32,7 +32,10 @@ pub fn may_launch(text: &str) -> bool {
 }
 
 impl<'a> Interpreter<'a> {
-    fn traced(&mut self, run: impl FnOnce(&mut Self) -> Outcome<'a>) -> (Trace<'a>, Option<Stop>) {
+    fn traced(
+        &mut self,
+        run: impl FnOnce(&mut Self) -> Evaluated<'a>,
+    ) -> (Trace<'a>, Option<Stop>) {
         self.trace = Some(Trace::default());
         let stop = self.part(run).err();
         (self.trace.take().unwrap_or_default(), stop)
@@ -42,7 +45,7 @@ impl<'a> Interpreter<'a> {
     pub fn config_map(&mut self, module: &'a Scope<'a>) -> Vec<ConfigEntry> {
         let mut homes = vec![module];
         for value in members(module) {
-            if let Value::Import(import) = value
+            if let PyValue::Import(import) = value
                 && import.name.is_some_and(|it| is_config_map(it) || leads_to_configs(it))
                 && let Some(home) = self.module_of(import)
                 && !homes.iter().any(|&it| std::ptr::eq(it, home))
@@ -56,11 +59,11 @@ impl<'a> Interpreter<'a> {
     /// A map may stand at the top of its module, or in a function.
     fn own_config_map(&mut self, module: &'a Scope<'a>) -> Vec<ConfigEntry> {
         for member in members(module) {
-            if let Value::Function(function) = member
+            if let PyValue::Function(function) = member
                 && function.text().contains("config_map")
             {
-                let keywords = function.required().map(|name| (name, Value::Unknown)).collect();
-                self.traced(|this| this.run(function, Arguments::named(keywords)));
+                let keywords = function.required().map(|name| (name, PyValue::Unknown)).collect();
+                self.traced(|this| this.run(function, PyArgs::named(keywords)));
             }
         }
         let mut maps = self.config_maps.clone();
@@ -68,8 +71,8 @@ impl<'a> Interpreter<'a> {
         maps.sort_by_key(|&(_, span)| span);
         maps.dedup_by_key(|&mut (_, span)| span);
         let entry = |(key, value)| {
-            let (Value::Str(key, key_span), path) = (key, file_in(value)?) else { return None };
-            let (Value::Str(_, span) | Value::Path(_, _, span)) = path else { return None };
+            let (PyValue::Str(key, key_span), path) = (key, file_in(value)?) else { return None };
+            let (PyValue::Str(_, span) | PyValue::Path(_, _, span)) = path else { return None };
             let location = self.locate(path, &module.module.source.path);
             Some(ConfigEntry { key: key.into(), key_span, span, location, hidden: Vec::new() })
         };
@@ -113,7 +116,7 @@ impl<'a> Interpreter<'a> {
         }
         // Of a runner that shows no lookup, it is known by its name that it makes one.
         for given in trace.given.iter().filter(|it| it.is_out_of_sight || trace.found.is_empty()) {
-            let entry = |&word: &Value<'a>| {
+            let entry = |&word: &PyValue<'a>| {
                 Some((word, config_map.iter().find(|it| Some(&*it.key) == word.as_str())?))
             };
             match given.words.iter().rev().find_map(entry) {
@@ -136,14 +139,14 @@ impl<'a> Interpreter<'a> {
         launch
     }
 
-    fn run_case(&mut self, call: &Call<'_, 'a>) -> Outcome<'a> {
+    fn run_case(&mut self, call: &Call<'_, 'a>) -> Evaluated<'a> {
         let own =
-            call.class.map(|class| Value::Instance(self.instance(Some(class), [], class.span)));
+            call.class.map(|class| PyValue::Instance(self.instance(Some(class), [], class.span)));
         let requests = call.function.required().skip(own.is_some().into());
         let mut made = Names::default();
         let keywords = requests.map(|name| Ok((name, self.argument(name, call, &mut made)?)));
         let keywords = keywords.collect::<Result<_, _>>()?;
-        self.run(call.function, Arguments { positional: own.into_iter().collect(), keywords })
+        self.run(call.function, PyArgs { positional: own.into_iter().collect(), keywords })
     }
 
     /// What pytest passes under a name. `made` has the fixtures that this case has run so far.
@@ -152,7 +155,7 @@ impl<'a> Interpreter<'a> {
         name: &'a str,
         call: &Call<'_, 'a>,
         made: &mut Names<'a>,
-    ) -> Outcome<'a> {
+    ) -> Evaluated<'a> {
         let given = call.rows.iter().find_map(|(table, row)| {
             let position = table.names.iter().position(|&it| it == name)?;
             Some((row.values[position], table.indirect.contains(&name)))
@@ -161,24 +164,24 @@ impl<'a> Interpreter<'a> {
         if let Some(value) = direct.or(made.get(name).copied()) {
             return Ok(value);
         }
-        made.insert(name, Value::Unknown);
+        made.insert(name, PyValue::Unknown);
         // The others set up the machine, and following them would read half the harness.
         let may_matter =
             given.is_some() || ["model", "config", "root"].iter().any(|it| name.contains(it));
         let definitions = self.definitions_of(name, call.layers).unwrap_or_default();
         let Some(&fixture) = definitions.first().filter(|_| may_matter) else {
-            return Ok(Value::Unknown);
+            return Ok(PyValue::Unknown);
         };
         let request =
             self.instance(None, given.map(|(value, _)| ("param", value)), fixture.function.span);
         let keywords = fixture.requests().map(|wanted| match wanted {
-            "request" => Ok((wanted, Value::Instance(request))),
+            "request" => Ok((wanted, PyValue::Instance(request))),
             _ => Ok((wanted, self.descend(|this| this.argument(wanted, call, made))?)),
         });
         let keywords = keywords.collect::<Result<_, _>>()?;
-        let positional = fixture.is_method.then_some(Value::Unknown).into_iter().collect();
-        let value = match self.run(fixture.function, Arguments { positional, keywords }) {
-            Ok(Value::Sequence(yielded)) if yielded.kind == Kind::Iterator => {
+        let positional = fixture.is_method.then_some(PyValue::Unknown).into_iter().collect();
+        let value = match self.run(fixture.function, PyArgs { positional, keywords }) {
+            Ok(PyValue::Sequence(yielded)) if yielded.kind == SequenceKind::Iterator => {
                 yielded.items.borrow().first().copied().into()
             }
             result => result.ok().into(),
@@ -189,22 +192,22 @@ impl<'a> Interpreter<'a> {
 
     /// The file that a path of `module` means. A start that is not known is taken to be the nearest
     /// folder above the module that has the path's own folder.
-    fn locate(&self, file: Value, module: &Path) -> Option<Location> {
+    fn locate(&self, file: PyValue, module: &Path) -> Option<Location> {
         let (rest, own) = (Path::new(yaml_path(file)?), module.parent()?);
         let at = |path: PathBuf| Location { is_there: self.library.has_file(&path), path };
         let inner = rest.strip_prefix("/").unwrap_or(rest);
         let has_folder =
             |path: &PathBuf| path.parent().is_some_and(|it| self.library.has_folder(it));
         match file {
-            Value::Path(Root::Disk, ..) => Some(at(normalised(rest))),
-            Value::Path(Root::Models, ..) => None,
-            Value::Str(..) if rest.is_absolute() => None,
+            PyValue::Path(PathRoot::Disk, ..) => Some(at(normalised(rest))),
+            PyValue::Path(PathRoot::Models, ..) => None,
+            PyValue::Str(..) if rest.is_absolute() => None,
             _ if inner.components().count() > 1 => own
                 .ancestors()
                 .map(|folder| normalised(&folder.join(inner)))
                 .find(has_folder)
                 .map(at),
-            Value::Str(..) => {
+            PyValue::Str(..) => {
                 let beside = Some(at(own.join(inner))).filter(|it| it.is_there);
                 beside.or_else(|| Some(own.join(CONFIGS).join(inner)).filter(has_folder).map(at))
             }
@@ -213,29 +216,29 @@ impl<'a> Interpreter<'a> {
     }
 }
 
-fn written(key: Value) -> Option<(Text, Span)> {
+fn written(key: PyValue) -> Option<(Text, Span)> {
     match key {
-        Value::Str(text, span) => Some((text.into(), span)),
+        PyValue::Str(text, span) => Some((text.into(), span)),
         _ => None,
     }
 }
 
 /// Whether a test or a fixture settles for itself how many GPUs it needs. The harness's fixture that
 /// acts on the marks does not.
-fn has_own_sizes(function: &Function) -> bool {
+fn has_own_sizes(function: &PyFunction) -> bool {
     let has = |word: &&str| function.text().contains(word);
     ["_parallel_size", "num_instances", "device_count"].iter().any(has) && !has(&"_marker")
 }
 
-fn members<'a>(module: &Scope<'a>) -> Vec<Value<'a>> {
+fn members<'a>(module: &Scope<'a>) -> Vec<PyValue<'a>> {
     module.names.borrow().values().copied().collect()
 }
 
 /// The file that a value of a config map names. Older ones are a count of ranks and the file.
-fn file_in(value: Value<'_>) -> Option<Value<'_>> {
-    let is_file = |value: &Value| yaml_path(*value).is_some();
+fn file_in(value: PyValue<'_>) -> Option<PyValue<'_>> {
+    let is_file = |value: &PyValue| yaml_path(*value).is_some();
     match value {
-        Value::Sequence(parts) => parts.known_items()?.iter().copied().find(is_file),
+        PyValue::Sequence(parts) => parts.known_items()?.iter().copied().find(is_file),
         other => Some(other).filter(is_file),
     }
 }

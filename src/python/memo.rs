@@ -8,7 +8,7 @@ use std::rc::Rc;
 use ruff_python_ast::{Expr, ExprDict};
 use rustc_hash::FxHashMap;
 
-use super::value::{Dict, Entries, Names, Scope, Value};
+use super::value::{Dict, DictEntries, Names, PyValue, Scope};
 
 /// The last result of each display, by its address.
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub struct Memo<'a>(FxHashMap<*const ExprDict, Made<'a>>);
 pub struct Made<'a> {
     /// All that the entries depend on.
     pub inputs: Names<'a>,
-    pub entries: Rc<Entries<'a>>,
+    pub entries: Rc<DictEntries<'a>>,
 }
 
 impl<'a> Memo<'a> {
@@ -59,12 +59,12 @@ fn add_inputs<'a>(part: &'a Expr, scope: &'a Scope<'a>, inputs: &mut Names<'a>) 
 }
 
 /// Never so of objects, as they may have changed.
-fn is_same(left: Value, right: Value) -> bool {
+fn is_same(left: PyValue, right: PyValue) -> bool {
     match (left, right) {
-        (Value::Unknown, Value::Unknown) => true,
-        (Value::Int(left), Value::Int(right)) => left == right,
-        (Value::Str(left, here), Value::Str(right, there)) => (left, here) == (right, there),
-        (Value::Path(from, left, here), Value::Path(root, right, there)) => {
+        (PyValue::Unknown, PyValue::Unknown) => true,
+        (PyValue::Int(left), PyValue::Int(right)) => left == right,
+        (PyValue::Str(left, here), PyValue::Str(right, there)) => (left, here) == (right, there),
+        (PyValue::Path(from, left, here), PyValue::Path(root, right, there)) => {
             (from, left, here) == (root, right, there)
         }
         _ => false,

@@ -1,31 +1,31 @@
 //! The methods of strings, lists and dicts that tests use to make their cases.
 
 use super::format::Pieces;
-use super::interpreter::{Interpreter, Outcome, Stop};
-use super::value::{Arguments, Dict, Kind, Pairs, Sequence, Value};
+use super::interpreter::{Evaluated, Interpreter, Stop};
+use super::value::{Dict, Pairs, PyArgs, PyValue, Sequence, SequenceKind};
 use crate::limits;
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
     pub fn call_method(
         &mut self,
-        owner: Value<'a>,
+        owner: PyValue<'a>,
         name: &str,
-        arguments: &Arguments<'a>,
+        arguments: &PyArgs<'a>,
         span: Span,
-    ) -> Outcome<'a> {
+    ) -> Evaluated<'a> {
         let given = &arguments.positional[..];
         let result = match owner {
-            Value::Str(template, _) if name == "format" => {
+            PyValue::Str(template, _) if name == "format" => {
                 Some(self.braces(template, arguments, span)?)
             }
-            Value::Dict(dict) => self.dict_method(dict, name, arguments, span)?,
+            PyValue::Dict(dict) => self.dict_method(dict, name, arguments, span)?,
             _ if !arguments.keywords.is_empty() => None,
-            Value::Str(text, _) => self.text_method(text, name, given, span)?,
-            Value::Sequence(list) if list.kind == Kind::List => {
+            PyValue::Str(text, _) => self.text_method(text, name, given, span)?,
+            PyValue::Sequence(list) if list.kind == SequenceKind::List => {
                 self.list_method(list, name, given)?
             }
-            Value::Path(..) if ["resolve", "absolute", "as_posix"].contains(&name) => Some(owner),
+            PyValue::Path(..) if ["resolve", "absolute", "as_posix"].contains(&name) => Some(owner),
             _ => None,
         };
         Ok(result.unwrap_or_else(|| self.call_unknown(owner, arguments)))
@@ -35,10 +35,10 @@ impl<'a> Interpreter<'a> {
         &mut self,
         text: &'a str,
         name: &str,
-        given: &[Value<'a>],
+        given: &[PyValue<'a>],
         span: Span,
-    ) -> Result<Option<Value<'a>>, Stop> {
-        let part = |text| Value::Str(text, span);
+    ) -> Result<Option<PyValue<'a>>, Stop> {
+        let part = |text| PyValue::Str(text, span);
         self.charge_for(part(text))?;
         if let ("join", &[parts]) = (name, given) {
             let Some(parts) = self.items(parts)? else { return Ok(None) };
@@ -68,33 +68,33 @@ impl<'a> Interpreter<'a> {
             ("removesuffix", [end]) => {
                 return Ok(Some(part(text.strip_suffix(end).unwrap_or(text))));
             }
-            ("startswith", [start]) => return Ok(Some(Value::Bool(text.starts_with(start)))),
-            ("endswith", [end]) => return Ok(Some(Value::Bool(text.ends_with(end)))),
+            ("startswith", [start]) => return Ok(Some(PyValue::Bool(text.starts_with(start)))),
+            ("endswith", [end]) => return Ok(Some(PyValue::Bool(text.ends_with(end)))),
             ("split", []) => text.split(is_space).filter(|it| !it.is_empty()).map(part).collect(),
             ("split", [gap]) if !gap.is_empty() => text.split(gap).map(part).collect(),
             _ => return Ok(None),
         };
-        self.sequence(Kind::List, Some(parts)).map(Some)
+        self.sequence(SequenceKind::List, Some(parts)).map(Some)
     }
 
     fn list_method(
         &mut self,
         list: &'a Sequence<'a>,
         name: &str,
-        given: &[Value<'a>],
-    ) -> Result<Option<Value<'a>>, Stop> {
+        given: &[PyValue<'a>],
+    ) -> Result<Option<PyValue<'a>>, Stop> {
         let added = match (name, given) {
             ("append", &[item]) => Some(vec![item]),
             ("extend", &[source]) => self.items(source)?,
             ("copy", []) => {
-                let items = self.items(Value::Sequence(list))?;
-                return self.sequence(Kind::List, items).map(Some);
+                let items = self.items(PyValue::Sequence(list))?;
+                return self.sequence(SequenceKind::List, items).map(Some);
             }
             _ => None,
         };
         Ok(added.map(|added| {
             list.items.borrow_mut().extend(added);
-            Value::None
+            PyValue::None
         }))
     }
 
@@ -102,18 +102,19 @@ impl<'a> Interpreter<'a> {
         &mut self,
         dict: &'a Dict<'a>,
         name: &str,
-        arguments: &Arguments<'a>,
+        arguments: &PyArgs<'a>,
         span: Span,
-    ) -> Result<Option<Value<'a>>, Stop> {
-        let view = |this: &mut Self, make: fn(&mut Self, Value<'a>, Value<'a>) -> Outcome<'a>| {
-            let items = dict
-                .pairs()
-                .map(|pairs| pairs.into_iter().map(|(k, v)| make(this, k, v)).collect());
-            let items = items.transpose()?;
-            this.sequence(Kind::View, items)
-        };
+    ) -> Result<Option<PyValue<'a>>, Stop> {
+        let view =
+            |this: &mut Self, make: fn(&mut Self, PyValue<'a>, PyValue<'a>) -> Evaluated<'a>| {
+                let items = dict
+                    .pairs()
+                    .map(|pairs| pairs.into_iter().map(|(k, v)| make(this, k, v)).collect());
+                let items = items.transpose()?;
+                this.sequence(SequenceKind::View, items)
+            };
         Ok(Some(match (name, &arguments.positional[..]) {
-            ("get", &[key]) => self.entry(dict, key).map(|it| it.unwrap_or(Value::None)).into(),
+            ("get", &[key]) => self.entry(dict, key).map(|it| it.unwrap_or(PyValue::None)).into(),
             ("get", &[key, default]) => {
                 self.entry(dict, key).map(|it| it.unwrap_or(default)).into()
             }
@@ -124,18 +125,18 @@ impl<'a> Interpreter<'a> {
             ("update", _) => {
                 let pairs = self.pairs_of(arguments, span)?;
                 self.update(dict, pairs)?;
-                Value::None
+                PyValue::None
             }
             _ => return Ok(None),
         }))
     }
 
     /// The entries that the arguments of `dict` or `update` stand for.
-    pub fn pairs_of(&mut self, arguments: &Arguments<'a>, span: Span) -> Result<Pairs<'a>, Stop> {
+    pub fn pairs_of(&mut self, arguments: &PyArgs<'a>, span: Span) -> Result<Pairs<'a>, Stop> {
         let mut pairs = Vec::new();
         match arguments.positional[..] {
             [] => {}
-            [Value::Dict(other)] if let Some(known) = other.pairs() => pairs = known,
+            [PyValue::Dict(other)] if let Some(known) = other.pairs() => pairs = known,
             [source] if let Some(items) = self.items(source)? => {
                 for item in items {
                     let Some(&[key, value]) = self.items(item)?.as_deref() else { return Ok(None) };
@@ -144,7 +145,9 @@ impl<'a> Interpreter<'a> {
             }
             _ => return Ok(None),
         }
-        pairs.extend(arguments.keywords.iter().map(|&(key, value)| (Value::Str(key, span), value)));
+        pairs.extend(
+            arguments.keywords.iter().map(|&(key, value)| (PyValue::Str(key, span), value)),
+        );
         Ok(Some(pairs))
     }
 }

@@ -4,65 +4,65 @@ use std::cmp::Ordering;
 
 use ruff_python_ast::{CmpOp, Operator, UnaryOp};
 
-use super::value::{Flavour, Key, Kind, Root, Value};
+use super::value::{DictKey, Flavour, PathRoot, PyValue, SequenceKind};
 
-pub fn truth(value: Value) -> Option<bool> {
+pub fn truth(value: PyValue) -> Option<bool> {
     Some(match value {
-        Value::None => false,
-        Value::Bool(flag) => flag,
-        Value::Int(number) => number != 0,
-        Value::Float(number) => number != 0.0,
-        Value::Str(text, _) => !text.is_empty(),
-        Value::Bytes(bytes) => !bytes.is_empty(),
-        Value::Sequence(sequence) if sequence.kind == Kind::Iterator => true,
-        Value::Sequence(_) | Value::Dict(_) => length(value)? > 0,
-        Value::Path(root, rest, _) if root != Root::Unknown || !rest.is_empty() => true,
-        Value::Instance(instance) if !instance.defines(&["__bool__", "__len__"]) => true,
-        Value::Function(_) | Value::Class(_) | Value::Mark(_) | Value::Param(_) => true,
+        PyValue::None => false,
+        PyValue::Bool(flag) => flag,
+        PyValue::Int(number) => number != 0,
+        PyValue::Float(number) => number != 0.0,
+        PyValue::Str(text, _) => !text.is_empty(),
+        PyValue::Bytes(bytes) => !bytes.is_empty(),
+        PyValue::Sequence(sequence) if sequence.kind == SequenceKind::Iterator => true,
+        PyValue::Sequence(_) | PyValue::Dict(_) => length(value)? > 0,
+        PyValue::Path(root, rest, _) if root != PathRoot::Unknown || !rest.is_empty() => true,
+        PyValue::Instance(instance) if !instance.defines(&["__bool__", "__len__"]) => true,
+        PyValue::Function(_) | PyValue::Class(_) | PyValue::Mark(_) | PyValue::Param(_) => true,
         _ => return None,
     })
 }
 
-pub fn length(value: Value) -> Option<usize> {
+pub fn length(value: PyValue) -> Option<usize> {
     match value {
-        Value::Str(text, _) => Some(text.chars().count()),
-        Value::Bytes(bytes) => Some(bytes.len()),
-        Value::Sequence(sequence) => Some(sequence.known_items()?.len()),
-        Value::Dict(dict) if !dict.is_forgotten.get() => Some(dict.entries.borrow().len()),
+        PyValue::Str(text, _) => Some(text.chars().count()),
+        PyValue::Bytes(bytes) => Some(bytes.len()),
+        PyValue::Sequence(sequence) => Some(sequence.known_items()?.len()),
+        PyValue::Dict(dict) if !dict.is_forgotten.get() => Some(dict.entries.borrow().len()),
         _ => None,
     }
 }
 
 /// What a dict finds it under. Tuples are taken to a depth that keeps this quick.
-pub fn key(value: Value<'_>) -> Option<Key<'_>> {
+pub fn key(value: PyValue<'_>) -> Option<DictKey<'_>> {
     const MOST_ITEMS: usize = 16;
     match value {
-        Value::Sequence(tuple) if tuple.kind == Kind::Tuple => {
+        PyValue::Sequence(tuple) if tuple.kind == SequenceKind::Tuple => {
             let items = tuple.known_items().filter(|items| items.len() <= MOST_ITEMS)?;
-            items.iter().map(|&item| simple_key(item)).collect::<Option<_>>().map(Key::Tuple)
+            items.iter().map(|&item| simple_key(item)).collect::<Option<_>>().map(DictKey::Tuple)
         }
         other => simple_key(other),
     }
 }
 
-fn simple_key(value: Value<'_>) -> Option<Key<'_>> {
+fn simple_key(value: PyValue<'_>) -> Option<DictKey<'_>> {
     Some(match value {
-        Value::None => Key::None,
-        Value::Bool(_) | Value::Int(_) => Key::Int(value.as_int()?),
-        Value::Float(number) if number == (number as i64) as f64 => Key::Int(number as i64),
-        Value::Float(number) if !number.is_nan() => Key::Float(number.to_bits()),
-        Value::Str(text, _) => Key::Str(text),
-        Value::Bytes(bytes) => Key::Bytes(bytes),
-        Value::Class(class) => Key::Identity(std::ptr::from_ref(class).addr()),
-        Value::Function(function) => Key::Identity(std::ptr::from_ref(function).addr()),
-        Value::Instance(member) if member.flavour() == Flavour::Enum => {
-            Key::Identity(std::ptr::from_ref(member).addr())
+        PyValue::None => DictKey::None,
+        PyValue::Bool(_) | PyValue::Int(_) => DictKey::Int(value.as_int()?),
+        PyValue::Float(number) if number == (number as i64) as f64 => DictKey::Int(number as i64),
+        PyValue::Float(number) if !number.is_nan() => DictKey::Float(number.to_bits()),
+        PyValue::Str(text, _) => DictKey::Str(text),
+        PyValue::Bytes(bytes) => DictKey::Bytes(bytes),
+        PyValue::Class(class) => DictKey::Identity(std::ptr::from_ref(class).addr()),
+        PyValue::Function(function) => DictKey::Identity(std::ptr::from_ref(function).addr()),
+        PyValue::Instance(member) if member.flavour() == Flavour::Enum => {
+            DictKey::Identity(std::ptr::from_ref(member).addr())
         }
         _ => return None,
     })
 }
 
-pub fn compare(left: Value, operator: CmpOp, right: Value) -> Option<bool> {
+pub fn compare(left: PyValue, operator: CmpOp, right: PyValue) -> Option<bool> {
     match operator {
         CmpOp::Eq => Some(key(left)? == key(right)?),
         CmpOp::Is => is(left, right),
@@ -77,27 +77,27 @@ pub fn compare(left: Value, operator: CmpOp, right: Value) -> Option<bool> {
     }
 }
 
-fn is(left: Value, right: Value) -> Option<bool> {
+fn is(left: PyValue, right: PyValue) -> Option<bool> {
     match (left, right) {
         _ if left.is_unknown() || right.is_unknown() => None,
-        (Value::Bool(left), Value::Bool(right)) => Some(left == right),
-        (Value::None | Value::Bool(_), _) | (_, Value::None | Value::Bool(_)) => {
+        (PyValue::Bool(left), PyValue::Bool(right)) => Some(left == right),
+        (PyValue::None | PyValue::Bool(_), _) | (_, PyValue::None | PyValue::Bool(_)) => {
             Some(left.is_none() && right.is_none())
         }
         _ => match (simple_key(left)?, simple_key(right)?) {
-            (Key::Identity(left), Key::Identity(right)) => Some(left == right),
+            (DictKey::Identity(left), DictKey::Identity(right)) => Some(left == right),
             _ => None,
         },
     }
 }
 
-fn contains(whole: Value, part: Value) -> Option<bool> {
+fn contains(whole: PyValue, part: PyValue) -> Option<bool> {
     match whole {
-        Value::Str(text, _) => Some(text.contains(part.as_str()?)),
-        Value::Dict(dict) if !dict.is_forgotten.get() => {
+        PyValue::Str(text, _) => Some(text.contains(part.as_str()?)),
+        PyValue::Dict(dict) if !dict.is_forgotten.get() => {
             Some(dict.entries.borrow().contains_key(&key(part)?))
         }
-        Value::Sequence(sequence) if sequence.kind != Kind::Iterator => {
+        PyValue::Sequence(sequence) if sequence.kind != SequenceKind::Iterator => {
             let (wanted, items) = (key(part)?, sequence.known_items()?);
             items.iter().try_fold(false, |is_found, &item| Some(is_found || key(item)? == wanted))
         }
@@ -105,33 +105,39 @@ fn contains(whole: Value, part: Value) -> Option<bool> {
     }
 }
 
-pub fn order(left: Value, right: Value) -> Option<Ordering> {
+pub fn order(left: PyValue, right: PyValue) -> Option<Ordering> {
     match (left, right) {
-        (Value::Str(left, _), Value::Str(right, _)) => Some(left.cmp(right)),
-        (Value::Int(left), Value::Int(right)) => Some(left.cmp(&right)),
+        (PyValue::Str(left, _), PyValue::Str(right, _)) => Some(left.cmp(right)),
+        (PyValue::Int(left), PyValue::Int(right)) => Some(left.cmp(&right)),
         _ => left.as_float()?.partial_cmp(&right.as_float()?),
     }
 }
 
-pub fn unary(operator: UnaryOp, operand: Value<'_>) -> Option<Value<'_>> {
+pub fn unary(operator: UnaryOp, operand: PyValue<'_>) -> Option<PyValue<'_>> {
     Some(match (operator, operand) {
-        (UnaryOp::Not, _) => Value::Bool(!truth(operand)?),
-        (UnaryOp::USub, Value::Float(number)) => Value::Float(-number),
-        (UnaryOp::UAdd, Value::Float(_)) => operand,
-        (UnaryOp::USub, _) => Value::Int(operand.as_int()?.checked_neg()?),
-        (UnaryOp::UAdd, _) => Value::Int(operand.as_int()?),
-        (UnaryOp::Invert, _) => Value::Int(!operand.as_int()?),
+        (UnaryOp::Not, _) => PyValue::Bool(!truth(operand)?),
+        (UnaryOp::USub, PyValue::Float(number)) => PyValue::Float(-number),
+        (UnaryOp::UAdd, PyValue::Float(_)) => operand,
+        (UnaryOp::USub, _) => PyValue::Int(operand.as_int()?.checked_neg()?),
+        (UnaryOp::UAdd, _) => PyValue::Int(operand.as_int()?),
+        (UnaryOp::Invert, _) => PyValue::Int(!operand.as_int()?),
     })
 }
 
-pub fn arithmetic<'a>(left: Value<'a>, operator: Operator, right: Value<'a>) -> Option<Value<'a>> {
-    if let (Value::Int(left), Value::Int(right), false) = (left, right, operator == Operator::Div) {
-        return of_ints(left, operator, right).map(Value::Int);
+pub fn arithmetic<'a>(
+    left: PyValue<'a>,
+    operator: Operator,
+    right: PyValue<'a>,
+) -> Option<PyValue<'a>> {
+    if let (PyValue::Int(left), PyValue::Int(right), false) =
+        (left, right, operator == Operator::Div)
+    {
+        return of_ints(left, operator, right).map(PyValue::Int);
     }
-    let is_flag = |value| matches!(value, Value::Bool(_));
+    let is_flag = |value| matches!(value, PyValue::Bool(_));
     let (a, b) =
         left.as_float().zip(right.as_float()).filter(|_| !is_flag(left) && !is_flag(right))?;
-    Some(Value::Float(match operator {
+    Some(PyValue::Float(match operator {
         Operator::Add => a + b,
         Operator::Sub => a - b,
         Operator::Mult => a * b,

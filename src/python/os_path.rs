@@ -1,17 +1,17 @@
 //! Paths, whether `os.path` or `pathlib` makes them.
 
 use super::format::Pieces;
-use super::interpreter::{Interpreter, Outcome};
-use super::value::{Root, Value};
+use super::interpreter::{Evaluated, Interpreter};
+use super::value::{PathRoot, PyValue};
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
-    pub fn join_path(&mut self, parts: &[Value<'a>], span: Span) -> Outcome<'a> {
+    pub fn join_path(&mut self, parts: &[PyValue<'a>], span: Span) -> Evaluated<'a> {
         let mut path = Pieces::default();
         for &part in parts {
             let is_absolute = match part {
-                Value::Str(text, _) => text.starts_with('/'),
-                Value::Path(root, ..) => root != Root::Unknown,
+                PyValue::Str(text, _) => text.starts_with('/'),
+                PyValue::Path(root, ..) => root != PathRoot::Unknown,
                 _ => false,
             };
             let is_empty = path.root.is_none() && path.text.is_empty();
@@ -25,19 +25,21 @@ impl<'a> Interpreter<'a> {
         self.assemble(path, span)
     }
 
-    pub fn folder_of(&mut self, path: Value<'a>, span: Span) -> Outcome<'a> {
+    pub fn folder_of(&mut self, path: PyValue<'a>, span: Span) -> Evaluated<'a> {
         Ok(match path {
-            Value::Path(root, rest, _) => {
-                rest.rsplit_once('/').map(|(folder, _)| Value::Path(root, folder, span)).into()
+            PyValue::Path(root, rest, _) => {
+                rest.rsplit_once('/').map(|(folder, _)| PyValue::Path(root, folder, span)).into()
             }
-            _ => Value::Unknown,
+            _ => PyValue::Unknown,
         })
     }
 
     /// `resolve_llm_model_path`: a relative path is under the root of the models.
-    pub fn model_folder(&mut self, path: Value<'a>, span: Span) -> Outcome<'a> {
+    pub fn model_folder(&mut self, path: PyValue<'a>, span: Span) -> Evaluated<'a> {
         match path {
-            Value::Str(..) => self.join_path(&[Value::Path(Root::Models, "", span), path], span),
+            PyValue::Str(..) => {
+                self.join_path(&[PyValue::Path(PathRoot::Models, "", span), path], span)
+            }
             other => Ok(other),
         }
     }

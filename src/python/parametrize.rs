@@ -4,44 +4,44 @@ use super::ids::{self, Printed};
 use super::interpreter::{Interpreter, Stop};
 use super::operators::truth;
 use super::pytest_api::marks_in;
-use super::value::{Arguments, Mark, Value};
+use super::value::{PyArgs, PyMark, PyValue};
 use crate::text::Span;
 
-pub struct Table<'a> {
+pub struct ParamTable<'a> {
     pub names: Vec<&'a str>,
     /// The names whose values go to a fixture, not to the test.
     pub indirect: Vec<&'a str>,
-    pub rows: Vec<Row<'a>>,
+    pub rows: Vec<ParamRow<'a>>,
     pub span: Span,
 }
 
-impl<'a> Table<'a> {
+impl<'a> ParamTable<'a> {
     /// Returns the names whose values go straight to the test.
     pub fn direct_names(&self) -> impl Iterator<Item = &'a str> {
         self.names.iter().copied().filter(|name| !self.indirect.contains(name))
     }
 }
 
-pub struct Row<'a> {
+pub struct ParamRow<'a> {
     pub id: String,
-    pub values: Vec<Value<'a>>,
-    pub marks: Vec<Value<'a>>,
+    pub values: Vec<PyValue<'a>>,
+    pub marks: Vec<PyValue<'a>>,
     pub span: Span,
 }
 
 /// How the rows get their IDs, unless they bring their own.
 enum Naming<'a> {
-    Listed(Vec<Value<'a>>),
-    By(Value<'a>),
+    Listed(Vec<PyValue<'a>>),
+    By(PyValue<'a>),
 }
 
 /// What a table is made from.
-struct Request<'a> {
+struct TableSource<'a> {
     names: Vec<&'a str>,
     /// Whether each row is one value, not a sequence of them.
     is_flat: bool,
-    rows: Value<'a>,
-    ids: Value<'a>,
+    rows: PyValue<'a>,
+    ids: PyValue<'a>,
     span: Span,
 }
 
@@ -51,39 +51,42 @@ fn known<T>(value: Option<T>) -> Result<T, Stop> {
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn table_of_mark(&mut self, mark: &Mark<'a>) -> Result<Table<'a>, Stop> {
-        let given = |position, name| mark.arguments.get(position, name).unwrap_or(Value::None);
+    pub fn table_of_mark(&mut self, mark: &PyMark<'a>) -> Result<ParamTable<'a>, Stop> {
+        let given = |position, name| mark.arguments.get(position, name).unwrap_or(PyValue::None);
         let names = known(self.argument_names(given(0, "argnames"))?)?;
         let text = given(0, "argnames").as_str().filter(|_| names.len() == 1);
         // pytest's versions disagree on whether a final comma asks for tuples.
         known(text.is_none_or(|text| !text.contains(',')).then_some(()))?;
         let indirect = match given(2, "indirect") {
-            some @ Value::Sequence(_) => known(self.argument_names(some)?)?,
+            some @ PyValue::Sequence(_) => known(self.argument_names(some)?)?,
             all if known(truth(all))? => names.clone(),
             _ => Vec::new(),
         };
         let (rows, ids) = (given(1, "argvalues"), given(3, "ids"));
-        let request = Request { names, is_flat: text.is_some(), rows, ids, span: mark.span };
-        Ok(Table { indirect, ..self.table(request)? })
+        let request = TableSource { names, is_flat: text.is_some(), rows, ids, span: mark.span };
+        Ok(ParamTable { indirect, ..self.table(request)? })
     }
 
     pub fn table_of_fixture(
         &mut self,
         name: &'a str,
-        arguments: &Arguments<'a>,
+        arguments: &PyArgs<'a>,
         span: Span,
-    ) -> Result<Table<'a>, Stop> {
+    ) -> Result<ParamTable<'a>, Stop> {
         let [rows, ids] =
-            ["params", "ids"].map(|key| arguments.keyword(key).unwrap_or(Value::None));
-        let table = self.table(Request { names: vec![name], is_flat: true, rows, ids, span })?;
-        Ok(Table { indirect: vec![name], ..table })
+            ["params", "ids"].map(|key| arguments.keyword(key).unwrap_or(PyValue::None));
+        let table =
+            self.table(TableSource { names: vec![name], is_flat: true, rows, ids, span })?;
+        Ok(ParamTable { indirect: vec![name], ..table })
     }
 
-    fn table(&mut self, request: Request<'a>) -> Result<Table<'a>, Stop> {
+    fn table(&mut self, request: TableSource<'a>) -> Result<ParamTable<'a>, Stop> {
         let written = known(self.items(request.rows)?)?;
         let naming = match request.ids {
-            Value::None => Naming::Listed(Vec::new()),
-            Value::Sequence(_) | Value::Dict(_) => Naming::Listed(known(self.items(request.ids)?)?),
+            PyValue::None => Naming::Listed(Vec::new()),
+            PyValue::Sequence(_) | PyValue::Dict(_) => {
+                Naming::Listed(known(self.items(request.ids)?)?)
+            }
             function => Naming::By(function),
         };
         let rows =
@@ -92,33 +95,33 @@ impl<'a> Interpreter<'a> {
         let mut ids: Vec<_> = rows.iter_mut().map(|row| std::mem::take(&mut row.id)).collect();
         ids::make_unique(&mut ids);
         rows.iter_mut().zip(ids).for_each(|(row, id)| row.id = id);
-        let Request { names, span, .. } = request;
+        let TableSource { names, span, .. } = request;
         if rows.is_empty() {
-            let marks = vec![self.mark("skip", Arguments::default(), span)];
-            let values = vec![Value::Unknown; names.len()];
-            rows.push(Row { id: "NOTSET".into(), values, marks, span });
+            let marks = vec![self.mark("skip", PyArgs::default(), span)];
+            let values = vec![PyValue::Unknown; names.len()];
+            rows.push(ParamRow { id: "NOTSET".into(), values, marks, span });
         }
-        Ok(Table { names, indirect: Vec::new(), rows, span })
+        Ok(ParamTable { names, indirect: Vec::new(), rows, span })
     }
 
     fn row(
         &mut self,
-        written: Value<'a>,
+        written: PyValue<'a>,
         position: usize,
         naming: &Naming<'a>,
-        request: &Request<'a>,
-    ) -> Result<Row<'a>, Stop> {
+        request: &TableSource<'a>,
+    ) -> Result<ParamRow<'a>, Stop> {
         let (values, span) = match written {
-            Value::Param(param) => (param.values.clone(), param.span),
+            PyValue::Param(param) => (param.values.clone(), param.span),
             // An unknown row could be a `pytest.param` with an ID of its own.
             _ if written.is_unknown() && written.name().is_none() => return known(None),
-            Value::Instance(instance) if request.is_flat => (vec![written], instance.span),
+            PyValue::Instance(instance) if request.is_flat => (vec![written], instance.span),
             _ if request.is_flat => (vec![written], request.span),
             _ => (known(self.items(written)?)?, request.span),
         };
         let (marks, own_id) = match written {
-            Value::Param(param) => (marks_in(param.marks), param.id),
-            _ => (Vec::new(), Value::None),
+            PyValue::Param(param) => (marks_in(param.marks), param.id),
+            _ => (Vec::new(), PyValue::None),
         };
         known((values.len() == request.names.len()).then_some(()))?;
         let listed = match naming {
@@ -136,20 +139,20 @@ impl<'a> Interpreter<'a> {
             }
         };
         self.charge(values.len() + marks.len() + id.len() / 16)?;
-        Ok(Row { id, values, marks, span })
+        Ok(ParamRow { id, values, marks, span })
     }
 
     fn part_of_id(
         &mut self,
-        value: Value<'a>,
+        value: PyValue<'a>,
         name: &str,
         position: usize,
         naming: &Naming<'a>,
         span: Span,
     ) -> Result<String, Stop> {
         let chosen = match *naming {
-            Naming::By(function) => self.call(function, Arguments::of([value]), span)?,
-            Naming::Listed(_) => Value::None,
+            Naming::By(function) => self.call(function, PyArgs::of([value]), span)?,
+            Naming::Listed(_) => PyValue::None,
         };
         let printed = match ids::explicit(chosen) {
             _ if chosen.is_none() => ids::automatic(value),

@@ -1,8 +1,8 @@
 //! What test modules call of pytest and of the harness while they are imported.
 
 use super::format::Pieces;
-use super::interpreter::{Interpreter, Outcome, Stop};
-use super::value::{Arguments, Body, Kind, Mark, Param, Root, Value};
+use super::interpreter::{Evaluated, Interpreter, Stop};
+use super::value::{Body, PathRoot, PyArgs, PyMark, PyParam, PyValue, SequenceKind};
 use crate::text::Span;
 
 /// The attribute in which a class or a module has its marks.
@@ -12,22 +12,22 @@ impl<'a> Interpreter<'a> {
     /// Calling a mark puts it on a function or a class, or else gives it arguments.
     pub fn apply_mark(
         &mut self,
-        mark: &'a Mark<'a>,
-        arguments: Arguments<'a>,
+        mark: &'a PyMark<'a>,
+        arguments: PyArgs<'a>,
         span: Span,
-    ) -> Value<'a> {
+    ) -> PyValue<'a> {
         match (&arguments.positional[..], &arguments.keywords[..]) {
-            (&[target @ Value::Function(function)], [])
+            (&[target @ PyValue::Function(function)], [])
                 if matches!(function.body, Body::Block(_)) =>
             {
-                function.marks.borrow_mut().push(Value::Mark(mark));
+                function.marks.borrow_mut().push(PyValue::Mark(mark));
                 target
             }
-            (&[target @ Value::Class(class)], []) => {
+            (&[target @ PyValue::Class(class)], []) => {
                 let earlier = class.attributes.borrow().get(MARKS).copied();
                 let mut marks = earlier.map_or_else(Vec::new, marks_in);
-                marks.push(Value::Mark(mark));
-                let marks = self.tuple(marks).unwrap_or(Value::Unknown);
+                marks.push(PyValue::Mark(mark));
+                let marks = self.tuple(marks).unwrap_or(PyValue::Unknown);
                 class.attributes.borrow_mut().insert(MARKS, marks);
                 target
             }
@@ -38,23 +38,23 @@ impl<'a> Interpreter<'a> {
     pub fn pytest_function(
         &mut self,
         name: &'a str,
-        arguments: &Arguments<'a>,
+        arguments: &PyArgs<'a>,
         span: Span,
-    ) -> Result<Option<Value<'a>>, Stop> {
+    ) -> Result<Option<PyValue<'a>>, Stop> {
         let given = &arguments.positional[..];
         Ok(Some(match (name, given) {
             ("pytest.param", _) => {
                 let marks = arguments.keyword("marks").map_or_else(|| self.tuple([]), Ok)?;
-                let id = arguments.keyword("id").unwrap_or(Value::None);
-                let param = Param { values: given.into(), marks, id, span };
-                Value::Param(self.heap.params.alloc(param))
+                let id = arguments.keyword("id").unwrap_or(PyValue::None);
+                let param = PyParam { values: given.into(), marks, id, span };
+                PyValue::Param(self.heap.params.alloc(param))
             }
-            ("pytest.fixture", []) => self.partial(Value::External(name), arguments.clone()),
-            ("pytest.fixture", &[target @ Value::Function(function)]) => {
+            ("pytest.fixture", []) => self.partial(PyValue::External(name), arguments.clone()),
+            ("pytest.fixture", &[target @ PyValue::Function(function)]) => {
                 function.fixture.get_or_init(|| (arguments.clone(), span));
                 target
             }
-            ("harness.llm_models_root", []) => Value::Path(Root::Models, "", span),
+            ("harness.llm_models_root", []) => PyValue::Path(PathRoot::Models, "", span),
             ("harness.resolve_llm_model_path", _) => {
                 self.model_folder(arguments.all().next().into(), span)?
             }
@@ -62,36 +62,36 @@ impl<'a> Interpreter<'a> {
             ("generated.skip_less_device", _) => {
                 self.mark("skip_less_device", arguments.clone(), span)
             }
-            ("generated.skip_outside_sm", &[_, _, Value::Str(name, _)]) => {
-                self.mark(name, Arguments::default(), span)
+            ("generated.skip_outside_sm", &[_, _, PyValue::Str(name, _)]) => {
+                self.mark(name, PyArgs::default(), span)
             }
-            ("generated.if_registered", &[Value::Str(name, _), ref rest @ ..]) => {
-                self.mark(name, Arguments::of(rest), span)
+            ("generated.if_registered", &[PyValue::Str(name, _), ref rest @ ..]) => {
+                self.mark(name, PyArgs::of(rest), span)
             }
             _ => return Ok(None),
         }))
     }
 
     /// A `parametrize` whose IDs read `a=1-b=None`.
-    fn parametrize_with_ids(&mut self, arguments: &Arguments<'a>, span: Span) -> Outcome<'a> {
+    fn parametrize_with_ids(&mut self, arguments: &PyArgs<'a>, span: Span) -> Evaluated<'a> {
         let names = self.argument_names(arguments.get(0, "argnames").into())?;
         let rows = self.items(arguments.get(1, "argvalues").into())?;
         let ids = names.zip(rows).map(|(names, rows)| {
             rows.into_iter().map(|row| self.named_values(&names, row, span)).collect()
         });
-        let ids = self.sequence(Kind::List, ids.transpose()?)?;
-        let with_ids = Arguments::named(vec![("ids", ids)]);
+        let ids = self.sequence(SequenceKind::List, ids.transpose()?)?;
+        let with_ids = PyArgs::named(vec![("ids", ids)]);
         Ok(self.mark("parametrize", arguments.and(with_ids), span))
     }
 
-    fn named_values(&mut self, names: &[&str], row: Value<'a>, span: Span) -> Outcome<'a> {
+    fn named_values(&mut self, names: &[&str], row: PyValue<'a>, span: Span) -> Evaluated<'a> {
         let values = match row {
-            Value::Param(param) => Some(param.values.clone()),
-            Value::Sequence(_) => self.items(row)?,
+            PyValue::Param(param) => Some(param.values.clone()),
+            PyValue::Sequence(_) => self.items(row)?,
             single => Some(vec![single]),
         };
         let Some(values) = values.filter(|it| it.len() == names.len()) else {
-            return Ok(Value::Unknown);
+            return Ok(PyValue::Unknown);
         };
         let mut id = Pieces::default();
         for (position, (name, value)) in names.iter().zip(values).enumerate() {
@@ -102,20 +102,22 @@ impl<'a> Interpreter<'a> {
     }
 
     /// The first argument of `parametrize`.
-    pub fn argument_names(&mut self, names: Value<'a>) -> Result<Option<Vec<&'a str>>, Stop> {
+    pub fn argument_names(&mut self, names: PyValue<'a>) -> Result<Option<Vec<&'a str>>, Stop> {
         Ok(match names {
-            Value::Str(text, _) => {
+            PyValue::Str(text, _) => {
                 Some(text.split(',').map(str::trim).filter(|it| !it.is_empty()).collect())
             }
-            other => self.items(other)?.and_then(|it| it.into_iter().map(Value::as_str).collect()),
+            other => {
+                self.items(other)?.and_then(|it| it.into_iter().map(PyValue::as_str).collect())
+            }
         })
     }
 }
 
 /// One mark or a sequence of them, as a list. What is no mark in it stands for any that are unknown.
-pub fn marks_in(value: Value<'_>) -> Vec<Value<'_>> {
+pub fn marks_in(value: PyValue<'_>) -> Vec<PyValue<'_>> {
     match value {
-        Value::Sequence(marks) if let Some(marks) = marks.known_items() => marks.clone(),
+        PyValue::Sequence(marks) if let Some(marks) = marks.known_items() => marks.clone(),
         single => vec![single],
     }
 }

@@ -3,9 +3,9 @@
 use ruff_python_ast::{self as ast, ExceptHandler, Operator, Stmt};
 
 use super::forget::Footprint;
-use super::interpreter::{Flow, Interpreter, Step, Stop, span_of};
+use super::interpreter::{Control, Executed, Interpreter, Stop, span_of};
 use super::operators::truth;
-use super::value::{Arguments, Kind, Names, Scope, Value};
+use super::value::{Names, PyArgs, PyValue, Scope, SequenceKind};
 
 impl<'a> Interpreter<'a> {
     /// Runs the body of a module or a class. A statement that fails does not stop the others.
@@ -17,33 +17,33 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    pub fn block(&mut self, block: &'a [Stmt], scope: &'a Scope<'a>) -> Step<'a> {
+    pub fn block(&mut self, block: &'a [Stmt], scope: &'a Scope<'a>) -> Executed<'a> {
         for (position, statement) in block.iter().enumerate() {
             match self.statement(statement, scope)? {
-                Flow::Next => {}
-                Flow::Lost => {
+                Control::Next => {}
+                Control::Lost => {
                     self.pass_over(&Footprint::of_block(&block[position + 1..]), scope);
-                    return Ok(Flow::Lost);
+                    return Ok(Control::Lost);
                 }
                 jump => return Ok(jump),
             }
         }
-        Ok(Flow::Next)
+        Ok(Control::Next)
     }
 
-    fn statement(&mut self, statement: &'a Stmt, scope: &'a Scope<'a>) -> Step<'a> {
+    fn statement(&mut self, statement: &'a Stmt, scope: &'a Scope<'a>) -> Executed<'a> {
         let flow = self.descend(|this| this.follow(statement, scope))?;
         Ok(flow.unwrap_or_else(|| self.skip(statement, scope)))
     }
 
     /// Passes over a statement. A test's body is followed past an early exit that may not be taken.
-    fn skip(&mut self, statement: &'a Stmt, scope: &'a Scope<'a>) -> Flow<'a> {
+    fn skip(&mut self, statement: &'a Stmt, scope: &'a Scope<'a>) -> Control<'a> {
         let code = Footprint::of_block(std::slice::from_ref(statement));
         self.pass_over(&code, scope);
         if let Some(frame) = self.frames.last_mut() {
             frame.may_have_returned |= code.may_jump;
         }
-        if code.may_jump && self.trace.is_none() { Flow::Lost } else { Flow::Next }
+        if code.may_jump && self.trace.is_none() { Control::Lost } else { Control::Next }
     }
 
     /// Returns `None` for a statement that cannot be followed.
@@ -51,7 +51,7 @@ impl<'a> Interpreter<'a> {
         &mut self,
         statement: &'a Stmt,
         scope: &'a Scope<'a>,
-    ) -> Result<Option<Flow<'a>>, Stop> {
+    ) -> Result<Option<Control<'a>>, Stop> {
         match statement {
             Stmt::Expr(it) => drop(self.evaluate(&it.value, scope)?),
             Stmt::Assign(it) => {
@@ -74,14 +74,14 @@ impl<'a> Interpreter<'a> {
             Stmt::Try(it) if self.trace.is_some() => return self.attempt(it, scope).map(Some),
             Stmt::Return(it) => {
                 let value = it.value.as_ref().map(|value| self.evaluate(value, scope));
-                return Ok(Some(Flow::Return(value.transpose()?.unwrap_or(Value::None))));
+                return Ok(Some(Control::Return(value.transpose()?.unwrap_or(PyValue::None))));
             }
-            Stmt::Break(_) => return Ok(Some(Flow::Break)),
-            Stmt::Continue(_) => return Ok(Some(Flow::Continue)),
+            Stmt::Break(_) => return Ok(Some(Control::Break)),
+            Stmt::Continue(_) => return Ok(Some(Control::Continue)),
             Stmt::Raise(_) => return Err(Stop::Raised),
             _ => return Ok(None),
         }
-        Ok(Some(Flow::Next))
+        Ok(Some(Control::Next))
     }
 
     fn augment(
@@ -93,12 +93,12 @@ impl<'a> Interpreter<'a> {
         let change = self.evaluate(&statement.value, scope)?;
         let span = span_of(statement, scope);
         let new = match (old, statement.op) {
-            (Value::Sequence(list), Operator::Add) if list.kind == Kind::List => {
-                self.call_method(old, "extend", &Arguments::of([change]), span)?;
+            (PyValue::Sequence(list), Operator::Add) if list.kind == SequenceKind::List => {
+                self.call_method(old, "extend", &PyArgs::of([change]), span)?;
                 old
             }
             // Other operators change a list, a set or a dict in place too.
-            (Value::Sequence(_) | Value::Dict(_), _) => {
+            (PyValue::Sequence(_) | PyValue::Dict(_), _) => {
                 let new = self.binary(old, statement.op, change, span)?;
                 self.forget([old]);
                 new
@@ -112,7 +112,7 @@ impl<'a> Interpreter<'a> {
         &mut self,
         statement: &'a ast::StmtIf,
         scope: &'a Scope<'a>,
-    ) -> Result<Option<Flow<'a>>, Stop> {
+    ) -> Result<Option<Control<'a>>, Stop> {
         let later = statement.elif_else_clauses.iter().map(|it| (it.test.as_ref(), &it.body));
         let mut branches = std::iter::once((Some(&*statement.test), &statement.body)).chain(later);
         while let Some((test, body)) = branches.next() {
@@ -127,7 +127,7 @@ impl<'a> Interpreter<'a> {
                 }
             }
         }
-        Ok(Some(Flow::Next))
+        Ok(Some(Control::Next))
     }
 
     /// In a test's body, looks for the keys that a branch uses, though it may not run.
@@ -146,26 +146,26 @@ impl<'a> Interpreter<'a> {
         &mut self,
         statement: &'a ast::StmtFor,
         scope: &'a Scope<'a>,
-    ) -> Result<Option<Flow<'a>>, Stop> {
+    ) -> Result<Option<Control<'a>>, Stop> {
         let source = self.evaluate(&statement.iter, scope)?;
         let Some(items) = self.items(source)? else { return Ok(None) };
         for item in items {
             self.assign(&statement.target, item, scope)?;
             match self.block(&statement.body, scope)? {
-                Flow::Next | Flow::Continue => {}
-                Flow::Break => return Ok(Some(Flow::Next)),
-                Flow::Lost => return Ok(None),
-                result @ Flow::Return(_) => return Ok(Some(result)),
+                Control::Next | Control::Continue => {}
+                Control::Break => return Ok(Some(Control::Next)),
+                Control::Lost => return Ok(None),
+                result @ Control::Return(_) => return Ok(Some(result)),
             }
         }
         self.block(&statement.orelse, scope).map(Some)
     }
 
-    fn enter(&mut self, statement: &'a ast::StmtWith, scope: &'a Scope<'a>) -> Step<'a> {
+    fn enter(&mut self, statement: &'a ast::StmtWith, scope: &'a Scope<'a>) -> Executed<'a> {
         for item in &statement.items {
             self.evaluate(&item.context_expr, scope)?;
             if let Some(target) = &item.optional_vars {
-                self.assign(target, Value::Unknown, scope)?;
+                self.assign(target, PyValue::Unknown, scope)?;
             }
         }
         match self.block(&statement.body, scope) {
@@ -176,12 +176,12 @@ impl<'a> Interpreter<'a> {
     }
 
     /// In a test's body, only what surely raises is taken to.
-    fn attempt(&mut self, statement: &'a ast::StmtTry, scope: &'a Scope<'a>) -> Step<'a> {
+    fn attempt(&mut self, statement: &'a ast::StmtTry, scope: &'a Scope<'a>) -> Executed<'a> {
         let flow = match (self.block(&statement.body, scope), statement.handlers.first()) {
             (Err(Stop::Raised), Some(ExceptHandler::ExceptHandler(it))) => {
                 self.block(&it.body, scope)
             }
-            (Ok(Flow::Next), _) => self.block(&statement.orelse, scope),
+            (Ok(Control::Next), _) => self.block(&statement.orelse, scope),
             (other, _) => other,
         };
         self.block(&statement.finalbody, scope)?;

@@ -5,14 +5,14 @@ use ruff_python_ast::{self as ast, Expr};
 use super::forget::Footprint;
 use super::interpreter::{Interpreter, Stop, span_of};
 use super::trace::is_config_map;
-use super::value::{Arguments, Scope, Value};
+use super::value::{PyArgs, PyValue, Scope};
 use crate::engine::hardware::NamedMark;
 
 impl<'a> Interpreter<'a> {
     pub fn assign(
         &mut self,
         target: &'a Expr,
-        value: Value<'a>,
+        value: PyValue<'a>,
         scope: &'a Scope<'a>,
     ) -> Result<(), Stop> {
         match target {
@@ -26,14 +26,14 @@ impl<'a> Interpreter<'a> {
                 }
             }
             Expr::Attribute(access) => match self.evaluate(&access.value, scope)? {
-                Value::Instance(it) => drop(it.fields.borrow_mut().insert(&access.attr, value)),
-                Value::Class(it) => drop(it.attributes.borrow_mut().insert(&access.attr, value)),
-                Value::Function(it) => it.is_veiled.set(true),
+                PyValue::Instance(it) => drop(it.fields.borrow_mut().insert(&access.attr, value)),
+                PyValue::Class(it) => drop(it.attributes.borrow_mut().insert(&access.attr, value)),
+                PyValue::Function(it) => it.is_veiled.set(true),
                 _ => self.forget([value]),
             },
             Expr::Subscript(access) => {
                 match (self.evaluate(&access.value, scope)?, self.evaluate(&access.slice, scope)?) {
-                    (Value::Dict(dict), key) => self.update(dict, Some(vec![(key, value)]))?,
+                    (PyValue::Dict(dict), key) => self.update(dict, Some(vec![(key, value)]))?,
                     (other, _) => self.forget([other, value]),
                 }
             }
@@ -43,13 +43,13 @@ impl<'a> Interpreter<'a> {
     }
 
     /// The harness's marks and its config map are known by the names that they are given.
-    fn bind(&mut self, target: &'a ast::ExprName, value: Value<'a>, scope: &'a Scope<'a>) {
+    fn bind(&mut self, target: &'a ast::ExprName, value: PyValue<'a>, scope: &'a Scope<'a>) {
         let (name, span) = (target.id.as_str(), span_of(target, scope));
         let value = match value {
-            Value::Mark(_) | Value::Unknown if NamedMark::named(name).is_some() => {
-                self.mark(name, Arguments::default(), span)
+            PyValue::Mark(_) | PyValue::Unknown if NamedMark::named(name).is_some() => {
+                self.mark(name, PyArgs::default(), span)
             }
-            Value::Dict(dict) if is_config_map(name) => {
+            PyValue::Dict(dict) if is_config_map(name) => {
                 dict.is_config_map.set(true);
                 self.config_maps.push((dict, span));
                 value

@@ -1,7 +1,7 @@
 //! What is noted while a test's body is followed: its runners, and its lookups in the config map.
 
 use super::operators::truth;
-use super::value::{Arguments, Function, Value};
+use super::value::{PyArgs, PyFunction, PyValue};
 
 /// The method of a generated case that gives its variables.
 const ENVIRONMENT: &str = "environment";
@@ -9,15 +9,15 @@ const ENVIRONMENT: &str = "environment";
 #[derive(Default)]
 pub struct Trace<'a> {
     /// The keys that a config map was found to have, each with its value.
-    pub found: Vec<(Value<'a>, Value<'a>)>,
+    pub found: Vec<(PyValue<'a>, PyValue<'a>)>,
     /// The last key that one lacked, if nothing was found since.
-    lacking: Option<Value<'a>>,
+    lacking: Option<PyValue<'a>>,
     /// The keys for want of which an exception was raised.
-    pub refused: Vec<Value<'a>>,
+    pub refused: Vec<PyValue<'a>>,
     pub given: Vec<Given<'a>>,
     /// The paths of YAML files that were passed to any function.
-    pub yaml_files: Vec<Value<'a>>,
-    pub models: Vec<Value<'a>>,
+    pub yaml_files: Vec<PyValue<'a>>,
+    pub models: Vec<PyValue<'a>>,
     pub has_runner: bool,
     /// Whether it may start a config that is not known, or only on some machines.
     pub may_start_more: bool,
@@ -29,7 +29,7 @@ pub struct Trace<'a> {
 /// The key that a runner was called with.
 pub struct Given<'a> {
     /// The arguments that may be the key, the likeliest last.
-    pub words: Vec<Value<'a>>,
+    pub words: Vec<PyValue<'a>>,
     /// Whether the runner's source is not at hand, so that its own lookup was not seen.
     pub is_out_of_sight: bool,
     pub is_conditional: bool,
@@ -52,9 +52,9 @@ pub fn is_config_map(name: &str) -> bool {
 }
 
 /// The end of a path, if it is that of a YAML file.
-pub fn yaml_path(value: Value<'_>) -> Option<&str> {
+pub fn yaml_path(value: PyValue<'_>) -> Option<&str> {
     match value {
-        Value::Str(path, _) | Value::Path(_, path, _) => {
+        PyValue::Str(path, _) | PyValue::Path(_, path, _) => {
             Some(path).filter(|path| path.ends_with(".yaml") || path.ends_with(".yml"))
         }
         _ => None,
@@ -71,7 +71,7 @@ impl<'a> Trace<'a> {
         self.may_start_more |= name.starts_with("run_disagg") || name.starts_with("setup_disagg");
     }
 
-    pub fn note_lookup(&mut self, key: Value<'a>, found: Option<Value<'a>>) {
+    pub fn note_lookup(&mut self, key: PyValue<'a>, found: Option<PyValue<'a>>) {
         self.found.extend(found.map(|value| (key, value)));
         self.lacking = found.is_none().then_some(key);
     }
@@ -88,12 +88,12 @@ impl<'a> Trace<'a> {
         self.given.extend(branch.given.into_iter().map(|it| Given { is_conditional: true, ..it }));
     }
 
-    pub fn note_call(&mut self, name: &str, callee: Value<'a>, arguments: &Arguments<'a>) -> Depth {
+    pub fn note_call(&mut self, name: &str, callee: PyValue<'a>, arguments: &PyArgs<'a>) -> Depth {
         self.yaml_files.extend(arguments.all().filter(|&it| yaml_path(it).is_some()));
         self.has_runner |= name.starts_with("run_") || name.contains("disagg");
         match callee {
-            Value::Function(function) => self.asks_for_environment |= takes_environment(function),
-            Value::External("builtins.print" | "builtins.sorted" | "builtins.list") => {}
+            PyValue::Function(function) => self.asks_for_environment |= takes_environment(function),
+            PyValue::External("builtins.print" | "builtins.sorted" | "builtins.list") => {}
             _ if callee.is_unknown() => arguments.all().for_each(|it| self.note_escape(it)),
             _ => {}
         }
@@ -105,24 +105,24 @@ impl<'a> Trace<'a> {
     }
 
     /// Unknown code has got hold of it.
-    fn note_escape(&mut self, value: Value<'a>) {
+    fn note_escape(&mut self, value: PyValue<'a>) {
         match value {
-            Value::Instance(case) => self.asks_for_environment |= case.defines(&[ENVIRONMENT]),
-            Value::Dict(map) => self.may_change_map |= map.is_config_map.get(),
+            PyValue::Instance(case) => self.asks_for_environment |= case.defines(&[ENVIRONMENT]),
+            PyValue::Dict(map) => self.may_change_map |= map.is_config_map.get(),
             _ => {}
         }
     }
 
-    fn note_runner(&mut self, name: &str, callee: Value<'a>, arguments: &Arguments<'a>) -> Depth {
+    fn note_runner(&mut self, name: &str, callee: PyValue<'a>, arguments: &PyArgs<'a>) -> Depth {
         let parameters = match callee {
-            Value::Function(function) => function.parameters,
+            PyValue::Function(function) => function.parameters,
             _ => None,
         };
         let argument = |name| {
             let position = parameters.and_then(|it| it.index(name));
             arguments.get(position.unwrap_or(usize::MAX), name)
         };
-        let is_out_of_sight = !matches!(callee, Value::Function(_) | Value::Partial(_));
+        let is_out_of_sight = !matches!(callee, PyValue::Function(_) | PyValue::Partial(_));
         // The harness's runners take the key after the folder of the examples.
         let places = match name {
             "get_test_config" => 1,
@@ -136,7 +136,7 @@ impl<'a> Trace<'a> {
         words.retain(|&it| it.as_str().is_some() && yaml_path(it).is_none() && !is_key_unknown);
         self.given.push(Given { words, is_out_of_sight, is_conditional: false });
         self.may_start_more |=
-            is_key_unknown || argument("config_file").is_some_and(Value::is_unknown);
+            is_key_unknown || argument("config_file").is_some_and(PyValue::is_unknown);
 
         let model = argument("model_path").or_else(|| argument("model_name"));
         self.models.extend(model);
@@ -147,6 +147,6 @@ impl<'a> Trace<'a> {
 }
 
 /// Whether it asks a generated case for its variables.
-pub fn takes_environment(function: &Function) -> bool {
+pub fn takes_environment(function: &PyFunction) -> bool {
     function.text().contains(".environment(")
 }

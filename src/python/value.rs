@@ -13,7 +13,7 @@ use rustc_hash::FxBuildHasher;
 use crate::text::{FileId, Source, Span};
 
 #[derive(Clone, Copy)]
-pub enum Value<'a> {
+pub enum PyValue<'a> {
     Unknown,
     /// Some object without a name, of which nothing else is known.
     Opaque,
@@ -25,27 +25,27 @@ pub enum Value<'a> {
     /// With the expression that made it.
     Str(&'a str, Span),
     /// A path or a text whose start depends on the machine, and the rest of it.
-    Path(Root, &'a str, Span),
+    Path(PathRoot, &'a str, Span),
     Sequence(&'a Sequence<'a>),
     Dict(&'a Dict<'a>),
-    Function(&'a Function<'a>),
+    Function(&'a PyFunction<'a>),
     /// A callable with some of its arguments, such as a bound method.
     Partial(&'a Partial<'a>),
     /// A method of a built-in type, which a [`Partial`] binds to its object.
     Method(&'a str),
     Class(&'a Class<'a>),
-    Instance(&'a Instance<'a>),
+    Instance(&'a PyInstance<'a>),
     Module(&'a Scope<'a>),
     /// What an `import` binds. It is resolved when it is first used.
-    Import(&'a Import<'a>),
+    Import(&'a PyImport<'a>),
     /// Something that is known by its dotted name, such as `os.path.join` or `builtins.len`.
     External(&'a str),
-    Mark(&'a Mark<'a>),
-    Param(&'a Param<'a>),
+    Mark(&'a PyMark<'a>),
+    Param(&'a PyParam<'a>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Root {
+pub enum PathRoot {
     /// The folder of all models.
     Models,
     /// Nothing: the rest is an absolute path in this checkout.
@@ -54,27 +54,27 @@ pub enum Root {
 }
 
 /// The keys and values of a dict, or `None` if they are not known.
-pub type Pairs<'a> = Option<Vec<(Value<'a>, Value<'a>)>>;
+pub type Pairs<'a> = Option<Vec<(PyValue<'a>, PyValue<'a>)>>;
 
 /// The items of a sequence, or `None` if they are not known.
-pub type Items<'a> = Option<Vec<Value<'a>>>;
+pub type Items<'a> = Option<Vec<PyValue<'a>>>;
 
-pub type Names<'a> = IndexMap<&'a str, Value<'a>, FxBuildHasher>;
+pub type Names<'a> = IndexMap<&'a str, PyValue<'a>, FxBuildHasher>;
 
 #[derive(Clone, Default)]
-pub struct Arguments<'a> {
-    pub positional: Vec<Value<'a>>,
-    pub keywords: Vec<(&'a str, Value<'a>)>,
+pub struct PyArgs<'a> {
+    pub positional: Vec<PyValue<'a>>,
+    pub keywords: Vec<(&'a str, PyValue<'a>)>,
 }
 
 pub struct Sequence<'a> {
-    pub kind: Kind,
-    pub items: RefCell<Vec<Value<'a>>>,
+    pub kind: SequenceKind,
+    pub items: RefCell<Vec<PyValue<'a>>>,
     pub is_forgotten: Cell<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum SequenceKind {
     List,
     Tuple,
     /// Its order is unknown.
@@ -86,44 +86,44 @@ pub enum Kind {
 }
 
 /// Each value with its key as that was written.
-pub type Entries<'a> = IndexMap<Key<'a>, (Value<'a>, Value<'a>), FxBuildHasher>;
+pub type DictEntries<'a> = IndexMap<DictKey<'a>, (PyValue<'a>, PyValue<'a>), FxBuildHasher>;
 
 #[derive(Default)]
 pub struct Dict<'a> {
     /// Shared until they are changed.
-    pub entries: RefCell<Rc<Entries<'a>>>,
+    pub entries: RefCell<Rc<DictEntries<'a>>>,
     pub is_forgotten: Cell<bool>,
     pub is_config_map: Cell<bool>,
     /// The entries of its display that a later one with the same key replaced.
-    pub overridden: Vec<(Value<'a>, Value<'a>)>,
+    pub overridden: Vec<(PyValue<'a>, PyValue<'a>)>,
 }
 
 /// What a value is equal to.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Key<'a> {
+pub enum DictKey<'a> {
     None,
     Int(i64),
     Float(u64),
     Str(&'a str),
     Bytes(&'a [u8]),
-    Tuple(Vec<Key<'a>>),
+    Tuple(Vec<DictKey<'a>>),
     /// The address of an object that equals only itself.
     Identity(usize),
 }
 
-pub struct Function<'a> {
+pub struct PyFunction<'a> {
     pub name: &'a str,
     pub span: Span,
     pub parameters: Option<&'a Parameters>,
-    pub defaults: Vec<(&'a str, Value<'a>)>,
+    pub defaults: Vec<(&'a str, PyValue<'a>)>,
     pub body: Body<'a>,
     /// Where its free names are looked up.
     pub scope: &'a Scope<'a>,
-    pub role: Cell<Role>,
+    pub role: Cell<MethodKind>,
     /// What its decorators have put on it, the nearest first.
-    pub marks: RefCell<Vec<Value<'a>>>,
+    pub marks: RefCell<Vec<PyValue<'a>>>,
     /// The arguments and the place of `pytest.fixture`, if it is one.
-    pub fixture: OnceCell<(Arguments<'a>, Span)>,
+    pub fixture: OnceCell<(PyArgs<'a>, Span)>,
     /// Whether a decorator that is not known stands for it.
     pub is_veiled: Cell<bool>,
     pub is_forgotten: Cell<bool>,
@@ -138,7 +138,7 @@ pub enum Body<'a> {
 
 /// What a function is to its class.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum MethodKind {
     Method,
     Static,
     OfClass,
@@ -146,8 +146,8 @@ pub enum Role {
 }
 
 pub struct Partial<'a> {
-    pub callee: Value<'a>,
-    pub arguments: Arguments<'a>,
+    pub callee: PyValue<'a>,
+    pub arguments: PyArgs<'a>,
 }
 
 pub struct Class<'a> {
@@ -181,7 +181,7 @@ pub enum Flavour {
     Enum,
 }
 
-pub struct Instance<'a> {
+pub struct PyInstance<'a> {
     /// `None` for one of pytest's, such as `request`.
     pub class: Option<&'a Class<'a>>,
     pub fields: RefCell<Names<'a>>,
@@ -194,20 +194,20 @@ pub struct Scope<'a> {
     pub names: RefCell<Names<'a>>,
     pub outer: Option<&'a Scope<'a>>,
     pub is_class: bool,
-    pub module: &'a Module<'a>,
+    pub module: &'a PyModule<'a>,
 }
 
-pub struct Module<'a> {
+pub struct PyModule<'a> {
     pub file: FileId,
     pub source: &'a Source,
     /// The modules that it imports everything from.
-    pub stars: RefCell<Vec<&'a Import<'a>>>,
+    pub stars: RefCell<Vec<&'a PyImport<'a>>>,
     /// Whether it may bind names that no statement shows, as through `globals()`.
     pub is_open: Cell<bool>,
 }
 
-pub struct Import<'a> {
-    pub importer: &'a Module<'a>,
+pub struct PyImport<'a> {
+    pub importer: &'a PyModule<'a>,
     /// The dots before a relative module.
     pub level: u32,
     pub module: &'a str,
@@ -215,25 +215,25 @@ pub struct Import<'a> {
     pub name: Option<&'a str>,
     /// That module, once it was sought.
     pub home: OnceCell<Option<&'a Scope<'a>>>,
-    pub value: OnceCell<Value<'a>>,
+    pub value: OnceCell<PyValue<'a>>,
 }
 
-pub struct Mark<'a> {
+pub struct PyMark<'a> {
     pub name: &'a str,
-    pub arguments: Arguments<'a>,
+    pub arguments: PyArgs<'a>,
     pub span: Span,
 }
 
 /// The result of `pytest.param`.
-pub struct Param<'a> {
-    pub values: Vec<Value<'a>>,
+pub struct PyParam<'a> {
+    pub values: Vec<PyValue<'a>>,
     /// One mark, or a sequence of them.
-    pub marks: Value<'a>,
-    pub id: Value<'a>,
+    pub marks: PyValue<'a>,
+    pub id: PyValue<'a>,
     pub span: Span,
 }
 
-impl<'a> Value<'a> {
+impl<'a> PyValue<'a> {
     pub fn as_str(self) -> Option<&'a str> {
         match self {
             Self::Str(text, _) => Some(text),
@@ -280,31 +280,31 @@ impl<'a> Value<'a> {
     }
 }
 
-impl<'a> From<Option<Value<'a>>> for Value<'a> {
+impl<'a> From<Option<PyValue<'a>>> for PyValue<'a> {
     fn from(value: Option<Self>) -> Self {
         value.unwrap_or(Self::Unknown)
     }
 }
 
-impl<'a> Arguments<'a> {
-    pub fn of(positional: impl Into<Vec<Value<'a>>>) -> Self {
+impl<'a> PyArgs<'a> {
+    pub fn of(positional: impl Into<Vec<PyValue<'a>>>) -> Self {
         Self { positional: positional.into(), keywords: Vec::new() }
     }
 
-    pub fn named(keywords: Vec<(&'a str, Value<'a>)>) -> Self {
+    pub fn named(keywords: Vec<(&'a str, PyValue<'a>)>) -> Self {
         Self { positional: Vec::new(), keywords }
     }
 
-    pub fn keyword(&self, name: &str) -> Option<Value<'a>> {
+    pub fn keyword(&self, name: &str) -> Option<PyValue<'a>> {
         self.keywords.iter().rev().find(|(key, _)| *key == name).map(|&(_, value)| value)
     }
 
     /// The argument of a parameter that may be given either way.
-    pub fn get(&self, position: usize, name: &str) -> Option<Value<'a>> {
+    pub fn get(&self, position: usize, name: &str) -> Option<PyValue<'a>> {
         self.positional.get(position).copied().or_else(|| self.keyword(name))
     }
 
-    pub fn all(&self) -> impl Iterator<Item = Value<'a>> {
+    pub fn all(&self) -> impl Iterator<Item = PyValue<'a>> {
         self.positional.iter().copied().chain(self.keywords.iter().map(|&(_, value)| value))
     }
 
@@ -319,8 +319,8 @@ impl<'a> Arguments<'a> {
 
 impl<'a> Sequence<'a> {
     /// `None` if they are not known. Nothing can change which items a tuple has.
-    pub fn known_items(&self) -> Option<std::cell::Ref<'_, Vec<Value<'a>>>> {
-        (self.kind == Kind::Tuple || !self.is_forgotten.get()).then(|| self.items.borrow())
+    pub fn known_items(&self) -> Option<std::cell::Ref<'_, Vec<PyValue<'a>>>> {
+        (self.kind == SequenceKind::Tuple || !self.is_forgotten.get()).then(|| self.items.borrow())
     }
 }
 
@@ -330,7 +330,7 @@ impl<'a> Dict<'a> {
     }
 }
 
-impl<'a> Function<'a> {
+impl<'a> PyFunction<'a> {
     /// Whether calling its name runs its body.
     pub fn is_plain(&self) -> bool {
         !self.is_veiled.get() && self.fixture.get().is_none()
@@ -359,7 +359,7 @@ impl<'a> Class<'a> {
         std::iter::once(self).chain(self.ancestors.iter().copied())
     }
 
-    pub fn find(&'a self, name: &str) -> Option<Value<'a>> {
+    pub fn find(&'a self, name: &str) -> Option<PyValue<'a>> {
         self.lineage().find_map(|class| class.attributes.borrow().get(name).copied())
     }
 
@@ -368,12 +368,12 @@ impl<'a> Class<'a> {
     }
 }
 
-impl<'a> Instance<'a> {
+impl<'a> PyInstance<'a> {
     pub fn flavour(&self) -> Flavour {
         self.class.map_or(Flavour::Plain, |class| class.flavour.get())
     }
 
-    pub fn field(&self, name: &str) -> Option<Value<'a>> {
+    pub fn field(&self, name: &str) -> Option<PyValue<'a>> {
         self.fields.borrow().get(name).copied().filter(|_| !self.is_forgotten.get())
     }
 
@@ -389,16 +389,16 @@ impl<'a> Scope<'a> {
         std::iter::successors(Some(self), |scope| scope.outer)
     }
 
-    pub fn get(&self, name: &str) -> Option<Value<'a>> {
+    pub fn get(&self, name: &str) -> Option<PyValue<'a>> {
         self.names.borrow().get(name).copied()
     }
 
     /// Finds a name here, or in a scope around this one.
-    pub fn lookup(&'a self, name: &str) -> Option<Value<'a>> {
+    pub fn lookup(&'a self, name: &str) -> Option<PyValue<'a>> {
         self.outwards().find_map(|scope| scope.get(name))
     }
 
-    pub fn set(&self, name: &'a str, value: Value<'a>) {
+    pub fn set(&self, name: &'a str, value: PyValue<'a>) {
         self.names.borrow_mut().insert(name, value);
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::differences::ListMerge;
-use super::draft::{self, Worth};
+use super::disk::{self, Worth};
 use super::{Differences, Replacement, Writer, shared_file};
 use crate::emit::Outputs;
 use crate::lists::merge;
@@ -43,7 +43,7 @@ impl Writer {
         }
         let replace = |file: &&Replacement| {
             let text = file.new.as_deref().unwrap_or_default();
-            draft::replace(&file.path, text, Worth::Generated).inspect(|()| done())
+            disk::replace(&file.path, text, Worth::Generated).inspect(|()| done())
         };
         fresh.par_iter().try_for_each(replace)?;
         // Lists follow the configs, so that none ever names a test whose config is not there yet.
@@ -62,10 +62,10 @@ fn stage(files: &[&Replacement], folder: &Path, done: &(dyn Fn() + Sync)) -> Res
     if files.is_empty() {
         return Ok(());
     }
-    let staging = draft::temporary_for(folder);
+    let staging = disk::temporary_for(folder);
     let create = |file: &&Replacement| {
         let path = staging.join(file.path.strip_prefix(folder).unwrap_or(&file.path));
-        let written = draft::create_new(&path)
+        let written = disk::create_new(&path)
             .and_then(|mut new| new.write_all(file.new.as_deref().unwrap_or_default().as_bytes()));
         written.map_err(|error| Failure::io("write", &file.path, &error)).inspect(|()| done())
     };
@@ -105,7 +105,7 @@ fn merge_list(
 
 /// Removes a file, and the folders under an output folder that this leaves empty.
 fn remove(path: &Path, output_paths: &OutputPaths) -> Result<(), Failure> {
-    draft::remove(path)?;
+    disk::remove(path)?;
     let roots = [output_paths.config_folders(), vec![&output_paths.lists]].concat();
     let is_inside = |folder: &&Path| {
         !roots.contains(folder) && roots.iter().any(|root| folder.starts_with(root))

@@ -3,15 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::listing::Listing;
+use super::listing::FolderListing;
 use super::ownership::Ownership;
-use super::placement::Placement;
-use super::{
-    Change, Differences, draft, hidden_files, lists, permission, stale_lists, whole_files,
-};
+use super::placement::OutputPlaces;
+use super::{Change, Differences, disk, hidden_files, lists, permission, stale_lists, whole_files};
 use crate::diagnostic::Findings;
 use crate::emit::Outputs;
-use crate::lists::merge::Wanted;
+use crate::lists::merge::WantedLines;
 use crate::text::Sources;
 use crate::workspace::{Failure, Hidden, SpecsFolder};
 
@@ -36,14 +34,16 @@ pub fn compare(
         .into_iter()
         .filter_map(|file| file.parent())
         .collect();
-    let beside: Vec<_> =
-        beside.into_iter().map(|folder| Listing::of(folder, false)).collect::<Result<_, _>>()?;
+    let beside: Vec<_> = beside
+        .into_iter()
+        .map(|folder| FolderListing::of(folder, false))
+        .collect::<Result<_, _>>()?;
     let folders = output_paths.config_folders();
     let configs: Vec<_> =
-        folders.iter().map(|folder| Listing::of(folder, true)).collect::<Result<_, _>>()?;
-    let lists = Listing::of(&output_paths.lists, true)?;
+        folders.iter().map(|folder| FolderListing::of(folder, true)).collect::<Result<_, _>>()?;
+    let lists = FolderListing::of(&output_paths.lists, true)?;
 
-    let placement = Placement::of(project, (&tests, &configs), (&wanted, &lists));
+    let placement = OutputPlaces::of(project, (&tests, &configs), (&wanted, &lists));
     let placement = match placement {
         Ok(placement) => placement,
         Err(findings) => return Ok(Differences { findings, ..differences }),
@@ -58,13 +58,13 @@ pub fn compare(
     }
     hidden_files::check(project, hidden, &mut differences);
 
-    let has_lines = |lists: &&Vec<Wanted>| lists.iter().any(|list| !list.entries.is_empty());
+    let has_lines = |lists: &&Vec<WantedLines>| lists.iter().any(|list| !list.entries.is_empty());
     differences.files = tests.len() + 2 + wanted.values().filter(has_lines).count();
     let listings = beside.into_iter().chain(configs).chain([lists]);
     differences.leftovers = listings.flat_map(|listing| listing.leftovers).collect();
     // The boundary itself is never staged, and what lies beside it is out of bounds.
     let staging = folders.into_iter().filter(|folder| *folder != output_paths.boundary);
-    differences.leftovers.extend(staging.map(draft::temporary_for));
+    differences.leftovers.extend(staging.map(disk::temporary_for));
     // The module is the longest and the least telling, so a diff that is cut loses it first.
     let rank = |Change { file, .. }: &Change| {
         (file.kind(), file.path.as_os_str() == output_paths.params.as_os_str())

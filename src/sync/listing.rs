@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::draft::TEMPORARY;
+use super::disk::TEMPORARY;
 use crate::workspace::Failure;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Entry {
+pub enum EntryKind {
     File,
     Folder,
     Link,
@@ -21,15 +21,15 @@ pub enum Entry {
 }
 
 #[derive(Default)]
-pub struct Listing {
+pub struct FolderListing {
     pub folder: PathBuf,
     /// By path from the folder, with `/` on every system.
-    pub entries: FxHashMap<String, Entry>,
+    pub entries: FxHashMap<String, EntryKind>,
     /// What interrupted writers left behind.
     pub leftovers: Vec<PathBuf>,
 }
 
-impl Listing {
+impl FolderListing {
     /// A folder that does not exist is empty. Hidden folders and other repositories are not entered.
     pub fn of(folder: &Path, is_recursive: bool) -> Result<Self, Failure> {
         let mut listing = Self { folder: folder.to_owned(), ..Self::default() };
@@ -58,13 +58,13 @@ impl Listing {
             let kind = entry.file_type()?;
             let path = if prefix.is_empty() { name } else { [prefix, &name].concat() };
             let entry = match kind {
-                _ if kind.is_file() => Entry::File,
-                _ if kind.is_symlink() => Entry::Link,
-                _ if !kind.is_dir() => Entry::Special,
-                _ if entry.path().join(".git").exists() => Entry::Repository,
-                _ => Entry::Folder,
+                _ if kind.is_file() => EntryKind::File,
+                _ if kind.is_symlink() => EntryKind::Link,
+                _ if !kind.is_dir() => EntryKind::Special,
+                _ if entry.path().join(".git").exists() => EntryKind::Repository,
+                _ => EntryKind::Folder,
             };
-            pending.extend((entry == Entry::Folder).then(|| format!("{path}/")));
+            pending.extend((entry == EntryKind::Folder).then(|| format!("{path}/")));
             self.entries.insert(path, entry);
         }
         Ok(())
@@ -72,7 +72,7 @@ impl Listing {
 
     /// The regular files with one of these endings.
     pub fn files<'a>(&'a self, endings: &'a [&str]) -> impl Iterator<Item = &'a str> {
-        let files = self.entries.iter().filter(|(_, entry)| **entry == Entry::File);
+        let files = self.entries.iter().filter(|(_, entry)| **entry == EntryKind::File);
         let paths = files.map(|(path, _)| path.as_str());
         paths.filter(|path| endings.iter().any(|ending| path.ends_with(ending)))
     }

@@ -5,20 +5,20 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use super::differences::ListMerge;
-use super::listing::Listing;
+use super::listing::FolderListing;
 use super::ownership::{Ownership, dispute};
-use super::placement::Placement;
-use super::{Change, Differences, draft};
+use super::placement::OutputPlaces;
+use super::{Change, Differences, disk};
 use crate::emit::WantedLists;
-use crate::lists::merge::{self, Claimant, Conflict, Merged, Wanted};
+use crate::lists::merge::{self, Claimant, Conflict, Merged, WantedLines};
 use crate::text::Span;
 use crate::workspace::{self, Disk, Failure, Files, SpecsFolder, paths};
 
 pub fn compare(
     wanted: &WantedLists,
     project: &SpecsFolder,
-    placement: &Placement,
-    listing: &Listing,
+    placement: &OutputPlaces,
+    listing: &FolderListing,
     ownership: &Ownership,
     differences: &mut Differences,
 ) -> Result<(), Failure> {
@@ -56,10 +56,10 @@ impl Comparer<'_> {
         &mut self,
         path: &Path,
         file: &str,
-        wanted: &[Wanted],
+        wanted: &[WantedLines],
         span: Span,
     ) -> Result<(), Failure> {
-        let old = match draft::read(path) {
+        let old = match disk::read(path) {
             Ok(old) => old,
             Err(failure) if Disk.read(path).is_ok() => {
                 self.differences.conflict(span, failure.0);
@@ -85,7 +85,7 @@ impl Comparer<'_> {
         if new == old {
             return Ok(());
         }
-        let names: FxHashSet<_> = wanted.iter().flat_map(Wanted::names).collect();
+        let names: FxHashSet<_> = wanted.iter().flat_map(WantedLines::names).collect();
         let drops_lines = had.iter().any(|(name, _)| !names.contains(name.as_str()));
         if let Some(other) = drops_lines.then(|| self.ownership.namesake(owner, path)).flatten() {
             let (message, cure) = dispute(path, other);

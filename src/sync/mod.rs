@@ -7,7 +7,7 @@
 mod apply;
 mod compare;
 mod differences;
-mod draft;
+mod disk;
 mod hidden_files;
 mod kept_diff;
 mod listing;

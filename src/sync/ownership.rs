@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::draft;
+use super::disk;
 use super::update_in_place::Headers;
 use crate::stamp::{FileStamp, Owner, Provenance};
 use crate::text::BOM;
@@ -59,7 +59,7 @@ impl<'a> Ownership<'a> {
 
     /// A build writes the stubs last, so their stamp stays the old one until all else has moved.
     fn former_in(&self, path: &Path) -> Option<Former> {
-        let text = draft::read(path).ok()??;
+        let text = disk::read(path).ok()??;
         let (stamp, line) = FileStamp::find(&text)?;
         let header = text[..line.start].trim_start_matches(BOM).replace("\r\n", "\n");
         let folder = match self.project.output_paths.provenance(path, &stamp) {
@@ -140,7 +140,7 @@ impl<'a> Ownership<'a> {
 fn has_been_built(neighbour: &Neighbour) -> bool {
     let Neighbour { specs, output_paths, .. } = neighbour;
     [&output_paths.stubs, &output_paths.params].into_iter().any(|path| {
-        let text = draft::read(path).ok().flatten().unwrap_or_default();
+        let text = disk::read(path).ok().flatten().unwrap_or_default();
         FileStamp::find(&text).is_some_and(|(stamp, _)| {
             match output_paths.provenance(path, &stamp) {
                 Provenance::Project(folder) => folder == *specs,

@@ -2,13 +2,13 @@
 
 use super::differences::{Change, Differences};
 use super::ownership::{Claim, Ownership, dispute};
-use super::whole_files::{Found, Mismatch, Stray};
+use super::whole_files::{Mismatch, Stray, Survey};
 use crate::stamp::FileStamp;
 use crate::text::Span;
 use crate::workspace::{git, paths};
 
 /// Turns what was found into changes where the files are the project's, and into findings elsewhere.
-pub fn judge(found: Found, ownership: &Ownership, force: bool, differences: &mut Differences) {
+pub fn judge(found: Survey, ownership: &Ownership, force: bool, differences: &mut Differences) {
     replace(found.mismatches, ownership, force, differences);
     remove(found.strays, ownership, force, differences);
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::listing::{Entry, Listing};
+use super::listing::{EntryKind, FolderListing};
 use crate::diagnostic::{Findings, code};
 use crate::emit::WantedLists;
 use crate::plan::{ConfigFolder, Test};
@@ -13,7 +13,7 @@ use crate::text::Span;
 use crate::workspace::{OutputPaths, SpecsFolder, paths};
 
 /// The place of one output.
-pub struct Target {
+pub struct OutputPlace {
     pub path: PathBuf,
     pub exists: bool,
     /// What asks for it in the specs.
@@ -22,19 +22,19 @@ pub struct Target {
 }
 
 /// Outputs that each have a file to themselves, within bounds.
-pub struct Placement<'a> {
-    pub configs: Vec<(&'a Test, Target)>,
+pub struct OutputPlaces<'a> {
+    pub configs: Vec<(&'a Test, OutputPlace)>,
     /// By the list's path under the lists folder.
-    pub lists: Vec<(&'a str, Target)>,
-    pub params: Target,
-    pub stubs: Target,
+    pub lists: Vec<(&'a str, OutputPlace)>,
+    pub params: OutputPlace,
+    pub stubs: OutputPlace,
 }
 
-impl<'a> Placement<'a> {
+impl<'a> OutputPlaces<'a> {
     pub fn of(
         project: &SpecsFolder,
-        (tests, in_configs): (&[&'a Test], &[Listing]),
-        (wanted, in_lists): (&WantedLists<'a>, &Listing),
+        (tests, in_configs): (&[&'a Test], &[FolderListing]),
+        (wanted, in_lists): (&WantedLists<'a>, &FolderListing),
     ) -> Result<Self, Findings> {
         let mut locator =
             Locator { output_paths: &project.output_paths, findings: Findings::default() };
@@ -58,7 +58,7 @@ impl<'a> Placement<'a> {
             stubs: locator.single(stubs, project.project.keys.stubs_file.span()),
         };
         let mut findings = locator.findings;
-        if let Some(Target { path, span, .. }) = placement.collision(project) {
+        if let Some(OutputPlace { path, span, .. }) = placement.collision(project) {
             let message = format!(
                 "the output {} collides with another file of the project, letter case aside",
                 paths::shown(path)
@@ -69,7 +69,7 @@ impl<'a> Placement<'a> {
     }
 
     /// The outputs that are not configs.
-    fn others(&self) -> impl Iterator<Item = &Target> + Clone {
+    fn others(&self) -> impl Iterator<Item = &OutputPlace> + Clone {
         [&self.params, &self.stubs].into_iter().chain(self.lists.iter().map(|(_, target)| target))
     }
 
@@ -80,7 +80,7 @@ impl<'a> Placement<'a> {
     }
 
     /// An output that would land on another, on another's folder, or on an input.
-    fn collision(&self, project: &SpecsFolder) -> Option<&Target> {
+    fn collision(&self, project: &SpecsFolder) -> Option<&OutputPlace> {
         let key = |path: &Path| path.to_string_lossy().to_lowercase();
         // The rules have compared the names of configs, so most need no second look.
         let unusual = self.paths_apart_from_plain_configs();
@@ -104,7 +104,7 @@ impl<'a> Placement<'a> {
         let specs = project.spec_files.iter();
         let waivers = paths::resolve(&project.waives_file).ok();
         let mut files: FxHashSet<String> = specs.chain(&waivers).map(|path| key(path)).collect();
-        all.find(|Target { path, .. }| {
+        all.find(|OutputPlace { path, .. }| {
             folders.contains_key(&key(path))
                 || !files.insert(key(path))
                 || !clashes.is_empty()
@@ -120,26 +120,26 @@ struct Locator<'a> {
 
 impl Locator<'_> {
     /// The place of `file` in a listed folder.
-    fn under(&mut self, listing: &Listing, file: &str, span: Span) -> Option<Target> {
+    fn under(&mut self, listing: &FolderListing, file: &str, span: Span) -> Option<OutputPlace> {
         let path = listing.folder.join(file);
-        let folders = file.match_indices('/').map(|(at, _)| (&file[..at], Entry::Folder));
-        let unfit = folders.chain([(file, Entry::File)]).find_map(|(part, fitting)| {
+        let folders = file.match_indices('/').map(|(at, _)| (&file[..at], EntryKind::Folder));
+        let unfit = folders.chain([(file, EntryKind::File)]).find_map(|(part, fitting)| {
             Some((part, *listing.entries.get(part).filter(|entry| **entry != fitting)?))
         });
         let (problem, cure) = match unfit {
             None => {
                 let exists = listing.entries.contains_key(file);
-                return Some(Target { path, exists, span, is_linked: false });
+                return Some(OutputPlace { path, exists, span, is_linked: false });
             }
-            Some((_, Entry::Link)) => match self.output_paths.admit(&path) {
+            Some((_, EntryKind::Link)) => match self.output_paths.admit(&path) {
                 Ok(real) if real.is_file() || !real.exists() => {
                     let exists = real.exists();
-                    return Some(Target { path: real, exists, span, is_linked: true });
+                    return Some(OutputPlace { path: real, exists, span, is_linked: true });
                 }
                 Ok(_) => ("leads to something that is no file".into(), "remove the link"),
                 Err(problem) => (problem, "remove the link"),
             },
-            Some((part, Entry::Repository)) => {
+            Some((part, EntryKind::Repository)) => {
                 (format!("lies in {part}, which is another git repository"), "name another file")
             }
             Some((part, _)) => (
@@ -152,12 +152,12 @@ impl Locator<'_> {
     }
 
     /// The place of a file that the project names by its whole path.
-    fn single(&mut self, path: &Path, span: Span) -> Target {
+    fn single(&mut self, path: &Path, span: Span) -> OutputPlace {
         let exists = path.exists();
         if exists && !path.is_file() {
             self.refuse(path, span, "is not a file", "move it away, or name another file");
         }
-        Target { path: path.to_owned(), exists, span, is_linked: false }
+        OutputPlace { path: path.to_owned(), exists, span, is_linked: false }
     }
 
     fn refuse(&mut self, path: &Path, span: Span, problem: &str, cure: &str) {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
 
-use super::draft::{self, Draft, Worth};
+use super::disk::{self, TemporaryFile, Worth};
 use crate::workspace::{Failure, paths};
 
 /// Gives the file the text that `change` makes of its own, as often as that takes.
@@ -14,16 +14,16 @@ pub fn update(
 ) -> Result<(), Failure> {
     const MOST_ATTEMPTS: usize = 50;
     for _ in 0..MOST_ATTEMPTS {
-        let old = draft::read(path)?.unwrap_or_default();
+        let old = disk::read(path)?.unwrap_or_default();
         let new = change(&old)?;
         if new == old {
             return Ok(());
         }
         // All that is slow comes before the second look.
-        let draft = Draft::like(path, path, &new, Worth::Irreplaceable)?;
+        let temporary = TemporaryFile::like(path, path, &new, Worth::Irreplaceable)?;
         let replaced = File::open(path).ok();
-        if draft::read(path)?.unwrap_or_default() == old {
-            draft.move_into_place()?;
+        if disk::read(path)?.unwrap_or_default() == old {
+            temporary.move_into_place()?;
             return replaced.map_or(Ok(()), |file| carry_over(file, &old, path));
         }
     }
@@ -93,7 +93,7 @@ mod tests {
     fn a_line_that_reaches_the_replaced_file_is_carried_over() {
         let (_folder, path) = file_with("b\n");
         let (replaced, mut theirs) = (File::open(&path).unwrap(), appender(&path));
-        draft::replace(&path, "a\nb\n", Worth::Irreplaceable).unwrap();
+        disk::replace(&path, "a\nb\n", Worth::Irreplaceable).unwrap();
         theirs.write_all(b"c\n").unwrap();
         carry_over(replaced, "b\n", &path).unwrap();
         assert_eq!(fs::read_to_string(&path).unwrap(), "a\nb\nc\n");

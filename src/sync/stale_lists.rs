@@ -3,9 +3,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Change, Differences, draft};
+use super::{Change, Differences, disk};
 use crate::emit::WantedLists;
-use crate::lists::merge::Wanted;
+use crate::lists::merge::WantedLines;
 use crate::lists::waives;
 use crate::workspace::{OutputPaths, git};
 
@@ -23,7 +23,7 @@ pub fn spare_copies(
     if abandoned.is_empty() {
         return;
     }
-    let stubs = draft::read(&output_paths.stubs).ok().flatten().unwrap_or_default();
+    let stubs = disk::read(&output_paths.stubs).ok().flatten().unwrap_or_default();
     let leaving = leaving(wanted, &stubs, &differences.changes);
     let restorable = git::restorable(abandoned.iter().map(|change| change.file.path.as_path()));
     let (mut removals, mut copies) = (Vec::new(), Vec::new());
@@ -49,12 +49,13 @@ pub fn spare_copies(
 /// The tests whose lines this build has reason to take from a list: those that it adds to another,
 /// and those of the last build, which its `stubs` name, that no list wants any more.
 fn leaving<'a>(wanted: &WantedLists<'a>, stubs: &'a str, changes: &[Change]) -> FxHashSet<&'a str> {
-    let listed: FxHashSet<&str> = wanted.values().flatten().flat_map(Wanted::names).collect();
+    let listed: FxHashSet<&str> = wanted.values().flatten().flat_map(WantedLines::names).collect();
     let mut leaving: FxHashSet<&str> =
         waives::names_in_stubs(stubs).filter(|id| !listed.contains(id)).collect();
     for merge in changes.iter().filter_map(|change| change.list.as_ref()) {
         let had: FxHashSet<&str> = merge.had.iter().map(|(name, _)| name.as_str()).collect();
-        let names = wanted.get(merge.file.as_str()).into_iter().flatten().flat_map(Wanted::names);
+        let names =
+            wanted.get(merge.file.as_str()).into_iter().flatten().flat_map(WantedLines::names);
         leaving.extend(names.filter(|name| !had.contains(name)));
     }
     leaving

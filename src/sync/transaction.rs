@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::draft::{self, Draft, Worth};
+use super::disk::{self, TemporaryFile, Worth};
 use super::replacement::Replacement;
 use super::shared_file;
 use crate::words::all_of;
@@ -44,7 +44,7 @@ struct RecordedFile {
 }
 
 #[derive(PartialEq)]
-enum Progress {
+enum FileState {
     Pending,
     Done,
     /// Someone has given the file a third text.
@@ -59,14 +59,16 @@ impl Journal {
     /// The paths are free of links.
     pub fn carry_out(&self, replacements: &[Replacement]) -> Result<(), Failure> {
         replacements.iter().try_for_each(check_unchanged)?;
-        let drafts: Vec<_> = replacements.iter().map(draft_of).collect::<Result<_, _>>()?;
-        // The drafts took time, in which an editor may have saved.
+        let temporaries: Vec<_> =
+            replacements.iter().map(temporary_of).collect::<Result<_, _>>()?;
+        // The temporaries took time, in which an editor may have saved.
         replacements.iter().try_for_each(check_unchanged)?;
         let is_one_step = matches!(replacements, [] | [Replacement { moved_from: None, .. }]);
         if !is_one_step {
             self.record(replacements)?;
         }
-        let outcome = replacements.iter().zip(drafts).try_for_each(|(it, draft)| take(it, draft));
+        let mut steps = replacements.iter().zip(temporaries);
+        let outcome = steps.try_for_each(|(replacement, temporary)| take(replacement, temporary));
         // If going back fails too, the journal stays for the next run.
         match outcome.is_ok() || go_back(replacements).is_ok() {
             true => outcome.and(self.close()),
@@ -80,9 +82,9 @@ impl Journal {
     /// that it has to say. Any other command finds it finished.
     pub fn recover(&self) -> Result<Vec<String>, Failure> {
         let Some((invocation, replacements)) = self.read()? else { return Ok(Vec::new()) };
-        let overtaken = replacements.iter().filter(|it| progress(it) == Progress::Overtaken);
+        let overtaken = replacements.iter().filter(|it| progress(it) == FileState::Overtaken);
         let overtaken: Vec<_> = overtaken.map(|it| paths::shown(&it.path)).collect();
-        let is_undone = replacements.iter().all(|it| progress(&it.reversed()) == Progress::Done);
+        let is_undone = replacements.iter().all(|it| progress(&it.reversed()) == FileState::Done);
         let mut notes = Vec::new();
         if is_undone || invocation == self.invocation && overtaken.is_empty() {
             go_back(&replacements)?;
@@ -97,7 +99,7 @@ impl Journal {
             }));
         }
         for replacement in &replacements {
-            fs::remove_file(draft::temporary_for(&replacement.path)).ok();
+            fs::remove_file(disk::temporary_for(&replacement.path)).ok();
         }
         self.close().map(|()| notes)
     }
@@ -112,7 +114,7 @@ impl Journal {
         let files = replacements.iter().filter_map(recorded).collect();
         let record = Record { invocation: self.invocation.clone(), files };
         let json = serde_json::to_string(&record).expect("a record has only strings as keys");
-        draft::replace(&self.file, &json, Worth::Irreplaceable)
+        disk::replace(&self.file, &json, Worth::Irreplaceable)
     }
 
     fn read(&self) -> Result<Option<(Invocation, Vec<Replacement>)>, Failure> {
@@ -135,18 +137,20 @@ impl Journal {
     }
 
     fn close(&self) -> Result<(), Failure> {
-        draft::remove(&self.file)
+        disk::remove(&self.file)
     }
 }
 
-fn draft_of(replacement: &Replacement) -> Result<Option<Draft<'_>>, Failure> {
+fn temporary_of(replacement: &Replacement) -> Result<Option<TemporaryFile<'_>>, Failure> {
     let Replacement { path, moved_from, new, .. } = replacement;
     let model = moved_from.as_ref().filter(|from| from.exists()).unwrap_or(path);
-    new.as_ref().map(|text| Draft::like(model, path, text, Worth::Irreplaceable)).transpose()
+    new.as_ref()
+        .map(|text| TemporaryFile::like(model, path, text, Worth::Irreplaceable))
+        .transpose()
 }
 
 fn check_unchanged(replacement: &Replacement) -> Result<(), Failure> {
-    let (path, now) = (replacement.old_path(), draft::read(replacement.old_path()));
+    let (path, now) = (replacement.old_path(), disk::read(replacement.old_path()));
     let problem = match (&replacement.old, now) {
         (old, Ok(now)) if now == *old || old.is_none() && now == replacement.new => return Ok(()),
         (None, _) => "already exists, and is left as it is",
@@ -155,36 +159,36 @@ fn check_unchanged(replacement: &Replacement) -> Result<(), Failure> {
     Err(Failure(format!("{} {problem}", paths::shown(path))))
 }
 
-fn progress(Replacement { path, moved_from, old, new }: &Replacement) -> Progress {
-    let unmoved = moved_from.as_ref().and_then(|from| draft::read(from).ok()?);
-    match (unmoved, draft::read(path)) {
-        (None, Ok(now)) if now == *new => Progress::Done,
-        (None, Ok(now)) if now == *old => Progress::Pending,
+fn progress(Replacement { path, moved_from, old, new }: &Replacement) -> FileState {
+    let unmoved = moved_from.as_ref().and_then(|from| disk::read(from).ok()?);
+    match (unmoved, disk::read(path)) {
+        (None, Ok(now)) if now == *new => FileState::Done,
+        (None, Ok(now)) if now == *old => FileState::Pending,
         // Where letter case is ignored, the file may answer to both names.
         (from @ Some(_), Ok(to)) if [old, new].contains(&&from) && (to.is_none() || to == from) => {
-            Progress::Pending
+            FileState::Pending
         }
-        _ => Progress::Overtaken,
+        _ => FileState::Overtaken,
     }
 }
 
 /// A file moves before it is replaced, since its two names may differ only in letter case.
-fn take(replacement: &Replacement, draft: Option<Draft>) -> Result<(), Failure> {
+fn take(replacement: &Replacement, temporary: Option<TemporaryFile>) -> Result<(), Failure> {
     let Replacement { path, moved_from, old, .. } = replacement;
     let cannot_write = |error: io::Error| Failure::io("write", path, &error);
     if let Some(from) = moved_from.as_ref().filter(|from| from.exists()) {
         fs::rename(from, path).map_err(cannot_write)?;
     }
-    let Some(draft) = draft else { return draft::remove(path) };
+    let Some(temporary) = temporary else { return disk::remove(path) };
     let replaced = File::open(path).ok();
-    draft.move_into_place()?;
+    temporary.move_into_place()?;
     let appended = replaced.zip(old.as_ref());
     appended.map_or(Ok(()), |(file, old)| shared_file::carry_over(file, old, path))
 }
 
 fn finish(replacements: &[Replacement]) -> Result<(), Failure> {
-    let mut pending = replacements.iter().filter(|it| progress(it) == Progress::Pending);
-    pending.try_for_each(|replacement| take(replacement, draft_of(replacement)?))
+    let mut pending = replacements.iter().filter(|it| progress(it) == FileState::Pending);
+    pending.try_for_each(|replacement| take(replacement, temporary_of(replacement)?))
 }
 
 fn go_back(replacements: &[Replacement]) -> Result<(), Failure> {

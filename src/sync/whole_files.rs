@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::differences::Change;
-use super::listing::Listing;
-use super::placement::{Placement, Target};
+use super::listing::FolderListing;
+use super::placement::{OutputPlace, OutputPlaces};
 use super::update_in_place::{self, Headers, Renewal};
 use crate::configs;
 use crate::emit::Outputs;
@@ -23,7 +23,7 @@ use crate::yaml;
 const CONFIGS_PER_TASK: usize = 256;
 
 /// What the disk holds that a build may have to change, whoever it belongs to.
-pub struct Found {
+pub struct Survey {
     pub mismatches: Vec<Mismatch>,
     pub strays: Vec<Stray>,
 }
@@ -60,13 +60,13 @@ struct Scratch {
 pub fn survey(
     outputs: &Outputs,
     project: &SpecsFolder,
-    placement: &Placement,
-    configs: &[Listing],
-    beside: &[Listing],
+    placement: &OutputPlaces,
+    configs: &[FolderListing],
+    beside: &[FolderListing],
     headers: &Headers,
-) -> Result<Found, Failure> {
+) -> Result<Survey, Failure> {
     let config = |Scratch { writer, text, buffer }: &mut Scratch,
-                  (test, target): &(&Test, Target)| {
+                  (test, target): &(&Test, OutputPlace)| {
         text.clear();
         outputs.write_config(test, writer, text);
         let renew =
@@ -91,7 +91,7 @@ pub fn survey(
     let (of_configs, of_others): (Result<Vec<_>, Failure>, Result<Vec<_>, Failure>) =
         rayon::join(of_configs, of_others);
     let mismatches = of_configs?.into_iter().chain(of_others?).collect();
-    Ok(Found { mismatches, strays: strays(project, placement, configs, beside, headers) })
+    Ok(Survey { mismatches, strays: strays(project, placement, configs, beside, headers) })
 }
 
 /// Reads into a buffer that is used again, without asking for the file's size first.
@@ -102,7 +102,7 @@ fn read_into(path: &Path, buffer: &mut Vec<u8>, most: usize) -> io::Result<()> {
 }
 
 fn mismatch(
-    target: &Target,
+    target: &OutputPlace,
     text: &str,
     buffer: &mut Vec<u8>,
     renew: impl Fn(&str) -> Option<Renewal>,
@@ -131,12 +131,12 @@ fn mismatch(
 
 fn strays(
     project: &SpecsFolder,
-    placement: &Placement,
-    configs: &[Listing],
-    beside: &[Listing],
+    placement: &OutputPlaces,
+    configs: &[FolderListing],
+    beside: &[FolderListing],
     headers: &Headers,
 ) -> Vec<Stray> {
-    let unclaimed = |listing: &Listing| {
+    let unclaimed = |listing: &FolderListing| {
         let here = ConfigFolder::ALL.map(|it| project.output_paths.configs(it) == listing.folder);
         let own = placement.configs.iter().filter(|(test, _)| here[test.format.folder as usize]);
         let own: FxHashSet<&str> = own.map(|(test, _)| &*test.file).collect();

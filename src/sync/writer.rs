@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::draft::{self, Worth};
+use super::disk::{self, Worth};
 use super::replacement::Replacement;
 use super::transaction::{Invocation, Journal};
 use super::{kept_diff, shared_file};
@@ -64,7 +64,7 @@ impl Writer {
 
     /// Writes a file that the user named, whatever it held.
     pub fn overwrite(&self, path: &Path, text: &str) -> Result<(), Failure> {
-        draft::replace(&self.admit(path)?, text, Worth::Generated)
+        disk::replace(&self.admit(path)?, text, Worth::Generated)
     }
 
     /// Saves the diff of replacements that are about to be made unseen, and returns its file.

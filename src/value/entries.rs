@@ -7,12 +7,12 @@ use super::Key;
 #[derive(Clone, Debug)]
 pub struct Entries<T> {
     items: Vec<(Key, T)>,
-    index: Index,
+    index: Positions,
 }
 
 /// Where each key stands among the items.
 #[derive(Clone, Debug)]
-enum Index {
+enum Positions {
     /// For the few dozen keys of a config: a hash table of positions that needs no allocation.
     Small([u8; BUCKETS]),
     Large(FxHashMap<Key, usize>),
@@ -34,7 +34,7 @@ fn probes(name: &str) -> impl Iterator<Item = usize> + use<> {
 
 impl<T> Entries<T> {
     pub const fn new() -> Self {
-        Self { items: Vec::new(), index: Index::Small([EMPTY; BUCKETS]) }
+        Self { items: Vec::new(), index: Positions::Small([EMPTY; BUCKETS]) }
     }
 
     pub fn with_capacity(capacity: usize) -> Self {
@@ -58,8 +58,8 @@ impl<T> Entries<T> {
     #[inline]
     fn position(&self, key: Key) -> Option<usize> {
         match &self.index {
-            Index::Small(buckets) => self.search(buckets, key.as_str(), |other| other == key),
-            Index::Large(positions) => positions.get(&key).copied(),
+            Positions::Small(buckets) => self.search(buckets, key.as_str(), |other| other == key),
+            Positions::Large(positions) => positions.get(&key).copied(),
         }
     }
 
@@ -67,8 +67,10 @@ impl<T> Entries<T> {
     pub fn get(&self, name: &str) -> Option<&T> {
         let is_it = |key| matches!(key, Key::Str(text) if text == name);
         match &self.index {
-            Index::Small(buckets) => self.search(buckets, name, is_it).map(|at| &self.items[at].1),
-            Index::Large(_) => self.get_in_large(name),
+            Positions::Small(buckets) => {
+                self.search(buckets, name, is_it).map(|at| &self.items[at].1)
+            }
+            Positions::Large(_) => self.get_in_large(name),
         }
     }
 
@@ -100,15 +102,15 @@ impl<T> Entries<T> {
         let position = self.items.len();
         self.items.push((key, value));
         match &mut self.index {
-            Index::Small(buckets) if position < MOST_IN_SMALL => {
+            Positions::Small(buckets) if position < MOST_IN_SMALL => {
                 let free = probes(key.as_str()).find(|&bucket| buckets[bucket] == EMPTY);
                 buckets[free.expect("probing never ends")] = position as u8;
             }
-            Index::Small(_) => {
+            Positions::Small(_) => {
                 self.index =
-                    Index::Large(self.items.iter().map(|(key, _)| *key).zip(0..).collect());
+                    Positions::Large(self.items.iter().map(|(key, _)| *key).zip(0..).collect());
             }
-            Index::Large(positions) => drop(positions.insert(key, position)),
+            Positions::Large(positions) => drop(positions.insert(key, position)),
         }
     }
 }

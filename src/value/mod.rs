@@ -54,7 +54,7 @@ pub enum Declared {
 /// How large a value is with everything shared written out. Lists and maps carry theirs, so a
 /// value that doubles at each step is refused without ever being walked.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Extent {
+pub struct ValueExtent {
     /// Elements and bytes of text.
     pub size: u32,
     pub depth: u8,
@@ -64,7 +64,7 @@ pub struct Extent {
     pub has_unknown: bool,
 }
 
-impl Extent {
+impl ValueExtent {
     const NONE: Self = Self { size: 0, depth: 0, has_declared: false, has_unknown: false };
 
     fn including(self, child: &Value, key_bytes: usize) -> Self {
@@ -81,14 +81,14 @@ impl Extent {
 #[derive(Debug)]
 pub struct List {
     items: Vec<Node>,
-    extent: Extent,
+    extent: ValueExtent,
 }
 
 /// Keys in the order first written.
 #[derive(Clone, Debug, Default)]
 pub struct Map {
     entries: Entries<Node>,
-    extent: Extent,
+    extent: ValueExtent,
 }
 
 /// The first key of a dotted path, and the rest. Paths are too short to repay `split`'s searcher.
@@ -99,7 +99,7 @@ pub fn first_key(path: &str) -> (&str, Option<&str>) {
 }
 
 impl Map {
-    pub const EMPTY: &'static Self = &Self { entries: Entries::new(), extent: Extent::NONE };
+    pub const EMPTY: &'static Self = &Self { entries: Entries::new(), extent: ValueExtent::NONE };
 
     /// The node at a dotted path.
     pub fn at(&self, path: &str) -> Option<&Node> {
@@ -149,7 +149,7 @@ impl std::ops::Deref for Map {
 
 impl From<Entries<Node>> for Map {
     fn from(entries: Entries<Node>) -> Self {
-        let extent = entries.iter().fold(Extent::default(), |extent, (key, node)| {
+        let extent = entries.iter().fold(ValueExtent::default(), |extent, (key, node)| {
             extent.including(&node.value, key.as_str().len())
         });
         Self { entries, extent }
@@ -175,7 +175,7 @@ impl PartialEq for Map {
 impl Value {
     pub fn list(items: Vec<Node>) -> Self {
         let extent =
-            items.iter().fold(Extent::default(), |sum, item| sum.including(&item.value, 0));
+            items.iter().fold(ValueExtent::default(), |sum, item| sum.including(&item.value, 0));
         Self::List(Arc::new(List { items, extent }))
     }
 
@@ -184,19 +184,19 @@ impl Value {
         Self::list(items.into_iter().map(|item| Node::new(item, origin.clone())).collect())
     }
 
-    pub fn extent(&self) -> Extent {
+    pub fn extent(&self) -> ValueExtent {
         match self {
             Self::List(list) => list.extent,
             Self::Map(map) => map.extent,
-            Self::Str(text) => Extent { size: text.len() as u32, ..Extent::default() },
-            Self::Exotic(text) => Extent { size: text.len() as u32, ..Extent::default() },
-            Self::Declared(_) => Extent {
+            Self::Str(text) => ValueExtent { size: text.len() as u32, ..ValueExtent::default() },
+            Self::Exotic(text) => ValueExtent { size: text.len() as u32, ..ValueExtent::default() },
+            Self::Declared(_) => ValueExtent {
                 size: self.as_str().map_or(1, str::len) as u32,
                 has_declared: true,
-                ..Extent::NONE
+                ..ValueExtent::NONE
             },
-            Self::Unknown => Extent { has_unknown: true, ..Extent::NONE },
-            _ => Extent::default(),
+            Self::Unknown => ValueExtent { has_unknown: true, ..ValueExtent::NONE },
+            _ => ValueExtent::default(),
         }
     }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::tree::{
-    Addition, Base, Draft, Earlier, ROOT, Section, SectionId, Setting, Slot, Source,
+    Addition, Draft, DraftSection, DraftSetting, DraftSlot, Earlier, ROOT, SectionId, Underlay,
+    ValueSource,
 };
 use crate::diagnostic::code;
 use crate::eval::ledger::Ledger;
@@ -17,17 +18,17 @@ use crate::text::Span;
 use crate::value::{Key, Map, Node, Origin, Value, Via, Written};
 
 /// Where the running statement stands.
-pub struct Cursor<'p> {
+pub struct DraftCursor<'p> {
     pub vocabulary: &'p Vocabulary,
     /// The keys of the blocks around it.
     pub path: Vec<(Key, Span)>,
-    pub frames: Vec<Frame>,
+    pub frames: Vec<BodyFrame>,
     /// The first setting made inside the innermost `if`.
     pub first_conditional: usize,
 }
 
 /// One running declaration, profile or other test.
-pub struct Frame {
+pub struct BodyFrame {
     pub id: u32,
     /// Its body, to recognise a cycle.
     pub body: Span,
@@ -37,7 +38,7 @@ pub struct Frame {
     pub is_in_suite: bool,
 }
 
-impl Cursor<'_> {
+impl DraftCursor<'_> {
     pub fn innermost_via(&self) -> Option<&Arc<Via>> {
         self.frames.last()?.via.as_ref()
     }
@@ -45,29 +46,29 @@ impl Cursor<'_> {
 
 impl<'p> Draft<'p> {
     /// The section that holds the last key of the running path. `starts` creates maps on the way.
-    fn enclosing_section(&mut self, at: &Cursor, starts: bool) -> Option<SectionId> {
+    fn enclosing_section(&mut self, at: &DraftCursor, starts: bool) -> Option<SectionId> {
         let mut section = ROOT;
         for depth in 0..at.path.len() - 1 {
             let (key, span) = &at.path[depth];
-            let Section { base, entries, .. } = &self.sections[section];
+            let DraftSection { base, entries, .. } = &self.sections[section];
             let has_base =
-                *base != Base::Empty || depth == 0 && at.vocabulary.patches.contains(key);
+                *base != Underlay::Empty || depth == 0 && at.vocabulary.patches.contains(key);
             let base = match entries.find(key) {
-                Some(&Slot::Section(inner)) => {
+                Some(&DraftSlot::Section(inner)) => {
                     section = inner;
                     self.sections[section].starts |= starts;
                     continue;
                 }
-                Some(&Slot::Setting(setting)) => Base::Setting(setting),
-                None if has_base => Base::Outer,
-                _ if starts => Base::Empty,
+                Some(&DraftSlot::Setting(setting)) => Underlay::Setting(setting),
+                None if has_base => Underlay::Outer,
+                _ if starts => Underlay::Empty,
                 _ => return None,
             };
             let (key, span) = (*key, *span);
             let written = || Written::AsExpression;
             let origin = self.origins.of_setting(span, span, written, None, at.innermost_via());
             let inner = self.add_section(base, origin);
-            self.sections[section].entries.insert(key, Slot::Section(inner));
+            self.sections[section].entries.insert(key, DraftSlot::Section(inner));
             section = inner;
             self.sections[section].starts |= starts;
         }
@@ -75,20 +76,21 @@ impl<'p> Draft<'p> {
     }
 
     /// Sets the key at the running path.
-    pub fn set(&mut self, at: &Cursor, expression: &'p Expression, site: Site) {
+    pub fn set(&mut self, at: &DraftCursor, expression: &'p Expression, site: Site) {
         let (Some(section), Some((key, key_span))) =
             (self.enclosing_section(at, true), at.path.last().cloned())
         else {
             return;
         };
-        let before = self.sections[section].entries.insert(key, Slot::Setting(self.settings.len()));
+        let before =
+            self.sections[section].entries.insert(key, DraftSlot::Setting(self.settings.len()));
         let replaced = before.and_then(|slot| self.origin_of(slot).cloned());
         let written =
             || if expression.is_literal() { Written::Literally } else { Written::AsExpression };
         let (span, via) = (expression.span, at.innermost_via());
         let origin = self.origins.of_setting(key_span, span, written, replaced.as_ref(), via);
         let keeps_declared = section == ROOT && at.vocabulary.holds_declared.contains(&key);
-        self.push(at, key, Source::Expression { expression, site, keeps_declared }, origin);
+        self.push(at, key, ValueSource::Expression { expression, site, keeps_declared }, origin);
         if let Some(slot) = before {
             self.note_replaced(at, slot);
             if let Some(skeleton) = self.skeleton(slot).filter(|node| node.value.as_map().is_some())
@@ -99,62 +101,62 @@ impl<'p> Draft<'p> {
     }
 
     /// Adds to the list at the running path.
-    pub fn add(&mut self, at: &Cursor, items: &'p Expression, site: Site) {
+    pub fn add(&mut self, at: &DraftCursor, items: &'p Expression, site: Site) {
         let (Some(section), Some(&(key, key_span))) =
             (self.enclosing_section(at, true), at.path.last())
         else {
             return;
         };
         let earlier = self.earlier(at);
-        self.sections[section].entries.insert(key, Slot::Setting(self.settings.len()));
+        self.sections[section].entries.insert(key, DraftSlot::Setting(self.settings.len()));
         // The text is only a part of the value, so no fix may rewrite it as the whole.
         let written = || Written::AsExpression;
         let origin =
             self.origins.of_setting(key_span, items.span, written, None, at.innermost_via());
-        self.push(at, key, Source::Addition(self.additions.len()), origin);
+        self.push(at, key, ValueSource::Addition(self.additions.len()), origin);
         let is_root = section == ROOT;
         self.additions.push(Addition { key, key_span, is_root, items, site, earlier });
     }
 
     /// What the running path holds so far.
-    fn earlier(&self, at: &Cursor) -> Earlier {
+    fn earlier(&self, at: &DraftCursor) -> Earlier {
         let keys = |from: usize| at.path[from..].iter().map(|(key, _)| *key).collect();
         let (mut section, mut base) = (ROOT, None);
         for (depth, (key, _)) in at.path.iter().enumerate() {
             match self.sections[section].entries.find(key) {
-                Some(&Slot::Section(inner)) if depth + 1 < at.path.len() => section = inner,
+                Some(&DraftSlot::Section(inner)) if depth + 1 < at.path.len() => section = inner,
                 Some(&slot) => return Earlier::Slot(slot),
                 None => break,
             }
             match self.sections[section].base {
-                Base::Empty => base = None,
-                Base::Setting(setting) => base = Some((setting, depth + 1)),
-                Base::Outer => {}
+                Underlay::Empty => base = None,
+                Underlay::Setting(setting) => base = Some((setting, depth + 1)),
+                Underlay::Outer => {}
             }
         }
         base.map_or(Earlier::Nothing, |(setting, from)| Earlier::Inside(setting, keys(from)))
     }
 
-    fn push(&mut self, at: &Cursor, key: Key, source: Source<'p>, origin: Origin) {
+    fn push(&mut self, at: &DraftCursor, key: Key, source: ValueSource<'p>, origin: Origin) {
         let depth = at.frames.len() - 1;
         let frame = (depth, at.frames[depth].id);
         let value = Lazy::Untouched;
-        self.settings.push(Setting { source, value, key, origin, frame, replaced_by: None });
+        self.settings.push(DraftSetting { source, value, key, origin, frame, replaced_by: None });
     }
 
     /// Removes the key at the running path.
-    pub fn unset(&mut self, at: &Cursor) {
+    pub fn unset(&mut self, at: &DraftCursor) {
         let Some((key, span)) = at.path.last().cloned() else { return };
         let before = self
             .enclosing_section(at, false)
-            .and_then(|section| self.sections[section].entries.insert(key, Slot::Removed));
+            .and_then(|section| self.sections[section].entries.insert(key, DraftSlot::Removed));
         let skeleton = before.and_then(|slot| self.skeleton(slot));
         let unknown = || Node::new(Value::Unknown, Origin::new(span, Written::Literally));
         self.discard(at, skeleton.unwrap_or_else(unknown));
     }
 
     /// Keeps the keys of what the running path held, so that misspelt ones are still reported.
-    fn discard(&mut self, at: &Cursor, mut node: Node) {
+    fn discard(&mut self, at: &DraftCursor, mut node: Node) {
         for pair in at.path.windows(2).rev() {
             let map = Map::from_iter([(pair[1].0, node)]);
             node = Node::new(map, Origin::new(pair[0].1, Written::Literally));
@@ -162,9 +164,9 @@ impl<'p> Draft<'p> {
         self.discarded.push((at.path[0].0, node));
     }
 
-    fn note_replaced(&mut self, at: &Cursor, slot: Slot) {
+    fn note_replaced(&mut self, at: &DraftCursor, slot: DraftSlot) {
         match slot {
-            Slot::Setting(id) => {
+            DraftSlot::Setting(id) => {
                 let setting = &mut self.settings[id];
                 let frame =
                     at.frames.get(setting.frame.0).filter(|frame| frame.id == setting.frame.1);
@@ -172,15 +174,15 @@ impl<'p> Draft<'p> {
                     setting.replaced_by = Some(frame.statement);
                 }
             }
-            Slot::Section(section) => {
-                if let Base::Setting(base) = self.sections[section].base {
-                    self.note_replaced(at, Slot::Setting(base));
+            DraftSlot::Section(section) => {
+                if let Underlay::Setting(base) = self.sections[section].base {
+                    self.note_replaced(at, DraftSlot::Setting(base));
                 }
                 for position in 0..self.sections[section].entries.len() {
                     self.note_replaced(at, self.sections[section].entries[position].1);
                 }
             }
-            Slot::Removed => {}
+            DraftSlot::Removed => {}
         }
     }
 

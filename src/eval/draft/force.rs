@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use super::tree::{Base, Earlier, ROOT, Section, SectionId, SettingId, Slot, Source};
+use super::tree::{
+    DraftSection, DraftSlot, Earlier, ROOT, SectionId, SettingId, Underlay, ValueSource,
+};
 use crate::eval::addition;
+use crate::eval::body::Phase;
 use crate::eval::budget::cost;
 use crate::eval::evaluator::Evaluator;
 use crate::eval::outcome::{Failed, Outcome};
 use crate::eval::pending::{Lazy, Waiting};
-use crate::eval::run::Phase;
 use crate::eval::scopes::Site;
 use crate::eval::values::{plain, within_limits};
 use crate::syntax::ast::Expression;
@@ -36,18 +38,18 @@ impl<'p> Evaluator<'p> {
         Ok(Node { value: value?, origin: self.draft.settings[id].origin.clone() })
     }
 
-    fn compute(&mut self, source: Source<'p>) -> Outcome<Value> {
+    fn compute(&mut self, source: ValueSource<'p>) -> Outcome<Value> {
         match source {
-            Source::Expression { expression, site, keeps_declared } => {
+            ValueSource::Expression { expression, site, keeps_declared } => {
                 self.setting(expression, site, keeps_declared)
             }
-            Source::Addition(position) => self.sum(position),
+            ValueSource::Addition(position) => self.sum(position),
             // If that key is missing or malformed, it is reported with the test's keys.
-            Source::TextOf(root) => {
+            ValueSource::TextOf(root) => {
                 let node = self.lookup(&[root.as_str()])?.ok_or(Failed)?;
                 node.value.as_text().cloned().map(Value::Str).ok_or(Failed)
             }
-            Source::Given => Err(Failed),
+            ValueSource::Given => Err(Failed),
         }
     }
 
@@ -72,7 +74,7 @@ impl<'p> Evaluator<'p> {
         let added = self.setting(addition.items, addition.site, keeps_declared)?;
         let earlier = earlier?;
         // The statement that would have set it may be the one that was lost.
-        if earlier.is_none() && self.run.has_gaps {
+        if earlier.is_none() && self.body.has_gaps {
             return Err(Failed);
         }
         addition::sum(&mut self.ledger, vocabulary, &addition, earlier.as_ref(), &added)
@@ -85,29 +87,29 @@ impl<'p> Evaluator<'p> {
         let mut base = None;
         for (depth, key) in path.iter().enumerate() {
             match self.draft.sections[section].entries.get(key) {
-                Some(&Slot::Setting(setting)) => {
+                Some(&DraftSlot::Setting(setting)) => {
                     return descend(self.force(setting)?, &path[depth + 1..]);
                 }
-                Some(Slot::Removed) => return Ok(None),
+                Some(DraftSlot::Removed) => return Ok(None),
                 None => {
                     return base.map_or(Ok(None), |(setting, from)| {
                         descend(self.force(setting)?, &path[from..])
                     });
                 }
-                Some(&Slot::Section(inner)) => section = inner,
+                Some(&DraftSlot::Section(inner)) => section = inner,
             }
             match self.draft.sections[section].base {
-                Base::Empty => base = None,
-                Base::Setting(setting) => base = Some((setting, depth + 1)),
-                Base::Outer => {}
+                Underlay::Empty => base = None,
+                Underlay::Setting(setting) => base = Some((setting, depth + 1)),
+                Underlay::Outer => {}
             }
         }
-        let node = match base.filter(|_| self.draft.sections[section].base == Base::Outer) {
+        let node = match base.filter(|_| self.draft.sections[section].base == Underlay::Outer) {
             Some((setting, from)) => {
                 let under = descend(self.force(setting)?, &path[from..])?;
                 self.lay_over(section, under)
             }
-            None => self.resolve(Slot::Section(section)),
+            None => self.resolve(DraftSlot::Section(section)),
         };
         // The error is reported; a reader must not go on with part of the map.
         if node.as_ref().is_some_and(|node| node.value.extent().has_unknown) {
@@ -121,7 +123,7 @@ impl<'p> Evaluator<'p> {
     fn before_addition(&mut self, position: usize) -> Outcome<Option<Node>> {
         match self.draft.additions[position].earlier.clone() {
             Earlier::Nothing => Ok(None),
-            Earlier::Slot(Slot::Setting(setting)) => self.force(setting).map(Some),
+            Earlier::Slot(DraftSlot::Setting(setting)) => self.force(setting).map(Some),
             Earlier::Slot(slot) => Ok(self.draft.skeleton(slot)),
             Earlier::Inside(setting, keys) => descend(
                 self.force(setting)?,
@@ -133,7 +135,7 @@ impl<'p> Evaluator<'p> {
     /// Returns all root keys but those in `except`, with [`Value::Unknown`] where evaluation failed.
     pub fn finish(&mut self, except: &[&str]) -> Map {
         self.draft.report_overwritten(&mut self.ledger);
-        self.run.phase = Phase::Final;
+        self.body.phase = Phase::Final;
         let mut entries = Entries::with_capacity(self.draft.sections[ROOT].entries.len());
         for position in 0..self.draft.sections[ROOT].entries.len() {
             let (key, slot) = self.draft.sections[ROOT].entries[position];
@@ -148,24 +150,24 @@ impl<'p> Evaluator<'p> {
 
     /// Returns the statements under a root key that is a patch, with where they begin.
     pub fn patch(&mut self, key: &str) -> Option<(Patch, Origin)> {
-        let &Slot::Section(section) = self.draft.sections[ROOT].entries.get(key)? else {
+        let &DraftSlot::Section(section) = self.draft.sections[ROOT].entries.get(key)? else {
             return None;
         };
         Some((self.patch_of(section), self.draft.sections[section].origin.clone()))
     }
 
-    fn resolve(&mut self, slot: Slot) -> Option<Node> {
+    fn resolve(&mut self, slot: DraftSlot) -> Option<Node> {
         let section = match slot {
-            Slot::Removed => return None,
-            Slot::Setting(id) => {
+            DraftSlot::Removed => return None,
+            DraftSlot::Setting(id) => {
                 return Some(self.force(id).unwrap_or_else(|Failed| {
                     Node::new(Value::Unknown, self.draft.settings[id].origin.clone())
                 }));
             }
-            Slot::Section(section) => section,
+            DraftSlot::Section(section) => section,
         };
-        if let Base::Setting(base) = self.draft.sections[section].base {
-            let under = self.resolve(Slot::Setting(base));
+        if let Underlay::Setting(base) = self.draft.sections[section].base {
+            let under = self.resolve(DraftSlot::Setting(base));
             return self.lay_over(section, under);
         }
         let origin = self.draft.sections[section].origin.clone();
@@ -180,7 +182,7 @@ impl<'p> Evaluator<'p> {
 
     /// The map of `section`: the one that the last test had here, if it is the same in every way.
     fn shared_map(&mut self, section: SectionId) -> Value {
-        let Section { origin, entries, .. } = &self.draft.sections[section];
+        let DraftSection { origin, entries, .. } = &self.draft.sections[section];
         // The sections of defaults have the origin of their test, which differs from the last one's.
         let identity = (if origin.is_default() { 0 } else { origin.identity() }, section);
         let length = entries.len();
@@ -228,14 +230,14 @@ impl<'p> Evaluator<'p> {
     }
 
     fn change_within(&mut self, section: SectionId) -> Change {
-        let Section { starts, ref origin, .. } = self.draft.sections[section];
+        let DraftSection { starts, ref origin, .. } = self.draft.sections[section];
         Change::Within { starts, origin: origin.clone(), patch: self.patch_of(section) }
     }
 
     fn patch_of(&mut self, section: SectionId) -> Patch {
         let slots = self.draft.sections[section].entries.to_vec();
         let changes = slots.into_iter().map(|(key, slot)| match slot {
-            Slot::Section(inner) if self.draft.sections[inner].base == Base::Outer => {
+            DraftSlot::Section(inner) if self.draft.sections[inner].base == Underlay::Outer => {
                 (key, self.change_within(inner))
             }
             _ => (key, self.resolve(slot).map_or(Change::Remove, Change::Set)),

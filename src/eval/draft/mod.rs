@@ -5,5 +5,5 @@ mod force;
 mod origins;
 mod tree;
 
-pub use self::build::{Cursor, Frame};
+pub use self::build::{BodyFrame, DraftCursor};
 pub use self::tree::{Addition, Draft};

@@ -14,8 +14,8 @@ use crate::value::{Entries, Key, Map, Node, Origin, Value, Written};
 
 #[derive(Default)]
 pub struct Draft<'p> {
-    pub(super) sections: Vec<Section>,
-    pub(super) settings: Vec<Setting<'p>>,
+    pub(super) sections: Vec<DraftSection>,
+    pub(super) settings: Vec<DraftSetting<'p>>,
     pub(super) additions: Vec<Addition<'p>>,
     /// Keys that no longer stand, under the root key that held them.
     pub(super) discarded: Vec<(Key, Node)>,
@@ -29,9 +29,9 @@ pub type SettingId = usize;
 
 pub const ROOT: SectionId = 0;
 
-pub struct Section {
-    pub(super) base: Base,
-    pub(super) entries: Entries<Slot>,
+pub struct DraftSection {
+    pub(super) base: Underlay,
+    pub(super) entries: Entries<DraftSlot>,
     /// Whether something was set in it. A section that only removes keys creates no map.
     pub(super) starts: bool,
     pub(super) origin: Origin,
@@ -39,7 +39,7 @@ pub struct Section {
 
 /// What a section's entries are laid over.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Base {
+pub enum Underlay {
     Empty,
     /// The map that an earlier `=` gave this key.
     Setting(SettingId),
@@ -48,14 +48,14 @@ pub enum Base {
 }
 
 #[derive(Clone, Copy)]
-pub enum Slot {
+pub enum DraftSlot {
     Setting(SettingId),
     Section(SectionId),
     Removed,
 }
 
-pub struct Setting<'p> {
-    pub(super) source: Source<'p>,
+pub struct DraftSetting<'p> {
+    pub(super) source: ValueSource<'p>,
     pub(super) value: Lazy,
     pub(super) key: Key,
     pub(super) origin: Origin,
@@ -66,7 +66,7 @@ pub struct Setting<'p> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Source<'p> {
+pub enum ValueSource<'p> {
     /// `keeps_declared` is for the few keys that hold models and lists as such.
     Expression { expression: &'p Expression, site: Site, keeps_declared: bool },
     /// A `+=`, by its position in the draft's additions.
@@ -92,12 +92,12 @@ pub struct Addition<'p> {
 #[derive(Clone)]
 pub enum Earlier {
     Nothing,
-    Slot(Slot),
+    Slot(DraftSlot),
     /// Whatever is at this path in the map that an `=` gave.
     Inside(SettingId, Box<[Key]>),
 }
 
-impl<'p> Source<'p> {
+impl<'p> ValueSource<'p> {
     /// Most settings are short scalars, which wait for nothing and cost no steps.
     pub(super) fn scalar(self) -> Option<&'p Value> {
         const LONGEST: u32 = 1000;
@@ -119,19 +119,19 @@ impl<'p> Draft<'p> {
         self.settings.clear();
         self.additions.clear();
         self.discarded.clear();
-        self.add_section(Base::Empty, origin);
+        self.add_section(Underlay::Empty, origin);
     }
 
-    pub(super) fn add_section(&mut self, base: Base, origin: Origin) -> SectionId {
+    pub(super) fn add_section(&mut self, base: Underlay, origin: Origin) -> SectionId {
         let entries = Entries::with_capacity(8);
-        self.sections.push(Section { base, entries, starts: false, origin });
+        self.sections.push(DraftSection { base, entries, starts: false, origin });
         self.sections.len() - 1
     }
 
     /// Keeps the settings, to be evaluated anew.
     pub fn forget_values(&mut self) {
         for setting in &mut self.settings {
-            if !matches!(setting.source, Source::Given) {
+            if !matches!(setting.source, ValueSource::Given) {
                 setting.value = Lazy::Untouched;
             }
         }
@@ -149,17 +149,17 @@ impl<'p> Draft<'p> {
     /// Adds a map of defaults at the root.
     pub fn seed(&mut self, name: Key, defaults: &[(Key, Seed)]) {
         let origin = self.sections[ROOT].origin.clone();
-        let section = self.add_section(Base::Empty, origin.clone());
+        let section = self.add_section(Underlay::Empty, origin.clone());
         self.sections[section].starts = true;
-        self.sections[ROOT].entries.push(name, Slot::Section(section));
+        self.sections[ROOT].entries.push(name, DraftSlot::Section(section));
         for (key, value) in defaults {
             let (source, value) = match value {
-                Seed::Given(value) => (Source::Given, Lazy::Done(Ok(value.clone()))),
-                &Seed::TextOf(root) => (Source::TextOf(root), Lazy::Untouched),
+                Seed::Given(value) => (ValueSource::Given, Lazy::Done(Ok(value.clone()))),
+                &Seed::TextOf(root) => (ValueSource::TextOf(root), Lazy::Untouched),
             };
-            self.sections[section].entries.push(*key, Slot::Setting(self.settings.len()));
+            self.sections[section].entries.push(*key, DraftSlot::Setting(self.settings.len()));
             let (origin, frame) = (origin.clone(), (usize::MAX, 0));
-            self.settings.push(Setting {
+            self.settings.push(DraftSetting {
                 source,
                 value,
                 key: *key,
@@ -173,41 +173,41 @@ impl<'p> Draft<'p> {
     /// Whether the section under the key `root` may have an entry for `key`.
     pub fn has(&self, root: &str, key: &str) -> bool {
         match self.sections[ROOT].entries.get(root) {
-            Some(&Slot::Section(section)) => match self.sections[section].entries.get(key) {
-                Some(slot) => !matches!(slot, Slot::Removed),
-                None => self.sections[section].base != Base::Empty,
+            Some(&DraftSlot::Section(section)) => match self.sections[section].entries.get(key) {
+                Some(slot) => !matches!(slot, DraftSlot::Removed),
+                None => self.sections[section].base != Underlay::Empty,
             },
-            Some(Slot::Setting(_)) => true,
+            Some(DraftSlot::Setting(_)) => true,
             _ => false,
         }
     }
 
     /// The keys of the section under the key `root`, with where each is written.
     pub fn keys_of(&self, root: &str) -> Vec<(Key, Span)> {
-        let Some(&Slot::Section(section)) = self.sections[ROOT].entries.get(root) else {
+        let Some(&DraftSlot::Section(section)) = self.sections[ROOT].entries.get(root) else {
             return Vec::new();
         };
-        let placed = |(key, slot): &(Key, Slot)| Some((*key, self.origin_of(*slot)?.key));
+        let placed = |(key, slot): &(Key, DraftSlot)| Some((*key, self.origin_of(*slot)?.key));
         self.sections[section].entries.iter().filter_map(placed).collect()
     }
 
-    pub(super) fn origin_of(&self, slot: Slot) -> Option<&Origin> {
+    pub(super) fn origin_of(&self, slot: DraftSlot) -> Option<&Origin> {
         match slot {
-            Slot::Setting(setting) => Some(&self.settings[setting].origin),
-            Slot::Section(section) => Some(&self.sections[section].origin),
-            Slot::Removed => None,
+            DraftSlot::Setting(setting) => Some(&self.settings[setting].origin),
+            DraftSlot::Section(section) => Some(&self.sections[section].origin),
+            DraftSlot::Removed => None,
         }
     }
 
     /// Whether `slot` holds the very scalar that `node` was made from, and need not be forced.
-    pub(super) fn surely_gives(&self, slot: Slot, node: &Node) -> bool {
-        let Slot::Setting(setting) = slot else { return false };
+    pub(super) fn surely_gives(&self, slot: DraftSlot, node: &Node) -> bool {
+        let DraftSlot::Setting(setting) = slot else { return false };
         let setting = &self.settings[setting];
         setting.origin.identity() == node.origin.identity() && setting.source.scalar().is_some()
     }
 
     /// The keys under `slot`, without their values.
-    pub(super) fn skeleton(&self, slot: Slot) -> Option<Node> {
+    pub(super) fn skeleton(&self, slot: DraftSlot) -> Option<Node> {
         fn of_literal(expression: &Expression) -> Value {
             let ExpressionKind::Map(entries) = &expression.kind else { return Value::Unknown };
             let entry = |(key, value): &(Segment, Expression)| {
@@ -217,15 +217,15 @@ impl<'p> Draft<'p> {
             entries.iter().filter_map(entry).collect::<Map>().into()
         }
         let value = match slot {
-            Slot::Setting(setting) => match self.settings[setting].source {
-                Source::Expression { expression, .. } => of_literal(expression),
+            DraftSlot::Setting(setting) => match self.settings[setting].source {
+                ValueSource::Expression { expression, .. } => of_literal(expression),
                 _ => Value::Unknown,
             },
-            Slot::Section(section) => {
-                let entry = |(key, slot): &(Key, Slot)| Some((*key, self.skeleton(*slot)?));
+            DraftSlot::Section(section) => {
+                let entry = |(key, slot): &(Key, DraftSlot)| Some((*key, self.skeleton(*slot)?));
                 self.sections[section].entries.iter().filter_map(entry).collect::<Map>().into()
             }
-            Slot::Removed => return None,
+            DraftSlot::Removed => return None,
         };
         Some(Node::new(value, self.origin_of(slot)?.clone()))
     }

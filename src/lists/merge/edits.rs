@@ -4,16 +4,16 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::index::{BlockIndex, ConditionKey, PlacedEntry};
-use super::outline::{Block, Item, Outline};
+use super::outline::{Outline, OutlineBlock, OutlineItem};
 use super::refusals::{self, Markers};
-use super::{Conflict, Wanted, nearest};
+use super::{Conflict, WantedLines, nearest};
 use crate::lists::test_list::Dialect;
 use crate::plan::Entry;
 use crate::stamp::Owner;
 use crate::text::Lines;
 use crate::value::{Map, Text};
 
-pub fn apply(file: &Outline, wanted: &[Wanted]) -> Result<String, Conflict> {
+pub fn apply(file: &Outline, wanted: &[WantedLines]) -> Result<String, Conflict> {
     refusals::refuse_edited_entry(file)?;
     let index = &BlockIndex::new(file);
     let mut merger = Merger {
@@ -69,7 +69,7 @@ impl<'a> Merger<'a> {
     fn claim(
         &mut self,
         list: usize,
-        wanted: &Wanted,
+        wanted: &WantedLines,
     ) -> Result<Vec<Option<PlacedEntry<'a>>>, Conflict> {
         let entries_of = self.index.entries_under(&wanted.list.condition);
         let place = |(name, markers): &(&Text, String)| {
@@ -133,7 +133,7 @@ impl<'a> Merger<'a> {
     }
 
     /// Adds the entries that have no line yet to a block at the end of the file.
-    fn add_to_new_block(&mut self, wanted: &'a Wanted, placed: &[Option<PlacedEntry>]) {
+    fn add_to_new_block(&mut self, wanted: &'a WantedLines, placed: &[Option<PlacedEntry>]) {
         let condition = &wanted.list.condition;
         let missing = wanted.entries.iter().zip(placed).filter(|(_, place)| place.is_none());
         let block = self.new_blocks.entry(ConditionKey::of(condition));
@@ -149,7 +149,7 @@ impl<'a> Merger<'a> {
         &mut self,
         target: usize,
         list: usize,
-        wanted: &Wanted,
+        wanted: &WantedLines,
         placed: &[Option<PlacedEntry>],
     ) -> Result<(), Conflict> {
         let block = &self.file.blocks[target];
@@ -195,9 +195,10 @@ impl<'a> Merger<'a> {
     }
 
     /// Keeps the frame of a block that has entries or a person's lines, and says whether it did.
-    fn keep_if_used(&mut self, block: &Block, added: usize) -> bool {
-        let stays =
-            |item: &Item| self.kept.contains(&item.line()) || !self.file.is_ours(item.line());
+    fn keep_if_used(&mut self, block: &OutlineBlock, added: usize) -> bool {
+        let stays = |item: &OutlineItem| {
+            self.kept.contains(&item.line()) || !self.file.is_ours(item.line())
+        };
         let has_entries = added > 0 || block.items.iter().any(stays);
         if !has_entries && self.file.is_generated(block) {
             return false;

@@ -17,13 +17,13 @@ use crate::stamp::Owner;
 use crate::value::Text;
 
 /// The lines that one list wants in its file.
-pub struct Wanted<'a> {
+pub struct WantedLines<'a> {
     pub list: &'a List,
     /// Each node ID, and the markers to write after it.
     pub entries: Vec<(&'a Text, String)>,
 }
 
-impl<'a> Wanted<'a> {
+impl<'a> WantedLines<'a> {
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
         self.entries.iter().map(|&(name, _)| name.as_str())
     }
@@ -84,7 +84,7 @@ enum NoOutline {
 pub fn merge(
     path: &str,
     existing: &str,
-    wanted: &[Wanted],
+    wanted: &[WantedLines],
     claimant: Claimant,
 ) -> Result<Merged, Conflict> {
     let text = ListText::new(path, existing, claimant, !wanted.is_empty());
@@ -111,7 +111,7 @@ pub fn has_stamps(path: &str, text: &str, claimant: Claimant) -> bool {
     text.contains("tcc") && ListText::new(path, text, claimant, false).has_own_stamp()
 }
 
-fn edit(file: &Outline, wanted: &[Wanted]) -> Result<Merged, Conflict> {
+fn edit(file: &Outline, wanted: &[WantedLines]) -> Result<Merged, Conflict> {
     let text = edits::apply(file, wanted)?;
     if text != file.text.whole {
         read_back::check(file, &text, wanted)?;
@@ -121,7 +121,7 @@ fn edit(file: &Outline, wanted: &[Wanted]) -> Result<Merged, Conflict> {
 }
 
 /// Merges into a broken list, if the damage is confined to the project's lines.
-fn repaired(broken: &ListText, wanted: &[Wanted]) -> Option<Merged> {
+fn repaired(broken: &ListText, wanted: &[WantedLines]) -> Option<Merged> {
     let merge_into = |text: &ListText| {
         // Both sides of a conflict may hold the same key.
         edit(&Outline::read(text).ok().filter(|outline| !outline.repeats_a_key)?, wanted).ok()

@@ -1,7 +1,7 @@
 //! Points a list whose condition no block has to the nearest one that could run its tests.
 
 use super::Conflict;
-use super::outline::{Block, Outline};
+use super::outline::{Outline, OutlineBlock};
 use crate::lists::test_db;
 use crate::plan::List;
 use crate::value::{Key, Map, Node};
@@ -10,13 +10,17 @@ use crate::words::joined;
 const START_ONE: &str = "set `new_block = true`, if a CI stage selects a new one";
 
 /// Returns the blocks that no project has stamped.
-pub fn foreign_blocks<'a>(file: &'a Outline) -> Vec<&'a Block> {
+pub fn foreign_blocks<'a>(file: &'a Outline) -> Vec<&'a OutlineBlock> {
     let is_unstamped = |line: usize| file.text.lines[line].owner.is_none();
     file.blocks.iter().filter(|block| block.header.is_some_and(is_unstamped)).collect()
 }
 
 /// Refuses a new block among `foreign` ones, where it is more often a slip than a new CI stage.
-pub fn may_start_block(foreign: &[&Block], position: usize, list: &List) -> Result<(), Conflict> {
+pub fn may_start_block(
+    foreign: &[&OutlineBlock],
+    position: usize,
+    list: &List,
+) -> Result<(), Conflict> {
     if foreign.is_empty() || list.keys.new_block.get() == Some(true) {
         return Ok(());
     }

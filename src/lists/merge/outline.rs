@@ -88,7 +88,7 @@ pub struct Outline<'a> {
     pub list: ListFile,
     /// The position among the list's entries of the one that starts on a line.
     entry_at: FxHashMap<usize, usize>,
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<OutlineBlock>,
     /// The top-level keys that hold no blocks.
     pub other_keys: Map,
     /// The lines of the top-level keys.
@@ -101,14 +101,14 @@ pub struct Outline<'a> {
 }
 
 #[derive(Default)]
-pub struct Block {
+pub struct OutlineBlock {
     /// The block's keys other than `tests`.
     pub keys: Map,
     /// The block's first line. A QA list has none.
     pub header: Option<usize>,
     /// The lines of its keys and its condition.
     pub scaffold: Vec<usize>,
-    pub items: Vec<Item>,
+    pub items: Vec<OutlineItem>,
     /// The line of a `[]` that stands for no entries.
     pub placeholder: Option<usize>,
     /// What precedes a new entry; `None` if lines cannot be added.
@@ -118,12 +118,12 @@ pub struct Block {
 }
 
 /// What stands in an entry's place, whether or not it names a test.
-pub struct Item {
+pub struct OutlineItem {
     pub value: Value,
     pub lines: RangeInclusive<usize>,
 }
 
-impl Item {
+impl OutlineItem {
     pub fn line(&self) -> usize {
         *self.lines.start()
     }
@@ -161,11 +161,13 @@ impl<'a> Outline<'a> {
             return Err(NoOutline::Broken(format!("line {}: this is a merge conflict", line + 1)));
         }
         let items = lines().filter(|(_, code)| !code.is_empty());
-        let block = Block {
-            items: items.map(|(at, code)| Item { value: code.into(), lines: at..=at }).collect(),
+        let block = OutlineBlock {
+            items: items
+                .map(|(at, code)| OutlineItem { value: code.into(), lines: at..=at })
+                .collect(),
             indent: Some(String::new()),
             end: text.lines.len(),
-            ..Block::default()
+            ..OutlineBlock::default()
         };
         let list = qa_list::read(FileId::default(), text.raw.text);
         Ok(Self { blocks: vec![block], ..Self::new(text, list) })
@@ -186,7 +188,8 @@ impl<'a> Outline<'a> {
         let document = document.ok_or_else(no_list)?;
         let list = test_db::read(FileId::default(), &source, document, text.is_named);
         let list = list.ok_or_else(no_list)?;
-        let blocks = list.blocks.iter().map(|block| Some(Block::of(block.node.as_ref()?, text)));
+        let blocks =
+            list.blocks.iter().map(|block| Some(OutlineBlock::of(block.node.as_ref()?, text)));
         let contexts: FxHashSet<_> =
             list.contexts.iter().map(|context| context.name.clone()).collect();
         let end_marker = text.lines.iter().position(|line| line.code == "...");
@@ -226,7 +229,7 @@ impl<'a> Outline<'a> {
     }
 
     /// Returns the entry of an item, if it is plain enough to be a project's.
-    pub fn plain_entry(&self, item: &Item) -> Option<&Entry> {
+    pub fn plain_entry(&self, item: &OutlineItem) -> Option<&Entry> {
         self.entry(item.line()).filter(|entry| entry.is_plain)
     }
 
@@ -237,7 +240,7 @@ impl<'a> Outline<'a> {
     }
 
     /// Whether the project wrote every line of a block, its entries aside.
-    pub fn is_generated(&self, block: &Block) -> bool {
+    pub fn is_generated(&self, block: &OutlineBlock) -> bool {
         block.header.is_some_and(|line| self.is_ours(line))
             && block.scaffold.iter().all(|&line| self.is_ours(line))
     }
@@ -263,7 +266,7 @@ impl<'a> Outline<'a> {
     }
 }
 
-impl Block {
+impl OutlineBlock {
     pub fn condition(&self) -> &Map {
         self.keys.section("condition")
     }
@@ -297,7 +300,7 @@ impl Block {
     fn add_tests(&mut self, tests: &Node, text: &ListText) {
         let key_line = text.first_line(tests.origin.key);
         self.end = text.last_line(tests.span()) + 1;
-        let item = |Node { value, origin }: &Node| Item {
+        let item = |Node { value, origin }: &Node| OutlineItem {
             value: value.clone(),
             lines: text.first_line(origin.key)..=text.last_line(origin.key),
         };

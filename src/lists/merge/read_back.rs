@@ -4,14 +4,18 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::BlockIndex;
-use super::outline::{Block, Item, ListText, Outline};
-use super::{Conflict, NoOutline, Wanted};
+use super::outline::{ListText, Outline, OutlineBlock, OutlineItem};
+use super::{Conflict, NoOutline, WantedLines};
 use crate::lists::test_list::Dialect;
 use crate::value::Value;
 
 /// The items of a block that the project neither owns nor may adopt.
-fn foreign<'b>(file: &Outline, block: &'b Block, wanted: &FxHashSet<&str>) -> Vec<&'b Value> {
-    let is_foreign = |item: &&Item| {
+fn foreign<'b>(
+    file: &Outline,
+    block: &'b OutlineBlock,
+    wanted: &FxHashSet<&str>,
+) -> Vec<&'b Value> {
+    let is_foreign = |item: &&OutlineItem| {
         !file.is_ours(item.line())
             && file.plain_entry(item).is_none_or(|entry| !wanted.contains(entry.name.as_str()))
     };
@@ -19,7 +23,7 @@ fn foreign<'b>(file: &Outline, block: &'b Block, wanted: &FxHashSet<&str>) -> Ve
 }
 
 /// Refuses `merged` unless it loads, holds what is wanted, and has lost nothing of others.
-pub fn check(old: &Outline, merged: &str, wanted: &[Wanted]) -> Result<(), Conflict> {
+pub fn check(old: &Outline, merged: &str, wanted: &[WantedLines]) -> Result<(), Conflict> {
     let mut text = old.text.replaced_by(merged);
     // Without the project's lines, the file may hold too little to be recognised as a list.
     text.is_named = true;
@@ -46,8 +50,8 @@ pub fn check(old: &Outline, merged: &str, wanted: &[Wanted]) -> Result<(), Confl
     })
 }
 
-fn lost_data(old: &Outline, new: &Outline, wanted: &[Wanted]) -> Option<String> {
-    let names = wanted.iter().flat_map(Wanted::names).collect();
+fn lost_data(old: &Outline, new: &Outline, wanted: &[WantedLines]) -> Option<String> {
+    let names = wanted.iter().flat_map(WantedLines::names).collect();
     // Blocks keep their order, so each is looked for after the one before.
     let mut later = new.blocks.iter();
     for block in &old.blocks {
@@ -81,9 +85,9 @@ fn lost_note(old: &ListText, new: &ListText) -> Option<String> {
     Some(format!("the comment on line {} would be lost", line + 1))
 }
 
-fn missing_entry(new: &Outline, wanted: &[Wanted]) -> Option<String> {
+fn missing_entry(new: &Outline, wanted: &[WantedLines]) -> Option<String> {
     let index = BlockIndex::new(new);
-    wanted.iter().find_map(|Wanted { list, entries }| {
+    wanted.iter().find_map(|WantedLines { list, entries }| {
         let entries_of = index.entries_under(&list.condition);
         let (name, _) = entries.iter().find(|(name, _)| entries_of(name).is_empty())?;
         Some(format!("{name} would not be in the block of list `{}`", list.name))

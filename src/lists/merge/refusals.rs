@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::index::PlacedEntry;
 use super::outline::Outline;
-use super::{Conflict, Wanted};
+use super::{Conflict, WantedLines};
 use crate::lists::test_db;
 use crate::plan::{Entry, ListFile, MarkerKind};
 
@@ -52,7 +52,7 @@ impl<'a> Markers<'a> {
     pub fn refuse_override(
         &self,
         list: usize,
-        wanted: &Wanted,
+        wanted: &WantedLines,
         placed: &[Option<PlacedEntry>],
     ) -> Result<(), Conflict> {
         let runs_with_ours = |entry: &Entry| {

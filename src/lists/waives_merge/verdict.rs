@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::version::{Subject, Versions, subject_of};
+use super::version::{Versions, WaiverSubject, subject_of};
 use crate::lists::waives::is_entry;
 use crate::text::conflict::{Line, Part};
 
@@ -20,13 +20,13 @@ pub struct Dispute {
 
 /// The positions of the waivers' lines that stay.
 pub fn kept_waivers(parts: &[Part], versions: &Versions) -> Result<FxHashSet<usize>, Vec<Dispute>> {
-    let mut by_subject: BTreeMap<Subject, Vec<&Line>> = BTreeMap::new();
+    let mut by_subject: BTreeMap<WaiverSubject, Vec<&Line>> = BTreeMap::new();
     for line in parts.iter().flat_map(Part::lines).filter(|line| is_entry(line.content)) {
         by_subject.entry(subject_of(line.content)).or_default().push(line);
     }
     let (mut kept, mut disputes) = (FxHashSet::default(), Vec::new());
     for (subject @ (scope, name), lines) in by_subject {
-        let waiver = Waiver { subject, lines: &lines, versions };
+        let waiver = WaiverLines { subject, lines: &lines, versions };
         let staying = waiver.staying();
         match waiver.disagreement(&staying) {
             None => kept.extend(staying.iter().map(|line| line.position)),
@@ -41,13 +41,13 @@ pub fn kept_waivers(parts: &[Part], versions: &Versions) -> Result<FxHashSet<usi
 }
 
 /// All lines that the file has about one subject.
-struct Waiver<'a> {
-    subject: Subject<'a>,
+struct WaiverLines<'a> {
+    subject: WaiverSubject<'a>,
     lines: &'a [&'a Line<'a>],
     versions: &'a Versions<'a>,
 }
 
-impl<'a> Waiver<'a> {
+impl<'a> WaiverLines<'a> {
     /// Outside the hunks, git or a person has decided on a line; but git errs about moved ones.
     fn is_open(&self, line: &Line) -> bool {
         line.is_in_a_hunk || self.versions.was_moved(self.subject)

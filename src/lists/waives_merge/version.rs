@@ -8,9 +8,9 @@ use crate::text::conflict::lines_of;
 use crate::text::line_ending;
 
 /// What a waiver is about: a scope and a test. Two lines with one subject are one waiver, changed.
-pub type Subject<'t> = (Option<&'t str>, &'t str);
+pub type WaiverSubject<'t> = (Option<&'t str>, &'t str);
 
-pub fn subject_of(line: &str) -> Subject<'_> {
+pub fn subject_of(line: &str) -> WaiverSubject<'_> {
     match test_list::parse(line, Dialect::Waivers) {
         Ok(Some(parsed)) => (parsed.scope, parsed.name),
         _ => (None, test_list::body(line)),
@@ -20,8 +20,8 @@ pub fn subject_of(line: &str) -> Subject<'_> {
 pub struct Version<'t> {
     lines: FxHashSet<&'t str>,
     /// The subjects of its waivers, in order.
-    order: Vec<Subject<'t>>,
-    places: FxHashMap<Subject<'t>, usize>,
+    order: Vec<WaiverSubject<'t>>,
+    places: FxHashMap<WaiverSubject<'t>, usize>,
     pub has_crlf: bool,
     pub lacks_final_newline: bool,
 }
@@ -43,12 +43,12 @@ impl<'t> Version<'t> {
         self.lines.contains(line)
     }
 
-    pub fn waives(&self, subject: Subject) -> bool {
+    pub fn waives(&self, subject: WaiverSubject) -> bool {
         self.places.contains_key(&subject)
     }
 
     /// The subjects that have changed places with any other since `base`.
-    fn moved_since(&self, base: &Self) -> Vec<Subject<'t>> {
+    fn moved_since(&self, base: &Self) -> Vec<WaiverSubject<'t>> {
         let places = self.order.iter().filter_map(|it| Some((*base.places.get(it)?, *it)));
         let places: Vec<_> = places.collect();
         let (mut latest, mut earliest) = (0, usize::MAX);
@@ -67,7 +67,7 @@ impl<'t> Version<'t> {
 pub struct Versions<'t> {
     pub base: Version<'t>,
     pub sides: [Version<'t>; 2],
-    moved: FxHashSet<Subject<'t>>,
+    moved: FxHashSet<WaiverSubject<'t>>,
 }
 
 impl<'t> Versions<'t> {
@@ -89,7 +89,7 @@ impl<'t> Versions<'t> {
 
     /// Git takes a moved line for a new one, and so keeps it without a conflict, whatever the other
     /// side did to it. That is how removed waivers come back.
-    pub fn was_moved(&self, subject: Subject) -> bool {
+    pub fn was_moved(&self, subject: WaiverSubject) -> bool {
         self.moved.contains(&subject)
     }
 

@@ -7,7 +7,7 @@ use crate::text::Span;
 use crate::value::{Key, Text};
 
 #[derive(Clone, Default)]
-pub struct Run<'p> {
+pub struct BodyState<'p> {
     pub kind: BodyKind,
     pub name: Text,
     pub suite: Option<usize>,

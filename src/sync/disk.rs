@@ -35,18 +35,18 @@ pub enum Worth {
 }
 
 /// A file's next text, complete under a temporary name. Dropped before it is moved, it leaves no trace.
-pub struct Draft<'a> {
+pub struct TemporaryFile<'a> {
     path: &'a Path,
     temporary: PathBuf,
     is_moved: bool,
 }
 
-impl<'a> Draft<'a> {
-    /// The draft gets the mode and the owner of the file at `model`, if there is one.
+impl<'a> TemporaryFile<'a> {
+    /// The temporary gets the mode and the owner of the file at `model`, if there is one.
     pub fn like(model: &Path, path: &'a Path, text: &str, worth: Worth) -> Result<Self, Failure> {
-        let draft = Self { path, temporary: temporary_for(path), is_moved: false };
-        draft.fill(model, text, worth).map_err(|error| Failure::io("write", path, &error))?;
-        Ok(draft)
+        let file = Self { path, temporary: temporary_for(path), is_moved: false };
+        file.fill(model, text, worth).map_err(|error| Failure::io("write", path, &error))?;
+        Ok(file)
     }
 
     fn fill(&self, model: &Path, text: &str, worth: Worth) -> io::Result<()> {
@@ -80,7 +80,7 @@ fn give_to_owner_of(model: &fs::Metadata, file: &File) {
     fchown(file, Some(model.uid()), group).or_else(|_| fchown(file, None, group)).ok();
 }
 
-impl Drop for Draft<'_> {
+impl Drop for TemporaryFile<'_> {
     fn drop(&mut self) {
         if !self.is_moved {
             fs::remove_file(&self.temporary).ok();
@@ -90,7 +90,7 @@ impl Drop for Draft<'_> {
 
 /// Writes `text` beside `path`, then moves it there.
 pub fn replace(path: &Path, text: &str, worth: Worth) -> Result<(), Failure> {
-    Draft::like(path, path, text, worth)?.move_into_place()
+    TemporaryFile::like(path, path, text, worth)?.move_into_place()
 }
 
 /// Removes a file, unless it is gone already.

@@ -86,3 +86,33 @@ impl<'a> BlockIndex<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::FileId;
+    use crate::yaml;
+
+    #[test]
+    fn keys_are_equal_where_conditions_say_the_same() {
+        let conditions = [
+            "{}",
+            "{terms: {stage: a, count: 1}}",
+            "{terms: {count: 1, stage: a}}",
+            "{terms: {count: '1', stage: a}}",
+            "{terms: {count: 1, stage: A}}",
+            "{wildcards: {gpu: h100}}",
+            "{wildcards: {gpu: [H100]}}",
+            "{wildcards: {gpu: [a, B]}}",
+            "{wildcards: {gpu: [b, a]}}",
+        ];
+        let documents = conditions.map(|text| yaml::read(FileId::default(), text).unwrap().root);
+        let maps = documents.each_ref().map(|root| root.as_map().unwrap());
+        for (a, b) in maps.into_iter().flat_map(|a| maps.map(|b| (a, b))) {
+            assert_eq!(
+                ConditionKey::of(a) == ConditionKey::of(b),
+                test_db::is_same_condition(a, b)
+            );
+        }
+    }
+}

@@ -36,7 +36,7 @@ pub struct Outputs<'a> {
 
 /// Where the whole files go, as their stamps say it.
 pub struct Addresses {
-    /// That of each folder.
+    /// The address of each folder of configs.
     pub configs: [Address; ConfigFolder::ALL.len()],
     pub params: Address,
     pub stubs: Address,
@@ -72,7 +72,7 @@ impl<'a> Outputs<'a> {
         Self { plan, project, owner, header, specs: specs.collect(), addresses }
     }
 
-    /// One test for each config file. The rules have made sure that any others agree with it.
+    /// Returns one test for each config file. The rules have made sure that any others agree with it.
     pub fn configs(&self) -> Vec<&'a Test> {
         let mut seen =
             FxHashSet::with_capacity_and_hasher(self.plan.tests.len(), Default::default());
@@ -91,7 +91,7 @@ impl<'a> Outputs<'a> {
         write!(out, "{}{stamp}", self.header).expect("a String takes any text");
     }
 
-    /// The top of a file that all specs have a part in.
+    /// Returns the header and the stamp of a file that all specs have a part in.
     fn top(&self, address: &Address) -> String {
         let mut top = String::new();
         self.write_top(&mut top, FileStamp::ALL_SPECS, address.clone());
@@ -119,7 +119,7 @@ impl<'a> Outputs<'a> {
             plan.lists().map(|list| (&list.name, Vec::new())).collect();
         for test in &plan.tests {
             for (list, _) in test.lists() {
-                // With a suite the timeout is a mark, which would beat the line's anyway.
+                // A test with a suite has its timeout as a mark, which would override the line's anyway.
                 let timeout = test.keys.timeout_minutes.get().filter(|_| test.suite.is_none());
                 let mut markers =
                     timeout.map_or(String::new(), |minutes| format!(" TIMEOUT ({minutes})"));

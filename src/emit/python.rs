@@ -47,7 +47,7 @@ pub fn module(project: &Project, tests: &[Test], addresses: &Addresses) -> Strin
     super::template::render(include_str!("templates/params.py.jinja"), context)
 }
 
-/// The text for all items, in pieces.
+/// Writes all items in parallel, and returns the text in pieces.
 fn in_parallel<T: Sync>(
     items: &[T],
     write: impl Fn(&mut String, &T) -> fmt::Result + Sync,
@@ -133,7 +133,7 @@ fn variables(out: &mut String, test: &Test) -> fmt::Result {
     if variables.is_empty() {
         return Ok(());
     }
-    // Those of a role come last, and so win.
+    // A role's variables come last, and so win.
     variables.sort_unstable_by_key(|(role, (name, _))| (*role, name.as_str()));
     out.write_str("        _variables=(\n")?;
     for (role, (name, node)) in variables {

@@ -14,18 +14,19 @@ use crate::value::Map;
 #[serde(deny_unknown_fields)]
 pub struct Constraint {
     pub name: &'static str,
-    /// What sets it off, and where its finding points. Each clause is about a written option.
+    /// What sets the constraint off, and where its finding points. Each clause is about a written option.
     pub at: Condition,
     /// What must all hold besides.
     #[serde(default)]
     pub when: Vec<Condition>,
-    /// A warning where the engine adjusts or the refusal is inferred; by default an error.
+    /// The level is an error unless given. A row warns where the engine adjusts, or the refusal is
+    /// inferred.
     level: Option<Level>,
-    /// The first version in which it is known to hold.
+    /// The first version in which the constraint is known to hold.
     since: Option<Release>,
-    /// The first version in which it may no longer hold.
+    /// The first version in which the constraint may no longer hold.
     before: Option<Release>,
-    /// Stays quiet until a release is chosen, as sound files for older ones would draw it.
+    /// Whether to stay quiet until a release is chosen, as sound files for older ones would be reported.
     #[serde(default)]
     needs_release: bool,
     /// The message, in which `{$fact}` stands for a value.
@@ -93,7 +94,7 @@ impl Constraint {
         &ROWS
     }
 
-    /// Those whose `at` names a key that the worker has, in the table's order.
+    /// Returns the constraints whose `at` names a key that the worker has, in the table's order.
     pub fn touched_by(settings: Settings) -> impl Iterator<Item = &'static Self> {
         let mut rows = Vec::with_capacity(16);
         TRIGGERS.gather(settings.own, &mut rows);
@@ -120,7 +121,7 @@ impl Constraint {
         }
     }
 
-    /// Such as "from 1.4", unless it holds in every version.
+    /// Words the versions, as in "from 1.4", unless the constraint holds in all.
     pub fn versions(&self) -> Option<String> {
         match (self.since, self.before) {
             (None, None) => None,

@@ -129,7 +129,7 @@ impl<'a> SchemaReader<'a> {
         Ok(table)
     }
 
-    /// One key, which several variants may describe. It takes what any of them takes.
+    /// Reads one key, which several variants may describe. It takes what any of them takes.
     fn option(
         &self,
         path: String,
@@ -195,7 +195,7 @@ fn types(shapes: &[&Json]) -> Types {
     let is_free = types.contains(&Type::String) || types.contains(&Type::Any);
     types.retain(|&kind| kind != Type::Enum || !is_free);
     types.sort_by_key(|&kind| kind == Type::Null);
-    // What only Python can give, YAML cannot.
+    // An option with no type left takes only Python objects, so YAML can only give it null.
     Types(if types.is_empty() { vec![Type::Null] } else { types })
 }
 

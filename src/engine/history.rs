@@ -13,9 +13,9 @@ use super::release::{Release, Releases};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Event {
-    /// The last version known to be before it, or the start of its series.
+    /// The last version known to be before the change, or the start of its series.
     after: Option<Release>,
-    /// The first version known to be after it.
+    /// The first version known to be after the change.
     pub by: Release,
 }
 
@@ -31,7 +31,7 @@ impl TryFrom<String> for Event {
 }
 
 impl Event {
-    /// The last version that was seen before it, if one of its own series was.
+    /// Returns the last version seen before the change, if one of the same series was seen.
     pub fn last_before(self) -> Option<Release> {
         self.after.filter(|after| *after != after.series())
     }
@@ -62,13 +62,13 @@ pub struct History {
     pub since: Option<Event>,
     pub deprecated: Option<Event>,
     pub removed: Option<Event>,
-    /// It was seen only on a development branch, and the releases after that lack it.
+    /// Whether the option was seen only on a development branch, and later releases lack it.
     pub unreleased: bool,
     /// The path or value that means the same.
     pub renamed: Option<String>,
     pub advice: Option<String>,
-    /// The first version known to do without it, as `renamed` or `advice` says. Unless given, that
-    /// is the first known to have deprecated or removed it.
+    /// The first version in which `renamed` or `advice` can be followed. By default, that is the
+    /// first known to have deprecated or removed the option.
     pub avoidable_from: Option<Release>,
     /// The refusal was deduced, not read, so it draws only a warning.
     pub inferred: bool,
@@ -80,11 +80,11 @@ pub struct History {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
     Current,
-    /// It arrives after all of the versions.
+    /// The option arrives after all of the versions.
     NotYet(Event),
-    /// Some of the versions were seen to lack it still, or may do so.
+    /// Some of the versions lack the option still, or may do so.
     Arriving,
-    /// Some of the versions may refuse it, or all have something better.
+    /// Some of the versions may refuse the option, or all have something better.
     Outdated,
     Refused,
 }
@@ -110,13 +110,14 @@ impl History {
         }
     }
 
-    /// Its removal, unless that surely comes after all of the versions.
+    /// Returns the removal, unless that surely comes after all of the versions.
     pub fn removal_within(&self, releases: Releases) -> Option<Event> {
         self.removed.filter(|removed| !removed.is_after(releases.newest()))
     }
 
-    /// Most options arrived at some unknown point of a series, which is no reason to doubt them.
-    /// Nor is an old version that lacks one, unless somebody asked for that version.
+    /// Whether some of the versions may lack the option. Most options arrived at an unknown point
+    /// of a series, which is no reason for doubt. An old version that lacks one counts only if the
+    /// user chose that version.
     fn is_arriving(&self, releases: Releases) -> bool {
         let is_in_doubt =
             |since: Event| since.last_before().is_some() && !since.is_before(releases.oldest());
@@ -132,7 +133,7 @@ impl History {
         self.by_schema.is_some() || self.first_to_do_without() <= Some(releases.oldest())
     }
 
-    /// What to write in its place, unless one of the versions may honour only the old name.
+    /// Returns the name to write instead, unless one of the versions may honour only the old one.
     pub fn successor(&self, releases: Releases) -> Option<&str> {
         self.renamed.as_deref().filter(|_| self.is_avoidable(releases))
     }
@@ -166,7 +167,7 @@ impl History {
         self.removed.is_some()
     }
 
-    /// The schema has it, so only a deprecation is left of its history.
+    /// Returns the history of an option that the schema has, of which only a deprecation is left.
     pub fn accepted(&self, is_deprecated: bool) -> Self {
         let by_schema = is_deprecated.then_some(Standing::Outdated);
         Self {
@@ -179,7 +180,7 @@ impl History {
         }
     }
 
-    /// The schema lacks it. `None` if nothing is known of what became of it.
+    /// Returns the history of an option that the schema lacks, if anything is known of what became of it.
     pub fn refused(&self) -> Option<Self> {
         let by_schema = Some(Standing::Refused);
         (self.renamed.is_some() || self.advice.is_some() || self.was_removed()).then(|| Self {

@@ -4,7 +4,7 @@
 use super::history::History;
 use super::options::{Facts, OptionInfo, Table, Type, Types};
 
-/// A worker's options, as `schema` has them. `known` is the built-in table.
+/// Returns a worker's options, as `schema` has them. `known` is the built-in table.
 pub fn of_worker(schema: &Table, known: &Table) -> Table {
     // The export of the engine's arguments requires the model, which the launcher supplies.
     let optional = |option: &OptionInfo| OptionInfo {
@@ -29,7 +29,7 @@ pub fn of_harness(schema: &Table, own: &Table, known: &Table) -> Table {
     stated.collect::<Table>().over(own)
 }
 
-/// Whether no release is known to have dropped it.
+/// Whether no release is known to have dropped the option.
 pub fn is_current(option: &OptionInfo) -> bool {
     !option.facts.history.was_removed()
 }
@@ -40,7 +40,7 @@ fn keys(schema: &Table, known: &Table, is_open: bool) -> Table {
     let unstated = known.iter().filter(|it| schema.get(it.name()).is_none()).filter_map(|known| {
         let mut option = known.clone();
         if !is_open && !known.facts.tolerated {
-            // It is refused, but a row that says what became of it gives the better message.
+            // The key is refused, but a row that says what became of it gives the better message.
             option.facts = Facts {
                 history: known.facts.history.refused()?,
                 required: false,
@@ -73,7 +73,7 @@ fn merged(stated: &OptionInfo, known: &OptionInfo) -> OptionInfo {
         facts = Facts { min, above, max, below, also, power_of_two, ..facts };
     }
     choices(&mut facts, by_hand);
-    // Of a map that the schema leaves free, the engine's code may still check the keys.
+    // The engine's code may still check the keys of a map that the schema leaves free.
     let is_free = stated.children.iter().next().is_none();
     let children = keys(&stated.children, &known.children, facts.open || is_free);
     if is_free && known.children.iter().next().is_some() && facts.types.has(Type::Map) {

@@ -123,7 +123,7 @@ pub struct Releases {
     newest: Release,
 }
 
-/// All that the tables know.
+/// By default, the range holds all versions that the tables know.
 impl Default for Releases {
     fn default() -> Self {
         Self::between(KNOWN[0].oldest, KNOWN[KNOWN.len() - 1].newest)
@@ -168,12 +168,12 @@ impl Releases {
         self != Self::default()
     }
 
-    /// Whether they reach outside what the tables know, so that any name may exist there.
+    /// Whether the range reaches outside what the tables know, so that any name may exist there.
     pub fn are_unknown(self) -> bool {
         self.newest > Self::default().newest || self.oldest < Release::V1_2
     }
 
-    /// Whether `release` is among them. A series takes in those of its versions that came since.
+    /// Whether `release` is in the range. A series also takes in its versions that came after the tables.
     pub fn admit(self, release: Release) -> bool {
         match self == self.oldest.series().into() {
             true => release.series() == self.oldest.series(),

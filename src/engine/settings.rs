@@ -73,7 +73,7 @@ impl<'a, T> From<Setting<'a, T>> for Option<&'a Origin> {
 pub struct Settings<'a> {
     pub own: &'a Map,
     pub inherited: &'a Map,
-    /// Whether flags that are not at hand may add to them.
+    /// Whether a command line that tcc cannot see may add options.
     pub has_command_line: bool,
 }
 
@@ -83,7 +83,7 @@ impl Setting<'_, i64> {
 }
 
 // Rules ask these hundreds of times for each test, nearly always with a literal path. Inlined, they
-// let the compiler work on that path ahead of time.
+// let the compiler work on that path ahead of time. docs/performance.md says what that earns.
 impl<'a> Settings<'a> {
     /// The sizes whose product is a worker's number of ranks.
     pub const PARALLEL_SIZES: [&'static str; 3] =
@@ -93,8 +93,8 @@ impl<'a> Settings<'a> {
         Self { own, inherited: Map::EMPTY, has_command_line: false }
     }
 
-    /// What stands at a dotted path. Below a null it is that null, and below any other value
-    /// that is no map it is [`Value::Unknown`], as is an absent option that a flag may set.
+    /// Returns what stands at a dotted path. A path below a null gives that null. A path below any
+    /// other scalar gives [`Value::Unknown`], and so does an absent option that a flag may set.
     #[inline(always)]
     pub(super) fn find(self, path: &str) -> Option<(&'a Node, &'a Value)> {
         let (first, rest) = first_key(path);
@@ -105,7 +105,7 @@ impl<'a> Settings<'a> {
 
     fn left_to_a_flag(self, path: &str) -> Option<(&'a Node, &'a Value)> {
         let has_flag = match path {
-            // These have flags too, which count only beside a kind of context parallelism, or ep 1.
+            // These two have flags as well, which count only if `ep` is 1 or a `cp_config` is written.
             "moe_cluster_parallel_size" => self.count("moe_expert_parallel_size")?.value == 1,
             "context_parallel_size" => self.own.get("cp_config").is_some(),
             _ => ON_THE_COMMAND_LINE.contains(&path),

@@ -25,7 +25,7 @@ impl Default for Engine {
 pub struct Tables {
     /// The options of one worker.
     pub worker: Table,
-    /// Those, and what `trtllm-serve` takes out of a worker's file for itself.
+    /// A worker's options, and the keys that `trtllm-serve` takes out of a worker's file for itself.
     pub options_file: Table,
     /// The keys of a role in a disaggregated config.
     pub role: Table,
@@ -33,13 +33,13 @@ pub struct Tables {
     pub launched_role: Table,
     /// The options of a worker, and the keys that the perf-sanity runner keeps from it.
     pub perf_worker: Table,
-    /// Those, and the number of instances.
+    /// The keys of `perf_worker`, and the number of instances.
     pub perf_role: Table,
     /// The keys at the top of a disaggregated config, which the roles inherit.
     pub server: Table,
-    /// Those, and the sections of the roles.
+    /// The keys of `server`, and the sections of the roles.
     pub disagg_file: Table,
-    /// Whether the engine's own schema decided them, so that an unknown name is surely wrong.
+    /// Whether the tables come from the engine's own schema, so that an unknown name is surely wrong.
     pub are_complete: bool,
 }
 

@@ -71,7 +71,8 @@ pub enum Fault<'a> {
 }
 
 impl Fault<'_> {
-    /// What tells it from other faults of its kind. A number does not, since a sweep varies it.
+    /// Returns the values that tell this fault from others of its kind. A number is none of them,
+    /// since a sweep varies it.
     pub fn own_values(&self) -> Vec<String> {
         match *self {
             Self::UnknownKey { key, parent, .. } => parent
@@ -205,7 +206,7 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    /// What is left to say of a value that none of `types` admits, if the engine converts it.
+    /// Returns the milder fault of a value that none of `types` admits, if the engine converts it.
     fn conversion(
         &self,
         option: &'a OptionInfo,
@@ -251,7 +252,7 @@ impl<'a> Walk<'a, '_> {
                 |other: &&OptionInfo| other.facts.history.renamed.as_ref() == Some(&option.path);
             let was_refused =
                 map.get(option.name()).is_some() && !option.facts.types.has(Type::Null);
-            // A misspelling of it is reported as such, and one slip is one finding.
+            // A misspelling of the key is reported as such, and one slip is one finding.
             let strangers = map
                 .iter()
                 .map(|(key, _)| key.as_str())

@@ -20,7 +20,7 @@ pub struct Effective<'a> {
     pub attention_dp: Option<Setting<'a, bool>>,
     pub batch: Option<Setting<'a, i64>>,
     pub tokens: Option<Setting<'a, i64>>,
-    /// Unknown when unset, as the model's own limit then applies.
+    /// `max_seq_len` is unknown when unset, as the model's own limit then applies.
     pub sequence: Option<Setting<'a, i64>>,
     pub speculation: Option<Speculation<'a>>,
 }
@@ -194,7 +194,7 @@ fn speculation(settings: Settings<'_>, releases: Releases) -> Option<Speculation
         written.with(BUILT_IN.worker.get("speculative_config")?.variant_named(written.value)?);
     let length = match method.value {
         "MTP" if releases.newest() < Speculation::MTP_READS_DRAFT_LEN => settings.count_or(OLD, 1),
-        // With neither key, 1.4 may ask the checkpoint.
+        // If neither key is written, 1.4 may take the length from the checkpoint.
         "MTP" if settings.lacks(NEW) && releases.oldest() >= Release::V1_4 => settings.count(OLD),
         "MTP" if settings.lacks(NEW) => settings.count_or(OLD, 1),
         _ => settings.count(NEW),

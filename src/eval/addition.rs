@@ -10,7 +10,7 @@ use super::vocabulary::Vocabulary;
 use crate::diagnostic::code;
 use crate::value::{Node, Value};
 
-/// The items of `earlier`, then those of `added`.
+/// Returns the items of `earlier`, then those of `added`.
 pub fn sum(
     ledger: &mut Ledger,
     vocabulary: &Vocabulary,
@@ -46,7 +46,8 @@ pub fn sum(
         return refuse(key_span, message, help);
     }
     let mut all = [first, second].concat();
-    // The lists at the root name things. In an option, an item's position may count.
+    // A list at the root is a set of names, so it drops doubles. In an option, an item's position
+    // may count.
     if is_root {
         let mut seen = FxHashSet::default();
         all.retain(|item| seen.insert(item.value.to_string()));

@@ -7,11 +7,11 @@ use crate::diagnostic::{Finding, Level, code};
 
 pub struct FailedAssertion {
     pub finding: Finding,
-    /// The role that it stands in.
+    /// The role in which the assertion stands.
     pub role: Option<RoleId>,
 }
 
-/// Those that are false. None are tried where statements were lost.
+/// Returns the assertions that are false. None is tried if the declaration has lost statements.
 pub fn failed_assertions(evaluator: &mut Evaluator) -> Vec<FailedAssertion> {
     if evaluator.body.has_gaps {
         return Vec::new();

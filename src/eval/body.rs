@@ -18,7 +18,7 @@ pub struct BodyState<'p> {
     pub(super) wants_lone_role: bool,
     /// Whether a final value was read where there is none.
     pub(super) wants_final_values: bool,
-    /// Whether an error cost it statements.
+    /// Whether an error cost the declaration any statements.
     pub has_gaps: bool,
     pub(super) assertions: Vec<Assertion<'p>>,
     pub allows: Vec<Allowance>,
@@ -38,7 +38,7 @@ pub enum BodyKind {
 pub enum Phase {
     /// Statements are running.
     Statements,
-    /// None are, but what is evaluated may not read final values.
+    /// No statement is running, but what is evaluated may not read final values.
     #[default]
     Early,
     /// All statements have run, so that final values exist.

@@ -19,7 +19,7 @@ impl<'p> Ledger<'p> {
         Self { budget, steps_left: 0, steps_spent: 0, depth: 0, findings: Findings::default() }
     }
 
-    /// Gives a test its own steps. What the last one left is forfeit.
+    /// Gives a test its own steps. Those that the last test left are lost.
     pub(super) fn renew_allowance(&mut self) {
         self.steps_left = limits::STEPS_PER_TEST;
     }

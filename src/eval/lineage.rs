@@ -8,14 +8,14 @@ use crate::diagnostic::code;
 use crate::text::Span;
 use crate::value::Key;
 
-/// Outermost first.
+/// The running tests, outermost first.
 #[derive(Default)]
 pub struct Lineage<'p>(Vec<Link<'p>>);
 
 pub struct Link<'p> {
     pub test: &'p Instance<'p>,
     pub suite: Option<usize>,
-    /// The `use` that names it; for the test in hand, its name.
+    /// The `use` that names the test. For the outermost test, this is its own name.
     pub named_at: Span,
 }
 
@@ -26,7 +26,7 @@ impl<'p> Lineage<'p> {
             self.0.push(link);
             return Ok(());
         };
-        // Each test of the cycle finds it, and all must tell it alike for it to be reported once.
+        // Every test of the cycle finds it. All must word it alike, so that it is reported once.
         let mut cycle: Vec<_> = self.0[first + 1..].iter().chain([&link]).collect();
         cycle.sort_by_key(|link| (link.named_at, &link.test.name.text));
         let message = format!("test `{}` uses itself", cycle[0].test.name.text);

@@ -74,7 +74,7 @@ pub enum UsePlace {
 }
 
 impl UsePlace {
-    /// Why no test can be used here.
+    /// Returns the error for the `use` of a test, unless one may stand here.
     pub fn objection(self, span: Span) -> Option<Finding> {
         let (message, help) = match self {
             Self::TopOfTest => return None,
@@ -215,7 +215,7 @@ impl<'p> Program<'p> {
         self.lost.get(next).is_some_and(|&lost| block.contains(lost))
     }
 
-    /// What to say about a name that is unknown.
+    /// Returns the hint for an unknown name.
     pub(super) fn name_hint(&self, name: &str, locals: Vec<&str>) -> Hint {
         let literal = match name {
             "True" | "TRUE" | "yes" | "on" => Some("true"),

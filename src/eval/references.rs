@@ -33,7 +33,7 @@ impl References {
         }
     }
 
-    /// Where the values that were read are written.
+    /// Returns where the values that were read are written.
     pub fn take_referenced(&mut self) -> FxHashSet<Span> {
         std::mem::take(&mut self.referenced)
     }
@@ -50,7 +50,7 @@ impl References {
         self.hiding.push(hiding);
     }
 
-    /// What was hidden since the declaration began.
+    /// Returns the names that have hidden an option since the declaration began.
     pub fn take_hiding(&mut self) -> Vec<Hiding> {
         std::mem::take(&mut self.hiding)
     }

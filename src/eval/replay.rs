@@ -9,7 +9,7 @@ use super::expand::Instance;
 use super::statement::run_test;
 use crate::syntax::ast;
 
-/// Serves one evaluator, which must run nothing else in between.
+/// The last test that ran. It serves one evaluator, which must run nothing else in between.
 #[derive(Default)]
 pub struct Replay<'p>(Option<Recording<'p>>);
 
@@ -21,7 +21,7 @@ struct Recording<'p> {
 }
 
 impl<'p> Replay<'p> {
-    /// Leaves `evaluator` as the statements of the test do, which it runs only if it must.
+    /// Gives `evaluator` the draft of a test. Its statements run only if the last draft will not do.
     pub fn draft_test(&mut self, evaluator: &mut Evaluator<'p>, instance: &'p Instance<'p>) {
         evaluator.ledger.renew_allowance();
         let is_ours = |last: &&Recording| std::ptr::eq(last.declaration, instance.declaration);

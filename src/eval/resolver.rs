@@ -122,7 +122,7 @@ impl<'p> Resolver<'_, 'p> {
         }
     }
 
-    /// `within` is the enclosing `for` or `if`.
+    /// Resolves a declaration. `within` is the body of the `for` or `if` around it.
     fn declaration(&mut self, declaration: &'p Declaration, within: Option<Span>) {
         match declaration {
             Declaration::Project(definition)

@@ -30,7 +30,8 @@ pub struct Local<'p> {
 pub enum Bound<'p> {
     LoopValue(Value),
     Known(Outcome<Value>),
-    /// Evaluated when first read, once for each role that reads it and once outside any.
+    /// A value that is evaluated when first read: once for each role that reads it, and once
+    /// outside all roles.
     Lazy {
         expression: &'p Expression,
         scope: Option<u32>,
@@ -75,7 +76,7 @@ impl<'p> Scopes<'p> {
         self.bindings.len()
     }
 
-    /// Forgets all of its own bindings but the first `kept`.
+    /// Forgets all bindings but the outer ones and the first `kept`.
     pub fn unbind(&mut self, kept: usize) {
         self.bindings.truncate(kept);
     }

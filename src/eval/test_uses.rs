@@ -64,7 +64,7 @@ fn spelt_out_names(files: &[&File]) -> Vec<Name> {
     names
 }
 
-/// Why this cannot be the `use` of a test.
+/// Returns the error for a `use` that cannot be that of a test.
 fn misuse(used: &TestUse) -> Option<Finding> {
     used.place.objection(used.name.span).or_else(|| {
         used.has_arguments.then(|| {

@@ -36,7 +36,7 @@ pub fn too_large(ledger: &mut Ledger, span: Span) -> Failed {
     ledger.past_limit(span, "this value is", limits::VALUE_SIZE, "elements or bytes")
 }
 
-/// An item of a list, or an entry of a map.
+/// Returns an item of a list, or an entry of a map.
 pub fn select(ledger: &mut Ledger, value: &Value, selector: &Value, span: Span) -> Outcome<Value> {
     let (message, help) = match (value, selector) {
         (Value::List(_), &Value::Int(index)) => {
@@ -71,7 +71,7 @@ pub fn select(ledger: &mut Ledger, value: &Value, selector: &Value, span: Span) 
     Err(Failed)
 }
 
-/// `value` as config data: each model becomes its path.
+/// Converts `value` to config data, in which each model is its path.
 pub fn plain(ledger: &mut Ledger, value: Value, span: Span) -> Outcome<Value> {
     if !value.extent().has_declared {
         return Ok(value);
@@ -97,7 +97,7 @@ pub fn plain(ledger: &mut Ledger, value: Value, span: Span) -> Outcome<Value> {
     }
 }
 
-/// The steps that it takes to make or to walk a value.
+/// Returns the steps that it takes to make or to walk a value.
 pub fn weight(value: &Value) -> u64 {
     let size = u64::from(value.extent().size);
     if value.as_text().is_some() { size / cost::BYTES_PER_STEP } else { size * cost::ELEMENT }

@@ -23,7 +23,7 @@ pub struct Vocabulary {
     pub absent_role: fn(Key) -> Objection,
     /// The root key whose entries every role inherits.
     pub inherited: Key,
-    /// What that key starts with.
+    /// The entries that the inherited key starts with.
     pub inherited_seeds: Vec<(Key, Seed)>,
     /// What each role starts with.
     pub role_seeds: Vec<(Key, Seed)>,
@@ -42,7 +42,7 @@ pub struct Vocabulary {
     pub empty_lists: Vec<Key>,
     /// Root keys that tell a test from all others, which one that uses it does not take.
     pub identity: Vec<Key>,
-    /// Root keys that it takes only from a test of its own suite.
+    /// Root keys that a test takes only from another of its own suite.
     pub within_suite: Vec<Key>,
 
     /// Whether a test can read this name though nothing declares or sets it.

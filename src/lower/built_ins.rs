@@ -76,7 +76,7 @@ pub fn read<'p>(
     }
 }
 
-/// What `role` ends up with at `path`, else what it inherits.
+/// Returns what `role` ends up with at `path`, or else what it inherits.
 fn option(evaluator: &mut Evaluator, role: Role, path: &[&str]) -> Outcome<Option<Node>> {
     let first = longhand(path[0]).unwrap_or(path[0]);
     let mut full = vec![role.name(), first];
@@ -166,7 +166,8 @@ fn topology(evaluator: &mut Evaluator) -> Outcome<Value> {
     Ok(parts.join("_").into())
 }
 
-/// The plan counts GPUs once a test is whole; a reference may only force the options that it needs.
+/// Counts a test's GPUs. The plan's own count needs a whole test, but a reference may force only
+/// the options that it needs.
 fn gpu_count(evaluator: &mut Evaluator, span: Span) -> Outcome<Value> {
     if let written @ Some(_) = evaluator.lookup(&["gpu_count"])? {
         return found(evaluator, written, &["gpu_count"], "this test", span);

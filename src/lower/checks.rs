@@ -57,7 +57,7 @@ fn misplaced_option(key: &str, node: &Node) -> Hint {
 
 fn other_keys(key: &str, known: &Table) -> Hint {
     let names = known.iter().map(|option| option.name());
-    // As `timeout` for `timeout_minutes`, or `generation_servers` for `generation`.
+    // One name may start another, as `timeout` does `timeout_minutes`.
     let overlaps = |name: &&str| key.len() > 2 && (name.starts_with(key) || key.starts_with(name));
     names.clone().find(overlaps).map_or_else(|| Hint::among(key, names), Hint::suggesting)
 }
@@ -117,7 +117,7 @@ pub fn check_env(ledger: &mut Ledger, env: &Map) {
     }
 }
 
-/// `has_harness` says whether the project takes its named marks from the harness.
+/// Checks a test's marks. `has_harness` says whether the project takes its named marks from the harness.
 pub fn check_marks(ledger: &mut Ledger, marks: &Map, has_harness: bool) {
     for (name, node) in marks.iter() {
         let (name, named) = (name.as_str(), NamedMark::named(name.as_str()));

@@ -18,7 +18,7 @@ pub fn checked_keys<'p>(
     evaluator.ledger.grant(limits::STEPS_PER_TEST / 10);
     eval::run_definition(evaluator, definition);
     let keys = evaluator.finish(except);
-    // No test is there to allow these, so they stand.
+    // Only a test can allow a failed assertion, so these are errors.
     for failed in eval::failed_assertions(evaluator) {
         evaluator.ledger.record(failed.finding);
     }

@@ -12,7 +12,7 @@ use crate::text::Span;
 use crate::value::{Declared, Value};
 
 pub struct Serving<'a> {
-    /// In the order declared, each once it is evaluated.
+    /// The models in the order declared. Each is set once it is evaluated.
     models: Vec<OnceLock<Arc<Model>>>,
     read_facts: ReadFacts<'a>,
 }
@@ -22,7 +22,7 @@ impl<'a> Serving<'a> {
         Self { models: vec![OnceLock::new(); model_count], read_facts }
     }
 
-    /// `None` if an error cost it its path.
+    /// Returns a model, unless an error cost it its path.
     pub fn model_at(&self, index: usize) -> Option<&Arc<Model>> {
         self.models[index].get()
     }

@@ -39,7 +39,7 @@ pub fn named_gpu<'g>(
 }
 
 fn gpu(ledger: &mut Ledger, name: &str, node: &Node) -> Option<Gpu> {
-    // It is a platform too, and so stands in waivers.
+    // A GPU type is a platform too, so its name stands in waivers.
     if !is_identifier(name) {
         let message = format!("`{name}` cannot be the name of a GPU type");
         ledger
@@ -58,7 +58,7 @@ fn gpu(ledger: &mut Ledger, name: &str, node: &Node) -> Option<Gpu> {
     let wildcard = keys.wildcard.get();
     Some(Gpu {
         name: name.into(),
-        // After an error it stays, as a type of which nothing is known, so its uses draw no more.
+        // After an error the type stays, with nothing known of it, so that its uses draw no more errors.
         sm: keys.sm.get().and_then(|sm| sm.try_into().ok()).unwrap_or(0),
         per_node: keys.per_node.get().unwrap_or(USUAL_PER_NODE),
         wildcard: wildcard.map_or_else(|| format!("*{}*", name.to_lowercase()), Into::into),

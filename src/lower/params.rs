@@ -104,7 +104,7 @@ pub fn check_params(ledger: &mut Ledger, test: &Test, suite: Option<&Suite>) {
     }
 }
 
-/// Whether it came with the `use` of another test, whose suite may have params that this one lacks.
+/// Whether a param came with the `use` of another test, whose suite may have params that this one lacks.
 fn is_borrowed(test: &Test, param: &Node) -> bool {
     // The entries of a map that is assigned whole do not know how they came, but the map does.
     let whole = test.keys.params.node().filter(|map| map.span().contains(param.span()));

@@ -83,7 +83,7 @@ pub fn lower(
     (plan, index)
 }
 
-/// Everything but the tests.
+/// Evaluates all declarations but the tests.
 fn declarations<'p>(
     evaluator: &mut Evaluator<'p>,
     program: &Program<'p>,

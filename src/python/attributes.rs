@@ -48,7 +48,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// What a name stands for; `None` if surely nothing in the file binds it.
+    /// Returns what a name stands for, or `None` if surely nothing in the file binds it.
     pub fn bound(
         &mut self,
         name: &'a str,
@@ -126,7 +126,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// A dict's value: `Some(None)` if it surely has none.
+    /// Looks a key up. Returns `Some(None)` if the dict surely lacks it, and `None` if that is not known.
     pub fn entry(&mut self, dict: &'a Dict<'a>, key: PyValue<'a>) -> Option<Option<PyValue<'a>>> {
         // A module that hands its config map to unknown code is not taken to change it.
         let is_followed = dict.is_config_map.get() && self.trace.is_some();
@@ -197,7 +197,8 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// Only at the top of a module does a name that is missing stop its collection.
+    /// Notes a name that nothing binds, if it stands outside all functions. Only there does it stop
+    /// the module's collection.
     pub fn note_unbound(&mut self, name: &str, span: Span, module: Option<&str>) {
         if self.frames.is_empty() {
             self.unbound.push(Unbound { name: name.into(), span, module: module.map(Into::into) });

@@ -138,7 +138,7 @@ impl<'a> Interpreter<'a> {
         self.sequence(kind, items).map(Some)
     }
 
-    /// As [`Self::items`], for a use to which their order is nothing.
+    /// Works as [`Self::items`], but also on a set, for a caller to whom the order does not matter.
     fn members(&mut self, source: PyValue<'a>) -> Result<Items<'a>, Stop> {
         match source {
             PyValue::Sequence(set) if set.kind == SequenceKind::Set => {

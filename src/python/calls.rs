@@ -59,7 +59,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// `None` if some are spread from what is not known.
+    /// Evaluates a call's arguments. Returns `None` if some are spread from an unknown value.
     fn arguments(
         &mut self,
         written: &'a ast::Arguments,

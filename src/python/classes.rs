@@ -12,7 +12,7 @@ use crate::text::Span;
 /// The bases from libraries that bring no tests, marks or magic.
 const PLAIN_BASES: [&str; 2] = ["builtins.object", "abc.ABC"];
 
-/// With one of these, what an instance is or has cannot be read off its class.
+/// If a class has one of these, it does not show what its instances are or have.
 const MAGIC: [&str; 5] = ["__new__", "__getattr__", "__getattribute__", "__setattr__", "__name__"];
 
 impl<'a> Interpreter<'a> {
@@ -136,7 +136,7 @@ impl<'a> Interpreter<'a> {
         Ok(instance)
     }
 
-    /// The fields of a new record; `None` if the arguments do not fit.
+    /// Returns the fields of a new record, or `None` if the arguments do not fit.
     fn fields_of(
         &mut self,
         class: &'a Class<'a>,

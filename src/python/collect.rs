@@ -18,7 +18,7 @@ use crate::text::Span;
 use crate::value::Key;
 
 pub struct Collected {
-    /// In the order of the paths. `None` for a file that is not there or cannot be read.
+    /// One module for each path. It is `None` if the file is not there or cannot be read.
     pub modules: Vec<Option<Module>>,
     /// Why files could not be read.
     pub findings: Findings,
@@ -36,10 +36,10 @@ pub fn collect(library: &dyn Library, root: &Path, paths: &[&str]) -> Collected 
 
 /// A module or a class whose members are being collected.
 struct Container<'c, 'a> {
-    /// What its members' names start with: nothing, or such as `TestFoo::`.
+    /// What the members' names start with, such as `TestFoo::`.
     prefix: String,
     class: Option<&'a Class<'a>>,
-    /// Its marks, then those of what is around it.
+    /// The container's marks, then those of the containers around it.
     marks: Vec<PyValue<'a>>,
     layers: Vec<&'c Layer<'a>>,
 }
@@ -104,7 +104,7 @@ impl<'a> Interpreter<'a> {
         layers
     }
 
-    /// What a module binds, and whether it may bind more.
+    /// Returns what a module binds, and whether it may bind more.
     fn members_of(&mut self, module: &'a Scope<'a>) -> (Names<'a>, bool) {
         let mut members = module.names.borrow().clone();
         let is_open = self.part(|this| this.add_starred(module, &mut members)).unwrap_or(true);
@@ -133,7 +133,8 @@ impl<'a> Interpreter<'a> {
                         .descend(|this| this.collect_class(class, own_name(), container, sheet));
                     sheet.module.open_scopes.extend(inner.is_err().then(|| own_name().into()));
                 }
-                // It may be a `unittest.TestCase`, or call itself a test. Either can have any name.
+                // The class may be a `unittest.TestCase`, or call itself a test. Either can have
+                // any name.
                 PyValue::Class(class) if !class.is_known() || class.find("__test__").is_some() => {
                     sheet.module.open_scopes.push(own_name().into())
                 }
@@ -212,8 +213,8 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// What parametrizes a function, in the order of its IDs' parts, and the fixtures that it uses. It
-    /// fails if those are not known.
+    /// Returns the tables that parametrize a function, in the order of its IDs' parts, and the
+    /// fixtures that it uses. Fails if those are not known.
     fn tables(
         &mut self,
         function: &'a PyFunction<'a>,
@@ -249,7 +250,7 @@ impl<'a> Interpreter<'a> {
     }
 }
 
-/// One row of each table for every case, in the order of the cases.
+/// Returns each case as one row of each table, in pytest's order.
 fn combinations<'t, 'a>(
     tables: &'t [ParamTable<'a>],
 ) -> Vec<Vec<(&'t ParamTable<'a>, &'t ParamRow<'a>)>> {

@@ -5,11 +5,11 @@ use crate::plan::{Mark, Marks};
 use crate::text::Span;
 use crate::value::{self as plan, Key, Map, Node, Origin, Written};
 
-/// Enough for a case's fields, and for the lists and dicts in them.
+/// This many levels hold a case's fields, and the lists and dicts in them.
 const DEPTH: usize = 3;
 const MOST_ITEMS: usize = 64;
 
-/// `span` is the place of whatever has none of its own.
+/// Converts a value. `span` is the place of any part that has none of its own.
 pub fn node(value: PyValue, span: Span) -> Node {
     node_within(value, span, DEPTH)
 }
@@ -49,7 +49,8 @@ fn node_within(value: PyValue, span: Span, depth: usize) -> Node {
     Node::new(value, Origin::new(span, Written::AsExpression))
 }
 
-/// The marks among `values` that say where and how a test runs. Any other value is a gap.
+/// Returns the marks among `values` that say where and how a test runs. A value that is no mark
+/// counts as a gap.
 pub fn marks(values: &[PyValue]) -> Marks {
     let mut marks = Marks::default();
     for value in values {
@@ -65,7 +66,7 @@ pub fn marks(values: &[PyValue]) -> Marks {
     marks
 }
 
-/// A model's folder as a path from the root of the models.
+/// Returns a model's folder as a path from the root of the models.
 pub fn model(folder: PyValue, span: Span) -> Option<Node> {
     match folder {
         PyValue::Path(PathRoot::Models, rest, span) => {

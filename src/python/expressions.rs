@@ -180,7 +180,7 @@ impl<'a> Interpreter<'a> {
         self.sequence(kind, items)
     }
 
-    /// What `make` gives in each round of a comprehension; `None` if the rounds are not known.
+    /// Returns what `make` gives in each round of a comprehension, if the rounds are known.
     fn for_each<T>(
         &mut self,
         clauses: &'a [Comprehension],

@@ -38,17 +38,17 @@ const PLAIN: [&str; 25] = [
     "tmpdir_factory",
 ];
 
-/// What one file or class brings.
+/// The fixtures and hooks that one file or class brings.
 #[derive(Default)]
 pub struct Layer<'a> {
     fixtures: FxHashMap<&'a str, Fixture<'a>>,
     /// The fixtures that every test uses, in pytest's order.
     automatic: Vec<&'a str>,
-    /// Its `pytest_generate_tests`.
+    /// The layer's `pytest_generate_tests`.
     hook: Option<PyValue<'a>>,
-    /// Whether it may have fixtures or hooks that change any ID.
+    /// Whether the layer may have fixtures or hooks that change any ID.
     pub is_unknown: bool,
-    /// Whether it has a hook that may make tests of what is no function.
+    /// Whether the layer has a hook that may make tests of objects other than functions.
     pub makes_items: bool,
 }
 
@@ -63,7 +63,7 @@ pub enum Fixture<'a> {
 pub type Layers<'l, 'a> = &'l [&'l Layer<'a>];
 
 impl<'a> Layer<'a> {
-    /// That of a file that cannot be read.
+    /// Returns the layer of a file that cannot be read.
     pub fn unknown() -> Self {
         Self { is_unknown: true, ..Self::default() }
     }
@@ -116,7 +116,7 @@ impl<'a> FixtureDef<'a> {
         self.function.fixture.get()?.0.keyword(name).filter(|value| !value.is_none())
     }
 
-    /// The wider its scope, the earlier its part of an ID.
+    /// Ranks the fixture by its scope. The wider that is, the earlier its part of an ID comes.
     fn rank(self) -> Option<usize> {
         let scope = self.setting("scope").map_or(Some("function"), PyValue::as_str)?;
         ["session", "package", "module", "class", "function"].iter().position(|it| *it == scope)
@@ -127,8 +127,8 @@ impl<'a> FixtureDef<'a> {
 pub type Closure<'a> = IndexMap<&'a str, Vec<FixtureDef<'a>>, FxBuildHasher>;
 
 impl<'a> Interpreter<'a> {
-    /// Those of one name, the innermost first. It fails for one that no layer has, which a plug-in
-    /// may parametrize.
+    /// Returns the definitions of a fixture, the innermost first. Fails if no layer has it, since a
+    /// plug-in may then parametrize it.
     pub fn definitions_of(
         &mut self,
         name: &str,
@@ -148,7 +148,7 @@ impl<'a> Interpreter<'a> {
                 },
             };
             found.push(definition);
-            // It hides the outer ones, unless it asks for the next.
+            // A definition hides the outer ones, unless it asks for the next.
             if !definition.requests().any(|it| it == name) {
                 break;
             }
@@ -157,7 +157,8 @@ impl<'a> Interpreter<'a> {
         if found.is_empty() && !is_plain { Err(Stop::Unknown) } else { Ok(found) }
     }
 
-    /// `given` are the names that `parametrize` fills directly.
+    /// Returns all fixtures that `requests` lead to. `given` has the names that `parametrize` fills
+    /// directly.
     pub fn closure(
         &mut self,
         requests: Vec<&'a str>,

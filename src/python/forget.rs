@@ -15,13 +15,13 @@ pub const REFLECTION: [&str; 4] = ["globals", "locals", "vars", "exec"];
 pub struct Footprint<'a> {
     bound: Vec<&'a str>,
     mentioned: Vec<&'a str>,
-    /// The names that it declares `global` or `nonlocal`.
+    /// The names that the code declares `global` or `nonlocal`.
     shared: Vec<&'a str>,
     attributes: Vec<&'a str>,
     has_star_import: bool,
-    /// Its statements and expressions.
+    /// The number of statements and expressions.
     size: usize,
-    /// Whether it may leave the block around it, or give a generator an item.
+    /// Whether the code may leave the block around it, or give a generator an item.
     pub may_jump: bool,
     pub may_yield: bool,
 }
@@ -46,7 +46,7 @@ impl<'a> Footprint<'a> {
         }
     }
 
-    /// A definition binds its name alone, and what jumps in it stays in it.
+    /// Visits a definition, which binds only its own name. A jump in its body does not leave it.
     fn definition(&mut self, name: &'a str, statement: &'a Stmt) {
         let (bound, may_jump, may_yield) = (self.bound.len(), self.may_jump, self.may_yield);
         visitor::walk_stmt(self, statement);
@@ -112,7 +112,7 @@ impl<'a> Visitor<'a> for Footprint<'a> {
 impl<'a> Interpreter<'a> {
     /// Passes over code of `scope` that may run any number of times.
     pub fn pass_over(&mut self, code: &Footprint<'a>, scope: &'a Scope<'a>) {
-        // Running out here shows at the next step.
+        // If the steps run out here, the next step fails.
         let _ = self.charge(code.size);
         if let Some(trace) = &mut self.trace {
             code.attributes.iter().for_each(|name| trace.note_attribute(name));

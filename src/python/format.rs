@@ -79,7 +79,7 @@ fn write_series<T>(
     Some(())
 }
 
-/// Rust finds the same digits, and turns to an exponent at the same sizes.
+/// Prints a float as Python does. Rust finds the same digits, and turns to an exponent at the same sizes.
 pub fn float(number: f64) -> String {
     let text = format!("{number:?}").to_lowercase();
     match text
@@ -91,7 +91,7 @@ pub fn float(number: f64) -> String {
     }
 }
 
-/// Beyond ASCII, it depends on Python's tables of what is printable.
+/// Only ASCII is printed, since the rest depends on Python's tables of what is printable.
 fn quoted(text: &str) -> Option<String> {
     let quote = if text.contains('\'') && !text.contains('"') { "\"" } else { "'" };
     let inner = || escaped(text).replace(quote, &format!("\\{quote}"));

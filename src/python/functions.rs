@@ -59,7 +59,7 @@ impl<'a> Interpreter<'a> {
         })))
     }
 
-    /// A decorator that is not known leaves a function or a class in place, but in doubt.
+    /// Applies decorators. One that is not known leaves a function or a class in place, but in doubt.
     pub fn decorated(
         &mut self,
         mut target: PyValue<'a>,
@@ -106,7 +106,7 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
-    /// A generator runs to its end at once.
+    /// Runs a function's body. A generator runs to its end at once.
     pub fn run(&mut self, function: &'a PyFunction<'a>, arguments: PyArgs<'a>) -> Evaluated<'a> {
         let Some(names) = self.bind_parameters(function, &arguments)? else {
             return Ok(self.call_unknown(PyValue::Function(function), &arguments));
@@ -129,7 +129,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// `None` if the arguments do not fit.
+    /// Gives each parameter its value. Returns `None` if the arguments do not fit.
     fn bind_parameters(
         &mut self,
         function: &PyFunction<'a>,

@@ -11,12 +11,12 @@ const LONGEST_TEXT: usize = 100;
 /// What pytest makes of one value.
 pub enum Printed {
     As(String),
-    /// It takes the argument's name and the row's number.
+    /// The ID is the argument's name and the row's number.
     Numbered,
     Unknown,
 }
 
-/// A value that is given as an ID, or that a function for IDs returns.
+/// Prints a value that is given as an ID, or that a function for IDs returns.
 pub fn explicit(value: PyValue) -> Printed {
     let text = match value {
         PyValue::Str(text, _) => Some(format::escaped(text)),
@@ -37,7 +37,7 @@ pub fn explicit(value: PyValue) -> Printed {
     text.map_or(Printed::Unknown, Printed::As)
 }
 
-/// A parameter's own value.
+/// Prints a parameter's own value.
 pub fn automatic(value: PyValue) -> Printed {
     match value {
         PyValue::Str(text, _) if text.chars().nth(LONGEST_TEXT).is_some() => Printed::Unknown,
@@ -46,7 +46,7 @@ pub fn automatic(value: PyValue) -> Printed {
     }
 }
 
-/// Numbers those that occur twice: `a`, `a` become `a0`, `a1`, and `b1`, `b1` become `b1_0`, `b1_1`.
+/// Numbers the IDs that occur twice: `a`, `a` become `a0`, `a1`, and `b1`, `b1` become `b1_0`, `b1_1`.
 pub fn make_unique(ids: &mut [String]) {
     let mut present: FxHashMap<String, usize> = FxHashMap::default();
     ids.iter().for_each(|id| *present.entry(id.clone()).or_default() += 1);

@@ -54,7 +54,7 @@ const GENERATED: [(&str, &str); 3] = [
     ("_if_registered", "generated.if_registered"),
 ];
 
-/// What stands for a function of this name, wherever it is defined.
+/// Returns what stands for a function of this name, wherever that is defined.
 pub fn known_by_name<'a>(name: &str) -> Option<PyValue<'a>> {
     let mut known = HELPERS.iter().chain(&GENERATED);
     known.find(|(own, _)| *own == name).map(|(_, path)| PyValue::External(path))
@@ -67,7 +67,7 @@ impl PyImport<'_> {
 }
 
 impl<'a> Interpreter<'a> {
-    /// The names of a file once it has run; `None` if it is not there or cannot be read.
+    /// Runs a file, once, and returns its names. Returns `None` if it is not there or cannot be read.
     pub fn load(&mut self, path: &Path) -> Option<&'a Scope<'a>> {
         if let Some(&known) = self.modules.get(path) {
             return known;
@@ -139,13 +139,13 @@ impl<'a> Interpreter<'a> {
         let text = &import.importer.source.text;
         let is_unused = || text.matches(name).nth(1).is_none();
         if self.frames.is_empty() && !import.is_of_library() && is_unused() {
-            // Running out of steps shows at the next one.
+            // If the steps run out here, the next step fails.
             let _ =
                 self.charge(text.len() / 256).and_then(|()| self.resolve(PyValue::Import(import)));
         }
     }
 
-    /// The value itself, or for an import what it stands for.
+    /// Returns what an import stands for, and any other value as it is.
     pub fn resolve(&mut self, value: PyValue<'a>) -> Evaluated<'a> {
         let PyValue::Import(import) = value else { return Ok(value) };
         if let Some(&known) = import.value.get() {
@@ -227,7 +227,7 @@ impl<'a> Interpreter<'a> {
         stems.iter().find_map(|stem| self.module_at(&stem.join(name))).map(PyValue::Module)
     }
 
-    /// What a module has under a name, its own modules included.
+    /// Returns what a module has under a name, which may be a module in its package.
     pub fn member(
         &mut self,
         module: &'a Scope<'a>,
@@ -250,7 +250,8 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// What the star imports of a module give for a name. It is unknown if one of them cannot be read.
+    /// Returns what a module's star imports give for a name. That is unknown if one of them cannot
+    /// be read.
     pub fn starred(
         &mut self,
         name: &'a str,

@@ -120,8 +120,8 @@ impl<'a> Interpreter<'a> {
     }
 }
 
-/// A string as it is written. The parser leaves a CRLF in it that Python would make a LF, and
-/// replaces half a surrogate pair.
+/// Returns a string literal, unless the parser may have misread it: that leaves a CRLF which Python
+/// would make a LF, and replaces half a surrogate pair.
 pub fn literal<'a>(text: &'a str, span: Span, scope: &Scope) -> PyValue<'a> {
     let has_raw_return =
         text.contains('\r') && scope.module.source.text[span.range()].contains('\r');

@@ -65,7 +65,7 @@ pub enum Control<'a> {
     Break,
     Continue,
     Return(PyValue<'a>),
-    /// Any of those.
+    /// Control may go to any of those places.
     Lost,
 }
 
@@ -75,7 +75,7 @@ pub type Executed<'a> = Result<Control<'a>, Stop>;
 #[derive(Default)]
 pub struct CallFrame<'a> {
     pub yielded: Vec<PyValue<'a>>,
-    /// Whether it may have returned already, so that its result is unknown.
+    /// Whether the call may have returned already, so that its result is unknown.
     pub may_have_returned: bool,
 }
 
@@ -91,13 +91,13 @@ pub struct Interpreter<'a> {
     pub comments: Vec<Span>,
     /// The marks and decorators that were used while nothing bound them.
     pub unbound: Vec<Unbound>,
-    /// Each with the place where it got its name.
+    /// The config maps, each with the place where it got its name.
     pub config_maps: Vec<(&'a Dict<'a>, Span)>,
     pub memo: Memo<'a>,
     pub frames: Vec<CallFrame<'a>>,
-    /// Set while a test's body is followed, to see what it starts.
+    /// While a test's body is followed, this records what it starts.
     pub trace: Option<Trace<'a>>,
-    /// What is left for the module that is being collected, and for the part of it in hand.
+    /// The steps left for the module that is being collected, and for the part of it in hand.
     steps: usize,
     steps_of_part: usize,
     depth: usize,
@@ -142,7 +142,7 @@ impl<'a> Interpreter<'a> {
         result
     }
 
-    /// A part that cannot pay gets no further steps.
+    /// Spends steps. A part that cannot pay gets no further ones.
     pub fn charge(&mut self, steps: usize) -> Result<(), Stop> {
         let left = self.steps.checked_sub(steps).zip(self.steps_of_part.checked_sub(steps));
         (self.steps, self.steps_of_part) = left.unwrap_or((self.steps, 0));
@@ -191,7 +191,7 @@ impl<'a> Interpreter<'a> {
         })
     }
 
-    /// Without `items`, a sequence whose items are not known.
+    /// Makes a sequence. Without `items`, its items are not known.
     pub fn sequence(&mut self, kind: SequenceKind, items: Items<'a>) -> Evaluated<'a> {
         self.charge(items.as_ref().map_or(0, Vec::len))?;
         let items = if kind == SequenceKind::Set { items.and_then(distinct) } else { items };
@@ -245,13 +245,13 @@ impl<'a> Interpreter<'a> {
         self.heap.instances.alloc(PyInstance { class, fields, span, is_forgotten: false.into() })
     }
 
-    /// A scope inside `outer`.
+    /// Makes a scope inside `outer`.
     pub fn scope(&self, outer: &'a Scope<'a>, names: Names<'a>, is_class: bool) -> &'a Scope<'a> {
         let (names, module) = (names.into(), outer.module);
         self.heap.scopes.alloc(Scope { names, outer: Some(outer), is_class, module })
     }
 
-    /// What a loop over `value` goes through; `None` if that is not known.
+    /// Returns what a loop over `value` goes through.
     pub fn items(&mut self, value: PyValue<'a>) -> Result<Items<'a>, Stop> {
         let items: Option<Vec<_>> = match value {
             PyValue::Sequence(set) if set.kind == SequenceKind::Set => {

@@ -18,11 +18,11 @@ const CONFIGS: &str = "test_configs";
 /// One case, as the interpreter has it.
 pub struct Call<'c, 'a> {
     pub function: &'a PyFunction<'a>,
-    /// The class that it is collected in, if it takes `self`.
+    /// The class in which the function is collected, if it takes `self`.
     pub class: Option<&'a Class<'a>>,
     pub rows: Vec<(&'c ParamTable<'a>, &'c ParamRow<'a>)>,
     pub layers: Layers<'c, 'a>,
-    /// All that it uses.
+    /// All fixtures that the function uses.
     pub fixtures: &'c [&'a PyFunction<'a>],
 }
 
@@ -56,7 +56,7 @@ impl<'a> Interpreter<'a> {
         homes.into_iter().flat_map(|home| self.own_config_map(home)).collect()
     }
 
-    /// A map may stand at the top of its module, or in a function.
+    /// Returns the entries of one module's config maps. A map may stand at the top, or in a function.
     fn own_config_map(&mut self, module: &'a Scope<'a>) -> Vec<ConfigEntry> {
         for member in members(module) {
             if let PyValue::Function(function) = member
@@ -114,7 +114,7 @@ impl<'a> Interpreter<'a> {
             let place = file_in(value).and_then(|file| self.locate(file, module));
             launch.add(written(key).filter(|_| file_in(value).is_some()), place.map(|it| it.path));
         }
-        // Of a runner that shows no lookup, it is known by its name that it makes one.
+        // A runner whose lookup was not seen is known by its name to make one.
         for given in trace.given.iter().filter(|it| it.is_out_of_sight || trace.found.is_empty()) {
             let entry = |&word: &PyValue<'a>| {
                 Some((word, config_map.iter().find(|it| Some(&*it.key) == word.as_str())?))
@@ -149,7 +149,7 @@ impl<'a> Interpreter<'a> {
         self.run(call.function, PyArgs { positional: own.into_iter().collect(), keywords })
     }
 
-    /// What pytest passes under a name. `made` has the fixtures that this case has run so far.
+    /// Returns what pytest passes under a name. `made` has the fixtures that this case has run so far.
     fn argument(
         &mut self,
         name: &'a str,
@@ -165,7 +165,7 @@ impl<'a> Interpreter<'a> {
             return Ok(value);
         }
         made.insert(name, PyValue::Unknown);
-        // The others set up the machine, and following them would read half the harness.
+        // Other fixtures set up the machine, and following them would read half the harness.
         let may_matter =
             given.is_some() || ["model", "config", "root"].iter().any(|it| name.contains(it));
         let definitions = self.definitions_of(name, call.layers).unwrap_or_default();
@@ -234,7 +234,8 @@ fn members<'a>(module: &Scope<'a>) -> Vec<PyValue<'a>> {
     module.names.borrow().values().copied().collect()
 }
 
-/// The file that a value of a config map names. Older ones are a count of ranks and the file.
+/// Returns the file that a value of a config map names. In older maps, the value is a count of
+/// ranks and the file.
 fn file_in(value: PyValue<'_>) -> Option<PyValue<'_>> {
     let is_file = |value: &PyValue| yaml_path(*value).is_some();
     match value {

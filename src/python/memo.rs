@@ -15,20 +15,20 @@ use super::value::{Dict, DictEntries, Names, PyValue, Scope};
 pub struct Memo<'a>(FxHashMap<*const ExprDict, Made<'a>>);
 
 pub struct Made<'a> {
-    /// All that the entries depend on.
+    /// The names that the entries depend on, with the values that they had.
     pub inputs: Names<'a>,
     pub entries: Rc<DictEntries<'a>>,
 }
 
 impl<'a> Memo<'a> {
-    /// What `display` gave before, if it must give the same in `scope`.
+    /// Returns what `display` gave before, if it must give the same in `scope`.
     pub fn recall(&self, display: &ExprDict, scope: &'a Scope<'a>) -> Option<&Made<'a>> {
         let holds =
             |(name, &then): (&&str, _)| scope.lookup(name).is_some_and(|now| is_same(now, then));
         self.0.get(&std::ptr::from_ref(display)).filter(|made| made.inputs.iter().all(holds))
     }
 
-    /// Does nothing unless the display only puts together values that cannot change.
+    /// Remembers `dict`, if its display only puts together values that cannot change.
     pub fn note(&mut self, display: &'a ExprDict, scope: &'a Scope<'a>, dict: &Dict<'a>) {
         let mut inputs = Names::default();
         let mut parts = display.items.iter().flat_map(|it| [it.key.as_ref(), Some(&it.value)]);
@@ -39,7 +39,7 @@ impl<'a> Memo<'a> {
     }
 }
 
-/// `None` if there is more to `part` than literals and names.
+/// Adds the names that `part` reads. Returns `None` if it holds more than literals and names.
 fn add_inputs<'a>(part: &'a Expr, scope: &'a Scope<'a>, inputs: &mut Names<'a>) -> Option<()> {
     match part {
         Expr::StringLiteral(_) | Expr::NumberLiteral(_) => Some(()),
@@ -58,7 +58,7 @@ fn add_inputs<'a>(part: &'a Expr, scope: &'a Scope<'a>, inputs: &mut Names<'a>) 
     }
 }
 
-/// Never so of objects, as they may have changed.
+/// Whether two values are surely the same. Objects never are, as they may have changed.
 fn is_same(left: PyValue, right: PyValue) -> bool {
     match (left, right) {
         (PyValue::Unknown, PyValue::Unknown) => true,

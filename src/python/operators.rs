@@ -33,7 +33,7 @@ pub fn length(value: PyValue) -> Option<usize> {
     }
 }
 
-/// What a dict finds it under. Tuples are taken to a depth that keeps this quick.
+/// Returns the key under which a dict finds a value. A tuple has one only if it is short and flat.
 pub fn key(value: PyValue<'_>) -> Option<DictKey<'_>> {
     const MOST_ITEMS: usize = 16;
     match value {
@@ -146,7 +146,7 @@ pub fn arithmetic<'a>(
     }))
 }
 
-/// Python's have no bounds, so one past 64 bits is unknown.
+/// Python's ints have no bounds, so a result past 64 bits is unknown.
 fn of_ints(left: i64, operator: Operator, right: i64) -> Option<i64> {
     let floor = || {
         let (quotient, rest) = (left.checked_div(right)?, left.checked_rem(right)?);

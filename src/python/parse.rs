@@ -46,8 +46,9 @@ pub fn parse(file: FileId, text: &str) -> Result<Tree, Box<Finding>> {
     Ok(Tree { module: parsed.into_syntax(), comments })
 }
 
-/// The parser takes any depth, but walking or freeing its tree would not. A tree is no deeper than
-/// the tokens since the last comma in each open bracket, with the indents.
+/// Whether a text nests too deeply. The parser takes any depth, but walking or freeing its tree
+/// would overflow the stack. A tree is no deeper than its indents plus the tokens since the last
+/// comma in each open bracket.
 pub fn is_too_deep(text: &str) -> bool {
     let (mut tokens, mut depth, mut opened) = (lexer::lex(text, Mode::Module), 0, Vec::new());
     let mut lambdas = Vec::new();

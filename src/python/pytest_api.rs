@@ -101,7 +101,7 @@ impl<'a> Interpreter<'a> {
         self.assemble(id, span)
     }
 
-    /// The first argument of `parametrize`.
+    /// Reads the names in the first argument of `parametrize`.
     pub fn argument_names(&mut self, names: PyValue<'a>) -> Result<Option<Vec<&'a str>>, Stop> {
         Ok(match names {
             PyValue::Str(text, _) => {
@@ -114,7 +114,8 @@ impl<'a> Interpreter<'a> {
     }
 }
 
-/// One mark or a sequence of them, as a list. What is no mark in it stands for any that are unknown.
+/// Returns one mark, or a sequence of them, as a list. An item that is no mark stands for marks
+/// that are not known.
 pub fn marks_in(value: PyValue<'_>) -> Vec<PyValue<'_>> {
     match value {
         PyValue::Sequence(marks) if let Some(marks) = marks.known_items() => marks.clone(),

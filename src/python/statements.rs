@@ -175,7 +175,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// In a test's body, only what surely raises is taken to.
+    /// Follows a `try` in a test's body. A handler runs only if the block surely raises.
     fn attempt(&mut self, statement: &'a ast::StmtTry, scope: &'a Scope<'a>) -> Executed<'a> {
         let flow = match (self.block(&statement.body, scope), statement.handlers.first()) {
             (Err(Stop::Raised), Some(ExceptHandler::ExceptHandler(it))) => {

@@ -10,16 +10,16 @@ const ENVIRONMENT: &str = "environment";
 pub struct Trace<'a> {
     /// The keys that a config map was found to have, each with its value.
     pub found: Vec<(PyValue<'a>, PyValue<'a>)>,
-    /// The last key that one lacked, if nothing was found since.
+    /// The last key that a config map lacked, if none was found since.
     lacking: Option<PyValue<'a>>,
-    /// The keys for want of which an exception was raised.
+    /// The missing keys that led to an exception.
     pub refused: Vec<PyValue<'a>>,
     pub given: Vec<Given<'a>>,
     /// The paths of YAML files that were passed to any function.
     pub yaml_files: Vec<PyValue<'a>>,
     pub models: Vec<PyValue<'a>>,
     pub has_runner: bool,
-    /// Whether it may start a config that is not known, or only on some machines.
+    /// Whether the test may start a config that is not known, or start one only on some machines.
     pub may_start_more: bool,
     pub has_own_sizes: bool,
     pub may_change_map: bool,
@@ -38,7 +38,7 @@ pub struct Given<'a> {
 /// Whether to follow a call into its function.
 pub enum Depth {
     Further,
-    /// It is handed a config's file, so all that it does from there on is start workers.
+    /// The function is handed a config's file, so all that it goes on to do is start workers.
     Enough,
 }
 
@@ -51,7 +51,7 @@ pub fn is_config_map(name: &str) -> bool {
     name.eq_ignore_ascii_case("config_map")
 }
 
-/// The end of a path, if it is that of a YAML file.
+/// Returns the known end of a path, if that names a YAML file.
 pub fn yaml_path(value: PyValue<'_>) -> Option<&str> {
     match value {
         PyValue::Str(path, _) | PyValue::Path(_, path, _) => {
@@ -66,7 +66,7 @@ impl<'a> Trace<'a> {
         self.asks_for_environment |= name == ENVIRONMENT;
     }
 
-    /// A name in code that was passed over.
+    /// Notes a name in code that was passed over.
     pub fn note_skipped(&mut self, name: &str) {
         self.may_start_more |= name.starts_with("run_disagg") || name.starts_with("setup_disagg");
     }
@@ -76,7 +76,7 @@ impl<'a> Trace<'a> {
         self.lacking = found.is_none().then_some(key);
     }
 
-    /// It has ended in an exception.
+    /// Notes that the body has ended in an exception.
     pub fn note_raise(&mut self) {
         self.refused.extend(self.lacking.take());
     }
@@ -104,7 +104,7 @@ impl<'a> Trace<'a> {
         }
     }
 
-    /// Unknown code has got hold of it.
+    /// Notes that unknown code has got hold of a value.
     fn note_escape(&mut self, value: PyValue<'a>) {
         match value {
             PyValue::Instance(case) => self.asks_for_environment |= case.defines(&[ENVIRONMENT]),
@@ -146,7 +146,7 @@ impl<'a> Trace<'a> {
     }
 }
 
-/// Whether it asks a generated case for its variables.
+/// Whether a function asks a generated case for its variables.
 pub fn takes_environment(function: &PyFunction) -> bool {
     function.text().contains(".environment(")
 }

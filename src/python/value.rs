@@ -22,7 +22,7 @@ pub enum PyValue<'a> {
     Int(i64),
     Float(f64),
     Bytes(&'a [u8]),
-    /// With the expression that made it.
+    /// A string, and the expression that made it.
     Str(&'a str, Span),
     /// A path or a text whose start depends on the machine, and the rest of it.
     Path(PathRoot, &'a str, Span),
@@ -48,7 +48,7 @@ pub enum PyValue<'a> {
 pub enum PathRoot {
     /// The folder of all models.
     Models,
-    /// Nothing: the rest is an absolute path in this checkout.
+    /// No start at all: the rest is an absolute path in this checkout.
     Disk,
     Unknown,
 }
@@ -77,20 +77,20 @@ pub struct Sequence<'a> {
 pub enum SequenceKind {
     List,
     Tuple,
-    /// Its order is unknown.
+    /// The order of a set's items is unknown.
     Set,
-    /// Such as a range: it has items, but does not print them.
+    /// A view, such as a range, has items but does not print them.
     View,
-    /// It gives its items once.
+    /// An iterator gives its items once.
     Iterator,
 }
 
-/// Each value with its key as that was written.
+/// A dict's values, each beside its key as that was written.
 pub type DictEntries<'a> = IndexMap<DictKey<'a>, (PyValue<'a>, PyValue<'a>), FxBuildHasher>;
 
 #[derive(Default)]
 pub struct Dict<'a> {
-    /// Shared until they are changed.
+    /// Dicts share their entries until one of them changes.
     pub entries: RefCell<Rc<DictEntries<'a>>>,
     pub is_forgotten: Cell<bool>,
     pub is_config_map: Cell<bool>,
@@ -98,7 +98,7 @@ pub struct Dict<'a> {
     pub overridden: Vec<(PyValue<'a>, PyValue<'a>)>,
 }
 
-/// What a value is equal to.
+/// A value in a form that is equal where Python takes the values to be equal.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum DictKey<'a> {
     None,
@@ -117,14 +117,14 @@ pub struct PyFunction<'a> {
     pub parameters: Option<&'a Parameters>,
     pub defaults: Vec<(&'a str, PyValue<'a>)>,
     pub body: Body<'a>,
-    /// Where its free names are looked up.
+    /// The scope in which the function's free names are looked up.
     pub scope: &'a Scope<'a>,
     pub role: Cell<MethodKind>,
-    /// What its decorators have put on it, the nearest first.
+    /// The marks that decorators have put on the function, the nearest first.
     pub marks: RefCell<Vec<PyValue<'a>>>,
     /// The arguments and the place of `pytest.fixture`, if it is one.
     pub fixture: OnceCell<(PyArgs<'a>, Span)>,
-    /// Whether a decorator that is not known stands for it.
+    /// Whether a decorator that is not known has wrapped the function.
     pub is_veiled: Cell<bool>,
     pub is_forgotten: Cell<bool>,
     pub is_generator: OnceCell<bool>,
@@ -153,23 +153,23 @@ pub struct Partial<'a> {
 pub struct Class<'a> {
     pub name: &'a str,
     pub span: Span,
-    /// All of them, in the order in which an attribute is sought.
+    /// All ancestors, in the order in which an attribute is sought.
     pub ancestors: Vec<&'a Class<'a>>,
     pub attributes: RefCell<Names<'a>>,
-    /// Its annotated names, which a dataclass takes as its fields.
+    /// The annotated names of the class's body, which a dataclass takes as its fields.
     pub annotated: Vec<&'a str>,
     pub fields: Cell<Fields>,
     pub flavour: Cell<Flavour>,
-    /// Whether it may have attributes or marks that are not known, as from an unknown base.
+    /// Whether the class may have attributes or marks that are not known, as from an unknown base.
     pub is_forgotten: Cell<bool>,
 }
 
-/// What a class's own annotated names are to a new instance.
+/// How a new instance gets the fields that its class annotates.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fields {
     None,
     InOrder,
-    /// Some are not given by position, so which takes a positional argument is not worked out.
+    /// Some fields are not given by position, so tcc does not match positional arguments to them.
     ByKeyword,
 }
 
@@ -182,7 +182,7 @@ pub enum Flavour {
 }
 
 pub struct PyInstance<'a> {
-    /// `None` for one of pytest's, such as `request`.
+    /// An object of pytest's, such as `request`, has no class.
     pub class: Option<&'a Class<'a>>,
     pub fields: RefCell<Names<'a>>,
     pub span: Span,
@@ -200,9 +200,9 @@ pub struct Scope<'a> {
 pub struct PyModule<'a> {
     pub file: FileId,
     pub source: &'a Source,
-    /// The modules that it imports everything from.
+    /// The module's `from ... import *` statements.
     pub stars: RefCell<Vec<&'a PyImport<'a>>>,
-    /// Whether it may bind names that no statement shows, as through `globals()`.
+    /// Whether the module may bind names that no statement shows, as through `globals()`.
     pub is_open: Cell<bool>,
 }
 
@@ -213,7 +213,7 @@ pub struct PyImport<'a> {
     pub module: &'a str,
     /// What is taken from the module; `None` for the module itself.
     pub name: Option<&'a str>,
-    /// That module, once it was sought.
+    /// The names of the imported module, once it has been sought.
     pub home: OnceCell<Option<&'a Scope<'a>>>,
     pub value: OnceCell<PyValue<'a>>,
 }
@@ -260,12 +260,12 @@ impl<'a> PyValue<'a> {
         matches!(self, Self::None)
     }
 
-    /// Whether it could be any value at all.
+    /// Whether this could be any value at all.
     pub fn is_unknown(self) -> bool {
         matches!(self, Self::Unknown | Self::External(_) | Self::Import(_))
     }
 
-    /// Its `__name__`, if it surely has one.
+    /// Returns the value's `__name__`, if it surely has one.
     pub fn name(self) -> Option<&'a str> {
         const ALIASES: [&str; 5] =
             ["IOError", "EnvironmentError", "NotImplemented", "Ellipsis", "WindowsError"];
@@ -308,7 +308,7 @@ impl<'a> PyArgs<'a> {
         self.positional.iter().copied().chain(self.keywords.iter().map(|&(_, value)| value))
     }
 
-    /// These, and then `later`.
+    /// Returns these arguments, followed by `later`.
     pub fn and(&self, later: Self) -> Self {
         let mut both = self.clone();
         both.positional.extend(later.positional);
@@ -318,7 +318,7 @@ impl<'a> PyArgs<'a> {
 }
 
 impl<'a> Sequence<'a> {
-    /// `None` if they are not known. Nothing can change which items a tuple has.
+    /// Returns the items, if they are known. Nothing can change which items a tuple has.
     pub fn known_items(&self) -> Option<std::cell::Ref<'_, Vec<PyValue<'a>>>> {
         (self.kind == SequenceKind::Tuple || !self.is_forgotten.get()).then(|| self.items.borrow())
     }
@@ -331,7 +331,7 @@ impl<'a> Dict<'a> {
 }
 
 impl<'a> PyFunction<'a> {
-    /// Whether calling its name runs its body.
+    /// Whether calling the function's name runs its body.
     pub fn is_plain(&self) -> bool {
         !self.is_veiled.get() && self.fixture.get().is_none()
     }
@@ -342,7 +342,7 @@ impl<'a> PyFunction<'a> {
         parameters.filter(|it| it.default.is_none()).map(|it| it.parameter.name.as_str())
     }
 
-    /// The source of its statements.
+    /// Returns the source text of the function.
     pub fn text(&self) -> &'a str {
         use ruff_text_size::Ranged;
         let end = match self.body {
@@ -354,7 +354,7 @@ impl<'a> PyFunction<'a> {
 }
 
 impl<'a> Class<'a> {
-    /// Itself, then its ancestors.
+    /// Returns this class, then its ancestors.
     pub fn lineage(&'a self) -> impl DoubleEndedIterator<Item = &'a Self> + Clone {
         std::iter::once(self).chain(self.ancestors.iter().copied())
     }
@@ -377,14 +377,14 @@ impl<'a> PyInstance<'a> {
         self.fields.borrow().get(name).copied().filter(|_| !self.is_forgotten.get())
     }
 
-    /// Whether its class has a method that changes what Python does with it.
+    /// Whether the instance's class has any of these methods.
     pub fn defines(&self, methods: &[&str]) -> bool {
         self.class.is_some_and(|class| methods.iter().any(|name| class.find(name).is_some()))
     }
 }
 
 impl<'a> Scope<'a> {
-    /// Itself, then those around it out to its module's.
+    /// Returns this scope, then those around it, out to the module's.
     pub fn outwards(&'a self) -> impl Iterator<Item = &'a Self> {
         std::iter::successors(Some(self), |scope| scope.outer)
     }

@@ -19,7 +19,7 @@ impl Owner {
         self.0.is_some()
     }
 
-    /// In words.
+    /// Names the project for a message.
     pub fn describe(self) -> String {
         match self.0 {
             Some(name) => format!("the tcc project `{name}`"),
@@ -64,7 +64,7 @@ fn is_name(text: &str) -> bool {
     !text.is_empty() && !text.contains([' ', '#'])
 }
 
-/// As stamps spell it.
+/// Writes the owner as stamps spell it.
 impl fmt::Display for Owner {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {

@@ -13,7 +13,8 @@ use crate::lists::merge::WantedLines;
 use crate::text::Sources;
 use crate::workspace::{Failure, Hidden, SpecsFolder};
 
-/// `force` allows overwriting whole files that are not known to be the project's.
+/// Compares a project's outputs with the disk. `force` allows overwriting whole files that are not
+/// known to be the project's.
 pub fn compare(
     outputs: &Outputs,
     project: &SpecsFolder,

@@ -10,9 +10,9 @@ use crate::value::Text;
 use crate::workspace::paths;
 
 pub struct Differences {
-    /// In the order in which to show them: what would be lost comes first.
+    /// The changes, in the order in which to show them: what would be lost comes first.
     pub changes: Vec<Change>,
-    /// While any of these is an error, nothing may be written.
+    /// While any finding is an error, nothing may be written.
     pub findings: Findings,
     /// The project's sources, and the other files that the findings point into.
     pub sources: Sources,

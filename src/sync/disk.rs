@@ -1,4 +1,4 @@
-//! Replaces files so that each is whole at every moment.
+//! Reads, removes and replaces files, so that each is whole at every moment.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::workspace::{Disk, Failure, Files, paths};
 
-/// Ends the name of whatever is being written. A build sweeps up any that a kill left behind.
+/// The ending of whatever is being written. A build sweeps up any such file that a kill left behind.
 pub const TEMPORARY: &str = ".tcc-tmp";
 
 pub fn temporary_for(path: &Path) -> PathBuf {
@@ -28,9 +28,9 @@ pub fn create_new(path: &Path) -> io::Result<File> {
 /// How much care a file deserves.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Worth {
-    /// A build can make it again, so it need not survive a power cut.
+    /// A build can make the file again, so it need not survive a power cut.
     Generated,
-    /// It holds what people wrote.
+    /// The file holds what people wrote.
     Irreplaceable,
 }
 
@@ -42,7 +42,7 @@ pub struct TemporaryFile<'a> {
 }
 
 impl<'a> TemporaryFile<'a> {
-    /// The temporary gets the mode and the owner of the file at `model`, if there is one.
+    /// Writes `text` beside `path`, with the mode and the owner of the file at `model` if there is one.
     pub fn like(model: &Path, path: &'a Path, text: &str, worth: Worth) -> Result<Self, Failure> {
         let file = Self { path, temporary: temporary_for(path), is_moved: false };
         file.fill(model, text, worth).map_err(|error| Failure::io("write", path, &error))?;
@@ -99,7 +99,7 @@ pub fn remove(path: &Path) -> Result<(), Failure> {
     error.map_or(Ok(()), |error| Err(Failure::io("remove", path, &error)))
 }
 
-/// A file's text with its byte-order mark; `None` if it does not exist.
+/// Reads a file's text, with any byte-order mark. Returns `None` if the file does not exist.
 pub fn read(path: &Path) -> Result<Option<String>, Failure> {
     match Disk.read(path) {
         Ok(bytes) => crate::text::decode(bytes)

@@ -11,7 +11,7 @@ use crate::stamp::FileStamp;
 use crate::text::{Source, Sources, Span};
 use crate::workspace::{self, Hidden, SpecsFolder, paths};
 
-/// An error if git hides any of the project's specs, or its waivers.
+/// Reports an error if git hides any of the project's specs, or its waivers.
 pub fn hidden_inputs(project: &SpecsFolder, hidden: &Hidden, sources: &mut Sources) -> Findings {
     let mut findings = Findings::default();
     report(&project.hidden_inputs(hidden), sources, &mut findings);
@@ -41,7 +41,8 @@ fn report(needed: &Hidden, sources: &mut Sources, findings: &mut Findings) {
     }
 }
 
-/// Where outputs are about to go with their spec, names what looks like a spec and was not read.
+/// If outputs are stale because their spec is gone, warns of each file that looks like a spec and
+/// was not read.
 fn passed_over(project: &SpecsFolder, differences: &mut Differences) {
     let read: FxHashSet<&Path> = project.spec_files.iter().map(|spec| spec.as_path()).collect();
     let stale = differences.changes.iter().filter(|change| change.file.kind() == Kind::Stale);

@@ -23,14 +23,15 @@ pub enum EntryKind {
 #[derive(Default)]
 pub struct FolderListing {
     pub folder: PathBuf,
-    /// By path from the folder, with `/` on every system.
+    /// What the folder holds, by relative path, with `/` on every system.
     pub entries: FxHashMap<String, EntryKind>,
     /// What interrupted writers left behind.
     pub leftovers: Vec<PathBuf>,
 }
 
 impl FolderListing {
-    /// A folder that does not exist is empty. Hidden folders and other repositories are not entered.
+    /// Lists a folder, which is empty if it does not exist. Hidden folders and other repositories
+    /// are not entered.
     pub fn of(folder: &Path, is_recursive: bool) -> Result<Self, Failure> {
         let mut listing = Self { folder: folder.to_owned(), ..Self::default() };
         let mut pending = vec![String::new()];

@@ -39,7 +39,8 @@ pub fn compare(
     Ok(())
 }
 
-/// Stamps are ASCII, so they show in a file of any encoding. One that does not open may hold anything.
+/// Whether a list may hold the project's stamps. Those are ASCII, so they show in a file of any
+/// encoding. A file that does not open may hold anything.
 fn may_have_lines(path: &Path, ownership: &Ownership) -> bool {
     let claimant = Claimant { former: ownership.former_owner(), ..Claimant::new(ownership.owner) };
     workspace::read_ascii(&Disk, path)

@@ -18,9 +18,9 @@ pub enum Claim {
     Probable,
     /// The stamp was written for a file in another place, so this one is a person's.
     Copy,
-    /// Another project's, which this describes.
+    /// The file is another project's, which this text describes.
     Other(String),
-    /// Either ours or that of the project in this folder.
+    /// The file is either ours, or that of the project in this folder.
     Disputed(PathBuf),
 }
 
@@ -37,7 +37,7 @@ pub struct Ownership<'a> {
     header: String,
     project: &'a SpecsFolder,
     former: Option<Former>,
-    /// Finding them takes a walk of the repository, which most builds can do without.
+    /// The other projects. Finding them takes a walk of the repository, which most builds can do without.
     neighbours: OnceCell<Vec<Neighbour>>,
     is_inhabited: RefCell<FxHashMap<PathBuf, bool>>,
 }
@@ -57,7 +57,8 @@ impl<'a> Ownership<'a> {
         ownership
     }
 
-    /// A build writes the stubs last, so their stamp stays the old one until all else has moved.
+    /// Reads what the project was from the stamp at `path`. A build writes the stubs last, so their
+    /// stamp stays the old one until all else has moved.
     fn former_in(&self, path: &Path) -> Option<Former> {
         let text = disk::read(path).ok()??;
         let (stamp, line) = FileStamp::find(&text)?;
@@ -91,7 +92,7 @@ impl<'a> Ownership<'a> {
         Some(self.former.as_ref()?.owner).filter(|owner| *owner != self.owner)
     }
 
-    /// Whose the file at `path` is, which has `stamp`.
+    /// Says whose the file at `path` is, given its `stamp`.
     pub fn claim(&self, path: &Path, stamp: &FileStamp) -> Claim {
         let former = self.former.as_ref().and_then(|former| former.folder.as_ref());
         match self.project.output_paths.provenance(path, stamp) {
@@ -136,7 +137,7 @@ impl<'a> Ownership<'a> {
     }
 }
 
-/// A copy of a specs folder that nobody builds has no output to lose.
+/// Whether a project has output of its own. A copy of a specs folder that nobody builds has none to lose.
 fn has_been_built(neighbour: &Neighbour) -> bool {
     let Neighbour { specs, output_paths, .. } = neighbour;
     [&output_paths.stubs, &output_paths.params].into_iter().any(|path| {

@@ -71,7 +71,7 @@ fn remove(found: Vec<Stray>, ownership: &Ownership, force: bool, differences: &m
     differences.changes.extend(stale.into_iter().map(removal));
 }
 
-/// Why the file at an output's path may not be replaced, and the cure.
+/// Returns why the file at an output's path may not be replaced, and the cure.
 fn objection(mismatch: &Mismatch, ownership: &Ownership) -> Option<(String, &'static str)> {
     const CURE: &str = "see what would change with `--force --dry-run`, and overwrite it with \
                         `--force`; or name another file";
@@ -89,7 +89,7 @@ fn objection(mismatch: &Mismatch, ownership: &Ownership) -> Option<(String, &'st
 }
 
 impl Stray {
-    /// The line of its stamp.
+    /// Returns the place of the file's stamp.
     fn stamp(&self, differences: &mut Differences) -> Span {
         let start = FileStamp::find(&self.text).map_or(0, |(_, line)| line.start);
         differences.line_in(&self.path, &self.text, self.text[..start].matches('\n').count())

@@ -16,7 +16,7 @@ use crate::workspace::{OutputPaths, SpecsFolder, paths};
 pub struct OutputPlace {
     pub path: PathBuf,
     pub exists: bool,
-    /// What asks for it in the specs.
+    /// What asks for the output in the specs.
     pub span: Span,
     is_linked: bool,
 }
@@ -24,7 +24,7 @@ pub struct OutputPlace {
 /// Outputs that each have a file to themselves, within bounds.
 pub struct OutputPlaces<'a> {
     pub configs: Vec<(&'a Test, OutputPlace)>,
-    /// By the list's path under the lists folder.
+    /// The lists, each with its path under the lists folder.
     pub lists: Vec<(&'a str, OutputPlace)>,
     pub params: OutputPlace,
     pub stubs: OutputPlace,
@@ -79,7 +79,7 @@ impl<'a> OutputPlaces<'a> {
         self.others().chain(linked).map(|target| target.path.as_path()).collect()
     }
 
-    /// An output that would land on another, on another's folder, or on an input.
+    /// Returns an output that would land on another, on another's folder, or on an input.
     fn collision(&self, project: &SpecsFolder) -> Option<&OutputPlace> {
         let key = |path: &Path| path.to_string_lossy().to_lowercase();
         // The rules have compared the names of configs, so most need no second look.

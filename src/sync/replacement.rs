@@ -10,15 +10,15 @@ use similar::TextDiff;
 use crate::text::{FileId, Source, Sources};
 use crate::workspace::{Failure, paths};
 
-/// The texts are as they are saved, with any byte-order mark.
+/// One file's text before and after. The texts are as they are saved, with any byte-order mark.
 #[derive(Clone, Debug)]
 pub struct Replacement {
     pub path: PathBuf,
     /// Where the file is now, if it moves.
     pub moved_from: Option<PathBuf>,
-    /// What it holds, if it exists.
+    /// What the file holds, if it exists.
     pub old: Option<String>,
-    /// What it should hold, if it should exist.
+    /// What the file should hold, if it should exist.
     pub new: Option<String>,
 }
 
@@ -76,7 +76,7 @@ impl Replacement {
         Self::new(self.path.clone(), self.new.clone(), self.old.clone()).moved_to(self.old_path())
     }
 
-    /// The same, with links followed.
+    /// Returns the same replacement, with the links in its paths followed.
     pub(super) fn real(&self) -> Result<Self, Failure> {
         let real = |path| paths::resolve(path).map_err(|error| Failure::io("open", path, &error));
         let moved_from = self.moved_from.as_deref().map(real).transpose()?;

@@ -19,7 +19,7 @@ pub fn update(
         if new == old {
             return Ok(());
         }
-        // All that is slow comes before the second look.
+        // The slow write comes before the second look, which leaves others little time to get in between.
         let temporary = TemporaryFile::like(path, path, &new, Worth::Irreplaceable)?;
         let replaced = File::open(path).ok();
         if disk::read(path)?.unwrap_or_default() == old {
@@ -33,7 +33,7 @@ pub fn update(
     )))
 }
 
-/// Appends to `path` what was appended to the file that it has `replaced`, after that held `seen`.
+/// Appends to `path` whatever others have appended to the `replaced` file since it held `seen`.
 pub fn carry_over(mut replaced: File, seen: &str, path: &Path) -> Result<(), Failure> {
     // This makes the rename last, and gives a writer that had just opened the old file time to
     // finish. Not every system can sync a folder.

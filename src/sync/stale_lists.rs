@@ -46,8 +46,8 @@ pub fn spare_copies(
     }
 }
 
-/// The tests whose lines this build has reason to take from a list: those that it adds to another,
-/// and those of the last build, which its `stubs` name, that no list wants any more.
+/// Returns the tests that this build has reason to take from a list. Either it adds them to another
+/// list, or the last build's `stubs` name them and no list wants them any more.
 fn leaving<'a>(wanted: &WantedLists<'a>, stubs: &'a str, changes: &[Change]) -> FxHashSet<&'a str> {
     let listed: FxHashSet<&str> = wanted.values().flatten().flat_map(WantedLines::names).collect();
     let mut leaving: FxHashSet<&str> =

@@ -56,12 +56,12 @@ impl Journal {
         Self { root: root.to_owned(), file: root.join(".tcc-journal"), invocation }
     }
 
-    /// The paths are free of links.
+    /// Makes all of the replacements, or none. Their paths must be free of links.
     pub fn carry_out(&self, replacements: &[Replacement]) -> Result<(), Failure> {
         replacements.iter().try_for_each(check_unchanged)?;
         let temporaries: Vec<_> =
             replacements.iter().map(temporary_of).collect::<Result<_, _>>()?;
-        // The temporaries took time, in which an editor may have saved.
+        // Writing the new texts took time, in which an editor may have saved.
         replacements.iter().try_for_each(check_unchanged)?;
         let is_one_step = matches!(replacements, [] | [Replacement { moved_from: None, .. }]);
         if !is_one_step {
@@ -104,7 +104,8 @@ impl Journal {
         self.close().map(|()| notes)
     }
 
-    /// A file outside the checkout is left out, since a journal is trusted with nothing there.
+    /// Writes the journal. It leaves out any file outside the checkout, since a journal is trusted
+    /// with nothing there.
     fn record(&self, replacements: &[Replacement]) -> Result<(), Failure> {
         let inside = |path: &Path| Some(path.strip_prefix(&self.root).ok()?.into());
         let recorded = |file: &Replacement| {
@@ -172,7 +173,8 @@ fn progress(Replacement { path, moved_from, old, new }: &Replacement) -> FileSta
     }
 }
 
-/// A file moves before it is replaced, since its two names may differ only in letter case.
+/// Makes one replacement. A file moves before it is replaced, since its two names may differ only
+/// in letter case.
 fn take(replacement: &Replacement, temporary: Option<TemporaryFile>) -> Result<(), Failure> {
     let Replacement { path, moved_from, old, .. } = replacement;
     let cannot_write = |error: io::Error| Failure::io("write", path, &error);

@@ -22,7 +22,7 @@ pub struct Headers<'a> {
     pub former: &'a str,
 }
 
-/// For the module and the stubs, which are replaced whole. `None` if `old` stands.
+/// Renews the module or the stubs, which are replaced whole. Returns `None` if `old` can stay.
 pub fn of_text(old: &str, fresh: &str) -> Option<Renewal> {
     // A checkout with CRLF endings keeps them.
     let unix = old.replace("\r\n", "\n");
@@ -41,7 +41,7 @@ fn split_at_stamp(text: &str) -> Option<(FileStamp<'_>, [&str; 2])> {
     Some((stamp, [&text[..line.start], &text[line.end..]]))
 }
 
-/// For a config, which is compared as data and edited in place. `None` if `old` stands.
+/// Renews a config, which is compared as data and edited in place. Returns `None` if `old` can stay.
 pub fn of_config(old: &str, fresh: &str, wanted: &Map, headers: &Headers) -> Option<Renewal> {
     let (bom, body) = old.split_at(old.len() - old.trim_start_matches(BOM).len());
     // Bytes that are no UTF-8 have become replacement characters, which must not be saved.
@@ -64,7 +64,7 @@ pub fn of_config(old: &str, fresh: &str, wanted: &Map, headers: &Headers) -> Opt
     (text != old).then_some(Renewal { text, says_the_same, loses_comments, drift })
 }
 
-/// `text` with the stamp of `fresh`, and with the project's header in place of its former one.
+/// Returns `text` with the stamp of `fresh`, and with the project's header in place of its former one.
 fn with_top(text: &str, fresh: &str, headers: &Headers) -> String {
     let Some((wanted, _)) = FileStamp::find(fresh) else { return text.to_owned() };
     let as_saved = |lines: &str| lines.replace('\n', line_ending(text));

@@ -33,7 +33,7 @@ pub struct Mismatch {
     pub change: Change,
     /// The path that the output's stamp gives. A link may lead from there to the file.
     pub named: PathBuf,
-    /// Whether replacing it keeps all that it says.
+    /// Whether replacing the file keeps all that it says.
     pub says_the_same: bool,
     pub loses_comments: bool,
 }
@@ -42,9 +42,9 @@ pub struct Mismatch {
 pub struct Stray {
     pub path: PathBuf,
     pub text: String,
-    /// Whether it cannot be output, whatever its stamp says.
+    /// Whether the file cannot be an output, whatever its stamp says.
     pub is_a_persons: bool,
-    /// Whether it is a config in which people have written comments.
+    /// Whether the file is a config in which people have written comments.
     pub has_comments: bool,
 }
 

@@ -28,7 +28,7 @@ impl Writer {
     /// left with atomic replacement and reading again before they write.
     pub fn open(places: &[&Path], invocation: Invocation) -> Result<(Self, Vec<String>), Failure> {
         let mut locks = Vec::new();
-        // In one order, so that no two runs wait for each other.
+        // The locks are taken in one order, so that no two runs wait for each other.
         for root in places.iter().map(|place| root_of(place)).collect::<BTreeSet<_>>() {
             fs::create_dir_all(root).map_err(|error| Failure::io("create", root, &error))?;
             locks.extend(File::open(root).ok().filter(|folder| folder.lock().is_ok()));
@@ -78,7 +78,7 @@ impl Writer {
         self.refuse_hidden([real.as_path()].into_iter()).map(|()| real)
     }
 
-    /// A new file in a hidden one's place would replace that at the next commit.
+    /// Refuses a new file in the place of one that git hides, which it would replace at the next commit.
     fn refuse_hidden<'a>(&self, files: impl Iterator<Item = &'a Path>) -> Result<(), Failure> {
         let new: Vec<_> = files.filter(|file| !file.exists()).collect();
         let roots: BTreeSet<_> = new.iter().filter_map(|file| paths::repository_of(file)).collect();

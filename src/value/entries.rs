@@ -13,17 +13,18 @@ pub struct Entries<T> {
 /// Where each key stands among the items.
 #[derive(Clone, Debug)]
 enum Positions {
-    /// For the few dozen keys of a config: a hash table of positions that needs no allocation.
+    /// A hash table of positions that needs no allocation, for the few dozen keys of a config.
+    /// docs/performance.md says what it earns against `IndexMap`.
     Small([u8; BUCKETS]),
     Large(FxHashMap<Key, usize>),
 }
 
 const BUCKETS: usize = 64;
 const EMPTY: u8 = u8::MAX;
-/// Leaves empty buckets, at which a search ends.
+/// Some buckets must stay empty, since a search ends at one.
 const MOST_IN_SMALL: usize = 40;
 
-/// The buckets in which to look for a name. Three bytes tell most option names apart.
+/// Returns the buckets in which to look for a name. Three bytes tell most option names apart.
 #[inline]
 fn probes(name: &str) -> impl Iterator<Item = usize> + use<> {
     let byte = |at: usize| name.as_bytes().get(at).map_or(0, |&byte| usize::from(byte));

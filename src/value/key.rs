@@ -4,8 +4,8 @@ use std::fmt;
 
 use ustr::Ustr;
 
-/// Projects repeat a few hundred names endlessly, so their text is interned for the life of the
-/// process: a key is copied and compared as one word.
+/// A map's key. Projects repeat a few hundred names, so their text is interned for the life of the
+/// process, and a key is copied and compared as one word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
     Str(Ustr),

@@ -33,7 +33,7 @@ pub enum Value {
     Declared(Arc<Declared>),
     /// A YAML scalar that specs cannot write, such as a date, as it was spelt.
     Exotic(Arc<str>),
-    /// Stands where an error was already reported. Checks stay quiet about it.
+    /// This stands where an error was already reported. Checks stay quiet about it.
     Unknown,
 }
 
@@ -84,14 +84,14 @@ pub struct List {
     extent: ValueExtent,
 }
 
-/// Keys in the order first written.
+/// A map whose keys are in the order first written.
 #[derive(Clone, Debug, Default)]
 pub struct Map {
     entries: Entries<Node>,
     extent: ValueExtent,
 }
 
-/// The first key of a dotted path, and the rest. Paths are too short to repay `split`'s searcher.
+/// Splits the first key off a dotted path. Paths are too short to repay the searcher of `split_once`.
 #[inline]
 pub fn first_key(path: &str) -> (&str, Option<&str>) {
     let dot = path.bytes().position(|byte| byte == b'.');
@@ -162,7 +162,7 @@ impl FromIterator<(Key, Node)> for Map {
     }
 }
 
-/// Equal as data, whatever the order of keys.
+/// Maps are equal as data, whatever the order of their keys.
 impl PartialEq for Map {
     fn eq(&self, other: &Self) -> bool {
         let agrees = |(key, node): &(Key, Node)| {
@@ -296,7 +296,7 @@ impl Value {
     }
 }
 
-/// Equal as data, types included: `1` is not `1.0`. Origins play no part.
+/// Values are equal as data, types included: `1` is not `1.0`. Origins play no part.
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {

@@ -13,21 +13,21 @@ pub struct Origin(Arc<Provenance>);
 pub struct Provenance {
     /// The value as written.
     pub span: Span,
-    /// The key that it was given to; for a list's item, the value again.
+    /// The key that the value was given to. For a list's item, this is the value again.
     pub key: Span,
     pub written: Written,
-    /// The innermost profile, suite or other test that brought it.
+    /// The innermost profile, suite or other test that brought the value.
     pub via: Option<Arc<Via>>,
-    /// The setting that it overwrote.
+    /// The setting that the value overwrote.
     pub replaced: Option<Origin>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Written {
-    /// Spelt out in full, so a fix may rewrite it.
+    /// The value is spelt out in full, so a fix may rewrite it.
     Literally,
     AsExpression,
-    /// Supplied by tcc. The span is that of the test or key that asked for it.
+    /// tcc supplied the value. The span is that of the test or key that asked for it.
     ByDefault,
 }
 

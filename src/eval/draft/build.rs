@@ -20,7 +20,7 @@ use crate::value::{Key, Map, Node, Origin, Value, Via, Written};
 /// Where the running statement stands.
 pub struct DraftCursor<'p> {
     pub vocabulary: &'p Vocabulary,
-    /// The keys of the blocks around it.
+    /// The keys of the blocks around the statement.
     pub path: Vec<(Key, Span)>,
     pub frames: Vec<BodyFrame>,
     /// The first setting made inside the innermost `if`.
@@ -30,9 +30,9 @@ pub struct DraftCursor<'p> {
 /// One running declaration, profile or other test.
 pub struct BodyFrame {
     pub id: u32,
-    /// Its body, to recognise a cycle.
+    /// The running body, by which a cycle is recognised.
     pub body: Span,
-    /// The setting or `use` that it is running.
+    /// The setting or `use` that the body is running.
     pub statement: Span,
     pub via: Option<Arc<Via>>,
     pub is_in_suite: bool,
@@ -45,7 +45,8 @@ impl DraftCursor<'_> {
 }
 
 impl<'p> Draft<'p> {
-    /// The section that holds the last key of the running path. `starts` creates maps on the way.
+    /// Returns the section that holds the last key of the running path. With `starts`, it creates
+    /// the maps on the way.
     fn enclosing_section(&mut self, at: &DraftCursor, starts: bool) -> Option<SectionId> {
         let mut section = ROOT;
         for depth in 0..at.path.len() - 1 {
@@ -118,7 +119,7 @@ impl<'p> Draft<'p> {
         self.additions.push(Addition { key, key_span, is_root, items, site, earlier });
     }
 
-    /// What the running path holds so far.
+    /// Returns what the running path holds so far.
     fn earlier(&self, at: &DraftCursor) -> Earlier {
         let keys = |from: usize| at.path[from..].iter().map(|(key, _)| *key).collect();
         let (mut section, mut base) = (ROOT, None);

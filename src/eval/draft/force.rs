@@ -180,7 +180,7 @@ impl<'p> Evaluator<'p> {
         Some(Node::new(built.unwrap_or(Value::Unknown), origin))
     }
 
-    /// The map of `section`: the one that the last test had here, if it is the same in every way.
+    /// Returns the map of `section`. If the last test had the very same entries here, both share one map.
     fn shared_map(&mut self, section: SectionId) -> Value {
         let DraftSection { origin, entries, .. } = &self.draft.sections[section];
         // The sections of defaults have the origin of their test, which differs from the last one's.
@@ -188,7 +188,7 @@ impl<'p> Evaluator<'p> {
         let length = entries.len();
         let last = self.draft.maps.get(&identity).cloned();
         let theirs = last.as_deref().unwrap_or(Map::EMPTY);
-        // Nothing is built for as long as the entries are the first `agreed` of theirs.
+        // No map is built while the entries so far equal the first `agreed` of the last test's.
         let (mut agreed, mut own) = (0, None);
         let start = |agreed: usize| {
             let mut entries = Entries::with_capacity(length);

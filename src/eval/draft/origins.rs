@@ -28,14 +28,14 @@ fn address(via: Option<&Arc<Via>>) -> usize {
 }
 
 impl Origins {
-    /// The origin of the defaults of the declaration named at `span`.
+    /// Returns the origin of the defaults of the declaration named at `span`.
     pub fn of_defaults(&mut self, span: Span) -> Origin {
         let last = self.last_default.take().filter(|origin| origin.span == span);
         let origin = last.unwrap_or_else(|| Origin::new(span, Written::ByDefault));
         self.last_default.insert(origin).clone()
     }
 
-    /// The origin of a setting. Tests that got it the same way share it.
+    /// Returns the origin of a setting. Tests that got the setting the same way share it.
     pub fn of_setting(
         &mut self,
         key: Span,
@@ -44,7 +44,7 @@ impl Origins {
         replaced: Option<&Origin>,
         via: Option<&Arc<Via>>,
     ) -> Origin {
-        // Enough history for people, and shallow enough to drop without deep recursion.
+        // This much history is enough for people, and shallow enough to drop without deep recursion.
         const MOST_REMEMBERED: usize = 32;
 
         let replaced = replaced.filter(|origin| !origin.is_default());
@@ -64,7 +64,7 @@ impl Origins {
         self.origins.entry(route(replaced)).or_insert_with(make).clone()
     }
 
-    /// The link for entering the profile, suite or test declared as `name`.
+    /// Returns the link for entering the profile, suite or test declared as `name`.
     pub fn via(&mut self, kind: ViaKind, name: &Name, outer: Option<&Arc<Via>>) -> Arc<Via> {
         let make = || Arc::new(Via { kind, name: name.text.clone(), outer: outer.cloned() });
         // The tests of a loop have one span, but each has a name of its own.

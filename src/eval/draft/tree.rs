@@ -32,7 +32,7 @@ pub const ROOT: SectionId = 0;
 pub struct DraftSection {
     pub(super) base: Underlay,
     pub(super) entries: Entries<DraftSlot>,
-    /// Whether something was set in it. A section that only removes keys creates no map.
+    /// Whether something was set in the section. One that only removes keys creates no map.
     pub(super) starts: bool,
     pub(super) origin: Origin,
 }
@@ -59,9 +59,9 @@ pub struct DraftSetting<'p> {
     pub(super) value: Lazy,
     pub(super) key: Key,
     pub(super) origin: Origin,
-    /// The depth and number of the frame that made it.
+    /// The depth and the number of the frame that made the setting.
     pub(super) frame: (usize, u32),
-    /// The later statement of the same declaration that replaced it.
+    /// The later statement of the same declaration that replaced the setting.
     pub(super) replaced_by: Option<Span>,
 }
 
@@ -98,7 +98,7 @@ pub enum Earlier {
 }
 
 impl<'p> ValueSource<'p> {
-    /// Most settings are short scalars, which wait for nothing and cost no steps.
+    /// Returns the value if it is a short scalar, as most are. Those wait for nothing and cost no steps.
     pub(super) fn scalar(self) -> Option<&'p Value> {
         const LONGEST: u32 = 1000;
         match self {
@@ -206,7 +206,7 @@ impl<'p> Draft<'p> {
         setting.origin.identity() == node.origin.identity() && setting.source.scalar().is_some()
     }
 
-    /// The keys under `slot`, without their values.
+    /// Returns the keys under `slot`, without their values.
     pub(super) fn skeleton(&self, slot: DraftSlot) -> Option<Node> {
         fn of_literal(expression: &Expression) -> Value {
             let ExpressionKind::Map(entries) = &expression.kind else { return Value::Unknown };

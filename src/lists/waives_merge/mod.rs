@@ -20,7 +20,7 @@ pub enum Obstacle {
     Disputes(Vec<Dispute>),
 }
 
-/// `text` without its conflicts, which came of merging two `sides` that started from `base`.
+/// Returns `text` without its conflicts, which came of merging two `sides` that started from `base`.
 pub fn settle(text: &str, base: &str, sides: [&str; 2]) -> Result<String, Obstacle> {
     let parts = conflict::parse(text).ok_or(Obstacle::StrayMarker)?;
     let versions = Versions::new(base, sides);
@@ -49,8 +49,8 @@ pub fn settle(text: &str, base: &str, sides: [&str; 2]) -> Result<String, Obstac
     Ok(settled)
 }
 
-/// The lines as the sides saved theirs. Git puts a byte-order mark inside a hunk, and there it ends
-/// an unfinished line as it sees fit.
+/// Joins the lines, with the byte-order mark and the endings that the sides had. Inside a hunk, git
+/// misplaces the first and may change the second.
 fn saved(lines: &[&Line], conflicted: &str, versions: &Versions) -> String {
     let has_bom = conflicted.lines().any(|line| line.starts_with(BOM));
     let has_crlf = versions.merged(|version| version.has_crlf);
@@ -64,7 +64,7 @@ fn saved(lines: &[&Line], conflicted: &str, versions: &Versions) -> String {
     text
 }
 
-/// The lines of both sides, each side's in its own order, and in byte order as far as that allows.
+/// Merges the lines of both sides. Each side keeps its own order, and the rest is in byte order.
 fn interleave<'l, 't>(sides: [Vec<&'l Line<'t>>; 2], is_at_the_top: bool) -> Vec<&'l Line<'t>> {
     let [in_ours, in_theirs] =
         sides.each_ref().map(|side| side.iter().map(|it| it.content).collect::<FxHashSet<_>>());
@@ -92,7 +92,7 @@ fn interleave<'l, 't>(sides: [Vec<&'l Line<'t>>; 2], is_at_the_top: bool) -> Vec
 enum Rank<'t> {
     HeadOfTheFile,
     Waiver(&'t str),
-    /// Its waiver follows the hunk.
+    /// The line is a comment whose waiver follows the hunk.
     Last,
 }
 

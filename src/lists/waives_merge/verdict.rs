@@ -10,11 +10,11 @@ use crate::text::conflict::{Line, Part};
 
 /// A waiver about which the sides disagree.
 pub struct Dispute {
-    /// Its test, with any scope.
+    /// The waiver's test, with any scope.
     pub waiver: String,
-    /// Words that its name completes.
+    /// The start of a sentence that the waiver's name completes.
     pub what_happened: &'static str,
-    /// The positions of its lines.
+    /// The positions of the waiver's lines.
     pub lines: Vec<usize>,
 }
 
@@ -48,7 +48,8 @@ struct WaiverLines<'a> {
 }
 
 impl<'a> WaiverLines<'a> {
-    /// Outside the hunks, git or a person has decided on a line; but git errs about moved ones.
+    /// Whether a line is still to be decided. Outside the hunks git or a person has decided, but
+    /// git errs about moved lines.
     fn is_open(&self, line: &Line) -> bool {
         line.is_in_a_hunk || self.versions.was_moved(self.subject)
     }
@@ -76,7 +77,8 @@ impl<'a> WaiverLines<'a> {
             && new().any(|line| !theirs.has(line.content));
         let (is_old, is_on_both_sides) =
             (base.waives(self.subject), ours.waives(self.subject) && theirs.waives(self.subject));
-        // Of two lines for one waiver, each side may have kept another.
+        // If the base had two lines for one waiver, each side may have removed the one that the
+        // other kept.
         let is_lost = is_on_both_sides && staying.is_empty() && self.lines.len() > 1;
         if has_rivals && !is_old {
             Some("each side added another line for")

@@ -93,7 +93,8 @@ impl<'t> Versions<'t> {
         self.moved.contains(&subject)
     }
 
-    /// Whether the merged text has a `quality` of whole versions: as the side that changed it says.
+    /// Whether the merged text should have a `quality`, such as CRLF endings. The side that changed
+    /// it decides.
     pub fn merged(&self, quality: impl Fn(&Version) -> bool) -> bool {
         let [ours, theirs] = self.sides.each_ref().map(&quality);
         if ours == quality(&self.base) { theirs } else { ours }

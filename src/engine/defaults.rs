@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::Deserialize;
 
 use super::options::Facts;
-use super::{BUILT_IN, Release, Releases};
+use super::{Release, Releases};
 use crate::words::joined;
 
 /// The `default` of a row in the tables. Each value is spelt as in a config.
@@ -69,14 +69,12 @@ impl Facts {
             }
         }
     }
-}
 
-/// Returns the default of a worker's option, if the oldest and the newest of `releases` agree on it.
-pub fn default_of<T: FromStr>(path: &str, releases: Releases) -> Option<T> {
-    let facts = &BUILT_IN.worker.at(path.split('.'))?.facts;
-    let [first, last] =
-        [releases.oldest(), releases.newest()].map(|end| facts.default_in(end, None));
-    first.filter(|_| first == last)?.parse().ok()
+    /// Returns the default, if the oldest and the newest of `releases` agree on it.
+    pub fn default_throughout<T: FromStr>(&self, releases: Releases) -> Option<T> {
+        let first = self.default_in(releases.oldest(), None);
+        self.default_in(releases.newest(), None).filter(|&last| Some(last) == first)?.parse().ok()
+    }
 }
 
 #[cfg(test)]

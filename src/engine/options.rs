@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::defaults::Defaults;
@@ -41,7 +41,8 @@ pub fn shorthand(option: &str) -> Option<&'static str> {
 /// The keys of one map.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
-    options: IndexMap<Text, Arc<OptionInfo>, FxBuildHasher>,
+    options: Vec<Arc<OptionInfo>>,
+    index: FxHashMap<Text, usize>,
     /// For a root table, whether its map may hold keys that are not listed.
     pub is_open: bool,
 }
@@ -178,7 +179,8 @@ impl Table {
             let mut parent = &mut table;
             for key in path.rsplit_once('.').into_iter().flat_map(|(parents, _)| parents.split('.'))
             {
-                parent = &mut Arc::make_mut(&mut parent.options[key]).children;
+                let position = parent.index[key];
+                parent = &mut Arc::make_mut(&mut parent.options[position]).children;
             }
             parent.add(Arc::new(OptionInfo { path, facts, children: Self::default() }));
         }
@@ -192,16 +194,19 @@ impl Table {
 
     /// This table, then the keys of `base` that it lacks.
     pub fn over(mut self, base: &Self) -> Self {
-        base.options.values().for_each(|option| self.add(option.clone()));
+        base.options.iter().for_each(|option| self.add(option.clone()));
         self
     }
 
     pub(super) fn add(&mut self, option: Arc<OptionInfo>) {
-        self.options.entry(option.name().into()).or_insert(option);
+        if !self.index.contains_key(option.name()) {
+            self.index.insert(option.name().into(), self.options.len());
+            self.options.push(option);
+        }
     }
 
     pub fn get(&self, name: &str) -> Option<&OptionInfo> {
-        self.options.get(name).map(|option| &**option)
+        self.index.get(name).map(|&position| &*self.options[position])
     }
 
     pub fn at<'k>(&self, path: impl IntoIterator<Item = &'k str>) -> Option<&OptionInfo> {
@@ -211,7 +216,7 @@ impl Table {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &OptionInfo> + Clone {
-        self.options.values().map(|option| &**option)
+        self.options.iter().map(|option| &**option)
     }
 
     /// Every option at every depth, each map before its keys.

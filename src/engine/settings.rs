@@ -5,9 +5,10 @@
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
+
 use super::BUILT_IN;
 use super::conversion::{to_bool, to_int};
-use super::options::OptionInfo;
 use crate::text::Span;
 use crate::value::{Map, Node, Origin, Value, Written, first_key};
 
@@ -113,15 +114,18 @@ impl<'a> Settings<'a> {
         has_flag.then(|| (&*UNKNOWN, &UNKNOWN.value))
     }
 
-    /// `path`, or the option's former name if only that is written.
+    /// Returns `path`, or the option's former name if only that is written.
     pub fn as_written(self, path: &'static str) -> &'static str {
-        static FORMER: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
-            let renaming = |old: &'static OptionInfo| {
-                Some((old.facts.history.renamed.as_deref()?, &*old.path))
-            };
-            BUILT_IN.worker.all().into_iter().filter_map(renaming).collect()
+        static FORMER: LazyLock<FxHashMap<&str, Vec<&str>>> = LazyLock::new(|| {
+            let mut former = FxHashMap::<_, Vec<_>>::default();
+            for old in BUILT_IN.worker.all() {
+                if let Some(new) = &old.facts.history.renamed {
+                    former.entry(new.as_str()).or_default().push(old.path.as_str());
+                }
+            }
+            former
         });
-        let mut former = FORMER.iter().filter(|(new, _)| *new == path).map(|&(_, old)| old);
+        let mut former = FORMER.get(path).into_iter().flatten().copied();
         former.find(|old| !self.lacks(old) && self.lacks(path)).unwrap_or(path)
     }
 

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use super::defaults::default_of;
+use super::options::Facts;
 use super::{BUILT_IN, Release, Releases, Setting, Settings};
 use crate::value::Value;
 
@@ -40,6 +40,10 @@ pub enum Runtime {
     Python,
 }
 
+fn facts_of(path: &str) -> &'static Facts {
+    &BUILT_IN.worker.at(path.split('.')).expect("the table has this option").facts
+}
+
 /// The defaults that are the same in every release. Most workers need them, so they are read once.
 struct UsualDefaults {
     tp: i64,
@@ -55,7 +59,9 @@ struct UsualDefaults {
 
 static USUAL: LazyLock<UsualDefaults> = LazyLock::new(|| {
     fn read<T: std::str::FromStr>(path: &str) -> T {
-        default_of(path, Releases::default()).expect("the table has one default for all releases")
+        facts_of(path)
+            .default_throughout(Releases::default())
+            .expect("the table has one default for all releases")
     }
     UsualDefaults {
         tp: read("tensor_parallel_size"),
@@ -175,13 +181,14 @@ impl<'a> Effective<'a> {
     /// The transceiver's runtime, where it is sure. With `auto` the model may prefer either.
     pub fn runtime(&self) -> Option<Setting<'a, Runtime>> {
         const PATH: &str = "cache_transceiver_config.transceiver_runtime";
+        static FACTS: LazyLock<&Facts> = LazyLock::new(|| facts_of(PATH));
         match self.settings.find(PATH) {
             Some((node, Value::Null)) => Some(Setting { value: Runtime::Cpp, node: Some(node) }),
             Some((node, value)) => {
                 Some(Setting { value: value.as_str()?.parse().ok()?, node: Some(node) })
             }
             None if self.releases.newest() < Release::V1_3 => Some(Setting::default(Runtime::Cpp)),
-            None => default_of(PATH, self.releases).map(Setting::default),
+            None => FACTS.default_throughout(self.releases).map(Setting::default),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::defaults::Defaults;
 use super::history::History;
 use super::options::{Facts, OptionInfo, Table, Type, Types};
 use crate::limits;
@@ -18,7 +19,7 @@ impl Table {
 
 /// The properties of a schema's root, or why it cannot be used.
 pub fn root(schema: &Json) -> Result<Table, String> {
-    let reader = Reader { root: schema, visits: Cell::new(0) };
+    let reader = SchemaReader { root: schema, visits: Cell::new(0) };
     let mut shapes = Vec::new();
     reader.shapes(schema, 0, &mut shapes)?;
     let table = reader.keys("", &shapes, None, &[])?;
@@ -28,7 +29,7 @@ pub fn root(schema: &Json) -> Result<Table, String> {
     Ok(if is_open(&shapes) { table.open() } else { table })
 }
 
-struct Reader<'a> {
+struct SchemaReader<'a> {
     root: &'a Json,
     /// References can multiply one another, so the work is counted.
     visits: Cell<usize>,
@@ -58,7 +59,7 @@ fn choices(shape: &Json) -> impl Iterator<Item = &str> {
     list(&shape["enum"]).iter().chain(shape.get("const")).filter_map(Json::as_str)
 }
 
-impl<'a> Reader<'a> {
+impl<'a> SchemaReader<'a> {
     /// Adds `schema`, and all that its references and alternatives lead to.
     fn shapes(
         &self,
@@ -128,7 +129,7 @@ impl<'a> Reader<'a> {
         Ok(table)
     }
 
-    /// One key, which several variants may describe. It takes what any of them takes.
+    /// Reads one key, which several variants may describe. It takes what any of them takes.
     fn option(
         &self,
         path: String,
@@ -146,14 +147,15 @@ impl<'a> Reader<'a> {
         let tag = first("discriminator").and_then(|it| it["propertyName"].as_str());
         // A class that holds itself is followed no further.
         let is_circular = shapes.iter().any(|it| outer.iter().any(|seen| std::ptr::eq(*it, *seen)));
+        let default = first("default").filter(|value| !value.is_null());
+        let default = default.map(|value| value.as_str().map_or(value.to_string(), Into::into));
         let facts = Facts {
             types: types(&shapes),
             items: if items.is_empty() { Types::default() } else { types(&items) },
             open: is_circular || is_open(&shapes),
             variant_by: tag.map(Into::into),
-            default: first("default")
-                .filter(|it| !it.is_null())
-                .map(|it| it.as_str().map_or(it.to_string(), Into::into)),
+            defaults: default.clone().map(Defaults::Always).unwrap_or_default(),
+            default,
             doc: first("description").and_then(Json::as_str).map(|doc| doc.replace('\n', " ")),
             history: if schemas.clone().all(is_deprecated) {
                 History::deprecated()
@@ -193,7 +195,7 @@ fn types(shapes: &[&Json]) -> Types {
     let is_free = types.contains(&Type::String) || types.contains(&Type::Any);
     types.retain(|&kind| kind != Type::Enum || !is_free);
     types.sort_by_key(|&kind| kind == Type::Null);
-    // What only Python can give, YAML cannot.
+    // An option with no type left takes only Python objects, so YAML can only give it null.
     Types(if types.is_empty() { vec![Type::Null] } else { types })
 }
 

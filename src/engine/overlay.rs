@@ -4,7 +4,7 @@
 use super::history::History;
 use super::options::{Facts, OptionInfo, Table, Type, Types};
 
-/// A worker's options, as `schema` has them. `known` is the built-in table.
+/// Returns a worker's options, as `schema` has them. `known` is the built-in table.
 pub fn of_worker(schema: &Table, known: &Table) -> Table {
     // The export of the engine's arguments requires the model, which the launcher supplies.
     let optional = |option: &OptionInfo| OptionInfo {
@@ -20,7 +20,7 @@ pub fn of_harness(schema: &Table, own: &Table, known: &Table) -> Table {
         // `trtllm-serve` reads it as an option of its command line; the harness does not.
         Some(known) if !is_current(known) => {
             let mut option = merged(stated, known);
-            option.facts.history = known.facts.history.tolerated();
+            option.facts.history = known.facts.history.accepted(true);
             option
         }
         Some(known) => merged(stated, known),
@@ -29,7 +29,7 @@ pub fn of_harness(schema: &Table, own: &Table, known: &Table) -> Table {
     stated.collect::<Table>().over(own)
 }
 
-/// Whether no release is known to have dropped it.
+/// Whether no release is known to have dropped the option.
 pub fn is_current(option: &OptionInfo) -> bool {
     !option.facts.history.was_removed()
 }
@@ -40,7 +40,7 @@ fn keys(schema: &Table, known: &Table, is_open: bool) -> Table {
     let unstated = known.iter().filter(|it| schema.get(it.name()).is_none()).filter_map(|known| {
         let mut option = known.clone();
         if !is_open && !known.facts.tolerated {
-            // It is refused, but a row that says what became of it gives the better message.
+            // The key is refused, but a row that says what became of it gives the better message.
             option.facts = Facts {
                 history: known.facts.history.refused()?,
                 required: false,
@@ -58,7 +58,9 @@ fn merged(stated: &OptionInfo, known: &OptionInfo) -> OptionInfo {
     facts.any_case = by_hand.any_case;
     facts.strict = by_hand.strict;
     facts.doc = facts.doc.or_else(|| by_hand.doc.clone());
-    facts.default = facts.default.or_else(|| by_hand.default.clone());
+    if facts.default.is_none() {
+        (facts.defaults, facts.default) = (by_hand.defaults.clone(), by_hand.default.clone());
+    }
     // A key with one value is deprecated only in that nobody need write it.
     let is_deprecated = facts.history != History::default() && facts.values.len() != 1;
     facts.history = by_hand.history.accepted(is_deprecated);
@@ -71,7 +73,7 @@ fn merged(stated: &OptionInfo, known: &OptionInfo) -> OptionInfo {
         facts = Facts { min, above, max, below, also, power_of_two, ..facts };
     }
     choices(&mut facts, by_hand);
-    // Of a map that the schema leaves free, the engine's code may still check the keys.
+    // The engine's code may still check the keys of a map that the schema leaves free.
     let is_free = stated.children.iter().next().is_none();
     let children = keys(&stated.children, &known.children, facts.open || is_free);
     if is_free && known.children.iter().next().is_some() && facts.types.has(Type::Map) {

@@ -3,6 +3,9 @@
 //! Every answer is an `Option`. `None` means that the value is unknown or malformed, which is
 //! reported elsewhere, so a rule that meets it stays quiet.
 
+use std::sync::LazyLock;
+
+use super::options::Facts;
 use super::{BUILT_IN, Release, Releases, Setting, Settings};
 use crate::value::Value;
 
@@ -17,7 +20,7 @@ pub struct Effective<'a> {
     pub attention_dp: Option<Setting<'a, bool>>,
     pub batch: Option<Setting<'a, i64>>,
     pub tokens: Option<Setting<'a, i64>>,
-    /// Unknown when unset, as the model's own limit then applies.
+    /// `max_seq_len` is unknown when unset, as the model's own limit then applies.
     pub sequence: Option<Setting<'a, i64>>,
     pub speculation: Option<Speculation<'a>>,
 }
@@ -37,35 +40,67 @@ pub enum Runtime {
     Python,
 }
 
+fn facts_of(path: &str) -> &'static Facts {
+    &BUILT_IN.worker.at(path.split('.')).expect("the table has this option").facts
+}
+
+/// The defaults that are the same in every release. Most workers need them, so they are read once.
+struct UsualDefaults {
+    tp: i64,
+    pp: i64,
+    cp: i64,
+    attention_dp: bool,
+    batch: i64,
+    tokens: i64,
+    block: i64,
+    attention: String,
+    sparse_kernels: String,
+}
+
+static USUAL: LazyLock<UsualDefaults> = LazyLock::new(|| {
+    fn read<T: std::str::FromStr>(path: &str) -> T {
+        facts_of(path)
+            .default_throughout(Releases::default())
+            .expect("the table has one default for all releases")
+    }
+    UsualDefaults {
+        tp: read("tensor_parallel_size"),
+        pp: read("pipeline_parallel_size"),
+        cp: read("context_parallel_size"),
+        attention_dp: read("enable_attention_dp"),
+        batch: read("max_batch_size"),
+        tokens: read("max_num_tokens"),
+        block: read("kv_cache_config.tokens_per_block"),
+        attention: read("attn_backend"),
+        sparse_kernels: read("sparse_attention_config.implementation"),
+    }
+});
+
 impl Speculation<'_> {
     /// The first version in which MTP reads `max_draft_len`.
     pub const MTP_READS_DRAFT_LEN: Release = Release::candidate((1, 3), 15);
 }
 
 impl Runtime {
-    /// The first version whose default is PYTHON.
-    pub const PYTHON_BY_DEFAULT: Release = Release::candidate((1, 4), 1);
-
     pub fn name(self) -> &'static str {
         self.into()
     }
 }
 
 impl<'a> Effective<'a> {
-    pub const DEFAULT_BATCH: i64 = 2048;
-    pub const DEFAULT_TOKENS: i64 = 8192;
     pub const DEFAULT_BLOCK: i64 = 32;
 
     pub fn new(settings: Settings<'a>, releases: Releases) -> Self {
+        let usual = &*USUAL;
         Self {
             settings,
             releases,
-            tp: settings.count_or("tensor_parallel_size", 1),
-            pp: settings.count_or("pipeline_parallel_size", 1),
-            cp: settings.count_or("context_parallel_size", 1),
-            attention_dp: settings.flag_or("enable_attention_dp", false),
-            batch: settings.count_or("max_batch_size", Self::DEFAULT_BATCH),
-            tokens: settings.count_or("max_num_tokens", Self::DEFAULT_TOKENS),
+            tp: settings.count_or("tensor_parallel_size", usual.tp),
+            pp: settings.count_or("pipeline_parallel_size", usual.pp),
+            cp: settings.count_or("context_parallel_size", usual.cp),
+            attention_dp: settings.flag_or("enable_attention_dp", usual.attention_dp),
+            batch: settings.count_or("max_batch_size", usual.batch),
+            tokens: settings.count_or("max_num_tokens", usual.tokens),
             sequence: settings.count("max_seq_len"),
             speculation: speculation(settings, releases),
         }
@@ -122,14 +157,15 @@ impl<'a> Effective<'a> {
 
     /// Tokens in a cache block. `is_mla_on_hopper` says whether the engine's override applies.
     pub fn block(&self, is_mla_on_hopper: bool) -> Option<Setting<'a, i64>> {
-        let attention = self.settings.text_or("attn_backend", "TRTLLM")?.value;
+        let attention = self.settings.text_or("attn_backend", &USUAL.attention)?.value;
         if attention == "VANILLA" {
             return None;
         }
         if let Some(algorithm) = self.settings.is("sparse_attention_config.algorithm", "minimax_m3")
         {
-            let kernels =
-                self.settings.text_or("sparse_attention_config.implementation", "triton")?;
+            let kernels = self
+                .settings
+                .text_or("sparse_attention_config.implementation", &USUAL.sparse_kernels)?;
             return Some(Setting {
                 value: if kernels.value == "msa" { 128 } else { 32 },
                 node: Some(algorithm),
@@ -138,22 +174,21 @@ impl<'a> Effective<'a> {
         if is_mla_on_hopper && attention == "TRTLLM" {
             return Some(Setting::default(64));
         }
-        let block =
-            self.settings.count_or("kv_cache_config.tokens_per_block", Self::DEFAULT_BLOCK)?;
+        let block = self.settings.count_or("kv_cache_config.tokens_per_block", USUAL.block)?;
         (block.value as u64).is_power_of_two().then_some(block)
     }
 
     /// The transceiver's runtime, where it is sure. With `auto` the model may prefer either.
     pub fn runtime(&self) -> Option<Setting<'a, Runtime>> {
         const PATH: &str = "cache_transceiver_config.transceiver_runtime";
+        static FACTS: LazyLock<&Facts> = LazyLock::new(|| facts_of(PATH));
         match self.settings.find(PATH) {
             Some((node, Value::Null)) => Some(Setting { value: Runtime::Cpp, node: Some(node) }),
             Some((node, value)) => {
                 Some(Setting { value: value.as_str()?.parse().ok()?, node: Some(node) })
             }
             None if self.releases.newest() < Release::V1_3 => Some(Setting::default(Runtime::Cpp)),
-            None => (self.releases.oldest() >= Runtime::PYTHON_BY_DEFAULT)
-                .then(|| Setting::default(Runtime::Python)),
+            None => FACTS.default_throughout(self.releases).map(Setting::default),
         }
     }
 }
@@ -166,7 +201,7 @@ fn speculation(settings: Settings<'_>, releases: Releases) -> Option<Speculation
         written.with(BUILT_IN.worker.get("speculative_config")?.variant_named(written.value)?);
     let length = match method.value {
         "MTP" if releases.newest() < Speculation::MTP_READS_DRAFT_LEN => settings.count_or(OLD, 1),
-        // With neither key, 1.4 may ask the checkpoint.
+        // If neither key is written, 1.4 may take the length from the checkpoint.
         "MTP" if settings.lacks(NEW) && releases.oldest() >= Release::V1_4 => settings.count(OLD),
         "MTP" if settings.lacks(NEW) => settings.count_or(OLD, 1),
         _ => settings.count(NEW),

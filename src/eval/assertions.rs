@@ -1,23 +1,22 @@
 //! Evaluates the `assert` statements of a declaration, once its values are final.
 
+use super::body::Assertion;
 use super::evaluator::Evaluator;
-use super::expression::{evaluate, holds};
-use super::run::Assertion;
 use super::vocabulary::RoleId;
 use crate::diagnostic::{Finding, Level, code};
 
 pub struct FailedAssertion {
     pub finding: Finding,
-    /// The role that it stands in.
+    /// The role in which the assertion stands.
     pub role: Option<RoleId>,
 }
 
-/// Those that are false. None are tried where statements were lost.
+/// Returns the assertions that are false. None is tried if the declaration has lost statements.
 pub fn failed_assertions(evaluator: &mut Evaluator) -> Vec<FailedAssertion> {
-    if evaluator.run.has_gaps {
+    if evaluator.body.has_gaps {
         return Vec::new();
     }
-    let assertions = std::mem::take(&mut evaluator.run.assertions);
+    let assertions = std::mem::take(&mut evaluator.body.assertions);
     assertions.into_iter().filter_map(|assertion| failure(evaluator, assertion)).collect()
 }
 
@@ -26,10 +25,10 @@ fn failure<'p>(
     Assertion { condition, message, site }: Assertion<'p>,
 ) -> Option<FailedAssertion> {
     evaluator.references.gather_evidence();
-    let verdict = holds(evaluator, condition, site);
+    let verdict = evaluator.holds(condition, site);
     let evidence = evaluator.references.take_evidence();
     let Ok(false) = verdict else { return None };
-    let text = evaluate(evaluator, message, site).ok()?;
+    let text = evaluator.evaluate(message, site).ok()?;
     let text = text.as_str().map_or_else(|| text.brief(), str::to_owned);
     let mut finding = Finding::new(Level::Error, code::ASSERTION_FAILED, condition.span, text);
     finding.kind("false").label("this is false");

@@ -1,7 +1,6 @@
 //! What evaluating something comes to.
 
 use crate::diagnostic::Finding;
-use crate::value::Value;
 
 /// An error that has been reported.
 #[derive(Clone, Copy, Debug)]
@@ -15,23 +14,13 @@ impl From<&mut Finding> for Failed {
     }
 }
 
-/// A value that is worked out when it is first needed.
-#[derive(Clone, Default)]
-pub enum Lazy {
-    #[default]
-    Untouched,
-    /// Its position among the values that are pending.
-    Waiting(usize),
-    Done(Outcome<Value>),
-}
-
 /// Why an operator or a function has no result.
-pub enum Refusal {
+pub enum NoResult {
     Invalid { message: String, help: Option<&'static str> },
     TooLarge,
 }
 
-impl Refusal {
+impl NoResult {
     pub fn new(message: impl Into<String>) -> Self {
         Self::Invalid { message: message.into(), help: None }
     }

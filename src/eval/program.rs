@@ -74,7 +74,7 @@ pub enum UsePlace {
 }
 
 impl UsePlace {
-    /// Why no test can be used here.
+    /// Returns the error for the `use` of a test, unless one may stand here.
     pub fn objection(self, span: Span) -> Option<Finding> {
         let (message, help) = match self {
             Self::TopOfTest => return None,
@@ -121,11 +121,8 @@ impl<'p> Program<'p> {
 
         for declaration in files.iter().flat_map(|file| &file.declarations) {
             if let Err((name, first)) = program.declare(declaration, findings) {
-                let finding = findings.error(
-                    code::DUPLICATE_NAME,
-                    name.span,
-                    format!("`{}` is declared twice", name.text),
-                );
+                let message = format!("`{}` is declared twice", name.text);
+                let finding = findings.error(code::DUPLICATE_NAME, name.span, message);
                 finding.related(first.span, "first declared here").help(match declaration {
                     Declaration::Project(_) => "a project has one `project` block; merge them",
                     Declaration::Profile(_) | Declaration::Suite(_) => "rename one of them",
@@ -148,11 +145,8 @@ impl<'p> Program<'p> {
                 None => self.project = Some(project),
             },
             Declaration::Model(model) => {
-                self.add_global(
-                    &model.name,
-                    GlobalKind::Model(self.models.len(), model),
-                    findings,
-                )?;
+                let kind = GlobalKind::Model(self.models.len(), model);
+                self.add_global(&model.name, kind, findings)?;
                 self.models.push(model);
             }
             Declaration::List(list) => {
@@ -188,12 +182,9 @@ impl<'p> Program<'p> {
             return Err((name, self.globals[first].name));
         }
         if (self.vocabulary.is_reserved)(&name.text) {
+            let message = format!("`{}` already has a meaning in every test", name.text);
             findings
-                .error(
-                    code::DUPLICATE_NAME,
-                    name.span,
-                    format!("`{}` already has a meaning in every test", name.text),
-                )
+                .error(code::DUPLICATE_NAME, name.span, message)
                 .help("choose another name; this one would hide it everywhere");
         } else {
             self.global_index.insert(&name.text, self.globals.len());
@@ -224,7 +215,7 @@ impl<'p> Program<'p> {
         self.lost.get(next).is_some_and(|&lost| block.contains(lost))
     }
 
-    /// What to say about a name that is unknown.
+    /// Returns the hint for an unknown name.
     pub(super) fn name_hint(&self, name: &str, locals: Vec<&str>) -> Hint {
         let literal = match name {
             "True" | "TRUE" | "yes" | "on" => Some("true"),

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
+use super::body::{Allowance, Assertion, BodyKind, Phase, RequiredParam};
 use super::budget::cost;
-use super::draft::{Cursor, Frame};
+use super::draft::{BodyFrame, DraftCursor};
 use super::evaluator::Evaluator;
-use super::expression::{choose, evaluate, key_of};
-use super::instances::Instance;
-use super::ledger::{Ledger, Metered};
+use super::expand::Instance;
+use super::ledger::Ledger;
 use super::lineage::{Lineage, Link};
 use super::outcome::{Failed, Outcome};
-use super::run::{Allowance, Assertion, BodyKind, Phase, RequiredParam};
 use super::scopes::{Bound, Site};
 use super::vocabulary::{Objection, RoleId};
 use crate::diagnostic::code;
@@ -29,7 +28,7 @@ pub fn run_definition<'p>(evaluator: &mut Evaluator<'p>, definition: &'p Definit
 /// Runs the statements of a suite, apart from any test.
 pub fn run_suite<'p>(evaluator: &mut Evaluator<'p>, suite: &'p Definition) {
     evaluator.begin(BodyKind::Suite, &suite.name);
-    evaluator.run.roles = evaluator.program.vocabulary.usual_roles;
+    evaluator.body.roles = evaluator.program.vocabulary.usual_roles;
     Runner::new(evaluator).run_body(&suite.body, Site::default(), None, true);
 }
 
@@ -37,11 +36,11 @@ pub fn run_suite<'p>(evaluator: &mut Evaluator<'p>, suite: &'p Definition) {
 pub fn run_test<'p>(evaluator: &mut Evaluator<'p>, instance: &'p Instance<'p>) {
     let vocabulary = evaluator.program.vocabulary;
     run_with_roles(evaluator, instance, vocabulary.usual_roles);
-    if evaluator.run.wants_lone_role {
-        let was_steered = evaluator.run.is_steered;
+    if evaluator.body.wants_lone_role {
+        let was_steered = evaluator.body.is_steered;
         evaluator.ledger.retract(0);
         run_with_roles(evaluator, instance, std::slice::from_ref(&vocabulary.lone_role));
-        evaluator.run.is_steered |= was_steered;
+        evaluator.body.is_steered |= was_steered;
     }
 }
 
@@ -58,14 +57,14 @@ fn run_with_roles<'p>(
     for &role in roles {
         evaluator.draft.seed(vocabulary.key_of(role), &vocabulary.role_seeds);
     }
-    evaluator.run.roles = roles;
-    evaluator.run.suite = program.suite_of(instance.declaration);
+    evaluator.body.roles = roles;
+    evaluator.body.suite = program.suite_of(instance.declaration);
     Runner::new(evaluator).run_instance(instance, instance.name.span, Site::IN_LOOPS, None).ok();
 }
 
 /// What a statement does at the end of its path.
 #[derive(Clone, Copy)]
-enum Action<'p> {
+enum PathAction<'p> {
     Set(&'p Expression),
     Add(&'p Expression),
     Enter(&'p Block),
@@ -77,23 +76,21 @@ enum Action<'p> {
 
 struct Runner<'e, 'p> {
     evaluator: &'e mut Evaluator<'p>,
-    cursor: Cursor<'p>,
+    cursor: DraftCursor<'p>,
     frames_started: u32,
     lineage: Lineage<'p>,
-}
-
-impl<'p> Metered<'p> for Runner<'_, 'p> {
-    fn ledger(&mut self) -> &mut Ledger<'p> {
-        &mut self.evaluator.ledger
-    }
 }
 
 impl<'e, 'p> Runner<'e, 'p> {
     fn new(evaluator: &'e mut Evaluator<'p>) -> Self {
         let vocabulary = evaluator.program.vocabulary;
         let cursor =
-            Cursor { vocabulary, path: Vec::new(), frames: Vec::new(), first_conditional: 0 };
+            DraftCursor { vocabulary, path: Vec::new(), frames: Vec::new(), first_conditional: 0 };
         Self { evaluator, cursor, frames_started: 0, lineage: Lineage::default() }
+    }
+
+    fn ledger(&mut self) -> &mut Ledger<'p> {
+        &mut self.evaluator.ledger
     }
 
     /// Runs the statements of a test, after those of its suite.
@@ -106,11 +103,11 @@ impl<'e, 'p> Runner<'e, 'p> {
     ) -> Outcome<()> {
         let program = self.evaluator.program;
         let suite = program.suite_of(test.declaration);
-        self.evaluator.run.has_gaps |= test.declaration.suite.is_some() && suite.is_none();
+        self.evaluator.body.has_gaps |= test.declaration.suite.is_some() && suite.is_none();
         self.lineage.enter(Link { test, suite, named_at }, &mut self.evaluator.ledger)?;
         if let Some(suite) = suite.filter(|_| !self.lineage.has_run_suite()) {
             let suite = program.suites[suite];
-            let via = self.evaluator.draft.via(ViaKind::Suite, &suite.name, via.as_ref());
+            let via = self.evaluator.draft.origins.via(ViaKind::Suite, &suite.name, via.as_ref());
             self.run_body(&suite.body, Site::default(), Some(via), true);
         }
         self.run_body(&test.declaration.body, site, via, false);
@@ -120,44 +117,48 @@ impl<'e, 'p> Runner<'e, 'p> {
 
     /// Runs the body of a declaration or a profile.
     fn run_body(&mut self, body: &'p Block, site: Site, via: Option<Arc<Via>>, is_suite: bool) {
-        self.evaluator.run.has_gaps |= self.evaluator.program.is_damaged(body.span);
+        self.evaluator.body.has_gaps |= self.evaluator.program.is_damaged(body.span);
         self.frames_started += 1;
         let is_in_suite =
             is_suite || self.cursor.frames.last().is_some_and(|frame| frame.is_in_suite);
-        self.cursor.frames.push(Frame {
+        self.cursor.frames.push(BodyFrame {
             id: self.frames_started,
             body: body.span,
             statement: body.span,
             via,
             is_in_suite,
         });
-        let phase = std::mem::replace(&mut self.evaluator.run.phase, Phase::Statements);
+        let phase = std::mem::replace(&mut self.evaluator.body.phase, Phase::Statements);
         self.block(body, site);
-        self.evaluator.run.phase = phase;
+        self.evaluator.body.phase = phase;
         self.cursor.frames.pop();
     }
 
     fn block(&mut self, block: &'p Block, mut site: Site) {
-        let outcome = self.nested(block.span, |this| {
-            for statement in &block.statements {
-                this.ledger().spend(cost::STATEMENT, block.span)?;
-                this.evaluator.run.has_gaps |= this.statement(statement, &mut site).is_err();
-            }
-            Ok(())
+        let outcome = self.ledger().descend(block.span).and_then(|()| {
+            let outcome = block.statements.iter().try_for_each(|statement| {
+                self.ledger().spend(cost::STATEMENT, block.span)?;
+                self.evaluator.body.has_gaps |= self.statement(statement, &mut site).is_err();
+                Ok(())
+            });
+            self.ledger().ascend();
+            outcome
         });
-        self.evaluator.run.has_gaps |= outcome.is_err();
+        self.evaluator.body.has_gaps |= outcome.is_err();
     }
 
     fn statement(&mut self, statement: &'p Statement, site: &mut Site) -> Outcome<()> {
         match statement {
             Statement::Set { path, value } => {
                 self.now_running(path[0].span.to(value.span));
-                self.follow(path, *site, Action::Set(value))
+                self.follow(path, *site, PathAction::Set(value))
             }
-            Statement::Add { path, items } => self.follow(path, *site, Action::Add(items)),
-            Statement::Within { path, body } => self.follow(path, *site, Action::Enter(body)),
-            Statement::Declare { path, kind } => self.follow(path, *site, Action::Declare(kind)),
-            Statement::Unset { path } => self.follow(path, *site, Action::Unset),
+            Statement::Add { path, items } => self.follow(path, *site, PathAction::Add(items)),
+            Statement::Within { path, body } => self.follow(path, *site, PathAction::Enter(body)),
+            Statement::Declare { path, kind } => {
+                self.follow(path, *site, PathAction::Declare(kind))
+            }
+            Statement::Unset { path } => self.follow(path, *site, PathAction::Unset),
             Statement::Use { name, arguments } => {
                 match self.evaluator.program.profiles.get(name.text.as_str()) {
                     Some(profile) => self.use_profile(name, profile, arguments, *site),
@@ -165,32 +166,27 @@ impl<'e, 'p> Runner<'e, 'p> {
                 }
             }
             Statement::UseTest { name } => {
-                self.evaluator.run.is_steered |= name.plain_text().is_none();
-                let text = evaluate(self.evaluator, name, *site)?;
+                self.evaluator.body.is_steered |= name.plain_text().is_none();
+                let text = self.evaluator.evaluate(name, *site)?;
                 self.use_test(text.as_str().ok_or(Failed)?, name.span)
             }
             Statement::Let(binding) => {
-                site.scope = self.evaluator.scopes.bind(
-                    &binding.name,
-                    site.scope,
-                    Bound::lazy(&binding.value, *site),
-                );
+                let bound = Bound::lazy(&binding.value, *site);
+                site.scope = self.evaluator.scopes.bind(&binding.name, site.scope, bound);
                 Ok(())
             }
             Statement::If(conditional) => {
-                self.evaluator.run.is_steered = true;
-                if let Some(body) = choose(self.evaluator, conditional, *site)? {
-                    let outer = std::mem::replace(
-                        &mut self.cursor.first_conditional,
-                        self.evaluator.draft.settings_made(),
-                    );
+                self.evaluator.body.is_steered = true;
+                if let Some(body) = self.evaluator.choose(conditional, *site)? {
+                    let first = self.evaluator.draft.settings_made();
+                    let outer = std::mem::replace(&mut self.cursor.first_conditional, first);
                     self.block(body, *site);
                     self.cursor.first_conditional = outer;
                 }
                 Ok(())
             }
             Statement::Assert { condition, message } => {
-                self.evaluator.run.assertions.push(Assertion { condition, message, site: *site });
+                self.evaluator.body.assertions.push(Assertion { condition, message, site: *site });
                 Ok(())
             }
             Statement::Allow { rule, at, reason } => self.allow(rule, at.as_deref(), reason, *site),
@@ -204,21 +200,19 @@ impl<'e, 'p> Runner<'e, 'p> {
     }
 
     /// Walks a path key by key, since the key for every role forks it, and then acts.
-    fn follow(&mut self, path: &'p [Segment], site: Site, action: Action<'p>) -> Outcome<()> {
+    fn follow(&mut self, path: &'p [Segment], site: Site, action: PathAction<'p>) -> Outcome<()> {
         let Some((segment, rest)) = path.split_first() else { return self.act(action, site) };
         if self.cursor.path.len() == limits::NESTING {
-            return Err(self.ledger().past_limit(
-                segment.span,
-                "keys nest",
-                limits::NESTING,
-                "levels",
-            ));
+            let span = segment.span;
+            return Err(self.ledger().past_limit(span, "keys nest", limits::NESTING, "levels"));
         }
-        let mut key = key_of(self.evaluator, segment, site)?;
+        let mut key = self.evaluator.key_of(segment, site)?;
         let vocabulary = self.cursor.vocabulary;
         match (self.cursor.path.len(), site.role) {
             (0, _) if self.lineage.leaves_out(key, vocabulary) => return Ok(()),
-            (0, _) if self.evaluator.run.kind != BodyKind::Other && vocabulary.names_roles(key) => {
+            (0, _)
+                if self.evaluator.body.kind != BodyKind::Other && vocabulary.names_roles(key) =>
+            {
                 return self.enter_roles(key, segment.span, rest, site, action);
             }
             (1, Some(role)) if matches!(segment.kind, SegmentKind::Word(_)) => {
@@ -227,11 +221,8 @@ impl<'e, 'p> Runner<'e, 'p> {
                         "roles do not nest: `{key}` stands inside the {} role",
                         vocabulary.key_of(role)
                     );
-                    return Err(self
-                        .ledger()
-                        .error(code::INVALID_SPEC, segment.span, message)
-                        .help("move it, or the `use` that brings it, out of the role")
-                        .into());
+                    let help = "move it, or the `use` that brings it, out of the role";
+                    return Err(self.object(segment.span, Objection { message, help }));
                 }
                 key = (vocabulary.spelt_out)(key);
             }
@@ -246,7 +237,7 @@ impl<'e, 'p> Runner<'e, 'p> {
         span: Span,
         rest: &'p [Segment],
         site: Site,
-        action: Action<'p>,
+        action: PathAction<'p>,
     ) -> Outcome<()> {
         self.cursor.path.push((key, span));
         let outcome = self.follow(rest, site, action);
@@ -260,92 +251,78 @@ impl<'e, 'p> Runner<'e, 'p> {
         span: Span,
         rest: &'p [Segment],
         site: Site,
-        action: Action<'p>,
+        action: PathAction<'p>,
     ) -> Outcome<()> {
         let vocabulary = self.cursor.vocabulary;
         let named = vocabulary.role_named(key);
-        if named.is_some_and(|role| !self.evaluator.run.roles.contains(&role)) {
+        if named.is_some_and(|role| !self.evaluator.body.roles.contains(&role)) {
             if named == Some(vocabulary.lone_role) {
                 // The test is run again with that role alone.
-                self.evaluator.run.wants_lone_role = true;
+                self.evaluator.body.wants_lone_role = true;
                 return Ok(());
             }
             return Err(self.object(span, (vocabulary.absent_role)(key)));
         }
-        for &role in
-            self.evaluator.run.roles.iter().filter(|&&role| named.is_none_or(|named| named == role))
+        for &role in self
+            .evaluator
+            .body
+            .roles
+            .iter()
+            .filter(|&&role| named.is_none_or(|named| named == role))
         {
-            self.descend(
-                vocabulary.key_of(role),
-                span,
-                rest,
-                Site { role: Some(role), ..site },
-                action,
-            )?;
+            let site = Site { role: Some(role), ..site };
+            self.descend(vocabulary.key_of(role), span, rest, site, action)?;
         }
         Ok(())
     }
 
-    fn act(&mut self, action: Action<'p>, site: Site) -> Outcome<()> {
+    fn act(&mut self, action: PathAction<'p>, site: Site) -> Outcome<()> {
         let (key, span) = *self.cursor.path.last().expect("a path has a key");
         let (vocabulary, is_root) = (self.cursor.vocabulary, self.cursor.path.len() == 1);
         let is_in_suite = self.cursor.frames.last().is_some_and(|frame| frame.is_in_suite);
         match action {
-            Action::Set(_) | Action::Add(_)
+            PathAction::Set(_) | PathAction::Add(_)
                 if is_root && (site.role.is_some() || vocabulary.patches.contains(&key)) =>
             {
                 let message =
                     format!("`{key}` takes a block of statements, and is not assigned whole");
-                return Err(self
-                    .ledger()
-                    .error(code::INVALID_SPEC, span, message)
-                    .help(if let Action::Add(_) = action {
-                        "remove the `+=`"
-                    } else {
-                        "remove the `=`"
-                    })
-                    .into());
+                let help = if let PathAction::Add(_) = action {
+                    "remove the `+=`"
+                } else {
+                    "remove the `=`"
+                };
+                return Err(self.object(span, Objection { message, help }));
             }
-            Action::Set(_) | Action::Add(_)
+            PathAction::Set(_) | PathAction::Add(_)
                 if is_root
-                    && self.evaluator.run.kind == BodyKind::Test
+                    && self.evaluator.body.kind == BodyKind::Test
                     && !is_in_suite
                     && let Some(objection) = (vocabulary.suite_only)(key) =>
             {
                 return Err(self.object(span, objection));
             }
-            Action::Set(value) => self.evaluator.draft.set(&self.cursor, value, site),
-            Action::Add(items) => self.evaluator.draft.add(&self.cursor, items, site),
-            Action::Enter(body) => self.block(body, site),
-            Action::Unset => self.evaluator.draft.unset(&self.cursor),
-            Action::Allow(rule) => {
+            PathAction::Set(value) => self.evaluator.draft.set(&self.cursor, value, site),
+            PathAction::Add(items) => self.evaluator.draft.add(&self.cursor, items, site),
+            PathAction::Enter(body) => self.block(body, site),
+            PathAction::Unset => self.evaluator.draft.unset(&self.cursor),
+            PathAction::Allow(rule) => {
                 let at = Some(self.cursor.path.iter().map(|&(key, _)| key).collect());
-                self.evaluator.run.allows.push(Allowance {
-                    rule: rule.clone(),
-                    role: site.role,
-                    at,
-                });
+                self.record_allowance(rule, site, at);
             }
-            Action::Declare(kind)
+            PathAction::Declare(kind)
                 if is_in_suite
                     && self.cursor.path.len() == 2
                     && self.cursor.path[0].0 == vocabulary.params =>
             {
-                self.evaluator.run.required_params.push(RequiredParam { key, span, kind });
+                self.evaluator.body.required_params.push(RequiredParam { key, span, kind });
             }
-            Action::Declare(kind) => {
+            PathAction::Declare(kind) => {
                 let help = format!(
                     "write `{key} = ...`; `name: type` belongs only in the `params` of a suite"
                 );
-                return Err(self
-                    .ledger()
-                    .error(
-                        code::SYNTAX_ERROR,
-                        span.to(kind.span),
-                        "a setting is written `key = value`",
-                    )
-                    .help(help)
-                    .into());
+                let message = "a setting is written `key = value`";
+                let finding = self.ledger().error(code::SYNTAX_ERROR, span.to(kind.span), message);
+                return Err(finding.help(help).into());
             }
         }
         Ok(())
@@ -367,11 +344,8 @@ impl<'e, 'p> Runner<'e, 'p> {
         {
             let uses: Vec<Span> =
                 self.cursor.frames[first..].iter().map(|frame| frame.statement).collect();
-            let finding = self.ledger().error(
-                code::REFERENCE_CYCLE,
-                name.span,
-                format!("profile `{}` uses itself", name.text),
-            );
+            let message = format!("profile `{}` uses itself", name.text);
+            let finding = self.ledger().error(code::REFERENCE_CYCLE, name.span, message);
             for span in uses {
                 finding.related(span, "through this `use`");
             }
@@ -382,8 +356,11 @@ impl<'e, 'p> Runner<'e, 'p> {
         let scope = bound.fold(None, |scope, (parameter, argument)| {
             self.evaluator.scopes.bind(parameter, scope, Bound::lazy(argument, site))
         });
-        let via =
-            self.evaluator.draft.via(ViaKind::Profile, &profile.name, self.cursor.innermost_via());
+        let via = self.evaluator.draft.origins.via(
+            ViaKind::Profile,
+            &profile.name,
+            self.cursor.innermost_via(),
+        );
         self.run_body(&profile.body, Site { scope, ..site }, Some(via), false);
         Ok(())
     }
@@ -391,7 +368,7 @@ impl<'e, 'p> Runner<'e, 'p> {
     fn use_test(&mut self, name: &str, span: Span) -> Outcome<()> {
         let Evaluator { program, instances, .. } = *self.evaluator;
         // Outside tests, and wherever the resolver has refused it, the `use` is reported already.
-        if self.evaluator.run.kind != BodyKind::Test
+        if self.evaluator.body.kind != BodyKind::Test
             || program.unresolved.contains(&span)
             || instances.refused_uses.contains(&span)
         {
@@ -407,7 +384,11 @@ impl<'e, 'p> Runner<'e, 'p> {
         };
         self.now_running(span);
         self.afford_use(span, 0)?;
-        let via = self.evaluator.draft.via(ViaKind::Test, &test.name, self.cursor.innermost_via());
+        let via = self.evaluator.draft.origins.via(
+            ViaKind::Test,
+            &test.name,
+            self.cursor.innermost_via(),
+        );
         self.run_instance(test, span, Site { scope: test.scope, role: None }, Some(via))
     }
 
@@ -425,14 +406,11 @@ impl<'e, 'p> Runner<'e, 'p> {
         reason: &Expression,
         site: Site,
     ) -> Outcome<()> {
-        if self.evaluator.run.kind == BodyKind::Other {
+        if self.evaluator.body.kind == BodyKind::Other {
             let help = "put it in a test, a suite or a profile; `project { rules { ... } }` sets \
                         levels for all tests";
-            return Err(self
-                .ledger()
-                .error(code::INVALID_SPEC, rule.span, "`allow` has no test to apply to here")
-                .help(help)
-                .into());
+            let message = "`allow` has no test to apply to here".into();
+            return Err(self.object(rule.span, Objection { message, help }));
         }
         if reason.plain_text().is_some_and(|text| text.trim().is_empty()) {
             self.ledger()
@@ -440,16 +418,16 @@ impl<'e, 'p> Runner<'e, 'p> {
                 .help("tell the next reader why this is fine");
         }
         match at {
-            // It excuses one slip of one test, and not that of each test that starts from it.
+            // An `allow` at a path excuses one test, and not the tests that start from it.
             Some(_) if self.lineage.is_in_a_use() => {}
-            Some(path) => self.follow(path, site, Action::Allow(rule))?,
-            None => self.evaluator.run.allows.push(Allowance {
-                rule: rule.clone(),
-                role: site.role,
-                at: None,
-            }),
+            Some(path) => self.follow(path, site, PathAction::Allow(rule))?,
+            None => self.record_allowance(rule, site, None),
         }
         Ok(())
+    }
+
+    fn record_allowance(&mut self, rule: &Name, site: Site, at: Option<Vec<Key>>) {
+        self.evaluator.body.allows.push(Allowance { rule: rule.clone(), role: site.role, at });
     }
 
     fn object(&mut self, span: Span, Objection { message, help }: Objection) -> Failed {

@@ -3,18 +3,18 @@
 use super::budget::cost;
 use super::ledger::Ledger;
 use super::operators;
-use super::outcome::{Failed, Outcome, Refusal};
+use super::outcome::{Failed, NoResult, Outcome};
 use crate::diagnostic::code;
 use crate::limits;
 use crate::text::Span;
 use crate::value::{Map, Node, Value};
 use crate::words::Hint;
 
-pub fn accept(ledger: &mut Ledger, result: Result<Value, Refusal>, span: Span) -> Outcome<Value> {
+pub fn accept(ledger: &mut Ledger, result: Result<Value, NoResult>, span: Span) -> Outcome<Value> {
     match result {
         Ok(value) => within_limits(ledger, value, span),
-        Err(Refusal::TooLarge) => Err(too_large(ledger, span)),
-        Err(Refusal::Invalid { message, help }) => Err(ledger
+        Err(NoResult::TooLarge) => Err(too_large(ledger, span)),
+        Err(NoResult::Invalid { message, help }) => Err(ledger
             .error(code::INVALID_EXPRESSION, span, message)
             .maybe_help(help.map(Into::into))
             .into()),
@@ -36,7 +36,7 @@ pub fn too_large(ledger: &mut Ledger, span: Span) -> Failed {
     ledger.past_limit(span, "this value is", limits::VALUE_SIZE, "elements or bytes")
 }
 
-/// An item of a list, or an entry of a map.
+/// Returns an item of a list, or an entry of a map.
 pub fn select(ledger: &mut Ledger, value: &Value, selector: &Value, span: Span) -> Outcome<Value> {
     let (message, help) = match (value, selector) {
         (Value::List(_), &Value::Int(index)) => {
@@ -71,7 +71,7 @@ pub fn select(ledger: &mut Ledger, value: &Value, selector: &Value, span: Span) 
     Err(Failed)
 }
 
-/// `value` as config data: each model becomes its path.
+/// Converts `value` to config data, in which each model is its path.
 pub fn plain(ledger: &mut Ledger, value: Value, span: Span) -> Outcome<Value> {
     if !value.extent().has_declared {
         return Ok(value);
@@ -97,7 +97,7 @@ pub fn plain(ledger: &mut Ledger, value: Value, span: Span) -> Outcome<Value> {
     }
 }
 
-/// The steps that it takes to make or to walk a value.
+/// Returns the steps that it takes to make or to walk a value.
 pub fn weight(value: &Value) -> u64 {
     let size = u64::from(value.extent().size);
     if value.as_text().is_some() { size / cost::BYTES_PER_STEP } else { size * cost::ELEMENT }

@@ -2,7 +2,6 @@
 
 use super::vocabulary::role_of;
 use crate::diagnostic::{Finding, Level, code};
-use crate::engine::Effective;
 use crate::engine::options::longhand;
 use crate::eval::{Evaluator, Failed, Outcome, Reference};
 use crate::plan::{PlacedFinding, Role};
@@ -10,7 +9,8 @@ use crate::syntax::ast::Step;
 use crate::text::Span;
 use crate::value::{Node, Value};
 
-/// The only defaults that specs can read, so that a change to the tables never changes a config.
+/// The only defaults that specs can read. They are part of the language and not taken from the
+/// engine's tables, so that a change to those never changes a config.
 fn readable_default(path: &[&str]) -> Option<Value> {
     Some(match path {
         [
@@ -20,9 +20,9 @@ fn readable_default(path: &[&str]) -> Option<Value> {
             | "num_instances",
         ] => 1.into(),
         ["enable_attention_dp"] => false.into(),
-        ["max_batch_size"] => Effective::DEFAULT_BATCH.into(),
-        ["max_num_tokens"] => Effective::DEFAULT_TOKENS.into(),
-        ["kv_cache_config", "tokens_per_block"] => Effective::DEFAULT_BLOCK.into(),
+        ["max_batch_size"] => 2048.into(),
+        ["max_num_tokens"] => 8192.into(),
+        ["kv_cache_config", "tokens_per_block"] => 32.into(),
         _ => return None,
     })
 }
@@ -67,19 +67,16 @@ pub fn read<'p>(
             Err(evaluator.ledger.error(code::INVALID_EXPRESSION, span, message).into())
         }
         (_, None, Some(role)) => Ok((read_option(evaluator, role, &path, whole)?, rest)),
-        (_, None, None) => Err(evaluator
-            .ledger
-            .error(
-                code::UNKNOWN_NAME,
-                span,
-                format!("`{name}` is an option, and there is no role here to read it from"),
-            )
-            .help(format!("write `context.{name}` or `generation.{name}`"))
-            .into()),
+        (_, None, None) => {
+            let message =
+                format!("`{name}` is an option, and there is no role here to read it from");
+            let help = format!("write `context.{name}` or `generation.{name}`");
+            Err(evaluator.ledger.error(code::UNKNOWN_NAME, span, message).help(help).into())
+        }
     }
 }
 
-/// What `role` ends up with at `path`, else what it inherits.
+/// Returns what `role` ends up with at `path`, or else what it inherits.
 fn option(evaluator: &mut Evaluator, role: Role, path: &[&str]) -> Outcome<Option<Node>> {
     let first = longhand(path[0]).unwrap_or(path[0]);
     let mut full = vec![role.name(), first];
@@ -127,21 +124,17 @@ fn found(
         // The statement that would have set it may be the one that was lost.
         None if evaluator.current().has_gaps => Err(Failed),
         // A required param is reported as missing in its own right.
-        None if path[0] == "params"
-            && evaluator
-                .current()
-                .required_params
-                .iter()
-                .any(|param| path.get(1) == Some(&param.key.as_str())) =>
-        {
-            Err(Failed)
+        None if matches!(path, ["params", name, ..] if is_required(evaluator, name)) => Err(Failed),
+        None => {
+            let message = format!("`{}` is not set in {place}", path.join("."));
+            let finding = evaluator.ledger.error(code::UNKNOWN_NAME, span, message);
+            Err(finding.help("set it; it has no default that a spec can read").into())
         }
-        None => Err(evaluator
-            .ledger
-            .error(code::UNKNOWN_NAME, span, format!("`{}` is not set in {place}", path.join(".")))
-            .help("set it; it has no default that a spec can read")
-            .into()),
     }
+}
+
+fn is_required(evaluator: &Evaluator, param: &str) -> bool {
+    evaluator.current().required_params.iter().any(|required| required.key.as_str() == param)
 }
 
 /// A parallel size or a count. One that is no int is reported by the rules.
@@ -173,7 +166,8 @@ fn topology(evaluator: &mut Evaluator) -> Outcome<Value> {
     Ok(parts.join("_").into())
 }
 
-/// The plan counts GPUs once a test is whole; a reference may only force the options that it needs.
+/// Counts a test's GPUs. The plan's own count needs a whole test, but a reference may force only
+/// the options that it needs.
 fn gpu_count(evaluator: &mut Evaluator, span: Span) -> Outcome<Value> {
     if let written @ Some(_) = evaluator.lookup(&["gpu_count"])? {
         return found(evaluator, written, &["gpu_count"], "this test", span);

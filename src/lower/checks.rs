@@ -7,7 +7,7 @@ use crate::engine::options::{Table, longhand};
 use crate::engine::validation::{self, Fault};
 use crate::engine::{BUILT_IN, Releases};
 use crate::eval::Ledger;
-use crate::value::{Map, Node, Text, ViaKind};
+use crate::value::{Key, Map, Node, Text, ViaKind};
 use crate::words::{Hint, is_identifier, nearest_within, one_of};
 
 /// Reports unknown keys and wrong values. Returns whether all keys are known.
@@ -36,6 +36,11 @@ pub fn check_values(ledger: &mut Ledger, table: &Table, keys: &Map) -> bool {
     !found.iter().any(|fault| matches!(fault, Fault::UnknownKey { .. }))
 }
 
+/// Checks one key and its value, as [`check_values`] does.
+pub fn check_entry(ledger: &mut Ledger, table: &Table, key: Key, node: Node) {
+    check_values(ledger, table, &Map::from_iter([(key, node)]));
+}
+
 fn is_option(key: &str) -> bool {
     longhand(key).is_some() || BUILT_IN.role.get(key).is_some()
 }
@@ -52,7 +57,7 @@ fn misplaced_option(key: &str, node: &Node) -> Hint {
 
 fn other_keys(key: &str, known: &Table) -> Hint {
     let names = known.iter().map(|option| option.name());
-    // As `timeout` for `timeout_minutes`, or `generation_servers` for `generation`.
+    // One name may start another, as `timeout` does `timeout_minutes`.
     let overlaps = |name: &&str| key.len() > 2 && (name.starts_with(key) || key.starts_with(name));
     names.clone().find(overlaps).map_or_else(|| Hint::among(key, names), Hint::suggesting)
 }
@@ -89,43 +94,30 @@ pub fn relative_path(ledger: &mut Ledger, node: &Node, endings: &[&str]) -> Opti
     } else {
         return Some(path.clone());
     };
-    ledger.error(
-        code::INVALID_SPEC,
-        node.span(),
-        format!("the file {} {problem}", node.value.brief()),
-    );
+    let message = format!("the file {} {problem}", node.value.brief());
+    ledger.error(code::INVALID_SPEC, node.span(), message);
     None
 }
 
 pub fn check_env(ledger: &mut Ledger, env: &Map) {
     for (name, node) in env.iter() {
         if !is_identifier(name.as_str()) {
+            let message = format!("`{name}` cannot be the name of a variable");
             ledger
-                .error(
-                    code::INVALID_SPEC,
-                    node.origin.key,
-                    format!("`{name}` cannot be the name of a variable"),
-                )
+                .error(code::INVALID_SPEC, node.origin.key, message)
                 .help("use letters, digits and `_`");
         } else if node.value.as_str().is_none() && !node.value.is_unknown() {
+            let message = format!("the value of a variable is a string, not {}", node.value.kind());
             ledger
-                .error(
-                    code::INVALID_SPEC,
-                    node.span(),
-                    format!("the value of a variable is a string, not {}", node.value.kind()),
-                )
+                .error(code::INVALID_SPEC, node.span(), message)
                 .help(format!("write \"{}\"", node.value.brief()));
         }
-        require(
-            ledger,
-            Some(node),
-            |text| !text.contains('\0'),
-            "a variable cannot hold the character U+0000",
-        );
+        let message = "a variable cannot hold the character U+0000";
+        require(ledger, Some(node), |text| !text.contains('\0'), message);
     }
 }
 
-/// `has_harness` says whether the project takes its named marks from the harness.
+/// Checks a test's marks. `has_harness` says whether the project takes its named marks from the harness.
 pub fn check_marks(ledger: &mut Ledger, marks: &Map, has_harness: bool) {
     for (name, node) in marks.iter() {
         let (name, named) = (name.as_str(), NamedMark::named(name.as_str()));

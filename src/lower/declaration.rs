@@ -18,7 +18,7 @@ pub fn checked_keys<'p>(
     evaluator.ledger.grant(limits::STEPS_PER_TEST / 10);
     eval::run_definition(evaluator, definition);
     let keys = evaluator.finish(except);
-    // No test is there to allow these, so they stand.
+    // Only a test can allow a failed assertion, so these are errors.
     for failed in eval::failed_assertions(evaluator) {
         evaluator.ledger.record(failed.finding);
     }
@@ -34,13 +34,11 @@ pub fn check_keys(evaluator: &mut Evaluator, table: &Table, keys: &Map, name: &N
     for option in
         table.iter().filter(|option| option.facts.required && keys.get(option.name()).is_none())
     {
-        evaluator
-            .ledger
-            .error(
-                code::INVALID_SPEC,
-                name.span,
-                format!("`{}` has no `{}`", name.text, option.path),
-            )
-            .help(format!("add `{} = ...`. {}", option.path, option.meaning()));
+        let message = format!("`{}` has no `{}`", name.text, option.path);
+        evaluator.ledger.error(code::INVALID_SPEC, name.span, message).help(format!(
+            "add `{} = ...`. {}",
+            option.path,
+            option.meaning()
+        ));
     }
 }

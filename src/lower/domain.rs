@@ -12,7 +12,7 @@ use crate::text::Span;
 use crate::value::{Declared, Value};
 
 pub struct Serving<'a> {
-    /// In the order declared, each once it is evaluated.
+    /// The models in the order declared. Each is set once it is evaluated.
     models: Vec<OnceLock<Arc<Model>>>,
     read_facts: ReadFacts<'a>,
 }
@@ -22,7 +22,7 @@ impl<'a> Serving<'a> {
         Self { models: vec![OnceLock::new(); model_count], read_facts }
     }
 
-    /// `None` if an error cost it its path.
+    /// Returns a model, unless an error cost it its path.
     pub fn model_at(&self, index: usize) -> Option<&Arc<Model>> {
         self.models[index].get()
     }
@@ -47,10 +47,8 @@ impl Domain for Serving<'_> {
             Some(node) => Ok(node.value.clone()),
             None => {
                 let message = format!("model `{}` does not state `{fact}`", model.name);
-                Err(ledger
-                    .error(code::INVALID_EXPRESSION, span, message)
-                    .help("add it to the model, or give the model an `hf_config`")
-                    .into())
+                let finding = ledger.error(code::INVALID_EXPRESSION, span, message);
+                Err(finding.help("add it to the model, or give the model an `hf_config`").into())
             }
         }
     }

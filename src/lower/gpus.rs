@@ -1,6 +1,6 @@
 //! The GPU types that a project declares.
 
-use super::checks::check_values;
+use super::checks::{check_values, named};
 use super::keys;
 use crate::diagnostic::code;
 use crate::engine::hardware::{Gpu, GpuTypes};
@@ -29,8 +29,17 @@ pub fn gpu_types(ledger: &mut Ledger, declared: &Map) -> GpuTypes {
     GpuTypes::with(gpus)
 }
 
+/// Looks up the GPU type that `node` names, and reports an unknown one.
+pub fn named_gpu<'g>(
+    ledger: &mut Ledger,
+    node: Option<&Node>,
+    types: &'g GpuTypes,
+) -> Option<&'g Gpu> {
+    named(ledger, node, "GPU", |name| types.named(name), types.names())
+}
+
 fn gpu(ledger: &mut Ledger, name: &str, node: &Node) -> Option<Gpu> {
-    // It is a platform too, and so stands in waivers.
+    // A GPU type is a platform too, so its name stands in waivers.
     if !is_identifier(name) {
         let message = format!("`{name}` cannot be the name of a GPU type");
         ledger
@@ -41,18 +50,15 @@ fn gpu(ledger: &mut Ledger, name: &str, node: &Node) -> Option<Gpu> {
     let keys = GpuKeys::read(node.value.as_map().cloned().unwrap_or_default());
     if check_values(ledger, &keys::GPU, &keys.all) && !keys.sm.is_set() && !node.value.is_unknown()
     {
+        let message = format!("the GPU type `{name}` has no `sm`");
         ledger
-            .error(
-                code::INVALID_SPEC,
-                node.origin.key,
-                format!("the GPU type `{name}` has no `sm`"),
-            )
+            .error(code::INVALID_SPEC, node.origin.key, message)
             .help(format!("write, for example, `gpus.{name} {{ sm = 130 }}`"));
     }
     let wildcard = keys.wildcard.get();
     Some(Gpu {
         name: name.into(),
-        // After an error it stays, as a type of which nothing is known, so its uses draw no more.
+        // After an error the type stays, with nothing known of it, so that its uses draw no more errors.
         sm: keys.sm.get().and_then(|sm| sm.try_into().ok()).unwrap_or(0),
         per_node: keys.per_node.get().unwrap_or(USUAL_PER_NODE),
         wildcard: wildcard.map_or_else(|| format!("*{}*", name.to_lowercase()), Into::into),

@@ -3,16 +3,16 @@
 use ruff_python_ast::{self as ast, Expr, Stmt};
 
 use super::forget::Footprint;
-use super::interpreter::{Interpreter, Outcome, Stop, span_of};
+use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::operators;
-use super::value::{Arguments, Class, Fields, Flavour, Names, Scope, Value};
+use super::value::{Class, Fields, Flavour, Names, PyArgs, PyValue, Scope};
 use crate::limits;
 use crate::text::Span;
 
 /// The bases from libraries that bring no tests, marks or magic.
 const PLAIN_BASES: [&str; 2] = ["builtins.object", "abc.ABC"];
 
-/// With one of these, what an instance is or has cannot be read off its class.
+/// If a class has one of these, it does not show what its instances are or have.
 const MAGIC: [&str; 5] = ["__new__", "__getattr__", "__getattribute__", "__setattr__", "__name__"];
 
 impl<'a> Interpreter<'a> {
@@ -28,38 +28,40 @@ impl<'a> Interpreter<'a> {
         }
         for base in definition.bases() {
             match self.evaluate(base, scope)? {
-                Value::Class(base) if ancestors.len() + base.ancestors.len() < limits::NESTING => {
+                PyValue::Class(base)
+                    if ancestors.len() + base.ancestors.len() < limits::NESTING =>
+                {
                     // An ancestor that two bases share comes after both.
                     ancestors.retain(|&it| !base.lineage().any(|other| std::ptr::eq(it, other)));
                     ancestors.extend(base.lineage());
                     flavour = if flavour == Flavour::Plain { base.flavour.get() } else { flavour };
                     if base.find("__init_subclass__").is_some() {
-                        self.forget(base.lineage().map(Value::Class));
+                        self.forget(base.lineage().map(PyValue::Class));
                     }
                 }
-                Value::External("enum.Enum") => flavour = Flavour::Enum,
-                Value::External("typing.NamedTuple") => flavour = Flavour::NamedTuple,
-                Value::External(name) if PLAIN_BASES.contains(&name) => {}
+                PyValue::External("enum.Enum") => flavour = Flavour::Enum,
+                PyValue::External("typing.NamedTuple") => flavour = Flavour::NamedTuple,
+                PyValue::External(name) if PLAIN_BASES.contains(&name) => {}
                 _ => is_known = false,
             }
         }
         let body = self.scope(scope, Names::default(), true);
         self.definitions(&definition.body, body);
+        let fields = if flavour == Flavour::NamedTuple { Fields::InOrder } else { Fields::None };
         let class = &*self.heap.classes.alloc(Class {
             name: &definition.name,
             span: span_of(&definition.name, scope),
             ancestors,
             attributes: body.names.take().into(),
             annotated: definition.body.iter().filter_map(annotated_name).collect(),
-            fields: (if flavour == Flavour::NamedTuple { Fields::InOrder } else { Fields::None })
-                .into(),
+            fields: fields.into(),
             flavour: flavour.into(),
             is_forgotten: (!is_known).into(),
         });
         if flavour == Flavour::Enum {
             self.make_members(class);
         }
-        let decorated = self.decorated(Value::Class(class), &definition.decorator_list, scope);
+        let decorated = self.decorated(PyValue::Class(class), &definition.decorator_list, scope);
         scope.set(&definition.name, decorated);
         Ok(())
     }
@@ -67,30 +69,30 @@ impl<'a> Interpreter<'a> {
     fn make_members(&mut self, class: &'a Class<'a>) {
         let mut values = rustc_hash::FxHashSet::default();
         for (&name, value) in class.attributes.borrow_mut().iter_mut() {
-            if name.starts_with('_') || matches!(value, Value::Function(_)) {
+            if name.starts_with('_') || matches!(value, PyValue::Function(_)) {
                 continue;
             }
             // A second member of the same value is only another name for the first.
             if operators::key(*value).is_some_and(|key| !values.insert(key)) {
                 class.is_forgotten.set(true);
             }
-            let fields = [("name", Value::Str(name, class.span)), ("value", *value)];
-            *value = Value::Instance(self.instance(Some(class), fields, class.span));
+            let fields = [("name", PyValue::Str(name, class.span)), ("value", *value)];
+            *value = PyValue::Instance(self.instance(Some(class), fields, class.span));
         }
     }
 
     /// `collections.namedtuple`.
-    pub fn named_tuple(&mut self, arguments: &Arguments<'a>, span: Span) -> Outcome<'a> {
-        let (&[Value::Str(name, _), fields], []) =
+    pub fn named_tuple(&mut self, arguments: &PyArgs<'a>, span: Span) -> Evaluated<'a> {
+        let (&[PyValue::Str(name, _), fields], []) =
             (&arguments.positional[..], &arguments.keywords[..])
         else {
-            return Ok(Value::Unknown);
+            return Ok(PyValue::Unknown);
         };
         let annotated: Option<Vec<_>> = match fields {
-            Value::Str(names, _) => {
+            PyValue::Str(names, _) => {
                 Some(names.split([',', ' ']).filter(|it| !it.is_empty()).collect())
             }
-            _ => self.items(fields)?.and_then(|it| it.into_iter().map(Value::as_str).collect()),
+            _ => self.items(fields)?.and_then(|it| it.into_iter().map(PyValue::as_str).collect()),
         };
         let class = annotated.map(|annotated| Class {
             name,
@@ -102,15 +104,15 @@ impl<'a> Interpreter<'a> {
             flavour: Flavour::NamedTuple.into(),
             is_forgotten: false.into(),
         });
-        Ok(class.map(|class| Value::Class(self.heap.classes.alloc(class))).into())
+        Ok(class.map(|class| PyValue::Class(self.heap.classes.alloc(class))).into())
     }
 
     pub fn instantiate(
         &mut self,
         class: &'a Class<'a>,
-        arguments: Arguments<'a>,
+        arguments: PyArgs<'a>,
         span: Span,
-    ) -> Outcome<'a> {
+    ) -> Evaluated<'a> {
         let is_plain = class.is_known() && MAGIC.iter().all(|name| class.find(name).is_none());
         let (fields, initializer) = match (class.flavour.get(), class.find("__init__")) {
             _ if !is_plain => (None, None),
@@ -119,33 +121,33 @@ impl<'a> Interpreter<'a> {
             }
             (Flavour::Plain, None) => (Some(Vec::new()), None),
             (Flavour::Dataclass | Flavour::NamedTuple, _) => {
-                let after = class.find("__post_init__").map(|own| (own, Arguments::default()));
+                let after = class.find("__post_init__").map(|own| (own, PyArgs::default()));
                 (self.fields_of(class, &arguments, span)?, after)
             }
             (Flavour::Enum, _) => (None, None),
         };
-        let Some(fields) = fields else { return Ok(self.call_unknown(Value::Unknown, &arguments)) };
-        let instance = Value::Instance(self.instance(Some(class), fields, span));
+        let Some(fields) = fields else {
+            return Ok(self.call_unknown(PyValue::Unknown, &arguments));
+        };
+        let instance = PyValue::Instance(self.instance(Some(class), fields, span));
         if let Some((initializer, arguments)) = initializer {
-            self.call(initializer, Arguments::of([instance]).and(arguments), span)?;
+            self.call(initializer, PyArgs::of([instance]).and(arguments), span)?;
         }
         Ok(instance)
     }
 
-    /// The fields of a new record; `None` if the arguments do not fit.
+    /// Returns the fields of a new record, or `None` if the arguments do not fit.
     fn fields_of(
         &mut self,
         class: &'a Class<'a>,
-        arguments: &Arguments<'a>,
+        arguments: &PyArgs<'a>,
         span: Span,
-    ) -> Result<Option<Vec<(&'a str, Value<'a>)>>, Stop> {
+    ) -> Result<Option<Vec<(&'a str, PyValue<'a>)>>, Stop> {
         let records = class.lineage().rev().filter(|it| it.fields.get() != Fields::None);
         let names: indexmap::IndexSet<_> = records.clone().flat_map(|it| &it.annotated).collect();
         self.charge(names.len())?;
         let is_special = |name: &&&str| match class.find(name) {
-            Some(Value::Partial(field)) => {
-                ["kw_only", "init"].iter().any(|it| field.arguments.keyword(it).is_some())
-            }
+            Some(PyValue::Partial(field)) => hides_order(&field.arguments),
             // As in `_: KW_ONLY`.
             _ => **name == "_",
         };
@@ -157,9 +159,9 @@ impl<'a> Interpreter<'a> {
         for (position, &name) in names.into_iter().enumerate().filter(|_| fits) {
             let value = match (arguments.get(position, name), class.find(name)) {
                 (Some(given), _) => given,
-                (None, Some(Value::Partial(field))) => {
+                (None, Some(PyValue::Partial(field))) => {
                     match ["default", "default_factory"].map(|key| field.arguments.keyword(key)) {
-                        [_, Some(factory)] => self.call(factory, Arguments::default(), span)?,
+                        [_, Some(factory)] => self.call(factory, PyArgs::default(), span)?,
                         [default, None] => default.into(),
                     }
                 }
@@ -172,24 +174,29 @@ impl<'a> Interpreter<'a> {
     }
 
     /// `dataclasses.replace`.
-    pub fn replaced(&mut self, arguments: &Arguments<'a>, span: Span) -> Outcome<'a> {
+    pub fn replaced(&mut self, arguments: &PyArgs<'a>, span: Span) -> Evaluated<'a> {
         match arguments.positional[..] {
-            [Value::Instance(old)]
+            [PyValue::Instance(old)]
                 if let Some(class) = old.class.filter(|_| !old.is_forgotten.get()) =>
             {
                 let keywords = old.fields.borrow().iter().map(|(&name, &it)| (name, it)).collect();
-                let kept = Arguments { positional: Vec::new(), keywords };
-                let changed =
-                    Arguments { positional: Vec::new(), keywords: arguments.keywords.clone() };
-                self.instantiate(class, kept.and(changed), span)
+                let changed = PyArgs::named(arguments.keywords.clone());
+                self.instantiate(class, PyArgs::named(keywords).and(changed), span)
             }
-            _ => Ok(Value::Unknown),
+            _ => Ok(PyValue::Unknown),
         }
     }
 }
 
+/// Whether these arguments of `dataclass` or `field` change which fields are given by position.
+pub fn hides_order(arguments: &PyArgs) -> bool {
+    ["kw_only", "init"].iter().any(|name| arguments.keyword(name).is_some())
+}
+
 fn annotated_name(statement: &Stmt) -> Option<&str> {
-    let is_of_class = |annotation: &Expr| matches!(ast::helpers::map_subscript(annotation), Expr::Name(it) if it.id == "ClassVar");
-    let field = statement.as_ann_assign_stmt().filter(|it| !is_of_class(&it.annotation))?;
-    Some(&field.target.as_name_expr()?.id)
+    let field = statement.as_ann_assign_stmt()?;
+    match ast::helpers::map_subscript(&field.annotation) {
+        Expr::Name(annotation) if annotation.id == "ClassVar" => None,
+        _ => Some(&field.target.as_name_expr()?.id),
+    }
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::data;
 use super::fixtures::{Closure, Layer, Layers};
-use super::interpreter::{Heap, Interpreter, Semantics, Shelf, Stop};
+use super::imports::Library;
+use super::interpreter::{Heap, Interpreter, Shelf, Stop};
 use super::launch::{Call, may_launch};
-use super::library::Library;
-use super::parametrize::{Row, Table};
+use super::parametrize::{ParamRow, ParamTable};
 use super::pytest_api::{MARKS, marks_in};
-use super::value::{Class, Function, Names, Role, Scope, Value};
+use super::value::{Class, MethodKind, Names, PyFunction, PyValue, Scope};
 use crate::diagnostic::Findings;
 use crate::limits;
 use crate::plan::python::{self as plan, Axis, Choice, Module};
@@ -18,7 +18,7 @@ use crate::text::Span;
 use crate::value::Key;
 
 pub struct Collected {
-    /// In the order of the paths. `None` for a file that is not there or cannot be read.
+    /// One module for each path. It is `None` if the file is not there or cannot be read.
     pub modules: Vec<Option<Module>>,
     /// Why files could not be read.
     pub findings: Findings,
@@ -29,23 +29,18 @@ pub struct Collected {
 pub fn collect(library: &dyn Library, root: &Path, paths: &[&str]) -> Collected {
     let shelf = Shelf::default();
     let heap = Heap::default();
-    let semantics = Semantics {
-        expression: Interpreter::compute,
-        statement: Interpreter::follow,
-        call: Interpreter::apply,
-    };
-    let mut interpreter = Interpreter::new(semantics, library, root, &shelf, &heap);
+    let mut interpreter = Interpreter::new(library, root, &shelf, &heap);
     let modules = paths.iter().map(|path| interpreter.collect(path)).collect();
     Collected { modules, findings: interpreter.findings, comments: interpreter.comments }
 }
 
 /// A module or a class whose members are being collected.
 struct Container<'c, 'a> {
-    /// What its members' names start with: nothing, or such as `TestFoo::`.
+    /// What the members' names start with, such as `TestFoo::`.
     prefix: String,
     class: Option<&'a Class<'a>>,
-    /// Its marks, then those of what is around it.
-    marks: Vec<Value<'a>>,
+    /// The container's marks, then those of the containers around it.
+    marks: Vec<PyValue<'a>>,
     layers: Vec<&'c Layer<'a>>,
 }
 
@@ -70,13 +65,11 @@ impl<'a> Interpreter<'a> {
 
         let mut layers = self.conftests(&file);
         let (members, is_open) = self.members_of(scope);
-        let makes_items = |layer: &Layer| layer.makes_items;
-        sheet
-            .module
-            .open_scopes
-            .extend((is_open || layers.iter().any(makes_items)).then(Default::default));
+        if is_open || layers.iter().any(|layer| layer.makes_items) {
+            sheet.module.open_scopes.push(Default::default());
+        }
         layers.push(Layer::new(members.iter().map(|(&name, &value)| (name, value)), false));
-        let marks = members.get(MARKS).map(|&it| self.resolve(it).unwrap_or(Value::Unknown));
+        let marks = members.get(MARKS).map(|&it| self.resolve(it).unwrap_or(PyValue::Unknown));
         let container = Container {
             prefix: String::new(),
             class: None,
@@ -111,10 +104,10 @@ impl<'a> Interpreter<'a> {
         layers
     }
 
-    /// What a module binds, and whether it may bind more.
+    /// Returns what a module binds, and whether it may bind more.
     fn members_of(&mut self, module: &'a Scope<'a>) -> (Names<'a>, bool) {
         let mut members = module.names.borrow().clone();
-        let is_open = self.part(|it| it.add_starred(module, &mut members)).unwrap_or(true);
+        let is_open = self.part(|this| this.add_starred(module, &mut members)).unwrap_or(true);
         (members, is_open)
     }
 
@@ -127,23 +120,25 @@ impl<'a> Interpreter<'a> {
         for (&name, &value) in members {
             let own_name = || format!("{}{name}", container.prefix);
             let is_test = name.starts_with("test") || name.starts_with("Test");
-            let value = if is_test { self.part(|it| it.resolve(value)).ok().into() } else { value };
+            let value =
+                if is_test { self.part(|this| this.resolve(value)).ok().into() } else { value };
             match value {
-                Value::Function(function) if function.fixture.get().is_some() => {}
-                Value::Function(function) if name.starts_with("test") => {
+                PyValue::Function(function) if function.fixture.get().is_some() => {}
+                PyValue::Function(function) if name.starts_with("test") => {
                     let found = self.function_in(function, &own_name(), container, sheet);
                     sheet.module.functions.insert(own_name().into(), Arc::new(found));
                 }
-                Value::Class(class) if name.starts_with("Test") => {
-                    let inner =
-                        self.descend(|it| it.collect_class(class, own_name(), container, sheet));
+                PyValue::Class(class) if name.starts_with("Test") => {
+                    let inner = self
+                        .descend(|this| this.collect_class(class, own_name(), container, sheet));
                     sheet.module.open_scopes.extend(inner.is_err().then(|| own_name().into()));
                 }
-                // It may be a `unittest.TestCase`, or call itself a test. Either can have any name.
-                Value::Class(class) if !class.is_known() || class.find("__test__").is_some() => {
+                // The class may be a `unittest.TestCase`, or call itself a test. Either can have
+                // any name.
+                PyValue::Class(class) if !class.is_known() || class.find("__test__").is_some() => {
                     sheet.module.open_scopes.push(own_name().into())
                 }
-                Value::Unknown | Value::Partial(_) | Value::Mark(_) if is_test => {
+                PyValue::Unknown | PyValue::Partial(_) | PyValue::Mark(_) if is_test => {
                     sheet.module.open_scopes.push(own_name().into());
                 }
                 _ => {}
@@ -166,7 +161,7 @@ impl<'a> Interpreter<'a> {
         }
         self.charge(members.len() + marks.len() + outer.marks.len())?;
         if !class.is_known() {
-            marks.push(Value::Unknown);
+            marks.push(PyValue::Unknown);
             sheet.module.open_scopes.push(format!("{name}::").into());
         }
         let layer = Layer::new(members.iter().map(|(&name, &value)| (name, value)), true);
@@ -182,16 +177,17 @@ impl<'a> Interpreter<'a> {
 
     fn function_in(
         &mut self,
-        function: &'a Function<'a>,
+        function: &'a PyFunction<'a>,
         name: &str,
         container: &Container<'_, 'a>,
         sheet: &Sheet,
     ) -> plan::Function {
         let mut own_marks = function.marks.borrow().clone();
-        own_marks.extend(function.is_veiled.get().then_some(Value::Unknown));
-        let class = container.class.filter(|_| function.role.get() != Role::Static);
+        own_marks.extend(function.is_veiled.get().then_some(PyValue::Unknown));
+        let class = container.class.filter(|_| function.role.get() != MethodKind::Static);
         let marks = [&own_marks[..], &container.marks].concat();
-        let found = self.part(|it| it.tables(function, class.is_some(), &marks, &container.layers));
+        let found =
+            self.part(|this| this.tables(function, class.is_some(), &marks, &container.layers));
         let (tables, closure) = found.ok().unzip();
         let fixtures: Vec<_> =
             closure.iter().flat_map(|it| it.values()).flatten().map(|it| it.function).collect();
@@ -217,39 +213,31 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// What parametrizes a function, in the order of its IDs' parts, and the fixtures that it uses. It
-    /// fails if those are not known.
+    /// Returns the tables that parametrize a function, in the order of its IDs' parts, and the
+    /// fixtures that it uses. Fails if those are not known.
     fn tables(
         &mut self,
-        function: &'a Function<'a>,
+        function: &'a PyFunction<'a>,
         takes_self: bool,
-        marks: &[Value<'a>],
+        marks: &[PyValue<'a>],
         layers: Layers<'_, 'a>,
-    ) -> Result<(Vec<Table<'a>>, Closure<'a>), Stop> {
+    ) -> Result<(Vec<ParamTable<'a>>, Closure<'a>), Stop> {
         let (mut marked, mut requests) = (Vec::new(), Vec::new());
         for mark in marks {
             match mark {
-                Value::Mark(mark) if mark.name == "parametrize" => {
+                PyValue::Mark(mark) if mark.name == "parametrize" => {
                     marked.push(self.table_of_mark(mark)?)
                 }
-                Value::Mark(mark) if mark.name == "usefixtures" => {
-                    let names: Option<Vec<_>> = mark.arguments.all().map(Value::as_str).collect();
+                PyValue::Mark(mark) if mark.name == "usefixtures" => {
+                    let names: Option<Vec<_>> = mark.arguments.all().map(PyValue::as_str).collect();
                     requests.extend(names.ok_or(Stop::Unknown)?);
                 }
-                Value::Mark(_) => {}
+                PyValue::Mark(_) => {}
                 _ => return Err(Stop::Unknown),
             }
         }
         requests.extend(function.required().skip(takes_self.into()));
-        let direct = |table: &Table<'a>| {
-            table
-                .names
-                .iter()
-                .copied()
-                .filter(|it| !table.indirect.contains(it))
-                .collect::<Vec<_>>()
-        };
-        let given: Vec<_> = marked.iter().flat_map(direct).collect();
+        let given: Vec<_> = marked.iter().flat_map(ParamTable::direct_names).collect();
         let closure = self.closure(requests, &given, layers)?;
         if layers.iter().any(|layer| layer.is_unknown)
             || !self.hooks_pass_by(function, &closure, layers)?
@@ -262,8 +250,10 @@ impl<'a> Interpreter<'a> {
     }
 }
 
-/// One row of each table for every case, in the order of the cases.
-fn combinations<'t, 'a>(tables: &'t [Table<'a>]) -> Vec<Vec<(&'t Table<'a>, &'t Row<'a>)>> {
+/// Returns each case as one row of each table, in pytest's order.
+fn combinations<'t, 'a>(
+    tables: &'t [ParamTable<'a>],
+) -> Vec<Vec<(&'t ParamTable<'a>, &'t ParamRow<'a>)>> {
     tables.iter().fold(vec![Vec::new()], |cases, table| {
         let longer =
             |case: Vec<_>| table.rows.iter().map(move |row| [&case[..], &[(table, row)]].concat());
@@ -271,15 +261,13 @@ fn combinations<'t, 'a>(tables: &'t [Table<'a>]) -> Vec<Vec<(&'t Table<'a>, &'t 
     })
 }
 
-fn axis(table: &Table, keeps_arguments: bool) -> Axis {
-    let choice = |row: &Row| {
+fn axis(table: &ParamTable, keeps_arguments: bool) -> Axis {
+    let choice = |row: &ParamRow| {
         let arguments = table.names.iter().zip(&row.values).filter(|_| keeps_arguments);
         let arguments =
             arguments.map(|(&name, &it)| (Key::from(name), data::node(it, row.span))).collect();
-        (
-            row.id.as_str().into(),
-            Choice { span: row.span, marks: data::marks(&row.marks), arguments },
-        )
+        let choice = Choice { span: row.span, marks: data::marks(&row.marks), arguments };
+        (row.id.as_str().into(), choice)
     };
     Axis { choices: table.rows.iter().map(choice).collect(), span: table.span }
 }

@@ -5,7 +5,7 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, ExceptHandler, Expr, Pattern, Stmt};
 
 use super::interpreter::Interpreter;
-use super::value::{Arguments, Body, Kind, Scope, Value};
+use super::value::{Body, PyArgs, PyValue, Scope, SequenceKind};
 
 /// The built-ins through which code can bind any name of its module.
 pub const REFLECTION: [&str; 4] = ["globals", "locals", "vars", "exec"];
@@ -15,13 +15,13 @@ pub const REFLECTION: [&str; 4] = ["globals", "locals", "vars", "exec"];
 pub struct Footprint<'a> {
     bound: Vec<&'a str>,
     mentioned: Vec<&'a str>,
-    /// The names that it declares `global` or `nonlocal`.
+    /// The names that the code declares `global` or `nonlocal`.
     shared: Vec<&'a str>,
     attributes: Vec<&'a str>,
     has_star_import: bool,
-    /// Its statements and expressions.
+    /// The number of statements and expressions.
     size: usize,
-    /// Whether it may leave the block around it, or give a generator an item.
+    /// Whether the code may leave the block around it, or give a generator an item.
     pub may_jump: bool,
     pub may_yield: bool,
 }
@@ -46,7 +46,7 @@ impl<'a> Footprint<'a> {
         }
     }
 
-    /// A definition binds its name alone, and what jumps in it stays in it.
+    /// Visits a definition, which binds only its own name. A jump in its body does not leave it.
     fn definition(&mut self, name: &'a str, statement: &'a Stmt) {
         let (bound, may_jump, may_yield) = (self.bound.len(), self.may_jump, self.may_yield);
         visitor::walk_stmt(self, statement);
@@ -112,72 +112,70 @@ impl<'a> Visitor<'a> for Footprint<'a> {
 impl<'a> Interpreter<'a> {
     /// Passes over code of `scope` that may run any number of times.
     pub fn pass_over(&mut self, code: &Footprint<'a>, scope: &'a Scope<'a>) {
-        // Running out here shows at the next step.
+        // If the steps run out here, the next step fails.
         let _ = self.charge(code.size);
         if let Some(trace) = &mut self.trace {
             code.attributes.iter().for_each(|name| trace.note_attribute(name));
             code.mentioned.iter().for_each(|name| trace.note_skipped(name));
             let is_changeable = |name: &&&str| match scope.get(name) {
-                Some(Value::Sequence(sequence)) => sequence.kind != Kind::Tuple,
-                Some(Value::Dict(dict)) => !dict.is_config_map.get(),
+                Some(PyValue::Sequence(sequence)) => sequence.kind != SequenceKind::Tuple,
+                Some(PyValue::Dict(dict)) => !dict.is_config_map.get(),
                 _ => false,
             };
-            code.mentioned
-                .iter()
-                .filter(is_changeable)
-                .for_each(|name| scope.set(name, Value::Unknown));
+            for name in code.mentioned.iter().filter(is_changeable) {
+                scope.set(name, PyValue::Unknown);
+            }
         }
         let within_reach = reach(code, scope);
         self.forget(within_reach);
-        code.bound.iter().for_each(|name| scope.set(name, Value::Unknown));
+        code.bound.iter().for_each(|name| scope.set(name, PyValue::Unknown));
     }
 
     /// Unknown code has got hold of these values.
     ///
     /// While a test's body is followed, only its own names are forgotten, not the objects: one test
     /// must not cost the next its IDs or its config map.
-    pub fn forget(&mut self, values: impl IntoIterator<Item = Value<'a>>) {
+    pub fn forget(&mut self, values: impl IntoIterator<Item = PyValue<'a>>) {
         let mut open: Vec<_> = values.into_iter().filter(|_| self.trace.is_none()).collect();
         while let Some(value) = open.pop() {
             match value {
-                Value::Sequence(it) if !it.is_forgotten.replace(true) => {
+                PyValue::Sequence(it) if !it.is_forgotten.replace(true) => {
                     open.extend(it.items.borrow().iter());
                 }
-                Value::Dict(it) if !it.is_forgotten.replace(true) => {
+                PyValue::Dict(it) if !it.is_forgotten.replace(true) => {
                     open.extend(it.entries.borrow().values().map(|&(_, value)| value));
                 }
-                Value::Instance(it) if !it.is_forgotten.replace(true) => {
+                PyValue::Instance(it) if !it.is_forgotten.replace(true) => {
                     open.extend(it.fields.borrow().values());
                 }
-                Value::Class(it) if !it.is_forgotten.replace(true) => {
+                PyValue::Class(it) if !it.is_forgotten.replace(true) => {
                     open.extend(it.attributes.borrow().values());
                 }
-                Value::Function(it) if !it.is_forgotten.replace(true) => {
+                PyValue::Function(it) if !it.is_forgotten.replace(true) => {
                     open.extend(reach(&Footprint::of_body(it.body), it.scope));
                 }
-                Value::Partial(it) if self.charge(1).is_ok() => {
+                PyValue::Partial(it) if self.charge(1).is_ok() => {
                     open.extend(it.arguments.all().chain([it.callee]));
                 }
-                Value::Import(it) => open.extend(it.value.get()),
+                PyValue::Import(it) => open.extend(it.value.get()),
                 _ => {}
             }
         }
     }
 
-    pub fn call_unknown(&mut self, callee: Value<'a>, arguments: &Arguments<'a>) -> Value<'a> {
+    pub fn call_unknown(&mut self, callee: PyValue<'a>, arguments: &PyArgs<'a>) -> PyValue<'a> {
         self.forget(arguments.all().chain([callee]));
-        Value::Unknown
+        PyValue::Unknown
     }
 }
 
 /// Unbinds what `code` may bind beyond its own scope, and returns the values that it can get at.
-fn reach<'a>(code: &Footprint<'a>, scope: &'a Scope<'a>) -> Vec<Value<'a>> {
-    let found = |name: &&str| scope.outwards().find_map(|scope| scope.get(name));
-    let values = code.mentioned.iter().filter_map(found).collect();
+fn reach<'a>(code: &Footprint<'a>, scope: &'a Scope<'a>) -> Vec<PyValue<'a>> {
+    let values = code.mentioned.iter().filter_map(|name| scope.lookup(name)).collect();
     let is_reflective = code.mentioned.iter().any(|name| REFLECTION.contains(name));
     scope.module.is_open.update(|is_open| is_open || is_reflective || code.has_star_import);
     for name in &code.shared {
-        scope.outwards().for_each(|scope| scope.set(name, Value::Unknown));
+        scope.outwards().for_each(|scope| scope.set(name, PyValue::Unknown));
     }
     values
 }

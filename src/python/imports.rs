@@ -1,14 +1,25 @@
 //! Modules and imports. A file is read only when something that it defines is used.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use ruff_python_ast as ast;
 
-use super::interpreter::{Interpreter, Outcome, Stop};
+use super::interpreter::{Evaluated, Interpreter, Stop};
 use super::parse::parse;
-use super::value::{Arguments, Import, Module, Names, Scope, Value};
+use super::value::{Names, PyArgs, PyImport, PyModule, PyValue, Scope};
 use crate::engine::hardware::NamedMark;
-use crate::text::Span;
+use crate::text::{FileId, Source, Span};
+
+/// Where the interpreter gets its files.
+pub trait Library: Sync {
+    /// Reads a Python file. Returns `None` if it is not there, or is no text.
+    fn source(&self, path: &Path) -> Option<(FileId, Arc<Source>)>;
+
+    fn has_file(&self, path: &Path) -> bool;
+
+    fn has_folder(&self, path: &Path) -> bool;
+}
 
 /// The libraries of which something is known by name. No file of a checkout stands for them.
 const LIBRARIES: [&str; 15] = [
@@ -43,20 +54,20 @@ const GENERATED: [(&str, &str); 3] = [
     ("_if_registered", "generated.if_registered"),
 ];
 
-/// What stands for a function of this name, wherever it is defined.
-pub fn known_by_name<'a>(name: &str) -> Option<Value<'a>> {
+/// Returns what stands for a function of this name, wherever that is defined.
+pub fn known_by_name<'a>(name: &str) -> Option<PyValue<'a>> {
     let mut known = HELPERS.iter().chain(&GENERATED);
-    known.find(|(own, _)| *own == name).map(|(_, path)| Value::External(path))
+    known.find(|(own, _)| *own == name).map(|(_, path)| PyValue::External(path))
 }
 
-impl Import<'_> {
+impl PyImport<'_> {
     pub fn is_of_library(&self) -> bool {
         self.level == 0 && self.module.split('.').next().is_some_and(|it| LIBRARIES.contains(&it))
     }
 }
 
 impl<'a> Interpreter<'a> {
-    /// The names of a file once it has run; `None` if it is not there or cannot be read.
+    /// Runs a file, once, and returns its names. Returns `None` if it is not there or cannot be read.
     pub fn load(&mut self, path: &Path) -> Option<&'a Scope<'a>> {
         if let Some(&known) = self.modules.get(path) {
             return known;
@@ -67,7 +78,7 @@ impl<'a> Interpreter<'a> {
         let tree = parse(file, &source.text).map_err(|it| self.findings.0.push(*it)).ok()?;
         let tree = &*self.shelf.trees.alloc(tree);
         self.comments.extend(&tree.comments);
-        let module = Module { file, source, stars: Default::default(), is_open: false.into() };
+        let module = PyModule { file, source, stars: Default::default(), is_open: false.into() };
         let module = &*self.heap.modules.alloc(module);
         let scope = Scope { names: Default::default(), outer: None, is_class: false, module };
         let scope = &*self.heap.scopes.alloc(scope);
@@ -84,15 +95,15 @@ impl<'a> Interpreter<'a> {
         module: &'a str,
         name: Option<&'a str>,
         scope: &Scope<'a>,
-    ) -> &'a Import<'a> {
-        let importer = scope.module;
-        self.heap.imports.alloc(Import {
-            importer,
+    ) -> &'a PyImport<'a> {
+        let (home, value) = Default::default();
+        self.heap.imports.alloc(PyImport {
+            importer: scope.module,
             level,
             module,
             name,
-            home: Default::default(),
-            value: Default::default(),
+            home,
+            value,
         })
     }
 
@@ -101,7 +112,7 @@ impl<'a> Interpreter<'a> {
             let first = alias.name.split('.').next().unwrap_or_default();
             let (name, module) =
                 alias.asname.as_deref().map_or((first, first), |it| (it, &alias.name));
-            scope.set(name, Value::Import(self.defer(0, module, None, scope)));
+            scope.set(name, PyValue::Import(self.defer(0, module, None, scope)));
             self.run_if_unused(name, self.defer(0, &alias.name, None, scope));
         }
     }
@@ -114,7 +125,7 @@ impl<'a> Interpreter<'a> {
                 name => {
                     let import = self.defer(level, module, Some(name), scope);
                     let name = alias.asname.as_deref().unwrap_or(name);
-                    scope.set(name, Value::Import(import));
+                    scope.set(name, PyValue::Import(import));
                     if level > 0 && module.is_empty() {
                         self.run_if_unused(name, import);
                     }
@@ -124,33 +135,33 @@ impl<'a> Interpreter<'a> {
     }
 
     /// A module that is imported and never named again is there for what it does, such as add cases.
-    fn run_if_unused(&mut self, name: &str, import: &'a Import<'a>) {
+    fn run_if_unused(&mut self, name: &str, import: &'a PyImport<'a>) {
         let text = &import.importer.source.text;
         let is_unused = || text.matches(name).nth(1).is_none();
         if self.frames.is_empty() && !import.is_of_library() && is_unused() {
-            // Running out of steps shows at the next one.
+            // If the steps run out here, the next step fails.
             let _ =
-                self.charge(text.len() / 256).and_then(|()| self.resolve(Value::Import(import)));
+                self.charge(text.len() / 256).and_then(|()| self.resolve(PyValue::Import(import)));
         }
     }
 
-    /// The value itself, or for an import what it stands for.
-    pub fn resolve(&mut self, value: Value<'a>) -> Outcome<'a> {
-        let Value::Import(import) = value else { return Ok(value) };
+    /// Returns what an import stands for, and any other value as it is.
+    pub fn resolve(&mut self, value: PyValue<'a>) -> Evaluated<'a> {
+        let PyValue::Import(import) = value else { return Ok(value) };
         if let Some(&known) = import.value.get() {
             return Ok(known);
         }
-        let found = self.descend(|it| it.imported(import))?;
+        let found = self.descend(|this| this.imported(import))?;
         Ok(*import.value.get_or_init(|| found))
     }
 
-    fn imported(&mut self, import: &'a Import<'a>) -> Outcome<'a> {
+    fn imported(&mut self, import: &'a PyImport<'a>) -> Evaluated<'a> {
         if import.is_of_library() {
             let path = import.name.map(|name| self.keep(&[import.module, ".", name].concat()));
-            return Ok(Value::External(path.transpose()?.unwrap_or(import.module)));
+            return Ok(PyValue::External(path.transpose()?.unwrap_or(import.module)));
         }
         let Some(name) = import.name else {
-            return Ok(self.module_of(import).map(Value::Module).into());
+            return Ok(self.module_of(import).map(PyValue::Module).into());
         };
         if let Some(known) = known_by_name(name) {
             return Ok(known);
@@ -162,14 +173,14 @@ impl<'a> Interpreter<'a> {
         Ok(match found {
             Some(value) if !value.is_unknown() => value,
             _ if NamedMark::named(name).is_some() => {
-                self.mark(name, Arguments::default(), Span::top(import.importer.file))
+                self.mark(name, PyArgs::default(), Span::top(import.importer.file))
             }
             other => other.into(),
         })
     }
 
     /// Where the module of an import may be, without the ending of its file.
-    fn stems(&self, import: &Import) -> Vec<PathBuf> {
+    fn stems(&self, import: &PyImport) -> Vec<PathBuf> {
         let own = import.importer.source.path.ancestors().nth(import.level.max(1) as usize);
         // The harness puts its folder on the path, with the two above it for `defs` and `test_common`.
         let above = if self.root.ends_with("defs") { 3 } else { 2 };
@@ -182,7 +193,7 @@ impl<'a> Interpreter<'a> {
         self.load(&stem.join("__init__.py")).or_else(|| self.load(&stem.with_extension("py")))
     }
 
-    pub fn module_of(&mut self, import: &Import<'a>) -> Option<&'a Scope<'a>> {
+    pub fn module_of(&mut self, import: &PyImport<'a>) -> Option<&'a Scope<'a>> {
         import.home.get().copied().unwrap_or_else(|| {
             let found = self.stems(import).iter().find_map(|stem| self.module_at(stem));
             *import.home.get_or_init(|| found)
@@ -192,15 +203,15 @@ impl<'a> Interpreter<'a> {
     /// The modules of the checkout that a `conftest.py` names in `pytest_plugins`.
     pub fn plug_ins(&mut self, conftest: &'a Scope<'a>) -> Vec<&'a Scope<'a>> {
         let names = match conftest.get("pytest_plugins") {
-            Some(Value::Sequence(names)) => names.items.borrow().clone(),
+            Some(PyValue::Sequence(names)) => names.items.borrow().clone(),
             one => Vec::from_iter(one),
         };
         let module = |name| self.module_of(self.defer(0, name, None, conftest));
-        names.into_iter().filter_map(Value::as_str).filter_map(module).collect()
+        names.into_iter().filter_map(PyValue::as_str).filter_map(module).collect()
     }
 
     /// Whether the module of an import defines marks of the harness, and surely not this name.
-    pub fn lacks_mark(&mut self, import: &Import<'a>) -> Result<bool, Stop> {
+    pub fn lacks_mark(&mut self, import: &PyImport<'a>) -> Result<bool, Stop> {
         let name = import.name.filter(|name| name.starts_with("skip_") && !import.is_of_library());
         let Some((name, module)) = name.and_then(|name| Some((name, self.module_of(import)?)))
         else {
@@ -211,28 +222,26 @@ impl<'a> Interpreter<'a> {
     }
 
     /// A module in a folder that has no `__init__.py`.
-    fn submodule(&mut self, import: &Import, name: &str) -> Option<Value<'a>> {
-        self.stems(import)
-            .iter()
-            .find_map(|stem| self.module_at(&stem.join(name)))
-            .map(Value::Module)
+    fn submodule(&mut self, import: &PyImport, name: &str) -> Option<PyValue<'a>> {
+        let stems = self.stems(import);
+        stems.iter().find_map(|stem| self.module_at(&stem.join(name))).map(PyValue::Module)
     }
 
-    /// What a module has under a name, its own modules included.
+    /// Returns what a module has under a name, which may be a module in its package.
     pub fn member(
         &mut self,
         module: &'a Scope<'a>,
         name: &'a str,
-    ) -> Result<Option<Value<'a>>, Stop> {
+    ) -> Result<Option<PyValue<'a>>, Stop> {
         let path = &module.module.source.path;
-        let inner = |it: &mut Self| {
+        let inner = |this: &mut Self| {
             let folder = path.parent().filter(|_| path.ends_with("__init__.py"))?;
-            it.module_at(&folder.join(name)).map(Value::Module)
+            this.module_at(&folder.join(name)).map(PyValue::Module)
         };
         // `from . import name` in a package must not ask the package again.
-        let is_own_module = |it: &Import| it.level == 1 && it.module.is_empty();
+        let is_own_module = |it: &PyImport| it.level == 1 && it.module.is_empty();
         match module.get(name) {
-            Some(Value::Import(import)) if is_own_module(import) => Ok(inner(self)),
+            Some(PyValue::Import(import)) if is_own_module(import) => Ok(inner(self)),
             Some(value) => self.resolve(value).map(Some),
             None => match inner(self) {
                 Some(found) => Ok(Some(found)),
@@ -241,30 +250,31 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// What the star imports of a module give for a name. It is unknown if one of them cannot be read.
+    /// Returns what a module's star imports give for a name. That is unknown if one of them cannot
+    /// be read.
     pub fn starred(
         &mut self,
         name: &'a str,
-        module: &Module<'a>,
-    ) -> Result<Option<Value<'a>>, Stop> {
+        module: &PyModule<'a>,
+    ) -> Result<Option<PyValue<'a>>, Stop> {
         let (stars, mut is_open) = (module.stars.borrow().clone(), module.is_open.get());
         for import in stars.into_iter().rev() {
-            let found = match self.resolve(Value::Import(import))? {
-                Value::Module(source) if self.exports(source, name)? => {
-                    self.descend(|it| it.bound(name, source))?
+            let found = match self.resolve(PyValue::Import(import))? {
+                PyValue::Module(source) if self.exports(source, name)? => {
+                    self.descend(|this| this.bound(name, source))?
                 }
-                Value::Module(_) => None,
-                _ => Some(Value::Unknown),
+                PyValue::Module(_) => None,
+                _ => Some(PyValue::Unknown),
             };
             match found {
-                Some(Value::Unknown) => is_open = true,
+                Some(PyValue::Unknown) => is_open = true,
                 Some(value) => return Ok(Some(value)),
                 None => {}
             }
         }
         Ok(match NamedMark::named(name) {
             _ if !is_open => None,
-            Some(_) => Some(self.mark(name, Arguments::default(), Span::top(module.file))),
+            Some(_) => Some(self.mark(name, PyArgs::default(), Span::top(module.file))),
             None => Some(known_by_name(name).into()),
         })
     }
@@ -285,12 +295,12 @@ impl<'a> Interpreter<'a> {
         let (stars, mut is_open) =
             (module.module.stars.borrow().clone(), module.module.is_open.get());
         for import in stars.into_iter().rev() {
-            let Value::Module(source) = self.resolve(Value::Import(import))? else {
+            let PyValue::Module(source) = self.resolve(PyValue::Import(import))? else {
                 is_open = true;
                 continue;
             };
             let mut theirs = source.names.borrow().clone();
-            is_open |= self.descend(|it| it.add_starred(source, &mut theirs))?;
+            is_open |= self.descend(|this| this.add_starred(source, &mut theirs))?;
             self.charge(theirs.len())?;
             for (name, value) in theirs {
                 if self.exports(source, name)? {

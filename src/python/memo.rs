@@ -8,27 +8,27 @@ use std::rc::Rc;
 use ruff_python_ast::{Expr, ExprDict};
 use rustc_hash::FxHashMap;
 
-use super::value::{Dict, Entries, Names, Scope, Value};
+use super::value::{Dict, DictEntries, Names, PyValue, Scope};
 
 /// The last result of each display, by its address.
 #[derive(Default)]
 pub struct Memo<'a>(FxHashMap<*const ExprDict, Made<'a>>);
 
 pub struct Made<'a> {
-    /// All that the entries depend on.
+    /// The names that the entries depend on, with the values that they had.
     pub inputs: Names<'a>,
-    pub entries: Rc<Entries<'a>>,
+    pub entries: Rc<DictEntries<'a>>,
 }
 
 impl<'a> Memo<'a> {
-    /// What `display` gave before, if it must give the same in `scope`.
+    /// Returns what `display` gave before, if it must give the same in `scope`.
     pub fn recall(&self, display: &ExprDict, scope: &'a Scope<'a>) -> Option<&Made<'a>> {
         let holds =
-            |(name, &then): (&&str, _)| find(name, scope).is_some_and(|it| is_same(it, then));
+            |(name, &then): (&&str, _)| scope.lookup(name).is_some_and(|now| is_same(now, then));
         self.0.get(&std::ptr::from_ref(display)).filter(|made| made.inputs.iter().all(holds))
     }
 
-    /// Does nothing unless the display only puts together values that cannot change.
+    /// Remembers `dict`, if its display only puts together values that cannot change.
     pub fn note(&mut self, display: &'a ExprDict, scope: &'a Scope<'a>, dict: &Dict<'a>) {
         let mut inputs = Names::default();
         let mut parts = display.items.iter().flat_map(|it| [it.key.as_ref(), Some(&it.value)]);
@@ -39,12 +39,12 @@ impl<'a> Memo<'a> {
     }
 }
 
-/// `None` if there is more to `part` than literals and names.
+/// Adds the names that `part` reads. Returns `None` if it holds more than literals and names.
 fn add_inputs<'a>(part: &'a Expr, scope: &'a Scope<'a>, inputs: &mut Names<'a>) -> Option<()> {
     match part {
         Expr::StringLiteral(_) | Expr::NumberLiteral(_) => Some(()),
         Expr::Name(name) => {
-            inputs.insert(&name.id, find(&name.id, scope)?);
+            inputs.insert(&name.id, scope.lookup(&name.id)?);
             Some(())
         }
         Expr::Tuple(tuple) => tuple.iter().try_for_each(|item| add_inputs(item, scope, inputs)),
@@ -58,17 +58,13 @@ fn add_inputs<'a>(part: &'a Expr, scope: &'a Scope<'a>, inputs: &mut Names<'a>) 
     }
 }
 
-fn find<'a>(name: &str, scope: &'a Scope<'a>) -> Option<Value<'a>> {
-    scope.outwards().find_map(|scope| scope.get(name))
-}
-
-/// Never so of objects, as they may have changed.
-fn is_same(left: Value, right: Value) -> bool {
+/// Whether two values are surely the same. Objects never are, as they may have changed.
+fn is_same(left: PyValue, right: PyValue) -> bool {
     match (left, right) {
-        (Value::Unknown, Value::Unknown) => true,
-        (Value::Int(left), Value::Int(right)) => left == right,
-        (Value::Str(left, here), Value::Str(right, there)) => (left, here) == (right, there),
-        (Value::Path(from, left, here), Value::Path(root, right, there)) => {
+        (PyValue::Unknown, PyValue::Unknown) => true,
+        (PyValue::Int(left), PyValue::Int(right)) => left == right,
+        (PyValue::Str(left, here), PyValue::Str(right, there)) => (left, here) == (right, there),
+        (PyValue::Path(from, left, here), PyValue::Path(root, right, there)) => {
             (from, left, here) == (root, right, there)
         }
         _ => false,

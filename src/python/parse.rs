@@ -38,19 +38,17 @@ pub fn parse(file: FileId, text: &str) -> Result<Tree, Box<Finding>> {
     }
     let parsed = parse_module(text).map_err(|error| {
         let problem = format!("it does not parse: {}", error.error);
-        refusal(
-            span_in(file, error.location),
-            problem,
-            "pytest cannot collect it either; correct it",
-        )
+        let cure = "pytest cannot collect it either; correct it";
+        refusal(span_in(file, error.location), problem, cure)
     })?;
     let comments = parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment);
     let comments = comments.map(|token| span_in(file, token.range())).collect();
     Ok(Tree { module: parsed.into_syntax(), comments })
 }
 
-/// The parser takes any depth, but walking or freeing its tree would not. A tree is no deeper than
-/// the tokens since the last comma in each open bracket, with the indents.
+/// Whether a text nests too deeply. The parser takes any depth, but walking or freeing its tree
+/// would overflow the stack. A tree is no deeper than its indents plus the tokens since the last
+/// comma in each open bracket.
 pub fn is_too_deep(text: &str) -> bool {
     let (mut tokens, mut depth, mut opened) = (lexer::lex(text, Mode::Module), 0, Vec::new());
     let mut lambdas = Vec::new();

@@ -1,7 +1,7 @@
 //! What is noted while a test's body is followed: its runners, and its lookups in the config map.
 
 use super::operators::truth;
-use super::value::{Arguments, Function, Value};
+use super::value::{PyArgs, PyFunction, PyValue};
 
 /// The method of a generated case that gives its variables.
 const ENVIRONMENT: &str = "environment";
@@ -9,17 +9,17 @@ const ENVIRONMENT: &str = "environment";
 #[derive(Default)]
 pub struct Trace<'a> {
     /// The keys that a config map was found to have, each with its value.
-    pub found: Vec<(Value<'a>, Value<'a>)>,
-    /// The last key that one lacked, if nothing was found since.
-    lacking: Option<Value<'a>>,
-    /// The keys for want of which an exception was raised.
-    pub refused: Vec<Value<'a>>,
+    pub found: Vec<(PyValue<'a>, PyValue<'a>)>,
+    /// The last key that a config map lacked, if none was found since.
+    lacking: Option<PyValue<'a>>,
+    /// The missing keys that led to an exception.
+    pub refused: Vec<PyValue<'a>>,
     pub given: Vec<Given<'a>>,
     /// The paths of YAML files that were passed to any function.
-    pub yaml_files: Vec<Value<'a>>,
-    pub models: Vec<Value<'a>>,
+    pub yaml_files: Vec<PyValue<'a>>,
+    pub models: Vec<PyValue<'a>>,
     pub has_runner: bool,
-    /// Whether it may start a config that is not known, or only on some machines.
+    /// Whether the test may start a config that is not known, or start one only on some machines.
     pub may_start_more: bool,
     pub has_own_sizes: bool,
     pub may_change_map: bool,
@@ -29,7 +29,7 @@ pub struct Trace<'a> {
 /// The key that a runner was called with.
 pub struct Given<'a> {
     /// The arguments that may be the key, the likeliest last.
-    pub words: Vec<Value<'a>>,
+    pub words: Vec<PyValue<'a>>,
     /// Whether the runner's source is not at hand, so that its own lookup was not seen.
     pub is_out_of_sight: bool,
     pub is_conditional: bool,
@@ -38,7 +38,7 @@ pub struct Given<'a> {
 /// Whether to follow a call into its function.
 pub enum Depth {
     Further,
-    /// It is handed a config's file, so all that it does from there on is start workers.
+    /// The function is handed a config's file, so all that it goes on to do is start workers.
     Enough,
 }
 
@@ -51,10 +51,10 @@ pub fn is_config_map(name: &str) -> bool {
     name.eq_ignore_ascii_case("config_map")
 }
 
-/// The end of a path, if it is that of a YAML file.
-pub fn yaml_path(value: Value<'_>) -> Option<&str> {
+/// Returns the known end of a path, if that names a YAML file.
+pub fn yaml_path(value: PyValue<'_>) -> Option<&str> {
     match value {
-        Value::Str(path, _) | Value::Path(_, path, _) => {
+        PyValue::Str(path, _) | PyValue::Path(_, path, _) => {
             Some(path).filter(|path| path.ends_with(".yaml") || path.ends_with(".yml"))
         }
         _ => None,
@@ -66,17 +66,17 @@ impl<'a> Trace<'a> {
         self.asks_for_environment |= name == ENVIRONMENT;
     }
 
-    /// A name in code that was passed over.
+    /// Notes a name in code that was passed over.
     pub fn note_skipped(&mut self, name: &str) {
         self.may_start_more |= name.starts_with("run_disagg") || name.starts_with("setup_disagg");
     }
 
-    pub fn note_lookup(&mut self, key: Value<'a>, found: Option<Value<'a>>) {
+    pub fn note_lookup(&mut self, key: PyValue<'a>, found: Option<PyValue<'a>>) {
         self.found.extend(found.map(|value| (key, value)));
         self.lacking = found.is_none().then_some(key);
     }
 
-    /// It has ended in an exception.
+    /// Notes that the body has ended in an exception.
     pub fn note_raise(&mut self) {
         self.refused.extend(self.lacking.take());
     }
@@ -88,12 +88,12 @@ impl<'a> Trace<'a> {
         self.given.extend(branch.given.into_iter().map(|it| Given { is_conditional: true, ..it }));
     }
 
-    pub fn note_call(&mut self, name: &str, callee: Value<'a>, arguments: &Arguments<'a>) -> Depth {
+    pub fn note_call(&mut self, name: &str, callee: PyValue<'a>, arguments: &PyArgs<'a>) -> Depth {
         self.yaml_files.extend(arguments.all().filter(|&it| yaml_path(it).is_some()));
         self.has_runner |= name.starts_with("run_") || name.contains("disagg");
         match callee {
-            Value::Function(function) => self.asks_for_environment |= takes_environment(function),
-            Value::External("builtins.print" | "builtins.sorted" | "builtins.list") => {}
+            PyValue::Function(function) => self.asks_for_environment |= takes_environment(function),
+            PyValue::External("builtins.print" | "builtins.sorted" | "builtins.list") => {}
             _ if callee.is_unknown() => arguments.all().for_each(|it| self.note_escape(it)),
             _ => {}
         }
@@ -104,25 +104,25 @@ impl<'a> Trace<'a> {
         }
     }
 
-    /// Unknown code has got hold of it.
-    fn note_escape(&mut self, value: Value<'a>) {
+    /// Notes that unknown code has got hold of a value.
+    fn note_escape(&mut self, value: PyValue<'a>) {
         match value {
-            Value::Instance(case) => self.asks_for_environment |= case.defines(&[ENVIRONMENT]),
-            Value::Dict(map) => self.may_change_map |= map.is_config_map.get(),
+            PyValue::Instance(case) => self.asks_for_environment |= case.defines(&[ENVIRONMENT]),
+            PyValue::Dict(map) => self.may_change_map |= map.is_config_map.get(),
             _ => {}
         }
     }
 
-    fn note_runner(&mut self, name: &str, callee: Value<'a>, arguments: &Arguments<'a>) -> Depth {
+    fn note_runner(&mut self, name: &str, callee: PyValue<'a>, arguments: &PyArgs<'a>) -> Depth {
         let parameters = match callee {
-            Value::Function(function) => function.parameters,
+            PyValue::Function(function) => function.parameters,
             _ => None,
         };
         let argument = |name| {
             let position = parameters.and_then(|it| it.index(name));
             arguments.get(position.unwrap_or(usize::MAX), name)
         };
-        let is_out_of_sight = !matches!(callee, Value::Function(_) | Value::Partial(_));
+        let is_out_of_sight = !matches!(callee, PyValue::Function(_) | PyValue::Partial(_));
         // The harness's runners take the key after the folder of the examples.
         let places = match name {
             "get_test_config" => 1,
@@ -136,7 +136,7 @@ impl<'a> Trace<'a> {
         words.retain(|&it| it.as_str().is_some() && yaml_path(it).is_none() && !is_key_unknown);
         self.given.push(Given { words, is_out_of_sight, is_conditional: false });
         self.may_start_more |=
-            is_key_unknown || argument("config_file").is_some_and(Value::is_unknown);
+            is_key_unknown || argument("config_file").is_some_and(PyValue::is_unknown);
 
         let model = argument("model_path").or_else(|| argument("model_name"));
         self.models.extend(model);
@@ -146,7 +146,7 @@ impl<'a> Trace<'a> {
     }
 }
 
-/// Whether it asks a generated case for its variables.
-pub fn takes_environment(function: &Function) -> bool {
+/// Whether a function asks a generated case for its variables.
+pub fn takes_environment(function: &PyFunction) -> bool {
     function.text().contains(".environment(")
 }

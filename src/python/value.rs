@@ -13,7 +13,7 @@ use rustc_hash::FxBuildHasher;
 use crate::text::{FileId, Source, Span};
 
 #[derive(Clone, Copy)]
-pub enum Value<'a> {
+pub enum PyValue<'a> {
     Unknown,
     /// Some object without a name, of which nothing else is known.
     Opaque,
@@ -22,103 +22,109 @@ pub enum Value<'a> {
     Int(i64),
     Float(f64),
     Bytes(&'a [u8]),
-    /// With the expression that made it.
+    /// A string, and the expression that made it.
     Str(&'a str, Span),
     /// A path or a text whose start depends on the machine, and the rest of it.
-    Path(Root, &'a str, Span),
+    Path(PathRoot, &'a str, Span),
     Sequence(&'a Sequence<'a>),
     Dict(&'a Dict<'a>),
-    Function(&'a Function<'a>),
+    Function(&'a PyFunction<'a>),
     /// A callable with some of its arguments, such as a bound method.
     Partial(&'a Partial<'a>),
     /// A method of a built-in type, which a [`Partial`] binds to its object.
     Method(&'a str),
     Class(&'a Class<'a>),
-    Instance(&'a Instance<'a>),
+    Instance(&'a PyInstance<'a>),
     Module(&'a Scope<'a>),
     /// What an `import` binds. It is resolved when it is first used.
-    Import(&'a Import<'a>),
+    Import(&'a PyImport<'a>),
     /// Something that is known by its dotted name, such as `os.path.join` or `builtins.len`.
     External(&'a str),
-    Mark(&'a Mark<'a>),
-    Param(&'a Param<'a>),
+    Mark(&'a PyMark<'a>),
+    Param(&'a PyParam<'a>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Root {
+pub enum PathRoot {
     /// The folder of all models.
     Models,
-    /// Nothing: the rest is an absolute path in this checkout.
+    /// No start at all: the rest is an absolute path in this checkout.
     Disk,
     Unknown,
 }
 
-pub type Names<'a> = IndexMap<&'a str, Value<'a>, FxBuildHasher>;
+/// The keys and values of a dict, or `None` if they are not known.
+pub type Pairs<'a> = Option<Vec<(PyValue<'a>, PyValue<'a>)>>;
+
+/// The items of a sequence, or `None` if they are not known.
+pub type Items<'a> = Option<Vec<PyValue<'a>>>;
+
+pub type Names<'a> = IndexMap<&'a str, PyValue<'a>, FxBuildHasher>;
 
 #[derive(Clone, Default)]
-pub struct Arguments<'a> {
-    pub positional: Vec<Value<'a>>,
-    pub keywords: Vec<(&'a str, Value<'a>)>,
+pub struct PyArgs<'a> {
+    pub positional: Vec<PyValue<'a>>,
+    pub keywords: Vec<(&'a str, PyValue<'a>)>,
 }
 
 pub struct Sequence<'a> {
-    pub kind: Kind,
-    pub items: RefCell<Vec<Value<'a>>>,
+    pub kind: SequenceKind,
+    pub items: RefCell<Vec<PyValue<'a>>>,
     pub is_forgotten: Cell<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum SequenceKind {
     List,
     Tuple,
-    /// Its order is unknown.
+    /// The order of a set's items is unknown.
     Set,
-    /// Such as a range: it has items, but does not print them.
+    /// A view, such as a range, has items but does not print them.
     View,
-    /// It gives its items once.
+    /// An iterator gives its items once.
     Iterator,
 }
 
-/// Each value with its key as that was written.
-pub type Entries<'a> = IndexMap<Key<'a>, (Value<'a>, Value<'a>), FxBuildHasher>;
+/// A dict's values, each beside its key as that was written.
+pub type DictEntries<'a> = IndexMap<DictKey<'a>, (PyValue<'a>, PyValue<'a>), FxBuildHasher>;
 
 #[derive(Default)]
 pub struct Dict<'a> {
-    /// Shared until they are changed.
-    pub entries: RefCell<Rc<Entries<'a>>>,
+    /// Dicts share their entries until one of them changes.
+    pub entries: RefCell<Rc<DictEntries<'a>>>,
     pub is_forgotten: Cell<bool>,
     pub is_config_map: Cell<bool>,
     /// The entries of its display that a later one with the same key replaced.
-    pub overridden: Vec<(Value<'a>, Value<'a>)>,
+    pub overridden: Vec<(PyValue<'a>, PyValue<'a>)>,
 }
 
-/// What a value is equal to.
+/// A value in a form that is equal where Python takes the values to be equal.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Key<'a> {
+pub enum DictKey<'a> {
     None,
     Int(i64),
     Float(u64),
     Str(&'a str),
     Bytes(&'a [u8]),
-    Tuple(Vec<Key<'a>>),
+    Tuple(Vec<DictKey<'a>>),
     /// The address of an object that equals only itself.
     Identity(usize),
 }
 
-pub struct Function<'a> {
+pub struct PyFunction<'a> {
     pub name: &'a str,
     pub span: Span,
     pub parameters: Option<&'a Parameters>,
-    pub defaults: Vec<(&'a str, Value<'a>)>,
+    pub defaults: Vec<(&'a str, PyValue<'a>)>,
     pub body: Body<'a>,
-    /// Where its free names are looked up.
+    /// The scope in which the function's free names are looked up.
     pub scope: &'a Scope<'a>,
-    pub role: Cell<Role>,
-    /// What its decorators have put on it, the nearest first.
-    pub marks: RefCell<Vec<Value<'a>>>,
+    pub role: Cell<MethodKind>,
+    /// The marks that decorators have put on the function, the nearest first.
+    pub marks: RefCell<Vec<PyValue<'a>>>,
     /// The arguments and the place of `pytest.fixture`, if it is one.
-    pub fixture: OnceCell<(Arguments<'a>, Span)>,
-    /// Whether a decorator that is not known stands for it.
+    pub fixture: OnceCell<(PyArgs<'a>, Span)>,
+    /// Whether a decorator that is not known has wrapped the function.
     pub is_veiled: Cell<bool>,
     pub is_forgotten: Cell<bool>,
     pub is_generator: OnceCell<bool>,
@@ -132,7 +138,7 @@ pub enum Body<'a> {
 
 /// What a function is to its class.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum MethodKind {
     Method,
     Static,
     OfClass,
@@ -140,30 +146,30 @@ pub enum Role {
 }
 
 pub struct Partial<'a> {
-    pub callee: Value<'a>,
-    pub arguments: Arguments<'a>,
+    pub callee: PyValue<'a>,
+    pub arguments: PyArgs<'a>,
 }
 
 pub struct Class<'a> {
     pub name: &'a str,
     pub span: Span,
-    /// All of them, in the order in which an attribute is sought.
+    /// All ancestors, in the order in which an attribute is sought.
     pub ancestors: Vec<&'a Class<'a>>,
     pub attributes: RefCell<Names<'a>>,
-    /// Its annotated names, which a dataclass takes as its fields.
+    /// The annotated names of the class's body, which a dataclass takes as its fields.
     pub annotated: Vec<&'a str>,
     pub fields: Cell<Fields>,
     pub flavour: Cell<Flavour>,
-    /// Whether it may have attributes or marks that are not known, as from an unknown base.
+    /// Whether the class may have attributes or marks that are not known, as from an unknown base.
     pub is_forgotten: Cell<bool>,
 }
 
-/// What a class's own annotated names are to a new instance.
+/// How a new instance gets the fields that its class annotates.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fields {
     None,
     InOrder,
-    /// Some are not given by position, so which takes a positional argument is not worked out.
+    /// Some fields are not given by position, so tcc does not match positional arguments to them.
     ByKeyword,
 }
 
@@ -175,8 +181,8 @@ pub enum Flavour {
     Enum,
 }
 
-pub struct Instance<'a> {
-    /// `None` for one of pytest's, such as `request`.
+pub struct PyInstance<'a> {
+    /// An object of pytest's, such as `request`, has no class.
     pub class: Option<&'a Class<'a>>,
     pub fields: RefCell<Names<'a>>,
     pub span: Span,
@@ -188,46 +194,46 @@ pub struct Scope<'a> {
     pub names: RefCell<Names<'a>>,
     pub outer: Option<&'a Scope<'a>>,
     pub is_class: bool,
-    pub module: &'a Module<'a>,
+    pub module: &'a PyModule<'a>,
 }
 
-pub struct Module<'a> {
+pub struct PyModule<'a> {
     pub file: FileId,
     pub source: &'a Source,
-    /// The modules that it imports everything from.
-    pub stars: RefCell<Vec<&'a Import<'a>>>,
-    /// Whether it may bind names that no statement shows, as through `globals()`.
+    /// The module's `from ... import *` statements.
+    pub stars: RefCell<Vec<&'a PyImport<'a>>>,
+    /// Whether the module may bind names that no statement shows, as through `globals()`.
     pub is_open: Cell<bool>,
 }
 
-pub struct Import<'a> {
-    pub importer: &'a Module<'a>,
+pub struct PyImport<'a> {
+    pub importer: &'a PyModule<'a>,
     /// The dots before a relative module.
     pub level: u32,
     pub module: &'a str,
     /// What is taken from the module; `None` for the module itself.
     pub name: Option<&'a str>,
-    /// That module, once it was sought.
+    /// The names of the imported module, once it has been sought.
     pub home: OnceCell<Option<&'a Scope<'a>>>,
-    pub value: OnceCell<Value<'a>>,
+    pub value: OnceCell<PyValue<'a>>,
 }
 
-pub struct Mark<'a> {
+pub struct PyMark<'a> {
     pub name: &'a str,
-    pub arguments: Arguments<'a>,
+    pub arguments: PyArgs<'a>,
     pub span: Span,
 }
 
 /// The result of `pytest.param`.
-pub struct Param<'a> {
-    pub values: Vec<Value<'a>>,
+pub struct PyParam<'a> {
+    pub values: Vec<PyValue<'a>>,
     /// One mark, or a sequence of them.
-    pub marks: Value<'a>,
-    pub id: Value<'a>,
+    pub marks: PyValue<'a>,
+    pub id: PyValue<'a>,
     pub span: Span,
 }
 
-impl<'a> Value<'a> {
+impl<'a> PyValue<'a> {
     pub fn as_str(self) -> Option<&'a str> {
         match self {
             Self::Str(text, _) => Some(text),
@@ -254,12 +260,12 @@ impl<'a> Value<'a> {
         matches!(self, Self::None)
     }
 
-    /// Whether it could be any value at all.
+    /// Whether this could be any value at all.
     pub fn is_unknown(self) -> bool {
         matches!(self, Self::Unknown | Self::External(_) | Self::Import(_))
     }
 
-    /// Its `__name__`, if it surely has one.
+    /// Returns the value's `__name__`, if it surely has one.
     pub fn name(self) -> Option<&'a str> {
         const ALIASES: [&str; 5] =
             ["IOError", "EnvironmentError", "NotImplemented", "Ellipsis", "WindowsError"];
@@ -274,31 +280,35 @@ impl<'a> Value<'a> {
     }
 }
 
-impl<'a> From<Option<Value<'a>>> for Value<'a> {
+impl<'a> From<Option<PyValue<'a>>> for PyValue<'a> {
     fn from(value: Option<Self>) -> Self {
         value.unwrap_or(Self::Unknown)
     }
 }
 
-impl<'a> Arguments<'a> {
-    pub fn of(positional: impl Into<Vec<Value<'a>>>) -> Self {
+impl<'a> PyArgs<'a> {
+    pub fn of(positional: impl Into<Vec<PyValue<'a>>>) -> Self {
         Self { positional: positional.into(), keywords: Vec::new() }
     }
 
-    pub fn keyword(&self, name: &str) -> Option<Value<'a>> {
+    pub fn named(keywords: Vec<(&'a str, PyValue<'a>)>) -> Self {
+        Self { positional: Vec::new(), keywords }
+    }
+
+    pub fn keyword(&self, name: &str) -> Option<PyValue<'a>> {
         self.keywords.iter().rev().find(|(key, _)| *key == name).map(|&(_, value)| value)
     }
 
     /// The argument of a parameter that may be given either way.
-    pub fn get(&self, position: usize, name: &str) -> Option<Value<'a>> {
+    pub fn get(&self, position: usize, name: &str) -> Option<PyValue<'a>> {
         self.positional.get(position).copied().or_else(|| self.keyword(name))
     }
 
-    pub fn all(&self) -> impl Iterator<Item = Value<'a>> {
+    pub fn all(&self) -> impl Iterator<Item = PyValue<'a>> {
         self.positional.iter().copied().chain(self.keywords.iter().map(|&(_, value)| value))
     }
 
-    /// These, and then `later`.
+    /// Returns these arguments, followed by `later`.
     pub fn and(&self, later: Self) -> Self {
         let mut both = self.clone();
         both.positional.extend(later.positional);
@@ -308,21 +318,20 @@ impl<'a> Arguments<'a> {
 }
 
 impl<'a> Sequence<'a> {
-    /// `None` if they are not known. Nothing can change which items a tuple has.
-    pub fn known_items(&self) -> Option<std::cell::Ref<'_, Vec<Value<'a>>>> {
-        (self.kind == Kind::Tuple || !self.is_forgotten.get()).then(|| self.items.borrow())
+    /// Returns the items, if they are known. Nothing can change which items a tuple has.
+    pub fn known_items(&self) -> Option<std::cell::Ref<'_, Vec<PyValue<'a>>>> {
+        (self.kind == SequenceKind::Tuple || !self.is_forgotten.get()).then(|| self.items.borrow())
     }
 }
 
 impl<'a> Dict<'a> {
-    /// Its keys and values; `None` if they are not known.
-    pub fn pairs(&self) -> Option<Vec<(Value<'a>, Value<'a>)>> {
+    pub fn pairs(&self) -> Pairs<'a> {
         (!self.is_forgotten.get()).then(|| self.entries.borrow().values().copied().collect())
     }
 }
 
-impl<'a> Function<'a> {
-    /// Whether calling its name runs its body.
+impl<'a> PyFunction<'a> {
+    /// Whether calling the function's name runs its body.
     pub fn is_plain(&self) -> bool {
         !self.is_veiled.get() && self.fixture.get().is_none()
     }
@@ -333,7 +342,7 @@ impl<'a> Function<'a> {
         parameters.filter(|it| it.default.is_none()).map(|it| it.parameter.name.as_str())
     }
 
-    /// The source of its statements.
+    /// Returns the source text of the function.
     pub fn text(&self) -> &'a str {
         use ruff_text_size::Ranged;
         let end = match self.body {
@@ -345,12 +354,12 @@ impl<'a> Function<'a> {
 }
 
 impl<'a> Class<'a> {
-    /// Itself, then its ancestors.
+    /// Returns this class, then its ancestors.
     pub fn lineage(&'a self) -> impl DoubleEndedIterator<Item = &'a Self> + Clone {
         std::iter::once(self).chain(self.ancestors.iter().copied())
     }
 
-    pub fn find(&'a self, name: &str) -> Option<Value<'a>> {
+    pub fn find(&'a self, name: &str) -> Option<PyValue<'a>> {
         self.lineage().find_map(|class| class.attributes.borrow().get(name).copied())
     }
 
@@ -359,32 +368,37 @@ impl<'a> Class<'a> {
     }
 }
 
-impl<'a> Instance<'a> {
+impl<'a> PyInstance<'a> {
     pub fn flavour(&self) -> Flavour {
         self.class.map_or(Flavour::Plain, |class| class.flavour.get())
     }
 
-    pub fn field(&self, name: &str) -> Option<Value<'a>> {
+    pub fn field(&self, name: &str) -> Option<PyValue<'a>> {
         self.fields.borrow().get(name).copied().filter(|_| !self.is_forgotten.get())
     }
 
-    /// Whether its class has a method that changes what Python does with it.
+    /// Whether the instance's class has any of these methods.
     pub fn defines(&self, methods: &[&str]) -> bool {
         self.class.is_some_and(|class| methods.iter().any(|name| class.find(name).is_some()))
     }
 }
 
 impl<'a> Scope<'a> {
-    /// Itself, then those around it out to its module's.
+    /// Returns this scope, then those around it, out to the module's.
     pub fn outwards(&'a self) -> impl Iterator<Item = &'a Self> {
         std::iter::successors(Some(self), |scope| scope.outer)
     }
 
-    pub fn get(&self, name: &str) -> Option<Value<'a>> {
+    pub fn get(&self, name: &str) -> Option<PyValue<'a>> {
         self.names.borrow().get(name).copied()
     }
 
-    pub fn set(&self, name: &'a str, value: Value<'a>) {
+    /// Finds a name here, or in a scope around this one.
+    pub fn lookup(&'a self, name: &str) -> Option<PyValue<'a>> {
+        self.outwards().find_map(|scope| scope.get(name))
+    }
+
+    pub fn set(&self, name: &'a str, value: PyValue<'a>) {
         self.names.borrow_mut().insert(name, value);
     }
 }

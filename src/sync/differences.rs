@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use super::replacement::Replacement;
-use crate::diagnostic::{Finding, Findings, code};
+use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::lists::merge::Claimant;
 use crate::text::{Source, Sources, Span};
 use crate::value::Text;
 use crate::workspace::paths;
 
 pub struct Differences {
-    /// In the order in which to show them: what would be lost comes first.
+    /// The changes, in the order in which to show them: what would be lost comes first.
     pub changes: Vec<Change>,
-    /// While any of these is an error, nothing may be written.
+    /// While any finding is an error, nothing may be written.
     pub findings: Findings,
     /// The project's sources, and the other files that the findings point into.
     pub sources: Sources,
@@ -25,6 +25,11 @@ impl Differences {
     /// Notes an output that cannot go where it should.
     pub(super) fn conflict(&mut self, span: Span, message: String) -> &mut Finding {
         self.findings.error(code::OUTPUT_CONFLICT, span, message)
+    }
+
+    /// Warns of a stamped file that may be a person's, and that the build therefore keeps.
+    pub(super) fn leave_alone(&mut self, span: Span, message: &str) -> &mut Finding {
+        self.findings.add(Level::Warning, code::STRAY_MARK, span, message)
     }
 
     /// Makes a file one that findings can point into, and gives the place of one of its lines.

@@ -11,7 +11,7 @@ use crate::stamp::FileStamp;
 use crate::text::{Source, Sources, Span};
 use crate::workspace::{self, Hidden, SpecsFolder, paths};
 
-/// An error if git hides any of the project's specs, or its waivers.
+/// Reports an error if git hides any of the project's specs, or its waivers.
 pub fn hidden_inputs(project: &SpecsFolder, hidden: &Hidden, sources: &mut Sources) -> Findings {
     let mut findings = Findings::default();
     report(&project.hidden_inputs(hidden), sources, &mut findings);
@@ -34,17 +34,15 @@ pub fn check(project: &SpecsFolder, hidden: &Hidden, differences: &mut Differenc
 fn report(needed: &Hidden, sources: &mut Sources, findings: &mut Findings) {
     if let Some((first, problem, cure)) = needed.complaint() {
         let file = sources.add(Source::new(first.to_owned(), paths::shown(first), String::new()));
+        let message = format!("{problem}, which a build needs");
         findings
-            .error(
-                code::OUTPUT_CONFLICT,
-                Span::top(file),
-                format!("{problem}, which a build needs"),
-            )
+            .error(code::OUTPUT_CONFLICT, Span::top(file), message)
             .help(format!("{cure}, then build again"));
     }
 }
 
-/// Where outputs are about to go with their spec, names what looks like a spec and was not read.
+/// If outputs are stale because their spec is gone, warns of each file that looks like a spec and
+/// was not read.
 fn passed_over(project: &SpecsFolder, differences: &mut Differences) {
     let read: FxHashSet<&Path> = project.spec_files.iter().map(|spec| spec.as_path()).collect();
     let stale = differences.changes.iter().filter(|change| change.file.kind() == Kind::Stale);

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::draft::TEMPORARY;
+use super::disk::TEMPORARY;
 use crate::workspace::Failure;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Entry {
+pub enum EntryKind {
     File,
     Folder,
     Link,
@@ -21,16 +21,17 @@ pub enum Entry {
 }
 
 #[derive(Default)]
-pub struct Listing {
+pub struct FolderListing {
     pub folder: PathBuf,
-    /// By path from the folder, with `/` on every system.
-    pub entries: FxHashMap<String, Entry>,
+    /// What the folder holds, by relative path, with `/` on every system.
+    pub entries: FxHashMap<String, EntryKind>,
     /// What interrupted writers left behind.
     pub leftovers: Vec<PathBuf>,
 }
 
-impl Listing {
-    /// A folder that does not exist is empty. Hidden folders and other repositories are not entered.
+impl FolderListing {
+    /// Lists a folder, which is empty if it does not exist. Hidden folders and other repositories
+    /// are not entered.
     pub fn of(folder: &Path, is_recursive: bool) -> Result<Self, Failure> {
         let mut listing = Self { folder: folder.to_owned(), ..Self::default() };
         let mut pending = vec![String::new()];
@@ -55,18 +56,16 @@ impl Listing {
                 self.leftovers.extend(name.ends_with(TEMPORARY).then(|| entry.path()));
                 continue;
             }
-            let (kind, path) = (
-                entry.file_type()?,
-                if prefix.is_empty() { name } else { [prefix, &name].concat() },
-            );
+            let kind = entry.file_type()?;
+            let path = if prefix.is_empty() { name } else { [prefix, &name].concat() };
             let entry = match kind {
-                _ if kind.is_file() => Entry::File,
-                _ if kind.is_symlink() => Entry::Link,
-                _ if !kind.is_dir() => Entry::Special,
-                _ if entry.path().join(".git").exists() => Entry::Repository,
-                _ => Entry::Folder,
+                _ if kind.is_file() => EntryKind::File,
+                _ if kind.is_symlink() => EntryKind::Link,
+                _ if !kind.is_dir() => EntryKind::Special,
+                _ if entry.path().join(".git").exists() => EntryKind::Repository,
+                _ => EntryKind::Folder,
             };
-            pending.extend((entry == Entry::Folder).then(|| format!("{path}/")));
+            pending.extend((entry == EntryKind::Folder).then(|| format!("{path}/")));
             self.entries.insert(path, entry);
         }
         Ok(())
@@ -74,11 +73,8 @@ impl Listing {
 
     /// The regular files with one of these endings.
     pub fn files<'a>(&'a self, endings: &'a [&str]) -> impl Iterator<Item = &'a str> {
-        let files = self
-            .entries
-            .iter()
-            .filter(|(_, entry)| **entry == Entry::File)
-            .map(|(path, _)| path.as_str());
-        files.filter(|path| endings.iter().any(|ending| path.ends_with(ending)))
+        let files = self.entries.iter().filter(|(_, entry)| **entry == EntryKind::File);
+        let paths = files.map(|(path, _)| path.as_str());
+        paths.filter(|path| endings.iter().any(|ending| path.ends_with(ending)))
     }
 }

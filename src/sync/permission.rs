@@ -2,14 +2,13 @@
 
 use super::differences::{Change, Differences};
 use super::ownership::{Claim, Ownership, dispute};
-use super::whole_files::{Found, Mismatch, Stray};
-use crate::diagnostic::{Level, code};
+use super::whole_files::{Mismatch, Stray, Survey};
 use crate::stamp::FileStamp;
 use crate::text::Span;
 use crate::workspace::{git, paths};
 
 /// Turns what was found into changes where the files are the project's, and into findings elsewhere.
-pub fn judge(found: Found, ownership: &Ownership, force: bool, differences: &mut Differences) {
+pub fn judge(found: Survey, ownership: &Ownership, force: bool, differences: &mut Differences) {
     replace(found.mismatches, ownership, force, differences);
     remove(found.strays, ownership, force, differences);
 }
@@ -72,7 +71,7 @@ fn remove(found: Vec<Stray>, ownership: &Ownership, force: bool, differences: &m
     differences.changes.extend(stale.into_iter().map(removal));
 }
 
-/// Why the file at an output's path may not be replaced, and the cure.
+/// Returns why the file at an output's path may not be replaced, and the cure.
 fn objection(mismatch: &Mismatch, ownership: &Ownership) -> Option<(String, &'static str)> {
     const CURE: &str = "see what would change with `--force --dry-run`, and overwrite it with \
                         `--force`; or name another file";
@@ -90,7 +89,7 @@ fn objection(mismatch: &Mismatch, ownership: &Ownership) -> Option<(String, &'st
 }
 
 impl Stray {
-    /// The line of its stamp.
+    /// Returns the place of the file's stamp.
     fn stamp(&self, differences: &mut Differences) -> Span {
         let start = FileStamp::find(&self.text).map_or(0, |(_, line)| line.start);
         differences.line_in(&self.path, &self.text, self.text[..start].matches('\n').count())
@@ -101,8 +100,7 @@ impl Stray {
         let message =
             "this file is not the one that its stamp was written for, so it is left alone";
         differences
-            .findings
-            .add(Level::Warning, code::STRAY_MARK, span, message)
+            .leave_alone(span, message)
             .help("if it is yours, delete this line; otherwise delete the file");
     }
 
@@ -110,8 +108,7 @@ impl Stray {
         let span = self.stamp(differences);
         let message = "no spec makes this file any more, but it is left alone";
         differences
-            .findings
-            .add(Level::Warning, code::STRAY_MARK, span, message)
+            .leave_alone(span, message)
             .note(format!("{doubt}, and git could not give it back"))
             .help("if it is yours, delete this line; otherwise `--force` removes the file");
     }

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::differences::Change;
-use super::listing::Listing;
-use super::placement::{Placement, Target};
+use super::listing::FolderListing;
+use super::placement::{OutputPlace, OutputPlaces};
 use super::update_in_place::{self, Headers, Renewal};
 use crate::configs;
 use crate::emit::Outputs;
@@ -23,7 +23,7 @@ use crate::yaml;
 const CONFIGS_PER_TASK: usize = 256;
 
 /// What the disk holds that a build may have to change, whoever it belongs to.
-pub struct Found {
+pub struct Survey {
     pub mismatches: Vec<Mismatch>,
     pub strays: Vec<Stray>,
 }
@@ -33,7 +33,7 @@ pub struct Mismatch {
     pub change: Change,
     /// The path that the output's stamp gives. A link may lead from there to the file.
     pub named: PathBuf,
-    /// Whether replacing it keeps all that it says.
+    /// Whether replacing the file keeps all that it says.
     pub says_the_same: bool,
     pub loses_comments: bool,
 }
@@ -42,23 +42,31 @@ pub struct Mismatch {
 pub struct Stray {
     pub path: PathBuf,
     pub text: String,
-    /// Whether it cannot be output, whatever its stamp says.
+    /// Whether the file cannot be an output, whatever its stamp says.
     pub is_a_persons: bool,
-    /// Whether it is a config in which people have written comments.
+    /// Whether the file is a config in which people have written comments.
     pub has_comments: bool,
+}
+
+/// What a thread uses again for each config.
+#[derive(Default)]
+struct Scratch {
+    writer: yaml::Writer,
+    text: String,
+    buffer: Vec<u8>,
 }
 
 /// Reads the outputs' files, and any others in their folders.
 pub fn survey(
     outputs: &Outputs,
     project: &SpecsFolder,
-    placement: &Placement,
-    configs: &[Listing],
-    beside: &[Listing],
+    placement: &OutputPlaces,
+    configs: &[FolderListing],
+    beside: &[FolderListing],
     headers: &Headers,
-) -> Result<Found, Failure> {
-    let config = |(writer, text, buffer): &mut (yaml::Writer, String, Vec<u8>),
-                  (test, target): &(&Test, Target)| {
+) -> Result<Survey, Failure> {
+    let config = |Scratch { writer, text, buffer }: &mut Scratch,
+                  (test, target): &(&Test, OutputPlace)| {
         text.clear();
         outputs.write_config(test, writer, text);
         let renew =
@@ -68,7 +76,7 @@ pub fn survey(
     };
     let of_configs = || {
         let batches = placement.configs.par_iter().with_max_len(CONFIGS_PER_TASK);
-        batches.map_init(Default::default, config).filter_map(Result::transpose).collect()
+        batches.map_init(Scratch::default, config).filter_map(Result::transpose).collect()
     };
     let of_others = || {
         let (params, stubs) = (&placement.params, &placement.stubs);
@@ -83,7 +91,7 @@ pub fn survey(
     let (of_configs, of_others): (Result<Vec<_>, Failure>, Result<Vec<_>, Failure>) =
         rayon::join(of_configs, of_others);
     let mismatches = of_configs?.into_iter().chain(of_others?).collect();
-    Ok(Found { mismatches, strays: strays(project, placement, configs, beside, headers) })
+    Ok(Survey { mismatches, strays: strays(project, placement, configs, beside, headers) })
 }
 
 /// Reads into a buffer that is used again, without asking for the file's size first.
@@ -94,7 +102,7 @@ fn read_into(path: &Path, buffer: &mut Vec<u8>, most: usize) -> io::Result<()> {
 }
 
 fn mismatch(
-    target: &Target,
+    target: &OutputPlace,
     text: &str,
     buffer: &mut Vec<u8>,
     renew: impl Fn(&str) -> Option<Renewal>,
@@ -123,12 +131,12 @@ fn mismatch(
 
 fn strays(
     project: &SpecsFolder,
-    placement: &Placement,
-    configs: &[Listing],
-    beside: &[Listing],
+    placement: &OutputPlaces,
+    configs: &[FolderListing],
+    beside: &[FolderListing],
     headers: &Headers,
 ) -> Vec<Stray> {
-    let unclaimed = |listing: &Listing| {
+    let unclaimed = |listing: &FolderListing| {
         let here = ConfigFolder::ALL.map(|it| project.output_paths.configs(it) == listing.folder);
         let own = placement.configs.iter().filter(|(test, _)| here[test.format.folder as usize]);
         let own: FxHashSet<&str> = own.map(|(test, _)| &*test.file).collect();

@@ -4,29 +4,29 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::version::{Subject, Versions, subject_of};
+use super::version::{Versions, WaiverSubject, subject_of};
 use crate::lists::waives::is_entry;
 use crate::text::conflict::{Line, Part};
 
 /// A waiver about which the sides disagree.
 pub struct Dispute {
-    /// Its test, with any scope.
+    /// The waiver's test, with any scope.
     pub waiver: String,
-    /// Words that its name completes.
+    /// The start of a sentence that the waiver's name completes.
     pub what_happened: &'static str,
-    /// The positions of its lines.
+    /// The positions of the waiver's lines.
     pub lines: Vec<usize>,
 }
 
 /// The positions of the waivers' lines that stay.
 pub fn kept_waivers(parts: &[Part], versions: &Versions) -> Result<FxHashSet<usize>, Vec<Dispute>> {
-    let mut by_subject: BTreeMap<Subject, Vec<&Line>> = BTreeMap::new();
+    let mut by_subject: BTreeMap<WaiverSubject, Vec<&Line>> = BTreeMap::new();
     for line in parts.iter().flat_map(Part::lines).filter(|line| is_entry(line.content)) {
         by_subject.entry(subject_of(line.content)).or_default().push(line);
     }
     let (mut kept, mut disputes) = (FxHashSet::default(), Vec::new());
     for (subject @ (scope, name), lines) in by_subject {
-        let waiver = Waiver { subject, lines: &lines, versions };
+        let waiver = WaiverLines { subject, lines: &lines, versions };
         let staying = waiver.staying();
         match waiver.disagreement(&staying) {
             None => kept.extend(staying.iter().map(|line| line.position)),
@@ -41,14 +41,15 @@ pub fn kept_waivers(parts: &[Part], versions: &Versions) -> Result<FxHashSet<usi
 }
 
 /// All lines that the file has about one subject.
-struct Waiver<'a> {
-    subject: Subject<'a>,
+struct WaiverLines<'a> {
+    subject: WaiverSubject<'a>,
     lines: &'a [&'a Line<'a>],
     versions: &'a Versions<'a>,
 }
 
-impl<'a> Waiver<'a> {
-    /// Outside the hunks, git or a person has decided on a line; but git errs about moved ones.
+impl<'a> WaiverLines<'a> {
+    /// Whether a line is still to be decided. Outside the hunks git or a person has decided, but
+    /// git errs about moved lines.
     fn is_open(&self, line: &Line) -> bool {
         line.is_in_a_hunk || self.versions.was_moved(self.subject)
     }
@@ -76,7 +77,8 @@ impl<'a> Waiver<'a> {
             && new().any(|line| !theirs.has(line.content));
         let (is_old, is_on_both_sides) =
             (base.waives(self.subject), ours.waives(self.subject) && theirs.waives(self.subject));
-        // Of two lines for one waiver, each side may have kept another.
+        // If the base had two lines for one waiver, each side may have removed the one that the
+        // other kept.
         let is_lost = is_on_both_sides && staying.is_empty() && self.lines.len() > 1;
         if has_rivals && !is_old {
             Some("each side added another line for")

@@ -1,4 +1,4 @@
-//! Replaces files so that each is whole at every moment.
+//! Reads, removes and replaces files, so that each is whole at every moment.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::workspace::{Disk, Failure, Files, paths};
 
-/// Ends the name of whatever is being written. A build sweeps up any that a kill left behind.
+/// The ending of whatever is being written. A build sweeps up any such file that a kill left behind.
 pub const TEMPORARY: &str = ".tcc-tmp";
 
 pub fn temporary_for(path: &Path) -> PathBuf {
@@ -28,25 +28,25 @@ pub fn create_new(path: &Path) -> io::Result<File> {
 /// How much care a file deserves.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Worth {
-    /// A build can make it again, so it need not survive a power cut.
+    /// A build can make the file again, so it need not survive a power cut.
     Generated,
-    /// It holds what people wrote.
+    /// The file holds what people wrote.
     Irreplaceable,
 }
 
 /// A file's next text, complete under a temporary name. Dropped before it is moved, it leaves no trace.
-pub struct Draft<'a> {
+pub struct TemporaryFile<'a> {
     path: &'a Path,
     temporary: PathBuf,
     is_moved: bool,
 }
 
-impl<'a> Draft<'a> {
-    /// The draft gets the mode and the owner of the file at `model`, if there is one.
+impl<'a> TemporaryFile<'a> {
+    /// Writes `text` beside `path`, with the mode and the owner of the file at `model` if there is one.
     pub fn like(model: &Path, path: &'a Path, text: &str, worth: Worth) -> Result<Self, Failure> {
-        let draft = Self { path, temporary: temporary_for(path), is_moved: false };
-        draft.fill(model, text, worth).map_err(|error| Failure::io("write", path, &error))?;
-        Ok(draft)
+        let file = Self { path, temporary: temporary_for(path), is_moved: false };
+        file.fill(model, text, worth).map_err(|error| Failure::io("write", path, &error))?;
+        Ok(file)
     }
 
     fn fill(&self, model: &Path, text: &str, worth: Worth) -> io::Result<()> {
@@ -80,7 +80,7 @@ fn give_to_owner_of(model: &fs::Metadata, file: &File) {
     fchown(file, Some(model.uid()), group).or_else(|_| fchown(file, None, group)).ok();
 }
 
-impl Drop for Draft<'_> {
+impl Drop for TemporaryFile<'_> {
     fn drop(&mut self) {
         if !self.is_moved {
             fs::remove_file(&self.temporary).ok();
@@ -90,7 +90,7 @@ impl Drop for Draft<'_> {
 
 /// Writes `text` beside `path`, then moves it there.
 pub fn replace(path: &Path, text: &str, worth: Worth) -> Result<(), Failure> {
-    Draft::like(path, path, text, worth)?.move_into_place()
+    TemporaryFile::like(path, path, text, worth)?.move_into_place()
 }
 
 /// Removes a file, unless it is gone already.
@@ -99,7 +99,7 @@ pub fn remove(path: &Path) -> Result<(), Failure> {
     error.map_or(Ok(()), |error| Err(Failure::io("remove", path, &error)))
 }
 
-/// A file's text with its byte-order mark; `None` if it does not exist.
+/// Reads a file's text, with any byte-order mark. Returns `None` if the file does not exist.
 pub fn read(path: &Path) -> Result<Option<String>, Failure> {
     match Disk.read(path) {
         Ok(bytes) => crate::text::decode(bytes)

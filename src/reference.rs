@@ -39,7 +39,7 @@ fn row(option: &OptionInfo) -> String {
     format!(
         "| `{}` | {kind} | {} | {}{notes} |\n",
         option.path,
-        facts.default.as_deref().unwrap_or(""),
+        &facts.defaults.wording().unwrap_or_default(),
         option.meaning()
     )
 }

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::case::Case;
 use super::condition::Condition;
 use super::listing::Listing;
 use super::machine::Machine;
-use super::overlap::is_same_condition;
+use super::overlap::ConditionKey;
 use super::scope::Scope;
-use crate::plan::{Entry, ListFile, Malformed, Plan, Waiver};
+use crate::plan::{Entry, ListBlock, ListFile, Malformed, Plan, Waiver};
 use crate::text::{FileId, Span};
 
 pub struct Listings<'a> {
@@ -78,8 +78,9 @@ impl<'a> Listings<'a> {
     /// A line that tcc wrote counts only while the specs still ask for it.
     fn add_lines(&mut self, file: &'a ListFile) {
         let plan = self.plan;
+        let declared = self.declared_blocks(file);
         for entry in &file.built {
-            self.give_to_declaration(file, entry);
+            self.give_to_declaration(file, entry, &declared);
         }
         let blocks = file.blocks.iter().map(|block| {
             Machine::meeting(Condition(&block.condition), block.stage).of_block(&file.path, plan)
@@ -87,8 +88,7 @@ impl<'a> Listings<'a> {
         let blocks: Vec<Arc<[Machine]>> = blocks.map(Into::into).collect();
         for entry in &file.entries {
             // The next build takes over such a line.
-            if entry.is_plain && !plan.projects.is_empty() && self.give_to_declaration(file, entry)
-            {
+            if self.give_to_declaration(file, entry, &declared) {
                 continue;
             }
             let machines = blocks[entry.block].clone();
@@ -101,13 +101,33 @@ impl<'a> Listings<'a> {
         }
     }
 
+    /// The blocks of a file that the specs declare, each as its declaration's span and its own position.
+    fn declared_blocks(&self, file: &ListFile) -> FxHashSet<(Span, usize)> {
+        let mut lists: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for list in self.plan.lists().filter(|list| file.path.ends_with(&*list.file)) {
+            lists.entry(ConditionKey::of(&list.condition)).or_default().push(list.span);
+        }
+        let blocks = file.blocks.iter().enumerate().filter(|_| !lists.is_empty());
+        let declaring = |(position, block): (usize, &ListBlock)| {
+            let lists = lists.get(&ConditionKey::of(&block.condition)).into_iter().flatten();
+            lists.map(move |&list| (list, position))
+        };
+        blocks.flat_map(declaring).collect()
+    }
+
     /// Returns whether the specs ask for this line, and have no other for it.
-    fn give_to_declaration(&mut self, file: &'a ListFile, entry: &'a Entry) -> bool {
+    fn give_to_declaration(
+        &mut self,
+        file: &'a ListFile,
+        entry: &'a Entry,
+        declared: &FxHashSet<(Span, usize)>,
+    ) -> bool {
+        if declared.is_empty() || !entry.has_plain_form {
+            return false;
+        }
         let lacks_it = |listing: &&mut Listing| {
-            listing.list().filter(|_| listing.line.is_none()).is_some_and(|list| {
-                file.path.ends_with(&*list.file)
-                    && is_same_condition(&list.condition, &file.blocks[entry.block].condition)
-            })
+            let list = listing.list().filter(|_| listing.line.is_none());
+            list.is_some_and(|list| declared.contains(&(list.span, entry.block)))
         };
         let mentions = self.by_id.get_mut(&*entry.name);
         let listing = mentions.and_then(|mentions| mentions.listings.iter_mut().find(lacks_it));

@@ -1,11 +1,27 @@
 //! How the conditions of two test-db blocks relate.
 
+use std::collections::BTreeMap;
+
 use super::condition::Interval;
 use crate::value::{Key, Map, Node};
 
-/// Whether two conditions say the same. A wildcard alone is a list of one, and has no letter case.
-pub fn is_same_condition(a: &Map, b: &Map) -> bool {
-    disagreements(a, b) == 0 && disagreements(b, a) == 0
+/// A condition in a form that is equal for all conditions that say the same.
+#[derive(PartialEq, Eq, Hash)]
+pub struct ConditionKey(BTreeMap<Vec<Key>, Vec<String>>);
+
+impl ConditionKey {
+    pub fn of(condition: &Map) -> Self {
+        let mut leaves = BTreeMap::new();
+        condition.for_each_leaf(&mut |path, node| {
+            leaves.insert(path.iter().map(|&&key| key).collect(), meaning(path, node));
+        });
+        Self(leaves)
+    }
+}
+
+/// A wildcard alone is a list of one, and wildcards have neither an order nor a letter case.
+fn meaning(path: &[&Key], node: &Node) -> Vec<String> {
+    if path[0].as_str() == "wildcards" { patterns(node) } else { vec![node.value.to_string()] }
 }
 
 /// Whether the stage that `wanted` describes runs a block with the condition `block`.
@@ -64,10 +80,7 @@ pub fn disagreements(a: &Map, b: &Map) -> usize {
 
 /// Whether `condition` has the value of `node` at `path`.
 pub fn agrees(path: &[&Key], node: &Node, condition: &Map) -> bool {
-    leaf(condition, path).is_some_and(|theirs| match path[0].as_str() {
-        "wildcards" => patterns(theirs) == patterns(node),
-        _ => theirs.value == node.value,
-    })
+    leaf(condition, path).is_some_and(|theirs| meaning(path, theirs) == meaning(path, node))
 }
 
 pub fn leaf<'a>(map: &'a Map, path: &[&Key]) -> Option<&'a Node> {

@@ -1,6 +1,6 @@
 //! What the prefix of a line or of a test's name says about a machine.
 
-use crate::engine::hardware::{CPU_PLATFORM, Gpu};
+use crate::engine::hardware::{CPU_PLATFORM, Gpu, gpu_of_platform};
 
 const BACKENDS: [&str; 6] = ["pytorch", "tensorrt", "cpp", "triton", "fmha", "generic"];
 
@@ -28,7 +28,8 @@ impl<'a> Scope<'a> {
             Some((platform, _)) => (platform, Some(StageName(text))),
             None => (text, None),
         };
-        let gpu = gpus.find(|gpu| gpu.platforms().any(|own| own == platform));
+        let name = gpu_of_platform(platform);
+        let gpu = gpus.find(|gpu| gpu.name == name);
         let sm = gpu.map(|gpu| gpu.sm).or((platform == CPU_PLATFORM).then_some(0));
         Self { text, platform: Some(platform), stage, gpu, sm, is_known: sm.is_some() }
     }

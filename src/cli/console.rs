@@ -81,7 +81,7 @@ impl Console {
     pub fn finish(&mut self) -> Result<(), Failure> {
         self.flush();
         match self.error.take().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
-            Some(error) => Err(Failure(format!("cannot write to standard output: {error}"))),
+            Some(error) => Err(Failure::System("write to standard output", error)),
             None => Ok(()),
         }
     }
@@ -96,7 +96,7 @@ pub fn note(text: impl AsRef<str>) {
     writeln!(anstream::stderr(), "{BOLD}note{BOLD:#}: {}", printable(text.as_ref())).ok();
 }
 
-pub fn complain(failure: &Failure) {
+pub fn complain(problem: impl Display) {
     let style = RED.bold();
-    writeln!(anstream::stderr(), "{style}error{style:#}: {}", printable(&failure.0)).ok();
+    writeln!(anstream::stderr(), "{style}error{style:#}: {}", printable(&problem.to_string())).ok();
 }

@@ -25,10 +25,11 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
             names().filter(|rule| rule.contains(name)).map(|rule| format!("`{rule}`")).collect();
         let near = did_you_mean(name, names())
             .or_else(|| (!longer.is_empty()).then(|| format!("did you mean {}?", one_of(longer))));
-        Failure(format!(
-            "unknown rule `{name}`; {}",
-            near.as_deref().unwrap_or("`tcc explain` lists them")
-        ))
+        Failure::Unknown {
+            kind: "rule",
+            name: name.into(),
+            cure: near.unwrap_or("`tcc explain` lists them".into()),
+        }
     })?;
     console.line(rule.explanation().trim_end());
     Ok(Status::Fine)

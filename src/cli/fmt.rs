@@ -51,10 +51,7 @@ pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome
         if arguments.check {
             text_diff::show(replacement, reporter.console);
         } else if !is_given(path) {
-            return Err(Failure(format!(
-                "cannot format {}: it leads out of bounds; format the real file by itself",
-                source.name
-            )));
+            return Err(Failure::OutOfBounds { action: "format", path: path.clone() });
         }
     }
     writer.map_or(Ok(()), |writer| writer.replace_all(&replacements))?;

@@ -36,7 +36,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
-    let resolve = |path| paths::resolve(path).map_err(|error| Failure::io("open", path, &error));
+    let resolve = |path| paths::real(path);
     let given = workspace::absolute(&arguments.paths)?;
     let specs = workspace::whole_project(resolve(&arguments.into)?)?;
     let writer = door.open(&[workspace::boundary(&specs)])?;
@@ -64,12 +64,7 @@ pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome
         }
     };
     if import.tests + import.already_there == 0 {
-        return Err(Failure(format!(
-            "found no config to import among {}; a disaggregated config has `context_servers` or \
-             `generation_servers`, and what tcc generated is passed over, as are workers' options \
-             files and ConfigMaps, which are only checked and fixed",
-            count(import.passed_over, "file")
-        )));
+        return Err(Failure::NothingToImport(import.passed_over));
     }
     let python = Vec::from_iter(&import.adoption.patch);
     let edits = patch.as_deref().zip(root_of_patch(&python));

@@ -22,8 +22,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
-    let root = paths::resolve(&arguments.folder)
-        .map_err(|error| Failure::io("open", &arguments.folder, &error))?;
+    let root = paths::real(&arguments.folder)?;
     let (root, specs) = match root.parent().filter(|_| root.ends_with("specs")) {
         Some(parent) => (parent.to_owned(), root.clone()),
         None => (root.clone(), root.join("specs")),
@@ -31,7 +30,7 @@ pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome
     let writer = door.open(&[&root])?;
     Hidden::around(&specs).specs_in(&specs).refuse()?;
     if holds_specs(&Disk, &specs) {
-        return Err(Failure(format!("{} already holds a project", paths::shown(&specs))));
+        return Err(Failure::unfit(&specs, "already holds a project"));
     }
     let checkout = is_checkout(&root).then_some(root.as_path());
     let is_checkout = checkout.is_some();

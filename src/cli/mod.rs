@@ -111,7 +111,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Ok(Status::Fine) => ExitCode::SUCCESS,
         Ok(Status::Faulty) => ExitCode::FAILURE,
         Err(failure) => {
-            console::complain(&failure);
+            console::complain(failure);
             ExitCode::from(FAILURE)
         }
     }
@@ -125,7 +125,8 @@ fn on_deep_stacks(work: impl FnOnce() -> Outcome + Send) -> Outcome {
         .num_threads(threads.map_or(1, usize::from).min(limits::THREADS))
         .stack_size(limits::STACK_BYTES)
         .build();
-    pool.map_err(|error| Failure(format!("cannot start threads: {error}")))?.install(work)
+    pool.map_err(|error| Failure::System("start threads", std::io::Error::other(error)))?
+        .install(work)
 }
 
 fn execute(command: Command, door: &Door) -> Outcome {

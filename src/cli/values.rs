@@ -34,10 +34,9 @@ pub struct TestsArguments {
 impl TestsArguments {
     pub fn folder(&self) -> Result<Option<PathBuf>, Failure> {
         match workspace::absolute(self.tests_dir.as_slice())?.pop() {
-            Some(path) if !Disk.is_folder(&path) => Err(Failure(format!(
-                "`--tests-dir` takes a folder, and {} is none",
-                workspace::paths::shown(&path)
-            ))),
+            Some(path) if !Disk.is_folder(&path) => {
+                Err(Failure::unfit(&path, "is no folder, and `--tests-dir` takes one"))
+            }
             folder => Ok(folder),
         }
     }

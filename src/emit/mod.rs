@@ -119,8 +119,7 @@ impl<'a> Outputs<'a> {
             plan.lists().map(|list| (&list.name, Vec::new())).collect();
         for test in &plan.tests {
             for (list, _) in test.lists() {
-                // A test with a suite has its timeout as a mark, which would override the line's anyway.
-                let timeout = test.keys.timeout_minutes.get().filter(|_| test.suite.is_none());
+                let timeout = test.timeout_of_lines();
                 let mut markers =
                     timeout.map_or(String::new(), |minutes| format!(" TIMEOUT ({minutes})"));
                 if list.is_test_db() && test.keys.isolation.get() == Some(true) {

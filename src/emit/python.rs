@@ -20,7 +20,10 @@ pub fn module(project: &Project, tests: &[Test], addresses: &Addresses) -> Strin
     let harness = project.keys.marks_from.get();
     let mut members: Vec<Vec<&Test>> = vec![Vec::new(); project.suites.len()];
     for test in tests {
-        test.suite.into_iter().for_each(|suite| members[suite].push(test));
+        test.declaration()
+            .and_then(|it| it.suite)
+            .into_iter()
+            .for_each(|suite| members[suite].push(test));
     }
     let suites = project.suites.iter().zip(&members).map(|(suite, tests)| {
         let field = |param: &Param| format!("{}: {}", param.name, annotation(param, tests));

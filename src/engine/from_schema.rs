@@ -155,7 +155,6 @@ impl<'a> SchemaReader<'a> {
             open: is_circular || is_open(&shapes),
             variant_by: tag.map(Into::into),
             defaults: default.clone().map(Defaults::Always).unwrap_or_default(),
-            default,
             doc: first("description").and_then(Json::as_str).map(|doc| doc.replace('\n', " ")),
             history: if schemas.clone().all(is_deprecated) {
                 History::deprecated()

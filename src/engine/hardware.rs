@@ -24,6 +24,13 @@ static HARDWARE: LazyLock<Hardware> =
 /// The prefix of the stages that have no GPU.
 pub const CPU_PLATFORM: &str = "CPU";
 
+/// The name of the GPU type that a platform stands for, if it stands for any.
+pub fn gpu_of_platform(platform: &str) -> &str {
+    let mut all = HARDWARE.ci_platforms.iter().chain(&HARDWARE.qa_platforms);
+    all.find(|(_, names)| names.iter().any(|name| name == platform))
+        .map_or(platform, |(gpu, _)| gpu)
+}
+
 /// Reads the table ahead of its first use.
 pub fn load() {
     LazyLock::force(&HARDWARE);
@@ -69,7 +76,7 @@ impl Gpu {
     }
 
     /// Each prefix under which a waiver applies to some of its machines.
-    pub fn platforms(&self) -> impl Iterator<Item = &str> + Clone {
+    fn platforms(&self) -> impl Iterator<Item = &str> + Clone {
         let of_qa = self.qa_platforms();
         let of_ci = self.ci_platforms().iter().filter(|name| !of_qa.contains(name));
         of_qa.iter().chain(of_ci).map(String::as_str)

@@ -93,9 +93,6 @@ pub struct Facts {
     pub required_for: Vec<String>,
     #[serde(rename = "default")]
     pub defaults: Defaults,
-    /// The defaults, as documentation words them.
-    #[serde(skip)]
-    pub default: Option<String>,
     pub history: History,
     /// The history of single values.
     pub changes: BTreeMap<String, History>,
@@ -174,8 +171,7 @@ impl Table {
     /// Reads an embedded data file.
     pub fn read(text: &str) -> Self {
         let mut table = Self::default();
-        for (path, mut facts) in embedded::<IndexMap<String, Facts>>(text) {
-            facts.default = facts.defaults.wording();
+        for (path, facts) in embedded::<IndexMap<String, Facts>>(text) {
             let mut parent = &mut table;
             for key in path.rsplit_once('.').into_iter().flat_map(|(parents, _)| parents.split('.'))
             {

@@ -58,8 +58,8 @@ fn merged(stated: &OptionInfo, known: &OptionInfo) -> OptionInfo {
     facts.any_case = by_hand.any_case;
     facts.strict = by_hand.strict;
     facts.doc = facts.doc.or_else(|| by_hand.doc.clone());
-    if facts.default.is_none() {
-        (facts.defaults, facts.default) = (by_hand.defaults.clone(), by_hand.default.clone());
+    if facts.defaults.wording().is_none() {
+        facts.defaults = by_hand.defaults.clone();
     }
     // A key with one value is deprecated only in that nobody need write it.
     let is_deprecated = facts.history != History::default() && facts.values.len() != 1;

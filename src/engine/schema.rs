@@ -32,7 +32,7 @@ fn properties(table: &Table, releases: Releases) -> Object<String, Json> {
 fn of_option(option: &OptionInfo, releases: Releases) -> Json {
     let facts = &option.facts;
     let default =
-        facts.default.as_ref().map_or(String::new(), |default| format!(" Default: {default}."));
+        facts.defaults.wording().map_or(String::new(), |default| format!(" Default: {default}."));
     let mut schema = json!({ "description": format!("{}{default}", option.meaning()) });
     if facts.history.standing(releases) == Standing::Outdated {
         schema["deprecated"] = json!(true);

@@ -49,14 +49,17 @@ pub fn read(file: FileId, text: &str) -> ListFile {
 fn hand_out(mut stamps: Vec<(&str, EntryStamp)>, entries: &mut [Entry]) {
     stamps.retain(|&(id, stamp)| {
         let under = entries.binary_search_by_key(&(stamp.line + 1), |entry| entry.line).ok();
-        let fits = |entry: &&mut Entry| entry.is_plain && entry.stamp.is_none() && entry.name == id;
+        let fits =
+            |entry: &&mut Entry| entry.has_plain_form && entry.stamp.is_none() && entry.name == id;
         let taker = under.map(|position| &mut entries[position]).filter(fits);
         taker.map(|entry| entry.stamp = Some(stamp)).is_none()
     });
     let mut waiting: FxHashMap<&str, Vec<EntryStamp>> = FxHashMap::default();
     stamps.into_iter().rev().for_each(|(id, stamp)| waiting.entry(id).or_default().push(stamp));
     for is_plain in [true, false] {
-        for entry in entries.iter_mut().filter(|it| it.is_plain == is_plain && it.stamp.is_none()) {
+        for entry in
+            entries.iter_mut().filter(|it| it.has_plain_form == is_plain && it.stamp.is_none())
+        {
             entry.stamp = waiting.get_mut(entry.name.as_str()).and_then(Vec::pop);
         }
     }

@@ -3,7 +3,6 @@
 use super::kind::{self, contexts, is_a_test};
 use super::parts::Parts;
 use super::test_list::Dialect;
-pub use crate::ci::overlap::*;
 use crate::plan::{Context, EntryStamp, ListBlock, ListFile, Malformed, Stage};
 use crate::text::{FileId, Source};
 use crate::value::{Map, Node, Value};
@@ -66,7 +65,7 @@ fn add_entry(list: &mut ListFile, node: &Node, source: &Source) {
             };
             let parts = Parts::of(&source.text[source.line_range(line)], Dialect::TestDb);
             let written = parts.code.trim_start().strip_prefix("- ").map(str::trim_start);
-            entry.is_plain &= written.is_some_and(|it| it.trim_matches(['"', '\'']) == *text);
+            entry.has_plain_form &= written.is_some_and(|it| it.trim_matches(['"', '\'']) == *text);
             entry.stamp = parts.owner.map(|owner| EntryStamp { owner, line });
         }
         Value::Map(_) => flag(

@@ -200,21 +200,20 @@ fn looks_like_a_test(path: &str) -> bool {
     path.ends_with(".py") || path.contains('/')
 }
 
-/// The node ID of an entry that says no more than a spec can: a timeout, and isolation.
+/// The node ID of an entry that a build could have written.
 pub(super) fn plain_name(entry: &str, dialect: Dialect) -> Option<&str> {
-    // `contains` is many times as fast as `find`, and few entries have a marker.
-    let present =
-        [" TIMEOUT", " ISOLATION", ",ISOLATION"].into_iter().filter(|it| entry.contains(it));
-    let start = present.filter_map(|marker| entry.find(marker)).min();
-    let (name, markers) = entry.split_at(start.unwrap_or(entry.len()));
-    let is_from_a_spec = |word: &str| match word {
+    let name = parse(entry, dialect).ok()??.name;
+    let markers = entry.trim().strip_prefix(name)?;
+    (is_plain(markers, dialect) && node_id::unfit(name).is_none()).then_some(name)
+}
+
+/// Whether what follows a name says no more than a spec can: a timeout, and isolation.
+fn is_plain(markers: &str, dialect: Dialect) -> bool {
+    markers.split([' ', ',', '(', ')']).all(|word| match word {
         "TIMEOUT" => true,
         "ISOLATION" => dialect == Dialect::TestDb,
         _ => word.bytes().all(|byte| byte.is_ascii_digit()),
-    };
-    let name = name.trim();
-    (markers.split([' ', ',', '(', ')']).all(is_from_a_spec) && node_id::unfit(name).is_none())
-        .then_some(name)
+    })
 }
 
 /// Each line of `text` that is not blank, with its number from 0, and its span apart from comment
@@ -272,7 +271,7 @@ impl ListFile {
             scope: scope.map(Into::into),
             marker,
             is_isolated: after_any_scope.contains("ISOLATION"),
-            is_plain: plain_name(body(text), dialect) == Some(name),
+            has_plain_form: scope.is_none() && is_plain(after_any_scope, dialect),
             admits_a_waiver: after_name.is_some_and(|rest| {
                 rest.is_empty() || rest.starts_with(" TIMEOUT ") || is_ignored(rest)
             }),

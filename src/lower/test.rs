@@ -14,7 +14,7 @@ use crate::configs;
 use crate::diagnostic::code;
 use crate::eval::{self, Evaluator, Instance, Ledger};
 use crate::plan::field::{Kind, ModelName};
-use crate::plan::{Allow, PlacedFinding, Project, Role, Test, TestOrigin, Worker};
+use crate::plan::{Allow, Declaration, PlacedFinding, Project, Role, Test, TestOrigin, Worker};
 use crate::text::Span;
 use crate::value::{Map, Node, Value};
 
@@ -27,9 +27,17 @@ pub fn test(
 ) -> (Test, Vec<PlacedFinding>) {
     let keys = evaluator.finish(&["extra"]);
     let has_known_keys = check_values(&mut evaluator.ledger, &keys::SUITE, &keys);
-    let mut test = assemble(evaluator, instance, domain, project, keys);
+    let (extra, extra_origin) = evaluator.patch("extra").unzip();
+    let declaration = Declaration {
+        project: project.clone(),
+        suite: evaluator.current().suite,
+        loop_values: evaluator.loop_values(instance),
+        extra: extra.unwrap_or_default(),
+        discarded: discarded_options(evaluator),
+    };
+    let mut test = assemble(evaluator, instance, domain, declaration, keys);
     test.is_whole &= has_known_keys;
-    check_format(evaluator, &mut test);
+    check_format(evaluator, &mut test, extra_origin.map(|origin| origin.span));
     check_own_keys(&mut evaluator.ledger, &mut test, project);
     test.derive_gpus();
 
@@ -47,7 +55,7 @@ fn assemble(
     evaluator: &mut Evaluator,
     instance: &Instance,
     domain: &Serving,
-    project: &Arc<Project>,
+    declaration: Declaration,
     keys: Map,
 ) -> Test {
     let span = instance.name.span;
@@ -65,7 +73,7 @@ fn assemble(
         .map_or(Some(configs::DEFAULT), |node| configs::named(node.value.as_str()?));
     let is_broken = |key: &str| keys.get(key).is_some_and(|node| node.value.as_map().is_none());
     let has_broken_map = is_broken("server") || roles(evaluator).any(|role| is_broken(role.name()));
-    let origin = TestOrigin::Spec(project.clone());
+    let origin = TestOrigin::Spec(declaration);
     let allows = evaluator.current().allows.iter().map(|allow| Allow {
         rule: allow.rule.text.clone(),
         role: allow.role.map(role_of),
@@ -73,14 +81,11 @@ fn assemble(
         span: allow.rule.span,
     });
     let mut test = Test {
-        loop_values: evaluator.loop_values(instance),
         is_whole: !evaluator.current().has_gaps && format.is_some() && !has_broken_map,
         model,
-        suite: evaluator.current().suite,
         server: shared("server").unwrap_or_default(),
         workers,
         allows: allows.collect(),
-        discarded: discarded_options(evaluator),
         ..Test::new(instance.name.text.clone(), span, format.unwrap_or(configs::DEFAULT), origin)
     };
     test.set_keys(keys);
@@ -103,9 +108,8 @@ fn discarded_options(evaluator: &mut Evaluator) -> Vec<(Option<Role>, Map)> {
 }
 
 /// Refuses what the test's format has no place for.
-fn check_format(evaluator: &mut Evaluator, test: &mut Test) {
+fn check_format(evaluator: &mut Evaluator, test: &mut Test, extra: Option<Span>) {
     let format = test.format;
-    let extra = evaluator.patch("extra");
     let several = test.workload.concurrency.node().filter(|node| node.value.as_list().is_some());
     let was_whole = test.is_whole;
     let aggregated = test.worker(Role::Aggregated).map(|worker| worker.span);
@@ -116,7 +120,6 @@ fn check_format(evaluator: &mut Evaluator, test: &mut Test) {
         }
     };
     if !format.has_launcher {
-        let extra = extra.as_ref().map(|(_, origin)| origin.span);
         let help = "set `format`, or put the keys in `server { }`";
         refuse(extra, "`extra` is only for multi-node formats", help);
         let help = "repeat the test with `for`";
@@ -130,7 +133,6 @@ fn check_format(evaluator: &mut Evaluator, test: &mut Test) {
         let help = "set `format = \"srt-slurm-2\"`, or use `context` and `generation`";
         refuse(aggregated, "this test's format has no aggregated role", help);
     }
-    test.extra = extra.map(|(patch, _)| patch).unwrap_or_default();
 }
 
 /// A role's workers, with their `env` set apart from their options.
@@ -148,7 +150,7 @@ fn worker(ledger: &mut Ledger, role: Role, options: Option<Arc<Map>>, span: Span
 }
 
 fn check_own_keys(ledger: &mut Ledger, test: &mut Test, project: &Project) {
-    let suite = test.suite.map(|suite| &project.suites[suite]);
+    let suite = test.declaration().and_then(|it| Some(&project.suites[it.suite?]));
     if test.keys.model.node().is_none() && test.is_whole {
         ledger
             .error(code::INVALID_SPEC, test.span, format!("test `{}` has no model", test.name))

@@ -61,7 +61,7 @@ pub struct Buffer {
 
 impl Buffer {
     /// Whether its name allows it to be a config, a list or waivers.
-    pub fn is_hand_written(&self) -> bool {
+    pub fn is_config_or_list(&self) -> bool {
         hand_written::is_candidate(&self.source.path.to_string_lossy())
     }
 }
@@ -120,7 +120,7 @@ impl Documents {
     }
 
     pub fn hand_written(&self) -> impl Iterator<Item = &Buffer> {
-        self.by_path.values().filter(|document| document.is_hand_written())
+        self.by_path.values().filter(|document| document.is_config_or_list())
     }
 
     pub fn rehome(&mut self, path: &Path, home: Home) {

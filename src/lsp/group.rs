@@ -111,7 +111,7 @@ impl Group {
 }
 
 fn inputs(home: &Home, documents: &Documents) -> Inputs {
-    let by_hand = documents.at(home).filter(|document| document.is_hand_written());
+    let by_hand = documents.at(home).filter(|document| document.is_config_or_list());
     let files = by_hand.flat_map(|document| workspace::with_its_lists(&document.source)).collect();
     match home {
         Home::Alone(_) => Inputs { files, ..Inputs::default() },

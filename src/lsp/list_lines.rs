@@ -4,6 +4,7 @@ use gen_lsp_types::{Location, Position, Range};
 
 use super::context::Loaded;
 use super::protocol;
+use crate::ci::Listings;
 use crate::plan::python::{Case, Launch};
 use crate::workspace::Files;
 
@@ -16,17 +17,16 @@ pub fn definitions(loaded: &Loaded, position: Position) -> Option<Vec<Location>>
     let (id, _) =
         lines.find(|(_, span)| span.file == file && source.line_of(span.start()) == line)?;
 
-    let mut of_specs = plan.tests.iter().filter(|test| !test.is_hand_written());
-    let test = of_specs.find(|test| test.node_ids.iter().any(|it| it.text == id));
-    let folder = plan.python.folder_for(test.map_or(file, |test| test.span.file));
-    let found = folder.map(|folder| folder.look_up(id));
-    let function = found.as_ref().and_then(|found| Some(found.function()?.span));
-    let case = found.and_then(|found| found.case());
+    let listings = Listings::of(plan);
+    let spec = listings.case(id).spec;
+    let found = listings.case_in(spec.map_or(file, |test| test.span.file), id);
+    let function = found.function().map(|function| function.span);
+    let case = found.lookup.case();
     // The cases of a suite are written in the generated module, where nobody wants to land.
-    let in_python = case.as_ref().map(Case::span).filter(|_| test.is_none()).or(function);
-    let places = test.map(|test| test.span).into_iter().chain(in_python);
+    let in_python = case.as_ref().map(Case::span).filter(|_| spec.is_none()).or(function);
+    let places = spec.map(|test| test.span).into_iter().chain(in_python);
 
-    let configs = match (test, case.as_ref().and_then(Case::launch)) {
+    let configs = match (spec, case.as_ref().and_then(Case::launch)) {
         (Some(test), _) => vec![checkout.config_path(test)],
         (None, Some(Launch { configs, .. })) => configs.clone(),
         (None, None) => Vec::new(),

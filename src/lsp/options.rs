@@ -75,7 +75,7 @@ impl OptionPath<'_> {
 
 pub fn offer_key(offers: &mut Offers, label: &str, option: &OptionInfo) {
     let facts = &option.facts;
-    let default = facts.default.as_ref().map(|default| format!(" Default: {default}."));
+    let default = facts.defaults.wording().map(|default| format!(" Default: {default}."));
     let about = format!("{}{}", option.meaning(), default.unwrap_or_default());
     offers.add(label, Kind::Property, &facts.types.phrase(), &about);
 }
@@ -102,8 +102,10 @@ pub fn takes(facts: &Facts, kind: Type) -> bool {
 
 pub fn describe(option: &OptionInfo, releases: Releases) -> String {
     let facts = &option.facts;
-    let default =
-        facts.default.as_ref().map_or(String::new(), |default| format!("\n\nDefault: `{default}`"));
+    let default = facts
+        .defaults
+        .wording()
+        .map_or(String::new(), |default| format!("\n\nDefault: `{default}`"));
     let history = Some(facts.history.summary())
         .filter(|history| !history.is_empty())
         .map_or(String::new(), |history| format!("\n\n({history})"));

@@ -106,13 +106,13 @@ impl Session {
     /// The buffer that a request names, if it may be a config, a list or waivers.
     pub fn hand_written(&self, id: &TextDocumentIdentifier) -> Option<&Source> {
         let document = self.documents.get(&protocol::path_of(&id.uri))?;
-        document.is_hand_written().then_some(&document.source)
+        document.is_config_or_list().then_some(&document.source)
     }
 
     /// As [`Self::hand_written`], with the engine that it is held to.
     pub fn config(&mut self, id: &TextDocumentIdentifier) -> Option<(&Source, Engine)> {
         let document = self.documents.get(&protocol::path_of(&id.uri))?;
-        let folder = document.source.path.parent().filter(|_| document.is_hand_written())?;
+        let folder = document.source.path.parent().filter(|_| document.is_config_or_list())?;
         let engine = self.loader.engine_at(self.documents.files(), folder, &Overrides::default());
         Some((&document.source, engine.unwrap_or_default()))
     }

@@ -47,7 +47,8 @@ impl<'a> TestName<'a> {
     pub fn rename(&self, open: &Open, new: &str) -> Result<WorkspaceEdit, String> {
         let specs = workspace::project_of(&open.source.path);
         let renaming = rename::plan(open.documents.files(), &specs, self.name, new);
-        let Renaming { sources, mut edits, config, .. } = renaming.map_err(|failure| failure.0)?;
+        let Renaming { sources, mut edits, config, .. } =
+            renaming.map_err(|failure| failure.to_string())?;
         let edit = |edits| open.documents.edit(&sources, edits);
         match config {
             Some(Move { file, to, .. }) if open.client.moves_files => {

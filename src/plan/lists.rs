@@ -4,8 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::bugs;
 use super::keys::ListKeys;
+use super::{bugs, node_id};
 use crate::engine::hardware::{Gpu, GpuTypes};
 use crate::stamp::Owner;
 use crate::text::{FileId, Span, is_conflict_marker};
@@ -120,8 +120,8 @@ pub struct Entry {
     pub scope: Option<Text>,
     pub marker: Option<Marker>,
     pub is_isolated: bool,
-    /// Whether a build could have written it: alone on its line, with at most a timeout and isolation.
-    pub is_plain: bool,
+    /// Whether it stands alone on its line, with at most a timeout and isolation.
+    pub has_plain_form: bool,
     /// Whether upstream's check finds its ID when it looks for a waiver's test.
     pub admits_a_waiver: bool,
     pub stamp: Option<EntryStamp>,
@@ -132,9 +132,14 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Whether a build could have written it.
+    pub fn is_plain(&self) -> bool {
+        self.has_plain_form && node_id::unfit(&self.name).is_none()
+    }
+
     /// Whether it says nothing but the node ID.
     pub fn is_bare(&self) -> bool {
-        self.is_plain && self.marker.is_none() && !self.is_isolated
+        self.is_plain() && self.marker.is_none() && !self.is_isolated
     }
 
     pub fn owner(&self) -> Option<Owner> {

@@ -72,7 +72,7 @@ impl Test {
         marks.extend(self.gpu_count().map(|count| plain(Mark::GPU_COUNT, count)));
         let of_gpus = self.mark_for(&self.gpus);
         marks.extend(of_gpus.map(|mark| Mark::new(&mark.name, None)));
-        let timeout = self.keys.timeout_minutes.get().filter(|_| self.suite.is_some());
+        let timeout = self.keys.timeout_minutes.get().filter(|_| self.suite().is_some());
         marks.extend(timeout.map(|minutes| plain(Mark::TIMEOUT, minutes * 60)));
         for (name, node) in self.keys.marks.map().iter() {
             let name = name.as_str();
@@ -129,7 +129,7 @@ impl Test {
     /// The marks in force on any of its IDs, each once. Without an ID, those of its spec.
     pub fn marks_in_force(&self) -> Vec<Mark> {
         if self.node_ids.is_empty() {
-            return self.marks();
+            return self.declaration().map_or_else(Vec::new, |_| self.marks());
         }
         let each: Vec<_> = self.node_ids.iter().map(|id| self.marks_of(&id.text)).collect();
         let mut seen = FxHashSet::default();
@@ -147,7 +147,7 @@ impl Test {
     /// function of its own needs no mark for them.
     pub fn expected_marks(&self) -> Marks {
         let mut marks = self.marks();
-        if self.launcher_file.is_some() && self.suite.is_none() {
+        if self.launcher_file.is_some() && self.suite().is_none() {
             marks.retain(|mark| mark.name != Mark::GPU_COUNT);
         }
         marks.into()
@@ -155,6 +155,6 @@ impl Test {
 
     /// The `TIMEOUT` of its lines, in minutes. A suite's timeout is a mark, which would beat a line's.
     pub fn timeout_of_lines(&self) -> Option<i64> {
-        self.keys.timeout_minutes.get().filter(|_| self.suite.is_none())
+        self.keys.timeout_minutes.get().filter(|_| self.suite().is_none())
     }
 }

@@ -28,7 +28,9 @@ pub use self::lists::{
 pub use self::mark::{Mark, Marks, Skip};
 pub use self::project::{Model, Param, ParamKind, Project, Suite};
 pub use self::role::{Peer, Role, Worker};
-pub use self::test::{Allow, Document, NodeId, Test, TestOrigin, WholeFile, describe_loop};
+pub use self::test::{
+    Allow, Declaration, Document, NodeId, Test, TestOrigin, WholeFile, describe_loop,
+};
 use crate::diagnostic::Finding;
 use crate::engine::hardware::{Gpu, GpuTypes};
 use crate::text::{FileId, Span};

@@ -21,7 +21,7 @@ impl Test {
         let mut search = Search { place, path: Vec::new(), found: Vec::new() };
         search.in_map(&self.keys.all);
         search.path.push("extra".into());
-        search.in_patch(&self.extra);
+        self.extra().into_iter().for_each(|extra| search.in_patch(extra));
         if search.found.is_empty() { vec![vec![WHOLE_TEST.into()]] } else { search.found }
     }
 }

@@ -24,13 +24,10 @@ pub struct Test {
     pub span: Span,
     pub origin: TestOrigin,
     pub engine: Engine,
-    pub loop_values: Option<LoopValues>,
     /// False if an error cost it statements, so that what it lacks proves nothing.
     pub is_whole: bool,
     pub format: &'static Format,
     pub model: Option<Arc<Model>>,
-    /// Its suite's position in its project.
-    pub suite: Option<usize>,
     pub keys: TestKeys,
     pub workload: Workload,
     /// Further loads that a hand-written file puts on the same workers.
@@ -41,7 +38,6 @@ pub struct Test {
     /// Whether it is one worker's options alone, to which an unseen command line adds.
     pub has_command_line: bool,
     pub peer: Option<Box<Peer>>,
-    pub extra: Patch,
     /// For a format with a launcher, the whole file and what it says about resources.
     pub launcher_file: Option<Box<LauncherFile>>,
     /// The GPU types that it is meant for: as written, or else all that can run it.
@@ -52,16 +48,26 @@ pub struct Test {
     /// The config's path under the configs folder.
     pub file: Text,
     pub allows: Vec<Allow>,
-    /// Options that were overwritten or unset, without their values. A misspelt one is still a slip.
-    pub discarded: Vec<(Option<Role>, Map)>,
 }
 
 #[derive(Clone, Debug)]
 pub enum TestOrigin {
-    /// A block in the specs of this project.
-    Spec(Arc<Project>),
+    Spec(Declaration),
     /// A config that a person wrote.
     File(Arc<Document>),
+}
+
+/// What a block of the specs says besides its keys.
+#[derive(Clone, Debug, Default)]
+pub struct Declaration {
+    pub project: Arc<Project>,
+    /// Its suite's position in the project.
+    pub suite: Option<usize>,
+    pub loop_values: Option<LoopValues>,
+    /// Its changes to a launcher's file.
+    pub extra: Patch,
+    /// Options that were overwritten or unset, without their values. A misspelt one is still a slip.
+    pub discarded: Vec<(Option<Role>, Map)>,
 }
 
 /// What a hand-written file says for one test.
@@ -119,17 +125,15 @@ impl Test {
             name,
             span,
             engine: match &origin {
-                TestOrigin::Spec(project) => {
+                TestOrigin::Spec(Declaration { project, .. }) => {
                     Engine { releases: project.releases, ..Engine::default() }
                 }
                 TestOrigin::File(_) => Engine::default(),
             },
             origin,
-            loop_values: None,
             is_whole: true,
             format,
             model: None,
-            suite: None,
             keys: TestKeys::default(),
             workload: Workload::default(),
             more_workloads: Vec::new(),
@@ -137,13 +141,11 @@ impl Test {
             workers: Vec::new(),
             has_command_line: false,
             peer: None,
-            extra: Patch::default(),
             launcher_file: None,
             gpus: GpuSet::default(),
             node_ids: Vec::new(),
             bindings: Vec::new(),
             allows: Vec::new(),
-            discarded: Vec::new(),
         }
     }
 
@@ -160,11 +162,27 @@ impl Test {
         self.workloads().filter_map(|it| it.input_tokens.setting()).max_by_key(|it| it.value)
     }
 
-    pub fn project(&self) -> Option<&Project> {
+    pub fn declaration(&self) -> Option<&Declaration> {
         match &self.origin {
-            TestOrigin::Spec(project) => Some(project),
+            TestOrigin::Spec(declaration) => Some(declaration),
             TestOrigin::File(_) => None,
         }
+    }
+
+    pub fn project(&self) -> Option<&Project> {
+        Some(&self.declaration()?.project)
+    }
+
+    pub fn extra(&self) -> Option<&Patch> {
+        Some(&self.declaration()?.extra)
+    }
+
+    pub fn loop_values(&self) -> Option<&LoopValues> {
+        self.declaration()?.loop_values.as_ref()
+    }
+
+    pub fn discarded(&self) -> &[(Option<Role>, Map)] {
+        self.declaration().map_or(&[], |declaration| &declaration.discarded)
     }
 
     /// Its file as it was read, if a person wrote that.
@@ -190,7 +208,7 @@ impl Test {
     }
 
     pub fn suite(&self) -> Option<&Suite> {
-        self.project()?.suites.get(self.suite?)
+        self.project()?.suites.get(self.declaration()?.suite?)
     }
 
     /// The lists that its spec puts it in, each with the item that names it.
@@ -255,9 +273,11 @@ impl Test {
         self.keys.gpu_count.get().or_else(|| self.gpus_used())
     }
 
-    /// The models that its pytest cases load in place of the one that its config names.
+    /// The models that its pytest cases load in place of the one that its config names. A spec's
+    /// own word on the model wins over them.
     pub fn launched_models(&self) -> impl Iterator<Item = Setting<'_, &str>> + Clone {
-        let cases = self.bindings.iter().filter(|_| self.is_hand_written()).flat_map(|it| &it.case);
+        let cases =
+            self.bindings.iter().filter(|_| self.project().is_none()).flat_map(|it| &it.case);
         let models = cases.filter_map(|case| case.launch()?.model.as_ref());
         models.filter_map(|node| Some(Setting { value: node.value.as_str()?, node: Some(node) }))
     }

@@ -41,10 +41,10 @@ pub fn between(base: &Overview, head: &Overview, former: FormerPath) -> Vec<Case
     changes
 }
 
-/// The cases that start the config of `profile`, and that the Python of the other `side` lacks.
+/// The cases that start the config of `summary`, and that the Python of the other `side` lacks.
 /// Those that its spec states are compared with its other facts.
-pub fn unknown_to(side: &Overview, profile: &TestSummary) -> String {
-    let test = profile.test;
+pub fn unknown_to(side: &Overview, summary: &TestSummary) -> String {
+    let test = summary.test;
     let ids = test.bindings.iter().map(|binding| &binding.id).filter(|id| !test.states(id));
     joined(ids.filter(|id| side.listings.case(id).is_missing()), ", ")
 }

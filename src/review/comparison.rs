@@ -246,14 +246,14 @@ const GPU_COUNT: &str = "GPU count";
 const MARKS: &str = "marks";
 
 /// What tcc derives for a test, in words.
-fn derived(profile: &TestSummary) -> [(&'static str, String); 4] {
-    let test = profile.test;
+fn derived(summary: &TestSummary) -> [(&'static str, String); 4] {
+    let test = summary.test;
     let is_reported = |mark: &Mark| mark.name == Mark::GPU_COUNT && mark.span.is_none();
-    let marks = profile.marks().into_iter().filter(|mark| !is_reported(mark));
+    let marks = test.marks_in_force().into_iter().filter(|mark| !is_reported(mark));
     [
         ("node ID", joined(test.node_ids.iter().map(|id| &id.text), ", ")),
         (GPU_COUNT, test.gpu_count().unwrap_or(0).to_string()),
         (MARKS, joined(marks, ", ")),
-        ("lists", joined(profile.lists.iter().collect::<BTreeSet<_>>(), ", ")),
+        ("lists", joined(summary.lists.iter().collect::<BTreeSet<_>>(), ", ")),
     ]
 }

@@ -45,12 +45,12 @@ impl<'a> Coverage<'a> {
         }
         [base, head].map(|side| {
             let mut covered: BTreeMap<_, Vec<_>> = BTreeMap::new();
-            for profile in &side.tests {
-                let stand_in = stand_ins.get(&std::ptr::from_ref(profile));
-                let (runner, config) = stand_in.copied().unwrap_or((profile, profile));
+            for summary in &side.tests {
+                let stand_in = stand_ins.get(&std::ptr::from_ref(summary));
+                let (runner, config) = stand_in.copied().unwrap_or((summary, summary));
                 let features =
                     config.features_on(&runner.placement.live).filter(|_| runner.is_live());
-                features.for_each(|it| covered.entry(it).or_default().push(profile));
+                features.for_each(|it| covered.entry(it).or_default().push(summary));
             }
             let present = side.tests.iter().flat_map(|it| &it.features).collect();
             let untraced = side.tests.iter().filter(|it| !it.is_traced);

@@ -73,12 +73,12 @@ impl<'a> Abilities<'a> {
     }
 }
 
-fn has_draft(profile: &TestSummary) -> bool {
-    let drafters = profile.test.project().into_iter().flat_map(|it| it.drafters.values());
+fn has_draft(summary: &TestSummary) -> bool {
+    let drafters = summary.test.project().into_iter().flat_map(|it| it.drafters.values());
     drafters
         .flatten()
         .flat_map(Node::one_or_many)
-        .any(|target| target.value.as_str() == Some(profile.model_path()))
+        .any(|target| target.value.as_str() == Some(summary.model_path()))
 }
 
 fn needs_experts(feature: &Feature) -> bool {

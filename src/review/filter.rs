@@ -25,7 +25,7 @@ impl Filter<'_> {
         let list = self.list.map(|list| Membership::of(list, checkout)).transpose()?;
         let gpu = self.gpu.map(|name| checkout.gpu_named(name)).transpose()?;
         if let Some(fault) = self.criteria.iter().find_map(|it| it.fault(&checkout.plan.tests)) {
-            return Err(Failure(fault));
+            return Err(Failure::Refused(fault));
         }
         let holds = |text: &str, part: Option<&str>| {
             part.is_none_or(|part| text.to_lowercase().contains(&part.to_lowercase()))

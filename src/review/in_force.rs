@@ -62,7 +62,7 @@ fn default(test: &Test, settings: Settings, path: &str) -> Option<Value> {
         let facts = &option.facts;
         let written = settings.node(&option.path).and_then(|node| node.value.as_map());
         // Without its map, a feature is off, and the keys of that map have no defaults.
-        if written.is_none() && facts.default.is_none() && facts.types.has(Type::Null) {
+        if written.is_none() && facts.defaults.wording().is_none() && facts.types.has(Type::Null) {
             return Some(Value::Null);
         }
         if option.path == path {

@@ -47,25 +47,25 @@ struct ListedWaiver<'a> {
 }
 
 impl<'a> ListedTest<'a> {
-    pub fn new(profile: &'a TestSummary) -> Self {
-        let test = profile.test;
-        let waivers = profile.waivers.iter().map(|waiver| ListedWaiver {
+    pub fn new(summary: &'a TestSummary) -> Self {
+        let test = summary.test;
+        let waivers = summary.waivers.iter().map(|waiver| ListedWaiver {
             platform: waiver.place(),
             reason: waiver.reason.as_deref(),
         });
         Self {
-            name: &profile.name,
+            name: &summary.name,
             hand_written: test.is_hand_written(),
-            traced: profile.is_traced,
-            model: profile.model(),
+            traced: summary.is_traced,
+            model: summary.model(),
             format: test.format.name,
             topology: test.topology(),
             gpu_count: test.gpu_count(),
-            gpus: profile.gpus().names().map(Into::into).collect(),
+            gpus: summary.gpus().names().map(Into::into).collect(),
             node_ids: test.node_ids.iter().map(|id| id.text.as_str()).collect(),
-            marks: profile.marks().iter().map(ToString::to_string).collect(),
-            file: profile.file(),
-            lists: &profile.lists,
+            marks: test.marks_in_force().iter().map(ToString::to_string).collect(),
+            file: summary.file(),
+            lists: &summary.lists,
             waivers: waivers.collect(),
         }
     }

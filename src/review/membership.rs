@@ -35,10 +35,11 @@ impl<'a> Membership<'a> {
         let files = checkout.plan.list_files.iter();
         let mut files = files.filter(|list| is_meant(&list.path)).peekable();
         if declared.is_empty() && files.peek().is_none() {
-            return Err(Failure(format!(
-                "there is no list `{wanted}`; {}",
-                cure(wanted, checkout)
-            )));
+            return Err(Failure::Unknown {
+                kind: "list",
+                name: wanted.into(),
+                cure: cure(wanted, checkout),
+            });
         }
         let node_ids = files.flat_map(|list| &list.entries).map(|entry| entry.name.as_str());
         Ok(Self { declared, node_ids: node_ids.collect() })

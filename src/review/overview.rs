@@ -12,7 +12,7 @@ use super::tracing::Tracing;
 use crate::ci::Listings;
 use crate::engine::hardware::GpuSet;
 use crate::plan::python::TestFile;
-use crate::plan::{Mark, Plan, Test, Waiver};
+use crate::plan::{Plan, Test, Waiver};
 use crate::text::Sources;
 use crate::words::joined;
 use crate::workspace::{Checkout, paths};
@@ -93,15 +93,15 @@ fn tell_namesakes_apart(tests: &mut [TestSummary], checkout: &Checkout) {
     let mut bearers: FxHashMap<&str, Vec<&Test>> = FxHashMap::default();
     tests.iter().for_each(|it| bearers.entry(&it.test.name).or_default().push(it.test));
     let project = |test: &Test| checkout.plan.owners.get(&test.span.file);
-    for profile in tests {
-        let namesakes = &bearers[profile.test.name.as_str()];
-        match project(profile.test) {
-            None if namesakes.len() > 1 => profile.name = profile.address(),
+    for summary in tests {
+        let namesakes = &bearers[summary.test.name.as_str()];
+        match project(summary.test) {
+            None if namesakes.len() > 1 => summary.name = summary.address(),
             Some(own)
                 if namesakes.iter().any(|it| project(it).is_some_and(|other| other != own)) =>
             {
                 let folder = paths::shown(&checkout.projects[*own].path);
-                profile.name = format!("{folder}:{}", profile.name);
+                summary.name = format!("{folder}:{}", summary.name);
             }
             _ => {}
         }
@@ -158,16 +158,10 @@ impl<'a> TestSummary<'a> {
         !self.is_traced || !self.placement.live.is_empty()
     }
 
-    /// The marks in force. Only the Python has those of a hand-written config.
-    pub fn marks(&self) -> Vec<Mark> {
-        let is_known = !self.test.is_hand_written() || !self.test.bindings.is_empty();
-        if is_known { self.test.marks_in_force() } else { Vec::new() }
-    }
-
-    /// The GPU types that it is meant for. The marks of its cases narrow those of a hand-written config.
+    /// The GPU types that it is meant for, and that the marks of its cases admit.
     pub fn gpus(&self) -> GpuSet {
-        let cases = self.test.bindings.iter().filter(|_| self.test.is_hand_written());
-        let marks: Vec<_> = cases.map(|it| self.test.marks_of(&it.id)).collect();
+        let marks: Vec<_> =
+            self.test.bindings.iter().map(|it| self.test.marks_of(&it.id)).collect();
         let is_admitted =
             |sm| marks.is_empty() || marks.iter().any(|it| it.excluding(sm).is_none());
         self.test.gpus.clone().keeping(is_admitted)

@@ -99,9 +99,9 @@ fn hours(overview: &Overview) -> Vec<Value> {
 /// The waivers of the tests, and with hand-written files all others too; the bugs with the most first.
 fn bugs(overview: &Overview) -> Vec<Value> {
     let mut bugs: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
-    for profile in &overview.tests {
-        for waiver in &profile.waivers {
-            let (test, platform) = (profile.name.clone(), waiver.place().to_owned());
+    for summary in &overview.tests {
+        for waiver in &summary.waivers {
+            let (test, platform) = (summary.name.clone(), waiver.place().to_owned());
             let line = context!(test, platform);
             bugs.entry(waiver.why()).or_default().push(line);
         }
@@ -123,27 +123,27 @@ fn bugs(overview: &Overview) -> Vec<Value> {
     bugs.into_iter().map(bug).collect()
 }
 
-fn row(profile: &TestSummary) -> Value {
-    let test = profile.test;
-    let shown = profile
+fn row(summary: &TestSummary) -> Value {
+    let test = summary.test;
+    let shown = summary
         .features
         .iter()
         .filter(|feature| feature.kind != Kind::Model)
         .map(|feature| &feature.value);
-    let tags = grid::features(profile).map(|feature| feature.value);
+    let tags = grid::features(summary).map(|feature| feature.value);
     let waivers =
-        profile.waivers.iter().map(|waiver| format!("{}: {}", waiver.place(), waiver.why()));
+        summary.waivers.iter().map(|waiver| format!("{}: {}", waiver.place(), waiver.why()));
     context! {
-        name => profile.name.clone(),
-        is_traced => profile.is_traced,
-        is_counted => grid::is_counted(profile),
-        model => profile.model().to_owned(),
-        topology => profile.shape(),
+        name => summary.name.clone(),
+        is_traced => summary.is_traced,
+        is_counted => grid::is_counted(summary),
+        model => summary.model().to_owned(),
+        topology => summary.shape(),
         gpus => test.gpu_count().map_or("?".into(), |gpus| gpus.to_string()),
         features => joined(shown, ", "),
         // For the grid's filter, between bars so that no name matches inside another.
         tags => format!("|{}|", joined(tags, "|")),
-        lists => joined(&profile.lists, ", "),
+        lists => joined(&summary.lists, ", "),
         waivers => joined(waivers, "; "),
     }
 }

@@ -120,7 +120,7 @@ impl<'a> NewIds<'a> {
 
 /// The hand-written config that the case of a spec's test used to start.
 fn former_config<'a>(base: &'a Overview, new: &TestSummary) -> Option<&'a TestSummary<'a>> {
-    let ids = new.test.node_ids.iter().filter(|_| !new.test.is_hand_written());
+    let ids = new.test.node_ids.iter().filter(|id| new.test.states(&id.text));
     ids.filter_map(|id| base.test_of(&id.text)).find(|old| old.test.is_hand_written())
 }
 

@@ -31,35 +31,35 @@ impl Section {
 }
 
 /// A test, with every pytest case that starts its config.
-pub fn show_test(overview: &Overview, profile: &TestSummary) -> Vec<Section> {
-    let cases = profile.ids().map(|id| Section::of_case(overview, id, None));
-    let head = std::iter::once(outline(overview, profile));
-    head.chain(cases).chain(settings(profile.test, overview.sources)).collect()
+pub fn show_test(overview: &Overview, summary: &TestSummary) -> Vec<Section> {
+    let cases = summary.ids().map(|id| Section::of_case(overview, id, None));
+    let head = std::iter::once(outline(overview, summary));
+    head.chain(cases).chain(settings(summary.test, overview.sources)).collect()
 }
 
 /// One pytest case, and then its test if it has one. `stage` is the one that was asked about.
 pub fn show_case(overview: &Overview, id: &str, stage: Option<Scope>) -> Vec<Section> {
     let mut sections = vec![Section::of_case(overview, id, stage)];
-    if let Some(profile) = overview.test_of(id) {
-        sections.push(outline(overview, profile));
-        sections.extend(settings(profile.test, overview.sources));
+    if let Some(summary) = overview.test_of(id) {
+        sections.push(outline(overview, summary));
+        sections.extend(settings(summary.test, overview.sources));
     }
     sections
 }
 
-fn outline(overview: &Overview, profile: &TestSummary) -> Section {
-    let (test, sources) = (profile.test, overview.sources);
+fn outline(overview: &Overview, summary: &TestSummary) -> Section {
+    let (test, sources) = (summary.test, overview.sources);
     let or_none = |text: String| if text.is_empty() { "none".into() } else { text };
     let mut facts = Vec::new();
     facts.extend(test.project().map(|_| ("declared", sources.place(test.span))));
-    facts.extend(test.loop_values.iter().map(|values| ("loop", describe_loop(values))));
-    facts.push(("config", format!("{} ({})", profile.file(), test.format.name)));
+    facts.extend(test.loop_values().map(|values| ("loop", describe_loop(values))));
+    facts.push(("config", format!("{} ({})", summary.file(), test.format.name)));
     facts.push((
         "GPUs",
         format!(
             "{}, of {}",
             test.gpu_count().map_or("?".into(), |gpus| gpus.to_string()),
-            joined(profile.gpus().names(), ", ")
+            joined(summary.gpus().names(), ", ")
         ),
     ));
     facts.extend(
@@ -67,16 +67,16 @@ fn outline(overview: &Overview, profile: &TestSummary) -> Section {
     );
     if !test.is_hand_written() {
         facts.extend(test.node_ids.is_empty().then(|| ("marks", joined(test.marks(), ", "))));
-        facts.push(("lists", or_none(joined(&profile.lists, ", "))));
+        facts.push(("lists", or_none(joined(&summary.lists, ", "))));
     }
-    if profile.ids().next().is_none() {
-        let words = match profile.is_traced {
+    if summary.ids().next().is_none() {
+        let words = match summary.is_traced {
             true => "none, so no list names it and no stage runs it",
             false => "unknown: no Python or list at hand is seen to start it",
         };
         facts.push(("node ID", words.into()));
     }
-    Section::of_facts(format!("test {}", profile.name), facts)
+    Section::of_facts(format!("test {}", summary.name), facts)
 }
 
 /// Its workers, then its values.

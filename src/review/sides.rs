@@ -22,7 +22,7 @@ pub fn compare(
     let base = Base::open(paths, revision)?;
     let mut old = base.load(paths, overrides)?;
     if old.is_empty() && head.is_empty() {
-        return Err(request.found_nothing());
+        return Err(Failure::NothingFound(paths.clone()));
     }
     let outputs_changed = outputs_differ(&base, overrides, &old, &head)?;
     let errors = obstacles(&old).len();

@@ -46,7 +46,7 @@ impl<'a> Address<'a> {
         let in_file: Vec<_> = overview.tests.iter().filter(|it| it.config == self.file).collect();
         let named = in_file.iter().find(|it| it.test.part().map(|it| it.as_str()) == self.part);
         match (named, &in_file[..]) {
-            (Some(profile), _) => Ok(Some(profile)),
+            (Some(summary), _) => Ok(Some(summary)),
             (None, [only]) if self.part.is_none() => Ok(Some(only)),
             (None, []) => Ok(None),
             (None, all) => Err(format!(

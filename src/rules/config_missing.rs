@@ -41,7 +41,8 @@ fn files(module: &Module, plan: &Plan, report: &mut Report) {
         let finding = report.at_span(Level::error_if(user.is_some()), entry.span, message);
         finding.related(user.copied(), "a test uses it");
         // A file that some test uses is not the one that was meant.
-        let unused = plan.tests.iter().filter(|it| it.is_hand_written() && it.bindings.is_empty());
+        let unused =
+            plan.tests.iter().filter(|it| it.bindings.is_empty() && it.document().is_some());
         let near =
             nearest_within(name.trim_end_matches(".yaml"), unused.map(|it| it.name.as_str()), 2);
         finding.kind("file").about(&name).help(near.map_or_else(

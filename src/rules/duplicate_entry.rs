@@ -2,7 +2,7 @@ use rustc_hash::FxHashMap;
 
 use super::prelude::*;
 use crate::ci::Listing;
-use crate::ci::overlap::{is_same_condition, overlap};
+use crate::ci::overlap::{ConditionKey, overlap};
 use crate::configs;
 use crate::plan::{List, ListFile, Test};
 use crate::text::Span;
@@ -88,8 +88,7 @@ type Tests<'a> = [(usize, &'a Test)];
 
 fn loop_note(test: &Test) -> String {
     let values = test
-        .loop_values
-        .as_ref()
+        .loop_values()
         .map_or(String::new(), |values| format!(" ({})", crate::plan::describe_loop(values)));
     format!("the other test is {}{values}", test.name)
 }
@@ -154,12 +153,13 @@ fn files(tests: &Tests, report: &mut Report) {
 
 fn lists(tests: &Tests, report: &mut Report) {
     for &(position, test) in tests {
-        let lists = test.lists().filter(|(list, _)| !list.file.is_empty());
-        for (earlier, (list, item)) in lists.clone().enumerate() {
-            let in_file = lists.clone().take(earlier).filter(|(other, _)| other.file == list.file);
-            let is_same = |other: &List| is_same_condition(&other.condition, &list.condition);
-            report.test = Some(position);
-            if let Some((_, first)) = in_file.clone().find(|(other, _)| is_same(other)) {
+        let lists: Vec<_> = test.lists().filter(|(list, _)| !list.file.is_empty()).collect();
+        let mut blocks = FxHashMap::default();
+        report.test = Some(position);
+        for (earlier, &(list, item)) in lists.iter().enumerate().filter(|_| lists.len() > 1) {
+            if let Some(first) =
+                blocks.insert((&list.file, ConditionKey::of(&list.condition)), item)
+            {
                 report
                     .error(item, format!("this puts the test into {} a second time", list.file))
                     .kind("list")
@@ -169,8 +169,11 @@ fn lists(tests: &Tests, report: &mut Report) {
                 report.insist();
                 break;
             }
-            let overlaps = |other: &List| overlap(&other.condition, &list.condition);
-            if let Some((other, first)) = in_file.clone().find(|(other, _)| overlaps(other)) {
+            let overlaps = |other: &List| {
+                other.file == list.file && overlap(&other.condition, &list.condition)
+            };
+            let mut others = lists[..earlier].iter().rev().take(MOST_COMPARED);
+            if let Some(&(other, first)) = others.find(|(other, _)| overlaps(other)) {
                 let (ours, theirs) = (&list.name, &other.name);
                 report
                     .warning(

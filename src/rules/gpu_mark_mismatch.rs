@@ -28,7 +28,7 @@ fn check(plan: &Plan, options: &Options, report: &mut Report) {
     let given = plan.tests.iter().enumerate().map(|(position, test)| (Some(position), test));
     for (position, test) in given.chain(plan.other_configs.iter().map(|test| (None, test))) {
         // The Python is not the project's, so it stops no build.
-        if test.is_whole && (test.is_hand_written() || options.judges_foreign_lines) {
+        if test.is_whole && (test.project().is_none() || options.judges_foreign_lines) {
             report.test = position;
             for binding in &test.bindings {
                 judge(test, binding, report);

@@ -42,7 +42,7 @@ pub fn group(plan: &Plan, raised: Vec<PlacedFinding>) -> Findings {
     let (mut positions, mut turns) = (FxHashMap::default(), FxHashMap::default());
     for PlacedFinding { mut finding, test, role, .. } in raised {
         // One statement of a loop is one slip, though its words vary with the round.
-        if test.is_some_and(|test| plan.tests[test].loop_values.is_some()) {
+        if test.is_some_and(|test| plan.tests[test].loop_values().is_some()) {
             finding.or_kind("in_a_loop");
         }
         let subject = test.map(|test| (test, role));
@@ -147,7 +147,7 @@ fn whereabouts(test: &Test, roles: &[&str], is_pointed_at: bool) -> Option<Strin
     // The role of options that stand alone is a guess, and tells nothing apart.
     let roles = (!roles.is_empty() && !test.has_command_line)
         .then(|| format!("the {} role{}", all_of(roles), if roles.len() > 1 { "s" } else { "" }));
-    let name = match (Notation::of(test), &test.loop_values) {
+    let name = match (Notation::of(test), test.loop_values()) {
         (Notation::Yaml, _) => test.part().map(|part| part.to_string()),
         (Notation::Spec, Some(values)) => {
             Some(format!("{} ({})", test.name, describe_loop(values)))

@@ -56,7 +56,7 @@ fn judge(mut case: Case, listing: &Listing, report: &mut Report) {
             skipping_marks(&case, listing).map(|mark| mark.is_some())
         }
         // Without a suite, whether the function has the marks that tcc derives is not known.
-        (Some(test), None) => [listing.declared.is_some() || test.suite.is_some(); 2],
+        (Some(test), None) => [listing.declared.is_some() || test.suite().is_some(); 2],
         _ => [true; 2],
     };
     let name = listing.list().map_or("this block".into(), |list| format!("list `{}`", list.name));

@@ -21,8 +21,7 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject, report: &mut Report) {
     let test = subject.test;
-    let is_own = |binding: &&Binding| test.node_ids.iter().any(|id| id.text == binding.id);
-    for binding in test.bindings.iter().filter(|_| !test.is_hand_written()).filter(is_own) {
+    for binding in test.bindings.iter().filter(|binding| test.states(&binding.id)) {
         environment(test, binding, report);
         if let Some(marks) = test.marks_in_python(&binding.id).filter(|marks| !marks.has_gaps) {
             written_marks(test, binding, &marks, report);

@@ -111,7 +111,7 @@ impl<'a> Subject<'a> {
         for running in &self.roles {
             walk(Some(running.role), options, &running.worker.options, false);
         }
-        for (role, map) in &test.discarded {
+        for (role, map) in test.discarded() {
             walk(*role, if role.is_some() { options } else { &tables.server }, map, true);
         }
     }

@@ -12,7 +12,8 @@ impl<'a> OwnFunctions<'a> {
     pub fn of(plan: &'a Plan) -> Self {
         let tests = if plan.waivers.is_empty() { &[][..] } else { &plan.tests };
         // A test that merely names a hand-written case can neither rename it nor drop it from a list.
-        let of_specs = tests.iter().filter(|it| it.suite.is_some() || it.lists().next().is_some());
+        let of_specs =
+            tests.iter().filter(|it| it.suite().is_some() || it.lists().next().is_some());
         let of_tests = of_specs.flat_map(|test| &test.node_ids).map(|id| function_of(&id.text));
         let built =
             plan.list_files.iter().flat_map(|list| &list.built).map(|line| function_of(&line.name));

@@ -11,7 +11,7 @@ use super::disk::{self, Worth};
 use super::{Differences, Replacement, Writer, shared_file};
 use crate::emit::Outputs;
 use crate::lists::merge;
-use crate::workspace::{Failure, OutputPaths, paths};
+use crate::workspace::{Failure, OutputPaths};
 
 impl Writer {
     /// Carries out the changes of a build. `done` is called once for each.
@@ -67,10 +67,10 @@ fn stage(files: &[&Replacement], folder: &Path, done: &(dyn Fn() + Sync)) -> Res
         let path = staging.join(file.path.strip_prefix(folder).unwrap_or(&file.path));
         let written = disk::create_new(&path)
             .and_then(|mut new| new.write_all(file.new.as_deref().unwrap_or_default().as_bytes()));
-        written.map_err(|error| Failure::io("write", &file.path, &error)).inspect(|()| done())
+        written.map_err(|error| Failure::io("write", &file.path, error)).inspect(|()| done())
     };
     let renamed =
-        || fs::rename(&staging, folder).map_err(|error| Failure::io("write", folder, &error));
+        || fs::rename(&staging, folder).map_err(|error| Failure::io("write", folder, error));
     files
         .par_iter()
         .try_for_each(create)
@@ -85,8 +85,7 @@ fn merge_list(
     outputs: &Outputs,
     output_paths: &OutputPaths,
 ) -> Result<(), Failure> {
-    let changed_under_us =
-        |_| Failure(format!("{} changed during the build; build again", paths::shown(path)));
+    let changed_under_us = |_| Failure::ChangedMeanwhile(path.into());
     let mut is_emptied = false;
     shared_file::update(path, |current| {
         let text = if current == old.as_deref().unwrap_or_default() {

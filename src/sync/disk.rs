@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use crate::workspace::{Disk, Failure, Files, paths};
+use crate::workspace::{Disk, Failure, Files};
 
 /// The ending of whatever is being written. A build sweeps up any such file that a kill left behind.
 pub const TEMPORARY: &str = ".tcc-tmp";
@@ -45,7 +45,7 @@ impl<'a> TemporaryFile<'a> {
     /// Writes `text` beside `path`, with the mode and the owner of the file at `model` if there is one.
     pub fn like(model: &Path, path: &'a Path, text: &str, worth: Worth) -> Result<Self, Failure> {
         let file = Self { path, temporary: temporary_for(path), is_moved: false };
-        file.fill(model, text, worth).map_err(|error| Failure::io("write", path, &error))?;
+        file.fill(model, text, worth).map_err(|error| Failure::io("write", path, error))?;
         Ok(file)
     }
 
@@ -68,7 +68,7 @@ impl<'a> TemporaryFile<'a> {
 
     pub fn move_into_place(mut self) -> Result<(), Failure> {
         let moved = fs::rename(&self.temporary, self.path).inspect(|()| self.is_moved = true);
-        moved.map_err(|error| Failure::io("write", self.path, &error))
+        moved.map_err(|error| Failure::io("write", self.path, error))
     }
 }
 
@@ -96,7 +96,7 @@ pub fn replace(path: &Path, text: &str, worth: Worth) -> Result<(), Failure> {
 /// Removes a file, unless it is gone already.
 pub fn remove(path: &Path) -> Result<(), Failure> {
     let error = fs::remove_file(path).err().filter(|error| error.kind() != ErrorKind::NotFound);
-    error.map_or(Ok(()), |error| Err(Failure::io("remove", path, &error)))
+    error.map_or(Ok(()), |error| Err(Failure::io("remove", path, error)))
 }
 
 /// Reads a file's text, with any byte-order mark. Returns `None` if the file does not exist.
@@ -104,8 +104,8 @@ pub fn read(path: &Path) -> Result<Option<String>, Failure> {
     match Disk.read(path) {
         Ok(bytes) => crate::text::decode(bytes)
             .map(Some)
-            .map_err(|problem| Failure(format!("cannot read {}: {problem}", paths::shown(path)))),
+            .map_err(|problem| Failure::io("read", path, io::Error::other(problem))),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(Failure::io("read", path, &error)),
+        Err(error) => Err(Failure::io("read", path, error)),
     }
 }

@@ -35,7 +35,7 @@ pub fn save(root: &Path, replacements: &[&Replacement]) -> Result<PathBuf, Failu
         return Ok(file);
     }
     let folder = std::env::temp_dir();
-    write_in(&folder).map_err(|error| Failure::io("keep the diff in", &folder, &error))
+    write_in(&folder).map_err(|error| Failure::io("keep the diff in", &folder, error))
 }
 
 fn sweep(folder: &Path) {

@@ -39,7 +39,7 @@ impl FolderListing {
             let current = folder.join(&prefix);
             match listing.add(&current, &prefix, &mut pending) {
                 Err(error) if error.kind() != ErrorKind::NotFound => {
-                    return Err(Failure::io("read", &current, &error));
+                    return Err(Failure::io("read", &current, error));
                 }
                 _ => pending.retain(|_| is_recursive),
             }

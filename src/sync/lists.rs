@@ -63,7 +63,7 @@ impl Comparer<'_> {
         let old = match disk::read(path) {
             Ok(old) => old,
             Err(failure) if Disk.read(path).is_ok() => {
-                self.differences.conflict(span, failure.0);
+                self.differences.conflict(span, failure.to_string());
                 return Ok(());
             }
             Err(failure) => return Err(failure),

@@ -78,7 +78,7 @@ impl Replacement {
 
     /// Returns the same replacement, with the links in its paths followed.
     pub(super) fn real(&self) -> Result<Self, Failure> {
-        let real = |path| paths::resolve(path).map_err(|error| Failure::io("open", path, &error));
+        let real = |path| paths::real(path);
         let moved_from = self.moved_from.as_deref().map(real).transpose()?;
         Ok(Self { path: real(&self.path)?, moved_from, ..self.clone() })
     }

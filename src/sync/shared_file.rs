@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use super::disk::{self, TemporaryFile, Worth};
-use crate::workspace::{Failure, paths};
+use crate::workspace::Failure;
 
 /// Gives the file the text that `change` makes of its own, as often as that takes.
 pub fn update(
@@ -27,10 +27,7 @@ pub fn update(
             return replaced.map_or(Ok(()), |file| carry_over(file, &old, path));
         }
     }
-    Err(Failure(format!(
-        "another program keeps changing {}; run this again when it is done",
-        paths::shown(path)
-    )))
+    Err(Failure::KeepsChanging(path.into()))
 }
 
 /// Appends to `path` whatever others have appended to the `replaced` file since it held `seen`.
@@ -44,7 +41,7 @@ pub fn carry_over(mut replaced: File, seen: &str, path: &Path) -> Result<(), Fai
             None | Some([]) => Ok(()),
             Some(late) => File::options().append(true).open(path)?.write_all(late),
         });
-    carried.map_err(|error| Failure::io("write", path, &error))
+    carried.map_err(|error| Failure::io("write", path, error))
 }
 
 #[cfg(test)]
@@ -84,7 +81,7 @@ mod tests {
             appender(&path).write_all(b"b").unwrap();
             Ok("a".to_owned())
         };
-        assert!(update(&path, clear).unwrap_err().0.contains("keeps changing"));
+        assert!(update(&path, clear).unwrap_err().to_string().contains("keeps changing"));
         assert!(fs::read_to_string(&path).unwrap().bytes().all(|byte| byte == b'b'));
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }

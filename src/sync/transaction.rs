@@ -122,10 +122,7 @@ impl Journal {
         if !self.file.is_file() {
             return Ok(None);
         }
-        let refusal = |problem: String| {
-            let file = paths::shown(&self.file);
-            Failure(format!("cannot finish the command that {file} records: {problem}; delete it"))
-        };
+        let refusal = |problem| Failure::BrokenJournal(self.file.clone(), problem);
         let bytes = fs::read(&self.file).map_err(|error| refusal(error.to_string()))?;
         let Record { invocation, files } =
             serde_json::from_slice(&bytes).map_err(|error| refusal(error.to_string()))?;
@@ -152,12 +149,11 @@ fn temporary_of(replacement: &Replacement) -> Result<Option<TemporaryFile<'_>>, 
 
 fn check_unchanged(replacement: &Replacement) -> Result<(), Failure> {
     let (path, now) = (replacement.old_path(), disk::read(replacement.old_path()));
-    let problem = match (&replacement.old, now) {
-        (old, Ok(now)) if now == *old || old.is_none() && now == replacement.new => return Ok(()),
-        (None, _) => "already exists, and is left as it is",
-        (Some(_), _) => "changed while tcc was at work; run it again",
-    };
-    Err(Failure(format!("{} {problem}", paths::shown(path))))
+    match (&replacement.old, now) {
+        (old, Ok(now)) if now == *old || old.is_none() && now == replacement.new => Ok(()),
+        (None, _) => Err(Failure::unfit(path, "already exists, and is left as it is")),
+        (Some(_), _) => Err(Failure::ChangedMeanwhile(path.into())),
+    }
 }
 
 fn progress(Replacement { path, moved_from, old, new }: &Replacement) -> FileState {
@@ -177,7 +173,7 @@ fn progress(Replacement { path, moved_from, old, new }: &Replacement) -> FileSta
 /// in letter case.
 fn take(replacement: &Replacement, temporary: Option<TemporaryFile>) -> Result<(), Failure> {
     let Replacement { path, moved_from, old, .. } = replacement;
-    let cannot_write = |error: io::Error| Failure::io("write", path, &error);
+    let cannot_write = |error: io::Error| Failure::io("write", path, error);
     if let Some(from) = moved_from.as_ref().filter(|from| from.exists()) {
         fs::rename(from, path).map_err(cannot_write)?;
     }

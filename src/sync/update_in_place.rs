@@ -2,7 +2,7 @@
 
 use super::differences::Drift;
 use crate::stamp::FileStamp;
-use crate::text::{BOM, FileId, line_ending};
+use crate::text::{FileId, line_ending, split_bom};
 use crate::value::{Key, Map, Node};
 use crate::words::joined;
 use crate::yaml;
@@ -43,7 +43,7 @@ fn split_at_stamp(text: &str) -> Option<(FileStamp<'_>, [&str; 2])> {
 
 /// Renews a config, which is compared as data and edited in place. Returns `None` if `old` can stay.
 pub fn of_config(old: &str, fresh: &str, wanted: &Map, headers: &Headers) -> Option<Renewal> {
-    let (bom, body) = old.split_at(old.len() - old.trim_start_matches(BOM).len());
+    let (bom, body) = split_bom(old);
     // Bytes that are no UTF-8 have become replacement characters, which must not be saved.
     let document = yaml::read(FileId::default(), body).ok().filter(|document| {
         document.duplicates.is_empty() && !body.contains(char::REPLACEMENT_CHARACTER)
@@ -88,7 +88,7 @@ fn with_top(text: &str, fresh: &str, headers: &Headers) -> String {
 impl Headers<'_> {
     /// Whether a config holds a comment besides these and its stamp.
     pub fn leave_comments_in(&self, text: &str) -> bool {
-        let text = text.trim_start_matches(BOM);
+        let text = split_bom(text).1;
         let comments: Vec<&str> = match yaml::read(FileId::default(), text) {
             Ok(document) => document.comments.iter().map(|span| &text[span.range()]).collect(),
             Err(_) => text.lines().filter_map(|line| Some(&line[line.find('#')?..])).collect(),

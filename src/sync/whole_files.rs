@@ -113,7 +113,7 @@ fn mismatch(
         Some(Ok(())) if buffer == text.as_bytes() => return Ok(None),
         Some(Ok(())) => Some(String::from_utf8_lossy(buffer).into_owned()),
         Some(Err(error)) if error.kind() != ErrorKind::NotFound => {
-            return Err(Failure::io("read", path, &error));
+            return Err(Failure::io("read", path, error));
         }
         _ => None,
     };

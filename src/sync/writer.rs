@@ -30,7 +30,7 @@ impl Writer {
         let mut locks = Vec::new();
         // The locks are taken in one order, so that no two runs wait for each other.
         for root in places.iter().map(|place| root_of(place)).collect::<BTreeSet<_>>() {
-            fs::create_dir_all(root).map_err(|error| Failure::io("create", root, &error))?;
+            fs::create_dir_all(root).map_err(|error| Failure::io("create", root, error))?;
             locks.extend(File::open(root).ok().filter(|folder| folder.lock().is_ok()));
         }
         let root = places.first().map_or(paths::working_folder(), |place| root_of(place));
@@ -74,7 +74,7 @@ impl Writer {
 
     /// The file that `path` leads to.
     fn admit(&self, path: &Path) -> Result<PathBuf, Failure> {
-        let real = paths::resolve(path).map_err(|error| Failure::io("open", path, &error))?;
+        let real = paths::real(path)?;
         self.refuse_hidden([real.as_path()].into_iter()).map(|()| real)
     }
 

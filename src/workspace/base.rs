@@ -26,12 +26,8 @@ impl Base {
     pub fn open(paths: &[PathBuf], revision: &str) -> Result<Self, Failure> {
         let first = paths.first().map_or(paths::working_folder(), PathBuf::as_path);
         let folder = first.ancestors().find(|folder| folder.is_dir()).unwrap_or(first);
-        let up = ask(folder, &["rev-parse", "--show-cdup"])?.ok_or_else(|| {
-            let folder = paths::shown(folder);
-            Failure(format!(
-                "{folder} is not in a git repository that git will read, so it has no base"
-            ))
-        })?;
+        let up = ask(folder, &["rev-parse", "--show-cdup"])?
+            .ok_or_else(|| Failure::NoRepository(folder.into()))?;
         let root = paths::join(folder, &up);
         let commit = merge_base(&root, revision)?;
         let renamed =
@@ -79,30 +75,29 @@ fn merge_base(root: &Path, revision: &str) -> Result<String, Failure> {
     // `main...` and `main...HEAD` are how git's own commands ask for it.
     let name =
         revision.strip_suffix("...HEAD").or(revision.strip_suffix("...")).unwrap_or(revision);
-    let failure = |problem: String, cure: &str| {
-        let cure = match ask(root, &["rev-parse", "--is-shallow-repository"]) {
-            Ok(Some(answer)) if answer == "true" => {
-                let branch = name.strip_prefix("origin/").filter(|it| !it.contains(['~', '^']));
-                let refspec = branch.map(|it| format!(" origin {it}:refs/remotes/origin/{it}"));
-                format!(
-                    "this is a shallow clone: run `git fetch --unshallow{}`, or in GitHub Actions \
+    let cure = |cure: &str| match ask(root, &["rev-parse", "--is-shallow-repository"]) {
+        Ok(Some(answer)) if answer == "true" => {
+            let branch = name.strip_prefix("origin/").filter(|it| !it.contains(['~', '^']));
+            let refspec = branch.map(|it| format!(" origin {it}:refs/remotes/origin/{it}"));
+            format!(
+                "this is a shallow clone: run `git fetch --unshallow{}`, or in GitHub Actions \
                      set `fetch-depth: 0`",
-                    refspec.unwrap_or_default()
-                )
-            }
-            _ => cure.to_owned(),
-        };
-        Failure(format!("{problem}; {cure}"))
+                refspec.unwrap_or_default()
+            )
+        }
+        _ => cure.to_owned(),
     };
     let commit = format!("{name}^{{commit}}");
     let commit = ask(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])?;
-    let commit = commit.ok_or_else(|| {
-        failure(format!("git knows no revision `{name}`"), "check its spelling, or `git fetch` it")
+    let commit = commit.ok_or_else(|| Failure::NoRevision {
+        revision: name.into(),
+        cure: cure("check its spelling, or `git fetch` it"),
     })?;
     // While a merge is under way, the work tree has both of its sides.
     let merging = ask(root, &["rev-parse", "--verify", "--quiet", "MERGE_HEAD"])?;
     let question = ["merge-base", &commit, "HEAD"].into_iter().chain(merging.as_deref());
-    ask(root, &question.collect::<Vec<_>>())?.ok_or_else(|| {
-        failure(format!("git finds no commit that `{name}` and HEAD share"), "name another base")
+    ask(root, &question.collect::<Vec<_>>())?.ok_or_else(|| Failure::NoMergeBase {
+        revision: name.into(),
+        cure: cure("name another base"),
     })
 }

@@ -74,7 +74,7 @@ fn wanted(
         }
     }
     let is_unlisted = |test: &Test| !test.node_ids.is_empty() && test.lists().next().is_none();
-    let needs_lists = overrides.needs_lists
+    let needs_lists = overrides.needs_runs
         || overrides.judges_foreign_lines
         || !wanted.is_empty()
         || !inputs.files.is_empty()

@@ -33,7 +33,7 @@ pub struct Overrides {
     pub has_all_lists: bool,
     pub out: Option<PathBuf>,
     /// Reads the projects' lists and the Python that any line names, even if no rule depends on them.
-    pub needs_lists: bool,
+    pub needs_runs: bool,
     /// Also judges the lines that people have put there for tests of the specs.
     pub judges_foreign_lines: bool,
     /// Passes over what tcc wrote, even if no project is at hand.
@@ -43,7 +43,7 @@ pub struct Overrides {
 impl Overrides {
     /// For a command that says what runs where.
     pub fn for_runs(tests_dir: Option<PathBuf>) -> Self {
-        Self { needs_lists: true, tests_dir, ..Self::default() }
+        Self { needs_runs: true, tests_dir, ..Self::default() }
     }
 }
 
@@ -101,7 +101,7 @@ impl Checkout {
         self.plan.gpus().find(|gpu| gpu.is_named(name)).ok_or_else(|| {
             let known: BTreeSet<_> = self.plan.gpus().map(|gpu| gpu.name.as_str()).collect();
             let cure = choices(name, known.iter().copied());
-            Failure(format!("`--gpu {name}` names no known GPU type; {cure}"))
+            Failure::Unknown { kind: "GPU type", name: name.into(), cure }
         })
     }
 

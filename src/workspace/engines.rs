@@ -210,8 +210,9 @@ pub fn at(
 ) -> Result<Engine, Failure> {
     let mut chooser = Chooser { files, packages: HashMap::new(), schemas };
     let wishes = chooser.wishes(folder, None, overrides);
-    let choice =
-        chooser.choose(&wishes).map_err(|it| Failure(format!("{}; {CURE}", it.message())))?;
+    let choice = chooser
+        .choose(&wishes)
+        .map_err(|it| Failure::Refused(format!("{}; {CURE}", it.message())))?;
     Ok(choice.engine)
 }
 

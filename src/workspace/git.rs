@@ -18,7 +18,7 @@ pub(super) fn git(folder: &Path) -> Command {
 }
 
 pub(super) fn cannot_run(error: io::Error) -> Failure {
-    Failure(format!("cannot run git: {error}"))
+    Failure::System("run git", error)
 }
 
 /// What a command prints, if it succeeds.

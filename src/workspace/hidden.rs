@@ -110,8 +110,6 @@ impl Hidden {
 
     /// Fails unless it is nothing.
     pub fn refuse(&self) -> Result<(), Failure> {
-        self.complaint().map_or(Ok(()), |(_, problem, cure)| {
-            Err(Failure(format!("{problem}, so nothing was written; {cure}")))
-        })
+        self.complaint().map_or(Ok(()), |(_, problem, cure)| Err(Failure::Hidden { problem, cure }))
     }
 }

@@ -63,7 +63,7 @@ pub fn absolute(given: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     };
     given
         .iter()
-        .map(|path| absolute(path).map_err(|error| Failure::io("open", path, &error)))
+        .map(|path| absolute(path).map_err(|error| Failure::io("open", path, error)))
         .collect()
 }
 
@@ -151,7 +151,7 @@ impl Sorter<'_> {
 
     fn folder(&mut self, root: &Path) -> Result<(), Failure> {
         let walk = |folder: &Path, reach| {
-            self.files.walk(folder, reach).map_err(|error| Failure::io("read", folder, &error))
+            self.files.walk(folder, reach).map_err(|error| Failure::io("read", folder, error))
         };
         let reach = if root.ends_with(SPECS) { Reach::Whole } else { Reach::Checkout };
         let mut found = walk(root, reach)?;

@@ -30,7 +30,7 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
 
 /// As [`resolve`], for a path that the user has given.
 pub fn real(path: &Path) -> Result<PathBuf, Failure> {
-    resolve(path).map_err(|error| Failure::io("open", path, &error))
+    resolve(path).map_err(|error| Failure::io("open", path, error))
 }
 
 /// A test of whether a path leads to one of those that the user has `given`, or under one.

@@ -16,10 +16,10 @@ pub fn is_spec(path: &Path) -> bool {
 
 /// The whole project's folder: the one given, or else the nearest.
 pub fn find_specs(given: Option<&Path>) -> Result<PathBuf, Failure> {
-    const NONE: &str =
-        "there is no `specs` folder here or above; name one, or start a project with `tcc init`";
-    let Some(given) = given else { return Surroundings::here().specs.ok_or(Failure(NONE.into())) };
-    whole_project(given.canonicalize().map_err(|error| Failure::io("open", given, &error))?)
+    let Some(given) = given else {
+        return Surroundings::here().specs.ok_or(Failure::NoSpecsFolder);
+    };
+    whole_project(given.canonicalize().map_err(|error| Failure::io("open", given, error))?)
 }
 
 /// The `.tcc` files anywhere under `folder`.
@@ -36,20 +36,16 @@ pub fn holds_specs(files: &dyn Files, folder: &Path) -> bool {
 /// `specs`, an absolute path that need not exist, unless it is more or less than one project.
 pub fn whole_project(specs: PathBuf) -> Result<PathBuf, Failure> {
     if specs.is_file() && !is_spec(&specs) {
-        return Err(Failure(format!("{} is not a folder of specs", paths::shown(&specs))));
+        return Err(Failure::unfit(&specs, "is not a folder of specs"));
     }
     // The folder above a project, such as its repository.
     let inner = specs.join(SPECS);
     if inner.is_dir() && !has_own_specs(&specs) && !specs.ends_with(SPECS) {
-        let (outer, inner) = (paths::shown(&specs), paths::shell_word(&inner));
-        return Err(Failure(format!("{outer} holds a project but is none; name {inner}")));
+        return Err(Failure::AboveProject(specs, inner));
     }
     let whole = project_of(&specs);
     if whole != specs {
-        let (part, whole) = (paths::shown(&specs), paths::shell_word(&whole));
-        return Err(Failure(format!(
-            "{part} is only a part of a project, so the rest would look stale; name {whole}"
-        )));
+        return Err(Failure::PartOfProject(specs, whole));
     }
     Ok(specs)
 }

@@ -9,7 +9,6 @@ use super::inputs::{Inputs, Unknown, absolute};
 use super::projects::find_specs;
 use super::surroundings::Surroundings;
 use super::{loader, paths};
-use crate::words::all_of;
 
 /// What a command takes when it is given no path.
 #[derive(Clone, Copy)]
@@ -66,15 +65,7 @@ impl Request {
     pub fn load_some(&self) -> Result<Checkout, Failure> {
         let has_python = |checkout: &Checkout| checkout.plan.python.modules().next().is_some();
         let checkout = Some(self.load()?).filter(|it| !it.is_empty() || has_python(it));
-        checkout.ok_or_else(|| self.found_nothing())
-    }
-
-    pub fn found_nothing(&self) -> Failure {
-        Failure(format!(
-            "found no *.tcc files, configs, test lists or waivers in {}; name a path that has some, or \
-             start a project with `tcc init`",
-            all_of(self.paths.iter().map(|path| paths::shown(path)))
-        ))
+        checkout.ok_or_else(|| Failure::NothingFound(self.paths.clone()))
     }
 
     /// Loads the projects among its paths, and nothing else.

@@ -28,7 +28,7 @@ impl Revision {
     /// A commit, by its ID, of the repository at `root`.
     pub fn open(root: PathBuf, commit: &str) -> Result<Self, Failure> {
         let listing = ask(&root, &["ls-tree", "-r", "-z", "--full-tree", commit])?
-            .ok_or_else(|| Failure(format!("git cannot list the commit {commit}")))?;
+            .ok_or_else(|| Failure::UnreadableCommit(commit.into()))?;
         let blobs = listing.split('\0').filter_map(|entry| {
             let (facts, path) = entry.split_once('\t')?;
             let [mode, "blob", id] = facts.split(' ').collect::<Vec<_>>()[..] else { return None };

@@ -61,11 +61,10 @@ pub fn add(
     total: &Total,
 ) -> Result<(), Failure> {
     let mut specs =
-        files.walk(folder, Reach::Whole).map_err(|error| Failure::io("read", folder, &error))?;
+        files.walk(folder, Reach::Whole).map_err(|error| Failure::io("read", folder, error))?;
     specs.retain(|path| is_spec(path));
     if specs.is_empty() {
-        let folder = paths::shown(folder);
-        return Err(Failure(format!("{folder} holds no *.tcc files; `tcc init` starts a project")));
+        return Err(Failure::EmptyProject(folder.into()));
     }
     let numbered: Vec<_> = checkout.sources.coming().zip(&specs).collect();
     let parsed: Vec<Parsed> =

@@ -11,7 +11,7 @@ use super::trial::Trial;
 use crate::configs;
 use crate::diagnostic::{Findings, Proposal};
 use crate::sync::Replacement;
-use crate::text::{self, DisjointEdits, Edit, FileId, Source, Sources, Span};
+use crate::text::{self, DisjointEdits, Edit, FileId, Sources, Span};
 use crate::workspace::{Checkout, Failure, Inputs, Overlay, Overrides, paths};
 
 /// What `--fix` does. Nothing is written yet.
@@ -125,12 +125,10 @@ fn admit(
     checkout: &Checkout,
     is_given: impl Fn(&Path) -> bool,
 ) -> Result<(), Failure> {
-    let Source { path, name, .. } = &checkout.sources[file];
+    let path = &checkout.sources[file].path;
     let is_in_bounds = match checkout.plan.owners.get(&file) {
         Some(&owner) => checkout.projects[owner].output_paths.admit(path).is_ok(),
         None => is_given(path),
     };
-    is_in_bounds.then_some(()).ok_or_else(|| {
-        Failure(format!("cannot fix {name}: it leads out of bounds; check the real file by itself"))
-    })
+    is_in_bounds.then_some(()).ok_or(Failure::OutOfBounds { action: "fix", path: path.clone() })
 }

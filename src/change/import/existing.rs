@@ -72,7 +72,7 @@ impl Existing {
         if !files.iter().any(|file| paths::has_extension(file, &["tcc"])) {
             return Ok(existing);
         }
-        let overrides = Overrides { needs_lists: true, ..Overrides::default() };
+        let overrides = Overrides { needs_runs: true, ..Overrides::default() };
         let checkout = workspace::load(overlay, &Inputs::project(specs), &overrides)?;
         if checkout.findings.errors() > 0 {
             return Err(Refusal::Findings(checkout.findings, checkout.sources));

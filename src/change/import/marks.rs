@@ -40,7 +40,7 @@ impl DerivableMarks {
     }
 
     fn keep_count(&self, test: &Test, kept: &mut KeptMarks) {
-        let wanted = self.gpu_count.or(test.suite.map(|_| 1));
+        let wanted = self.gpu_count.or(test.suite().map(|_| 1));
         let Some(count) = wanted.filter(|_| wanted != test.gpu_count()) else { return };
         kept.lines.push(SpecLine::set(&["gpu_count"], count));
         let mark = |count: Option<i64>| {
@@ -58,7 +58,7 @@ impl DerivableMarks {
     ) {
         let derived = test.mark_for(&test.gpus);
         let range = range_of(&self.architecture);
-        if range == range_of(derived.as_slice()) || test.suite.is_none() && range == ANY_SM {
+        if range == range_of(derived.as_slice()) || test.suite().is_none() && range == ANY_SM {
             return;
         }
         let gpus = test.gpu_types().such_that(|gpu| SmRange(range.0, range.1).contains(gpu.sm));
@@ -69,7 +69,7 @@ impl DerivableMarks {
             });
             kept.lines.push(SpecLine::set(&["gpus"], name));
         }
-        if test.suite.is_some() && range != range_of(test.mark_for(&gpus).as_slice()) {
+        if test.suite().is_some() && range != range_of(test.mark_for(&gpus).as_slice()) {
             let stated = |mark: &&NamedMark| SpecLine::set(&["marks", &mark.name], true);
             kept.lines.extend(self.architecture.iter().map(stated));
         }

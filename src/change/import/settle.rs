@@ -91,7 +91,7 @@ fn keep_marks(built: &Checkout, new: &mut Specs, notes: &mut Vec<(String, String
         let kept = imported.usage.marks.kept_in(test, &mut lists, &mut new.globals);
         has_changed |= !kept.lines.is_empty();
         imported.lines.extend(kept.lines);
-        if test.suite.is_some() && !kept.differences.is_empty() {
+        if test.suite().is_some() && !kept.differences.is_empty() {
             notes.push((imported.name(), kept.differences.join("; ")));
         }
     }

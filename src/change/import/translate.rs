@@ -11,7 +11,7 @@ use super::line::{Effect, SpecLine};
 use super::{comments, idioms, names};
 use crate::configs::{self, layout};
 use crate::diagnostic::{Findings, code};
-use crate::plan::{Model, Test, Worker};
+use crate::plan::{Declaration, Model, Test, TestOrigin, Worker};
 use crate::value::{Change, Key, Map, Node, Origin, Patch, Value, Written, quoted};
 
 /// Translates every input. Also returns each model that must be declared, under a name not `taken`.
@@ -251,7 +251,8 @@ impl Translation {
             .iter()
             .map(|(path, node)| (path[2], node.clone().map_or(Change::Remove, Change::Set)));
         let within = Change::Within { patch: Patch(changes.collect()), starts: true, origin };
-        test.extra = Patch([(section.into(), within)].into_iter().collect());
+        let extra = Patch([(section.into(), within)].into_iter().collect());
+        test.origin = TestOrigin::Spec(Declaration { extra, ..Declaration::default() });
         let rest = differences(&test).into_iter().filter(|difference| !is_steering(difference));
         for (path, node) in steering.into_iter().chain(rest) {
             match node {

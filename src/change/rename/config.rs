@@ -66,5 +66,5 @@ fn check_the_way(files: &dyn Files, from: &Path, to: &Path) -> Result<(), Failur
     } else {
         return Ok(());
     };
-    Err(Failure(format!("{} {problem}", paths::shown(path))))
+    Err(Failure::unfit(path, problem))
 }

@@ -17,7 +17,7 @@ impl RenamedIds {
         if old.len() != new.len() {
             let why =
                 "the number of its node IDs depends on its name, so their lines cannot follow";
-            return Err(Failure(why.into()));
+            return Err(Failure::Refused(why.into()));
         }
         let pairs = old.iter().zip(new).map(|(old, new)| (old.text.as_str(), new.text.as_str()));
         let is_left = |function: &str| {

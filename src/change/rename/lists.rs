@@ -55,7 +55,9 @@ fn read_if_concerned(
         ids.old_and_new().iter().any(|id| text.contains(id)) && is_a_list()
     });
     match is_concerned.then(|| workspace::read_source(files, path)) {
-        Some((source, Some(why))) => Err(Failure(format!("{}: {}", source.name, why.problem))),
+        Some((source, Some(why))) => {
+            Err(Failure::io("read", &source.path, std::io::Error::other(why.problem)))
+        }
         read => Ok(read.map(|(source, _)| source)),
     }
 }
@@ -86,7 +88,7 @@ impl ListUpdate<'_> {
     }
 
     fn refusal(&self, span: Span, problem: &str) -> Failure {
-        Failure(format!("{}: {problem}", self.sources.place(span)))
+        Failure::Refused(format!("{}: {problem}", self.sources.place(span)))
     }
 
     fn edits(&self, is_waivers: bool) -> Result<Vec<Edit<Span>>, Failure> {

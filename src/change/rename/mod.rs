@@ -18,7 +18,7 @@ pub use self::mentions::{Mention, mentions};
 pub use self::spec::spelt_out;
 use crate::sync::Replacement;
 use crate::text::{self, Edit, FileId, Sources, Span};
-use crate::workspace::{Failure, Hidden, OutputPaths, Overlay, paths};
+use crate::workspace::{Failure, Hidden, OutputPaths, Overlay};
 
 /// All that a rename changes. Nothing is written yet.
 pub struct Renaming {
@@ -63,7 +63,11 @@ pub fn plan(files: &Overlay, specs: &Path, old: &str, new: &str) -> Result<Renam
         };
         renaming.check_bounds().map(|()| renaming)
     };
-    renaming().map_err(|why: Failure| Failure(format!("cannot rename `{old}` to `{new}`: {why}")))
+    renaming().map_err(|why: Failure| Failure::Rename {
+        old: old.into(),
+        new: new.into(),
+        why: Box::new(why),
+    })
 }
 
 impl Renaming {
@@ -89,7 +93,7 @@ impl Renaming {
         let moved = self.config.iter().flat_map(|it| [&self.sources[it.file].path, &it.to]);
         edited.chain(moved).try_for_each(|path| match self.output_paths.admit(path) {
             Ok(_) => Ok(()),
-            Err(problem) => Err(Failure(format!("{} {problem}", paths::shown(path)))),
+            Err(problem) => Err(Failure::unfit(path, problem)),
         })
     }
 }

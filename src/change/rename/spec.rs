@@ -46,7 +46,7 @@ impl RenamedProject {
         let after = &tried.checkout;
         let lost = after.findings.iter().find(|it| it.is_error()).filter(|_| after.plan.has_gaps);
         if let Some(error) = tried.new_errors().next().or(lost) {
-            return Err(Failure(describe(error, &after.sources)));
+            return Err(Failure::Refused(describe(error, &after.sources)));
         }
         Ok(Self { before, after: tried.checkout, edits, position })
     }
@@ -82,13 +82,13 @@ fn find(checkout: &Checkout, name: &str) -> Result<usize, Failure> {
     let Checkout { plan, sources, findings, .. } = checkout;
     if let Some(error) = findings.iter().find(|it| it.is_error()).filter(|_| plan.has_gaps) {
         let (place, message) = (sources.place(error.span()), &error.message);
-        return Err(Failure(format!(
+        return Err(Failure::Refused(format!(
             "correct the specs first, as an error may hide a use of the name; {place}: {message}"
         )));
     }
     plan.tests.iter().position(|test| test.name == name).ok_or_else(|| {
         let hint = hint(checkout, name).unwrap_or("`tcc list` shows their names".into());
-        Failure(format!("the specs have no such test; {hint}"))
+        Failure::Refused(format!("the specs have no such test; {hint}"))
     })
 }
 
@@ -126,13 +126,13 @@ pub fn spelt_out(name: &str, span: Span, sources: &Sources) -> Result<Span, Stri
 /// The edits of the test's declaration, and of each `use` of it.
 fn edits(checkout: &Checkout, test: &Test, new: &str) -> Result<Vec<Edit<Span>>, Failure> {
     let (sources, project) = (&checkout.sources, &checkout.projects[0]);
-    spelt_out(&test.name, test.span, sources).map_err(Failure)?;
+    spelt_out(&test.name, test.span, sources).map_err(Failure::Refused)?;
     let symbol = |kind, name: &str| {
         project.index.symbols.iter().find(|symbol| symbol.kind == kind && symbol.name == name)
     };
     let namesake = checkout.plan.tests.iter().find(|other| other.name == new).map(|it| it.span);
     if let Some(span) = namesake.or(symbol(SymbolKind::Test, new).map(|it| it.span)) {
-        return Err(Failure(format!("the test at {} has that name", sources.place(span))));
+        return Err(Failure::Refused(format!("the test at {} has that name", sources.place(span))));
     }
     let edit = |span, needs_quotes| Edit::new(span, respelt(sources.text(span), new, needs_quotes));
     let mut edits = BTreeSet::from([edit(test.span, false)]);

@@ -33,7 +33,9 @@ impl<'a> Addition<'a> {
     ) -> Result<Self, Failure> {
         let reason = bug.map(bug_url).or(reason.map(Into::into)).unwrap_or_default();
         if let Some(problem) = waives::unfit_reason(&reason) {
-            return Err(Failure(format!("waives.txt cannot carry this reason: {problem}")));
+            return Err(Failure::Refused(format!(
+                "waives.txt cannot carry this reason: {problem}"
+            )));
         }
         let platforms: BTreeSet<_> = on.iter().map(|platform| scope(platform)).collect();
         let is_name = |name: &&str| {
@@ -43,7 +45,7 @@ impl<'a> Addition<'a> {
         if platforms.len() > 1 && platforms.contains(&None)
             || !platforms.iter().flatten().all(is_name)
         {
-            return Err(Failure(
+            return Err(Failure::Refused(
                 "--on takes `all`, or platforms such as B200,DGX_H100,sm90".into(),
             ));
         }
@@ -86,8 +88,9 @@ impl<'a> Addition<'a> {
     ) -> Result<(Choice, Vec<String>), Failure> {
         let is_test = |id: &&str| listings.is_listed(id) || listings.test_of(id).is_some();
         let (test, ids) = (self.test, listings.ids().filter(is_test).collect());
-        let refusal =
-            |problem: String| Failure(caveat.iter().fold(problem, |all, it| all + "\n" + it));
+        let refusal = |problem: String| {
+            Failure::Refused(caveat.iter().fold(problem, |all, it| all + "\n" + it))
+        };
         let mut choice = Choice::new(test, listings.plan, &ids)?;
         if let Some(id) = choice.ids().find(|id| !choice.is_by_pattern() && !listings.is_listed(id))
         {

@@ -42,7 +42,7 @@ impl Choice {
         }
         let chosen = match plan.tests.iter().find(|test| test.name == argument) {
             Some(test) if test.node_ids.is_empty() => {
-                return Err(Failure(format!(
+                return Err(Failure::Refused(format!(
                     "test `{argument}` has no node ID; give it a suite or a `node_id`"
                 )));
             }

@@ -50,7 +50,7 @@ impl Desk {
         let of_specs = specs.as_deref().map(workspace::boundary);
         let folders =
             Vec::from_iter(of_specs.into_iter().chain(file.iter().flat_map(|it| it.parent())));
-        let first = folders.first().ok_or(Failure("there is no `specs` or `test_lists` folder here or above; go into the checkout, or give --waives-file".into()))?;
+        let first = folders.first().ok_or(Failure::NoCheckout)?;
         let (writer, hidden) = (open_writer(&folders)?, Hidden::around(first));
         hidden.at(&Vec::from_iter(file.as_deref())).refuse()?;
 
@@ -96,7 +96,7 @@ impl Desk {
 
     /// A `problem` in the waivers, which starts with the number of a line.
     pub(super) fn at(&self, problem: String) -> Failure {
-        Failure(format!("{}:{problem}", paths::shown(&self.waives_file)))
+        Failure::Refused(format!("{}:{problem}", paths::shown(&self.waives_file)))
     }
 
     /// The end of a message about an unknown `test`, with a near name or one of `ids`.
@@ -125,13 +125,13 @@ fn named_waivers(
     must_exist: bool,
 ) -> Result<PathBuf, Failure> {
     if specs.is_some_and(|specs| path == specs.output_paths.stubs) {
-        let path = paths::shown(&path);
-        return Err(Failure(format!(
-            "{path} holds the stubs, which every build writes anew; name the waivers"
-        )));
+        return Err(Failure::unfit(
+            &path,
+            "holds the stubs, which every build writes anew; name the waivers",
+        ));
     }
     if must_exist {
-        Disk.read(&path).map_err(|error| Failure::io("read", &path, &error))?;
+        Disk.read(&path).map_err(|error| Failure::io("read", &path, error))?;
     }
     Ok(path)
 }
@@ -143,5 +143,5 @@ fn waivers_of(specs: &SpecsFolder) -> Result<PathBuf, Failure> {
     let has_own = project.keys.waives_file.is_set() || Disk.has(waives_file);
     let file = if !has_own && Disk.has(&shared) { &shared } else { waives_file };
     // A spec may name any path, and this command writes there.
-    output_paths.admit(file).map_err(|problem| Failure(format!("{} {problem}", paths::shown(file))))
+    output_paths.admit(file).map_err(|problem| Failure::unfit(file, problem))
 }

@@ -62,7 +62,7 @@ impl Removal<'_> {
             let named = self.test.zip(choice.as_ref());
             let hint = named.map(|(test, choice)| why_none(test, choice, &of_tests, &waived, desk));
             let (file, hint) = (paths::shown(&desk.waives_file), hint.unwrap_or_default());
-            return Err(Failure(format!("no waiver in {file} matches{hint}")));
+            return Err(Failure::Refused(format!("no waiver in {file} matches{hint}")));
         }
         if let Some(choice) = &mut choice {
             let lifted = names(&chosen);

@@ -11,7 +11,7 @@ use crate::cli::values::TestsArguments;
 use crate::cli::{Outcome, Status};
 use crate::review::{self, Criterion, Filter, ListedTest, Overview, TestSummary};
 use crate::words::{count, joined};
-use crate::workspace::{Checkout, Failure, Fallback};
+use crate::workspace::{Checkout, Fallback};
 
 /// List the tests with their model, topology, GPUs, lists and waivers
 #[derive(clap::Args)]
@@ -80,7 +80,7 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
         console.line_in(if position == 0 { BOLD } else { Default::default() }, cells.concat());
     }
     console.line(format!("{} of {}", chosen.len(), count(overview.tests.len(), "test")));
-    if chosen.iter().any(|profile| !profile.is_traced) {
+    if chosen.iter().any(|summary| !summary.is_traced) {
         console.line("?: it is not known what runs this config; that takes the lists, and Python that tcc can follow.");
     }
     review::notes(&checkout, &overview).into_iter().for_each(|note| console.line(note));
@@ -94,24 +94,21 @@ fn tell_errors(checkout: &Checkout, format: Format, console: &mut Console) -> bo
         return has_errors(&errors, &checkout.sources, console);
     }
     if !errors.is_empty() {
-        complain(&Failure(format!(
-            "the specs have {}; see `tcc check`",
-            count(errors.len(), "error")
-        )));
+        complain(format!("the specs have {}; see `tcc check`", count(errors.len(), "error")));
     }
     !errors.is_empty()
 }
 
-fn row(profile: &TestSummary) -> Vec<String> {
-    let test = profile.test;
-    let absent = if profile.is_traced { "-" } else { "?" };
+fn row(summary: &TestSummary) -> Vec<String> {
+    let test = summary.test;
+    let absent = if summary.is_traced { "-" } else { "?" };
     let or_absent = |text: String| if text.is_empty() { absent.into() } else { text };
     vec![
-        profile.name.clone(),
-        or_absent(joined(profile.models(), ",")),
-        profile.shape(),
+        summary.name.clone(),
+        or_absent(joined(summary.models(), ",")),
+        summary.shape(),
         or_absent(joined(test.gpu_count(), "")),
-        or_absent(joined(&profile.lists, ",")),
-        or_absent(joined(profile.waived_on(), ",")),
+        or_absent(joined(&summary.lists, ",")),
+        or_absent(joined(summary.waived_on(), ",")),
     ]
 }

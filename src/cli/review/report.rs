@@ -34,7 +34,7 @@ pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome
     let notes = review::notes(&checkout, &overview);
     let page = review::page(&overview, &notes);
     let output = &arguments.output;
-    let real = paths::resolve(output).map_err(|error| Failure::io("write", output, &error))?;
+    let real = paths::resolve(output).map_err(|error| Failure::io("write", output, error))?;
     let writer = door.open(&[real.parent().unwrap_or(&real)])?;
     ensure_replaceable(&real)?;
     writer.overwrite(&real, &page)?;
@@ -46,11 +46,11 @@ pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome
 fn ensure_replaceable(path: &Path) -> Result<(), Failure> {
     match Disk.read(path) {
         Ok(old) if old.is_empty() || review::is_page(&String::from_utf8_lossy(&old)) => Ok(()),
-        Ok(_) => Err(Failure(format!(
-            "{} is not a page that tcc wrote; name another file, or remove this one first",
-            paths::shown(path)
-        ))),
+        Ok(_) => Err(Failure::unfit(
+            path,
+            "is not a page that tcc wrote; name another file, or remove this one first",
+        )),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        Err(error) => Err(Failure::io("write", path, &error)),
+        Err(error) => Err(Failure::io("write", path, error)),
     }
 }

@@ -46,7 +46,9 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
         Err(_) if has_errors(&review::obstacles(&checkout), &checkout.sources, console) => {
             return Ok(Status::Faulty);
         }
-        Err(problem) => return Err(Failure(joined([problem].into_iter().chain(notes), "\n"))),
+        Err(problem) => {
+            return Err(Failure::Refused(joined([problem].into_iter().chain(notes), "\n")));
+        }
     };
     let (summary, sections) = match &target {
         Target::Test(summary) => (Some(*summary), review::show_test(&overview, summary)),

@@ -85,7 +85,7 @@ pub fn steering_keys(format: &Format) -> (&'static str, [&'static str; 2]) {
 
 /// What `extra` sets `section.key` to.
 pub fn in_extra<'a>(test: &'a Test, section: &str, key: &str) -> Option<&'a Node> {
-    match test.extra.0.get(section)? {
+    match test.extra()?.0.get(section)? {
         Change::Set(node) => node.value.as_map()?.get(key),
         Change::Within { patch, .. } if let Some(Change::Set(node)) = patch.0.get(key) => {
             Some(node)
@@ -103,7 +103,8 @@ pub fn lacks_gpu(test: &Test, section: &str) -> bool {
         }
         Change::Within { patch, .. } => patch.0.get("gpus_per_node").is_some(),
     };
-    test.keys.gpus.node().is_none() && !test.extra.0.get(section).is_some_and(decides_count)
+    test.keys.gpus.node().is_none()
+        && !test.extra().and_then(|it| it.0.get(section)).is_some_and(decides_count)
 }
 
 /// GPUs in a node: as `extra` says in `section`, or else as is usual for the test's first GPU type.

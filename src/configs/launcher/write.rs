@@ -23,7 +23,7 @@ pub fn lay_out(test: &mut Test) -> Findings {
     test.server = Arc::default();
 
     let derived = layout(test.format).write(test, &mut findings);
-    match test.extra.apply(&derived) {
+    match test.extra().unwrap_or(&Default::default()).apply(&derived) {
         Ok(document) => attach(layout(test.format), test, document),
         Err(error) => findings.0.push(Finding::from(&error)),
     }
@@ -32,7 +32,8 @@ pub fn lay_out(test: &mut Test) -> Findings {
 
 /// Returns the test that a launcher's file states, if `extra` may have made that another one.
 pub fn read_back(test: &Test) -> Option<Test> {
-    let file = test.launcher_file.as_ref().filter(|_| !test.extra.0.is_empty())?;
+    let file =
+        test.launcher_file.as_ref().filter(|_| test.extra().is_some_and(|it| !it.0.is_empty()))?;
     let mut stated = Test::new(test.name.clone(), test.span, test.format, test.origin.clone());
     layout(test.format).read(&file.document, &mut stated);
     Some(stated)

@@ -3,10 +3,11 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::index::{BlockIndex, ConditionKey, PlacedEntry};
+use super::index::{BlockIndex, PlacedEntry};
 use super::outline::{Outline, OutlineBlock, OutlineItem};
 use super::refusals::{self, Markers};
 use super::{Conflict, WantedLines, nearest};
+use crate::ci::overlap::ConditionKey;
 use crate::lists::test_list::Dialect;
 use crate::plan::Entry;
 use crate::stamp::Owner;

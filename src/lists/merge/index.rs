@@ -1,36 +1,11 @@
 //! Finds blocks by their condition and entries by their test, so that no list looks at every block.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 
 use super::outline::Outline;
-use crate::lists::test_db;
+use crate::ci::overlap::{ConditionKey, fits};
 use crate::plan::Entry;
-use crate::value::{Key, Map};
-
-/// A condition in a form that is equal for all conditions that say the same.
-#[derive(PartialEq, Eq, Hash)]
-pub struct ConditionKey(BTreeMap<Vec<Key>, Vec<String>>);
-
-impl ConditionKey {
-    /// A wildcard alone is a list of one, and wildcards have neither an order nor a letter case.
-    pub fn of(condition: &Map) -> Self {
-        let mut leaves = BTreeMap::new();
-        condition.for_each_leaf(&mut |path, node| {
-            let mut values: Vec<_> = match path[0].as_str() {
-                "wildcards" => {
-                    let patterns = node.one_or_many().iter();
-                    patterns.map(|pattern| pattern.value.to_string().to_lowercase()).collect()
-                }
-                _ => vec![node.value.to_string()],
-            };
-            values.sort_unstable();
-            leaves.insert(path.iter().map(|&&key| key).collect(), values);
-        });
-        Self(leaves)
-    }
-}
+use crate::value::Map;
 
 /// An entry, and the position of its block.
 #[derive(Clone, Copy)]
@@ -79,40 +54,13 @@ impl<'a> BlockIndex<'a> {
         let first = self.block_with(condition);
         move |name| {
             let generated = first.and_then(|first| self.in_generated.get(&(name, first)));
-            let others = self.in_others.get(name).into_iter().flatten().filter(|placed| {
-                test_db::fits(condition, self.file.blocks[placed.block].condition())
-            });
+            let others = self
+                .in_others
+                .get(name)
+                .into_iter()
+                .flatten()
+                .filter(|placed| fits(condition, self.file.blocks[placed.block].condition()));
             generated.into_iter().flatten().chain(others).copied().collect()
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::text::FileId;
-    use crate::yaml;
-
-    #[test]
-    fn keys_are_equal_where_conditions_say_the_same() {
-        let conditions = [
-            "{}",
-            "{terms: {stage: a, count: 1}}",
-            "{terms: {count: 1, stage: a}}",
-            "{terms: {count: '1', stage: a}}",
-            "{terms: {count: 1, stage: A}}",
-            "{wildcards: {gpu: h100}}",
-            "{wildcards: {gpu: [H100]}}",
-            "{wildcards: {gpu: [a, B]}}",
-            "{wildcards: {gpu: [b, a]}}",
-        ];
-        let documents = conditions.map(|text| yaml::read(FileId::default(), text).unwrap().root);
-        let maps = documents.each_ref().map(|root| root.as_map().unwrap());
-        for (a, b) in maps.into_iter().flat_map(|a| maps.map(|b| (a, b))) {
-            assert_eq!(
-                ConditionKey::of(a) == ConditionKey::of(b),
-                test_db::is_same_condition(a, b)
-            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Conflict;
 use super::outline::{Outline, OutlineBlock};
-use crate::lists::test_db;
+use crate::ci::overlap;
 use crate::plan::List;
 use crate::value::{Key, Map, Node};
 use crate::words::joined;
@@ -77,11 +77,11 @@ fn distance(wanted: &Map, block: &Map) -> Distance {
     let wildcards = wanted.filtered(|part| part.as_str() == "wildcards");
     let trigger = |condition| text(condition, "terms.auto_trigger").unwrap_or("others");
     Distance {
-        has_other_machines: !test_db::fits(&wildcards, block),
+        has_other_machines: !overlap::fits(&wildcards, block),
         has_fewer_gpus: gpus(block).zip(gpus(wanted)).is_some_and(|(theirs, ours)| theirs < ours),
-        does_not_fit: !test_db::fits(wanted, block),
+        does_not_fit: !overlap::fits(wanted, block),
         has_other_trigger: trigger(block) != trigger(wanted),
-        disagreements: test_db::disagreements(wanted, block),
+        disagreements: overlap::disagreements(wanted, block),
     }
 }
 
@@ -97,7 +97,7 @@ fn condition_to_paste(list: &List, block: &Map) -> String {
     };
     let mut statements = Vec::new();
     list.condition.for_each_leaf(&mut |path, node| {
-        let depth = (1..=path.len()).find(|&depth| test_db::leaf(block, &path[..depth]).is_none());
+        let depth = (1..=path.len()).find(|&depth| overlap::leaf(block, &path[..depth]).is_none());
         statements.extend(
             depth
                 .filter(|_| is_derived(node))
@@ -106,8 +106,8 @@ fn condition_to_paste(list: &List, block: &Map) -> String {
     });
     statements.dedup();
     block.for_each_leaf(&mut |path, node| {
-        if !(test_db::agrees(path, node, &list.condition)
-            && test_db::leaf(&list.condition, path).is_some_and(is_derived))
+        if !(overlap::agrees(path, node, &list.condition)
+            && overlap::leaf(&list.condition, path).is_some_and(is_derived))
         {
             statements.push(format!("  {} = {}", dotted(path), node.value));
         }

@@ -230,7 +230,7 @@ impl<'a> Outline<'a> {
 
     /// Returns the entry of an item, if it is plain enough to be a project's.
     pub fn plain_entry(&self, item: &OutlineItem) -> Option<&Entry> {
-        self.entry(item.line()).filter(|entry| entry.is_plain)
+        self.entry(item.line()).filter(|entry| entry.is_plain())
     }
 
     /// Whether the line is the project's: by its own stamp, or as an entry that a stamp names.

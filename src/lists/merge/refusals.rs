@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::index::PlacedEntry;
 use super::outline::Outline;
 use super::{Conflict, WantedLines};
-use crate::lists::test_db;
+use crate::ci::overlap;
 use crate::plan::{Entry, ListFile, MarkerKind};
 
 /// Refuses a stamped entry that no spec could have made, since it holds a person's words.
@@ -57,7 +57,7 @@ impl<'a> Markers<'a> {
     ) -> Result<(), Conflict> {
         let runs_with_ours = |entry: &Entry| {
             let (ours, theirs) = (&wanted.list.condition, &self.list.blocks[entry.block].condition);
-            test_db::fits(ours, theirs) || test_db::overlap(ours, theirs)
+            overlap::fits(ours, theirs) || overlap::overlap(ours, theirs)
         };
         for (name, ours) in wanted.names().zip(placed) {
             let mut markers = self.by_test.get(name).into_iter().flatten();

@@ -314,7 +314,7 @@ impl<'a> Srtctl<'a> {
             keys.get(key.as_str()).is_some_and(|option| {
                 !option.belongs_to(Some(kind))
                     && !node.value.is_null()
-                    && option.facts.default != Some(text)
+                    && option.facts.defaults.wording() != Some(text)
             })
         });
         if let Some((_, first)) = unused.clone().next() {

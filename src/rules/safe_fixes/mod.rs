@@ -87,7 +87,7 @@ fn for_each_use(plan: &Plan, visit: &mut impl FnMut(Span, Option<User>)) {
                 walk(plan, node, Some((position, Some(worker.role))), visit);
             }
         }
-        for (_, map) in &test.discarded {
+        for (_, map) in test.discarded() {
             map.for_each_leaf(&mut |_, node| visit(node.origin.key, None));
         }
     }

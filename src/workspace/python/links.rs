@@ -59,7 +59,7 @@ fn bind_node_ids(Checkout { plan, sources, projects, .. }: &mut Checkout) {
                 [] => is_taker,
                 launches => launches.iter().any(|launch| launch.may_take_environment),
             };
-            let is_generated = is_taker && test.suite.is_some();
+            let is_generated = is_taker && test.suite().is_some();
             Some(Binding {
                 id: id.text.clone(),
                 function,

@@ -36,7 +36,7 @@ pub fn find(checkout: &Checkout, files: &dyn Files, inputs: &Inputs, overrides: 
     let of_projects: Vec<_> =
         checkout.projects.iter().map(|it| of_project(it, named, files)).collect();
     all.add_specs(checkout, &of_projects);
-    let listed = all.add_lists(checkout, overrides.needs_lists, |list| {
+    let listed = all.add_lists(checkout, overrides.needs_runs, |list| {
         let project = checkout.plan.owners.get(&list).and_then(|&at| of_projects[at].clone());
         harness::tests_for(&checkout.sources[list].path, named, files).or(project)
     });

@@ -93,7 +93,7 @@ fn the_tests_may_be_anywhere() {
     assert_eq!(folder.findings("."), [""; 0]);
     assert_eq!(folder.findings(". --tests-dir py"), ["error unknown_test"]);
     folder.tcc("check py/test_x.py").succeeds().says("give `--tests-dir`");
-    folder.tcc("check . --tests-dir list.txt").exits(2).says("takes a folder");
+    folder.tcc("check . --tests-dir list.txt").exits(2).says("is no folder");
 }
 
 #[test]

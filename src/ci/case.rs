@@ -7,7 +7,7 @@ use super::listings::Mentions;
 use super::machine::Machine;
 use super::scope::Scope;
 use super::verdict::{Run, Verdict};
-use crate::plan::python::{Function, Launch, Lookup, TestsFolder};
+use crate::plan::python::{Function, LaunchCall, Lookup, TestsFolder};
 use crate::plan::{Mark, MarkerKind, Marks, Plan, Stage, Test, Waiver};
 use crate::text::{FileId, Span};
 
@@ -91,7 +91,7 @@ impl<'a> Case<'a> {
     }
 
     /// What it starts, unless a spec decides that.
-    pub fn launch(&self) -> Option<&Launch> {
+    pub fn launch(&self) -> Option<&LaunchCall> {
         match &self.lookup {
             Lookup::Found(case) if !self.is_generated() => case.launch(),
             _ => None,

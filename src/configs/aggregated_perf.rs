@@ -114,15 +114,15 @@ fn read(file: &ConfigFile, part: Part) -> Test {
 
     let workloads: Vec<_> = clients(entry).iter().filter_map(|it| workload(&test, it)).collect();
     let mut workloads = workloads.into_iter();
-    test.workload = workloads.next().unwrap_or_default();
-    test.more_workloads = workloads.collect();
+    test.launch.workload = workloads.next().unwrap_or_default();
+    test.launch.more_workloads = workloads.collect();
 
     let is_option = |key: &Key| {
         SECTIONS.at([SERVERS, key.as_str()]).is_none() && meant_in_entry(key, entry).is_none()
     };
     let options = Node::new(entry.filtered(is_option), Origin::new(test.span, Written::Literally));
     launcher::read_worker(&mut test, Role::Aggregated, Some(&options), None, None);
-    test.server = Arc::new(perf_runner::inherited_options(entry).unwrap_or_default());
+    test.launch.server = Arc::new(perf_runner::inherited_options(entry).unwrap_or_default());
     let nodes = nodes(&document, &test);
     test.launcher_file = Some(Box::new(LauncherFile { document, nodes, ..Default::default() }));
     test
@@ -186,6 +186,6 @@ fn workload(test: &Test, client: &Node) -> Option<Workload> {
 
 fn nodes(document: &Map, test: &Test) -> Option<i64> {
     let stated = Settings::of(document.section(SERVERS)).count("world_size");
-    let gpus = stated.map(|it| it.value).or_else(|| test.gpus_used())?;
+    let gpus = stated.map(|it| it.value).or_else(|| test.launch.gpus_used())?;
     Some((gpus - 1) / Settings::of(document).count("hardware.gpus_per_node")?.value + 1)
 }

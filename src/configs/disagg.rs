@@ -82,16 +82,18 @@ impl Layout for Disagg {
             };
             let span = node.map_or(test.span, |node| node.origin.key);
             let is_written = node.is_some();
-            test.workers.push(Worker { role, options, env: None, span, is_written });
+            test.launch.workers.push(Worker { role, options, env: None, span, is_written });
         }
-        test.server = Arc::new(server);
+        test.launch.server = Arc::new(server);
     }
 
     fn write(&self, test: &Test, _: &mut Findings) -> Map {
-        let mut document = Entries::with_capacity(test.server.len() + SECTIONS.len());
-        test.server.iter().for_each(|(key, node)| document.push(*key, node.clone()));
+        let mut document = Entries::with_capacity(test.launch.server.len() + SECTIONS.len());
+        test.launch.server.iter().for_each(|(key, node)| document.push(*key, node.clone()));
         for (role, key) in SECTIONS {
-            if let Some((worker, written)) = test.worker(role).zip(test.keys.all.get(role.name())) {
+            if let Some((worker, written)) =
+                test.launch.worker(role).zip(test.keys.all.get(role.name()))
+            {
                 let options = Value::Map(worker.options.clone());
                 document.insert(key.into(), Node::new(options, written.origin.clone()));
             }

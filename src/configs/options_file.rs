@@ -169,8 +169,8 @@ pub fn filled(mut test: Test, name: &str) -> Test {
     let options = test.document().map(|document| document.root.clone()).unwrap_or_default();
     // `chunked_prefill` and `long_context` are no roles.
     let role = pairs::role_in(name).filter(|_| options.get("cache_transceiver_config").is_some());
-    test.has_command_line = true;
-    test.workers.push(Worker {
+    test.launch.has_command_line = true;
+    test.launch.workers.push(Worker {
         role: role.unwrap_or(Role::Aggregated),
         options: Arc::new(options),
         env: None,

@@ -36,7 +36,8 @@ pub fn names_of_peer(name: &str) -> Vec<String> {
 
 /// The worker of `other`, as the peer of the options named `name`.
 pub fn peer(name: &str, other: &Test, is_checked: bool) -> Option<Peer> {
-    let mut worker = other.workers.first().filter(|_| other.has_command_line)?.clone();
+    let mut worker =
+        other.launch.workers.first().filter(|_| other.launch.has_command_line)?.clone();
     worker.role = ROLES[1 - side_of(name)?];
     Some(Peer { worker, is_checked })
 }
@@ -44,8 +45,8 @@ pub fn peer(name: &str, other: &Test, is_checked: bool) -> Option<Peer> {
 /// Gives a test its peer, and its own worker the other role.
 pub fn join(test: &mut Test, peer: Peer) {
     let role = ROLES[usize::from(peer.worker.role == Role::Context)];
-    test.workers.iter_mut().for_each(|worker| worker.role = role);
-    test.peer = Some(Box::new(peer));
+    test.launch.workers.iter_mut().for_each(|worker| worker.role = role);
+    test.launch.peer = Some(Box::new(peer));
 }
 
 #[cfg(test)]

@@ -87,8 +87,8 @@ impl Layout for PerfSanity {
             launcher::read_worker(test, role, options, count, env);
         }
         let inherited =
-            test.workers.iter().find_map(|it| perf_runner::inherited_options(&it.options));
-        test.server = Arc::new(inherited.unwrap_or_default());
+            test.launch.workers.iter().find_map(|it| perf_runner::inherited_options(&it.options));
+        test.launch.server = Arc::new(inherited.unwrap_or_default());
     }
 
     fn write(&self, test: &Test, findings: &mut Findings) -> Map {
@@ -96,22 +96,23 @@ impl Layout for PerfSanity {
         let gpus: Vec<_> = launcher::named_gpus(test)
             .map(|(gpu, origin)| Node::new(gpu.name.as_str(), origin.clone()))
             .collect();
-        let name = test.model.as_ref().map(|it| it.facts.perf_name.get().unwrap_or(&it.name));
+        let name =
+            test.launch.model.as_ref().map(|it| it.facts.perf_name.get().unwrap_or(&it.name));
         let metadata = section()
             .derived("model_name", name)
             .node("precision", launcher::precision(test))
-            .derived("model_dir_name", test.model.as_ref().map(|model| model.path.as_str()))
+            .derived("model_dir_name", test.launch.model.as_ref().map(|model| model.path.as_str()))
             .derived("supported_gpus", (!gpus.is_empty()).then(|| Value::list(gpus)));
         let benchmark = section()
             .node("concurrency_list", launcher::concurrencies(test, " "))
-            .node("input_length", test.workload.input_tokens.node().cloned())
-            .node("output_length", test.workload.output_tokens.node().cloned());
+            .node("input_length", test.launch.workload.input_tokens.node().cloned())
+            .node("output_length", test.launch.workload.output_tokens.node().cloned());
         let mut hardware =
             section().derived("gpus_per_node", launcher::gpus_per_node(test, "hardware", findings));
         let mut environment =
             section().derived("worker_env_var", write_pairs(&test.env(), findings));
         let mut workers = section();
-        for worker in &test.workers {
+        for worker in &test.launch.workers {
             let short = worker.role.abbreviation();
             hardware = hardware.node(&format!("num_{short}_servers"), launcher::instances(worker));
             environment = environment
@@ -150,6 +151,7 @@ impl Layout for PerfSanity {
             image: launcher::version_of_image(settings.node("environment.container_image")),
             is_generation_only,
             awaited_requests: test
+                .launch
                 .workload
                 .concurrency
                 .items()
@@ -164,9 +166,10 @@ impl Layout for PerfSanity {
 
 /// The nodes that the launcher takes, which gives each worker whole ones.
 fn nodes(test: &Test, per_node: i64, is_generation_only: bool) -> Option<i64> {
-    let mut started = test.running().filter(|it| it.role != Role::Context || !is_generation_only);
+    let mut started =
+        test.launch.running().filter(|it| it.role != Role::Context || !is_generation_only);
     started.try_fold(0_i64, |nodes, worker| {
-        let each = (test.gpus_each(worker)? - 1) / per_node + 1;
+        let each = (test.launch.gpus_each(worker)? - 1) / per_node + 1;
         Some(nodes.saturating_add(worker.instances()?.value.saturating_mul(each)))
     })
 }

@@ -101,13 +101,13 @@ fn case(out: &mut String, test: &Test, addresses: &Addresses) -> fmt::Result {
     writeln!(out, "    {}(", suite.map_or("Case".into(), class_name))?;
     let mut field = |name: &str, value: &dyn Display| writeln!(out, "        {name}={value},");
     field("test_desc", &Quoted(&test.name))?;
-    field("model_path", &Quoted(test.model.as_ref().map_or("", |model| &model.path)))?;
+    field("model_path", &Quoted(test.launch.model.as_ref().map_or("", |model| &model.path)))?;
     let file = match addresses.from_configs[test.format.folder as usize].as_str() {
         "." => Cow::from(test.file.as_str()),
         folder => format!("{folder}/{}", test.file).into(),
     };
     field("config_file", &format_args!("_config({})", Quoted(&file)))?;
-    if let Some(draft) = test.running().find_map(|worker| test.draft_model(worker)) {
+    if let Some(draft) = test.launch.running().find_map(|worker| test.launch.draft_model(worker)) {
         field("speculative_model_path", &Quoted(draft.value))?;
     }
     for name in ["input_tokens", "output_tokens", "concurrency"] {
@@ -128,6 +128,7 @@ fn case(out: &mut String, test: &Test, addresses: &Addresses) -> fmt::Result {
 fn variables(out: &mut String, test: &Test) -> fmt::Result {
     let shared = test.env();
     let of_roles = test
+        .launch
         .workers
         .iter()
         .flat_map(|worker| worker.env().iter().map(|entry| (Some(worker.role), entry)));

@@ -14,7 +14,9 @@ use crate::configs;
 use crate::diagnostic::code;
 use crate::eval::{self, Evaluator, Instance, Ledger};
 use crate::plan::field::{Kind, ModelName};
-use crate::plan::{Allow, Declaration, PlacedFinding, Project, Role, Test, TestOrigin, Worker};
+use crate::plan::{
+    Allow, Declaration, Launch, PlacedFinding, Project, Role, Test, TestOrigin, Worker,
+};
 use crate::text::Span;
 use crate::value::{Map, Node, Value};
 
@@ -66,6 +68,7 @@ fn assemble(
     let workers = roles(evaluator)
         .map(|role| worker(&mut evaluator.ledger, role, shared(role.name()), span))
         .collect();
+    let server = shared("server").unwrap_or_default();
     let model =
         keys.get("model").and_then(|node| domain.model_at(ModelName::read(&node.value)?)).cloned();
     let format = keys
@@ -82,12 +85,10 @@ fn assemble(
     });
     let mut test = Test {
         is_whole: !evaluator.current().has_gaps && format.is_some() && !has_broken_map,
-        model,
-        server: shared("server").unwrap_or_default(),
-        workers,
         allows: allows.collect(),
         ..Test::new(instance.name.text.clone(), span, format.unwrap_or(configs::DEFAULT), origin)
     };
+    test.launch = Launch { model, server, workers, ..test.launch };
     test.set_keys(keys);
     test
 }
@@ -110,9 +111,10 @@ fn discarded_options(evaluator: &mut Evaluator) -> Vec<(Option<Role>, Map)> {
 /// Refuses what the test's format has no place for.
 fn check_format(evaluator: &mut Evaluator, test: &mut Test, extra: Option<Span>) {
     let format = test.format;
-    let several = test.workload.concurrency.node().filter(|node| node.value.as_list().is_some());
+    let several =
+        test.launch.workload.concurrency.node().filter(|node| node.value.as_list().is_some());
     let was_whole = test.is_whole;
-    let aggregated = test.worker(Role::Aggregated).map(|worker| worker.span);
+    let aggregated = test.launch.worker(Role::Aggregated).map(|worker| worker.span);
     let mut refuse = |span: Option<Span>, message, help| {
         test.is_whole &= span.is_none();
         if let Some(span) = span.filter(|_| was_whole) {

@@ -146,7 +146,10 @@ impl<'a> Completer<'a> {
             .or_else(|| chosen(text, self.cursor.head.first()?.start, key));
         let compiled = || {
             let (test, path) = (self.sample?, format!("{}.{key}", parent.path));
-            test.workers.iter().find_map(|worker| test.settings_of(worker).text(&path))
+            test.launch
+                .workers
+                .iter()
+                .find_map(|worker| test.launch.settings_of(worker).text(&path))
         };
         parent.variant_named(written.or_else(|| Some(compiled()?.value))?)
     }

@@ -49,7 +49,7 @@ fn tests(open: &Open, point: Span) -> Option<String> {
     facts.extend(
         first
             .gpu_count()
-            .map(|gpus| format!("needs:   {} ({})", count(gpus, "GPU"), first.topology())),
+            .map(|gpus| format!("needs:   {} ({})", count(gpus, "GPU"), first.launch.topology())),
     );
     facts.extend(
         first
@@ -60,7 +60,7 @@ fn tests(open: &Open, point: Span) -> Option<String> {
     );
     facts.push(format!("marks:   {}", joined(first.marks_in_force(), ", ")));
     let has_variables =
-        !first.env().is_empty() || first.workers.iter().any(|it| !it.env().is_empty());
+        !first.env().is_empty() || first.launch.workers.iter().any(|it| !it.env().is_empty());
     let ignored = [
         (has_variables && !first.applies_environment()).then_some("env"),
         (!first.applies_timeout()).then_some("timeout_minutes"),
@@ -159,12 +159,13 @@ fn final_values(open: &Open, cursor: &Cursor, key_path: &KeyPath) -> String {
             [role, first, rest @ ..] if key_path.is_in_role() => {
                 let path = joined([longhand(first).unwrap_or(first)].iter().chain(rest), ".");
                 let workers = test
+                    .launch
                     .workers
                     .iter()
                     .filter(|worker| *role == "workers" || *role == worker.role.name());
                 workers
                     .filter_map(|worker| {
-                        worker.options.at(&path).or(test.settings_of(worker).node(&path))
+                        worker.options.at(&path).or(test.launch.settings_of(worker).node(&path))
                     })
                     .collect()
             }

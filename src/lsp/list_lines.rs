@@ -5,7 +5,7 @@ use gen_lsp_types::{Location, Position, Range};
 use super::context::Loaded;
 use super::protocol;
 use crate::ci::Listings;
-use crate::plan::python::{Case, Launch};
+use crate::plan::python::{Case, LaunchCall};
 use crate::workspace::Files;
 
 /// The test's block if a spec has it, its case or function in the Python, and its configs.
@@ -28,7 +28,7 @@ pub fn definitions(loaded: &Loaded, position: Position) -> Option<Vec<Location>>
 
     let configs = match (spec, case.as_ref().and_then(Case::launch)) {
         (Some(test), _) => vec![checkout.config_path(test)],
-        (None, Some(Launch { configs, .. })) => configs.clone(),
+        (None, Some(LaunchCall { configs, .. })) => configs.clone(),
         (None, None) => Vec::new(),
     };
     let configs = configs.iter().filter(|path| documents.files().has(path));

@@ -12,7 +12,7 @@ use crate::engine::support::{CacheType, Kernels, Moe};
 impl Test {
     /// What a build writes must not change with the checkout's version, so a spec goes by its project's.
     fn releases_of_marks(&self) -> Releases {
-        self.project().map_or(self.engine.releases, |project| project.releases)
+        self.project().map_or(self.launch.engine.releases, |project| project.releases)
     }
 
     /// The architecture mark that it would get if it were meant for `gpus`.
@@ -43,11 +43,12 @@ impl Test {
 
     /// The GPU types that run its weights and KV cache and, with `backend`, its MoE backend.
     pub fn gpus_able(&self, backend: bool) -> GpuSet {
-        let quants = self.model.as_ref().map_or(&[][..], |model| &model.quants);
-        let is_moe = self.model.as_ref().and_then(|model| model.is_moe());
-        self.running().fold(self.gpu_types().charted(), |able, worker| {
-            let settings = self.settings_of(worker);
-            let cache = self.kv_type(settings).and_then(|dtype| CacheType::named(dtype.value));
+        let quants = self.launch.model.as_ref().map_or(&[][..], |model| &model.quants);
+        let is_moe = self.launch.model.as_ref().and_then(|model| model.is_moe());
+        self.launch.running().fold(self.gpu_types().charted(), |able, worker| {
+            let settings = self.launch.settings_of(worker);
+            let cache =
+                self.launch.kv_type(settings).and_then(|dtype| CacheType::named(dtype.value));
             let kernels =
                 (!quants.is_empty()).then(|| Kernels::of(settings, self.releases_of_marks()));
             able.keeping(|sm| {

@@ -6,6 +6,7 @@ pub mod bugs;
 pub mod field;
 mod format;
 pub mod keys;
+mod launch;
 mod lists;
 mod mark;
 mod marks;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::format::{ConfigFolder, Format, LauncherFile};
+pub use self::launch::Launch;
 pub use self::lists::{
     Context, Disorder, Entry, EntryStamp, List, ListBlock, ListFile, Malformed, Marker, MarkerKind,
     Stage, Waiver, Waivers,

@@ -1,4 +1,4 @@
-//! One test: a config, and how pytest and CI come to run it.
+//! One test: a launch, where it is written, and how pytest and CI come to run it.
 
 use std::sync::Arc;
 
@@ -7,12 +7,13 @@ use rustc_hash::FxHashSet;
 use super::field::{Kind, ListName};
 use super::format::{Format, LauncherFile};
 use super::keys::{TestKeys, Workload};
+use super::launch::Launch;
 use super::lists::List;
-use super::project::{Model, Project, Suite};
+use super::project::{Project, Suite};
 use super::python::Binding;
-use super::role::{Peer, Role, Worker};
+use super::role::{Role, Worker};
 use crate::engine::hardware::GpuSet;
-use crate::engine::{Effective, Engine, Setting, Settings};
+use crate::engine::{Engine, Setting};
 use crate::text::Span;
 use crate::value::{Key, Map, Node, Patch, Text, Value};
 use crate::words::joined;
@@ -23,21 +24,11 @@ pub struct Test {
     /// Its name in a spec, or its place in its file.
     pub span: Span,
     pub origin: TestOrigin,
-    pub engine: Engine,
     /// False if an error cost it statements, so that what it lacks proves nothing.
     pub is_whole: bool,
     pub format: &'static Format,
-    pub model: Option<Arc<Model>>,
     pub keys: TestKeys,
-    pub workload: Workload,
-    /// Further loads that a hand-written file puts on the same workers.
-    pub more_workloads: Vec<Workload>,
-    /// What the workers inherit.
-    pub server: Arc<Map>,
-    pub workers: Vec<Worker>,
-    /// Whether it is one worker's options alone, to which an unseen command line adds.
-    pub has_command_line: bool,
-    pub peer: Option<Box<Peer>>,
+    pub launch: Launch,
     /// For a format with a launcher, the whole file and what it says about resources.
     pub launcher_file: Option<Box<LauncherFile>>,
     /// The GPU types that it is meant for: as written, or else all that can run it.
@@ -120,27 +111,19 @@ pub fn describe_loop(values: &[(Text, Value)]) -> String {
 impl Test {
     /// A test with nothing in it, for a reader to fill.
     pub fn new(name: Text, span: Span, format: &'static Format, origin: TestOrigin) -> Self {
+        let engine = match &origin {
+            TestOrigin::Spec(it) => Engine { releases: it.project.releases, ..Engine::default() },
+            TestOrigin::File(_) => Engine::default(),
+        };
         Self {
             file: name.clone(),
             name,
             span,
-            engine: match &origin {
-                TestOrigin::Spec(Declaration { project, .. }) => {
-                    Engine { releases: project.releases, ..Engine::default() }
-                }
-                TestOrigin::File(_) => Engine::default(),
-            },
+            launch: Launch { engine, ..Launch::default() },
             origin,
             is_whole: true,
             format,
-            model: None,
             keys: TestKeys::default(),
-            workload: Workload::default(),
-            more_workloads: Vec::new(),
-            server: Arc::default(),
-            workers: Vec::new(),
-            has_command_line: false,
-            peer: None,
             launcher_file: None,
             gpus: GpuSet::default(),
             node_ids: Vec::new(),
@@ -151,15 +134,7 @@ impl Test {
 
     pub fn set_keys(&mut self, keys: Map) {
         self.keys = TestKeys::read(keys);
-        self.workload = Workload::read(self.keys.workload.map().clone());
-    }
-
-    pub fn workloads(&self) -> impl Iterator<Item = &Workload> {
-        std::iter::once(&self.workload).chain(&self.more_workloads)
-    }
-
-    pub fn longest_prompt(&self) -> Option<Setting<'_, i64>> {
-        self.workloads().filter_map(|it| it.input_tokens.setting()).max_by_key(|it| it.value)
+        self.launch.workload = Workload::read(self.keys.workload.map().clone());
     }
 
     pub fn declaration(&self) -> Option<&Declaration> {
@@ -218,59 +193,9 @@ impl Test {
         })
     }
 
-    pub fn settings_of<'a>(&'a self, worker: &'a Worker) -> Settings<'a> {
-        Settings {
-            own: &worker.options,
-            inherited: &self.server,
-            has_command_line: self.has_command_line,
-        }
-    }
-
-    /// Options with a transceiver may be for either role, unless their name tells.
-    pub fn known_role(&self, worker: &Worker) -> Option<Role> {
-        let is_open = self.has_command_line
-            && worker.role == Role::Aggregated
-            && worker.options.get("cache_transceiver_config").is_some();
-        (!is_open).then_some(worker.role)
-    }
-
-    pub fn effective<'a>(&'a self, worker: &'a Worker) -> Effective<'a> {
-        Effective::new(self.settings_of(worker), self.engine.releases)
-    }
-
-    pub fn running(&self) -> impl Iterator<Item = &Worker> + Clone {
-        self.workers.iter().filter(|worker| worker.is_running())
-    }
-
-    pub fn worker(&self, role: Role) -> Option<&Worker> {
-        self.workers.iter().find(|worker| worker.role == role)
-    }
-
-    /// GPUs of one instance of `worker`.
-    pub fn gpus_each(&self, worker: &Worker) -> Option<i64> {
-        self.settings_of(worker).gpus()
-    }
-
-    /// GPUs that the workers use together.
-    pub fn gpus_used(&self) -> Option<i64> {
-        self.running().try_fold(0_i64, |sum, worker| {
-            let of_role = worker.instances()?.value.saturating_mul(self.gpus_each(worker)?);
-            Some(sum.saturating_add(of_role))
-        })
-    }
-
-    /// The lines that make its workers use more GPUs than one for each role.
-    pub fn sizes(&self) -> impl Iterator<Item = Setting<'_, i64>> {
-        let of_worker = |worker| {
-            let sizes = Settings::PARALLEL_SIZES.map(|size| self.settings_of(worker).count(size));
-            sizes.into_iter().chain([worker.instances()]).flatten()
-        };
-        self.running().flat_map(of_worker).filter(|size| size.value > 1)
-    }
-
     /// GPUs that the test asks for.
     pub fn gpu_count(&self) -> Option<i64> {
-        self.keys.gpu_count.get().or_else(|| self.gpus_used())
+        self.keys.gpu_count.get().or_else(|| self.launch.gpus_used())
     }
 
     /// The models that its pytest cases load in place of the one that its config names. A spec's
@@ -282,22 +207,9 @@ impl Test {
         models.filter_map(|node| Some(Setting { value: node.value.as_str()?, node: Some(node) }))
     }
 
-    pub fn topology(&self) -> String {
-        joined(self.workers.iter().map(|worker| self.topology_of(worker)), "_")
-    }
-
-    pub fn topology_of(&self, worker: &Worker) -> String {
-        let [tp, pp, cp] = Settings::PARALLEL_SIZES;
-        let size = |name| self.settings_of(worker).count(name).map_or(1, |size| size.value);
-        match self.has_command_line && self.settings_of(worker).count(tp).is_none() {
-            true => format!("{}tp?", worker.role.abbreviation()),
-            false => worker.role.topology([tp, pp, cp, "moe_expert_parallel_size"].map(size)),
-        }
-    }
-
     /// The model's variables, then the test's.
     pub fn env(&self) -> Map {
-        let of_model = self.model.iter().flat_map(|model| model.facts.env.map().iter());
+        let of_model = self.launch.model.iter().flat_map(|model| model.facts.env.map().iter());
         of_model.chain(self.keys.env.map().iter()).cloned().collect()
     }
 
@@ -308,12 +220,12 @@ impl Test {
 
     /// The line that gives a worker this variable.
     pub fn variable_node<'a>(&'a self, worker: &'a Worker, name: &str) -> Option<&'a Node> {
-        let overrides = self.settings_of(worker).node("env_overrides");
+        let overrides = self.launch.settings_of(worker).node("env_overrides");
         let maps = [
             overrides.and_then(|node| node.value.as_map()),
             Some(worker.env()),
             Some(self.keys.env.map()),
-            self.model.as_ref().map(|model| model.facts.env.map()),
+            self.launch.model.as_ref().map(|model| model.facts.env.map()),
         ];
         maps.into_iter().flatten().find_map(|map| map.get(name))
     }
@@ -321,7 +233,7 @@ impl Test {
     /// The backend of a worker's transceiver, with `DEFAULT` resolved as the engine does.
     pub fn transceiver<'a>(&'a self, worker: &'a Worker) -> Option<Setting<'a, &'a str>> {
         const BACKENDS: [&str; 4] = ["NIXL", "UCX", "MOONCAKE", "MPI"];
-        let backend = self.settings_of(worker).text("cache_transceiver_config.backend")?;
+        let backend = self.launch.settings_of(worker).text("cache_transceiver_config.backend")?;
         if backend.value != "DEFAULT" {
             return BACKENDS.contains(&backend.value).then_some(backend);
         }
@@ -329,24 +241,5 @@ impl Test {
             self.variable(worker, &["TRTLLM_USE_", name, "_KVCACHE"].concat()) == Some("1")
         };
         Some(backend.with(BACKENDS.into_iter().find(is_chosen).unwrap_or("NIXL")))
-    }
-
-    /// The draft checkpoint that a worker names.
-    pub fn draft_model<'a>(&'a self, worker: &'a Worker) -> Option<Setting<'a, &'a str>> {
-        let settings = self.settings_of(worker);
-        settings.node("speculative_config")?;
-        settings
-            .text("speculative_config.speculative_model")
-            .or_else(|| settings.text("speculative_config.speculative_model_dir"))
-    }
-
-    /// The KV cache type of a worker, with `auto` resolved against the checkpoint if that is known.
-    pub fn kv_type<'a>(&'a self, worker: Settings<'a>) -> Option<Setting<'a, &'a str>> {
-        let written = worker.text_or("kv_cache_config.dtype", "auto")?;
-        if written.value.eq_ignore_ascii_case("auto") {
-            self.model.as_ref()?.facts.kv_quant.setting()
-        } else {
-            Some(written)
-        }
     }
 }

@@ -8,7 +8,7 @@ use super::interpreter::{Evaluated, Interpreter, Stop};
 use super::parametrize::{ParamRow, ParamTable};
 use super::trace::{Trace, is_config_map, leads_to_configs, takes_environment, yaml_path};
 use super::value::{Class, Names, PathRoot, PyArgs, PyFunction, PyValue, Scope, SequenceKind};
-use crate::plan::python::{ConfigEntry, Launch, Location};
+use crate::plan::python::{ConfigEntry, LaunchCall, Location};
 use crate::text::Span;
 use crate::value::Text;
 
@@ -88,7 +88,7 @@ impl<'a> Interpreter<'a> {
         entries
     }
 
-    pub fn launch(&mut self, call: &Call<'_, 'a>, config_map: &[ConfigEntry]) -> Launch {
+    pub fn launch(&mut self, call: &Call<'_, 'a>, config_map: &[ConfigEntry]) -> LaunchCall {
         let (mut trace, stop) = self.traced(|this| this.run_case(call));
         if stop == Some(Stop::Raised) {
             trace.note_raise();
@@ -100,7 +100,7 @@ impl<'a> Interpreter<'a> {
         trace.models.extend(of_class.filter(|_| trace.models.is_empty()));
         let mut models = trace.models.iter().map(|&it| data::model(it, call.function.span));
         let first_model = models.next().flatten();
-        let mut launch = Launch {
+        let mut launch = LaunchCall {
             model: first_model.filter(|first| models.flatten().all(|it| it.value == first.value)),
             has_runner: trace.has_runner,
             may_start_more: trace.may_start_more || stop.is_some(),
@@ -108,7 +108,7 @@ impl<'a> Interpreter<'a> {
             may_take_environment: trace.asks_for_environment
                 || stop.is_some()
                 || own_code().any(takes_environment),
-            ..Launch::default()
+            ..LaunchCall::default()
         };
         for &(key, value) in &trace.found {
             let place = file_in(value).and_then(|file| self.locate(file, module));

@@ -55,9 +55,9 @@ impl Criterion {
     pub fn is_met_by(&self, test: &Test) -> bool {
         // A role without instances has no options in force, but for that number.
         let counts = |worker: &&Worker| worker.is_running() || self.path == "num_instances";
-        let mut workers = test.workers.iter().filter(counts).peekable();
+        let mut workers = test.launch.workers.iter().filter(counts).peekable();
         let has_it = |worker: &Worker| {
-            let option = self.option_in(&test.engine.tables.server);
+            let option = self.option_in(&test.launch.engine.tables.server);
             in_force::values(test, worker, &self.path).any(|value| self.accepts(&value, option))
         };
         match self.roles {
@@ -74,15 +74,19 @@ impl Criterion {
             return None;
         }
         let mut tables =
-            tests.iter().map(|test| &test.engine.tables.server).chain([&BUILT_IN.server]);
+            tests.iter().map(|test| &test.launch.engine.tables.server).chain([&BUILT_IN.server]);
         let is_written = |test: &Test| {
-            test.workers.iter().any(|worker| test.settings_of(worker).node(&self.path).is_some())
+            test.launch
+                .workers
+                .iter()
+                .any(|worker| test.launch.settings_of(worker).node(&self.path).is_some())
         };
         match tables.find_map(|table| self.option_in(table)) {
             Some(option) => self.misfit(option, tests.first()),
             None if self.is_in_open_map() || tests.iter().any(is_written) => None,
             None => {
-                let table = tests.first().map_or(&BUILT_IN.server, |it| &it.engine.tables.server);
+                let table =
+                    tests.first().map_or(&BUILT_IN.server, |it| &it.launch.engine.tables.server);
                 Some(format!("`{}` is no engine option; {}", self.path, self.key_hint(table)))
             }
         }
@@ -109,7 +113,7 @@ impl Criterion {
     /// Why the option cannot have the value.
     fn misfit(&self, option: &OptionInfo, test: Option<&Test>) -> Option<String> {
         let (facts, value) = (&option.facts, converted(&self.value, option));
-        let releases = test.map(|test| test.engine.releases).unwrap_or_default();
+        let releases = test.map(|test| test.launch.engine.releases).unwrap_or_default();
         let is_choice = |name: &String| self.accepts(&name.as_str().into(), Some(option));
         let cure = match value.as_str() {
             Some(_) if facts.values.iter().any(is_choice) => return None,

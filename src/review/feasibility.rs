@@ -24,7 +24,7 @@ pub struct Abilities<'a> {
 
 impl<'a> Abilities<'a> {
     pub fn of(name: &str, tests: &[&TestSummary<'a>]) -> Self {
-        let models = || tests.iter().filter_map(|it| it.test.model.as_deref());
+        let models = || tests.iter().filter_map(|it| it.test.launch.model.as_deref());
         let shows_experts = tests.iter().flat_map(|it| &it.features).any(needs_experts);
         let stated = models().map(|model| &model.quants).find(|quants| !quants.is_empty());
         Self {

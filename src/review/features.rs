@@ -32,12 +32,12 @@ impl Kind {
 }
 
 pub fn model_path(test: &Test) -> Option<&str> {
-    let path = match &test.model {
+    let path = match &test.launch.model {
         _ if let Some(launched) = test.launched_models().next() => launched.value,
         // A launcher fills in `<model_path>`, so only the name tells such models apart.
         Some(model) if model.path.is_empty() || model.path.starts_with('<') => model.name.as_str(),
         Some(model) => model.path.as_str(),
-        None => test.server.get("model")?.value.as_str()?,
+        None => test.launch.server.get("model")?.value.as_str()?,
     };
     Some(path).filter(|path| !path.is_empty())
 }
@@ -52,10 +52,10 @@ pub fn features(test: &Test) -> BTreeSet<Feature> {
     test.launched_models().for_each(|model| add(Kind::Model, Some(model.value)));
     add(
         Kind::Quantization,
-        test.model.as_ref().and_then(|model| Some(model.facts.quant.setting()?.value)),
+        test.launch.model.as_ref().and_then(|model| Some(model.facts.quant.setting()?.value)),
     );
-    for worker in test.running() {
-        let (transceiver, worker) = (test.transceiver(worker), test.effective(worker));
+    for worker in test.launch.running() {
+        let (transceiver, worker) = (test.transceiver(worker), test.launch.effective(worker));
         for (name, size) in [
             ("TP", worker.tp),
             ("PP", worker.pp),

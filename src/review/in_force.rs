@@ -34,7 +34,7 @@ pub fn converted(value: &Value, option: &OptionInfo) -> Value {
 }
 
 fn given(test: &Test, worker: &Worker, path: &str) -> Option<Value> {
-    let (settings, table) = (test.settings_of(worker), &test.engine.tables.server);
+    let (settings, table) = (test.launch.settings_of(worker), &test.launch.engine.tables.server);
     if let Some(node) = settings.node(path).or_else(|| under_other_name(settings, table, path)) {
         return Some(node.value.clone());
     }
@@ -56,7 +56,7 @@ fn under_other_name<'a>(settings: Settings<'a>, table: &Table, path: &str) -> Op
 }
 
 fn default(test: &Test, settings: Settings, path: &str) -> Option<Value> {
-    let (mut table, mut variant) = (&test.engine.tables.server, None);
+    let (mut table, mut variant) = (&test.launch.engine.tables.server, None);
     for key in path.split('.') {
         let option = table.get(key).filter(|option| option.belongs_to(variant))?;
         let facts = &option.facts;
@@ -66,7 +66,7 @@ fn default(test: &Test, settings: Settings, path: &str) -> Option<Value> {
             return Some(Value::Null);
         }
         if option.path == path {
-            let text = facts.default_in(test.engine.releases.newest(), variant)?;
+            let text = facts.default_in(test.launch.engine.releases.newest(), variant)?;
             return [value_of(text), text.into()].into_iter().find(|it| facts.types.admit(it));
         }
         (table, variant) = (&option.children, written.and_then(|map| option.variant_of(map)));
@@ -75,13 +75,13 @@ fn default(test: &Test, settings: Settings, path: &str) -> Option<Value> {
 }
 
 fn resolved(test: &Test, worker: &Worker, path: &str) -> Option<Value> {
-    let effective = test.effective(worker);
+    let effective = test.launch.effective(worker);
     Some(match path {
         "moe_expert_parallel_size" => effective.expert_groups()?.value.into(),
         "moe_tensor_parallel_size" => {
             (effective.tp?.value * effective.cp?.value / effective.expert_groups()?.value).into()
         }
-        "kv_cache_config.dtype" => test.kv_type(effective.settings)?.value.into(),
+        "kv_cache_config.dtype" => test.launch.kv_type(effective.settings)?.value.into(),
         "cache_transceiver_config.backend" => test.transceiver(worker)?.value.into(),
         "cache_transceiver_config.transceiver_runtime" => {
             test.transceiver(worker).and(effective.runtime())?.value.name().into()

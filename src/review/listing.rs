@@ -59,7 +59,7 @@ impl<'a> ListedTest<'a> {
             traced: summary.is_traced,
             model: summary.model(),
             format: test.format.name,
-            topology: test.topology(),
+            topology: test.launch.topology(),
             gpu_count: test.gpu_count(),
             gpus: summary.gpus().names().map(Into::into).collect(),
             node_ids: test.node_ids.iter().map(|id| id.text.as_str()).collect(),

@@ -175,8 +175,12 @@ impl<'a> TestSummary<'a> {
 
     /// The model's name, or for lack of one its path; empty if neither is stated.
     pub fn model(&self) -> &'a str {
-        let stated =
-            self.test.model.as_ref().filter(|_| self.test.launched_models().next().is_none());
+        let stated = self
+            .test
+            .launch
+            .model
+            .as_ref()
+            .filter(|_| self.test.launched_models().next().is_none());
         let name = stated.map(|model| model.name.as_str());
         name.filter(|name| !name.is_empty()).unwrap_or(self.model_path())
     }
@@ -205,11 +209,12 @@ impl<'a> TestSummary<'a> {
 
     /// Its topology with instances and attention DP, such as `4xctxtp1_gentp4ep4+dp`.
     pub fn shape(&self) -> String {
-        let parts = self.test.workers.iter().map(|worker| {
+        let parts = self.test.launch.workers.iter().map(|worker| {
             let instances = worker.instances().map(|it| it.value).filter(|&count| count != 1);
-            let has_dp = self.test.settings_of(worker).enabled("enable_attention_dp").is_some();
+            let has_dp =
+                self.test.launch.settings_of(worker).enabled("enable_attention_dp").is_some();
             let times = instances.map_or(String::new(), |count| format!("{count}x"));
-            [times.as_str(), &self.test.topology_of(worker), if has_dp { "+dp" } else { "" }]
+            [times.as_str(), &self.test.launch.topology_of(worker), if has_dp { "+dp" } else { "" }]
                 .concat()
         });
         joined(parts, "_")

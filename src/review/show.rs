@@ -90,7 +90,7 @@ fn settings(test: &Test, sources: &Sources) -> Vec<Section> {
     };
     for scope in applied.chunk_by(|a, b| a.scope == b.scope) {
         let heading = match scope[0].scope {
-            "" if test.has_command_line => "options",
+            "" if test.launch.has_command_line => "options",
             "" => "other values",
             name => name,
         };
@@ -109,20 +109,21 @@ fn settings(test: &Test, sources: &Sources) -> Vec<Section> {
 fn workers(test: &Test) -> Vec<Vec<String>> {
     const MOST_LISTED: i64 = 64;
     let (mut rows, mut next, present) = (Vec::new(), 0_i64, test.gpu_count().unwrap_or(1).max(1));
-    for worker in test.running() {
-        let (role, effective) = (worker.role.name(), test.effective(worker));
+    for worker in test.launch.running() {
+        let (role, effective) = (worker.role.name(), test.launch.effective(worker));
         let (instances, each) = (
             worker.instances().map_or(0, |count| count.value),
-            test.gpus_each(worker).unwrap_or(0),
+            test.launch.gpus_each(worker).unwrap_or(0),
         );
-        if test.has_command_line {
-            let role = test.known_role(worker).map_or("either role", |_| role);
+        if test.launch.has_command_line {
+            let role = test.launch.known_role(worker).map_or("either role", |_| role);
             let gpus = test.gpu_count().map(|gpus| count(gpus, "GPU"));
             rows.push(vec![role.into(), gpus.unwrap_or("GPUs depend on the command line".into())]);
         } else if test.launcher_file.is_some()
-            || test.gpus_used().is_none_or(|gpus| gpus > MOST_LISTED)
+            || test.launch.gpus_used().is_none_or(|gpus| gpus > MOST_LISTED)
         {
-            let gpus = test.gpus_each(worker).map_or("? GPUs".into(), |each| count(each, "GPU"));
+            let gpus =
+                test.launch.gpus_each(worker).map_or("? GPUs".into(), |each| count(each, "GPU"));
             rows.push(vec![role.into(), format!("{} of {gpus} each", count(instances, "worker"))]);
         } else {
             for instance in 0..instances {
@@ -139,7 +140,7 @@ fn workers(test: &Test) -> Vec<Vec<String>> {
             (Some(graphs), Some(limit)) => Some(joined(graphs.captured(limit), ", "))
                 .filter(|sizes| !sizes.is_empty())
                 .unwrap_or("none".into()),
-            (_, None) if effective.step().is_some() && test.has_command_line => {
+            (_, None) if effective.step().is_some() && test.launch.has_command_line => {
                 "depends on the command line".into()
             }
             (_, None) => "depends on the drafting method, or on what the file does not say".into(),

@@ -62,12 +62,12 @@ pub fn leaves(test: &Test) -> Vec<Leaf> {
     add(
         "server",
         "",
-        &test.server.filtered(|key| {
+        &test.launch.server.filtered(|key| {
             key.as_str() != "model"
-                || test.server.find(key).is_some_and(|node| !node.origin.is_default())
+                || test.launch.server.find(key).is_some_and(|node| !node.origin.is_default())
         }),
     );
-    for worker in &test.workers {
+    for worker in &test.launch.workers {
         add(worker.role.name(), "", &worker.options);
         add(worker.role.name(), "env.", worker.env());
     }
@@ -86,12 +86,16 @@ pub fn leaves(test: &Test) -> Vec<Leaf> {
         add("", "", &cluster.document);
     }
     // The launcher's sections for the roles repeat what is above.
-    let of_roles: Vec<_> =
-        test.workers.iter().filter_map(|worker| test.format.role_path(worker.role)).collect();
+    let of_roles: Vec<_> = test
+        .launch
+        .workers
+        .iter()
+        .filter_map(|worker| test.format.role_path(worker.role))
+        .collect();
     leaves.retain(|leaf| {
         !leaf.scope.is_empty() || !of_roles.iter().any(|path| leaf.path.starts_with(path))
     });
-    let path = test.model.as_ref().and_then(|model| model.facts.path.node());
+    let path = test.launch.model.as_ref().and_then(|model| model.facts.path.node());
     leaves.extend(path.map(|node| Leaf { scope: "", path: "model".into(), node: node.clone() }));
     let origin = test
         .keys

@@ -188,7 +188,7 @@ impl<'a> Judge<'a> {
 
     /// The other file of a pair, if the finding is about both. An `allow` in either then covers it.
     fn file_of_peer(&self, raised: &PlacedFinding) -> Option<FileId> {
-        let file = self.plan.tests[raised.test?].peer.as_ref()?.worker.span.file;
+        let file = self.plan.tests[raised.test?].launch.peer.as_ref()?.worker.span.file;
         raised.finding.related.iter().any(|label| label.span.file == file).then_some(file)
     }
 

@@ -42,9 +42,11 @@ fn judge(test: &Test, binding: &Binding, report: &mut Report) -> Option<()> {
     let is_plain = !launch.has_own_sizes && !launch.configs.is_empty();
     let is_all_known = launch.configs.len() == 1 && !launch.may_start_more;
     let marks = test.marks_in_python(&binding.id).filter(|it| is_plain && !it.has_gaps)?;
-    let used =
-        test.gpu_count().filter(|_| test.launcher_file.is_none() && !test.has_command_line)?;
-    let largest = test.running().filter_map(|worker| test.gpus_each(worker)).max()?.min(used);
+    let used = test
+        .gpu_count()
+        .filter(|_| test.launcher_file.is_none() && !test.launch.has_command_line)?;
+    let largest =
+        test.launch.running().filter_map(|worker| test.launch.gpus_each(worker)).max()?.min(used);
     let (level, span, kind, message) = match marks.closest(Mark::GPU_COUNT) {
         None if largest > 1 && launch.has_runner && !may_count_otherwise(&marks) => {
             let message =
@@ -73,11 +75,11 @@ fn judge(test: &Test, binding: &Binding, report: &mut Report) -> Option<()> {
     };
     let finding = report.at_span(level, span, message).kind(kind).about(&test.name);
     finding.help(format!("write `pytest.mark.{}({used})`", Mark::GPU_COUNT));
-    for size in test.sizes() {
+    for size in test.launch.sizes() {
         finding.involving(size, "counted");
     }
     if finding.related.is_empty() {
-        for worker in test.running() {
+        for worker in test.launch.running() {
             finding.related(worker.span, "one GPU");
         }
     }

@@ -145,7 +145,7 @@ impl FindingGroup {
 /// The note that names a test and its roles, as far as the finding's place does not.
 fn whereabouts(test: &Test, roles: &[&str], is_pointed_at: bool) -> Option<String> {
     // The role of options that stand alone is a guess, and tells nothing apart.
-    let roles = (!roles.is_empty() && !test.has_command_line)
+    let roles = (!roles.is_empty() && !test.launch.has_command_line)
         .then(|| format!("the {} role{}", all_of(roles), if roles.len() > 1 { "s" } else { "" }));
     let name = match (Notation::of(test), test.loop_values()) {
         (Notation::Yaml, _) => test.part().map(|part| part.to_string()),

@@ -107,7 +107,7 @@ fn explain_count(needed: i64, spec: Option<&Test>, listing: &Listing, finding: &
         Some(_) => "use a list with more GPUs; or to share GPUs on purpose, set `gpu_count`".into(),
         None => format!("move the line to a block with {needed} GPUs, or lower the mark"),
     });
-    for size in spec.into_iter().flat_map(Test::sizes) {
+    for size in spec.into_iter().flat_map(|test| test.launch.sizes()) {
         finding.involving(size, "counted");
     }
 }

@@ -210,18 +210,18 @@ fn contradiction<'a>(subject: &Subject<'a>, claim: &Claim) -> Option<Setting<'a,
     match claim.quantity {
         // A name may speak of any one of several loads.
         Quantity::InputThousands | Quantity::OutputThousands | Quantity::Concurrency
-            if !subject.test.more_workloads.is_empty() =>
+            if !subject.test.launch.more_workloads.is_empty() =>
         {
             return None;
         }
         Quantity::InputThousands => {
-            return length(subject.test.workload.input_tokens.setting(), "prompt");
+            return length(subject.test.launch.workload.input_tokens.setting(), "prompt");
         }
         Quantity::OutputThousands => {
-            return length(subject.test.workload.output_tokens.setting(), "output");
+            return length(subject.test.launch.workload.output_tokens.setting(), "output");
         }
         Quantity::Concurrency => {
-            let node = subject.test.workload.concurrency.node()?;
+            let node = subject.test.launch.workload.concurrency.node()?;
             let levels = node.one_or_many().iter().map(|level| level.value.as_int());
             let levels: Vec<_> = levels.collect::<Option<_>>()?;
             return (!levels.contains(&number)).then(|| Setting {

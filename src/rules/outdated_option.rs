@@ -32,10 +32,10 @@ fn check(subject: &Subject, report: &mut Report) {
 /// The tables are not held against an AutoDeploy worker, but they do know when that backend went.
 fn unwalked_backends<'a>(subject: &Subject<'a>) -> impl Iterator<Item = (Option<Role>, Fault<'a>)> {
     let (test, releases) = (subject.test, subject.releases);
-    let unwalked = test.running().filter(|worker| subject.running(worker.role).is_none());
+    let unwalked = test.launch.running().filter(|worker| subject.running(worker.role).is_none());
     unwalked.filter_map(move |worker| {
-        let option = test.engine.tables.worker.get("backend")?;
-        let node = test.settings_of(worker).node("backend")?;
+        let option = test.launch.engine.tables.worker.get("backend")?;
+        let node = test.launch.settings_of(worker).node("backend")?;
         let history = option.facts.changes.get(node.value.as_str()?)?;
         let standing = history.standing(releases);
         Some((Some(worker.role), Fault::ValueHistory { option, node, history, standing }))
@@ -54,7 +54,7 @@ fn outdated(subject: &Subject, role: Option<Role>, fault: Fault, report: &mut Re
         Fault::KeyHistory { option, node, siblings, standing: standing @ (Outdated | Refused) } => {
             let history = &option.facts.history;
             let successor = (history.successor(releases))
-                .and_then(|path| subject.test.engine.tables.worker.at(path.split('.')))
+                .and_then(|path| subject.test.launch.engine.tables.worker.at(path.split('.')))
                 .filter(|successor| successor.facts.history.is_accepted(releases));
             let may_run = option.facts.on_command_line && may_be_served(subject);
             let is_lost = option.path == "build_config" && loses_limits(subject, node, siblings);
@@ -92,7 +92,7 @@ fn outdated(subject: &Subject, role: Option<Role>, fault: Fault, report: &mut Re
 
 /// Whether a PyTorch worker has limits only in its `build_config`, which no version gives to it.
 fn loses_limits(subject: &Subject, build_config: &Node, siblings: &Map) -> bool {
-    let stated = |key: &str| siblings.get(key).or(subject.test.server.get(key));
+    let stated = |key: &str| siblings.get(key).or(subject.test.launch.server.get(key));
     let is_only_here = |limits: &Map| limits.iter().any(|(key, _)| stated(key.as_str()).is_none());
     stated("backend").is_some_and(|backend| backend.value.as_str() == Some("pytorch"))
         && build_config.value.as_map().is_some_and(is_only_here)
@@ -166,7 +166,8 @@ fn fits_in_spec(subject: &Subject, role: Option<Role>, key: &str, siblings: &Map
     let is_block =
         |node: &Node| node.value.as_map().is_some() && node.origin.key == node.origin.span;
     key.split_once('.').is_none_or(|(map, _)| {
-        role.is_some() && siblings.get(map).map_or(subject.test.server.get(map).is_none(), is_block)
+        role.is_some()
+            && siblings.get(map).map_or(subject.test.launch.server.get(map).is_none(), is_block)
     })
 }
 
@@ -181,16 +182,16 @@ fn fits_in_file(
 ) -> bool {
     let (test, (first, _)) = (subject.test, first_key(key));
     let lacks = |map: &Map, key: &str| map.get(key).is_none();
-    let hides_the_same = match role {
-        _ if option.path != option.name() => true,
-        Some(_) => {
-            lacks(&test.server, option.name())
-                && (lacks(&test.server, first) || !lacks(siblings, first))
-        }
-        None => test
-            .workers
-            .iter()
-            .all(|worker| lacks(&worker.options, option.name()) && lacks(&worker.options, first)),
-    };
+    let hides_the_same =
+        match role {
+            _ if option.path != option.name() => true,
+            Some(_) => {
+                lacks(&test.launch.server, option.name())
+                    && (lacks(&test.launch.server, first) || !lacks(siblings, first))
+            }
+            None => test.launch.workers.iter().all(|worker| {
+                lacks(&worker.options, option.name()) && lacks(&worker.options, first)
+            }),
+        };
     hides_the_same && siblings.get(first).is_none_or(|node| node.value.as_map().is_some())
 }

@@ -35,7 +35,7 @@ fn environment(test: &Test, binding: &Binding, report: &mut Report) {
     if test.format.has_launcher || binding.takes_environment {
         return;
     }
-    let (shared, of_roles) = (test.env(), test.workers.iter().map(|worker| worker.env()));
+    let (shared, of_roles) = (test.env(), test.launch.workers.iter().map(|worker| worker.env()));
     if let Some((_, first)) =
         std::iter::once(&shared).chain(of_roles).find_map(|it| it.iter().next())
     {

@@ -54,12 +54,13 @@ impl<'a> std::ops::Deref for RunningRole<'a> {
 
 impl<'a> Subject<'a> {
     pub fn new(options: &'a Options, test: &'a Test, sound: &mut Sound<'a>) -> Self {
-        let releases = test.engine.releases;
+        let releases = test.launch.engine.releases;
         // AutoDeploy has an argument class of its own, about which the tables know nothing.
-        let is_covered =
-            |worker: &&Worker| test.settings_of(worker).is("backend", "_autodeploy").is_none();
+        let is_covered = |worker: &&Worker| {
+            test.launch.settings_of(worker).is("backend", "_autodeploy").is_none()
+        };
         let running = |worker: &'a Worker| {
-            let effective = test.effective(worker);
+            let effective = test.launch.effective(worker);
             RunningRole { role: worker.role, worker, effective, graphs: Graphs::of(&effective) }
         };
         let written = test.keys.gpus.node().into_iter().flat_map(|gpus| gpus.one_or_many());
@@ -72,10 +73,10 @@ impl<'a> Subject<'a> {
             test,
             notation: Notation::of(test),
             launcher: Launcher::of(test),
-            model: test.model.as_deref(),
+            model: test.launch.model.as_deref(),
             releases,
-            roles: test.running().filter(is_covered).map(running).collect(),
-            peer: test.peer.as_ref().map(|peer| running(&peer.worker)),
+            roles: test.launch.running().filter(is_covered).map(running).collect(),
+            peer: test.launch.peer.as_ref().map(|peer| running(&peer.worker)),
             faults: Vec::new(),
             unknown_to_launcher: Vec::new(),
             names_gpus: gpus.clone().next().is_some(),
@@ -89,7 +90,7 @@ impl<'a> Subject<'a> {
     }
 
     fn find_faults(&mut self, sound: &mut Sound<'a>) {
-        let (test, tables) = (self.test, &*self.test.engine.tables);
+        let (test, tables) = (self.test, &*self.test.launch.engine.tables);
         let (options, sections) = ((test.format.role_keys)(tables), (test.format.sections)(tables));
         // Of options that no longer stand, only the unknown ones matter.
         let mut walk = |role: Option<Role>, table: &'a Table, map: &'a Map, is_discarded: bool| {
@@ -103,10 +104,12 @@ impl<'a> Subject<'a> {
         };
         match &test.launcher_file {
             Some(file) => walk(None, sections, &file.document, false),
-            None if self.roles.is_empty() && test.running().next().is_some() => {}
+            None if self.roles.is_empty() && test.launch.running().next().is_some() => {}
             // The top of a file may hold the roles too, which a spec's `server` may not.
-            None if self.notation == Notation::Yaml => walk(None, sections, &test.server, false),
-            None => walk(None, &tables.server, &test.server, false),
+            None if self.notation == Notation::Yaml => {
+                walk(None, sections, &test.launch.server, false)
+            }
+            None => walk(None, &tables.server, &test.launch.server, false),
         }
         for running in &self.roles {
             walk(Some(running.role), options, &running.worker.options, false);
@@ -122,7 +125,7 @@ impl<'a> Subject<'a> {
         let file = self.test.launcher_file.as_deref();
         let is_placeholder =
             |node: &Node| file.zip(node.value.as_str()).is_some_and(|(file, it)| file.fills_in(it));
-        let sections = (self.test.format.sections)(&self.test.engine.tables);
+        let sections = (self.test.format.sections)(&self.test.launch.engine.tables);
         self.faults.retain(|&(role, fault)| match fault {
             Fault::WrongType { node, .. } | Fault::UnknownValue { node, .. }
                 if is_placeholder(node) =>
@@ -198,7 +201,8 @@ impl<'a> Subject<'a> {
     /// Whether an unknown name may simply be newer than tcc's tables.
     pub fn may_be_newer(&self) -> bool {
         let is_open_ended = !self.is_strict() && !self.releases.is_chosen();
-        !self.test.engine.tables.are_complete && (is_open_ended || self.releases.are_unknown())
+        !self.test.launch.engine.tables.are_complete
+            && (is_open_ended || self.releases.are_unknown())
     }
 }
 
@@ -208,5 +212,6 @@ fn reaches_engine(test: &Test, option: &OptionInfo) -> bool {
     // The front server multiplies these as they stand, to count ranks.
     let is_multiplied = test.format.has_server && Settings::PARALLEL_SIZES.contains(&key);
     let is_moved_into_cache_config = key == "free_gpu_memory_fraction";
-    is_moved_into_cache_config || !is_multiplied && test.engine.tables.worker.get(key).is_some()
+    is_moved_into_cache_config
+        || !is_multiplied && test.launch.engine.tables.worker.get(key).is_some()
 }

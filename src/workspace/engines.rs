@@ -272,7 +272,7 @@ pub fn assign(
     }
     for (test, position) in plan.tests.iter_mut().zip(of_tests) {
         if let Some(choice) = position.map(|at| &mut engines[at]) {
-            test.engine = choice.engine.clone();
+            test.launch.engine = choice.engine.clone();
             choice.tests += 1;
         }
         if test.is_hand_written() {

@@ -15,7 +15,8 @@ use crate::plan::{FileAllow, Peer, Test};
 use crate::text::{FileId, Sources};
 
 pub fn add(checkout: &mut Checkout, files: &dyn Files) {
-    let is_options_file = |(test, _): &(&Test, _)| test.has_command_line && test.part().is_none();
+    let is_options_file =
+        |(test, _): &(&Test, _)| test.launch.has_command_line && test.part().is_none();
     let given: BTreeMap<PathBuf, usize> = (checkout.plan.tests.iter().zip(0..))
         .filter(is_options_file)
         .map(|(test, position)| (checkout.sources[test.span.file].path.clone(), position))

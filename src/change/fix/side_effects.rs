@@ -199,12 +199,12 @@ fn names(test: &Test) -> impl Iterator<Item = &str> {
 /// A test's whole config, what each worker gets with all that it inherits, and what only its spec says.
 fn data(test: &Test) -> Vec<Map> {
     let mut maps = vec![configs::document(test).into_owned()];
-    for worker in &test.workers {
-        maps.push(test.server.iter().chain(worker.options.iter()).cloned().collect());
+    for worker in &test.launch.workers {
+        maps.push(test.launch.server.iter().chain(worker.options.iter()).cloned().collect());
     }
     if !test.is_hand_written() {
         maps.extend([test.keys.all.clone(), test.env()]);
-        maps.extend(test.workers.iter().map(|worker| worker.env().clone()));
+        maps.extend(test.launch.workers.iter().map(|worker| worker.env().clone()));
     }
     maps
 }

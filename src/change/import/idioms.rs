@@ -31,7 +31,7 @@ pub fn for_option(worker: &Effective, role: Role, path: &[Key], value: &Value) -
 
 /// The workload's one concurrency, in the other spellings that launchers take.
 pub fn for_extra(test: &Test, path: &[Key], value: &Value) -> Option<String> {
-    let concurrency = test.workload.concurrency.node()?.value.as_int()?;
+    let concurrency = test.launch.workload.concurrency.node()?.value.as_int()?;
     match value.as_list().filter(|_| path[path.len() - 1].as_str().starts_with("concurrenc"))? {
         [only] if only.value == concurrency.into() => Some("[workload.concurrency]".into()),
         [only] if only.value == concurrency.to_string().into() => {

@@ -11,7 +11,7 @@ use super::line::{Effect, SpecLine};
 use super::{comments, idioms, names};
 use crate::configs::{self, layout};
 use crate::diagnostic::{Findings, code};
-use crate::plan::{Declaration, Model, Test, TestOrigin, Worker};
+use crate::plan::{Declaration, Launch, Model, Test, TestOrigin, Worker};
 use crate::value::{Change, Key, Map, Node, Origin, Patch, Value, Written, quoted};
 
 /// Translates every input. Also returns each model that must be declared, under a name not `taken`.
@@ -58,7 +58,7 @@ impl Models<'_> {
         if let Some(path) = &input.usage.model {
             return self.at(path, "", None);
         }
-        let stated = input.test.model.as_ref();
+        let stated = input.test.launch.model.as_ref();
         let path = stated
             .map(|model| model.path.as_str())
             .or_else(|| input.document.get("model")?.value.as_str());
@@ -124,7 +124,7 @@ fn translate(input: &InputConfig, (prefix, stem): (String, String), model: Arc<M
     } else {
         out.server(input.test, &model);
     }
-    input.test.workers.iter().for_each(|worker| out.worker(input.test, worker));
+    input.test.launch.workers.iter().for_each(|worker| out.worker(input.test, worker));
     if format.has_launcher {
         out.extra(input, &name, model);
     }
@@ -165,7 +165,7 @@ impl Translation {
     fn server(&mut self, test: &Test, model: &Model) {
         let defaults =
             [("model", model.path.as_str()), ("hostname", "localhost"), ("backend", "pytorch")];
-        for (key, node) in test.server.iter() {
+        for (key, node) in test.launch.server.iter() {
             match defaults.iter().find(|(name, _)| key.as_str() == *name) {
                 Some(&(_, default)) if node.value == default.into() => {}
                 // A map is assigned whole here, since the default that it replaces is no map.
@@ -176,7 +176,8 @@ impl Translation {
                 }
             }
         }
-        for (name, _) in defaults.iter().filter(|(name, _)| test.server.get(name).is_none()) {
+        for (name, _) in defaults.iter().filter(|(name, _)| test.launch.server.get(name).is_none())
+        {
             self.push(vec!["server".into(), (*name).into()], Effect::Unset, None);
         }
     }
@@ -197,7 +198,7 @@ impl Translation {
             }
             _ => {}
         }
-        let effective = test.effective(worker);
+        let effective = test.launch.effective(worker);
         let options = worker.options.filtered(|key| key.as_str() != "num_instances");
         self.leaves(std::slice::from_ref(&role), &options, &|path, value| {
             idioms::for_option(&effective, worker.role, &path[1..], value)
@@ -218,17 +219,16 @@ impl Translation {
     /// Adds as `extra` what the file has beyond, or in place of, what the test's statements derive.
     fn extra(&mut self, input: &InputConfig, name: &str, model: Arc<Model>) {
         let origin = Origin::new(input.test.span, Written::ByDefault);
-        let workers = input.test.workers.iter().map(|worker| {
+        let workers = input.test.launch.workers.iter().map(|worker| {
             let default = (Key::from("num_instances"), Node::new(1, origin.clone()));
             let options = [&default].into_iter().chain(worker.options.iter());
             let options = Arc::new(options.filter(|_| worker.is_written).cloned().collect());
             Worker { options, env: worker.env.clone().filter(|_| worker.is_written), ..*worker }
         });
+        let (workload, workers) = (input.test.launch.workload.clone(), workers.collect());
         let mut test = Test {
-            model: Some(model),
             keys: input.test.keys.clone(),
-            workload: input.test.workload.clone(),
-            workers: workers.collect(),
+            launch: Launch { model: Some(model), workload, workers, ..Launch::default() },
             ..Test::new(name.into(), input.test.span, input.test.format, input.test.origin.clone())
         };
         let differences = |test: &Test| {

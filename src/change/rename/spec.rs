@@ -63,9 +63,10 @@ impl RenamedProject {
     /// Whether the test runs otherwise, as where a value is `8 if "big" in name else 4`.
     pub fn changes_settings(&self) -> bool {
         let [old, new] = self.test().map(|test| {
-            let options: Vec<_> = test.workers.iter().map(|worker| &worker.options).collect();
+            let options: Vec<_> =
+                test.launch.workers.iter().map(|worker| &worker.options).collect();
             let lists: Vec<_> = test.lists().map(|(list, _)| &list.name).collect();
-            (&test.server, options, lists)
+            (&test.launch.server, options, lists)
         });
         old != new
     }

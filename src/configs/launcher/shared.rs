@@ -58,13 +58,13 @@ pub fn instances(worker: &Worker) -> Option<Node> {
 }
 
 pub fn precision(test: &Test) -> Option<Node> {
-    let model = test.model.as_ref()?;
+    let model = test.launch.model.as_ref()?;
     Some(Node::new(model.quants.first()?.precision(), model.facts.quant.node()?.origin.clone()))
 }
 
 /// The concurrencies as one string.
 pub fn concurrencies(test: &Test, separator: &str) -> Option<Node> {
-    let node = test.workload.concurrency.node()?;
+    let node = test.launch.workload.concurrency.node()?;
     let text = joined(node.one_or_many().iter().map(|item| &item.value), separator);
     Some(Node::new(text, node.origin.clone()))
 }
@@ -152,7 +152,7 @@ impl Stated<'_> {
         test.set_keys(keys.into());
         let text = |node: Option<&Node>| node?.value.as_text().cloned();
         let facts = DerivedMap::new(test).node("quant", self.precision.cloned());
-        test.model = Some(Arc::new(Model {
+        test.launch.model = Some(Arc::new(Model {
             name: text(self.model_name).unwrap_or_default(),
             path: text(self.model_path).unwrap_or_default(),
             quants: text(self.precision).map(|it| Quant::meant_by(&it)).unwrap_or_default(),
@@ -204,7 +204,7 @@ pub fn read_worker(
     let count = count.filter(|count| count.value.as_int().is_some_and(|count| count >= 0));
     let count = count.map(|count| (Key::from("num_instances"), count.clone()));
     let written = map.unwrap_or(Map::EMPTY).iter().cloned();
-    test.workers.push(Worker {
+    test.launch.workers.push(Worker {
         role,
         options: Arc::new(count.into_iter().chain(written).collect()),
         env: env.filter(|env| !env.is_empty()).map(Arc::new),

@@ -15,12 +15,12 @@ pub fn lay_out(test: &mut Test) -> Findings {
         return findings;
     }
     // These files have no top level to inherit from, so each worker gets its copy.
-    let written = test.server.iter().filter(|(_, node)| !node.origin.is_default()).cloned();
+    let written = test.launch.server.iter().filter(|(_, node)| !node.origin.is_default()).cloned();
     let inherited: Map = written.collect();
-    for worker in test.workers.iter_mut().filter(|_| !inherited.is_empty()) {
+    for worker in test.launch.workers.iter_mut().filter(|_| !inherited.is_empty()) {
         worker.options = Arc::new(inherited.iter().chain(worker.options.iter()).cloned().collect());
     }
-    test.server = Arc::default();
+    test.launch.server = Arc::default();
 
     let derived = layout(test.format).write(test, &mut findings);
     match test.extra().unwrap_or(&Default::default()).apply(&derived) {

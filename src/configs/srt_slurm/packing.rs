@@ -19,7 +19,7 @@ impl Packing {
     ) -> Option<i64> {
         let (mut nodes, mut free) = (0_i64, 0);
         for worker in workers {
-            let (gpus, mut left) = (test.gpus_each(worker)?, worker.instances()?.value);
+            let (gpus, mut left) = (test.launch.gpus_each(worker)?, worker.instances()?.value);
             if gpus > self.per_node && self.schema == Schema::Two && !self.is_spread {
                 // The next worker starts where this one ends.
                 let in_all = (left.saturating_mul(gpus) - free).max(0);

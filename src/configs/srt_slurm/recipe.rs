@@ -277,7 +277,7 @@ impl<'a> Recipe<'a> {
         .fill(test);
         for &role in self.roles() {
             if !self.runs_trtllm(role) {
-                test.workers.push(of_another_engine(role, test));
+                test.launch.workers.push(of_another_engine(role, test));
                 continue;
             }
             let options = self.schema.format().role_path(role).and_then(|it| self.document.at(it));

@@ -15,7 +15,7 @@ pub fn recipe(schema: Schema, test: &Test, findings: &mut Findings) -> Map {
     let writer = RecipeWriter { schema, test, packing };
 
     let model = DerivedMap::new(test)
-        .derived("path", test.model.as_ref().map(|model| model.path.as_str()))
+        .derived("path", test.launch.model.as_ref().map(|model| model.path.as_str()))
         .node("precision", launcher::precision(test));
     let gpu = launcher::named_gpus(test)
         .next()
@@ -26,8 +26,8 @@ pub fn recipe(schema: Schema, test: &Test, findings: &mut Findings) -> Map {
         .derived("gpu_type", launcher::lacks_gpu(test, "resources").then_some(Value::Unknown))
         .derived("gpus_per_node", per_node);
     let benchmark = DerivedMap::new(test)
-        .node("isl", test.workload.input_tokens.node().cloned())
-        .node("osl", test.workload.output_tokens.node().cloned())
+        .node("isl", test.launch.workload.input_tokens.node().cloned())
+        .node("osl", test.launch.workload.output_tokens.node().cloned())
         .node("concurrencies", launcher::concurrencies(test, "x"))
         // The default type runs no client, and schema 2 refuses lengths for it.
         .derived("type", (schema == Schema::Two && has_whole_workload(test)).then_some("sa-bench"));
@@ -38,7 +38,8 @@ pub fn recipe(schema: Schema, test: &Test, findings: &mut Findings) -> Map {
         .section("model", model);
     let with_workers = match schema {
         Schema::One => {
-            let resources = test.workers.iter().fold(resources, |to, it| writer.counts(to, it));
+            let resources =
+                test.launch.workers.iter().fold(resources, |to, it| writer.counts(to, it));
             head.section("resources", resources).section("backend", writer.backend())
         }
         Schema::Two => head
@@ -49,7 +50,8 @@ pub fn recipe(schema: Schema, test: &Test, findings: &mut Findings) -> Map {
     with_workers.section("benchmark", benchmark).into()
 }
 
-fn has_whole_workload(Test { workload, .. }: &Test) -> bool {
+fn has_whole_workload(test: &Test) -> bool {
+    let workload = &test.launch.workload;
     workload.input_tokens.is_set()
         && workload.output_tokens.is_set()
         && workload.concurrency.is_set()
@@ -65,7 +67,7 @@ impl RecipeWriter<'_> {
     fn backend(&self) -> DerivedMap {
         let mut backend = DerivedMap::new(self.test).derived("type", Some("trtllm"));
         let mut of_roles = DerivedMap::new(self.test);
-        for worker in &self.test.workers {
+        for worker in &self.test.launch.workers {
             let name = long_name(worker.role);
             backend = backend.section(&format!("{name}_environment"), self.env(worker));
             of_roles = of_roles.derived(name, options(worker));
@@ -74,7 +76,7 @@ impl RecipeWriter<'_> {
     }
 
     fn roles(&self) -> DerivedMap {
-        self.test.workers.iter().fold(DerivedMap::new(self.test), |roles, worker| {
+        self.test.launch.workers.iter().fold(DerivedMap::new(self.test), |roles, worker| {
             let role = self.counts(DerivedMap::new(self.test), worker);
             let role = role.section("env", self.env(worker)).derived("args", options(worker));
             roles.section(role_name(worker.role), role)
@@ -88,7 +90,7 @@ impl RecipeWriter<'_> {
         section
             .derived(&nodes, self.packing.and_then(|packing| packing.nodes(self.test, [worker])))
             .node(&workers, launcher::instances(worker))
-            .derived(&gpus, self.test.gpus_each(worker))
+            .derived(&gpus, self.test.launch.gpus_each(worker))
     }
 
     fn env(&self, worker: &Worker) -> Map {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::launch::Launch;
+use super::launch_call::LaunchCall;
 use crate::plan::mark::{Mark, Marks};
 use crate::text::Span;
 use crate::value::{Map, Text};
@@ -26,7 +26,7 @@ pub struct Function {
     /// Those of its classes and its module, which lose to those of a case.
     pub outer_marks: Marks,
     /// What each case starts, by its number. Empty if the module has nothing to do with configs.
-    pub launches: Vec<Launch>,
+    pub launches: Vec<LaunchCall>,
 }
 
 /// One `parametrize`, or one parametrized fixture.
@@ -152,7 +152,7 @@ impl Case {
         self.function.marks_around(self.choices().map(|(_, choice)| &choice.marks))
     }
 
-    pub fn launch(&self) -> Option<&Launch> {
+    pub fn launch(&self) -> Option<&LaunchCall> {
         self.function.launches.get(self.number)
     }
 }

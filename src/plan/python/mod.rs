@@ -1,7 +1,7 @@
 //! What the Python source says of the tests, as far as that can be worked out without running it.
 
 mod function;
-mod launch;
+mod launch_call;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use self::function::{Axis, Case, Choice, Function};
-pub use self::launch::{ConfigEntry, Launch, Location};
+pub use self::launch_call::{ConfigEntry, LaunchCall, Location};
 use super::node_id::{self, function_of};
 use crate::text::{FileId, Span};
 use crate::value::Text;

@@ -32,7 +32,9 @@ pub fn check(test: &Test, document: &Map, report: &mut Report) {
 }
 
 fn several_concurrencies(test: &Test, report: &mut Report) {
-    if let Some(levels) = test.workload.concurrency.node().filter(|it| it.one_or_many().len() > 1) {
+    if let Some(levels) =
+        test.launch.workload.concurrency.node().filter(|it| it.one_or_many().len() > 1)
+    {
         // pytest alone would run them all.
         let is_in_ci = test.lists().any(|(list, _)| list.stage() != Stage::Qa);
         let message = "CI's launcher takes one concurrency for a perf-sanity file";
@@ -43,7 +45,9 @@ fn several_concurrencies(test: &Test, report: &mut Report) {
 }
 
 pub fn null_maps(test: &Test, report: &mut Report) {
-    for (worker, path) in test.workers.iter().flat_map(|it| OPENED_MAPS.map(|path| (it, path))) {
+    for (worker, path) in
+        test.launch.workers.iter().flat_map(|it| OPENED_MAPS.map(|path| (it, path)))
+    {
         if let Some(node) = worker.options.at(path).filter(|node| node.value.is_null()) {
             let message = format!("the perf-sanity runner looks into `{path}`, and fails on null");
             report

@@ -189,7 +189,7 @@ impl<'a> Srtctl<'a> {
         let test = self.subject.test;
         let has_it =
             |env: &Map| env.iter().any(|(_, it)| it.origin.identity() == origin.identity());
-        has_it(&test.env()) || test.workers.iter().any(|worker| has_it(worker.env()))
+        has_it(&test.env()) || test.launch.workers.iter().any(|worker| has_it(worker.env()))
     }
 
     fn values(&mut self) {

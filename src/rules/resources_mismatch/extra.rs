@@ -22,8 +22,8 @@ pub fn check(test: &Test, report: &mut Report) {
             finding.involving(meant, &format!("the test says {}", meant.value.brief()));
         }
     };
-    for worker in &in_file.workers {
-        let Some(own) = test.worker(worker.role) else { continue };
+    for worker in &in_file.launch.workers {
+        let Some(own) = test.launch.worker(worker.role) else { continue };
         worker.options.for_each_leaf(&mut |path, stated| {
             let meant = option_at(&own.options, path);
             if meant.is_none_or(|meant| meant.value != stated.value) && !stated.origin.is_default()
@@ -41,7 +41,7 @@ pub fn check(test: &Test, report: &mut Report) {
             differs(None, &format!("`{path}`"), stated, Some(meant), "set it in the test");
         }
     }
-    if let Some((stated, meant)) = in_file.model.as_ref().zip(test.model.as_ref())
+    if let Some((stated, meant)) = in_file.launch.model.as_ref().zip(test.launch.model.as_ref())
         && let Some(precision) = stated.facts.quant.node().filter(|_| !stated.quants.is_empty())
         && let Some(quant) = meant.quants.first()
         && stated.quants.iter().all(|other| other.name != quant.name)

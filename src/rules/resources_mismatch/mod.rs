@@ -48,5 +48,5 @@ fn check(subject: &Subject, report: &mut Report) {
 
 /// The most GPUs that one worker of the test needs.
 fn widest_worker(test: &Test) -> Option<i64> {
-    test.running().filter_map(|worker| test.gpus_each(worker)).max()
+    test.launch.running().filter_map(|worker| test.launch.gpus_each(worker)).max()
 }

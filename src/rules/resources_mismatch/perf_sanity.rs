@@ -25,9 +25,12 @@ pub fn check(test: &Test, document: &Map, report: &mut Report) {
             format!("the job asks for {asked} GPUs a node, but a worker needs {busiest} on one");
         contradicts(None, arguments.with(asked), message);
     }
-    for worker in test.running() {
-        if let Some(own) = test.settings_of(worker).count("gpus_per_node")
-            && test.gpus_each(worker).is_some_and(|it| it.min(own.value) != it.min(per_node.value))
+    for worker in test.launch.running() {
+        if let Some(own) = test.launch.settings_of(worker).count("gpus_per_node")
+            && test
+                .launch
+                .gpus_each(worker)
+                .is_some_and(|it| it.min(own.value) != it.min(per_node.value))
         {
             let (expected, given) = (own.value, per_node.value);
             let message = format!("the worker expects {expected} GPUs a node, but gets {given}");

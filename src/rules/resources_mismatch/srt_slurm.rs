@@ -10,7 +10,7 @@ pub fn check(test: &Test, recipe: Recipe, report: &mut Report) {
     if !recipe.has_sound_counts() || recipe.has_sizes_in_flags() {
         return;
     }
-    for worker in test.running().filter(|worker| worker.is_written) {
+    for worker in test.launch.running().filter(|worker| worker.is_written) {
         report.role = Some(worker.role);
         let mut role = RoleResources { recipe, test, worker, report };
         // Nodes are judged only for workers that get the right GPUs.
@@ -39,7 +39,7 @@ impl RoleResources<'_> {
 
     fn wrong_gpus(&mut self) -> Option<()> {
         let given = self.recipe.gpus_given(self.worker.role)?;
-        let needed = self.test.gpus_each(self.worker)?;
+        let needed = self.test.launch.gpus_each(self.worker)?;
         let (gets, cure) = if given.value == needed {
             let ranks = Some(self.recipe.packing()?.ranks(needed)).filter(|&it| it != needed)?;
             let cure = "choose sizes that fill whole nodes, or move to schema 2, which gives a \
@@ -67,7 +67,7 @@ impl RoleResources<'_> {
             recipe.count(Role::Generation, RoleCount::Nodes).is_some_and(|it| it.value == 0);
         // srtctl puts generation workers beside context workers when nodes would run short.
         let is_short_in_all =
-            recipe.nodes_in_all()? < recipe.packing()?.nodes(test, test.running())?;
+            recipe.nodes_in_all()? < recipe.packing()?.nodes(test, test.launch.running())?;
         let is_short = is_short_in_all && (given.value < needed || shares && given.value == 0);
         // A role that names its GPUs decides for itself how many workers a node holds.
         let indices = format!("{}.gpu_indices", recipe.schema.counts_of(worker.role));

@@ -80,9 +80,9 @@ fn changes(finding: &Finding) -> impl Iterator<Item = &Change> {
 /// Visits the key and the value of each option with its user; `None` is a use that no fix suits.
 fn for_each_use(plan: &Plan, visit: &mut impl FnMut(Span, Option<User>)) {
     for (position, test) in plan.tests.iter().enumerate() {
-        for worker in test.running() {
+        for worker in test.launch.running() {
             let inherited =
-                test.server.iter().filter(|(key, _)| worker.options.find(key).is_none());
+                test.launch.server.iter().filter(|(key, _)| worker.options.find(key).is_none());
             for (_, node) in worker.options.iter().chain(inherited) {
                 walk(plan, node, Some((position, Some(worker.role))), visit);
             }

@@ -52,7 +52,7 @@ pub fn lines_used_elsewhere(plan: &Plan, raised: &[PlacedFinding]) -> Vec<FixSit
 }
 
 fn section(test: &Test, role: Option<Role>) -> &Map {
-    match role.and_then(|role| test.worker(role)) {
+    match role.and_then(|role| test.launch.worker(role)) {
         Some(worker) => &worker.options,
         None => test.document().map_or(Map::EMPTY, |document| &document.root),
     }

@@ -55,7 +55,7 @@ impl<'a> Movable<'a> {
 /// A case of the specs has the draft model that its config names.
 fn check_draft(fields: &Map, config: &Test) -> Result<(), String> {
     let Some(field) = fields.get(DRAFT) else { return Ok(()) };
-    let named = config.running().find_map(|worker| config.draft_model(worker));
+    let named = config.launch.running().find_map(|worker| config.launch.draft_model(worker));
     let named = named.map_or(Value::Null, |draft| draft.value.into());
     match field.value == named {
         true => Ok(()),

@@ -6,7 +6,7 @@ use crate::text::Span;
 use crate::value::{Node, Text};
 
 #[derive(Debug, Default)]
-pub struct Launch {
+pub struct LaunchCall {
     /// The files that it names, directly or by the config map. Not all of them need be there.
     pub configs: Vec<PathBuf>,
     /// The key under which it finds its first config.
@@ -26,7 +26,7 @@ pub struct Launch {
     pub may_take_environment: bool,
 }
 
-impl Launch {
+impl LaunchCall {
     pub fn add(&mut self, key: Option<(Text, Span)>, config: Option<PathBuf>) {
         self.key = self.key.take().or(key);
         let config = config.filter(|config| !self.configs.contains(config));

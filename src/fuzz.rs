@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::configs::text_edits;
-use crate::diagnostic::{self, Action, Change, Fix};
+use crate::diagnostic::{self, Action, Fix, OptionChange};
 use crate::engine::{Release, Releases};
 use crate::lists::merge::Claimant;
 use crate::lists::test_list::{self, Dialect};
 use crate::lists::{merge, qa_list, waives};
 use crate::python::{self, Library};
-use crate::syntax::lexer::{Kind, Lexer};
+use crate::syntax::lexer::{Lexer, TokenKind};
 use crate::text::{self, BOM, FileId, Source, Sources, is_conflict_marker};
 use crate::value::{Key, Map, Node, Value};
 use crate::workspace::{self, Files, Reach};
@@ -50,7 +50,7 @@ pub fn spec(text: &str) {
     outputs.params_module();
     for test in outputs.configs().into_iter().take(5) {
         let mut config = String::new();
-        outputs.write_config(test, &mut yaml::Writer::default(), &mut config);
+        outputs.write_config(test, &mut yaml::YamlWriter::default(), &mut config);
         assert!(yaml::read(FileId::default(), &config).is_ok(), "{config}");
     }
 }
@@ -58,8 +58,8 @@ pub fn spec(text: &str) {
 /// Formatting keeps a spec valid, changes only blanks and commas, and settles at once.
 pub fn formatter(text: &str) {
     fn words(text: &str) -> Vec<&str> {
-        let tokens =
-            Lexer::new(text, 0).filter(|token| !matches!(token.kind, Kind::Newline | Kind::Comma));
+        let tokens = Lexer::new(text, 0)
+            .filter(|token| !matches!(token.kind, TokenKind::Newline | TokenKind::Comma));
         tokens.map(|token| token.text.trim_end()).collect()
     }
     let is_valid = |text| syntax::parse(FileId::default(), text).1.is_empty();
@@ -182,13 +182,13 @@ pub fn yaml_fix(text: &str) {
 }
 
 /// Each kind of change to each entry at any depth, with what it should make of `map`.
-fn changes(map: &Map, new: &Value) -> Vec<(Change, Map)> {
+fn changes(map: &Map, new: &Value) -> Vec<(OptionChange, Map)> {
     let mut all = Vec::new();
     for (key, node) in map.iter() {
         let holding = |key: Key, value: Value| (key, Node::new(value, node.origin.clone()));
         let with = |entry| map.iter().filter(|it| it.0 != *key).cloned().chain([entry]).collect();
         let mut add =
-            |action, entry| all.push((Change::new(key.as_str(), node, action), with(entry)));
+            |action, entry| all.push((OptionChange::new(key.as_str(), node, action), with(entry)));
         add(Action::Set(new.clone()), holding(*key, new.clone()));
         if map.get("to").is_none() {
             let below = Map::from_iter([("here".into(), node.clone())]);

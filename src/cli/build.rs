@@ -6,9 +6,9 @@ use super::door;
 use super::drift::{self, state};
 use super::output::{Built, ChangedFile};
 use super::progress::Progress;
-use super::reporting::{Format, Reporter};
-use super::{Console, Door, Outcome, Status, text_diff};
-use crate::sync::{self, Change, Kind, Writer};
+use super::reporting::{FindingFormat, Reporter};
+use super::{Console, Door, Exit, Status, text_diff};
+use crate::sync::{self, ChangeKind, OutputChange, Writer};
 use crate::text::Sources;
 use crate::words::{count, joined};
 use crate::workspace::{self, Disk, Failure, Hidden, Inputs, Overrides, paths};
@@ -21,7 +21,7 @@ use anstyle::Style;
 #[command(
     after_help = "Examples:\n  tcc build specs/\n  tcc build specs/ --check    # in CI: fail if the outputs have drifted"
 )]
-pub struct Arguments {
+pub struct BuildArguments {
     /// The project's folder [default: the nearest `specs` at or above here]
     specs: Option<PathBuf>,
     /// Write nothing, and fail if any output is changed, missing or stale
@@ -41,13 +41,13 @@ pub struct Arguments {
     out: Option<PathBuf>,
     /// How to print findings
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: FindingFormat,
 }
 
 /// The lines of diff that a build prints before it cuts the rest.
 const MOST_DIFF_LINES: usize = 200;
 
-pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
+pub fn run(arguments: &BuildArguments, door: &Door, console: &mut Console) -> Exit {
     let progress = Progress::new(!arguments.quiet);
     let specs = workspace::find_specs(arguments.specs.as_deref())?;
     let writes = !arguments.check && !arguments.dry_run;
@@ -101,12 +101,12 @@ pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome
     }
 
     let cure = arguments.cure(&specs, needs_force);
-    if arguments.check && arguments.format != Format::Human {
+    if arguments.check && arguments.format != FindingFormat::Human {
         let mut sources = checkout.sources.clone();
         reporter.add(&drift::findings(changes, &cure, &mut sources), &sources);
     }
     diff.iter().for_each(|(style, line)| reporter.console.line_in(*style, line));
-    if !writes && arguments.format != Format::Json {
+    if !writes && arguments.format != FindingFormat::Json {
         arguments.show_whole(changes, &checkout.sources, reporter.console);
     }
     let has_drift = arguments.check && (!changes.is_empty() || reporter.errors > 0);
@@ -138,7 +138,7 @@ fn refuse(reporter: Reporter) -> Status {
     Status::Faulty
 }
 
-impl Arguments {
+impl BuildArguments {
     /// The command that brings the outputs up to date.
     fn cure(&self, specs: &std::path::Path, needs_force: bool) -> String {
         let out = self
@@ -152,7 +152,7 @@ impl Arguments {
         )
     }
 
-    fn summary(&self, changes: &[Change], files: usize, cure: &str) -> String {
+    fn summary(&self, changes: &[OutputChange], files: usize, cure: &str) -> String {
         if changes.is_empty() {
             return format!("{} up to date", count(files, "file"));
         }
@@ -160,7 +160,7 @@ impl Arguments {
             true => ["missing", "changed", "stale"],
             false => ["created", "updated", "removed"],
         };
-        let tallies = [Kind::Missing, Kind::Changed, Kind::Stale]
+        let tallies = [ChangeKind::Missing, ChangeKind::Changed, ChangeKind::Stale]
             .map(|kind| changes.iter().filter(|change| change.file.kind() == kind).count());
         let would = if self.dry_run { "would be " } else { "" };
         let parts = tallies
@@ -174,11 +174,11 @@ impl Arguments {
     /// What a build shows of its diff. It keeps the whole of one that it does not show.
     fn diff_of_a_build(
         &self,
-        changes: &[Change],
+        changes: &[OutputChange],
         writer: &Writer,
     ) -> Result<Vec<(Style, String)>, Failure> {
         let files: Vec<_> = changes.iter().map(|change| &change.file).collect();
-        if self.quiet || self.format == Format::Json {
+        if self.quiet || self.format == FindingFormat::Json {
             return door::keep_unseen(writer, &files).map(|()| Vec::new());
         }
         let mut shown = Vec::new();
@@ -188,7 +188,7 @@ impl Arguments {
                 let left = count(files.len() - position, "file");
                 // New files come last, and are their own diff.
                 let rest = match file.kind() {
-                    Kind::Missing => "nothing in the rest replaces a file".into(),
+                    ChangeKind::Missing => "nothing in the rest replaces a file".into(),
                     _ => format!("all of it is in {}", paths::shown(&writer.keep_diff(&files)?)),
                 };
                 shown.truncate(MOST_DIFF_LINES);
@@ -203,7 +203,7 @@ impl Arguments {
     }
 
     /// Shows what a build would change.
-    fn show_whole(&self, changes: &[Change], sources: &Sources, console: &mut Console) {
+    fn show_whole(&self, changes: &[OutputChange], sources: &Sources, console: &mut Console) {
         for change in changes {
             if self.check {
                 let (state, name) = (state(change.file.kind()), paths::shown(&change.file.path));

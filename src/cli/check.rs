@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
-use super::output::{Checked, EngineUsed, PythonRead};
+use super::output::{CheckSummary, EngineUsed, PythonRead};
 use super::progress::Progress;
-use super::reporting::{Format, Reporter};
+use super::reporting::{FindingFormat, Reporter};
 use super::values::{EngineArguments, TestsArguments};
-use super::{Console, Door, Outcome, Status, door, drift};
+use super::{Console, Door, Exit, Status, door, drift};
 use crate::change::baseline;
 use crate::change::fix::{self, Fixed};
 use crate::rules;
 use crate::sync::Writer;
 use crate::words::{all_of, count};
 use crate::workspace::{
-    self, Base, Checkout, Choice, Disk, Fallback, Hidden, Overrides, Request, Unknown,
+    self, Base, Checkout, ChosenEngine, Disk, Fallback, Hidden, Overrides, Request, Unknown,
 };
 
 /// Run the rules on specs or on hand-written files, without building
@@ -24,7 +24,7 @@ use crate::workspace::{
 #[command(
     after_help = "Examples:\n  tcc check . --base origin/main\n  tcc check . --fix\n  tcc check tests/integration --release 1.3"
 )]
-pub struct Arguments {
+pub struct CheckArguments {
     /// Files and folders [default: the nearest `specs` at or above here, or else this folder]
     paths: Vec<PathBuf>,
     /// Correct specs and configs where that keeps what the engine does; sort waives.txt, and settle its merge conflict
@@ -54,10 +54,10 @@ pub struct Arguments {
     deny_warnings: bool,
     /// How to print findings
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: FindingFormat,
 }
 
-impl Arguments {
+impl CheckArguments {
     fn overrides(&self, request: &Request) -> Result<Overrides, workspace::Failure> {
         // The GPU is settled first, since fixes depend on it and the base may not declare it yet.
         let gpu = |name| request.load_projects()?.gpu_named(name).cloned();
@@ -77,7 +77,7 @@ fn parse_rule(name: &str) -> Result<String, String> {
         .map_or(Ok(name.into()), |(problem, cure)| Err(format!("{problem}; {cure}")))
 }
 
-pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
+pub fn run(arguments: &CheckArguments, door: &Door, console: &mut Console) -> Exit {
     let request = Request::new(&arguments.paths, Fallback::ProjectOrHere)?;
     let paths = &request.paths;
     let unknown = if arguments.ignore_unknown { Unknown::Ignore } else { Unknown::Report };
@@ -107,7 +107,7 @@ pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome
     let engines = in_use().map(EngineUsed::from).collect();
     let python = PythonRead::from(&checkout.plan.python);
     let of_python = describe_python(&python);
-    let checked = Checked {
+    let checked = CheckSummary {
         tests,
         files: checkout.files,
         passed_over: checkout.passed_over,
@@ -133,7 +133,7 @@ pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome
         summary += &format!("; fixed {}", fixed.count);
     }
     // Among annotations, one line is all that is not for GitHub.
-    let gap = if arguments.format == Format::Github { ". " } else { "\n" };
+    let gap = if arguments.format == FindingFormat::Github { ". " } else { "\n" };
     for file in fixed.settled.iter().map(|path| workspace::paths::shell_word(path)) {
         summary +=
             &format!("{gap}settled a merge conflict; look it over, then run `git add {file}`");
@@ -178,8 +178,8 @@ fn subjects(checkout: &Checkout, tests: usize) -> String {
 }
 
 /// "TensorRT-LLM 1.3.0rc14, by --release; options from the built-in tables".
-fn describe(choice: &Choice, is_alone: bool) -> String {
-    let Choice { engine, why, schema, tests } = choice;
+fn describe(choice: &ChosenEngine, is_alone: bool) -> String {
+    let ChosenEngine { engine, why, schema, tests } = choice;
     let share = if is_alone { String::new() } else { format!(" for {}", count(*tests, "test")) };
     let options =
         schema.as_ref().map_or("the built-in tables".into(), |it| workspace::paths::shown(it));

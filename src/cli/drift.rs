@@ -3,20 +3,20 @@
 use super::text_diff;
 use crate::diagnostic::{Findings, Level, code};
 use crate::plan::Malformed;
-use crate::sync::{Change, Drift, Kind};
+use crate::sync::{ChangeKind, Drift, OutputChange};
 use crate::text::{Source, Sources, Span};
 use crate::workspace::{Checkout, paths};
 
-pub fn state(kind: Kind) -> &'static str {
+pub fn state(kind: ChangeKind) -> &'static str {
     match kind {
-        Kind::Changed => "changed",
-        Kind::Stale => "stale",
-        Kind::Missing => "missing",
+        ChangeKind::Changed => "changed",
+        ChangeKind::Stale => "stale",
+        ChangeKind::Missing => "missing",
     }
 }
 
 /// For each value of a config that has drifted, the place in the specs where an edit of it belongs.
-pub fn owners(change: &Change) -> impl Iterator<Item = (Span, String)> {
+pub fn owners(change: &OutputChange) -> impl Iterator<Item = (Span, String)> {
     const MOST: usize = 10;
     change.drift.iter().take(MOST).map(|Drift { path, set_at }| match set_at {
         Some(span) => (*span, format!("`{path}` is set here")),
@@ -25,13 +25,16 @@ pub fn owners(change: &Change) -> impl Iterator<Item = (Span, String)> {
 }
 
 /// Drift as findings, for programs and for annotations on the files, which are added to `sources`.
-pub fn findings(changes: &[Change], cure: &str, sources: &mut Sources) -> Findings {
+pub fn findings(changes: &[OutputChange], cure: &str, sources: &mut Sources) -> Findings {
     let mut findings = Findings::default();
-    for change @ Change { file, .. } in changes {
+    for change @ OutputChange { file, .. } in changes {
         let (old, new) =
             (file.old.clone().unwrap_or_default(), file.new.as_deref().unwrap_or_default());
-        let line =
-            if file.kind() == Kind::Changed { text_diff::first_difference(&old, new) } else { 0 };
+        let line = if file.kind() == ChangeKind::Changed {
+            text_diff::first_difference(&old, new)
+        } else {
+            0
+        };
         let source = Source::new(file.path.clone(), paths::shown(&file.path), old);
         let (range, message) =
             (source.line_range(line), format!("{} is {}", source.name, state(file.kind())));

@@ -1,6 +1,6 @@
 //! `tcc explain`.
 
-use super::{Console, Outcome, Status};
+use super::{Console, Exit, Status};
 use crate::rules;
 use crate::words::{did_you_mean, one_of};
 use crate::workspace::Failure;
@@ -8,12 +8,12 @@ use crate::workspace::Failure;
 /// Say what a rule finds and why, with a bad and a good example
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tcc explain graph_size_above_batch")]
-pub struct Arguments {
+pub struct ExplainArguments {
     /// The name in a finding's brackets, or of its constraint [default: list them all]
     rule: Option<String>,
 }
 
-pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+pub fn run(arguments: &ExplainArguments, console: &mut Console) -> Exit {
     let Some(name) = &arguments.rule else {
         let width = rules::all().map(|rule| rule.name.len()).max().unwrap_or(0);
         rules::all().for_each(|rule| console.line(format!("{:width$}  {}", rule.name, rule.finds)));

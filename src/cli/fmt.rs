@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::reporting::{Format, Reporter};
-use super::{Console, Door, Outcome, Status, door, text_diff};
+use super::reporting::{FindingFormat, Reporter};
+use super::{Console, Door, Exit, Status, door, text_diff};
 use crate::sync::Replacement;
 use crate::syntax;
 use crate::text::{Sources, Span};
@@ -15,7 +15,7 @@ use crate::workspace::{self, Disk, Failure, Fallback, Hidden, Inputs, Request, U
 /// A file with syntax errors is reported and left alone.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  tcc fmt\n  tcc fmt specs/ --check")]
-pub struct Arguments {
+pub struct FmtArguments {
     /// Spec files and folders [default: the nearest `specs` at or above here]
     paths: Vec<PathBuf>,
     /// Write nothing; show the diff and fail if a file would change
@@ -23,13 +23,13 @@ pub struct Arguments {
     check: bool,
 }
 
-pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
+pub fn run(arguments: &FmtArguments, door: &Door, console: &mut Console) -> Exit {
     let paths = Request::new(&arguments.paths, Fallback::Specs)?.paths;
     let writer = (!arguments.check).then(|| door.open(&paths)).transpose()?;
     door::mention(&Hidden::around(&paths[0]).under(&paths, &["tcc"]), "format");
     let specs = Inputs::find(&Disk, &paths, Unknown::Report)?.specs;
     let is_given = workspace::paths::within(&paths);
-    let mut reporter = Reporter::new(console, Format::Human);
+    let mut reporter = Reporter::new(console, FindingFormat::Human);
     let mut sources = Sources::default();
     let (mut replacements, mut broken) = (Vec::new(), 0);
     for path in &specs {

@@ -5,9 +5,9 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use super::progress::Progress;
-use super::reporting::{Format, Reporter};
-use super::{Console, Door, Outcome, Status, door, init, text_diff};
-use crate::change::import::{Import, Options, Refusal, import};
+use super::reporting::{FindingFormat, Reporter};
+use super::{Console, Door, Exit, Status, door, init, text_diff};
+use crate::change::import::{Import, ImportOptions, Refusal, import};
 use crate::sync::{self, Replacement};
 use crate::words::count;
 use crate::workspace::{self, Disk, Failure, Hidden, Inputs, Unknown, holds_specs, paths};
@@ -19,7 +19,7 @@ use crate::workspace::{self, Disk, Failure, Hidden, Inputs, Unknown, holds_specs
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  \
     tcc import tests/integration/defs/disaggregated --into specs --patch adopt.patch")]
-pub struct Arguments {
+pub struct ImportArguments {
     /// Files and folders; the project is set to build each config where it lies
     #[arg(required = true)]
     paths: Vec<PathBuf>,
@@ -35,7 +35,7 @@ pub struct Arguments {
     no_profiles: bool,
 }
 
-pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
+pub fn run(arguments: &ImportArguments, door: &Door, console: &mut Console) -> Exit {
     let resolve = |path| paths::real(path);
     let given = workspace::absolute(&arguments.paths)?;
     let specs = workspace::whole_project(resolve(&arguments.into)?)?;
@@ -45,7 +45,7 @@ pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome
     let patch = arguments.patch.as_deref().map(resolve).transpose()?;
     let checkout = given[0].ancestors().find(|folder| init::is_checkout(folder));
     let is_new = patch.is_some() && !holds_specs(&Disk, &specs);
-    let options = Options {
+    let options = ImportOptions {
         has_profiles: !arguments.no_profiles,
         may_edit: patch.is_some(),
         project: is_new.then(|| init::project(&specs, checkout)),
@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome
         Err(Refusal::Failure(failure)) => return Err(failure),
         Err(Refusal::Findings(mut findings, sources)) => {
             findings.0.retain(|finding| finding.is_error());
-            let mut reporter = Reporter::new(console, Format::Human);
+            let mut reporter = Reporter::new(console, FindingFormat::Human);
             reporter.add(&findings, &sources);
             let summary = format!("{}; nothing was written", reporter.tally());
             reporter.console.line(summary);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use minijinja::context;
 
-use super::{Console, Door, Outcome, Status};
+use super::{Console, Door, Exit, Status};
 use crate::emit;
 use crate::sync::Replacement;
 use crate::value::quoted;
@@ -15,13 +15,13 @@ use crate::workspace::{Disk, Failure, Files, Hidden, harness, holds_specs, paths
 /// In a TensorRT-LLM checkout, its outputs point at the harness's folders.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tcc init && tcc build")]
-pub struct Arguments {
+pub struct InitArguments {
     /// The folder to put `specs` in
     #[arg(default_value = ".")]
     folder: PathBuf,
 }
 
-pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
+pub fn run(arguments: &InitArguments, door: &Door, console: &mut Console) -> Exit {
     let root = paths::real(&arguments.folder)?;
     let (root, specs) = match root.parent().filter(|_| root.ends_with("specs")) {
         Some(parent) => (parent.to_owned(), root.clone()),

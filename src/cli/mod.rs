@@ -47,20 +47,20 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Build(build::Arguments),
-    Check(check::Arguments),
-    Diff(review::diff::Arguments),
-    List(review::list::Arguments),
-    Show(review::show::Arguments),
-    Report(review::report::Arguments),
-    Import(import::Arguments),
-    Rename(rename::Arguments),
+    Build(build::BuildArguments),
+    Check(check::CheckArguments),
+    Diff(review::diff::DiffArguments),
+    List(review::list::ListArguments),
+    Show(review::show::ShowArguments),
+    Report(review::report::ReportArguments),
+    Import(import::ImportArguments),
+    Rename(rename::RenameArguments),
     Waive(waive::WaiveArguments),
     Unwaive(waive::UnwaiveArguments),
-    Init(init::Arguments),
-    Fmt(fmt::Arguments),
-    Explain(explain::Arguments),
-    Schema(schema::Arguments),
+    Init(init::InitArguments),
+    Fmt(fmt::FmtArguments),
+    Explain(explain::ExplainArguments),
+    Schema(schema::SchemaArguments),
     /// Serve an editor over the Language Server Protocol, on standard input and output
     #[command(
         after_help = "Example, for Neovim:\n  vim.lsp.config(\"tcc\", { cmd = { \"tcc\", \"lsp\" }, filetypes = { \"tcc\" } })"
@@ -93,7 +93,7 @@ impl Status {
     }
 }
 
-type Outcome = Result<Status, Failure>;
+type Exit = Result<Status, Failure>;
 
 const FAILURE: u8 = 2;
 
@@ -118,7 +118,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 }
 
 /// Runs `work` in a pool whose threads have the stack that the depth limits count on.
-fn on_deep_stacks(work: impl FnOnce() -> Outcome + Send) -> Outcome {
+fn on_deep_stacks(work: impl FnOnce() -> Exit + Send) -> Exit {
     let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
     let threads = asked.or_else(|| std::thread::available_parallelism().ok());
     let pool = rayon::ThreadPoolBuilder::new()
@@ -129,7 +129,7 @@ fn on_deep_stacks(work: impl FnOnce() -> Outcome + Send) -> Outcome {
         .install(work)
 }
 
-fn execute(command: Command, door: &Door) -> Outcome {
+fn execute(command: Command, door: &Door) -> Exit {
     let console = &mut Console::default();
     let outcome = match command {
         Command::Build(arguments) => build::run(&arguments, door, console),

@@ -7,24 +7,24 @@ use serde::Serialize;
 use crate::diagnostic::JsonFinding;
 use crate::plan::python::Python;
 use crate::review::{Comparison, ListedTest};
-use crate::workspace::{Choice, paths};
+use crate::workspace::{ChosenEngine, paths};
 
 /// A command that prints JSON.
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Command {
+pub enum JsonCommand {
     Check,
     Build,
     List,
     Diff,
 }
 
-impl Command {
+impl JsonCommand {
     pub fn schema(self) -> Schema {
         let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
         let (name, mut schema) = match self {
-            Self::Check => ("check", generator.into_root_schema_for::<Report<Checked>>()),
-            Self::Build => ("build", generator.into_root_schema_for::<Report<Built>>()),
-            Self::List => ("list", generator.into_root_schema_for::<Listing>()),
+            Self::Check => ("check", generator.into_root_schema_for::<JsonReport<CheckSummary>>()),
+            Self::Build => ("build", generator.into_root_schema_for::<JsonReport<Built>>()),
+            Self::List => ("list", generator.into_root_schema_for::<ListedTests>()),
             Self::Diff => ("diff", generator.into_root_schema_for::<Comparison>()),
         };
         schema.insert("title".into(), format!("The output of `tcc {name} --format json`").into());
@@ -34,7 +34,7 @@ impl Command {
 
 /// What was found, and what the command did.
 #[derive(Serialize, JsonSchema)]
-pub struct Report<'a, Tail> {
+pub struct JsonReport<'a, Tail> {
     /// Every error and warning.
     pub findings: &'a [JsonFinding<'a>],
     /// How many of the findings are errors.
@@ -46,7 +46,7 @@ pub struct Report<'a, Tail> {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Checked {
+pub struct CheckSummary {
     /// How many tests of the specs were checked.
     pub tests: usize,
     /// How many hand-written files were checked.
@@ -98,8 +98,8 @@ pub struct EngineUsed {
     tests: usize,
 }
 
-impl From<&Choice> for EngineUsed {
-    fn from(Choice { engine, why, schema, tests }: &Choice) -> Self {
+impl From<&ChosenEngine> for EngineUsed {
+    fn from(ChosenEngine { engine, why, schema, tests }: &ChosenEngine) -> Self {
         Self {
             oldest: engine.releases.oldest().to_string(),
             newest: engine.releases.newest().to_string(),
@@ -134,7 +134,7 @@ pub struct ChangedFile {
 
 /// The tests of specs and of hand-written configs.
 #[derive(Serialize, JsonSchema)]
-pub struct Listing<'a> {
+pub struct ListedTests<'a> {
     /// Those that pass the filters.
     pub tests: Vec<ListedTest<'a>>,
     /// How many hand-written files could not be read.

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Console, Door, Outcome, Status, text_diff};
-use crate::change::rename::{self, Mention, Renaming};
+use super::{Console, Door, Exit, Status, text_diff};
+use crate::change::rename::{self, Leftover, Renaming};
 use crate::words::{count, excerpt};
 use crate::workspace::{self, Disk, Overlay, paths};
 
@@ -12,7 +12,7 @@ use crate::workspace::{self, Disk, Overlay, paths};
 /// Options, notes and comments stay. It writes all or nothing. Build afterwards.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tcc rename qwen3_32b_fp8_stress qwen3_32b_stress && tcc build")]
-pub struct Arguments {
+pub struct RenameArguments {
     /// The test's name in the specs
     old: String,
     /// Its new name
@@ -25,7 +25,7 @@ pub struct Arguments {
     specs: Option<PathBuf>,
 }
 
-pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
+pub fn run(arguments: &RenameArguments, door: &Door, console: &mut Console) -> Exit {
     let specs = workspace::find_specs(arguments.specs.as_deref())?;
     let writer =
         (!arguments.dry_run).then(|| door.open(&[workspace::boundary(&specs)])).transpose()?;
@@ -39,7 +39,7 @@ pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome
     Ok(Status::Fine)
 }
 
-impl Arguments {
+impl RenameArguments {
     fn summary(&self, files: usize, specs: &Path) -> String {
         let what = format!("`{}` to `{}` in {}", self.old, self.new, count(files, "file"));
         match self.dry_run {
@@ -52,7 +52,7 @@ impl Arguments {
     }
 }
 
-fn show_what_is_left(renaming: &Renaming, mentions: &[Mention], console: &mut Console) {
+fn show_what_is_left(renaming: &Renaming, mentions: &[Leftover], console: &mut Console) {
     const MOST: usize = 20;
     if renaming.ids.cases.is_empty() {
         console.line("no node ID follows from the name, so lists and waivers stay as they are");
@@ -68,7 +68,7 @@ fn show_what_is_left(renaming: &Renaming, mentions: &[Mention], console: &mut Co
         let lines = count(mentions.len(), "line");
         console.line(format!("warning: left {lines} with an old name for you to look at:"));
     }
-    for Mention { path, line, text } in mentions.iter().take(MOST) {
+    for Leftover { path, line, text } in mentions.iter().take(MOST) {
         console.line(format!("  {}:{line}: {}", paths::shown(path), excerpt(text)));
     }
     if mentions.len() > MOST {

@@ -4,14 +4,14 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::console::{Console, pretty};
-use super::output::Report;
+use super::output::JsonReport;
 use crate::diagnostic::{self, Finding, Findings, JsonFinding};
 use crate::text::{Source, Sources};
 use crate::words::{all_of, count};
 use crate::workspace::paths;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-pub enum Format {
+pub enum FindingFormat {
     #[default]
     Human,
     /// One object, with a list of `findings`
@@ -20,13 +20,13 @@ pub enum Format {
     Github,
 }
 
-/// How a [`Report`] starts. Its findings follow one by one, since there may be very many.
+/// How a [`JsonReport`] starts. Its findings follow one by one, since there may be very many.
 const JSON_OPENING: &str = "{\n  \"findings\": [";
 
 /// Prints and counts the findings of one command. JSON is whole only after [`Self::finish`].
 pub struct Reporter<'a> {
     pub console: &'a mut Console,
-    pub format: Format,
+    pub format: FindingFormat,
     has_opened_json: bool,
     /// Annotations that wait until all errors are out.
     warnings_for_github: Vec<String>,
@@ -35,7 +35,7 @@ pub struct Reporter<'a> {
 }
 
 impl<'a> Reporter<'a> {
-    pub fn new(console: &'a mut Console, format: Format) -> Self {
+    pub fn new(console: &'a mut Console, format: FindingFormat) -> Self {
         Self {
             console,
             format,
@@ -52,18 +52,18 @@ impl<'a> Reporter<'a> {
         self.warnings += findings.warnings();
         let format = self.format;
         let render = |finding: &Finding| match format {
-            Format::Human => diagnostic::human(finding, sources) + "\n",
-            Format::Github => {
+            FindingFormat::Human => diagnostic::human(finding, sources) + "\n",
+            FindingFormat::Github => {
                 diagnostic::github(finding, &from_root(&sources[finding.span().file]), sources)
             }
-            Format::Json => {
+            FindingFormat::Json => {
                 format!("\n{}", pretty(&JsonFinding::new(finding, sources))).replace('\n', "\n    ")
             }
         };
         for findings in findings.chunks(RENDERED_AT_ONCE) {
             let texts: Vec<String> = findings.par_iter().map(render).collect();
             for (finding, text) in findings.iter().zip(texts) {
-                match format == Format::Github && !finding.is_error() {
+                match format == FindingFormat::Github && !finding.is_error() {
                     true => self.warnings_for_github.push(text),
                     false => self.print(&text),
                 }
@@ -72,7 +72,7 @@ impl<'a> Reporter<'a> {
     }
 
     fn print(&mut self, finding: &str) {
-        if self.format != Format::Json {
+        if self.format != FindingFormat::Json {
             return self.console.styled(finding);
         }
         self.console.part_of_json(if self.has_opened_json { "," } else { JSON_OPENING });
@@ -108,14 +108,14 @@ impl<'a> Reporter<'a> {
 
     /// Ends with the summary line, or with the rest of the JSON object, which `tail` ends.
     pub fn finish<Tail: Serialize>(mut self, summary: Option<String>, tail: impl FnOnce() -> Tail) {
-        if self.format == Format::Github {
+        if self.format == FindingFormat::Github {
             self.finish_annotations();
         }
-        if self.format != Format::Json {
+        if self.format != FindingFormat::Json {
             return summary.into_iter().for_each(|summary| self.console.line(summary));
         }
         let Self { errors, warnings, .. } = self;
-        let whole = pretty(&Report { findings: &[], errors, warnings, tail: tail() }) + "\n";
+        let whole = pretty(&JsonReport { findings: &[], errors, warnings, tail: tail() }) + "\n";
         match self.has_opened_json {
             true => self.console.part_of_json(&whole.replacen(JSON_OPENING, "\n  ", 1)),
             false => self.console.part_of_json(&whole),
@@ -134,7 +134,7 @@ fn from_root(source: &Source) -> String {
 /// Prints the errors of a project that a command cannot go on with. Returns whether there are any.
 pub fn has_errors(findings: &Findings, sources: &Sources, console: &mut Console) -> bool {
     let errors = Findings(findings.iter().filter(|finding| finding.is_error()).cloned().collect());
-    let mut reporter = Reporter::new(console, Format::Human);
+    let mut reporter = Reporter::new(console, FindingFormat::Human);
     reporter.add(&errors, sources);
     let summary = format!("{} in the specs", reporter.tally());
     reporter.finish((!errors.is_empty()).then_some(summary), || ());

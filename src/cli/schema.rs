@@ -3,7 +3,7 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::values::EngineArguments;
-use super::{Console, Outcome, Status, output};
+use super::{Console, Exit, Status, output};
 use crate::configs;
 use crate::engine::schema;
 use crate::plan::Format;
@@ -12,7 +12,7 @@ use crate::workspace::{Disk, Loader, paths};
 /// Print the JSON Schema of a config, for completion in hand-written YAML, or of a command's JSON
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tcc schema --release 1.3 > disagg.schema.json")]
-pub struct Arguments {
+pub struct SchemaArguments {
     #[command(flatten)]
     engine: EngineArguments,
     /// The options of one worker, in place of a whole file
@@ -23,7 +23,7 @@ pub struct Arguments {
     format: &'static Format,
     /// What this command prints with `--format json`, in place of a config
     #[arg(long, value_name = "COMMAND", value_enum, conflicts_with_all = ["release", "engine_schema", "worker", "format"])]
-    output: Option<output::Command>,
+    output: Option<output::JsonCommand>,
 }
 
 fn format_parser() -> impl TypedValueParser<Value = &'static Format> {
@@ -31,7 +31,7 @@ fn format_parser() -> impl TypedValueParser<Value = &'static Format> {
         .try_map(|name| configs::named(&name).ok_or("no such format"))
 }
 
-pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+pub fn run(arguments: &SchemaArguments, console: &mut Console) -> Exit {
     if let Some(command) = arguments.output {
         console.json(&command.schema());
         return Ok(Status::Fine);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::values::TestsArguments;
-use super::{Console, Door, Outcome, Status, door};
+use super::{Console, Door, Exit, Status, door};
 use crate::change::waive::{Addition, Desk, Places, Removal};
 use crate::workspace::Failure;
 
@@ -77,14 +77,14 @@ impl PlaceArguments {
     }
 }
 
-pub fn waive(arguments: &WaiveArguments, door: &Door, console: &mut Console) -> Outcome {
+pub fn waive(arguments: &WaiveArguments, door: &Door, console: &mut Console) -> Exit {
     let WaiveArguments { test, on, bug, reason, places } = arguments;
     let addition = Addition::new(test, on, bug.as_deref(), reason.as_deref())?;
     addition.apply(&places.open(door)?)?.iter().for_each(|line| console.line(line));
     Ok(Status::Fine)
 }
 
-pub fn unwaive(arguments: &UnwaiveArguments, door: &Door, console: &mut Console) -> Outcome {
+pub fn unwaive(arguments: &UnwaiveArguments, door: &Door, console: &mut Console) -> Exit {
     let UnwaiveArguments { test, on, bug, places } = arguments;
     let removal = Removal { test: test.as_deref(), on, bug: bug.as_deref() };
     removal.apply(&mut places.open(door)?)?.iter().for_each(|line| console.line(line));

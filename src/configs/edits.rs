@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::spec_edit;
-use crate::diagnostic::{Change, Fix};
+use crate::diagnostic::{Fix, OptionChange};
 use crate::lists::waives::sorted;
 use crate::plan::Test;
 use crate::text::{Edit, FileId, Source, Sources, Span};
@@ -23,7 +23,7 @@ pub fn text_edits<'a>(
         nearest.copied().filter(|it| it.contains(place)).unwrap_or(whole(place.file))
     };
     let mut of_fixes: Vec<Option<Vec<_>>> = Vec::new();
-    let mut by_document: BTreeMap<Span, Vec<(usize, &Change)>> = BTreeMap::new();
+    let mut by_document: BTreeMap<Span, Vec<(usize, &OptionChange)>> = BTreeMap::new();
     for (position, fix) in fixes.into_iter().enumerate() {
         for change in fix.changes() {
             by_document.entry(document_of(change.place())).or_default().push((position, change));

@@ -49,7 +49,7 @@ impl Reader for Family {
     fn tests(&self, file: &ConfigFile, findings: &mut Findings) -> Option<Vec<Test>> {
         let (root, mut refusals) = (file.root(), Findings::default());
         // What `extends` brings from other files is unknown.
-        let base = Base::of(root).filter(|_| root.get("extends").is_none())?;
+        let base = FamilyBase::of(root).filter(|_| root.get("extends").is_none())?;
         let groups = groups(root, &mut refusals);
         let is_alone = groups.is_empty() && refusals.is_empty();
         let variants = groups.iter().flat_map(|it| (0..it.len()).map(|at| base.variant(it, at)));
@@ -58,7 +58,7 @@ impl Reader for Family {
             |it: &Variant| self.0.iter().find(|layout| layout.recognises(&it.part.root));
         let is_ours = |it: Variant| layout_of(&it).is_some();
 
-        let total = groups.iter().map(Group::len).sum();
+        let total = groups.iter().map(OverrideGroup::len).sum();
         let size = groups.iter().map(|it| it.len().saturating_mul(base.size + it.size)).sum();
         if let Some(excess) = past_the_limits(total, size, base.span) {
             variants.take(SAMPLE).chain([base.alone()]).any(is_ours).then_some(())?;
@@ -94,7 +94,7 @@ pub fn path_in_test<'p, 'k>(text: &str, path: &'p [&'k str]) -> Option<&'p [&'k 
     }
 }
 
-struct Base<'a> {
+struct FamilyBase<'a> {
     recipe: &'a Map,
     span: Span,
     size: usize,
@@ -103,7 +103,7 @@ struct Base<'a> {
 }
 
 /// An override, or a zip group.
-struct Group<'a> {
+struct OverrideGroup<'a> {
     key: &'a str,
     span: Span,
     /// What follows the key's prefix.
@@ -121,13 +121,13 @@ struct Variant {
     suffix: String,
 }
 
-impl Group<'_> {
+impl OverrideGroup<'_> {
     fn len(&self) -> usize {
         self.zipped.unwrap_or(1)
     }
 }
 
-impl<'a> Base<'a> {
+impl<'a> FamilyBase<'a> {
     fn of(root: &'a Map) -> Option<Self> {
         let node = root.get(BASE)?;
         let (span, size) = (node.origin.key, node.value.extent().size as usize);
@@ -140,8 +140,8 @@ impl<'a> Base<'a> {
         Variant { part: Part { name: BASE.into(), span: self.span, root }, suffix: BASE.into() }
     }
 
-    fn variant(&self, group: &Group, index: usize) -> Variant {
-        let Group { key, name, span, changes, .. } = *group;
+    fn variant(&self, group: &OverrideGroup, index: usize) -> Variant {
+        let OverrideGroup { key, name, span, changes, .. } = *group;
         let (mut selector, mut suffix) = (key.to_owned(), name.to_owned());
         let mut own_name = changes.get("name");
         let sliced = group.zipped.map(|_| slice(changes, index));
@@ -171,7 +171,7 @@ fn as_text(node: &Node) -> String {
 }
 
 /// The groups that `srtctl` accepts.
-fn groups<'a>(root: &'a Map, refusals: &mut Findings) -> Vec<Group<'a>> {
+fn groups<'a>(root: &'a Map, refusals: &mut Findings) -> Vec<OverrideGroup<'a>> {
     let group = |(key, node): &'a (Key, Node)| {
         let (key, span) = (key.as_str(), node.origin.key);
         let name = key.strip_prefix(ZIP).or(key.strip_prefix(OVERRIDE))?;
@@ -185,7 +185,7 @@ fn groups<'a>(root: &'a Map, refusals: &mut Findings) -> Vec<Group<'a>> {
             false => None,
         };
         let size = zipped.map_or(node.value.extent().size as usize, |_| size_of_slice(changes));
-        Some(Group { key, span, name, changes, zipped, size })
+        Some(OverrideGroup { key, span, name, changes, zipped, size })
     };
     root.iter().filter_map(group).collect()
 }

@@ -14,9 +14,9 @@ pub const FILE_NAME: &str = "lookup.yaml";
 
 /// The entries for each `config_path`, which starts at the repository's root.
 #[derive(Default)]
-pub struct Lookup(FxHashMap<PathBuf, Vec<Map>>);
+pub struct LookupTable(FxHashMap<PathBuf, Vec<Map>>);
 
-impl Lookup {
+impl LookupTable {
     /// Reads the entries. An unrelated file of the same name has none.
     pub fn read(file: FileId, text: &str) -> Self {
         let mut lookup = Self::default();

@@ -31,4 +31,4 @@ pub use launcher::{Launcher, lay_out, read_back, steering_keys};
 pub use perf_ids::{UNCOLLECTED, stray_ids, usual_id};
 pub use perf_lines::add_listed_ids;
 pub use registry::{DEFAULT, all, document, is_writable, layout, named, schema};
-pub use srt_slurm::{Recipe, RoleCount, Schema, role_name};
+pub use srt_slurm::{Recipe, RecipeSchema, RoleCount, role_name};

@@ -6,7 +6,7 @@ use super::layout::{Layout, attach};
 use super::recognition::Signature;
 use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::plan::{Document, FileAllow, Format, ListFile, Test, TestOrigin, Waivers, WholeFile};
-use crate::stamp::{FileStamp, Provenance};
+use crate::stamp::{FileStamp, StampEvidence};
 use crate::text::{FileId, Source, Span};
 use crate::value::{Map, Text};
 use crate::yaml::{Problem, Sketch};
@@ -100,7 +100,7 @@ pub struct Part {
 impl<'a> ConfigFile<'a> {
     pub fn new(id: FileId, source: &'a Source, root: Map, comments: Vec<Span>) -> Self {
         let is_generated = FileStamp::find(&source.text)
-            .is_some_and(|(stamp, _)| stamp.provenance(&source.path) != Provenance::Copy);
+            .is_some_and(|(stamp, _)| stamp.provenance(&source.path) != StampEvidence::Copy);
         Self {
             id,
             source,

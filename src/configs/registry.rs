@@ -12,12 +12,16 @@ use crate::plan::{Format, Test};
 use crate::value::Map;
 
 /// The formats that specs can write. Each also reads a file that is one test.
-static LAYOUTS: &[&dyn Layout] =
-    &[&disagg::Disagg, &perf_sanity::PerfSanity, &srt_slurm::Schema::One, &srt_slurm::Schema::Two];
+static LAYOUTS: &[&dyn Layout] = &[
+    &disagg::Disagg,
+    &perf_sanity::PerfSanity,
+    &srt_slurm::RecipeSchema::One,
+    &srt_slurm::RecipeSchema::Two,
+];
 
 /// The kinds of file that are read in ways of their own.
 static READERS: &[&dyn Reader] = &[
-    &family::Family(&[&srt_slurm::Schema::Two, &srt_slurm::Schema::One]),
+    &family::Family(&[&srt_slurm::RecipeSchema::Two, &srt_slurm::RecipeSchema::One]),
     &aggregated_perf::AggregatedPerf,
     &options_file::OptionsFile,
 ];

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::diagnostic::{Action, Change};
+use crate::diagnostic::{Action, OptionChange};
 use crate::syntax::keeping_comments;
 use crate::text::{Edit, LineLayout, Span};
 use crate::value::{Node, Value};
 
-pub fn edit(change: &Change, spec: &str) -> Edit<Span> {
+pub fn edit(change: &OptionChange, spec: &str) -> Edit<Span> {
     let span = change.place();
     let replaced_by = |text: String| keeping_comments(spec, Edit::new(span.range(), text)).text;
     let text = match &change.action {

@@ -6,7 +6,7 @@ use crate::value::{Node, Text, Value};
 #[derive(Clone, Debug)]
 pub enum Fix {
     /// Changes to options, which are made together or not at all.
-    Options(Vec<Change>),
+    Options(Vec<OptionChange>),
     /// Puts the lines of a waives file in order.
     SortWaivers(FileId),
 }
@@ -20,7 +20,7 @@ pub struct Proposal {
 
 /// A change to one option, in every test that has it from one line.
 #[derive(Clone, Debug)]
-pub struct Change {
+pub struct OptionChange {
     /// The option's dotted path.
     pub path: Text,
     /// What stands there now.
@@ -40,7 +40,7 @@ pub enum Action {
 }
 
 impl Fix {
-    pub fn changes(&self) -> &[Change] {
+    pub fn changes(&self) -> &[OptionChange] {
         match self {
             Self::Options(changes) => changes,
             Self::SortWaivers(_) => &[],
@@ -48,13 +48,13 @@ impl Fix {
     }
 }
 
-impl From<Change> for Fix {
-    fn from(change: Change) -> Self {
+impl From<OptionChange> for Fix {
+    fn from(change: OptionChange) -> Self {
         Self::Options(vec![change])
     }
 }
 
-impl Change {
+impl OptionChange {
     pub fn new(path: &str, node: &Node, action: Action) -> Self {
         Self { path: path.into(), node: node.clone(), action }
     }

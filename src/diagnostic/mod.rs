@@ -6,5 +6,5 @@ mod fix;
 mod render;
 
 pub use finding::{Finding, FindingKey, Findings, Label, Level};
-pub use fix::{Action, Change, Fix, Proposal};
+pub use fix::{Action, Fix, OptionChange, Proposal};
 pub use render::{JsonFinding, github, human, plain, printable};

@@ -80,7 +80,7 @@ impl<'a> Outputs<'a> {
     }
 
     /// Appends the config file of `test`.
-    pub fn write_config(&self, test: &Test, writer: &mut yaml::Writer, out: &mut String) {
+    pub fn write_config(&self, test: &Test, writer: &mut yaml::YamlWriter, out: &mut String) {
         let spec = self.specs.get(&test.span.file).map_or("", String::as_str);
         self.write_top(out, spec, self.addresses.of_config(test));
         writer.write(out, &configs::document(test), 0);

@@ -1,7 +1,7 @@
 //! The conditions of `data/constraints.yaml`: clauses such as `$pp > 1`, joined by `or`.
 //!
 //! A clause starts with an option's dotted path or a `$` and a [`Fact`], and goes on with a
-//! [`Test`]. No clause holds of a value that is unknown or malformed.
+//! [`Predicate`]. No clause holds of a value that is unknown or malformed.
 
 use std::cmp::Ordering;
 use std::str::FromStr;
@@ -11,12 +11,12 @@ use serde::Deserialize;
 /// Holds if one of its clauses does.
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "&'static str", bound(deserialize = "'de: 'static"))]
-pub struct Condition(pub Vec<Clause>);
+pub struct OptionCondition(pub Vec<Clause>);
 
 #[derive(Debug)]
 pub struct Clause {
     pub term: Term,
-    pub test: Test,
+    pub test: Predicate,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +28,7 @@ pub enum Term {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Test {
+pub enum Predicate {
     /// `set`: written, and not null.
     Set,
     /// `filled`: a list with an item.
@@ -116,27 +116,27 @@ impl TryFrom<&'static str> for Clause {
         let mut words = text.splitn(3, ' ');
         let term = words.next().unwrap_or(text).try_into()?;
         let test = match (words.next(), words.next()) {
-            (Some("set"), None) => Test::Set,
-            (Some("filled"), None) => Test::Filled,
-            (Some("unset"), None) => Test::Unset,
-            (Some("absent"), None) => Test::Absent,
-            (Some("null"), None) => Test::Null,
-            (Some("on"), None) => Test::On,
-            (Some("off"), None) => Test::Off,
-            (Some("false"), None) => Test::False,
-            (Some("is"), Some(words)) => Test::Is(words),
-            (Some("isnt"), Some(words)) => Test::Isnt(words),
-            (Some("<"), Some(other)) => Test::Compares(Ordering::Less, other.try_into()?),
-            (Some("="), Some(other)) => Test::Compares(Ordering::Equal, other.try_into()?),
-            (Some(">"), Some(other)) => Test::Compares(Ordering::Greater, other.try_into()?),
-            (Some("!="), Some(other)) => Test::Differs(other.try_into()?),
+            (Some("set"), None) => Predicate::Set,
+            (Some("filled"), None) => Predicate::Filled,
+            (Some("unset"), None) => Predicate::Unset,
+            (Some("absent"), None) => Predicate::Absent,
+            (Some("null"), None) => Predicate::Null,
+            (Some("on"), None) => Predicate::On,
+            (Some("off"), None) => Predicate::Off,
+            (Some("false"), None) => Predicate::False,
+            (Some("is"), Some(words)) => Predicate::Is(words),
+            (Some("isnt"), Some(words)) => Predicate::Isnt(words),
+            (Some("<"), Some(other)) => Predicate::Compares(Ordering::Less, other.try_into()?),
+            (Some("="), Some(other)) => Predicate::Compares(Ordering::Equal, other.try_into()?),
+            (Some(">"), Some(other)) => Predicate::Compares(Ordering::Greater, other.try_into()?),
+            (Some("!="), Some(other)) => Predicate::Differs(other.try_into()?),
             _ => return Err(format!("`{text}` is no clause")),
         };
         Ok(Self { term, test })
     }
 }
 
-impl TryFrom<&'static str> for Condition {
+impl TryFrom<&'static str> for OptionCondition {
     type Error = String;
 
     fn try_from(text: &'static str) -> Result<Self, String> {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::condition::{Condition, Term};
+use super::condition::{OptionCondition, Term};
 use super::{Release, Releases, Settings, embedded};
 use crate::diagnostic::Level;
 use crate::value::Map;
@@ -15,10 +15,10 @@ use crate::value::Map;
 pub struct Constraint {
     pub name: &'static str,
     /// What sets the constraint off, and where its finding points. Each clause is about a written option.
-    pub at: Condition,
+    pub at: OptionCondition,
     /// What must all hold besides.
     #[serde(default)]
-    pub when: Vec<Condition>,
+    pub when: Vec<OptionCondition>,
     /// The level is an error unless given. A row warns where the engine adjusts, or the refusal is
     /// inferred.
     level: Option<Level>,
@@ -43,7 +43,7 @@ pub struct Constraint {
 
 /// In how many of a test's versions a constraint holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum Validity {
     None,
     Some,
     All,
@@ -108,16 +108,16 @@ impl Constraint {
         self.level.unwrap_or(Level::Error)
     }
 
-    pub fn reach(&self, releases: Releases) -> Reach {
+    pub fn reach(&self, releases: Releases) -> Validity {
         let has_begun = |release| self.since.is_none_or(|since| release >= since);
         let has_ended = |release| self.before.is_some_and(|before| release >= before);
         let (oldest, newest) = (releases.oldest(), releases.newest());
         if !has_begun(newest) || has_ended(oldest) || self.needs_release && !releases.is_chosen() {
-            Reach::None
+            Validity::None
         } else if has_begun(oldest) && !has_ended(newest) {
-            Reach::All
+            Validity::All
         } else {
-            Reach::Some
+            Validity::Some
         }
     }
 

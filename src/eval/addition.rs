@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::draft::Addition;
+use super::draft::AddedItems;
 use super::ledger::Ledger;
 use super::outcome::Outcome;
 use super::values::{weight, within_limits};
@@ -14,11 +14,11 @@ use crate::value::{Node, Value};
 pub fn sum(
     ledger: &mut Ledger,
     vocabulary: &Vocabulary,
-    addition: &Addition,
+    addition: &AddedItems,
     earlier: Option<&Node>,
     added: &Value,
 ) -> Outcome<Value> {
-    let Addition { key, key_span, is_root, items, .. } = *addition;
+    let AddedItems { key, key_span, is_root, items, .. } = *addition;
     let mut refuse = |span, message: String, help: String| {
         Err(ledger.error(code::INVALID_EXPRESSION, span, message).help(help).into())
     };

@@ -30,7 +30,7 @@ pub struct Instances<'p> {
 
 /// One test to evaluate.
 pub struct Instance<'p> {
-    pub(super) declaration: &'p ast::Test,
+    pub(super) declaration: &'p ast::TestBlock,
     pub name: Name,
     pub(super) scope: Option<u32>,
 }
@@ -158,7 +158,11 @@ impl<'p> Expansion<'_, 'p> {
         }
     }
 
-    fn instantiate(&mut self, declaration: &'p ast::Test, site: Site) -> Result<(), PastLimit> {
+    fn instantiate(
+        &mut self,
+        declaration: &'p ast::TestBlock,
+        site: Site,
+    ) -> Result<(), PastLimit> {
         // Each test pays for the loops around it, so that the pool is left for real excess.
         const STEPS_FOR_UNROLLING: u64 = 500;
         // A test's name goes into a file name, which most file systems end at 255 bytes.

@@ -38,7 +38,7 @@ pub use self::evaluator::{Domain, Evaluator, Reference};
 pub use self::expand::{Instance, Instances, expand};
 pub use self::ledger::Ledger;
 pub use self::outcome::{Failed, Outcome};
-pub use self::program::{Coverage, Program};
+pub use self::program::{Completeness, Program};
 pub use self::replay::Replay;
 pub use self::resolver::resolve;
 pub use self::statement::{run_definition, run_suite};

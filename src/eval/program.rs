@@ -8,7 +8,7 @@ use super::budget::Budget;
 use super::outcome::Outcome;
 use super::vocabulary::Vocabulary;
 use crate::diagnostic::{Finding, Findings, Level, code};
-use crate::syntax::ast::{Declaration, Definition, Expression, File, Name, Test};
+use crate::syntax::ast::{Declaration, Definition, Expression, File, Name, TestBlock};
 use crate::text::Span;
 use crate::value::{Text, Value};
 use crate::words::Hint;
@@ -18,7 +18,7 @@ pub const MOST_HINTS: usize = 200;
 
 /// Whether the trees are all of a project's specs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Coverage {
+pub enum Completeness {
     Whole,
     /// A spec could not be read. It may declare or use any name.
     Partial,
@@ -39,7 +39,7 @@ pub struct Program<'p> {
     pub(super) test_uses: Vec<TestUse>,
     lost: Vec<Span>,
     lost_names: FxHashSet<&'p str>,
-    coverage: Coverage,
+    coverage: Completeness,
     pub budget: Budget,
     pub(super) vocabulary: &'p Vocabulary,
 }
@@ -96,7 +96,7 @@ impl<'p> Program<'p> {
     /// Gathers the declarations, reporting those that repeat a name.
     pub(super) fn gather(
         files: &[&'p File],
-        coverage: Coverage,
+        coverage: Completeness,
         vocabulary: &'p Vocabulary,
         findings: &mut Findings,
     ) -> Self {
@@ -194,16 +194,16 @@ impl<'p> Program<'p> {
     }
 
     pub fn has_lost_text(&self) -> bool {
-        !self.lost.is_empty() || self.coverage == Coverage::Partial
+        !self.lost.is_empty() || self.coverage == Completeness::Partial
     }
 
     /// Whether text that could not be read may declare `name`.
     pub(super) fn may_have_lost(&self, name: &str) -> bool {
-        self.coverage == Coverage::Partial || self.lost_names.contains(name)
+        self.coverage == Completeness::Partial || self.lost_names.contains(name)
     }
 
     /// The position of the suite that a test names, if there is such a suite.
-    pub(super) fn suite_of(&self, test: &Test) -> Option<usize> {
+    pub(super) fn suite_of(&self, test: &TestBlock) -> Option<usize> {
         self.suite_index.get(test.suite.as_ref()?.text.as_str()).copied()
     }
 

@@ -15,7 +15,7 @@ pub struct Replay<'p>(Option<Recording<'p>>);
 
 /// What the statements of a test left, besides the draft and its bindings.
 struct Recording<'p> {
-    declaration: &'p ast::Test,
+    declaration: &'p ast::TestBlock,
     body: BodyState<'p>,
     steps: u64,
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::functions;
 use super::names::{Index, Symbol, SymbolKind};
-use super::program::{Coverage, GlobalKind, MOST_HINTS, Program, TestUse, UsePlace};
+use super::program::{Completeness, GlobalKind, MOST_HINTS, Program, TestUse, UsePlace};
 use super::vocabulary::{NameLookup, Vocabulary};
 use crate::diagnostic::{Findings, code};
 use crate::syntax::ast::{
@@ -21,7 +21,7 @@ use crate::words::{Hint, count, joined};
 /// Gathers the declarations and resolves every name in them.
 pub fn resolve<'p>(
     files: &[&'p File],
-    coverage: Coverage,
+    coverage: Completeness,
     vocabulary: &'p Vocabulary,
     findings: &mut Findings,
 ) -> (Program<'p>, Index) {

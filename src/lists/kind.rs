@@ -2,7 +2,7 @@
 //!
 //! A file that a spec names gets the benefit of the doubt: it may be empty, or just begun.
 
-use super::mako::{Part, Template};
+use super::mako::{Template, TemplateLine};
 use super::parts::Parts;
 use super::test_list::{Dialect, body, resembles_a_marker};
 use crate::text::{BOM, is_conflict_marker};
@@ -20,7 +20,9 @@ pub fn of_text(file_name: &str, text: &str, is_named: bool) -> Result<Dialect, u
     const WEIGHT_OF_A_REMARK: usize = 2;
     let mut template = Template::default();
     let head = (1..).zip(text[..text.floor_char_boundary(BYTES)].lines());
-    let lines = head.filter(|(_, line)| !matches!(template.next(line), Part::Code | Part::Stray));
+    let lines = head.filter(|(_, line)| {
+        !matches!(template.next(line), TemplateLine::Code | TemplateLine::Stray)
+    });
     let judged = lines.filter_map(|(number, line)| Some((number, Evidence::in_line(line)?)));
     let evidence: Vec<_> = judged.take(LINES).collect();
     let count = |kind| evidence.iter().filter(|&&(_, other)| other == kind).count();

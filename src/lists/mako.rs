@@ -74,7 +74,7 @@ fn statement(line: &str) -> Option<&str> {
 
 /// What a line is to the template.
 #[derive(PartialEq)]
-pub enum Part {
+pub enum TemplateLine {
     /// For the list parser to judge.
     Text,
     /// Code that writes nothing itself.
@@ -96,10 +96,10 @@ pub struct Template<'a> {
 }
 
 impl<'a> Template<'a> {
-    pub fn next(&mut self, line: &'a str) -> Part {
+    pub fn next(&mut self, line: &'a str) -> TemplateLine {
         if let Some((end, _)) = self.block {
             self.block.take_if(|_| line.contains(end));
-            return Part::Code;
+            return TemplateLine::Code;
         }
         if let Some(statement) = statement(line) {
             return self.statement(statement, line);
@@ -108,24 +108,24 @@ impl<'a> Template<'a> {
             let ends = [("doc>", "</%doc>"), ("def ", "</%def>")];
             let end = match ends.into_iter().find(|(tag, _)| rest.starts_with(tag)) {
                 Some((_, end)) => end,
-                None if rest.trim_end().ends_with("/>") => return Part::Computed,
+                None if rest.trim_end().ends_with("/>") => return TemplateLine::Computed,
                 None => "%>",
             };
             self.defines_names = true;
             self.block = (!rest.contains(end)).then_some((end, line));
-            return Part::Code;
+            return TemplateLine::Code;
         }
         // With no names but the helpers, any other expression fails.
         let is_closed = || line.rsplit_once("${").is_some_and(|(_, code)| code.contains('}'));
         let is_a_helper = || helper(line).is_some_and(|helper| code_in(helper.after).is_none());
         if self.defines_names && is_closed() && !is_a_helper() {
-            Part::Computed
+            TemplateLine::Computed
         } else {
-            Part::Text
+            TemplateLine::Text
         }
     }
 
-    fn statement(&mut self, statement: &'a str, line: &'a str) -> Part {
+    fn statement(&mut self, statement: &'a str, line: &'a str) -> TemplateLine {
         let keyword = statement.split(|c: char| !c.is_alphabetic()).next().unwrap_or("");
         let has_colon = statement.match_indices(':').any(|(at, _)| {
             statement[at + 1..].trim_start().chars().next().is_none_or(|next| next == '#')
@@ -139,7 +139,7 @@ impl<'a> Template<'a> {
             }
             None => DIVIDERS.contains(&keyword) && has_colon && !self.open.is_empty(),
         };
-        if fits { Part::Code } else { Part::Stray }
+        if fits { TemplateLine::Code } else { TemplateLine::Stray }
     }
 
     /// Whether the next line is rendered only under some condition.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::mako::{Part, Template};
+use super::mako::{Template, TemplateLine};
 use super::parts::Parts;
 use super::test_list::{Dialect, malformed, spanned_lines};
 use crate::plan::{Entry, EntryStamp, ListBlock, ListFile};
@@ -16,7 +16,7 @@ pub fn read(file: FileId, text: &str) -> ListFile {
     list.blocks.push(ListBlock::of_qa());
     for (number, line, span) in spanned_lines(file, text) {
         match template.next(line) {
-            Part::Text => {
+            TemplateLine::Text => {
                 let parts = Parts::of(line, Dialect::Qa);
                 let stamp = parts.owner.map(|owner| EntryStamp { owner, line: number });
                 stamps.extend(parts.stamped_id.zip(stamp));
@@ -28,9 +28,11 @@ pub fn read(file: FileId, text: &str) -> ListFile {
                 }
             }
             // Two branches may name one test, so each is a block.
-            Part::Code if template.is_within_a_statement() => list.blocks.push(ListBlock::of_qa()),
-            Part::Code | Part::Computed => {}
-            Part::Stray => {
+            TemplateLine::Code if template.is_within_a_statement() => {
+                list.blocks.push(ListBlock::of_qa())
+            }
+            TemplateLine::Code | TemplateLine::Computed => {}
+            TemplateLine::Stray => {
                 let cure = "write `% if condition:` and `% endif`, or start a comment with `#`";
                 list.malformed.push(malformed(line, span, (STRAY.into(), cure)));
             }
@@ -68,5 +70,5 @@ fn hand_out(mut stamps: Vec<(&str, EntryStamp)>, entries: &mut [Entry]) {
 /// Whether the list's template computes names, so that it may run tests that no entry shows.
 pub fn computes_names(text: &str) -> bool {
     let mut template = Template::default();
-    text.contains('%') && text.lines().any(|line| template.next(line) == Part::Computed)
+    text.contains('%') && text.lines().any(|line| template.next(line) == TemplateLine::Computed)
 }

@@ -17,7 +17,7 @@ pub enum Dialect {
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Line<'a> {
+pub struct ParsedLine<'a> {
     pub scope: Option<&'a str>,
     pub name: &'a str,
     pub marker: Option<Marker>,
@@ -32,7 +32,7 @@ pub fn body(line: &str) -> &str {
 }
 
 /// Parses one line; blank ones and comments give `None`.
-pub fn parse(line: &str, dialect: Dialect) -> Result<Option<Line<'_>>, Flaw> {
+pub fn parse(line: &str, dialect: Dialect) -> Result<Option<ParsedLine<'_>>, Flaw> {
     if is_conflict_marker(line) {
         return Err(("this is a marker of a merge conflict".into(), "resolve the conflict"));
     }
@@ -92,11 +92,14 @@ pub fn parse(line: &str, dialect: Dialect) -> Result<Option<Line<'_>>, Flaw> {
             "end it with ` SKIP (reason)`",
         ));
     }
-    Ok(Some(Line { scope, name, marker }))
+    Ok(Some(ParsedLine { scope, name, marker }))
 }
 
 /// A helper writes its marker or nothing, so the line names its test either way.
-fn with_helper<'a>(helper: &mako::Helper<'a>, dialect: Dialect) -> Result<Option<Line<'a>>, Flaw> {
+fn with_helper<'a>(
+    helper: &mako::Helper<'a>,
+    dialect: Dialect,
+) -> Result<Option<ParsedLine<'a>>, Flaw> {
     let mut rest = helper.after;
     while let Some(next) = mako::helper(rest) {
         rest = next.after;
@@ -108,7 +111,7 @@ fn with_helper<'a>(helper: &mako::Helper<'a>, dialect: Dialect) -> Result<Option
     let argument = Some(helper.arguments.into());
     let written = Marker { kind: helper.marker, argument, is_conditional: true };
     let line = parse(helper.before, unmarked)?;
-    Ok(line.map(|line| Line { marker: line.marker.or(Some(written)), ..line }))
+    Ok(line.map(|line| ParsedLine { marker: line.marker.or(Some(written)), ..line }))
 }
 
 fn argument(marker: MarkerKind, rest: &str, has_comment: bool) -> Result<Option<&str>, Flaw> {
@@ -256,7 +259,7 @@ impl ListFile {
         span: Span,
         dialect: Dialect,
     ) -> Option<&mut Entry> {
-        let Line { scope, name, marker } = match parse(text, dialect) {
+        let ParsedLine { scope, name, marker } = match parse(text, dialect) {
             Ok(line) => line?,
             Err(flaw) => {
                 self.malformed.push(malformed(text.trim_start(), span, flaw));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::test_list::{self, Dialect, Line};
+use super::test_list::{self, Dialect, ParsedLine};
 use crate::allow::allow_comment;
 use crate::plan::{Disorder, Waiver, Waivers, bugs, node_id};
 use crate::text::{BOM, FileId, Lines, is_conflict_marker, line_ending};
@@ -22,13 +22,15 @@ pub fn read(file: FileId, text: &str) -> Waivers {
     let mut first_misplaced = None;
     for (_, line, span) in test_list::spanned_lines(file, text) {
         match test_list::parse(line, Dialect::Waivers) {
-            Ok(Some(Line { scope, name, marker: Some(marker) })) => waivers.waivers.push(Waiver {
-                name: name.into(),
-                scope: scope.map(Into::into),
-                kind: marker.kind,
-                reason: marker.argument,
-                span,
-            }),
+            Ok(Some(ParsedLine { scope, name, marker: Some(marker) })) => {
+                waivers.waivers.push(Waiver {
+                    name: name.into(),
+                    scope: scope.map(Into::into),
+                    kind: marker.kind,
+                    reason: marker.argument,
+                    span,
+                })
+            }
             Ok(_) => {}
             Err((problem, cure)) => {
                 let cure = if is_conflict_marker(line) { CURE_OF_A_CONFLICT } else { cure };

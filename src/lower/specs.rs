@@ -14,7 +14,7 @@ use super::test::test;
 use super::vocabulary::VOCABULARY;
 use crate::diagnostic::{Findings, code};
 use crate::engine::Releases;
-use crate::eval::{self, Coverage, Evaluator, Instances, Program, Replay, names};
+use crate::eval::{self, Completeness, Evaluator, Instances, Program, Replay, names};
 use crate::plan::{PlacedFinding, Plan, Project, Test};
 use crate::syntax::ast;
 use crate::{configs, limits};
@@ -26,7 +26,7 @@ const TESTS_PER_BATCH: usize = 128;
 /// be made. `release` overrides the project's own.
 pub fn lower(
     files: &[&ast::File],
-    coverage: Coverage,
+    coverage: Completeness,
     release: Option<Releases>,
     read_facts: ReadFacts,
 ) -> (Plan, names::Index) {
@@ -38,7 +38,7 @@ pub fn lower(
     let mut project = declarations(&mut evaluator, &program, &domain);
     project.releases =
         release.or_else(|| project.keys.release.get()?.parse().ok()).unwrap_or_default();
-    if coverage == Coverage::Whole {
+    if coverage == Completeness::Whole {
         project.unused = index.unused();
     }
     let project = Arc::new(project);

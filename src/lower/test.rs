@@ -13,9 +13,9 @@ use super::vocabulary::role_of;
 use crate::configs;
 use crate::diagnostic::code;
 use crate::eval::{self, Evaluator, Instance, Ledger};
-use crate::plan::field::{Kind, ModelName};
+use crate::plan::field::{KeyType, ModelName};
 use crate::plan::{
-    Allow, Declaration, Launch, PlacedFinding, Project, Role, Test, TestOrigin, Worker,
+    Allow, Launch, PlacedFinding, Project, Role, SpecBlock, Test, TestOrigin, Worker,
 };
 use crate::text::Span;
 use crate::value::{Map, Node, Value};
@@ -30,7 +30,7 @@ pub fn test(
     let keys = evaluator.finish(&["extra"]);
     let has_known_keys = check_values(&mut evaluator.ledger, &keys::SUITE, &keys);
     let (extra, extra_origin) = evaluator.patch("extra").unzip();
-    let declaration = Declaration {
+    let declaration = SpecBlock {
         project: project.clone(),
         suite: evaluator.current().suite,
         loop_values: evaluator.loop_values(instance),
@@ -57,7 +57,7 @@ fn assemble(
     evaluator: &mut Evaluator,
     instance: &Instance,
     domain: &Serving,
-    declaration: Declaration,
+    declaration: SpecBlock,
     keys: Map,
 ) -> Test {
     let span = instance.name.span;

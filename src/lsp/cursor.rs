@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::frames::{self, BLOCK_DECLARATIONS, OpenBracket};
-use crate::syntax::lexer::{Kind, Token, is_name_byte};
+use crate::syntax::lexer::{Token, TokenKind, is_name_byte};
 
 #[derive(Default)]
 pub struct Cursor<'a> {
@@ -73,12 +73,12 @@ impl<'a> Cursor<'a> {
         let dotted = text[..start].rsplit(|c| !is_name(c) && c != '.').next().unwrap_or("");
         cursor.owner = dotted.split('.').filter(|key| !key.is_empty()).collect();
         match inside {
-            Some(Token { kind: Kind::Comment, .. }) => cursor.spot = Spot::Nothing,
+            Some(Token { kind: TokenKind::Comment, .. }) => cursor.spot = Spot::Nothing,
             Some(string) if is_in_braces(&text[string.start..offset]) => {
                 cursor.spot = Spot::Expression;
             }
             Some(string) => {
-                let is_closed = matches!(string.kind, Kind::String { closed: true, .. });
+                let is_closed = matches!(string.kind, TokenKind::String { closed: true, .. });
                 cursor.word = string.start + 1..if is_closed { string.end() - 1 } else { offset };
                 cursor.spot = match cursor.spot {
                     Spot::Value => Spot::Text,

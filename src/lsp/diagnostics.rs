@@ -21,13 +21,13 @@ use crate::{configs, words};
 const MOST_PER_FILE: usize = 500;
 
 /// Puts findings into words for one editor.
-pub struct Reporter<'a> {
+pub struct Diagnostics<'a> {
     pub sources: &'a Sources,
     pub documents: &'a Documents,
     pub client: Client,
 }
 
-impl Reporter<'_> {
+impl Diagnostics<'_> {
     /// Returns the diagnostics of each file. The findings must be in the order of their files.
     pub fn by_file(&self, findings: &[Finding]) -> BTreeMap<PathBuf, Vec<Diagnostic>> {
         let files = findings.chunk_by(|a, b| a.span().file == b.span().file).map(|findings| {
@@ -96,7 +96,7 @@ fn quick_fix(open: &Loaded, finding: &Finding, edits: BTreeSet<Edit<Span>>) -> O
         title: title(finding, edits.first()?, sources),
         kind: Some(CodeActionKind::QuickFix),
         is_preferred: client.takes_preferred_actions.then_some(!finding.fix.is_empty()),
-        diagnostics: Some(vec![Reporter { sources, documents, client }.diagnostic(finding)]),
+        diagnostics: Some(vec![Diagnostics { sources, documents, client }.diagnostic(finding)]),
         edit: Some(documents.edit(sources, edits)),
         ..Default::default()
     })

@@ -16,14 +16,14 @@ use crate::workspace::{self, Overlay, paths};
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BufferUpdate {
-    text_document: Item,
+    text_document: SentDocument,
     #[serde(default)]
     content_changes: Vec<ContentChange>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Item {
+struct SentDocument {
     uri: Uri,
     language_id: Option<String>,
     version: Option<i32>,
@@ -74,7 +74,7 @@ pub struct Documents {
 
 impl Documents {
     pub fn open(&mut self, update: BufferUpdate) -> Option<&Buffer> {
-        let Item { uri, language_id, version, text } = update.text_document;
+        let SentDocument { uri, language_id, version, text } = update.text_document;
         // Only its language tells an unsaved spec from, say, an old revision of some YAML.
         if protocol::file_of(&uri).is_none() && language_id.is_some_and(|id| id != LANGUAGE) {
             return None;

@@ -1,6 +1,6 @@
 //! The brackets of half-typed text, read from its tokens.
 
-use crate::syntax::lexer::{Kind, Lexer, Token};
+use crate::syntax::lexer::{Lexer, Token, TokenKind};
 
 /// An open bracket, or the top level.
 #[derive(Default)]
@@ -24,7 +24,7 @@ impl<'a> OpenBracket<'a> {
     }
 
     pub fn words(&self) -> impl Iterator<Item = &'a str> {
-        self.statement.iter().filter(|token| token.kind == Kind::Word).map(|token| token.text)
+        self.statement.iter().filter(|token| token.kind == TokenKind::Word).map(|token| token.text)
     }
 }
 
@@ -38,8 +38,8 @@ pub fn before(
     let mut parameters = Vec::new();
     for token in Lexer::new(text, 0).take_while(|token| token.start < start) {
         let is_open_ended =
-            matches!(token.kind, Kind::Comment | Kind::String { closed: false, .. });
-        if matches!(token.kind, Kind::Comment | Kind::String { .. })
+            matches!(token.kind, TokenKind::Comment | TokenKind::String { closed: false, .. });
+        if matches!(token.kind, TokenKind::Comment | TokenKind::String { .. })
             && (offset < token.end() || is_open_ended && offset == token.end())
         {
             return (frames, Some(token));
@@ -56,21 +56,23 @@ pub fn before(
         }
         let frame = frames.last_mut().expect("the top level stays open");
         match (token.kind, frame.keyword()) {
-            (Kind::Comment, _) => {}
-            (Kind::Comma, "for" | "assert") => frame.statement.push(token),
-            (Kind::Newline | Kind::Comma, keyword) if frame.is_block() => {
-                let name = frame.statement.get(1).filter(|name| name.kind == Kind::Word);
+            (TokenKind::Comment, _) => {}
+            (TokenKind::Comma, "for" | "assert") => frame.statement.push(token),
+            (TokenKind::Newline | TokenKind::Comma, keyword) if frame.is_block() => {
+                let name = frame.statement.get(1).filter(|name| name.kind == TokenKind::Word);
                 frame.locals.extend(name.filter(|_| keyword == "let").map(|name| name.text));
                 frame.statement.clear();
             }
-            (Kind::Open(opener), keyword) => {
+            (TokenKind::Open(opener), keyword) => {
                 let is_profile = opener == b'{' && keyword == "profile";
                 let locals = if is_profile { std::mem::take(&mut parameters) } else { Vec::new() };
                 frames.push(OpenBracket { opener: Some(token), statement: Vec::new(), locals });
             }
-            (Kind::Close(opener), _) => {
+            (TokenKind::Close(opener), _) => {
                 let mut openers = frames.iter().map(|frame| frame.opener.map(|token| token.kind));
-                if let Some(matching) = openers.rposition(|kind| kind == Some(Kind::Open(opener))) {
+                if let Some(matching) =
+                    openers.rposition(|kind| kind == Some(TokenKind::Open(opener)))
+                {
                     parameters = frames[matching].words().filter(|_| opener == b'(').collect();
                     frames.truncate(matching);
                 }
@@ -85,9 +87,9 @@ pub fn before(
 pub fn chosen<'a>(text: &'a str, from: usize, key: &str) -> Option<&'a str> {
     let mut depth = 0;
     let in_block = Lexer::new(text, from).take(2000).take_while(|token| {
-        depth +=
-            i32::from(token.kind == Kind::Open(b'{')) - i32::from(token.kind == Kind::Close(b'{'));
-        depth > 0 || token.kind != Kind::Close(b'{')
+        depth += i32::from(token.kind == TokenKind::Open(b'{'))
+            - i32::from(token.kind == TokenKind::Close(b'{'));
+        depth > 0 || token.kind != TokenKind::Close(b'{')
     });
     let tokens: Vec<&str> = in_block.map(|token| token.text).collect();
     let setting = tokens.windows(3).find(|three| three[..2] == [key, "="])?;

@@ -8,7 +8,7 @@ use gen_lsp_types::{LspNotificationMethod as Method, PublishDiagnosticsParams};
 use lsp_server::{Message, Notification};
 
 use super::capabilities::Client;
-use super::diagnostics::Reporter;
+use super::diagnostics::Diagnostics;
 use super::documents::{Documents, Home};
 use crate::text::Sources;
 use crate::workspace::{self, Checkout, Inputs, Loader, Overrides};
@@ -90,7 +90,7 @@ impl Group {
         self.has_been_open |= documents.at(home).next().is_some();
         let loaded = self.loaded.as_ref().filter(|_| self.has_been_open);
         let mut by_file = loaded.map_or_else(BTreeMap::new, |loaded| {
-            Reporter { sources: &loaded.sources, documents, client }.by_file(&loaded.findings)
+            Diagnostics { sources: &loaded.sources, documents, client }.by_file(&loaded.findings)
         });
         let home_of = |path: &Path| documents.get(path)?.home.as_ref();
         // A list that is read only for the sake of its waivers keeps its findings until it is opened.

@@ -5,7 +5,7 @@ use gen_lsp_types::{Location, Position, Range};
 use super::context::Loaded;
 use super::protocol;
 use crate::ci::Listings;
-use crate::plan::python::{Case, LaunchCall};
+use crate::plan::python::{CollectedCase, LaunchCall};
 use crate::workspace::Files;
 
 /// The test's block if a spec has it, its case or function in the Python, and its configs.
@@ -23,10 +23,10 @@ pub fn definitions(loaded: &Loaded, position: Position) -> Option<Vec<Location>>
     let function = found.function().map(|function| function.span);
     let case = found.lookup.case();
     // The cases of a suite are written in the generated module, where nobody wants to land.
-    let in_python = case.as_ref().map(Case::span).filter(|_| spec.is_none()).or(function);
+    let in_python = case.as_ref().map(CollectedCase::span).filter(|_| spec.is_none()).or(function);
     let places = spec.map(|test| test.span).into_iter().chain(in_python);
 
-    let configs = match (spec, case.as_ref().and_then(Case::launch)) {
+    let configs = match (spec, case.as_ref().and_then(CollectedCase::launch)) {
         (Some(test), _) => vec![checkout.config_path(test)],
         (None, Some(LaunchCall { configs, .. })) => configs.clone(),
         (None, None) => Vec::new(),

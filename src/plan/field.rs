@@ -40,7 +40,7 @@ pub(super) use keys;
 pub struct Field<T>(Option<Box<Node>>, PhantomData<fn() -> T>);
 
 /// A type of key, and what a well-formed value of it is read as.
-pub trait Kind {
+pub trait KeyType {
     type Read<'a>;
 
     fn read(value: &Value) -> Option<Self::Read<'_>>;
@@ -66,7 +66,7 @@ impl<T> Field<T> {
     }
 }
 
-impl<T: Kind> Field<T> {
+impl<T: KeyType> Field<T> {
     pub fn get(&self) -> Option<T::Read<'_>> {
         T::read(&self.node()?.value)
     }
@@ -130,7 +130,7 @@ pub struct MapOf<T = serde_json::Map<String, serde_json::Value>>(PhantomData<T>)
 pub struct OneOrMany<T>(PhantomData<T>);
 
 /// Statements, whose keys something else knows.
-pub struct Block;
+pub struct Statements;
 
 /// The name of a `model`.
 pub struct ModelName;
@@ -138,7 +138,7 @@ pub struct ModelName;
 /// The name of a `list`.
 pub struct ListName;
 
-impl Kind for String {
+impl KeyType for String {
     type Read<'a> = &'a str;
 
     fn read(value: &Value) -> Option<&str> {
@@ -146,7 +146,7 @@ impl Kind for String {
     }
 }
 
-impl Kind for bool {
+impl KeyType for bool {
     type Read<'a> = bool;
 
     fn read(value: &Value) -> Option<bool> {
@@ -154,7 +154,7 @@ impl Kind for bool {
     }
 }
 
-impl Kind for u32 {
+impl KeyType for u32 {
     type Read<'a> = i64;
 
     fn read(value: &Value) -> Option<i64> {
@@ -162,7 +162,7 @@ impl Kind for u32 {
     }
 }
 
-impl Kind for Count {
+impl KeyType for Count {
     type Read<'a> = i64;
 
     fn read(value: &Value) -> Option<i64> {
@@ -170,7 +170,7 @@ impl Kind for Count {
     }
 }
 
-impl Kind for ModelName {
+impl KeyType for ModelName {
     /// The model's position in its project.
     type Read<'a> = usize;
 
@@ -184,7 +184,7 @@ impl Kind for ModelName {
     }
 }
 
-impl Kind for ListName {
+impl KeyType for ListName {
     /// The list's position in its project.
     type Read<'a> = usize;
 
@@ -222,6 +222,6 @@ schema!(MapOf<T>, |generator| T::json_schema(generator));
 schema!(OneOrMany<T>, |generator| json_schema!({
     "anyOf": [T::json_schema(generator), { "type": "array", "items": T::json_schema(generator), "minItems": 1 }]
 }));
-schema!(Block, |_| json_schema!({}));
+schema!(Statements, |_| json_schema!({}));
 schema!(ModelName, |_| json_schema!({ "type": "model" }));
 schema!(ListName, |_| json_schema!({ "type": "test_list" }));

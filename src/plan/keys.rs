@@ -1,6 +1,6 @@
 //! The keys of tcc's own declarations. The comment on each is what its users read.
 
-use super::field::{Block, Count, Field, ListName, MapOf, ModelName, OneOrMany, keys};
+use super::field::{Count, Field, ListName, MapOf, ModelName, OneOrMany, Statements, keys};
 
 keys! {
     /// Paths are relative to the specs folder.
@@ -118,7 +118,7 @@ keys! {
         #[schemars(length(min = 1))]
         platform: String,
         /// Changes to the test-db condition that gpu, gpu_count and stage give.
-        condition: Block,
+        condition: Statements,
         /// Starts a block in a shared test-db file if none has this condition.
         #[schemars(extend("default" = false))]
         new_block: bool,
@@ -144,13 +144,13 @@ keys! {
         /// The model under test.
         model: ModelName,
         /// Statements for every role.
-        workers: Block,
+        workers: Statements,
         /// The context (prefill) workers.
-        context: Block,
+        context: Statements,
         /// The generation (decode) workers.
-        generation: Block,
+        generation: Statements,
         /// Workers that do both, in place of the two roles. Only for srt-slurm recipes.
-        aggregated: Block,
+        aggregated: Statements,
         /// The top level of the config, which the workers inherit from.
         server: MapOf,
         /// The load that the test sends. Rules check the config against it.
@@ -176,7 +176,7 @@ keys! {
         isolation: bool,
         /// More pytest marks: true for a bare one, otherwise its argument.
         #[schemars(extend("additionalProperties" = true))]
-        marks: MapOf<Marks>,
+        marks: MapOf<MarkKeys>,
         /// The text in the brackets of the node ID. A test with a function of its own has brackets
         /// only if this is set.
         #[schemars(length(min = 1), extend("default" = "\"{name}\""))]
@@ -195,7 +195,7 @@ keys! {
         #[schemars(extend("default" = "disagg"))]
         format: String,
         /// The rest of a multi-node file, applied last over what was derived.
-        extra: Block,
+        extra: Statements,
     }
 }
 
@@ -213,7 +213,7 @@ keys! {
 /// The marks of the harness that take an argument.
 #[derive(Default, schemars::JsonSchema)]
 #[schemars(default)]
-pub struct Marks {
+pub struct MarkKeys {
     /// Skips unless a GPU has this many MiB.
     skip_less_device_memory: Field<Count>,
     /// Skips unless the host has this many MiB.

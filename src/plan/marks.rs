@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::mark::{Mark, Marks};
-use super::python::{Binding, Case};
+use super::python::{Binding, CollectedCase};
 use super::test::Test;
 use crate::engine::Releases;
 use crate::engine::hardware::{GpuSet, GpuTypes, NamedMark};
@@ -96,7 +96,7 @@ impl Test {
         let binding = self.binding(id)?;
         match binding.is_generated {
             true => Some(binding.function.marks_around([&self.marks().into()])),
-            false => binding.case.as_ref().map(Case::marks),
+            false => binding.case.as_ref().map(CollectedCase::marks),
         }
     }
 

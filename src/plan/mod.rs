@@ -31,7 +31,7 @@ pub use self::mark::{Mark, Marks, Skip};
 pub use self::project::{Model, Param, ParamKind, Project, Suite};
 pub use self::role::{Peer, Role, Worker};
 pub use self::test::{
-    Allow, Declaration, Document, NodeId, Test, TestOrigin, WholeFile, describe_loop,
+    Allow, Document, NodeId, SpecBlock, Test, TestOrigin, WholeFile, describe_loop,
 };
 use crate::diagnostic::Finding;
 use crate::engine::hardware::{Gpu, GpuTypes};
@@ -68,16 +68,16 @@ impl Plan {
     }
 
     /// The hand-written lines of all lists, then all waivers.
-    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+    pub fn lines(&self) -> impl Iterator<Item = NamingLine<'_>> {
         let listed = self.list_files.iter().flat_map(|file| {
-            file.entries.iter().map(|it| Line {
+            file.entries.iter().map(|it| NamingLine {
                 name: &it.name,
                 span: it.span,
                 is_checked: file.is_checked,
             })
         });
         listed.chain(self.waivers.iter().flat_map(|file| {
-            file.waivers.iter().map(|it| Line {
+            file.waivers.iter().map(|it| NamingLine {
                 name: &it.name,
                 span: it.span,
                 is_checked: file.is_checked,
@@ -134,7 +134,7 @@ impl Plan {
 }
 
 /// A line that names a test.
-pub struct Line<'a> {
+pub struct NamingLine<'a> {
     pub name: &'a str,
     pub span: Span,
     /// Whether the faults of its file are reported.

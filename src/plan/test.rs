@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::field::{Kind, ListName};
+use super::field::{KeyType, ListName};
 use super::format::{Format, LauncherFile};
 use super::keys::{TestKeys, Workload};
 use super::launch::Launch;
@@ -43,14 +43,14 @@ pub struct Test {
 
 #[derive(Clone, Debug)]
 pub enum TestOrigin {
-    Spec(Declaration),
+    Spec(SpecBlock),
     /// A config that a person wrote.
     File(Arc<Document>),
 }
 
 /// What a block of the specs says besides its keys.
 #[derive(Clone, Debug, Default)]
-pub struct Declaration {
+pub struct SpecBlock {
     pub project: Arc<Project>,
     /// Its suite's position in the project.
     pub suite: Option<usize>,
@@ -137,7 +137,7 @@ impl Test {
         self.launch.workload = Workload::read(self.keys.workload.map().clone());
     }
 
-    pub fn declaration(&self) -> Option<&Declaration> {
+    pub fn declaration(&self) -> Option<&SpecBlock> {
         match &self.origin {
             TestOrigin::Spec(declaration) => Some(declaration),
             TestOrigin::File(_) => None,

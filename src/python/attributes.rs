@@ -6,14 +6,14 @@ use super::forget::REFLECTION;
 use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::operators;
 use super::value::{
-    Class, Dict, MethodKind, PathRoot, PyArgs, PyInstance, PyValue, Scope, SequenceKind,
+    Class, Dict, MethodKind, Namespace, PathRoot, PyArgs, PyInstance, PyValue, SequenceKind,
 };
 use crate::engine::hardware::NamedMark;
 use crate::plan::python::Unbound;
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
-    pub fn name(&mut self, name: &'a str, span: Span, scope: &'a Scope<'a>) -> Evaluated<'a> {
+    pub fn name(&mut self, name: &'a str, span: Span, scope: &'a Namespace<'a>) -> Evaluated<'a> {
         let is_harness_mark = || NamedMark::named(name).is_some();
         if let Some(PyValue::Import(import)) = scope.lookup(name)
             && self.lacks_mark(import)?
@@ -52,7 +52,7 @@ impl<'a> Interpreter<'a> {
     pub fn bound(
         &mut self,
         name: &'a str,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Result<Option<PyValue<'a>>, Stop> {
         match scope.lookup(name) {
             Some(value) => self.resolve(value).map(Some),
@@ -144,7 +144,7 @@ impl<'a> Interpreter<'a> {
     pub fn subscript(
         &mut self,
         access: &'a ast::ExprSubscript,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Evaluated<'a> {
         let (whole, span) = (self.evaluate(&access.value, scope)?, span_of(access, scope));
         if let Expr::Slice(slice) = &*access.slice {
@@ -174,7 +174,7 @@ impl<'a> Interpreter<'a> {
         whole: PyValue<'a>,
         slice: &'a ast::ExprSlice,
         span: Span,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Evaluated<'a> {
         let mut bound = |written: &'a Option<Box<Expr>>, default| match written {
             Some(written) => Ok(self.evaluate(written, scope)?.as_int()),

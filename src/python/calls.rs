@@ -6,14 +6,14 @@ use super::forget::Footprint;
 use super::imports::known_by_name;
 use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::trace::{self, Depth};
-use super::value::{PyArgs, PyValue, Scope};
+use super::value::{Namespace, PyArgs, PyValue};
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
     pub fn call_expression(
         &mut self,
         call: &'a ast::ExprCall,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Evaluated<'a> {
         let span = span_of(call, scope);
         let name = match &*call.func {
@@ -34,7 +34,12 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    fn callee(&mut self, callee: &'a Expr, name: &'a str, scope: &'a Scope<'a>) -> Evaluated<'a> {
+    fn callee(
+        &mut self,
+        callee: &'a Expr,
+        name: &'a str,
+        scope: &'a Namespace<'a>,
+    ) -> Evaluated<'a> {
         match callee {
             // A test's body calls all sorts of helpers, whose files are no business of a check.
             Expr::Name(_)
@@ -63,7 +68,7 @@ impl<'a> Interpreter<'a> {
     fn arguments(
         &mut self,
         written: &'a ast::Arguments,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Result<Option<PyArgs<'a>>, Stop> {
         let Some(positional) = self.spread(&written.args, scope)? else { return Ok(None) };
         let mut keywords = Vec::with_capacity(written.keywords.len());

@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, Expr, Stmt};
 use super::forget::Footprint;
 use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::operators;
-use super::value::{Class, Fields, Flavour, Names, PyArgs, PyValue, Scope};
+use super::value::{Class, Fields, Flavour, Names, Namespace, PyArgs, PyValue};
 use crate::limits;
 use crate::text::Span;
 
@@ -19,7 +19,7 @@ impl<'a> Interpreter<'a> {
     pub fn define_class(
         &mut self,
         definition: &'a ast::StmtClassDef,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Result<(), Stop> {
         let (mut ancestors, mut flavour) = (Vec::<&Class>::new(), Flavour::Plain);
         let mut is_known = definition.keywords().is_empty();

@@ -10,7 +10,7 @@ use super::interpreter::{Heap, Interpreter, Shelf, Stop};
 use super::launch::{Call, may_launch};
 use super::parametrize::{ParamRow, ParamTable};
 use super::pytest_api::{MARKS, marks_in};
-use super::value::{Class, MethodKind, Names, PyFunction, PyValue, Scope};
+use super::value::{Class, MethodKind, Names, Namespace, PyFunction, PyValue};
 use crate::diagnostic::Findings;
 use crate::limits;
 use crate::plan::python::{self as plan, Axis, Choice, Module};
@@ -105,7 +105,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Returns what a module binds, and whether it may bind more.
-    fn members_of(&mut self, module: &'a Scope<'a>) -> (Names<'a>, bool) {
+    fn members_of(&mut self, module: &'a Namespace<'a>) -> (Names<'a>, bool) {
         let mut members = module.names.borrow().clone();
         let is_open = self.part(|this| this.add_starred(module, &mut members)).unwrap_or(true);
         (members, is_open)

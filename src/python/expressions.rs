@@ -8,12 +8,12 @@ use super::format::Pieces;
 use super::interpolation::literal;
 use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::operators::{self, truth};
-use super::value::{Dict, Items, Names, Pairs, PyValue, Scope, SequenceKind};
+use super::value::{Dict, Items, Names, Namespace, Pairs, PyValue, SequenceKind};
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
     /// Evaluates an expression, or passes over it if it cannot be followed.
-    pub fn evaluate(&mut self, expression: &'a Expr, scope: &'a Scope<'a>) -> Evaluated<'a> {
+    pub fn evaluate(&mut self, expression: &'a Expr, scope: &'a Namespace<'a>) -> Evaluated<'a> {
         let value = self.descend(|this| this.compute(expression, scope))?;
         Ok(value.unwrap_or_else(|| {
             self.pass_over(&Footprint::of_expression(expression), scope);
@@ -26,7 +26,7 @@ impl<'a> Interpreter<'a> {
     pub fn spread(
         &mut self,
         elements: &'a [Expr],
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Result<Items<'a>, Stop> {
         let (mut values, mut is_known) = (Vec::with_capacity(elements.len()), true);
         for element in elements {
@@ -46,7 +46,7 @@ impl<'a> Interpreter<'a> {
     fn compute(
         &mut self,
         expression: &'a Expr,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Result<Option<PyValue<'a>>, Stop> {
         let span = span_of(expression, scope);
         Ok(Some(match expression {
@@ -127,13 +127,17 @@ impl<'a> Interpreter<'a> {
         &mut self,
         kind: SequenceKind,
         elements: &'a [Expr],
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Evaluated<'a> {
         let items = self.spread(elements, scope)?;
         self.sequence(kind, items)
     }
 
-    fn dict_display(&mut self, display: &'a ast::ExprDict, scope: &'a Scope<'a>) -> Evaluated<'a> {
+    fn dict_display(
+        &mut self,
+        display: &'a ast::ExprDict,
+        scope: &'a Namespace<'a>,
+    ) -> Evaluated<'a> {
         if let Some(made) = self.memo.recall(display, scope) {
             let dict = Dict { entries: made.entries.clone().into(), ..Dict::default() };
             self.charge(made.inputs.len())?;
@@ -170,7 +174,7 @@ impl<'a> Interpreter<'a> {
         kind: SequenceKind,
         element: &'a Expr,
         clauses: &'a [Comprehension],
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Evaluated<'a> {
         let items = self.for_each(clauses, scope, |this, scope| this.evaluate(element, scope))?;
         if items.is_none() {
@@ -184,8 +188,8 @@ impl<'a> Interpreter<'a> {
     fn for_each<T>(
         &mut self,
         clauses: &'a [Comprehension],
-        scope: &'a Scope<'a>,
-        make: impl Fn(&mut Self, &'a Scope<'a>) -> Result<T, Stop>,
+        scope: &'a Namespace<'a>,
+        make: impl Fn(&mut Self, &'a Namespace<'a>) -> Result<T, Stop>,
     ) -> Result<Option<Vec<T>>, Stop> {
         let (own, mut made) = (self.scope(scope, Names::default(), false), Vec::new());
         let mut round = |this: &mut Self| make(this, own).map(|item| made.push(item));
@@ -195,7 +199,7 @@ impl<'a> Interpreter<'a> {
     fn rounds(
         &mut self,
         clauses: &'a [Comprehension],
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
         round: &mut dyn FnMut(&mut Self) -> Result<(), Stop>,
     ) -> Result<bool, Stop> {
         let Some((clause, inner)) = clauses.split_first() else {
@@ -222,7 +226,7 @@ impl<'a> Interpreter<'a> {
     fn short_circuit(
         &mut self,
         chain: &'a ast::ExprBoolOp,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Result<Option<PyValue<'a>>, Stop> {
         let Some((last, first)) = chain.values.split_last() else { return Ok(None) };
         for operand in first {
@@ -236,7 +240,11 @@ impl<'a> Interpreter<'a> {
         self.evaluate(last, scope).map(Some)
     }
 
-    fn comparison(&mut self, chain: &'a ast::ExprCompare, scope: &'a Scope<'a>) -> Evaluated<'a> {
+    fn comparison(
+        &mut self,
+        chain: &'a ast::ExprCompare,
+        scope: &'a Namespace<'a>,
+    ) -> Evaluated<'a> {
         let mut left = self.evaluate(&chain.left, scope)?;
         for (&operator, right) in chain.ops.iter().zip(&chain.comparators) {
             let right = self.evaluate(right, scope)?;

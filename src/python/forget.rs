@@ -5,7 +5,7 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, ExceptHandler, Expr, Pattern, Stmt};
 
 use super::interpreter::Interpreter;
-use super::value::{Body, PyArgs, PyValue, Scope, SequenceKind};
+use super::value::{Body, Namespace, PyArgs, PyValue, SequenceKind};
 
 /// The built-ins through which code can bind any name of its module.
 pub const REFLECTION: [&str; 4] = ["globals", "locals", "vars", "exec"];
@@ -111,7 +111,7 @@ impl<'a> Visitor<'a> for Footprint<'a> {
 
 impl<'a> Interpreter<'a> {
     /// Passes over code of `scope` that may run any number of times.
-    pub fn pass_over(&mut self, code: &Footprint<'a>, scope: &'a Scope<'a>) {
+    pub fn pass_over(&mut self, code: &Footprint<'a>, scope: &'a Namespace<'a>) {
         // If the steps run out here, the next step fails.
         let _ = self.charge(code.size);
         if let Some(trace) = &mut self.trace {
@@ -170,7 +170,7 @@ impl<'a> Interpreter<'a> {
 }
 
 /// Unbinds what `code` may bind beyond its own scope, and returns the values that it can get at.
-fn reach<'a>(code: &Footprint<'a>, scope: &'a Scope<'a>) -> Vec<PyValue<'a>> {
+fn reach<'a>(code: &Footprint<'a>, scope: &'a Namespace<'a>) -> Vec<PyValue<'a>> {
     let values = code.mentioned.iter().filter_map(|name| scope.lookup(name)).collect();
     let is_reflective = code.mentioned.iter().any(|name| REFLECTION.contains(name));
     scope.module.is_open.update(|is_open| is_open || is_reflective || code.has_star_import);

@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, Decorator, Expr, Parameters};
 use super::forget::Footprint;
 use super::imports::known_by_name;
 use super::interpreter::{CallFrame, Control, Evaluated, Interpreter, Stop, span_of};
-use super::value::{Body, MethodKind, Names, PyArgs, PyFunction, PyValue, Scope, SequenceKind};
+use super::value::{Body, MethodKind, Names, Namespace, PyArgs, PyFunction, PyValue, SequenceKind};
 use crate::text::Span;
 
 /// The built-ins that serve as decorators. Any other name must be bound.
@@ -15,7 +15,7 @@ impl<'a> Interpreter<'a> {
     pub fn define_function(
         &mut self,
         definition: &'a ast::StmtFunctionDef,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Result<(), Stop> {
         let ast::StmtFunctionDef { name, parameters, body, decorator_list, .. } = definition;
         let span = span_of(name, scope);
@@ -25,7 +25,11 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
-    pub fn lambda(&mut self, lambda: &'a ast::ExprLambda, scope: &'a Scope<'a>) -> Evaluated<'a> {
+    pub fn lambda(
+        &mut self,
+        lambda: &'a ast::ExprLambda,
+        scope: &'a Namespace<'a>,
+    ) -> Evaluated<'a> {
         let (parameters, body) = (lambda.parameters.as_deref(), Body::Lambda(&lambda.body));
         self.function("<lambda>", span_of(lambda, scope), parameters, body, scope)
     }
@@ -36,7 +40,7 @@ impl<'a> Interpreter<'a> {
         span: Span,
         parameters: Option<&'a Parameters>,
         body: Body<'a>,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Evaluated<'a> {
         let all = parameters.into_iter().flat_map(Parameters::iter_non_variadic_params);
         let written =
@@ -64,7 +68,7 @@ impl<'a> Interpreter<'a> {
         &mut self,
         mut target: PyValue<'a>,
         decorators: &'a [Decorator],
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> PyValue<'a> {
         for Decorator { expression, .. } in decorators.iter().rev() {
             let result = self.decorate(target, expression, scope).unwrap_or_else(|_| {
@@ -84,14 +88,18 @@ impl<'a> Interpreter<'a> {
         &mut self,
         target: PyValue<'a>,
         decorator: &'a Expr,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Evaluated<'a> {
         self.note_if_unbound(decorator, scope)?;
         let callee = self.evaluate(decorator, scope)?;
         self.call(callee, PyArgs::of([target]), span_of(decorator, scope))
     }
 
-    fn note_if_unbound(&mut self, decorator: &'a Expr, scope: &'a Scope<'a>) -> Result<(), Stop> {
+    fn note_if_unbound(
+        &mut self,
+        decorator: &'a Expr,
+        scope: &'a Namespace<'a>,
+    ) -> Result<(), Stop> {
         let inner = |expression: &&'a Expr| match expression {
             Expr::Call(call) => Some(&*call.func),
             Expr::Attribute(access) => Some(&*access.value),

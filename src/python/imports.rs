@@ -7,7 +7,7 @@ use ruff_python_ast as ast;
 
 use super::interpreter::{Evaluated, Interpreter, Stop};
 use super::parse::parse;
-use super::value::{Names, PyArgs, PyImport, PyModule, PyValue, Scope};
+use super::value::{Names, Namespace, PyArgs, PyImport, PyModule, PyValue};
 use crate::engine::hardware::NamedMark;
 use crate::text::{FileId, Source, Span};
 
@@ -68,7 +68,7 @@ impl PyImport<'_> {
 
 impl<'a> Interpreter<'a> {
     /// Runs a file, once, and returns its names. Returns `None` if it is not there or cannot be read.
-    pub fn load(&mut self, path: &Path) -> Option<&'a Scope<'a>> {
+    pub fn load(&mut self, path: &Path) -> Option<&'a Namespace<'a>> {
         if let Some(&known) = self.modules.get(path) {
             return known;
         }
@@ -80,7 +80,7 @@ impl<'a> Interpreter<'a> {
         self.comments.extend(&tree.comments);
         let module = PyModule { file, source, stars: Default::default(), is_open: false.into() };
         let module = &*self.heap.modules.alloc(module);
-        let scope = Scope { names: Default::default(), outer: None, is_class: false, module };
+        let scope = Namespace { names: Default::default(), outer: None, is_class: false, module };
         let scope = &*self.heap.scopes.alloc(scope);
         self.modules.insert(path.into(), Some(scope));
         let interrupted = (self.trace.take(), std::mem::take(&mut self.frames));
@@ -94,7 +94,7 @@ impl<'a> Interpreter<'a> {
         level: u32,
         module: &'a str,
         name: Option<&'a str>,
-        scope: &Scope<'a>,
+        scope: &Namespace<'a>,
     ) -> &'a PyImport<'a> {
         let (home, value) = Default::default();
         self.heap.imports.alloc(PyImport {
@@ -107,7 +107,7 @@ impl<'a> Interpreter<'a> {
         })
     }
 
-    pub fn import(&mut self, statement: &'a ast::StmtImport, scope: &'a Scope<'a>) {
+    pub fn import(&mut self, statement: &'a ast::StmtImport, scope: &'a Namespace<'a>) {
         for alias in &statement.names {
             let first = alias.name.split('.').next().unwrap_or_default();
             let (name, module) =
@@ -117,7 +117,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    pub fn import_from(&mut self, statement: &'a ast::StmtImportFrom, scope: &'a Scope<'a>) {
+    pub fn import_from(&mut self, statement: &'a ast::StmtImportFrom, scope: &'a Namespace<'a>) {
         let (level, module) = (statement.level, statement.module.as_deref().unwrap_or_default());
         for alias in &statement.names {
             match alias.name.as_str() {
@@ -189,11 +189,11 @@ impl<'a> Interpreter<'a> {
         own.into_iter().chain(shared).map(|it| it.join(PathBuf::from_iter(parts.clone()))).collect()
     }
 
-    fn module_at(&mut self, stem: &Path) -> Option<&'a Scope<'a>> {
+    fn module_at(&mut self, stem: &Path) -> Option<&'a Namespace<'a>> {
         self.load(&stem.join("__init__.py")).or_else(|| self.load(&stem.with_extension("py")))
     }
 
-    pub fn module_of(&mut self, import: &PyImport<'a>) -> Option<&'a Scope<'a>> {
+    pub fn module_of(&mut self, import: &PyImport<'a>) -> Option<&'a Namespace<'a>> {
         import.home.get().copied().unwrap_or_else(|| {
             let found = self.stems(import).iter().find_map(|stem| self.module_at(stem));
             *import.home.get_or_init(|| found)
@@ -201,7 +201,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// The modules of the checkout that a `conftest.py` names in `pytest_plugins`.
-    pub fn plug_ins(&mut self, conftest: &'a Scope<'a>) -> Vec<&'a Scope<'a>> {
+    pub fn plug_ins(&mut self, conftest: &'a Namespace<'a>) -> Vec<&'a Namespace<'a>> {
         let names = match conftest.get("pytest_plugins") {
             Some(PyValue::Sequence(names)) => names.items.borrow().clone(),
             one => Vec::from_iter(one),
@@ -230,7 +230,7 @@ impl<'a> Interpreter<'a> {
     /// Returns what a module has under a name, which may be a module in its package.
     pub fn member(
         &mut self,
-        module: &'a Scope<'a>,
+        module: &'a Namespace<'a>,
         name: &'a str,
     ) -> Result<Option<PyValue<'a>>, Stop> {
         let path = &module.module.source.path;
@@ -279,7 +279,7 @@ impl<'a> Interpreter<'a> {
         })
     }
 
-    fn exports(&mut self, module: &'a Scope<'a>, name: &str) -> Result<bool, Stop> {
+    fn exports(&mut self, module: &'a Namespace<'a>, name: &str) -> Result<bool, Stop> {
         Ok(match module.get("__all__").map(|all| self.items(all)).transpose()?.flatten() {
             Some(all) => all.iter().any(|it| it.as_str().is_none_or(|it| it == name)),
             None => !name.starts_with('_'),
@@ -289,7 +289,7 @@ impl<'a> Interpreter<'a> {
     /// Adds what a module's star imports bind. Returns whether it may bind more.
     pub fn add_starred(
         &mut self,
-        module: &'a Scope<'a>,
+        module: &'a Namespace<'a>,
         names: &mut Names<'a>,
     ) -> Result<bool, Stop> {
         let (stars, mut is_open) =

@@ -6,7 +6,7 @@ use ruff_python_ast::{
 
 use super::format::{self, Pieces};
 use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
-use super::value::{PyArgs, PyValue, Scope, SequenceKind};
+use super::value::{Namespace, PyArgs, PyValue, SequenceKind};
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
@@ -25,7 +25,7 @@ impl<'a> Interpreter<'a> {
     pub fn interpolate(
         &mut self,
         text: &'a ast::ExprFString,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Evaluated<'a> {
         let (mut pieces, span) = (Pieces::default(), span_of(text, scope));
         for part in &text.value {
@@ -42,7 +42,7 @@ impl<'a> Interpreter<'a> {
         elements: &'a [Element],
         pieces: &mut Pieces,
         span: Span,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Result<(), Stop> {
         for element in elements {
             let field = match element {
@@ -122,7 +122,7 @@ impl<'a> Interpreter<'a> {
 
 /// Returns a string literal, unless the parser may have misread it: that leaves a CRLF which Python
 /// would make a LF, and replaces half a surrogate pair.
-pub fn literal<'a>(text: &'a str, span: Span, scope: &Scope) -> PyValue<'a> {
+pub fn literal<'a>(text: &'a str, span: Span, scope: &Namespace) -> PyValue<'a> {
     let has_raw_return =
         text.contains('\r') && scope.module.source.text[span.range()].contains('\r');
     if has_raw_return || text.contains(char::REPLACEMENT_CHARACTER) {

@@ -16,8 +16,8 @@ use super::operators;
 use super::parse::{Tree, span_in};
 use super::trace::Trace;
 use super::value::{
-    Class, Dict, Flavour, Items, Names, Pairs, Partial, PathRoot, PyArgs, PyFunction, PyImport,
-    PyInstance, PyMark, PyModule, PyParam, PyValue, Scope, Sequence, SequenceKind,
+    Class, Dict, Flavour, Items, Names, Namespace, Pairs, Partial, PathRoot, PyArgs, PyFunction,
+    PyImport, PyInstance, PyMark, PyModule, PyParam, PyValue, Sequence, SequenceKind,
 };
 use crate::diagnostic::Findings;
 use crate::limits;
@@ -40,7 +40,7 @@ pub struct Heap<'a> {
     pub partials: Arena<Partial<'a>>,
     pub classes: Arena<Class<'a>>,
     pub instances: Arena<PyInstance<'a>>,
-    pub scopes: Arena<Scope<'a>>,
+    pub scopes: Arena<Namespace<'a>>,
     pub modules: Arena<PyModule<'a>>,
     pub imports: Arena<PyImport<'a>>,
     pub marks: Arena<PyMark<'a>>,
@@ -86,7 +86,7 @@ pub struct Interpreter<'a> {
     pub shelf: &'a Shelf,
     pub heap: &'a Heap<'a>,
     /// Each file that was asked for, with its names if it could be run.
-    pub modules: FxHashMap<PathBuf, Option<&'a Scope<'a>>>,
+    pub modules: FxHashMap<PathBuf, Option<&'a Namespace<'a>>>,
     pub findings: Findings,
     pub comments: Vec<Span>,
     /// The marks and decorators that were used while nothing bound them.
@@ -246,9 +246,14 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Makes a scope inside `outer`.
-    pub fn scope(&self, outer: &'a Scope<'a>, names: Names<'a>, is_class: bool) -> &'a Scope<'a> {
+    pub fn scope(
+        &self,
+        outer: &'a Namespace<'a>,
+        names: Names<'a>,
+        is_class: bool,
+    ) -> &'a Namespace<'a> {
         let (names, module) = (names.into(), outer.module);
-        self.heap.scopes.alloc(Scope { names, outer: Some(outer), is_class, module })
+        self.heap.scopes.alloc(Namespace { names, outer: Some(outer), is_class, module })
     }
 
     /// Returns what a loop over `value` goes through.
@@ -286,7 +291,7 @@ impl<'a> Interpreter<'a> {
 /// Copying this much text costs about as much as a step.
 const BYTES_PER_STEP: usize = 16;
 
-pub fn span_of(node: &impl Ranged, scope: &Scope) -> Span {
+pub fn span_of(node: &impl Ranged, scope: &Namespace) -> Span {
     span_in(scope.module.file, node.range())
 }
 

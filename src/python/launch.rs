@@ -7,7 +7,7 @@ use super::fixtures::Layers;
 use super::interpreter::{Evaluated, Interpreter, Stop};
 use super::parametrize::{ParamRow, ParamTable};
 use super::trace::{Trace, is_config_map, leads_to_configs, takes_environment, yaml_path};
-use super::value::{Class, Names, PathRoot, PyArgs, PyFunction, PyValue, Scope, SequenceKind};
+use super::value::{Class, Names, Namespace, PathRoot, PyArgs, PyFunction, PyValue, SequenceKind};
 use crate::plan::python::{ConfigEntry, LaunchCall, Location};
 use crate::text::Span;
 use crate::value::Text;
@@ -42,7 +42,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// The entries of the config maps of a module, and of those that it imports a map or a runner from.
-    pub fn config_map(&mut self, module: &'a Scope<'a>) -> Vec<ConfigEntry> {
+    pub fn config_map(&mut self, module: &'a Namespace<'a>) -> Vec<ConfigEntry> {
         let mut homes = vec![module];
         for value in members(module) {
             if let PyValue::Import(import) = value
@@ -57,7 +57,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Returns the entries of one module's config maps. A map may stand at the top, or in a function.
-    fn own_config_map(&mut self, module: &'a Scope<'a>) -> Vec<ConfigEntry> {
+    fn own_config_map(&mut self, module: &'a Namespace<'a>) -> Vec<ConfigEntry> {
         for member in members(module) {
             if let PyValue::Function(function) = member
                 && function.text().contains("config_map")
@@ -230,7 +230,7 @@ fn has_own_sizes(function: &PyFunction) -> bool {
     ["_parallel_size", "num_instances", "device_count"].iter().any(has) && !has(&"_marker")
 }
 
-fn members<'a>(module: &Scope<'a>) -> Vec<PyValue<'a>> {
+fn members<'a>(module: &Namespace<'a>) -> Vec<PyValue<'a>> {
     module.names.borrow().values().copied().collect()
 }
 

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use ruff_python_ast::{Expr, ExprDict};
 use rustc_hash::FxHashMap;
 
-use super::value::{Dict, DictEntries, Names, PyValue, Scope};
+use super::value::{Dict, DictEntries, Names, Namespace, PyValue};
 
 /// The last result of each display, by its address.
 #[derive(Default)]
@@ -22,14 +22,14 @@ pub struct Made<'a> {
 
 impl<'a> Memo<'a> {
     /// Returns what `display` gave before, if it must give the same in `scope`.
-    pub fn recall(&self, display: &ExprDict, scope: &'a Scope<'a>) -> Option<&Made<'a>> {
+    pub fn recall(&self, display: &ExprDict, scope: &'a Namespace<'a>) -> Option<&Made<'a>> {
         let holds =
             |(name, &then): (&&str, _)| scope.lookup(name).is_some_and(|now| is_same(now, then));
         self.0.get(&std::ptr::from_ref(display)).filter(|made| made.inputs.iter().all(holds))
     }
 
     /// Remembers `dict`, if its display only puts together values that cannot change.
-    pub fn note(&mut self, display: &'a ExprDict, scope: &'a Scope<'a>, dict: &Dict<'a>) {
+    pub fn note(&mut self, display: &'a ExprDict, scope: &'a Namespace<'a>, dict: &Dict<'a>) {
         let mut inputs = Names::default();
         let mut parts = display.items.iter().flat_map(|it| [it.key.as_ref(), Some(&it.value)]);
         let is_plain = parts.try_for_each(|part| add_inputs(part?, scope, &mut inputs)).is_some();
@@ -40,7 +40,7 @@ impl<'a> Memo<'a> {
 }
 
 /// Adds the names that `part` reads. Returns `None` if it holds more than literals and names.
-fn add_inputs<'a>(part: &'a Expr, scope: &'a Scope<'a>, inputs: &mut Names<'a>) -> Option<()> {
+fn add_inputs<'a>(part: &'a Expr, scope: &'a Namespace<'a>, inputs: &mut Names<'a>) -> Option<()> {
     match part {
         Expr::StringLiteral(_) | Expr::NumberLiteral(_) => Some(()),
         Expr::Name(name) => {

@@ -5,11 +5,11 @@ use ruff_python_ast::{self as ast, ExceptHandler, Operator, Stmt};
 use super::forget::Footprint;
 use super::interpreter::{Control, Executed, Interpreter, Stop, span_of};
 use super::operators::truth;
-use super::value::{Names, PyArgs, PyValue, Scope, SequenceKind};
+use super::value::{Names, Namespace, PyArgs, PyValue, SequenceKind};
 
 impl<'a> Interpreter<'a> {
     /// Runs the body of a module or a class. A statement that fails does not stop the others.
-    pub fn definitions(&mut self, block: &'a [Stmt], scope: &'a Scope<'a>) {
+    pub fn definitions(&mut self, block: &'a [Stmt], scope: &'a Namespace<'a>) {
         for statement in block {
             if self.part(|this| this.statement(statement, scope)).is_err() {
                 self.skip(statement, scope);
@@ -17,7 +17,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    pub fn block(&mut self, block: &'a [Stmt], scope: &'a Scope<'a>) -> Executed<'a> {
+    pub fn block(&mut self, block: &'a [Stmt], scope: &'a Namespace<'a>) -> Executed<'a> {
         for (position, statement) in block.iter().enumerate() {
             match self.statement(statement, scope)? {
                 Control::Next => {}
@@ -31,13 +31,13 @@ impl<'a> Interpreter<'a> {
         Ok(Control::Next)
     }
 
-    fn statement(&mut self, statement: &'a Stmt, scope: &'a Scope<'a>) -> Executed<'a> {
+    fn statement(&mut self, statement: &'a Stmt, scope: &'a Namespace<'a>) -> Executed<'a> {
         let flow = self.descend(|this| this.follow(statement, scope))?;
         Ok(flow.unwrap_or_else(|| self.skip(statement, scope)))
     }
 
     /// Passes over a statement. A test's body is followed past an early exit that may not be taken.
-    fn skip(&mut self, statement: &'a Stmt, scope: &'a Scope<'a>) -> Control<'a> {
+    fn skip(&mut self, statement: &'a Stmt, scope: &'a Namespace<'a>) -> Control<'a> {
         let code = Footprint::of_block(std::slice::from_ref(statement));
         self.pass_over(&code, scope);
         if let Some(frame) = self.frames.last_mut() {
@@ -50,7 +50,7 @@ impl<'a> Interpreter<'a> {
     fn follow(
         &mut self,
         statement: &'a Stmt,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Result<Option<Control<'a>>, Stop> {
         match statement {
             Stmt::Expr(it) => drop(self.evaluate(&it.value, scope)?),
@@ -87,7 +87,7 @@ impl<'a> Interpreter<'a> {
     fn augment(
         &mut self,
         statement: &'a ast::StmtAugAssign,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Result<(), Stop> {
         let old = self.evaluate(&statement.target, scope)?;
         let change = self.evaluate(&statement.value, scope)?;
@@ -111,7 +111,7 @@ impl<'a> Interpreter<'a> {
     fn branch(
         &mut self,
         statement: &'a ast::StmtIf,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Result<Option<Control<'a>>, Stop> {
         let later = statement.elif_else_clauses.iter().map(|it| (it.test.as_ref(), &it.body));
         let mut branches = std::iter::once((Some(&*statement.test), &statement.body)).chain(later);
@@ -131,7 +131,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// In a test's body, looks for the keys that a branch uses, though it may not run.
-    fn explore(&mut self, branch: &'a [Stmt], scope: &'a Scope<'a>) {
+    fn explore(&mut self, branch: &'a [Stmt], scope: &'a Namespace<'a>) {
         let Some(mut outer) = self.trace.as_mut().map(std::mem::take) else { return };
         let stop = self.block(branch, self.scope(scope, Names::default(), false)).err();
         let mut inner = self.trace.take().unwrap_or_default();
@@ -145,7 +145,7 @@ impl<'a> Interpreter<'a> {
     fn repeat(
         &mut self,
         statement: &'a ast::StmtFor,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Result<Option<Control<'a>>, Stop> {
         let source = self.evaluate(&statement.iter, scope)?;
         let Some(items) = self.items(source)? else { return Ok(None) };
@@ -161,7 +161,7 @@ impl<'a> Interpreter<'a> {
         self.block(&statement.orelse, scope).map(Some)
     }
 
-    fn enter(&mut self, statement: &'a ast::StmtWith, scope: &'a Scope<'a>) -> Executed<'a> {
+    fn enter(&mut self, statement: &'a ast::StmtWith, scope: &'a Namespace<'a>) -> Executed<'a> {
         for item in &statement.items {
             self.evaluate(&item.context_expr, scope)?;
             if let Some(target) = &item.optional_vars {
@@ -176,7 +176,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Follows a `try` in a test's body. A handler runs only if the block surely raises.
-    fn attempt(&mut self, statement: &'a ast::StmtTry, scope: &'a Scope<'a>) -> Executed<'a> {
+    fn attempt(&mut self, statement: &'a ast::StmtTry, scope: &'a Namespace<'a>) -> Executed<'a> {
         let flow = match (self.block(&statement.body, scope), statement.handlers.first()) {
             (Err(Stop::Raised), Some(ExceptHandler::ExceptHandler(it))) => {
                 self.block(&it.body, scope)

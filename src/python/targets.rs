@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, Expr};
 use super::forget::Footprint;
 use super::interpreter::{Interpreter, Stop, span_of};
 use super::trace::is_config_map;
-use super::value::{PyArgs, PyValue, Scope};
+use super::value::{Namespace, PyArgs, PyValue};
 use crate::engine::hardware::NamedMark;
 
 impl<'a> Interpreter<'a> {
@@ -13,7 +13,7 @@ impl<'a> Interpreter<'a> {
         &mut self,
         target: &'a Expr,
         value: PyValue<'a>,
-        scope: &'a Scope<'a>,
+        scope: &'a Namespace<'a>,
     ) -> Result<(), Stop> {
         match target {
             Expr::Name(name) => self.bind(name, value, scope),
@@ -43,7 +43,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// The harness's marks and its config map are known by the names that they are given.
-    fn bind(&mut self, target: &'a ast::ExprName, value: PyValue<'a>, scope: &'a Scope<'a>) {
+    fn bind(&mut self, target: &'a ast::ExprName, value: PyValue<'a>, scope: &'a Namespace<'a>) {
         let (name, span) = (target.id.as_str(), span_of(target, scope));
         let value = match value {
             PyValue::Mark(_) | PyValue::Unknown if NamedMark::named(name).is_some() => {

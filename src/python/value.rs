@@ -35,7 +35,7 @@ pub enum PyValue<'a> {
     Method(&'a str),
     Class(&'a Class<'a>),
     Instance(&'a PyInstance<'a>),
-    Module(&'a Scope<'a>),
+    Module(&'a Namespace<'a>),
     /// What an `import` binds. It is resolved when it is first used.
     Import(&'a PyImport<'a>),
     /// Something that is known by its dotted name, such as `os.path.join` or `builtins.len`.
@@ -118,7 +118,7 @@ pub struct PyFunction<'a> {
     pub defaults: Vec<(&'a str, PyValue<'a>)>,
     pub body: Body<'a>,
     /// The scope in which the function's free names are looked up.
-    pub scope: &'a Scope<'a>,
+    pub scope: &'a Namespace<'a>,
     pub role: Cell<MethodKind>,
     /// The marks that decorators have put on the function, the nearest first.
     pub marks: RefCell<Vec<PyValue<'a>>>,
@@ -190,9 +190,9 @@ pub struct PyInstance<'a> {
 }
 
 /// The names of a module, of a class's body or of one call.
-pub struct Scope<'a> {
+pub struct Namespace<'a> {
     pub names: RefCell<Names<'a>>,
-    pub outer: Option<&'a Scope<'a>>,
+    pub outer: Option<&'a Namespace<'a>>,
     pub is_class: bool,
     pub module: &'a PyModule<'a>,
 }
@@ -214,7 +214,7 @@ pub struct PyImport<'a> {
     /// What is taken from the module; `None` for the module itself.
     pub name: Option<&'a str>,
     /// The names of the imported module, once it has been sought.
-    pub home: OnceCell<Option<&'a Scope<'a>>>,
+    pub home: OnceCell<Option<&'a Namespace<'a>>>,
     pub value: OnceCell<PyValue<'a>>,
 }
 
@@ -383,7 +383,7 @@ impl<'a> PyInstance<'a> {
     }
 }
 
-impl<'a> Scope<'a> {
+impl<'a> Namespace<'a> {
     /// Returns this scope, then those around it, out to the module's.
     pub fn outwards(&'a self) -> impl Iterator<Item = &'a Self> {
         std::iter::successors(Some(self), |scope| scope.outer)

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::case_changes;
 use super::coverage::{Coverage, CoverageChange};
-use super::lines::{Lines, LinesChange};
+use super::lines::{LinesChange, SideLines};
 use super::overview::{Overview, TestSummary};
 use super::pairing::{FormerPath, NewIds, Pair, Pairing};
 use super::value_changes::{self, ValueChange};
@@ -135,8 +135,8 @@ impl Comparison {
     ) {
         let ids =
             adopted.iter().flat_map(|it| &it.test.node_ids).map(|id| id.text.as_str()).collect();
-        let old = Lines::new(base, &|path| path.into(), new_ids, &ids);
-        let new = Lines::new(head, former, new_ids, &ids);
+        let old = SideLines::new(base, &|path| path.into(), new_ids, &ids);
+        let new = SideLines::new(head, former, new_ids, &ids);
         self.list_lines = old.changes_to(&new);
         let lost =
             |id: &str| CoverageChange { kind: "node ID", value: id.into(), tests: Vec::new() };

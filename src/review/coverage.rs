@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::features::{Feature, Kind};
+use super::features::{Feature, FeatureKind};
 use super::overview::{Overview, TestSummary};
 use super::pairing::Pair;
 use crate::configs;
@@ -72,7 +72,7 @@ impl<'a> Coverage<'a> {
             // The other side may only lack the Python that shows where these run, and with which model.
             let is_unseen = tests.iter().all(|it| it.test.is_hand_written())
                 && (other.possible.contains(feature)
-                    || other.lacks_python && feature.kind == Kind::Model);
+                    || other.lacks_python && feature.kind == FeatureKind::Model);
             !(other.covered.contains_key(feature) || is_made_up_for || is_unseen)
         });
         only.map(|(feature, tests)| CoverageChange {

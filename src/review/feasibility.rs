@@ -1,6 +1,6 @@
 //! Whether a model can have a feature at all. Only then is the lack of a test a hole in coverage.
 
-use super::features::{Feature, Kind};
+use super::features::{Feature, FeatureKind};
 use super::overview::TestSummary;
 use crate::engine::hardware::GpuTypes;
 use crate::engine::support::{Kernels, Quant};
@@ -46,12 +46,14 @@ impl<'a> Abilities<'a> {
         match feature.kind {
             _ if !self.is_named => None,
             _ if needs_experts(feature) && self.is_moe != Some(true) => self.is_moe,
-            Kind::MoeBackend => self.weights(|quant| {
+            FeatureKind::MoeBackend => self.weights(|quant| {
                 self.gpu_types.charted().iter().any(|gpu| quant.backend_runs_on(value, gpu.sm))
             }),
-            Kind::Speculation if value == "MTP" => self.has_mtp,
-            Kind::Speculation if !matches!(value, "NGram" | "SA") => self.has_draft.then_some(true),
-            Kind::Gpu => {
+            FeatureKind::Speculation if value == "MTP" => self.has_mtp,
+            FeatureKind::Speculation if !matches!(value, "NGram" | "SA") => {
+                self.has_draft.then_some(true)
+            }
+            FeatureKind::Gpu => {
                 self.loads_on(self.gpu_types.named(value).filter(|it| it.is_charted())?.sm)
             }
             _ => Some(true),
@@ -82,5 +84,6 @@ fn has_draft(summary: &TestSummary) -> bool {
 }
 
 fn needs_experts(feature: &Feature) -> bool {
-    feature.kind == Kind::MoeBackend || feature.kind == Kind::Parallelism && feature.value == "EP"
+    feature.kind == FeatureKind::MoeBackend
+        || feature.kind == FeatureKind::Parallelism && feature.value == "EP"
 }

@@ -7,13 +7,13 @@ use crate::plan::Test;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Feature {
-    pub kind: Kind,
+    pub kind: FeatureKind,
     pub value: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
-pub enum Kind {
+pub enum FeatureKind {
     Model,
     Quantization,
     Parallelism,
@@ -25,7 +25,7 @@ pub enum Kind {
     Gpu,
 }
 
-impl Kind {
+impl FeatureKind {
     pub fn name(self) -> &'static str {
         self.into()
     }
@@ -48,10 +48,10 @@ pub fn features(test: &Test) -> BTreeSet<Feature> {
         features.extend(value.map(|value| Feature { kind, value: value.into() }))
     };
     // By path, so that renaming a model in the specs changes nothing.
-    add(Kind::Model, model_path(test));
-    test.launched_models().for_each(|model| add(Kind::Model, Some(model.value)));
+    add(FeatureKind::Model, model_path(test));
+    test.launched_models().for_each(|model| add(FeatureKind::Model, Some(model.value)));
     add(
-        Kind::Quantization,
+        FeatureKind::Quantization,
         test.launch.model.as_ref().and_then(|model| Some(model.facts.quant.setting()?.value)),
     );
     for worker in test.launch.running() {
@@ -62,19 +62,22 @@ pub fn features(test: &Test) -> BTreeSet<Feature> {
             ("CP", worker.cp),
             ("EP", worker.expert_groups()),
         ] {
-            add(Kind::Parallelism, size.is_some_and(|size| size.value > 1).then_some(name));
+            add(FeatureKind::Parallelism, size.is_some_and(|size| size.value > 1).then_some(name));
         }
         add(
-            Kind::Parallelism,
+            FeatureKind::Parallelism,
             worker.attention_dp.is_some_and(|dp| dp.value).then_some("attention DP"),
         );
         if let Moe::Named(backend) = Kernels::of(worker.settings, worker.releases).moe {
-            add(Kind::MoeBackend, Some(backend.value));
+            add(FeatureKind::MoeBackend, Some(backend.value));
         }
-        add(Kind::Speculation, worker.speculation.map(|speculation| speculation.method.value));
-        add(Kind::Transceiver, transceiver.map(|backend| backend.value));
         add(
-            Kind::Transceiver,
+            FeatureKind::Speculation,
+            worker.speculation.map(|speculation| speculation.method.value),
+        );
+        add(FeatureKind::Transceiver, transceiver.map(|backend| backend.value));
+        add(
+            FeatureKind::Transceiver,
             transceiver.and(worker.runtime()).map(|runtime| runtime.value.name()),
         );
     }

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::feasibility::Abilities;
-use super::features::{Feature, Kind};
+use super::features::{Feature, FeatureKind};
 use super::overview::TestSummary;
 use crate::words::joined;
 
 #[derive(Serialize)]
 pub struct Grid<'a> {
-    groups: Vec<Group>,
-    columns: Vec<Column>,
+    groups: Vec<ColumnGroup>,
+    columns: Vec<GridColumn>,
     pub rows: Vec<Row<'a>>,
     /// Those that some cell has, for the legend.
     states: BTreeSet<State>,
@@ -20,13 +20,13 @@ pub struct Grid<'a> {
 
 /// The columns of one kind of feature.
 #[derive(Serialize)]
-struct Group {
+struct ColumnGroup {
     name: &'static str,
     span: usize,
 }
 
 #[derive(Serialize)]
-struct Column {
+struct GridColumn {
     name: String,
     starts_group: bool,
 }
@@ -71,19 +71,24 @@ enum State {
 impl<'a> Grid<'a> {
     pub fn of(tests: &[TestSummary<'a>]) -> Self {
         let all = tests.iter().flat_map(features);
-        let is_covered = |it: &Feature| !matches!(it.kind, Kind::Model | Kind::Quantization);
+        let is_covered =
+            |it: &Feature| !matches!(it.kind, FeatureKind::Model | FeatureKind::Quantization);
         let features: Vec<_> =
             all.filter(is_covered).collect::<BTreeSet<_>>().into_iter().collect();
         let kinds = || features.chunk_by(|a, b| a.kind == b.kind);
-        let column =
-            |(at, it): (usize, &Feature)| Column { name: it.value.clone(), starts_group: at == 0 };
+        let column = |(at, it): (usize, &Feature)| GridColumn {
+            name: it.value.clone(),
+            starts_group: at == 0,
+        };
         let mut by_model: BTreeMap<&str, Vec<&TestSummary>> = BTreeMap::new();
         tests.iter().for_each(|test| by_model.entry(test.model()).or_default().push(test));
         let mut rows: Vec<_> =
             by_model.into_iter().map(|(model, tests)| Row::new(model, &tests, &features)).collect();
         rows.sort_by_cached_key(|row| (row.model.is_empty(), row.model.to_lowercase()));
         Self {
-            groups: kinds().map(|it| Group { name: it[0].kind.name(), span: it.len() }).collect(),
+            groups: kinds()
+                .map(|it| ColumnGroup { name: it[0].kind.name(), span: it.len() })
+                .collect(),
             columns: kinds().flat_map(|group| group.iter().enumerate().map(column)).collect(),
             states: rows.iter().flat_map(|row| &row.cells).map(|cell| cell.state).collect(),
             rows,
@@ -105,7 +110,8 @@ impl<'a> Row<'a> {
         let cell = |feature: &Feature| {
             let tally = tallies.get(feature).copied().unwrap_or_default();
             let may_run = || {
-                feature.kind == Kind::Gpu && tests.iter().any(|it| may_run_on(it, &feature.value))
+                feature.kind == FeatureKind::Gpu
+                    && tests.iter().any(|it| may_run_on(it, &feature.value))
             };
             let state = match abilities.allow(feature) {
                 _ if tally.running > 0 => State::Runs,
@@ -117,8 +123,10 @@ impl<'a> Row<'a> {
             };
             Cell { state, tally }
         };
-        let quants =
-            tests.iter().flat_map(|it| &it.features).filter(|it| it.kind == Kind::Quantization);
+        let quants = tests
+            .iter()
+            .flat_map(|it| &it.features)
+            .filter(|it| it.kind == FeatureKind::Quantization);
         let quant = joined(quants.map(|it| &it.value).collect::<BTreeSet<_>>(), ", ");
         Self { model, quant, tests: tests.len(), cells: columns.iter().map(cell).collect() }
     }
@@ -136,7 +144,7 @@ pub fn is_counted(test: &TestSummary) -> bool {
 
 fn runs_with(test: &TestSummary, feature: &Feature) -> bool {
     match feature.kind {
-        Kind::Gpu => test.placement.named_live.names().any(|name| name == feature.value),
+        FeatureKind::Gpu => test.placement.named_live.names().any(|name| name == feature.value),
         _ => test.is_live(),
     }
 }

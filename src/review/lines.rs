@@ -45,7 +45,7 @@ pub struct ChangedLine {
     pub loses_pre_merge: bool,
 }
 
-struct Line<'a> {
+struct ComparedLine<'a> {
     entry: &'a Entry,
     listing: &'a Listing<'a>,
     /// False if a change of the specs tells about it, or if nobody asked about its file.
@@ -53,12 +53,12 @@ struct Line<'a> {
 }
 
 /// The lines of one side, by their node ID in the work tree and their list's path in the base.
-pub struct Lines<'a> {
+pub struct SideLines<'a> {
     side: &'a Overview<'a>,
-    all: BTreeMap<&'a str, BTreeMap<PathBuf, Vec<Line<'a>>>>,
+    all: BTreeMap<&'a str, BTreeMap<PathBuf, Vec<ComparedLine<'a>>>>,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> SideLines<'a> {
     /// `adopted` are the node IDs of tests that specs make on only one side.
     pub fn new(
         side: &'a Overview,
@@ -72,12 +72,16 @@ impl<'a> Lines<'a> {
             let is_reported =
                 file.is_checked && listing.declared.is_none() || adopted.contains(&*entry.name);
             let lists = all.entry(new_ids.of(&entry.name)).or_default();
-            lists.entry(former(&file.path)).or_default().push(Line { entry, listing, is_reported });
+            lists.entry(former(&file.path)).or_default().push(ComparedLine {
+                entry,
+                listing,
+                is_reported,
+            });
         }
         Self { side, all }
     }
 
-    fn of(&self, node_id: &str, list: &PathBuf) -> &[Line<'a>] {
+    fn of(&self, node_id: &str, list: &PathBuf) -> &[ComparedLine<'a>] {
         self.all.get(node_id).and_then(|lists| lists.get(list)).map_or(&[], Vec::as_slice)
     }
 
@@ -92,7 +96,7 @@ impl<'a> Lines<'a> {
             for at in 0..gone.len().max(come.len()) {
                 let (old, new) = (gone.get(at).copied(), come.get(at).copied());
                 let is_reported = old.iter().chain(&new).any(|line| line.is_reported);
-                let Some(Line { entry, .. }) = new.or(old).filter(|_| is_reported) else {
+                let Some(ComparedLine { entry, .. }) = new.or(old).filter(|_| is_reported) else {
                     continue;
                 };
                 let sources = if new.is_some() { head.side.sources } else { self.side.sources };
@@ -131,19 +135,22 @@ impl<'a> Lines<'a> {
         self.all.keys().copied().filter(is_lost).collect()
     }
 
-    fn may_run(&self, line: &Line) -> bool {
+    fn may_run(&self, line: &ComparedLine) -> bool {
         self.side.listings.case(&line.entry.name).verdict(line.listing).may_run()
     }
 }
 
 /// Those of `lines` that run in a way that none of `others` does, each way once.
-fn only_in<'l, 'a>(lines: &'l [Line<'a>], others: &[Line]) -> Vec<&'l Line<'a>> {
-    let way = |line: &Line| (line.stage(), line.settings());
+fn only_in<'l, 'a>(
+    lines: &'l [ComparedLine<'a>],
+    others: &[ComparedLine],
+) -> Vec<&'l ComparedLine<'a>> {
+    let way = |line: &ComparedLine| (line.stage(), line.settings());
     let mut seen: BTreeSet<_> = others.iter().map(way).collect();
     lines.iter().filter(|line| seen.insert(way(line))).collect()
 }
 
-impl Line<'_> {
+impl ComparedLine<'_> {
     fn stage(&self) -> Stage {
         self.listing.stage()
     }

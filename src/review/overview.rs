@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::features::{Feature, Kind, features, model_path};
+use super::features::{Feature, FeatureKind, features, model_path};
 use super::placement::Placement;
 use super::tracing::Tracing;
 use crate::ci::Listings;
@@ -142,7 +142,7 @@ impl<'a> TestSummary<'a> {
         self.features
             .iter()
             .cloned()
-            .chain(gpus.names().map(|name| Feature { kind: Kind::Gpu, value: name.into() }))
+            .chain(gpus.names().map(|name| Feature { kind: FeatureKind::Gpu, value: name.into() }))
     }
 
     /// Its node IDs, then those of other pytest cases that start its config.

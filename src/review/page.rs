@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use minijinja::value::Serde;
 use minijinja::{Value, context};
 
-use super::features::Kind;
+use super::features::FeatureKind;
 use super::grid::{self, Grid};
 use super::overview::{Overview, TestSummary};
 use crate::emit;
@@ -128,7 +128,7 @@ fn row(summary: &TestSummary) -> Value {
     let shown = summary
         .features
         .iter()
-        .filter(|feature| feature.kind != Kind::Model)
+        .filter(|feature| feature.kind != FeatureKind::Model)
         .map(|feature| &feature.value);
     let tags = grid::features(summary).map(|feature| feature.value);
     let waivers =

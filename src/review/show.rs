@@ -1,7 +1,7 @@
 //! One test in full: what tcc derives for it, and where each value comes from.
 
 use super::overview::{Overview, TestSummary};
-use super::show_case::{self, Row};
+use super::show_case::{self, FactRow};
 use super::values::leaves;
 use crate::ci::Scope;
 use crate::engine::graphs::Graphs;
@@ -19,7 +19,7 @@ pub struct Section {
 }
 
 impl Section {
-    fn of_facts(heading: String, facts: Vec<Row>) -> Self {
+    fn of_facts(heading: String, facts: Vec<FactRow>) -> Self {
         let rows = facts.into_iter().map(|(what, text)| vec![what.into(), text]).collect();
         Self { heading, rows, has_origins: false }
     }

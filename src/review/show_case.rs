@@ -10,10 +10,10 @@ use crate::words::{joined, shell_word};
 use crate::workspace::paths;
 
 /// What a row is about, and what it says.
-pub type Row = (&'static str, String);
+pub type FactRow = (&'static str, String);
 
 /// `asked` names the machines that the user wants to know about.
-pub fn rows(overview: &Overview, case: &Case, asked: Option<Scope>) -> Vec<Row> {
+pub fn rows(overview: &Overview, case: &Case, asked: Option<Scope>) -> Vec<FactRow> {
     let mut rows = in_python(overview, case);
     for waiver in case.waivers {
         let marker = Some(waiver.kind).filter(|&kind| kind != MarkerKind::Skip);
@@ -46,7 +46,7 @@ pub fn show_function(overview: &Overview, name: &str) -> Vec<String> {
     lines
 }
 
-fn in_python(overview: &Overview, case: &Case) -> Vec<Row> {
+fn in_python(overview: &Overview, case: &Case) -> Vec<FactRow> {
     let mut rows = Vec::new();
     rows.extend(case.function().map(|it| ("function", overview.sources.place(it.span))));
     if case.is_missing() {
@@ -81,7 +81,7 @@ fn in_python(overview: &Overview, case: &Case) -> Vec<Row> {
 }
 
 /// The lines that the machines `asked` about run come first.
-fn in_lists(overview: &Overview, case: &Case, asked: Option<Scope>) -> Vec<Row> {
+fn in_lists(overview: &Overview, case: &Case, asked: Option<Scope>) -> Vec<FactRow> {
     let Overview { plan, sources, listings, .. } = overview;
     let mut places = Vec::from_iter(case.listings.iter().map(|it| (it, case.runs_in(asked, it))));
     places.sort_by_key(|(listing, runs)| (runs.is_empty(), listing.stage()));

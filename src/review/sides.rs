@@ -143,7 +143,7 @@ fn outputs(checkout: &Checkout) -> Option<String> {
     let (specs, outputs) = checkout.outputs()?;
     let mut text =
         format!("{:?}{}{}", specs.output_paths, outputs.params_module(), outputs.waiver_stubs());
-    let mut writer = yaml::Writer::default();
+    let mut writer = yaml::YamlWriter::default();
     outputs
         .configs()
         .into_iter()

@@ -16,15 +16,15 @@ use crate::words::{all_of, count, excerpt, joined};
 const MOST_MARKDOWN_BYTES: usize = 60_000;
 
 #[derive(Serialize)]
-struct Section {
+struct SummarySection {
     title: &'static str,
-    items: Vec<Item>,
+    items: Vec<SummaryItem>,
     /// How many items are left out.
     more: usize,
 }
 
 #[derive(Default, Serialize)]
-struct Item {
+struct SummaryItem {
     line: String,
     details: Vec<String>,
     /// "3 tests", and their names as far as there is room.
@@ -40,7 +40,7 @@ struct Style {
 }
 
 impl Style {
-    fn item(&self, line: String, tests: &[String]) -> Item {
+    fn item(&self, line: String, tests: &[String]) -> SummaryItem {
         const MOST_UNFOLDED: usize = 3;
         let rest = tests.len().saturating_sub(self.most_names);
         let names = tests
@@ -49,11 +49,16 @@ impl Style {
             .map(|name| (self.code)(name))
             .chain((rest > 0).then(|| format!("{rest} more")));
         let reach = (!tests.is_empty()).then(|| (count(tests.len(), "test"), joined(names, ", ")));
-        Item { line, reach, is_folded: tests.len() > MOST_UNFOLDED, details: Vec::new() }
+        SummaryItem { line, reach, is_folded: tests.len() > MOST_UNFOLDED, details: Vec::new() }
     }
 
-    fn section<T>(&self, title: &'static str, changes: &[T], item: impl Fn(&T) -> Item) -> Section {
-        Section {
+    fn section<T>(
+        &self,
+        title: &'static str,
+        changes: &[T],
+        item: impl Fn(&T) -> SummaryItem,
+    ) -> SummarySection {
+        SummarySection {
             title,
             items: changes.iter().take(self.most_items).map(item).collect(),
             more: changes.len().saturating_sub(self.most_items),
@@ -79,7 +84,7 @@ impl Style {
         )
     }
 
-    fn waiver(&self, waiver: &WaiverChange, tells_what_runs_it: bool) -> Item {
+    fn waiver(&self, waiver: &WaiverChange, tells_what_runs_it: bool) -> SummaryItem {
         let reason = waiver.reason.as_deref().map_or("no reason".into(), self.code);
         let lists = all_of(waiver.lists.iter().map(|list| (self.code)(list)));
         let verdict = match waiver {
@@ -100,10 +105,10 @@ impl Style {
         let stopped = waiver.stopped.iter().map(|why| (self.code)(why));
         let details = std::iter::once(verdict).chain(stopped).filter(|_| tells_what_runs_it);
         let line = format!("{id}{marker} on {platform}: {reason}");
-        Item { line, details: details.collect(), ..Item::default() }
+        SummaryItem { line, details: details.collect(), ..SummaryItem::default() }
     }
 
-    fn lines(&self, change: &LinesChange) -> Item {
+    fn lines(&self, change: &LinesChange) -> SummaryItem {
         let terms = |terms: &Terms| {
             let settings = terms.settings.iter().map(|setting| (self.code)(setting));
             joined(std::iter::once(terms.stage.into()).chain(settings), ", ")
@@ -121,10 +126,10 @@ impl Style {
             (self.code)(&line.node_id) + warning
         });
         let details = ids.chain((rest > 0).then(|| format!("and {rest} more"))).collect();
-        Item { line, details, ..Item::default() }
+        SummaryItem { line, details, ..SummaryItem::default() }
     }
 
-    fn sections(&self, comparison: &Comparison) -> Vec<Section> {
+    fn sections(&self, comparison: &Comparison) -> Vec<SummarySection> {
         const MOST_EFFECTS: usize = 8;
         let code = self.code;
         let name = |name: &String| self.item(code(name), &[]);
@@ -157,7 +162,7 @@ impl Style {
                     .checked_sub(MOST_EFFECTS)
                     .filter(|&rest| rest > 0)
                     .map(|rest| format!("and {rest} more with it"));
-                Item {
+                SummaryItem {
                     details: effects.chain(rest).collect(),
                     ..self.item(self.difference(&change.difference) + &scopes, &change.tests)
                 }

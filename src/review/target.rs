@@ -14,7 +14,7 @@ use crate::workspace::{self, Request, paths};
 /// The argument, with each way to read it.
 pub struct Question<'a> {
     text: &'a str,
-    address: Option<Address<'a>>,
+    address: Option<ConfigAddress<'a>>,
     readings: Vec<Mention<'a>>,
 }
 
@@ -27,12 +27,12 @@ pub enum Target<'a> {
 }
 
 /// A config, and perhaps one of the tests in it.
-struct Address<'a> {
+struct ConfigAddress<'a> {
     file: PathBuf,
     part: Option<&'a str>,
 }
 
-impl<'a> Address<'a> {
+impl<'a> ConfigAddress<'a> {
     fn read(text: &'a str) -> Option<Self> {
         let config = |path: &str, part| {
             let file = workspace::absolute(&[path.into()]).ok()?.pop()?;
@@ -63,7 +63,7 @@ fn lines(items: impl IntoIterator<Item = String>) -> String {
 
 impl<'a> Question<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, address: Address::read(text), readings: Mention::readings(text) }
+        Self { text, address: ConfigAddress::read(text), readings: Mention::readings(text) }
     }
 
     /// The config that it names by its path.

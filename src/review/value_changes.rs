@@ -49,7 +49,7 @@ pub fn between(pairs: &[Pair], base: &Overview, head: &Overview) -> Vec<ValueCha
             .extract_if(.., |found| found.follows && cause.is_some())
             .map(|found| found.difference)
             .collect();
-        for Found { difference, scope, .. } in found {
+        for FoundDifference { difference, scope, .. } in found {
             let empty = || ValueChange {
                 difference: difference.clone(),
                 scopes: BTreeSet::new(),
@@ -71,7 +71,7 @@ pub fn between(pairs: &[Pair], base: &Overview, head: &Overview) -> Vec<ValueCha
     values
 }
 
-struct Found {
+struct FoundDifference {
     difference: Difference,
     scope: &'static str,
     /// Whether it is derived, or comes from an expression whose text is as it was.
@@ -80,7 +80,7 @@ struct Found {
     is_read: bool,
 }
 
-fn differences(pair: Pair, base: &Overview, head: &Overview) -> Vec<Found> {
+fn differences(pair: Pair, base: &Overview, head: &Overview) -> Vec<FoundDifference> {
     let (old, new) = (pair.old.test, pair.new.test);
     let leaves = if pair.is_of_specs() { leaves } else { config_leaves };
     let mut sides: BTreeMap<(&str, String), [Option<Node>; 2]> = BTreeMap::new();
@@ -117,7 +117,7 @@ fn differences(pair: Pair, base: &Overview, head: &Overview) -> Vec<Found> {
             });
         let [old, new] =
             [&before, &after].map(|node| Some(secrets::shown(&path, &node.as_ref()?.value)));
-        Found {
+        FoundDifference {
             follows: written.is_none() || is_same_text || is_copy,
             is_read: written
                 .is_some_and(|(node, side)| side.plan.referenced.contains(&node.span())),

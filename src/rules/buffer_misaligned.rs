@@ -38,6 +38,6 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
         finding.note("the CPP transceiver refuses this, and the engine may choose that one");
     }
     if let Some(node) = buffer.node {
-        finding.fix(Change::set(BUFFER, node, aligned).into());
+        finding.fix(OptionChange::set(BUFFER, node, aligned).into());
     }
 }

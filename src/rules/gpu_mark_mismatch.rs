@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::plan::python::{Binding, Case};
+use crate::plan::python::{Binding, CollectedCase};
 use crate::plan::{Mark, Marks, Test};
 
 pub static RULE: Rule = Rule {
@@ -38,7 +38,7 @@ fn check(plan: &Plan, options: &Options, report: &mut Report) {
 }
 
 fn judge(test: &Test, binding: &Binding, report: &mut Report) -> Option<()> {
-    let launch = binding.case.as_ref().and_then(Case::launch)?;
+    let launch = binding.case.as_ref().and_then(CollectedCase::launch)?;
     let is_plain = !launch.has_own_sizes && !launch.configs.is_empty();
     let is_all_known = launch.configs.len() == 1 && !launch.may_start_more;
     let marks = test.marks_in_python(&binding.id).filter(|it| is_plain && !it.has_gaps)?;

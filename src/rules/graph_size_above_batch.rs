@@ -67,7 +67,8 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
 
 fn fix(graphs: &Graphs, captured: &[i64], top: i64) -> Fix {
     let numbers = || captured.iter().copied();
-    let sizes = graphs.sizes.iter().map(|(node, _)| Change::set_numbers(SIZES, node, numbers()));
-    let limit = graphs.top.and_then(|top| top.node).map(|node| Change::set(TOP, node, top));
+    let sizes =
+        graphs.sizes.iter().map(|(node, _)| OptionChange::set_numbers(SIZES, node, numbers()));
+    let limit = graphs.top.and_then(|top| top.node).map(|node| OptionChange::set(TOP, node, top));
     Fix::Options(sizes.chain(limit).collect())
 }

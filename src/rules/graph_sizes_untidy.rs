@@ -29,5 +29,5 @@ fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
         .warning(*node, message)
         .kind(if pair[0] == pair[1] { "repeated" } else { "out_of_order" })
         .help("look for a typo; then sort the sizes and drop repeats")
-        .fix(Change::set_numbers(SIZES, node, tidy).into());
+        .fix(OptionChange::set_numbers(SIZES, node, tidy).into());
 }

@@ -32,7 +32,7 @@ fn check(subject: &Subject, report: &mut Report) {
                 let finding =
                     report.fault(Level::error_if(is_sure), *role, fault.wording(subject.releases));
                 if let Some(meant) = choices.find(|choice| choice.eq_ignore_ascii_case(text)) {
-                    finding.fix(Change::set(&option.path, node, meant).into());
+                    finding.fix(OptionChange::set(&option.path, node, meant).into());
                 } else if !is_sure {
                     finding.note("it may be newer than tcc; with --release this is an error");
                 }
@@ -41,7 +41,7 @@ fn check(subject: &Subject, report: &mut Report) {
                 let finding = report.fault(Level::Warning, *role, fault.wording(subject.releases));
                 // Specs have no literal for an infinity.
                 if to.value().as_number().is_none_or(f64::is_finite) {
-                    finding.fix(Change::set(&option.path, node, to.value()).into());
+                    finding.fix(OptionChange::set(&option.path, node, to.value()).into());
                 }
             }
             Fault::WrongType { .. }

@@ -34,7 +34,7 @@ enum Quantity {
 
 /// One thing that a name says.
 #[derive(Clone, Copy)]
-struct Claim<'a> {
+struct NameClaim<'a> {
     word: &'a str,
     role: Option<Role>,
     quantity: Quantity,
@@ -99,7 +99,8 @@ fn false_claims<'a>(subject: &Subject<'a>, name: &'a str) -> impl Iterator<Item 
     let (wrong, right): (Vec<_>, Vec<_>) = judged.partition(|(_, actual)| actual.is_some());
     wrong.into_iter().filter_map(move |(claim, actual)| {
         // A name that says two things, as an old name with a suffix does, is right if one holds.
-        let is_alike = |other: &Claim| (other.role, other.quantity) == (claim.role, claim.quantity);
+        let is_alike =
+            |other: &NameClaim| (other.role, other.quantity) == (claim.role, claim.quantity);
         (!right.iter().any(|(other, _)| is_alike(other))).then_some((claim.word, actual?))
     })
 }
@@ -133,7 +134,7 @@ fn other_transceiver<'a>(subject: &Subject<'a>, name: &'a str) -> Option<Refuted
     Some((word, actual))
 }
 
-fn claims(name: &str) -> Vec<Claim<'_>> {
+fn claims(name: &str) -> Vec<NameClaim<'_>> {
     let mut claims = Vec::new();
     let mut role = None;
     for word in name.split(['_', '-', '.', '[']) {
@@ -155,7 +156,7 @@ fn claims(name: &str) -> Vec<Claim<'_>> {
 fn read_word<'a>(
     word: &'a str,
     mut role: Option<Role>,
-    claims: &mut Vec<Claim<'a>>,
+    claims: &mut Vec<NameClaim<'a>>,
 ) -> Option<Option<Role>> {
     use Quantity::{
         Concurrency, Cp, Dep, Ep, InputThousands, Instances, Mtp, OutputThousands, Pp, Slots, Tep,
@@ -164,7 +165,7 @@ fn read_word<'a>(
     if let Some((input, output)) = word.strip_suffix('k').and_then(|word| word.split_once('k')) {
         for (quantity, digits) in [(InputThousands, input), (OutputThousands, output)] {
             let number = digits.parse::<u16>().ok()?.into();
-            claims.push(Claim { word, role: None, quantity, number });
+            claims.push(NameClaim { word, role: None, quantity, number });
         }
         return Some(None);
     }
@@ -192,13 +193,13 @@ fn read_word<'a>(
             _ => return None,
         };
         role = role.filter(|_| !matches!(quantity, Mtp | Slots | Concurrency));
-        claims.push(Claim { word, role, quantity, number: digits.parse::<u32>().ok()?.into() });
+        claims.push(NameClaim { word, role, quantity, number: digits.parse::<u32>().ok()?.into() });
     }
     Some(role)
 }
 
 /// What the test has instead, if the claim surely does not hold.
-fn contradiction<'a>(subject: &Subject<'a>, claim: &Claim) -> Option<Setting<'a, String>> {
+fn contradiction<'a>(subject: &Subject<'a>, claim: &NameClaim) -> Option<Setting<'a, String>> {
     let number = claim.number;
     let length = |tokens: Option<Setting<'a, i64>>, what: &str| {
         // 8k may be 8000 or 8192, less a margin for the chat template.
@@ -243,7 +244,7 @@ fn contradiction<'a>(subject: &Subject<'a>, claim: &Claim) -> Option<Setting<'a,
 }
 
 /// What one worker has instead.
-fn worker_has<'a>(running: &RunningRole<'a>, claim: &Claim) -> Option<Setting<'a, String>> {
+fn worker_has<'a>(running: &RunningRole<'a>, claim: &NameClaim) -> Option<Setting<'a, String>> {
     let role = running.role.name();
     let (what, actual) = match claim.quantity {
         Quantity::Instances => ("num_instances", running.worker.instances()?),

@@ -3,7 +3,7 @@ use std::ptr;
 use rustc_hash::FxHashSet;
 
 use super::prelude::*;
-use crate::configs::Schema;
+use crate::configs::RecipeSchema;
 
 pub static RULE: Rule = Rule {
     name: "outdated_format",
@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(plan: &Plan, _: &Options, report: &mut Report) {
-    let (old, new) = (Schema::One.format().name, Schema::Two.format().name);
+    let (old, new) = (RecipeSchema::One.format().name, RecipeSchema::Two.format().name);
     let mut warned = FxHashSet::default();
     for (position, test) in plan.tests.iter().enumerate() {
         if test.format.name == old

@@ -69,7 +69,7 @@ fn outdated(subject: &Subject, role: Option<Role>, fault: Fault, report: &mut Re
             let rename = successor.map(|new| Rename { old: option, new, node, siblings });
             if let Some(key) = rename.and_then(|rename| rename.key(subject, role)) {
                 let action = if key.contains('.') { Action::Move } else { Action::Rename };
-                finding.fix(Change::new(&option.path, node, action(key.into())).into());
+                finding.fix(OptionChange::new(&option.path, node, action(key.into())).into());
             }
         }
         Fault::ValueHistory {
@@ -83,7 +83,7 @@ fn outdated(subject: &Subject, role: Option<Role>, fault: Fault, report: &mut Re
             let level = Level::error_if(is_refused(history, standing));
             let finding = report.fault(level, role, wording(successor));
             if let Some(new) = successor {
-                finding.fix(Change::set(&option.path, node, new).into());
+                finding.fix(OptionChange::set(&option.path, node, new).into());
             }
         }
         _ => {}

@@ -7,7 +7,7 @@ pub(super) use super::report::Report;
 pub(super) use super::rule::{Check, Rule};
 pub(super) use super::subject::{RunningRole, Subject};
 pub(super) use crate::ci::Listings;
-pub(super) use crate::diagnostic::{Change, Fix, Level};
+pub(super) use crate::diagnostic::{Fix, Level, OptionChange};
 pub(super) use crate::engine::{Release, Setting};
 pub(super) use crate::plan::{Plan, Role};
 pub(super) use crate::value::{Node, Value};

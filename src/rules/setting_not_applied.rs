@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::plan::python::{Binding, Case};
+use crate::plan::python::{Binding, CollectedCase};
 use crate::plan::{Mark, Marks, Test};
 
 pub static RULE: Rule = Rule {
@@ -68,7 +68,7 @@ fn written_marks(test: &Test, binding: &Binding, marks: &Marks, report: &mut Rep
                 .kind("mark")
                 .about(&mark.name)
                 .related(
-                    binding.case.as_ref().map_or(binding.function.span, Case::span),
+                    binding.case.as_ref().map_or(binding.function.span, CollectedCase::span),
                     "its marks are written here",
                 )
                 .help("write the mark in the Python, or move the test to a suite");

@@ -42,7 +42,7 @@ pub struct FileStamp<'a> {
 
 /// What a stamp shows about the file that it stands in.
 #[derive(Debug, PartialEq)]
-pub enum Provenance {
+pub enum StampEvidence {
     /// The project in this folder wrote the file.
     Project(PathBuf),
     /// The stamp was written for a file in another place, so this file is a person's.
@@ -93,16 +93,16 @@ impl<'a> FileStamp<'a> {
     }
 
     /// Says who wrote the file at `path`, which has this stamp.
-    pub fn provenance(&self, path: &Path) -> Provenance {
-        let Some(Address { project, file }) = &self.address else { return Provenance::Unproven };
+    pub fn provenance(&self, path: &Path) -> StampEvidence {
+        let Some(Address { project, file }) = &self.address else { return StampEvidence::Unproven };
         let depth = Path::new(file).components().count();
         let is_a_name = |part: &Component| matches!(part, Component::Normal(_));
         match path.ancestors().nth(depth).filter(|_| path.ends_with(file)) {
             Some(shared) => {
                 let way = Path::new(project).components().filter(is_a_name);
-                Provenance::Project(shared.components().chain(way).collect())
+                StampEvidence::Project(shared.components().chain(way).collect())
             }
-            None => Provenance::Copy,
+            None => StampEvidence::Copy,
         }
     }
 

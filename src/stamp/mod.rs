@@ -4,5 +4,5 @@
 mod file;
 mod owner;
 
-pub use file::{Address, FileStamp, Provenance};
+pub use file::{Address, FileStamp, StampEvidence};
 pub use owner::Owner;

@@ -6,7 +6,9 @@ use std::path::Path;
 use super::listing::FolderListing;
 use super::ownership::Ownership;
 use super::placement::OutputPlaces;
-use super::{Change, Differences, disk, hidden_files, lists, permission, stale_lists, whole_files};
+use super::{
+    Differences, OutputChange, disk, hidden_files, lists, permission, stale_lists, whole_files,
+};
 use crate::diagnostic::Findings;
 use crate::emit::Outputs;
 use crate::lists::merge::WantedLines;
@@ -67,7 +69,7 @@ pub fn compare(
     let staging = folders.into_iter().filter(|folder| *folder != output_paths.boundary);
     differences.leftovers.extend(staging.map(disk::temporary_for));
     // The module is the longest and the least telling, so a diff that is cut loses it first.
-    let rank = |Change { file, .. }: &Change| {
+    let rank = |OutputChange { file, .. }: &OutputChange| {
         (file.kind(), file.path.as_os_str() == output_paths.params.as_os_str())
     };
     differences.changes.sort_unstable_by(|a, b| {

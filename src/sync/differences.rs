@@ -11,7 +11,7 @@ use crate::workspace::paths;
 
 pub struct Differences {
     /// The changes, in the order in which to show them: what would be lost comes first.
-    pub changes: Vec<Change>,
+    pub changes: Vec<OutputChange>,
     /// While any finding is an error, nothing may be written.
     pub findings: Findings,
     /// The project's sources, and the other files that the findings point into.
@@ -42,7 +42,7 @@ impl Differences {
 
 /// One file that is not as it should be.
 #[derive(Debug)]
-pub struct Change {
+pub struct OutputChange {
     pub file: Replacement,
     /// For a list, which others write to as well, how to merge into it.
     pub(super) list: Option<ListMerge>,
@@ -70,7 +70,7 @@ pub(super) struct ListMerge {
     pub had: Vec<(Text, usize)>,
 }
 
-impl Change {
+impl OutputChange {
     pub(super) fn new(path: PathBuf, old: Option<String>, new: Option<String>) -> Self {
         let file = Replacement::new(path, old, new);
         Self { file, list: None, drift: Vec::new(), span: Span::default() }

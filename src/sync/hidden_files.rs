@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use super::{Differences, Kind};
+use super::{ChangeKind, Differences};
 use crate::diagnostic::{Findings, Level, code};
 use crate::stamp::FileStamp;
 use crate::text::{Source, Sources, Span};
@@ -45,7 +45,7 @@ fn report(needed: &Hidden, sources: &mut Sources, findings: &mut Findings) {
 /// was not read.
 fn passed_over(project: &SpecsFolder, differences: &mut Differences) {
     let read: FxHashSet<&Path> = project.spec_files.iter().map(|spec| spec.as_path()).collect();
-    let stale = differences.changes.iter().filter(|change| change.file.kind() == Kind::Stale);
+    let stale = differences.changes.iter().filter(|change| change.file.kind() == ChangeKind::Stale);
     let mut stamps = stale.filter_map(|change| FileStamp::find(change.file.old.as_ref()?));
     let is_orphan = |stamp: FileStamp| {
         stamp.spec != FileStamp::ALL_SPECS

@@ -8,7 +8,7 @@ use super::differences::ListMerge;
 use super::listing::FolderListing;
 use super::ownership::{Ownership, dispute};
 use super::placement::OutputPlaces;
-use super::{Change, Differences, disk};
+use super::{Differences, OutputChange, disk};
 use crate::emit::WantedLists;
 use crate::lists::merge::{self, Claimant, Conflict, Merged, WantedLines};
 use crate::text::Span;
@@ -93,7 +93,9 @@ impl Comparer<'_> {
             self.differences.conflict(span, message).help(cure);
         } else {
             let list = Some(ListMerge { file: file.into(), claimant, had });
-            self.differences.changes.push(Change { list, ..Change::new(path.into(), old, new) });
+            self.differences
+                .changes
+                .push(OutputChange { list, ..OutputChange::new(path.into(), old, new) });
         }
         Ok(())
     }

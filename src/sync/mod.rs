@@ -24,10 +24,10 @@ mod whole_files;
 mod writer;
 
 pub use compare::compare;
-pub use differences::{Change, Differences, Drift};
+pub use differences::{Differences, Drift, OutputChange};
 pub use hidden_files::hidden_inputs;
 pub use kept_diff::is_beyond_git;
 pub use ownership::{Claim, Ownership};
-pub use replacement::{Kind, Replacement, patch};
+pub use replacement::{ChangeKind, Replacement, patch};
 pub use transaction::Invocation;
 pub use writer::Writer;

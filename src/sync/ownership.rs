@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::disk;
 use super::update_in_place::Headers;
-use crate::stamp::{FileStamp, Owner, Provenance};
+use crate::stamp::{FileStamp, Owner, StampEvidence};
 use crate::text::BOM;
 use crate::workspace::{self, Disk, Hidden, Neighbour, OutputPaths, Reach, SpecsFolder, paths};
 
@@ -64,9 +64,9 @@ impl<'a> Ownership<'a> {
         let (stamp, line) = FileStamp::find(&text)?;
         let header = text[..line.start].trim_start_matches(BOM).replace("\r\n", "\n");
         let folder = match self.project.output_paths.provenance(path, &stamp) {
-            Provenance::Project(folder) => Some(folder),
-            Provenance::Copy => return None,
-            Provenance::Unproven => None,
+            StampEvidence::Project(folder) => Some(folder),
+            StampEvidence::Copy => return None,
+            StampEvidence::Unproven => None,
         };
         let is_ours = match &folder {
             Some(folder) if *folder == self.project.path => true,
@@ -96,17 +96,17 @@ impl<'a> Ownership<'a> {
     pub fn claim(&self, path: &Path, stamp: &FileStamp) -> Claim {
         let former = self.former.as_ref().and_then(|former| former.folder.as_ref());
         match self.project.output_paths.provenance(path, stamp) {
-            Provenance::Copy => return Claim::Copy,
-            Provenance::Project(folder)
+            StampEvidence::Copy => return Claim::Copy,
+            StampEvidence::Project(folder)
                 if folder == self.project.path || former == Some(&folder) =>
             {
                 return Claim::Ours;
             }
-            Provenance::Project(folder) if self.is_inhabited(&folder) => {
+            StampEvidence::Project(folder) if self.is_inhabited(&folder) => {
                 let project = stamp.owner.describe();
                 return Claim::Other(format!("{project}, in {}", paths::shown(&folder)));
             }
-            Provenance::Project(_) | Provenance::Unproven => {}
+            StampEvidence::Project(_) | StampEvidence::Unproven => {}
         }
         if stamp.owner != self.owner && Some(stamp.owner) != self.former_owner() {
             return Claim::Other(stamp.owner.describe());
@@ -144,9 +144,9 @@ fn has_been_built(neighbour: &Neighbour) -> bool {
         let text = disk::read(path).ok().flatten().unwrap_or_default();
         FileStamp::find(&text).is_some_and(|(stamp, _)| {
             match output_paths.provenance(path, &stamp) {
-                Provenance::Project(folder) => folder == *specs,
-                Provenance::Copy => false,
-                Provenance::Unproven => true,
+                StampEvidence::Project(folder) => folder == *specs,
+                StampEvidence::Copy => false,
+                StampEvidence::Unproven => true,
             }
         })
     })

@@ -1,6 +1,6 @@
 //! Decides which of the whole files that differ a build may replace or remove.
 
-use super::differences::{Change, Differences};
+use super::differences::{Differences, OutputChange};
 use super::ownership::{Claim, Ownership, dispute};
 use super::whole_files::{Mismatch, Stray, Survey};
 use crate::stamp::FileStamp;
@@ -67,7 +67,7 @@ fn remove(found: Vec<Stray>, ownership: &Ownership, force: bool, differences: &m
             false => stray.report_as_doubtful(doubt, differences),
         }
     }
-    let removal = |Stray { path, text, .. }| Change::new(path, Some(text), None);
+    let removal = |Stray { path, text, .. }| OutputChange::new(path, Some(text), None);
     differences.changes.extend(stale.into_iter().map(removal));
 }
 

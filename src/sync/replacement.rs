@@ -23,7 +23,7 @@ pub struct Replacement {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum ChangeKind {
     Changed,
     Stale,
     Missing,
@@ -63,11 +63,11 @@ impl Replacement {
         Some((self.path.clone(), self.new.clone()?))
     }
 
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> ChangeKind {
         match (&self.old, &self.new) {
-            (None, _) => Kind::Missing,
-            (_, None) => Kind::Stale,
-            _ => Kind::Changed,
+            (None, _) => ChangeKind::Missing,
+            (_, None) => ChangeKind::Stale,
+            _ => ChangeKind::Changed,
         }
     }
 
@@ -106,9 +106,9 @@ pub fn patch(root: &Path, replacements: &[&Replacement]) -> String {
         let name = paths::relative(root, &file.path);
         let [a, b] = ["a", "b"].map(|side| quoted(&format!("{side}/{name}")));
         let mode = match file.kind() {
-            Kind::Changed => "",
-            Kind::Stale => "deleted file mode 100644\n",
-            Kind::Missing => "new file mode 100644\n",
+            ChangeKind::Changed => "",
+            ChangeKind::Stale => "deleted file mode 100644\n",
+            ChangeKind::Missing => "new file mode 100644\n",
         };
         format!("diff --git {a} {b}\n{mode}{}", file.diff([&a, &b]))
     };

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Change, Differences, disk};
+use super::{Differences, OutputChange, disk};
 use crate::emit::WantedLists;
 use crate::lists::merge::WantedLines;
 use crate::lists::waives;
@@ -15,7 +15,7 @@ pub fn spare_copies(
     output_paths: &OutputPaths,
     differences: &mut Differences,
 ) {
-    let is_abandoned = |change: &Change| {
+    let is_abandoned = |change: &OutputChange| {
         let merge = change.list.as_ref().filter(|_| change.file.new.is_none());
         merge.is_some_and(|merge| !wanted.contains_key(merge.file.as_str()))
     };
@@ -37,7 +37,7 @@ pub fn spare_copies(
         }
     }
     differences.changes.extend(removals);
-    for (Change { file, .. }, line) in copies {
+    for (OutputChange { file, .. }, line) in copies {
         let span = differences.line_in(&file.path, &file.old.unwrap_or_default(), line);
         differences
             .leave_alone(span, "no spec names this list, so it is left alone")
@@ -48,7 +48,11 @@ pub fn spare_copies(
 
 /// Returns the tests that this build has reason to take from a list. Either it adds them to another
 /// list, or the last build's `stubs` name them and no list wants them any more.
-fn leaving<'a>(wanted: &WantedLists<'a>, stubs: &'a str, changes: &[Change]) -> FxHashSet<&'a str> {
+fn leaving<'a>(
+    wanted: &WantedLists<'a>,
+    stubs: &'a str,
+    changes: &[OutputChange],
+) -> FxHashSet<&'a str> {
     let listed: FxHashSet<&str> = wanted.values().flatten().flat_map(WantedLines::names).collect();
     let mut leaving: FxHashSet<&str> =
         waives::names_in_stubs(stubs).filter(|id| !listed.contains(id)).collect();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::differences::Change;
+use super::differences::OutputChange;
 use super::listing::FolderListing;
 use super::placement::{OutputPlace, OutputPlaces};
 use super::update_in_place::{self, Headers, Renewal};
@@ -30,7 +30,7 @@ pub struct Survey {
 
 /// An output's file that is missing or different.
 pub struct Mismatch {
-    pub change: Change,
+    pub change: OutputChange,
     /// The path that the output's stamp gives. A link may lead from there to the file.
     pub named: PathBuf,
     /// Whether replacing the file keeps all that it says.
@@ -51,7 +51,7 @@ pub struct Stray {
 /// What a thread uses again for each config.
 #[derive(Default)]
 struct Scratch {
-    writer: yaml::Writer,
+    writer: yaml::YamlWriter,
     text: String,
     buffer: Vec<u8>,
 }
@@ -122,7 +122,11 @@ fn mismatch(
         None => Some(Renewal { text: text.into(), ..Renewal::default() }),
     };
     Ok(renewal.map(|Renewal { text, says_the_same, loses_comments, drift }| Mismatch {
-        change: Change { drift, span: target.span, ..Change::new(path.clone(), old, Some(text)) },
+        change: OutputChange {
+            drift,
+            span: target.span,
+            ..OutputChange::new(path.clone(), old, Some(text))
+        },
         named: path.clone(),
         says_the_same,
         loses_comments,

@@ -26,8 +26,8 @@ pub enum Declaration {
     List(Definition),
     Suite(Definition),
     Profile(Definition),
-    Test(Test),
-    Let(Binding),
+    Test(TestBlock),
+    Let(LetBinding),
     For(Loop),
     If(Conditional<Declarations>),
 }
@@ -41,7 +41,7 @@ pub struct Definition {
 }
 
 #[derive(Clone, Debug)]
-pub struct Test {
+pub struct TestBlock {
     /// A string expression; a bare name is a literal one.
     pub name: Expression,
     pub suite: Option<Name>,
@@ -49,7 +49,7 @@ pub struct Test {
 }
 
 #[derive(Clone, Debug)]
-pub struct Binding {
+pub struct LetBinding {
     pub name: Name,
     pub value: Expression,
 }
@@ -112,7 +112,7 @@ pub enum Statement {
     UseTest {
         name: Expression,
     },
-    Let(Binding),
+    Let(LetBinding),
     If(Box<Conditional<Block>>),
     Assert {
         condition: Expression,

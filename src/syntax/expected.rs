@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::ast::DECLARATION_KEYWORDS;
 use super::builder::Builder;
 use super::grammar::Rule;
-use super::lexer::{Kind, Lexer, Token};
+use super::lexer::{Lexer, Token, TokenKind};
 use super::outline;
 use crate::diagnostic::Finding;
 use crate::words::{choices, excerpt, one_of};
@@ -19,17 +19,20 @@ pub fn report(
     builder: &mut Builder,
 ) {
     let tokens: Vec<Token> = Lexer::new(&text[..faulty.end], faulty.start).collect();
-    let found = Lexer::new(text, offset).find(|token| token.kind != Kind::Comment);
+    let found = Lexer::new(text, offset).find(|token| token.kind != TokenKind::Comment);
     let place = match found {
-        Some(token) if token.kind != Kind::Newline => token.range(),
+        Some(token) if token.kind != TokenKind::Newline => token.range(),
         _ => offset..offset,
     };
     let string = tokens.iter().find(|token| {
-        matches!(token.kind, Kind::String { .. }) && token.start < offset && offset < token.end()
-            || matches!(token.kind, Kind::String { closed: false, .. }) && token.start <= offset
+        matches!(token.kind, TokenKind::String { .. })
+            && token.start < offset
+            && offset < token.end()
+            || matches!(token.kind, TokenKind::String { closed: false, .. })
+                && token.start <= offset
     });
     let opener = outline::innermost_open(&text[faulty.start..offset.max(faulty.start)])
-        .filter(|token| token.kind != Kind::Open(b'{'))
+        .filter(|token| token.kind != TokenKind::Open(b'{'))
         .map(|token| builder.span_of(faulty.start + token.start..faulty.start + token.end()));
     let finding = if let Some(string) = string {
         in_string(text, offset, string, builder)
@@ -65,12 +68,12 @@ fn in_string<'b>(
             "unknown escape in a string",
             r#"the escapes are \", \\, \n, \t and \u{...}; a 'raw' string has none"#,
         ),
-        (Kind::String { closed: false, depth: 0 }, _) => (
+        (TokenKind::String { closed: false, depth: 0 }, _) => (
             string.range(),
             "this string is never closed",
             r"add the closing quote; a string stays on one line, with \n for a line break",
         ),
-        (Kind::String { closed: false, .. }, _) => {
+        (TokenKind::String { closed: false, .. }, _) => {
             (string.range(), "this string, or a `{` in it, is never closed", BRACES)
         }
         _ => (here, "this part of the string is neither text nor a whole expression", BRACES),
@@ -81,7 +84,7 @@ fn in_string<'b>(
 fn describe(token: Option<Token>) -> String {
     match token {
         None => "the end of the declaration".into(),
-        Some(Token { kind: Kind::Newline, .. }) => "the end of the line".into(),
+        Some(Token { kind: TokenKind::Newline, .. }) => "the end of the line".into(),
         Some(Token { text, .. }) => match text.chars().next() {
             Some(first) if !first.is_ascii_graphic() && !first.is_alphanumeric() => {
                 format!("the character U+{:04X}", u32::from(first))

@@ -12,7 +12,7 @@ use crate::text::Span;
 use crate::value::{Key, Value};
 use crate::words::excerpt;
 
-type Parts<'a> = Peekable<pest::iterators::Pairs<'a, Rule>>;
+type Operands<'a> = Peekable<pest::iterators::Pairs<'a, Rule>>;
 
 /// Python's precedence, loosest first.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -40,7 +40,7 @@ impl Precedence {
     }
 }
 
-fn peek_operator(parts: &mut Parts) -> Option<Operator> {
+fn peek_operator(parts: &mut Operands) -> Option<Operator> {
     let spelling = parts.peek().filter(|part| part.as_rule() == Rule::infix)?.as_str();
     if spelling.starts_with("not") { Some(Operator::NotIn) } else { spelling.parse().ok() }
 }
@@ -68,7 +68,7 @@ impl Builder<'_> {
     }
 
     /// Takes an operand and the operators that bind tighter than `floor`.
-    fn binary(&mut self, parts: &mut Parts, floor: Precedence, prefixes: usize) -> Expression {
+    fn binary(&mut self, parts: &mut Operands, floor: Precedence, prefixes: usize) -> Expression {
         let mut left = self.unary(parts, floor, prefixes);
         while let Some(level) =
             peek_operator(parts).map(Precedence::of).filter(|&level| level > floor)
@@ -94,7 +94,7 @@ impl Builder<'_> {
         left
     }
 
-    fn unary(&mut self, parts: &mut Parts, floor: Precedence, prefixes: usize) -> Expression {
+    fn unary(&mut self, parts: &mut Operands, floor: Precedence, prefixes: usize) -> Expression {
         let is_prefix = |part: &PestPair| part.as_rule() == Rule::prefix;
         let Some(prefix) = parts.next_if(is_prefix) else { return self.operand(parts) };
         let start = self.span(&prefix);
@@ -122,7 +122,7 @@ impl Builder<'_> {
         Expression { span: start.to(inner.span), kind: Kind::Negate(Box::new(inner)) }
     }
 
-    fn operand(&mut self, parts: &mut Parts) -> Expression {
+    fn operand(&mut self, parts: &mut Operands) -> Expression {
         let first = next(parts);
         let base = match parts.next_if(|part| part.as_rule() == Rule::arguments) {
             Some(arguments) => {
@@ -135,7 +135,7 @@ impl Builder<'_> {
         self.steps(base, parts)
     }
 
-    fn steps(&mut self, base: Expression, parts: &mut Parts) -> Expression {
+    fn steps(&mut self, base: Expression, parts: &mut Operands) -> Expression {
         let mut steps = Vec::new();
         let mut span = base.span;
         while let Some(part) =

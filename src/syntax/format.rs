@@ -5,7 +5,7 @@
 
 use std::iter::Peekable;
 
-use super::lexer::{Kind, Lexer, Token};
+use super::lexer::{Lexer, Token, TokenKind};
 use super::outline::OwnCommas;
 use crate::text::{Edit, LineLayout, line_ending};
 
@@ -14,7 +14,7 @@ const INDENT: &str = "  ";
 
 /// Lays out a spec that has no syntax errors.
 pub fn format(text: &str) -> String {
-    let lines = Reader { tokens: Lexer::new(text, 0).peekable(), text }.lines(b'{');
+    let lines = GroupReader { tokens: Lexer::new(text, 0).peekable(), text }.lines(b'{');
     let mut printer = Printer { out: String::with_capacity(text.len()), depth: 0 };
     printer.lines(&lines, Separator::Declarations);
     match line_ending(text) {
@@ -26,7 +26,7 @@ pub fn format(text: &str) -> String {
 /// Amends an edit of a spec, so that the comments in the text that it replaces move into the new text.
 pub fn keeping_comments(text: &str, edit: Edit) -> Edit {
     let tokens = Lexer::new(&text[..edit.place.end], edit.place.start);
-    let comments = tokens.filter(|token| token.kind == Kind::Comment);
+    let comments = tokens.filter(|token| token.kind == TokenKind::Comment);
     let mut lines: Vec<&str> = comments.map(|comment| comment.text.trim_end()).collect();
     if lines.is_empty() {
         return edit;
@@ -45,7 +45,7 @@ pub fn keeping_comments(text: &str, edit: Edit) -> Edit {
 
 /// What the author put on one line of a group.
 #[derive(Default)]
-struct Line<'a> {
+struct SourceLine<'a> {
     after_blank: bool,
     items: Vec<Item<'a>>,
     comment: Option<&'a str>,
@@ -58,13 +58,13 @@ struct Piece<'a> {
     spaced: bool,
     text: &'a str,
     /// For an opener, what it encloses.
-    group: Option<Group<'a>>,
+    group: Option<Bracketed<'a>>,
 }
 
-struct Group<'a> {
+struct Bracketed<'a> {
     separator: Separator,
     opener_comment: Option<&'a str>,
-    lines: Vec<Line<'a>>,
+    lines: Vec<SourceLine<'a>>,
     /// The whole group on one line, unless the author spread it over several.
     flat: Option<String>,
 }
@@ -79,28 +79,32 @@ enum Separator {
     Elements,
 }
 
-struct Reader<'a> {
+struct GroupReader<'a> {
     tokens: Peekable<Lexer<'a>>,
     text: &'a str,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> GroupReader<'a> {
     /// Reads up to and including the closer.
-    fn lines(&mut self, opener: u8) -> Vec<Line<'a>> {
+    fn lines(&mut self, opener: u8) -> Vec<SourceLine<'a>> {
         let mut lines = Vec::new();
-        let mut line = Line::default();
+        let mut line = SourceLine::default();
         while let Some(token) = self.tokens.next() {
             match token.kind {
-                Kind::Close(_) => break,
-                Kind::Comma => {}
-                Kind::Comment => line.comment = Some(token.text.trim_end()),
-                Kind::Newline if line.is_empty() => line.after_blank = !lines.is_empty(),
-                Kind::Newline => lines.push(std::mem::take(&mut line)),
+                TokenKind::Close(_) => break,
+                TokenKind::Comma => {}
+                TokenKind::Comment => line.comment = Some(token.text.trim_end()),
+                TokenKind::Newline if line.is_empty() => line.after_blank = !lines.is_empty(),
+                TokenKind::Newline => lines.push(std::mem::take(&mut line)),
                 _ => {
                     let (item, inner_comments) = self.item(token, opener);
                     for comment in inner_comments {
                         let after_blank = std::mem::take(&mut line.after_blank);
-                        lines.push(Line { after_blank, items: Vec::new(), comment: Some(comment) });
+                        lines.push(SourceLine {
+                            after_blank,
+                            items: Vec::new(),
+                            comment: Some(comment),
+                        });
                     }
                     line.items.push(item);
                 }
@@ -126,7 +130,7 @@ impl<'a> Reader<'a> {
             let spaced =
                 spacing.before(token, self.tokens.peek(), item.is_empty() && opener == b'{');
             let group = match token.kind {
-                Kind::Open(opener) => Some(self.group(token, opener, follows_value)),
+                TokenKind::Open(opener) => Some(self.group(token, opener, follows_value)),
                 _ => None,
             };
             item.push(Piece { spaced, text: token.text, group });
@@ -136,16 +140,20 @@ impl<'a> Reader<'a> {
             if self.tokens.peek().is_some_and(Token::is_trivia) {
                 let goes_on =
                     self.tokens.clone().find(|next| !next.is_trivia()).is_some_and(|next| {
-                        let ends = matches!(next.kind, Kind::Comma | Kind::Close(_));
-                        token.kind == Kind::Comma || next.text == "else" || opener != b'{' && !ends
+                        let ends = matches!(next.kind, TokenKind::Comma | TokenKind::Close(_));
+                        token.kind == TokenKind::Comma
+                            || next.text == "else"
+                            || opener != b'{' && !ends
                     });
                 while let Some(trivia) = self.tokens.next_if(|next| goes_on && next.is_trivia()) {
-                    comments.extend((trivia.kind == Kind::Comment).then(|| trivia.text.trim_end()));
+                    comments.extend(
+                        (trivia.kind == TokenKind::Comment).then(|| trivia.text.trim_end()),
+                    );
                 }
             }
             let belongs = |next: &Token| match next.kind {
-                Kind::Comma => commas.take(),
-                Kind::Close(_) | Kind::Newline | Kind::Comment => false,
+                TokenKind::Comma => commas.take(),
+                TokenKind::Close(_) | TokenKind::Newline | TokenKind::Comment => false,
                 _ => true,
             };
             match self.tokens.next_if(belongs) {
@@ -155,8 +163,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn group(&mut self, token: Token<'a>, opener: u8, follows_value: bool) -> Group<'a> {
-        let comment = self.tokens.next_if(|next| next.kind == Kind::Comment);
+    fn group(&mut self, token: Token<'a>, opener: u8, follows_value: bool) -> Bracketed<'a> {
+        let comment = self.tokens.next_if(|next| next.kind == TokenKind::Comment);
         let opener_comment = comment.map(|comment| comment.text.trim_end());
         let lines = self.lines(opener);
         let end = self.tokens.peek().map_or(self.text.len(), |next| next.start);
@@ -178,11 +186,11 @@ impl<'a> Reader<'a> {
             (false, false) => flat_items(items()),
         };
         let flat = flat.map(|inner| [token.text, &inner, closer(token.text)].concat());
-        Group { separator, opener_comment, lines, flat }
+        Bracketed { separator, opener_comment, lines, flat }
     }
 }
 
-impl Line<'_> {
+impl SourceLine<'_> {
     fn is_empty(&self) -> bool {
         self.items.is_empty() && self.comment.is_none()
     }
@@ -209,7 +217,8 @@ impl<'a> Spacing<'a> {
             && (matches!(token.text, "and" | "or" | "not" | "in" | "if" | "else")
                 || starts_statement && token.text == "assert");
         self.after_sign = token.text == "-" && !self.after_value;
-        self.after_value = !is_keyword && !matches!(token.kind, Kind::Symbol | Kind::Comma);
+        self.after_value =
+            !is_keyword && !matches!(token.kind, TokenKind::Symbol | TokenKind::Comma);
         self.previous = Some(token.text);
         spaced
     }
@@ -243,7 +252,7 @@ struct Printer {
 }
 
 impl Printer {
-    fn lines(&mut self, lines: &[Line], separator: Separator) {
+    fn lines(&mut self, lines: &[SourceLine], separator: Separator) {
         let comma = if separator == Separator::Elements { "," } else { "" };
         for line in lines {
             self.out.extend(line.after_blank.then_some('\n'));

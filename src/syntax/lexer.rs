@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Word,
     Number,
     /// A whole string, with whatever is interpolated, and how deep that nests.
@@ -27,7 +27,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     pub start: usize,
 }
@@ -43,7 +43,7 @@ impl Token<'_> {
 
     /// Whether it is a line break or a comment.
     pub fn is_trivia(&self) -> bool {
-        matches!(self.kind, Kind::Newline | Kind::Comment)
+        matches!(self.kind, TokenKind::Newline | TokenKind::Comment)
     }
 }
 
@@ -74,19 +74,21 @@ impl<'a> Iterator for Lexer<'a> {
         let rest = &bytes[start..];
         let (kind, length) = match *rest {
             [] => return None,
-            [b'\n', ..] => (Kind::Newline, 1),
-            [b',', ..] => (Kind::Comma, 1),
-            [b'#', ..] => (Kind::Comment, run(rest, |byte| byte != b'\n')),
-            [opener @ (b'(' | b'[' | b'{'), ..] => (Kind::Open(opener), 1),
-            [b')', ..] => (Kind::Close(b'('), 1),
-            [b']', ..] => (Kind::Close(b'['), 1),
-            [b'}', ..] => (Kind::Close(b'{'), 1),
+            [b'\n', ..] => (TokenKind::Newline, 1),
+            [b',', ..] => (TokenKind::Comma, 1),
+            [b'#', ..] => (TokenKind::Comment, run(rest, |byte| byte != b'\n')),
+            [opener @ (b'(' | b'[' | b'{'), ..] => (TokenKind::Open(opener), 1),
+            [b')', ..] => (TokenKind::Close(b'('), 1),
+            [b']', ..] => (TokenKind::Close(b'['), 1),
+            [b'}', ..] => (TokenKind::Close(b'{'), 1),
             [b'"', ..] => string(rest),
             [b'\'', ..] => raw_string(rest),
-            [b'0'..=b'9', ..] => (Kind::Number, number(rest)),
-            [first, ..] if is_name_byte(first) => (Kind::Word, run(rest, is_name_byte)),
-            [b'=' | b'!' | b'<' | b'>' | b'+', b'=', ..] | [b'/', b'/', ..] => (Kind::Symbol, 2),
-            _ => (Kind::Symbol, self.text[start..].chars().next().map_or(1, char::len_utf8)),
+            [b'0'..=b'9', ..] => (TokenKind::Number, number(rest)),
+            [first, ..] if is_name_byte(first) => (TokenKind::Word, run(rest, is_name_byte)),
+            [b'=' | b'!' | b'<' | b'>' | b'+', b'=', ..] | [b'/', b'/', ..] => {
+                (TokenKind::Symbol, 2)
+            }
+            _ => (TokenKind::Symbol, self.text[start..].chars().next().map_or(1, char::len_utf8)),
         };
         self.position = start + length;
         Some(Token { kind, text: &self.text[start..self.position], start })
@@ -112,14 +114,14 @@ fn number(bytes: &[u8]) -> usize {
     }
 }
 
-fn raw_string(bytes: &[u8]) -> (Kind, usize) {
+fn raw_string(bytes: &[u8]) -> (TokenKind, usize) {
     let end = 1 + run(&bytes[1..], |byte| byte != b'\'' && byte != b'\n');
     let closed = bytes.get(end) == Some(&b'\'');
-    (Kind::String { closed, depth: 0 }, end + usize::from(closed))
+    (TokenKind::String { closed, depth: 0 }, end + usize::from(closed))
 }
 
 /// Measures a string without recursion. One that is not closed ends with its first line.
-fn string(bytes: &[u8]) -> (Kind, usize) {
+fn string(bytes: &[u8]) -> (TokenKind, usize) {
     let first_line = || run(bytes, |byte| byte != b'\n');
     // What is open inside the string: quotes and brackets. Empty in its own plain text.
     let mut open = Vec::new();
@@ -133,7 +135,7 @@ fn string(bytes: &[u8]) -> (Kind, usize) {
             (true, [b'\\', b'u', b'{', ..]) => at += 2,
             (true, [b'\\', b'"' | b'\\', ..] | [b'{', b'{', ..]) => at += 1,
             (true, [b'"', ..]) if open.pop().is_none() => {
-                return (Kind::String { closed: true, depth }, at);
+                return (TokenKind::String { closed: true, depth }, at);
             }
             (true, [b'{', ..]) => open.push(b'{'),
             (false, [b'\n', ..]) if matches!(open[..], [_] | [.., b'"', _]) => break,
@@ -145,5 +147,5 @@ fn string(bytes: &[u8]) -> (Kind, usize) {
         }
         depth = depth.max(open.len());
     }
-    (Kind::String { closed: false, depth }, first_line())
+    (TokenKind::String { closed: false, depth }, first_line())
 }

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::ast::DECLARATION_KEYWORDS;
-use super::lexer::{Kind, Lexer, Token};
+use super::lexer::{Lexer, Token, TokenKind};
 use crate::limits;
 
 /// One statement or declaration.
@@ -23,7 +23,7 @@ pub struct Stretch {
 /// Cuts a file into its top-level declarations.
 pub fn declarations(text: &str) -> impl Iterator<Item = Stretch> {
     let mut position = 0;
-    let starts_one = |token: &Token| !token.is_trivia() && token.kind != Kind::Comma;
+    let starts_one = |token: &Token| !token.is_trivia() && token.kind != TokenKind::Comma;
     std::iter::from_fn(move || {
         let first = Lexer::new(text, position).find(starts_one)?;
         let mut extent = statement(text, first);
@@ -57,29 +57,30 @@ fn statement(text: &str, first: Token) -> Stretch {
     while let Some(token) = lexer.next() {
         let mut depth = open.len();
         match token.kind {
-            Kind::Comment => continue,
-            Kind::Newline if !open.is_empty() || previous.kind == Kind::Comma => continue,
-            Kind::Newline if lexer.continues_with_else() => {
+            TokenKind::Comment => continue,
+            TokenKind::Newline if !open.is_empty() || previous.kind == TokenKind::Comma => continue,
+            TokenKind::Newline if lexer.continues_with_else() => {
                 previous = lexer.find(|token| !token.is_trivia()).unwrap_or(previous);
                 continue;
             }
-            Kind::Newline => break,
-            Kind::Comma if open.is_empty() && !commas.take() => break,
-            Kind::Word if token.text == "in" => commas.end_variables(),
-            Kind::Open(_) => {
+            TokenKind::Newline => break,
+            TokenKind::Comma if open.is_empty() && !commas.take() => break,
+            TokenKind::Word if token.text == "in" => commas.end_variables(),
+            TokenKind::Open(_) => {
                 open.push(token.start);
                 depth += 1;
             }
-            Kind::Close(opener) => match open.iter().rposition(|&at| text.as_bytes()[at] == opener)
-            {
-                Some(matching) => open.truncate(matching),
-                None if opener == b'{' && token.start > first.start => {
-                    open.clear();
-                    break;
+            TokenKind::Close(opener) => {
+                match open.iter().rposition(|&at| text.as_bytes()[at] == opener) {
+                    Some(matching) => open.truncate(matching),
+                    None if opener == b'{' && token.start > first.start => {
+                        open.clear();
+                        break;
+                    }
+                    None => {}
                 }
-                None => {}
-            },
-            Kind::String { depth: inner, .. } => depth += inner,
+            }
+            TokenKind::String { depth: inner, .. } => depth += inner,
             _ => {}
         }
         if depth > limits::NESTING {
@@ -134,27 +135,29 @@ pub fn statement_at(text: &str, offset: usize) -> Range<usize> {
     'descend: loop {
         let inside = &text[..found.end];
         let mut lexer = Lexer::new(inside, found.start);
-        while let Some(brace) = lexer.find(|token| token.kind == Kind::Open(b'{')) {
+        while let Some(brace) = lexer.find(|token| token.kind == TokenKind::Open(b'{')) {
             let mut position = brace.end();
             while let Some(first) = Lexer::new(inside, position).find(|token| !token.is_trivia()) {
                 if first.start > offset {
                     return found;
                 }
                 position = first.end();
-                if first.kind == Kind::Close(b'{') {
+                if first.kind == TokenKind::Close(b'{') {
                     break;
                 }
-                if first.kind == Kind::Comma && first.start < offset {
+                if first.kind == TokenKind::Comma && first.start < offset {
                     continue;
                 }
                 let range = match first.kind {
-                    Kind::Comma => first.range(),
+                    TokenKind::Comma => first.range(),
                     _ => statement(inside, first).range,
                 };
                 // An error about something missing lies just past the statement.
-                let next = Lexer::new(inside, range.end).find(|token| token.kind != Kind::Comment);
+                let next =
+                    Lexer::new(inside, range.end).find(|token| token.kind != TokenKind::Comment);
                 let is_open = |next: &Token| {
-                    next.kind == Kind::Newline && innermost_open(&inside[range.clone()]).is_some()
+                    next.kind == TokenKind::Newline
+                        && innermost_open(&inside[range.clone()]).is_some()
                 };
                 let closer = || Lexer::new(inside, range.end).find(|token| !token.is_trivia());
                 let reach = next.filter(|next| !is_open(next)).or_else(closer);
@@ -175,8 +178,8 @@ pub fn innermost_open(text: &str) -> Option<Token<'_>> {
     let mut open = Vec::new();
     for token in Lexer::new(text, 0) {
         match token.kind {
-            Kind::Open(_) => open.push(token),
-            Kind::Close(_) => drop(open.pop()),
+            TokenKind::Open(_) => open.push(token),
+            TokenKind::Close(_) => drop(open.pop()),
             _ => {}
         }
     }

@@ -11,7 +11,7 @@ use pest::error::{ErrorVariant, InputLocation};
 
 use super::builder::{Builder, next};
 use super::grammar::{Grammar, Rule};
-use super::lexer::{Kind, Lexer};
+use super::lexer::{Lexer, TokenKind};
 use super::outline::{self, Stretch};
 use super::{ast, expected};
 use crate::diagnostic::Findings;
@@ -83,7 +83,9 @@ fn close_braces(
     let Some(&last) = braces.last() else { return };
     let opener = builder.span_of(last..last + 1);
     // An unclosed string hides the closer on its line, and is reported in its own right.
-    if !Lexer::new(text, 0).any(|token| matches!(token.kind, Kind::String { closed: false, .. })) {
+    if !Lexer::new(text, 0)
+        .any(|token| matches!(token.kind, TokenKind::String { closed: false, .. }))
+    {
         builder
             .error(opener, "this `{` is never closed")
             .help("add the missing `}`, here or in a block inside it");
@@ -95,13 +97,15 @@ fn close_braces(
 fn lose(text: &str, range: Range<usize>, span: Span, tree: &mut ast::File) {
     tree.lost.push(span);
     let second = Lexer::new(&text[range], 0).nth(1);
-    let name = second.filter(|token| matches!(token.kind, Kind::Word | Kind::String { .. }));
+    let name =
+        second.filter(|token| matches!(token.kind, TokenKind::Word | TokenKind::String { .. }));
     tree.lost_names.extend(name.map(|token| token.text.trim_matches(['"', '\'']).into()));
 }
 
 /// Overwrites a statement, and the comma that ends it, with spaces.
 fn blank_out(text: &mut String, mut range: Range<usize>) {
-    if let Some(comma) = Lexer::new(text, range.end).next().filter(|next| next.kind == Kind::Comma)
+    if let Some(comma) =
+        Lexer::new(text, range.end).next().filter(|next| next.kind == TokenKind::Comma)
     {
         range.end = comma.end();
     }

@@ -1,8 +1,8 @@
 //! pest's pairs to declarations and statements.
 
 use super::ast::{
-    Binding, Block, Conditional, Declaration, Declarations, Definition, Expression, ExpressionKind,
-    Loop, Name, RESERVED, Statement, Test,
+    Block, Conditional, Declaration, Declarations, Definition, Expression, ExpressionKind,
+    LetBinding, Loop, Name, RESERVED, Statement, TestBlock,
 };
 use super::builder::{Builder, PestPair, children, next};
 use super::grammar::Rule;
@@ -43,7 +43,7 @@ impl Builder<'_> {
         Definition { name, parameters, body: self.block(next(&mut parts)) }
     }
 
-    fn test(&mut self, pair: PestPair) -> Test {
+    fn test(&mut self, pair: PestPair) -> TestBlock {
         let mut parts = children(pair).peekable();
         let name = next(&mut parts);
         let span = self.span(&name);
@@ -52,7 +52,7 @@ impl Builder<'_> {
             _ => self.primary(name),
         };
         let suite = parts.next_if(|part| part.as_rule() == Rule::name).map(|part| self.name(&part));
-        Test { name, suite, body: self.block(next(&mut parts)) }
+        TestBlock { name, suite, body: self.block(next(&mut parts)) }
     }
 
     fn repeat(&mut self, pair: PestPair) -> Loop {
@@ -82,9 +82,12 @@ impl Builder<'_> {
         conditional
     }
 
-    fn binding(&mut self, pair: PestPair) -> Binding {
+    fn binding(&mut self, pair: PestPair) -> LetBinding {
         let mut parts = children(pair);
-        Binding { name: self.new_name(&next(&mut parts)), value: self.expression(next(&mut parts)) }
+        LetBinding {
+            name: self.new_name(&next(&mut parts)),
+            value: self.expression(next(&mut parts)),
+        }
     }
 
     fn block(&mut self, pair: PestPair) -> Block {

@@ -6,13 +6,13 @@ pub fn is_conflict_marker(line: &str) -> bool {
     ["<<<<<<<", "=======", ">>>>>>>", "|||||||"].iter().any(|marker| line.starts_with(marker))
 }
 
-pub enum Part<'t> {
-    Agreed(Line<'t>),
+pub enum ConflictPart<'t> {
+    Agreed(ConflictLine<'t>),
     /// Our lines and theirs. Those of the base, which some styles show, are left out.
-    Hunk([Vec<Line<'t>>; 2]),
+    Hunk([Vec<ConflictLine<'t>>; 2]),
 }
 
-pub struct Line<'t> {
+pub struct ConflictLine<'t> {
     /// The line's position in the text, counted from 0.
     pub position: usize,
     pub content: &'t str,
@@ -20,8 +20,8 @@ pub struct Line<'t> {
     pub is_in_a_hunk: bool,
 }
 
-impl<'t> Part<'t> {
-    pub fn lines(&self) -> impl Iterator<Item = &Line<'t>> {
+impl<'t> ConflictPart<'t> {
+    pub fn lines(&self) -> impl Iterator<Item = &ConflictLine<'t>> {
         match self {
             Self::Agreed(line) => std::slice::from_ref(line).iter().chain(&[]),
             Self::Hunk([ours, theirs]) => ours.iter().chain(theirs),
@@ -30,20 +30,20 @@ impl<'t> Part<'t> {
 }
 
 /// Each line of `text`, whatever its ending, and without a byte-order mark.
-pub fn lines_of(text: &str) -> impl Iterator<Item = Line<'_>> {
+pub fn lines_of(text: &str) -> impl Iterator<Item = ConflictLine<'_>> {
     text.split_inclusive('\n').enumerate().map(|(position, line)| {
         let (content, ending) = split_ending(line.trim_start_matches(BOM));
-        Line { position, content, ending, is_in_a_hunk: false }
+        ConflictLine { position, content, ending, is_in_a_hunk: false }
     })
 }
 
 /// Divides a text into agreed lines and hunks. Returns `None` if the markers do not pair up.
-pub fn parse(text: &str) -> Option<Vec<Part<'_>>> {
+pub fn parse(text: &str) -> Option<Vec<ConflictPart<'_>>> {
     let (mut lines, mut parts) = (lines_of(text), Vec::new());
     while let Some(line) = lines.next() {
         parts.push(match marker(line.content) {
-            None => Part::Agreed(line),
-            Some(('<', size)) => Part::Hunk(hunk(&mut lines, size)?),
+            None => ConflictPart::Agreed(line),
+            Some(('<', size)) => ConflictPart::Hunk(hunk(&mut lines, size)?),
             Some(_) => return None,
         });
     }
@@ -51,9 +51,12 @@ pub fn parse(text: &str) -> Option<Vec<Part<'_>>> {
 }
 
 /// The rest of a hunk whose markers have this size.
-fn hunk<'t>(lines: impl Iterator<Item = Line<'t>>, size: usize) -> Option<[Vec<Line<'t>>; 2]> {
+fn hunk<'t>(
+    lines: impl Iterator<Item = ConflictLine<'t>>,
+    size: usize,
+) -> Option<[Vec<ConflictLine<'t>>; 2]> {
     let ([mut ours, mut theirs], mut section) = ([Vec::new(), Vec::new()], '<');
-    for line in lines.map(|line| Line { is_in_a_hunk: true, ..line }) {
+    for line in lines.map(|line| ConflictLine { is_in_a_hunk: true, ..line }) {
         // Where a merge has several bases, theirs may hold a conflict with longer markers.
         let marker = marker(line.content).filter(|&(_, its)| section != '|' || its == size);
         match (section, marker) {

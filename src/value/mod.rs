@@ -27,7 +27,7 @@ pub enum Value {
     Int(i64),
     Float(f64),
     Str(Text),
-    List(Arc<List>),
+    List(Arc<NodeList>),
     Map(Arc<Map>),
     /// A model or a test list. It exists only during evaluation and never reaches a config.
     Declared(Arc<Declared>),
@@ -79,7 +79,7 @@ impl ValueExtent {
 }
 
 #[derive(Debug)]
-pub struct List {
+pub struct NodeList {
     items: Vec<Node>,
     extent: ValueExtent,
 }
@@ -176,7 +176,7 @@ impl Value {
     pub fn list(items: Vec<Node>) -> Self {
         let extent =
             items.iter().fold(ValueExtent::default(), |sum, item| sum.including(&item.value, 0));
-        Self::List(Arc::new(List { items, extent }))
+        Self::List(Arc::new(NodeList { items, extent }))
     }
 
     /// A list whose items all have one origin.

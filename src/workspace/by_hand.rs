@@ -15,7 +15,7 @@ use super::{harness, paths, peer_files};
 use crate::configs::hand_written::{self, Content, Reading};
 use crate::diagnostic::{Finding, Level, code};
 use crate::plan::{FileAllow, ListFile, Malformed, PlacedFinding, Plan, Test, Waivers};
-use crate::stamp::{FileStamp, Provenance};
+use crate::stamp::{FileStamp, StampEvidence};
 use crate::text::{FileId, Source, Span};
 
 /// Why a file is read.
@@ -40,11 +40,11 @@ pub fn add(
     total: &Total,
 ) {
     let wanted = wanted(checkout, files, inputs, overrides);
-    let reader = Reader {
+    let reader = FileReader {
         files,
         total,
         outputs: (overrides.skips_outputs || !checkout.projects.is_empty())
-            .then(|| Outputs::of(checkout, inputs)),
+            .then(|| BuiltFiles::of(checkout, inputs)),
     };
     let numbered: Vec<_> = checkout.sources.coming().zip(&wanted).collect();
     let read: Vec<_> = numbered
@@ -108,12 +108,12 @@ fn wanted(
 }
 
 /// Tells what tcc wrote, for which the specs answer, from a copy that a person has made their own.
-struct Outputs {
+struct BuiltFiles {
     /// The configs of the projects at hand; `None` where they are not all known.
     configs: Option<BTreeSet<PathBuf>>,
 }
 
-impl Outputs {
+impl BuiltFiles {
     fn of(checkout: &Checkout, inputs: &Inputs) -> Self {
         let is_known =
             !checkout.projects.is_empty() && !checkout.plan.has_gaps && !inputs.files.is_empty();
@@ -127,21 +127,21 @@ impl Outputs {
         let Some((stamp, _)) = FileStamp::find(&source.text) else { return false };
         let is_config = self.configs.as_ref().map(|configs| configs.contains(&source.path));
         match stamp.provenance(&source.path) {
-            Provenance::Project(_) => true,
-            Provenance::Copy => is_config == Some(true),
-            Provenance::Unproven => is_config != Some(false),
+            StampEvidence::Project(_) => true,
+            StampEvidence::Copy => is_config == Some(true),
+            StampEvidence::Unproven => is_config != Some(false),
         }
     }
 }
 
-struct Reader<'a> {
+struct FileReader<'a> {
     files: &'a dyn Files,
     total: &'a Total,
     /// `None` if outputs are to be read like any other file.
-    outputs: Option<Outputs>,
+    outputs: Option<BuiltFiles>,
 }
 
-impl Reader<'_> {
+impl FileReader<'_> {
     /// The text of a file that is passed over is dropped at once, so that memory follows what is in use.
     fn read(&self, file: FileId, path: &Path, purpose: Purpose) -> (Source, Reading) {
         let passed_over = || (source_of(path, String::new()), Reading::of(Content::Other));

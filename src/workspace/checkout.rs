@@ -54,14 +54,14 @@ pub struct Checkout {
     pub findings: Findings,
     /// In the order of the plan's projects.
     pub projects: Vec<SpecsFolder>,
-    pub engines: Vec<Choice>,
+    pub engines: Vec<ChosenEngine>,
     /// The hand-written files that were read as one of the known kinds, or that failed to be.
     pub files: usize,
     pub passed_over: usize,
 }
 
 /// An engine that some tests are held to.
-pub struct Choice {
+pub struct ChosenEngine {
     pub engine: Engine,
     /// What named its version, in words.
     pub why: String,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::checkout::{Checkout, Choice, Overrides};
+use super::checkout::{Checkout, ChosenEngine, Overrides};
 use super::failure::Failure;
 use super::files::Files;
 use super::paths;
@@ -29,7 +29,7 @@ struct Package {
     schemas: Option<PathBuf>,
 }
 
-struct Schema {
+struct LoadedSchema {
     tables: Arc<Tables>,
     /// As its title gives it.
     version: Option<Release>,
@@ -37,7 +37,7 @@ struct Schema {
 
 /// The schemas that were read last, each with its texts. Reading those again is quick; using them is not.
 #[derive(Default)]
-pub struct Schemas(HashMap<PathBuf, (Vec<String>, Arc<Schema>)>);
+pub struct Schemas(HashMap<PathBuf, (Vec<String>, Arc<LoadedSchema>)>);
 
 /// Looks at each folder once.
 struct Chooser<'a> {
@@ -65,7 +65,7 @@ struct Wishes {
 }
 
 impl Chooser<'_> {
-    fn choose(&mut self, wishes: &Wishes) -> Result<Choice, Unusable> {
+    fn choose(&mut self, wishes: &Wishes) -> Result<ChosenEngine, Unusable> {
         let (mut releases, mut why) = match wishes.release {
             Some((releases, source)) => (releases, format!("by {source}")),
             None => (Releases::default(), String::new()),
@@ -105,7 +105,7 @@ impl Chooser<'_> {
             (path, schema) = (None, None);
         }
         let tables = schema.map_or_else(|| BUILT_IN.clone(), |schema| schema.tables.clone());
-        Ok(Choice {
+        Ok(ChosenEngine {
             engine: Engine { releases, tables },
             tests: 0,
             why: if why.is_empty() { "as nothing names a version".into() } else { why },
@@ -135,7 +135,7 @@ impl Chooser<'_> {
     }
 
     /// One file, or a folder with those that the engine commits.
-    fn schema(&mut self, path: &Path) -> Result<Arc<Schema>, String> {
+    fn schema(&mut self, path: &Path) -> Result<Arc<LoadedSchema>, String> {
         let files = self.files;
         let mut paths = vec![path.to_owned()];
         if files.is_folder(path) {
@@ -162,7 +162,7 @@ impl Chooser<'_> {
         let version =
             title.and_then(|title| Some(Release::leading(title.strip_prefix("TensorRT-LLM ")?)?.0));
         let schema =
-            Arc::new(Schema { version, tables: Arc::new(Tables::from_schemas(&schemas)?) });
+            Arc::new(LoadedSchema { version, tables: Arc::new(Tables::from_schemas(&schemas)?) });
         self.schemas.0.insert(path.to_owned(), (texts, schema.clone()));
         Ok(schema)
     }
@@ -254,7 +254,7 @@ pub fn assign(
         }
         let choice = chooser.choose(wishes).map_err(|it| unusable.push(it)).ok();
         let position = choice.map(|choice| {
-            let is_same = |it: &Choice| {
+            let is_same = |it: &ChosenEngine| {
                 (it.engine.releases, &it.why, &it.schema)
                     == (choice.engine.releases, &choice.why, &choice.schema)
             };

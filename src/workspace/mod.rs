@@ -26,7 +26,7 @@ mod surroundings;
 mod texts;
 
 pub use base::Base;
-pub use checkout::{Checkout, Choice, Overrides, SpecsFolder};
+pub use checkout::{Checkout, ChosenEngine, Overrides, SpecsFolder};
 pub use failure::Failure;
 pub use files::{Disk, Files, Overlay, Reach};
 pub use hidden::Hidden;

@@ -7,7 +7,7 @@ use super::paths;
 use crate::diagnostic::{Findings, code};
 use crate::emit::Addresses;
 use crate::plan::{ConfigFolder, Project, Test};
-use crate::stamp::{Address, FileStamp, Provenance};
+use crate::stamp::{Address, FileStamp, StampEvidence};
 use crate::text::Span;
 
 /// The default folder of the outputs, from that of the specs.
@@ -108,7 +108,7 @@ impl OutputPaths {
     }
 
     /// What `stamp` shows about the output at `path`.
-    pub fn provenance(&self, path: &Path, stamp: &FileStamp) -> Provenance {
+    pub fn provenance(&self, path: &Path, stamp: &FileStamp) -> StampEvidence {
         stamp.provenance(&self.as_stamps_see(path))
     }
 

@@ -9,7 +9,7 @@ use super::files::Files;
 use super::paths;
 use super::texts::{read_text, source_of};
 use crate::configs::hand_written::{self, Content};
-use crate::configs::lookup::{self, Lookup};
+use crate::configs::lookup::{self, LookupTable};
 use crate::configs::pairs;
 use crate::plan::{FileAllow, Peer, Test};
 use crate::text::{FileId, Sources};
@@ -42,9 +42,9 @@ fn add_source(path: &Path, sources: &mut Sources, files: &dyn Files) -> Option<F
     Some(sources.add(source_of(path, read_text(files, path).ok()?)))
 }
 
-fn read_lookup(folder: &Path, sources: &mut Sources, files: &dyn Files) -> Option<Lookup> {
+fn read_lookup(folder: &Path, sources: &mut Sources, files: &dyn Files) -> Option<LookupTable> {
     let file = add_source(&folder.join(lookup::FILE_NAME), sources, files)?;
-    Some(Lookup::read(file, &sources[file].text))
+    Some(LookupTable::read(file, &sources[file].text))
 }
 
 fn sibling_of(path: &Path, files: &dyn Files) -> Option<PathBuf> {

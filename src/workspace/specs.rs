@@ -16,7 +16,7 @@ use super::{harness, paths};
 use crate::configs::hf_config;
 use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::engine::Engine;
-use crate::eval::Coverage;
+use crate::eval::Completeness;
 use crate::lower;
 use crate::plan::{ConfigFolder, PlacedFinding, Plan, Test};
 use crate::syntax::{self, ast};
@@ -81,7 +81,7 @@ pub fn add(
     let is_unread = findings.iter().any(|finding| finding.rule == code::UNREADABLE_FILE);
     let (mut plan, index) = lower::lower(
         &trees.iter().map(|(_, tree)| &**tree).collect::<Vec<_>>(),
-        if is_unread { Coverage::Partial } else { Coverage::Whole },
+        if is_unread { Completeness::Partial } else { Completeness::Whole },
         overrides.release,
         &facts,
     );

@@ -11,13 +11,17 @@ use super::splicer::{Regrouping, Splicer};
 use super::style::one_line;
 use super::tree::{Collection, Member, Shape, Syntax};
 use super::update::Update;
-use crate::diagnostic::{Action, Change};
+use crate::diagnostic::{Action, OptionChange};
 use crate::text::{DisjointEdits, Edit, LineLayout, Span, apply, line_ending};
 use crate::value::{Node, Value};
 
 /// Returns the edits of each change to the `document` in `file`, or `None` where the result would
 /// not parse. A change is made where its key or value is written, and so for every alias of that.
-pub fn edits(file: &str, document: Span, changes: &[&Change]) -> Vec<Option<Vec<Edit<Span>>>> {
+pub fn edits(
+    file: &str,
+    document: Span,
+    changes: &[&OptionChange],
+) -> Vec<Option<Vec<Edit<Span>>>> {
     let (text, base) = (&file[document.range()], document.start());
     let editor = read(document.file, text)
         .ok()
@@ -63,7 +67,7 @@ fn unreadable(text: &str, document: Span, drafts: &[Option<Vec<Edit<Span>>>]) ->
 }
 
 /// Returns the edits of a change to the key or value that starts at `offset`.
-fn draft(editor: &Editor, change: &Change, offset: usize) -> Option<Vec<Edit>> {
+fn draft(editor: &Editor, change: &OptionChange, offset: usize) -> Option<Vec<Edit>> {
     let (mut splicer, old) = (Splicer::new(editor), &change.node.value);
     let path = || editor.root.path_to(offset);
     let at_key =
@@ -227,7 +231,7 @@ mod tests {
         let root = read(FileId::default(), text).unwrap().root;
         let changes = [("a", 1), ("a", 0), ("b", 1), ("c", 0), ("c", 1)].map(|(key, item)| {
             let list = root.as_map().unwrap().get(key).unwrap();
-            Change::new(key, list, Action::RemoveItems(vec![item]))
+            OptionChange::new(key, list, Action::RemoveItems(vec![item]))
         });
         let made = edits(text, Span::new(FileId::default(), 0..text.len()), &changes.each_ref());
         let lists = made.iter().map(|edits| Some(edits.as_ref()?[0].text.as_str()));

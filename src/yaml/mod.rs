@@ -23,4 +23,4 @@ pub use read::{Problem, read, read_stream, read_within};
 pub use scan::{Word, WordKind};
 pub use sketch::Sketch;
 pub use update::update;
-pub use write::{Writer, write, write_string};
+pub use write::{YamlWriter, write, write_string};

@@ -9,17 +9,17 @@ use crate::value::{Key, Map, Node, Value, float_text};
 
 /// Appends `map` in block style, each line indented by `indent` spaces.
 pub fn write(out: &mut String, map: &Map, indent: usize) {
-    Writer::default().write(out, map, indent);
+    YamlWriter::default().write(out, map, indent);
 }
 
 /// Writes one document after another. Neighbouring tests share most of their maps, so it keeps the
 /// last one under each key and indent, with its text.
 #[derive(Default)]
-pub struct Writer {
+pub struct YamlWriter {
     last: FxHashMap<(Key, usize), (Arc<Map>, String)>,
 }
 
-impl Writer {
+impl YamlWriter {
     /// As [`write`].
     pub fn write(&mut self, out: &mut String, map: &Map, indent: usize) {
         if map.is_empty() {

@@ -1,4 +1,6 @@
-//! Holds the layers that `src/lib.rs` describes.
+//! Holds the layers that `src/lib.rs` describes, and that a name means one thing.
+
+use std::collections::BTreeMap;
 
 use crate::support::{files_under, repository};
 
@@ -59,4 +61,19 @@ fn only_workspace_and_sync_touch_files_or_run_programs() {
             assert!(module == "cli" || !text.contains("std::env"), "{path} reads the environment");
         }
     }
+}
+
+#[test]
+fn no_two_types_have_one_name() {
+    let mut homes = BTreeMap::new();
+    for (path, text) in sources() {
+        for line in text.lines().filter(|line| !line.starts_with([' ', '/'])) {
+            let mut words = line.split([' ', '<', '(', ':', ';']);
+            if words.any(|word| ["struct", "enum", "trait", "type"].contains(&word)) {
+                let name = words.next().unwrap().to_owned();
+                assert_eq!(homes.insert(name.clone(), path.clone()), None, "{name} in {path}");
+            }
+        }
+    }
+    assert!(homes.contains_key("Verdict"));
 }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::change::trial::Tried;
 use crate::configs;
-use crate::diagnostic::{Action, Change, Finding};
+use crate::diagnostic::{Action, Finding, OptionChange};
 use crate::plan::Test;
 use crate::text::{FileId, Span};
 use crate::value::{Key, Map, Node, Text, Value};
@@ -22,7 +22,7 @@ pub struct Harm {
 pub fn harm<'a>(
     before: &Checkout,
     tried: &Tried,
-    changes: impl Iterator<Item = &'a Change>,
+    changes: impl Iterator<Item = &'a OptionChange>,
 ) -> Option<Harm> {
     let after = &tried.checkout;
     let (old, new) = (&before.plan.tests, &after.plan.tests);
@@ -77,14 +77,14 @@ fn with_new_errors(before: &Checkout, tried: &Tried) -> FxHashSet<Bearer> {
 }
 
 /// A value that holds no others, with the keys and list positions that lead to it.
-type Leaf<'a> = (Vec<Key>, &'a Value);
+type PlacedValue<'a> = (Vec<Key>, &'a Value);
 
 /// What fixes intend, by where the key or the value that they change is written.
 #[derive(Default)]
-struct Intents<'a>(FxHashMap<Span, Vec<&'a Change>>);
+struct Intents<'a>(FxHashMap<Span, Vec<&'a OptionChange>>);
 
 impl<'a> Intents<'a> {
-    fn of(changes: impl Iterator<Item = &'a Change>) -> Self {
+    fn of(changes: impl Iterator<Item = &'a OptionChange>) -> Self {
         let mut intents = Self::default();
         for change in changes {
             intents.0.entry(change.place()).or_default().push(change);
@@ -92,7 +92,7 @@ impl<'a> Intents<'a> {
         intents
     }
 
-    fn about(&self, node: &Node) -> impl Iterator<Item = &'a Change> {
+    fn about(&self, node: &Node) -> impl Iterator<Item = &'a OptionChange> {
         let places = [node.origin.key, node.span()];
         places.into_iter().filter_map(|place| self.0.get(&place)).flatten().copied()
     }
@@ -100,7 +100,7 @@ impl<'a> Intents<'a> {
     /// Whether the intents lead from `old` to exactly `new`.
     fn lead(&self, old: &Test, new: &Test) -> bool {
         let (old_data, new_data) = (data(old), data(new));
-        let intended = Outcome { intents: Some(self), test: old };
+        let intended = FixedData { intents: Some(self), test: old };
         let agrees = |(old, new)| intended.leaves(old) == intended.untouched().leaves(new);
         names(old).eq(names(new))
             && old_data.len() == new_data.len()
@@ -110,18 +110,18 @@ impl<'a> Intents<'a> {
 
 /// A test's data once any intents are carried out.
 #[derive(Clone, Copy)]
-struct Outcome<'a> {
+struct FixedData<'a> {
     intents: Option<&'a Intents<'a>>,
     test: &'a Test,
 }
 
-impl<'a> Outcome<'a> {
+impl<'a> FixedData<'a> {
     fn untouched(self) -> Self {
         Self { intents: None, ..self }
     }
 
     /// Returns the map's leaves, in falling order of path.
-    fn leaves(&self, map: &'a Map) -> Vec<Leaf<'a>> {
+    fn leaves(&self, map: &'a Map) -> Vec<PlacedValue<'a>> {
         let mut leaves = Vec::new();
         map.iter().for_each(|(key, node)| self.visit(node, &mut vec![*key], &mut leaves));
         leaves.sort_by(|a, b| b.0.cmp(&a.0));
@@ -145,7 +145,7 @@ impl<'a> Outcome<'a> {
             || self.test.format.roles.iter().any(|(_, role)| *role == section)
     }
 
-    fn visit(&self, node: &'a Node, path: &mut Vec<Key>, leaves: &mut Vec<Leaf<'a>>) {
+    fn visit(&self, node: &'a Node, path: &mut Vec<Key>, leaves: &mut Vec<PlacedValue<'a>>) {
         let (mut value, mut new_keys, mut removed) = (None, None, &[][..]);
         let changes = self.intents.into_iter().flat_map(|intents| intents.about(node));
         for change in changes.filter(|change| self.leads_to(path, &change.path)) {
@@ -172,7 +172,7 @@ impl<'a> Outcome<'a> {
         value: &'a Value,
         removed: &[usize],
         path: &mut Vec<Key>,
-        leaves: &mut Vec<Leaf<'a>>,
+        leaves: &mut Vec<PlacedValue<'a>>,
     ) {
         let entries = value.as_map().into_iter().flat_map(|map| map.iter());
         let items = value.as_list().unwrap_or_default().iter().enumerate();

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::line::{Effect, SpecLine};
 use super::refusal::Refusal;
-use super::table::TestBlock;
+use super::table::PrintedTest;
 use crate::configs;
 use crate::diagnostic::Findings;
 use crate::engine::options::longhand;
@@ -15,7 +15,7 @@ use crate::eval::names::SymbolKind;
 use crate::plan::{Format, Model, Project};
 use crate::sync::Replacement;
 use crate::syntax::ast::{self, SegmentKind, Statement};
-use crate::syntax::lexer::{Kind, Lexer};
+use crate::syntax::lexer::{Lexer, TokenKind};
 use crate::text::Sources;
 use crate::value::{Key, Map};
 use crate::workspace::{
@@ -130,7 +130,7 @@ impl Existing {
     }
 
     /// Replaces lines by the `use` of each profile that holds nothing but some of them.
-    pub fn reuse_profiles(&self, declaration: &mut TestBlock) {
+    pub fn reuse_profiles(&self, declaration: &mut PrintedTest) {
         let is_same = |ours: &SpecLine, theirs: &SpecLine| {
             ours.path == theirs.path
                 && (ours.action == theirs.action
@@ -152,7 +152,7 @@ impl Existing {
 /// Returns the tokens of an expression, so that its layout does not count.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
     Lexer::new(text, 0)
-        .filter(|token| !token.is_trivia() && token.kind != Kind::Comma)
+        .filter(|token| !token.is_trivia() && token.kind != TokenKind::Comma)
         .map(|token| token.text)
 }
 

@@ -42,7 +42,7 @@ use crate::value::Value;
 use crate::workspace::{self, Checkout, Disk, Hidden, Inputs, Overrides};
 use crate::{limits, rules};
 
-pub struct Options {
+pub struct ImportOptions {
     pub has_profiles: bool,
     /// Whether cases may leave the Python, by a patch.
     pub may_edit: bool,
@@ -68,7 +68,7 @@ pub struct Import {
 }
 
 /// Works out the specs that the configs of `inputs` add to the project in `specs`, which may be new.
-pub fn import(inputs: &Inputs, specs: &Path, options: &Options) -> Result<Import, Refusal> {
+pub fn import(inputs: &Inputs, specs: &Path, options: &ImportOptions) -> Result<Import, Refusal> {
     let mut by_hand = Inputs { projects: BTreeSet::new(), ..inputs.clone() };
     // No list is at hand to say which modules matter.
     by_hand.python.iter_mut().for_each(|module| module.is_asked_for = true);

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::imported::NewModel;
 use super::line::{Effect, SpecLine};
 use super::profiles::Profile;
-use super::table::{TableRow, TestBlock};
+use super::table::{PrintedTest, TableRow};
 use crate::engine::options::{longhand, shorthand};
 use crate::plan::Role;
 use crate::value::{Key, quoted};
@@ -57,7 +57,7 @@ pub fn named(keyword: &str, name: &str, above: &[String], lines: &[SpecLine]) ->
     format!("\n{}{}", comments(above), block(&format!("{keyword} {name}"), &[], lines))
 }
 
-pub fn declaration(test: &TestBlock) -> String {
+pub fn declaration(test: &PrintedTest) -> String {
     let mut text = block(&format!("test {}", test.name), &test.uses, &test.lines);
     if let Some(table) = &test.table {
         let row = |TableRow { comments: above, cells }: &TableRow| match &cells[..] {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::existing::Existing;
 use super::line::{Effect, SpecLine};
 use super::names;
-use super::table::TestBlock;
+use super::table::PrintedTest;
 use super::topics::Topic;
 
 pub struct Profile {
@@ -24,7 +24,7 @@ pub struct Profile {
     pub lines: Vec<SpecLine>,
 }
 
-pub fn extract(declarations: &mut [TestBlock], existing: &Existing) -> Vec<Profile> {
+pub fn extract(declarations: &mut [PrintedTest], existing: &Existing) -> Vec<Profile> {
     declarations.iter_mut().for_each(|declaration| existing.reuse_profiles(declaration));
     let taken = &mut existing.profile_names.clone();
     let of_families = of_families(declarations, taken);
@@ -38,9 +38,9 @@ fn is_worthwhile(statements: usize, users: usize) -> bool {
 }
 
 /// Makes a profile of what the variants of one family, or the cases of one config, have in common.
-fn of_families(declarations: &mut [TestBlock], taken: &mut BTreeSet<String>) -> Vec<Profile> {
+fn of_families(declarations: &mut [PrintedTest], taken: &mut BTreeSet<String>) -> Vec<Profile> {
     let families = declarations.chunk_by_mut(|a, b| a.family == b.family);
-    let profile = |variants: &mut [TestBlock]| {
+    let profile = |variants: &mut [PrintedTest]| {
         let family = variants[0].family.clone()?;
         let mut variants: Vec<_> = variants.iter_mut().collect();
         let base = common_part(&variants, &["model"]).filter(|base| base.statements() > 0)?;
@@ -50,13 +50,13 @@ fn of_families(declarations: &mut [TestBlock], taken: &mut BTreeSet<String>) -> 
 }
 
 /// Makes a profile of what all tests of a spec file have in common, their model included.
-fn of_homes(declarations: &mut [TestBlock], taken: &mut BTreeSet<String>) -> Vec<Profile> {
+fn of_homes(declarations: &mut [PrintedTest], taken: &mut BTreeSet<String>) -> Vec<Profile> {
     const FEWEST_STATEMENTS: usize = 5;
-    let mut homes: BTreeMap<String, Vec<&mut TestBlock>> = BTreeMap::new();
+    let mut homes: BTreeMap<String, Vec<&mut PrintedTest>> = BTreeMap::new();
     for declaration in declarations {
         homes.entry(declaration.home.clone()).or_default().push(declaration);
     }
-    let profile = |(home, mut tests): (String, Vec<&mut TestBlock>)| {
+    let profile = |(home, mut tests): (String, Vec<&mut PrintedTest>)| {
         let mut base = common_part(&tests, &[]).filter(|base| {
             base.statements() >= FEWEST_STATEMENTS && is_worthwhile(base.statements(), tests.len())
         })?;
@@ -66,7 +66,7 @@ fn of_homes(declarations: &mut [TestBlock], taken: &mut BTreeSet<String>) -> Vec
     homes.into_iter().filter_map(profile).collect()
 }
 
-fn of_topics(declarations: &mut [TestBlock], taken: &mut BTreeSet<String>) -> Vec<Profile> {
+fn of_topics(declarations: &mut [PrintedTest], taken: &mut BTreeSet<String>) -> Vec<Profile> {
     let mut sizes: BTreeMap<String, usize> = BTreeMap::new();
     declarations.iter().for_each(|it| *sizes.entry(it.home.clone()).or_default() += 1);
     let mut usual_forms: BTreeMap<String, Vec<SpecLine>> = BTreeMap::new();
@@ -102,7 +102,7 @@ struct Form {
 }
 
 /// The forms that are worth a profile. Of each topic, the most used comes first.
-fn shared_forms(declarations: &[TestBlock]) -> Vec<Form> {
+fn shared_forms(declarations: &[PrintedTest]) -> Vec<Form> {
     let mut forms: BTreeMap<BTreeSet<&SpecLine>, Form> = BTreeMap::new();
     for (user, declaration) in declarations.iter().enumerate() {
         for (topic, lines) in by_topic(declaration) {
@@ -121,7 +121,7 @@ fn shared_forms(declarations: &[TestBlock]) -> Vec<Form> {
 }
 
 /// A declaration's lines by topic. A topic moves whole or not at all.
-fn by_topic(declaration: &TestBlock) -> BTreeMap<usize, Vec<&SpecLine>> {
+fn by_topic(declaration: &PrintedTest) -> BTreeMap<usize, Vec<&SpecLine>> {
     let mut topics: BTreeMap<usize, Vec<&SpecLine>> = BTreeMap::new();
     for line in &declaration.lines {
         if let Some(topic) = Topic::position_of(line) {
@@ -133,14 +133,14 @@ fn by_topic(declaration: &TestBlock) -> BTreeMap<usize, Vec<&SpecLine>> {
 }
 
 /// Whether a line may go into a profile. A reader looks for the others in the test itself.
-fn can_move(line: &SpecLine, declaration: &TestBlock) -> bool {
+fn can_move(line: &SpecLine, declaration: &PrintedTest) -> bool {
     !matches!(line.action, Effect::Allow { .. })
         && !line.is_about_case()
         && !declaration.is_bound(line)
 }
 
 /// The statements that all of `users` have, but for those in the scopes `kept`.
-fn common_part(users: &[&mut TestBlock], kept: &[&str]) -> Option<Profile> {
+fn common_part(users: &[&mut PrintedTest], kept: &[&str]) -> Option<Profile> {
     let first = users.first()?;
     let mut common = Profile::of(first.lines.clone(), first.uses.clone());
     common.lines.retain(|line| !kept.contains(&line.scope()));
@@ -153,7 +153,7 @@ fn common_part(users: &[&mut TestBlock], kept: &[&str]) -> Option<Profile> {
     Some(common)
 }
 
-fn one_home<'a>(mut users: impl Iterator<Item = &'a TestBlock>) -> Option<String> {
+fn one_home<'a>(mut users: impl Iterator<Item = &'a PrintedTest>) -> Option<String> {
     let home = &users.next()?.home;
     users.all(|user| user.home == *home).then(|| home.clone())
 }
@@ -168,7 +168,7 @@ impl Profile {
     }
 
     /// Becomes the base of `users`, which name it before any other profile.
-    fn share(mut self, name: String, users: &mut [&mut TestBlock]) -> Self {
+    fn share(mut self, name: String, users: &mut [&mut PrintedTest]) -> Self {
         self.name = name;
         for user in users {
             self.replace_in(user);
@@ -177,7 +177,7 @@ impl Profile {
         self
     }
 
-    fn replace_in(&self, user: &mut TestBlock) {
+    fn replace_in(&self, user: &mut PrintedTest) {
         let moved: FxHashSet<&SpecLine> = self.lines.iter().collect();
         user.lines.retain(|line| !moved.contains(line));
         user.uses.retain(|name| !self.uses.contains(name));

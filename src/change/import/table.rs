@@ -18,7 +18,7 @@ const LONGEST_ROW: usize = 120;
 const GROUPS_TRIED: usize = 16;
 
 /// A test, or a loop around one.
-pub struct TestBlock {
+pub struct PrintedTest {
     /// The file whose variants it stands for.
     pub family: Option<PathBuf>,
     /// The stem of its spec file.
@@ -58,7 +58,7 @@ impl TestTable {
     }
 }
 
-impl TestBlock {
+impl PrintedTest {
     /// Whether a line reads a loop variable, and so cannot move into a profile.
     pub fn is_bound(&self, line: &SpecLine) -> bool {
         let reads = |table: &TestTable| {
@@ -74,7 +74,7 @@ pub fn declarations(
     imported: &[Imported],
     homes: &[String],
     taken: &BTreeSet<String>,
-) -> Vec<TestBlock> {
+) -> Vec<PrintedTest> {
     let mut groups: Vec<Vec<GroupMember>> = Vec::new();
     for (test, home) in imported.iter().zip(homes) {
         let lines = test.lines.iter().map(|line| (&line.path[..], line)).collect();
@@ -187,10 +187,10 @@ fn tidy(mut lines: Vec<SpecLine>) -> Vec<SpecLine> {
     share_between_roles(lines)
 }
 
-fn single(&GroupMember { test, home, .. }: &GroupMember) -> TestBlock {
+fn single(&GroupMember { test, home, .. }: &GroupMember) -> PrintedTest {
     let suite = test.usage.suite.as_ref().map_or(String::new(), |suite| format!(": {suite}"));
     let name = Key::from(test.name().as_str()).literal() + &suite;
-    TestBlock {
+    PrintedTest {
         family: test.family.clone(),
         home: home.into(),
         comments: test.comments.clone(),
@@ -201,7 +201,7 @@ fn single(&GroupMember { test, home, .. }: &GroupMember) -> TestBlock {
     }
 }
 
-fn table(group: &[GroupMember], taken: &BTreeSet<String>) -> TestBlock {
+fn table(group: &[GroupMember], taken: &BTreeSet<String>) -> PrintedTest {
     let (members, first): (Vec<_>, _) = (group.iter().collect(), group[0].test);
     let has_same_comments = group.iter().all(|member| member.test.comments == first.comments);
     let row = |member: &GroupMember| TableRow {
@@ -238,7 +238,7 @@ fn table(group: &[GroupMember], taken: &BTreeSet<String>) -> TestBlock {
         }
         lines.push(SpecLine { path: sample.path.clone(), action, comments });
     }
-    TestBlock {
+    PrintedTest {
         family: first.family.clone(),
         home: group[0].home.into(),
         comments: if has_same_comments { first.comments.clone() } else { Vec::new() },

@@ -8,7 +8,7 @@ pub struct Topic {
     /// Paths from a role, the server or the test. One that ends in `*` stands for all that start so.
     keys: &'static [&'static str],
     /// The words of a profile's name.
-    words: fn(Settings) -> String,
+    words: fn(TopicSettings) -> String,
 }
 
 /// A line is of the first topic that has its key.
@@ -63,14 +63,14 @@ impl Topic {
 
     /// What to call these lines, which are of the topic at `position`.
     pub fn words(position: usize, lines: &[SpecLine]) -> String {
-        (TOPICS[position].words)(Settings(lines))
+        (TOPICS[position].words)(TopicSettings(lines))
     }
 }
 
 #[derive(Clone, Copy)]
-struct Settings<'a>(&'a [SpecLine]);
+struct TopicSettings<'a>(&'a [SpecLine]);
 
-impl<'a> Settings<'a> {
+impl<'a> TopicSettings<'a> {
     /// What each role gives the key.
     fn values(self, leaf: &'a str) -> impl Iterator<Item = &'a str> {
         self.0.iter().filter(move |line| line.leaf() == leaf).map(SpecLine::value)
@@ -86,7 +86,7 @@ impl<'a> Settings<'a> {
     }
 }
 
-fn limits(settings: Settings) -> String {
+fn limits(settings: TopicSettings) -> String {
     match (settings.largest("max_seq_len"), settings.largest("max_batch_size")) {
         (Some(tokens), _) => format!("sequences to {tokens}"),
         (None, Some(batch)) => format!("batches to {batch}"),
@@ -94,7 +94,7 @@ fn limits(settings: Settings) -> String {
     }
 }
 
-fn graphs(settings: Settings) -> String {
+fn graphs(settings: TopicSettings) -> String {
     let is_off = |line: &&SpecLine| line.leaf() == "cuda_graph_config" && line.value() == "null";
     let padded = if settings.value("enable_padding") == "true" { "padded" } else { "" };
     match settings.0.iter().filter(is_off).collect::<Vec<_>>()[..] {
@@ -104,7 +104,7 @@ fn graphs(settings: Settings) -> String {
     }
 }
 
-fn reuse(settings: Settings) -> String {
+fn reuse(settings: TopicSettings) -> String {
     let events = match settings.0.iter().find(|line| line.leaf() == "event_buffer_max_size") {
         Some(line) if line.scope() == "context" => "with context events",
         Some(_) => "with events",
@@ -117,13 +117,13 @@ fn reuse(settings: Settings) -> String {
     }
 }
 
-fn speculation(settings: Settings) -> String {
+fn speculation(settings: TopicSettings) -> String {
     let length = settings.largest("max_draft_len").or(settings.largest("num_nextn_predict_layers"));
     let length = length.map_or(String::new(), |length| format!("of {length}"));
     format!("{} drafts {length}", settings.value("decoding_type"))
 }
 
-fn ports(settings: Settings) -> String {
+fn ports(settings: TopicSettings) -> String {
     const USUAL_WORKERS: usize = 2;
     let first = settings.largest("port").map_or(String::new(), |port| format!("from {port}"));
     match settings.values("urls").map(|urls| urls.split(',').count()).sum() {

@@ -11,7 +11,7 @@ use super::line::{Effect, SpecLine};
 use super::{comments, idioms, names};
 use crate::configs::{self, layout};
 use crate::diagnostic::{Findings, code};
-use crate::plan::{Declaration, Launch, Model, Test, TestOrigin, Worker};
+use crate::plan::{Launch, Model, SpecBlock, Test, TestOrigin, Worker};
 use crate::value::{Change, Key, Map, Node, Origin, Patch, Value, Written, quoted};
 
 /// Translates every input. Also returns each model that must be declared, under a name not `taken`.
@@ -239,7 +239,7 @@ impl Translation {
         };
         // A few keys of `extra` steer what is derived, so they are settled first.
         let (section, keys) = configs::steering_keys(test.format);
-        let is_steering = |(path, _): &Difference| {
+        let is_steering = |(path, _): &ExtraSetting| {
             path.len() == 3 && path[1].as_str() == section && keys.contains(&path[2].as_str())
         };
         let mut steering: Vec<_> = differences(&test).into_iter().filter(is_steering).collect();
@@ -252,7 +252,7 @@ impl Translation {
             .map(|(path, node)| (path[2], node.clone().map_or(Change::Remove, Change::Set)));
         let within = Change::Within { patch: Patch(changes.collect()), starts: true, origin };
         let extra = Patch([(section.into(), within)].into_iter().collect());
-        test.origin = TestOrigin::Spec(Declaration { extra, ..Declaration::default() });
+        test.origin = TestOrigin::Spec(SpecBlock { extra, ..SpecBlock::default() });
         let rest = differences(&test).into_iter().filter(|difference| !is_steering(difference));
         for (path, node) in steering.into_iter().chain(rest) {
             match node {
@@ -266,9 +266,9 @@ impl Translation {
 }
 
 /// A path, and what to set there or else to unset it.
-type Difference = (Vec<Key>, Option<Node>);
+type ExtraSetting = (Vec<Key>, Option<Node>);
 
-fn differences(derived: &Map, wanted: &Map, path: &mut Vec<Key>, found: &mut Vec<Difference>) {
+fn differences(derived: &Map, wanted: &Map, path: &mut Vec<Key>, found: &mut Vec<ExtraSetting>) {
     for (key, node) in wanted.iter() {
         path.push(*key);
         match (derived.find(key).map(|node| &node.value), &node.value) {

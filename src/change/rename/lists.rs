@@ -63,13 +63,13 @@ fn read_if_concerned(
 }
 
 /// A line that names a test.
-struct Naming<'a> {
+struct NamedLine<'a> {
     name: &'a Text,
     span: Span,
     stamp: Option<EntryStamp>,
 }
 
-impl<'a> Naming<'a> {
+impl<'a> NamedLine<'a> {
     fn unstamped(name: &'a Text, span: Span) -> Self {
         Self { name, span, stamp: None }
     }
@@ -101,7 +101,7 @@ impl ListUpdate<'_> {
         let reading = read(file, source);
         match &reading.content {
             Content::List(list) => {
-                let entries = list.entries.iter().map(|it| Naming {
+                let entries = list.entries.iter().map(|it| NamedLine {
                     name: &it.name,
                     span: it.span,
                     stamp: it.stamp,
@@ -109,7 +109,7 @@ impl ListUpdate<'_> {
                 self.of_lines(entries, &list.malformed)
             }
             Content::Waivers(read) => {
-                let lines = read.waivers.iter().map(|it| Naming::unstamped(&it.name, it.span));
+                let lines = read.waivers.iter().map(|it| NamedLine::unstamped(&it.name, it.span));
                 Ok(self.in_order(&self.of_lines(lines, &read.malformed)?).into_iter().collect())
             }
             Content::Broken => {
@@ -123,12 +123,12 @@ impl ListUpdate<'_> {
     /// The edits of the lines with these names, each once: a YAML alias repeats a line.
     fn of_lines<'n>(
         &self,
-        lines: impl Iterator<Item = Naming<'n>>,
+        lines: impl Iterator<Item = NamedLine<'n>>,
         malformed: &'n [Malformed],
     ) -> Result<Vec<Edit<Span>>, Failure> {
         let mut edits = BTreeSet::new();
-        let malformed = malformed.iter().map(|it| Naming::unstamped(&it.name, it.span));
-        for Naming { name, span, stamp } in lines.chain(malformed) {
+        let malformed = malformed.iter().map(|it| NamedLine::unstamped(&it.name, it.span));
+        for NamedLine { name, span, stamp } in lines.chain(malformed) {
             let Some(new) = self.new_name(name, span, stamp.map(|it| it.owner))? else { continue };
             let line_of_stamp =
                 stamp.map(|it| Span::new(self.file, self.source().line_range(it.line)));

@@ -12,7 +12,7 @@ use crate::workspace::{self, Files, Reach, paths};
 /// The kinds of file that tests are named in.
 const ENDINGS: [&str; 8] = ["py", "txt", "yml", "yaml", "tcc", "md", "sh", "groovy"];
 
-pub struct Mention {
+pub struct Leftover {
     pub path: PathBuf,
     /// The line, counted from 1.
     pub line: usize,
@@ -20,7 +20,7 @@ pub struct Mention {
 }
 
 /// The lines of the repository that will still hold an old name. Generated files are left out.
-pub fn mentions(files: &dyn Files, renaming: &Renaming) -> Vec<Mention> {
+pub fn mentions(files: &dyn Files, renaming: &Renaming) -> Vec<Leftover> {
     let texts = renaming.replacements().into_iter();
     let edited: BTreeMap<_, _> =
         texts.map(|it| (paths::resolve(it.old_path()).ok(), it.new.unwrap_or_default())).collect();
@@ -34,7 +34,7 @@ pub fn mentions(files: &dyn Files, renaming: &Renaming) -> Vec<Mention> {
     found.par_iter().flat_map_iter(in_file).collect()
 }
 
-fn in_text(path: &Path, text: &str, renaming: &Renaming) -> Vec<Mention> {
+fn in_text(path: &Path, text: &str, renaming: &Renaming) -> Vec<Leftover> {
     let Renaming { ids, old_name, old_file, output_paths, .. } = renaming;
     let mut words: Vec<String> = ids.old().map(Into::into).collect();
     words.extend(old_file.iter().filter_map(|file| file.rsplit('/').next()).map(Into::into));
@@ -50,7 +50,7 @@ fn in_text(path: &Path, text: &str, renaming: &Renaming) -> Vec<Mention> {
     let lines =
         (1..).zip(text.lines()).filter(|(_, line)| words.iter().any(|it| has_whole(line, it)));
     lines
-        .map(|(line, text)| Mention { path: path.into(), line, text: text.trim().into() })
+        .map(|(line, text)| Leftover { path: path.into(), line, text: text.trim().into() })
         .collect()
 }
 

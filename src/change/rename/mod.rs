@@ -14,7 +14,7 @@ use std::path::Path;
 
 pub use self::config::Move;
 pub use self::ids::RenamedIds;
-pub use self::mentions::{Mention, mentions};
+pub use self::mentions::{Leftover, mentions};
 pub use self::spec::spelt_out;
 use crate::sync::Replacement;
 use crate::text::{self, Edit, FileId, Sources, Span};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::choice::{Choice, wider_pattern};
+use super::choice::{TestChoice, wider_pattern};
 use super::desk::Desk;
 use super::list_lines::make_room;
 use super::{bug_url, scope};
@@ -85,13 +85,13 @@ impl<'a> Addition<'a> {
         listings: &Listings,
         desk: &Desk,
         caveat: Option<&str>,
-    ) -> Result<(Choice, Vec<String>), Failure> {
+    ) -> Result<(TestChoice, Vec<String>), Failure> {
         let is_test = |id: &&str| listings.is_listed(id) || listings.test_of(id).is_some();
         let (test, ids) = (self.test, listings.ids().filter(is_test).collect());
         let refusal = |problem: String| {
             Failure::Refused(caveat.iter().fold(problem, |all, it| all + "\n" + it))
         };
-        let mut choice = Choice::new(test, listings.plan, &ids)?;
+        let mut choice = TestChoice::new(test, listings.plan, &ids)?;
         if let Some(id) = choice.ids().find(|id| !choice.is_by_pattern() && !listings.is_listed(id))
         {
             let hint = desk.hint(id, ids.iter().copied());
@@ -113,7 +113,7 @@ impl<'a> Addition<'a> {
     /// The lines that are not among the `present` waivers. What to say about each goes to `said`.
     fn lines_to_add(
         &self,
-        choice: &Choice,
+        choice: &TestChoice,
         present: &[Waiver],
         listings: &Listings,
         said: &mut Vec<String>,

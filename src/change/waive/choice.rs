@@ -8,7 +8,7 @@ use crate::plan::{Plan, Test};
 use crate::words::count;
 use crate::workspace::Failure;
 
-pub struct Choice {
+pub struct TestChoice {
     /// The argument, if it is a pattern.
     pattern: Option<String>,
     pub tests: Vec<Chosen>,
@@ -32,7 +32,7 @@ impl Chosen {
     }
 }
 
-impl Choice {
+impl TestChoice {
     /// A pattern chooses among the tests of the specs and `ids`. An ID that holds a wildcard
     /// stands for itself.
     pub fn new(argument: &str, plan: &Plan, ids: &BTreeSet<&str>) -> Result<Self, Failure> {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::choice::Choice;
+use super::choice::TestChoice;
 use super::desk::Desk;
 use crate::ci::Listings;
 use crate::lists::notes;
@@ -14,7 +14,7 @@ use crate::workspace::Failure;
 /// Moves the comments that would make that check refuse the chosen waivers. Says what it has done,
 /// and which lines a person must see to.
 pub fn make_room(
-    choice: &Choice,
+    choice: &TestChoice,
     listings: &Listings,
     desk: &Desk,
 ) -> Result<Vec<String>, Failure> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::choice::{Choice, wider_pattern};
+use super::choice::{TestChoice, wider_pattern};
 use super::desk::Desk;
 use super::{bug_url, scope};
 use crate::ci::Listings;
@@ -45,10 +45,12 @@ impl Removal<'_> {
         waivers: &[Waiver],
         bug: Option<&str>,
         desk: &Desk,
-    ) -> Result<(Option<Choice>, Vec<Waiver>), Failure> {
+    ) -> Result<(Option<TestChoice>, Vec<Waiver>), Failure> {
         let waived = names(waivers);
-        let mut choice =
-            self.test.map(|test| Choice::new(test, &desk.checkout.plan, &waived)).transpose()?;
+        let mut choice = self
+            .test
+            .map(|test| TestChoice::new(test, &desk.checkout.plan, &waived))
+            .transpose()?;
         let ids: Option<BTreeSet<_>> = choice.as_ref().map(|choice| choice.ids().collect());
         let is_named = |it: &&Waiver| ids.as_ref().is_none_or(|ids| ids.contains(it.name.as_str()));
         let of_tests: Vec<_> = waivers.iter().filter(is_named).collect();
@@ -79,7 +81,7 @@ fn names<'a>(waivers: impl IntoIterator<Item = &'a Waiver>) -> BTreeSet<&'a str>
 /// The end of the message that nothing matches the argument `test`, which has the waivers `its_own`.
 fn why_none(
     test: &str,
-    choice: &Choice,
+    choice: &TestChoice,
     its_own: &[&Waiver],
     waived: &BTreeSet<&str>,
     desk: &Desk,

@@ -6,35 +6,35 @@ use crate::cli::console::{BOLD, Console};
 use crate::cli::progress::Progress;
 use crate::cli::reporting::has_errors;
 use crate::cli::values::TestsArguments;
-use crate::cli::{Outcome, Status};
+use crate::cli::{Exit, Status};
 use crate::review;
 use crate::workspace::Fallback;
 
 /// Say what a change does to values, tests, lists, waivers, coverage and GPU time
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tcc diff . --base origin/main --format markdown")]
-pub struct Arguments {
+pub struct DiffArguments {
     /// Files and folders [default: the nearest `specs` at or above here, or else this folder]
     paths: Vec<PathBuf>,
     /// Compare the work tree with the commit where it branched from this git revision
     #[arg(long, value_name = "REV")]
     base: String,
     /// How to print it
-    #[arg(long, value_enum, default_value_t = Format::Human)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = DiffFormat::Human)]
+    format: DiffFormat,
     #[command(flatten)]
     tests: TestsArguments,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum DiffFormat {
     Human,
     /// For a pull request's comment
     Markdown,
     Json,
 }
 
-pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+pub fn run(arguments: &DiffArguments, console: &mut Console) -> Exit {
     let request = arguments.tests.request(&arguments.paths, Fallback::ProjectOrHere)?;
     let head = Progress::new(true).during("reading", || request.load())?;
     if has_errors(&review::obstacles(&head), &head.sources, console) {
@@ -42,11 +42,13 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
     }
     let comparison = review::compare(head, &request, &arguments.base)?;
     match arguments.format {
-        Format::Json => console.json(&comparison),
-        Format::Markdown => console.line(review::markdown(&comparison).trim_end()),
-        Format::Human => review::human(&comparison).into_iter().for_each(|(is_heading, line)| {
-            console.line_in(if is_heading { BOLD } else { Default::default() }, line)
-        }),
+        DiffFormat::Json => console.json(&comparison),
+        DiffFormat::Markdown => console.line(review::markdown(&comparison).trim_end()),
+        DiffFormat::Human => {
+            review::human(&comparison).into_iter().for_each(|(is_heading, line)| {
+                console.line_in(if is_heading { BOLD } else { Default::default() }, line)
+            })
+        }
     }
     Ok(Status::Fine)
 }

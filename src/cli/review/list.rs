@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use super::table::aligned;
 use crate::cli::console::{BOLD, Console, complain};
-use crate::cli::output::Listing;
+use crate::cli::output::ListedTests;
 use crate::cli::progress::Progress;
 use crate::cli::reporting::has_errors;
 use crate::cli::values::TestsArguments;
-use crate::cli::{Outcome, Status};
+use crate::cli::{Exit, Status};
 use crate::review::{self, Criterion, Filter, ListedTest, Overview, TestSummary};
 use crate::words::{count, joined};
 use crate::workspace::{Checkout, Fallback};
@@ -16,7 +16,7 @@ use crate::workspace::{Checkout, Fallback};
 /// List the tests with their model, topology, GPUs, lists and waivers
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tcc list --gpu B200 --where generation.tp=4")]
-pub struct Arguments {
+pub struct ListArguments {
     /// Files and folders [default: the nearest `specs` at or above here, or else this folder]
     paths: Vec<PathBuf>,
     /// Only the tests of this list: its name in the specs, or its file
@@ -38,19 +38,19 @@ pub struct Arguments {
     #[arg(long)]
     waived: bool,
     /// How to print them
-    #[arg(long, value_enum, default_value_t = Format::Human)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = ListFormat::Human)]
+    format: ListFormat,
     #[command(flatten)]
     tests: TestsArguments,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+enum ListFormat {
     Human,
     Json,
 }
 
-pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+pub fn run(arguments: &ListArguments, console: &mut Console) -> Exit {
     let request = arguments.tests.request(&arguments.paths, Fallback::ProjectOrHere)?;
     let checkout = Progress::new(true).during("reading", || request.load_some())?;
     // The status tells a script that the table may lack tests.
@@ -69,9 +69,9 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
         Err(_) if is_faulty => return Ok(status),
         chosen => chosen?,
     };
-    if arguments.format == Format::Json {
+    if arguments.format == ListFormat::Json {
         let tests = chosen.into_iter().map(ListedTest::new).collect();
-        console.json(&Listing { tests, unreadable: review::unreadable(&checkout).len() });
+        console.json(&ListedTests { tests, unreadable: review::unreadable(&checkout).len() });
         return Ok(status);
     }
     let heading = ["TEST", "MODEL", "TOPOLOGY", "GPUS", "LISTS", "WAIVED"].map(String::from).into();
@@ -88,9 +88,9 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
 }
 
 /// Whether there are any. They stay out of the JSON.
-fn tell_errors(checkout: &Checkout, format: Format, console: &mut Console) -> bool {
+fn tell_errors(checkout: &Checkout, format: ListFormat, console: &mut Console) -> bool {
     let errors = review::obstacles(checkout);
-    if format == Format::Human {
+    if format == ListFormat::Human {
         return has_errors(&errors, &checkout.sources, console);
     }
     if !errors.is_empty() {

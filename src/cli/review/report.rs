@@ -7,14 +7,14 @@ use crate::cli::console::Console;
 use crate::cli::progress::Progress;
 use crate::cli::reporting::has_errors;
 use crate::cli::values::TestsArguments;
-use crate::cli::{Door, Outcome, Status};
+use crate::cli::{Door, Exit, Status};
 use crate::review::{self, Overview};
 use crate::workspace::{Disk, Failure, Fallback, Files, paths};
 
 /// Write one HTML page of coverage, GPU-hours, waivers and tests
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tcc report -o coverage.html")]
-pub struct Arguments {
+pub struct ReportArguments {
     /// Files and folders [default: the nearest `specs` at or above here, or else this folder]
     paths: Vec<PathBuf>,
     /// The file to write; one that exists must be an earlier report
@@ -24,7 +24,7 @@ pub struct Arguments {
     tests: TestsArguments,
 }
 
-pub fn run(arguments: &Arguments, door: &Door, console: &mut Console) -> Outcome {
+pub fn run(arguments: &ReportArguments, door: &Door, console: &mut Console) -> Exit {
     let request = arguments.tests.request(&arguments.paths, Fallback::ProjectOrHere)?;
     let checkout = Progress::new(true).during("reading", || request.load_some())?;
     if has_errors(&review::obstacles(&checkout), &checkout.sources, console) {

@@ -7,7 +7,7 @@ use crate::cli::console::{BOLD, Console, DIM};
 use crate::cli::progress::Progress;
 use crate::cli::reporting::has_errors;
 use crate::cli::values::TestsArguments;
-use crate::cli::{Outcome, Status};
+use crate::cli::{Exit, Status};
 use crate::diagnostic::printable;
 use crate::review::{self, Overview, Question, Section, Target};
 use crate::words::{count, joined};
@@ -19,7 +19,7 @@ use crate::workspace::{Failure, Fallback};
   tcc show qwen3_32b_fp8_stress
   tcc show configs/foo.yaml
   tcc show 'DGX_H100-4_GPUs-PyTorch-1/disaggregated/test_x.py::test_a[foo]'")]
-pub struct Arguments {
+pub struct ShowArguments {
     /// A test's name, its node ID as a log or a list has it, a pytest function, or the path of a config; `PATH:NAME` in a file of several tests
     test: String,
     /// Where to look [default: the whole checkout, with the nearest `specs` at or above here]
@@ -31,7 +31,7 @@ pub struct Arguments {
     tests: TestsArguments,
 }
 
-pub fn run(arguments: &Arguments, console: &mut Console) -> Outcome {
+pub fn run(arguments: &ShowArguments, console: &mut Console) -> Exit {
     let question = Question::new(&arguments.test);
     let given: Vec<PathBuf> = arguments.paths.iter().chain(&arguments.specs).cloned().collect();
     let mut request =

@@ -6,7 +6,7 @@ mod write;
 pub use shared::*;
 pub use write::{lay_out, read_back};
 
-use super::srt_slurm::{Recipe, Schema};
+use super::srt_slurm::{Recipe, RecipeSchema};
 use super::{aggregated_perf, perf_sanity};
 use crate::plan::Test;
 use crate::value::Map;
@@ -22,10 +22,11 @@ pub enum Launcher<'a> {
 impl<'a> Launcher<'a> {
     pub fn of(test: &'a Test) -> Option<Self> {
         let document = &test.launcher_file.as_ref()?.document;
-        let recipe = |schema: Schema| (schema.format(), Self::Srtctl(Recipe { schema, document }));
+        let recipe =
+            |schema: RecipeSchema| (schema.format(), Self::Srtctl(Recipe { schema, document }));
         let launchers = [
-            recipe(Schema::One),
-            recipe(Schema::Two),
+            recipe(RecipeSchema::One),
+            recipe(RecipeSchema::Two),
             (&perf_sanity::FORMAT, Self::PerfSanity(document)),
             (&aggregated_perf::FORMAT, Self::AggregatedPerf(document)),
         ];

@@ -4,7 +4,7 @@ mod packing;
 mod recipe;
 mod write;
 
-pub use recipe::{Recipe, RoleCount, Schema, role_name};
+pub use recipe::{Recipe, RecipeSchema, RoleCount, role_name};
 
 use super::layout::Layout;
 use super::recognition::Signature;
@@ -12,9 +12,9 @@ use crate::diagnostic::Findings;
 use crate::plan::{Format, LauncherFile, Test};
 use crate::value::Map;
 
-impl Layout for Schema {
+impl Layout for RecipeSchema {
     fn format(&self) -> &'static Format {
-        Schema::format(*self)
+        RecipeSchema::format(*self)
     }
 
     fn signature(&self) -> Signature {

@@ -1,11 +1,11 @@
 //! How `srtctl` places workers on nodes. Small workers share a node, and are never split.
 
-use super::recipe::Schema;
+use super::recipe::RecipeSchema;
 use crate::plan::{Test, Worker};
 
 #[derive(Clone, Copy)]
 pub struct Packing {
-    pub schema: Schema,
+    pub schema: RecipeSchema,
     pub per_node: i64,
     pub is_spread: bool,
 }
@@ -20,7 +20,7 @@ impl Packing {
         let (mut nodes, mut free) = (0_i64, 0);
         for worker in workers {
             let (gpus, mut left) = (test.launch.gpus_each(worker)?, worker.instances()?.value);
-            if gpus > self.per_node && self.schema == Schema::Two && !self.is_spread {
+            if gpus > self.per_node && self.schema == RecipeSchema::Two && !self.is_spread {
                 // The next worker starts where this one ends.
                 let in_all = (left.saturating_mul(gpus) - free).max(0);
                 nodes = nodes.saturating_add(self.nodes_for(in_all));
@@ -42,7 +42,7 @@ impl Packing {
     /// The ranks that start for a worker of `gpus`. Schema 1 fills each node of a large worker.
     pub fn ranks(self, gpus: i64) -> i64 {
         match self.schema {
-            Schema::One if gpus > self.per_node => {
+            RecipeSchema::One if gpus > self.per_node => {
                 self.nodes_for(gpus).saturating_mul(self.per_node)
             }
             _ => gpus,

@@ -12,7 +12,7 @@ use crate::words::is_identifier;
 
 /// The layout of a recipe. A release of `srtctl` runs one of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Schema {
+pub enum RecipeSchema {
     One,
     Two,
 }
@@ -83,7 +83,7 @@ impl RoleCount {
     pub const ALL: [Self; 3] = [Self::Nodes, Self::Workers, Self::Gpus];
 }
 
-impl Schema {
+impl RecipeSchema {
     pub fn format(self) -> &'static Format {
         match self {
             Self::One => &FORMAT_1,
@@ -123,7 +123,7 @@ impl Schema {
 /// A recipe's document, with the schema that says where its facts are.
 #[derive(Clone, Copy)]
 pub struct Recipe<'a> {
-    pub schema: Schema,
+    pub schema: RecipeSchema,
     pub document: &'a Map,
 }
 
@@ -166,8 +166,8 @@ impl<'a> Recipe<'a> {
     /// Whether a worker's command line gives a parallel size, so that its options do not tell its GPUs.
     pub fn has_sizes_in_flags(self) -> bool {
         let path = |role| match self.schema {
-            Schema::One => format!("backend.{}_extra_args", long_name(role)),
-            Schema::Two => format!("roles.{}.extra_args", role_name(role)),
+            RecipeSchema::One => format!("backend.{}_extra_args", long_name(role)),
+            RecipeSchema::Two => format!("roles.{}.extra_args", role_name(role)),
         };
         let lists = self.roles().iter().filter_map(|&role| self.node(&path(role))?.value.as_list());
         lists.flatten().filter_map(|word| word.value.as_str()).any(|word| {
@@ -187,7 +187,7 @@ impl<'a> Recipe<'a> {
         const PATH: &str = "resources.gpus_per_node";
         match self.node(PATH) {
             Some(_) => self.number(PATH).filter(|gpus| gpus.value > 0),
-            None => (self.schema == Schema::One).then(|| Setting::default(4)),
+            None => (self.schema == RecipeSchema::One).then(|| Setting::default(4)),
         }
     }
 
@@ -209,7 +209,7 @@ impl<'a> Recipe<'a> {
             Some(nodes) if nodes.value > 0 => {
                 Some(nodes.with(nodes.value * per_node / workers.value))
             }
-            Some(_) if self.schema == Schema::Two => None,
+            Some(_) if self.schema == RecipeSchema::Two => None,
             Some(_) if role == Role::Generation => self.gpus_given(Role::Context),
             _ => Some(workers.with(per_node)),
         }
@@ -218,8 +218,8 @@ impl<'a> Recipe<'a> {
     /// Whether TensorRT-LLM runs a role. Where no engine is named, SGLang does.
     pub fn runs_trtllm(self, role: Role) -> bool {
         let engine = match self.schema {
-            Schema::One => self.node("backend.type"),
-            Schema::Two => self
+            RecipeSchema::One => self.node("backend.type"),
+            RecipeSchema::Two => self
                 .node(&format!("roles.{}.engine", role_name(role)))
                 .or_else(|| self.node("engine"))
                 .and_then(|node| node.value.as_map().map_or(Some(node), |map| map.get("type"))),
@@ -231,8 +231,8 @@ impl<'a> Recipe<'a> {
         let has_roles = self.node("roles").is_some_and(|node| node.value.as_map().is_some());
         let is_numbered = self.number("schema").is_some_and(|schema| schema.value == 2);
         let has_shape = match self.schema {
-            Schema::One => !Self { schema: Schema::Two, ..self }.is_ours(),
-            Schema::Two => has_roles || is_numbered,
+            RecipeSchema::One => !Self { schema: RecipeSchema::Two, ..self }.is_ours(),
+            RecipeSchema::Two => has_roles || is_numbered,
         };
         has_shape && self.roles().iter().any(|&role| self.runs_trtllm(role))
     }
@@ -241,11 +241,11 @@ impl<'a> Recipe<'a> {
     pub fn roles(self) -> &'static [Role] {
         let has = |path| self.node(path).is_some();
         let (is_aggregated, is_disaggregated) = match self.schema {
-            Schema::One => (
+            RecipeSchema::One => (
                 has("backend.trtllm_config.aggregated") || has("resources.agg_workers"),
                 has("resources.prefill_nodes") || has("resources.decode_nodes"),
             ),
-            Schema::Two => (has("roles.agg"), has("roles.prefill") || has("roles.decode")),
+            RecipeSchema::Two => (has("roles.agg"), has("roles.prefill") || has("roles.decode")),
         };
         if is_aggregated && !is_disaggregated { &Role::ALL[2..] } else { &Role::ALL[..2] }
     }

@@ -1,13 +1,13 @@
 //! The recipe that a test's roles, model and workload give.
 
 use super::packing::Packing;
-use super::recipe::{RoleCount, Schema, long_name, role_name};
+use super::recipe::{RecipeSchema, RoleCount, long_name, role_name};
 use crate::configs::launcher::{self, DerivedMap};
 use crate::diagnostic::Findings;
 use crate::plan::{Test, Worker};
 use crate::value::{Map, Node, Value};
 
-pub fn recipe(schema: Schema, test: &Test, findings: &mut Findings) -> Map {
+pub fn recipe(schema: RecipeSchema, test: &Test, findings: &mut Findings) -> Map {
     let per_node = launcher::gpus_per_node(test, "resources", findings);
     let is_spread = launcher::in_extra(test, "resources", "spread_workers")
         .is_some_and(|node| node.value.as_bool() == Some(true));
@@ -30,19 +30,22 @@ pub fn recipe(schema: Schema, test: &Test, findings: &mut Findings) -> Map {
         .node("osl", test.launch.workload.output_tokens.node().cloned())
         .node("concurrencies", launcher::concurrencies(test, "x"))
         // The default type runs no client, and schema 2 refuses lengths for it.
-        .derived("type", (schema == Schema::Two && has_whole_workload(test)).then_some("sa-bench"));
+        .derived(
+            "type",
+            (schema == RecipeSchema::Two && has_whole_workload(test)).then_some("sa-bench"),
+        );
 
     let head = DerivedMap::new(test)
-        .derived("schema", (schema == Schema::Two).then_some(2))
+        .derived("schema", (schema == RecipeSchema::Two).then_some(2))
         .derived("name", Some(test.name.as_str()))
         .section("model", model);
     let with_workers = match schema {
-        Schema::One => {
+        RecipeSchema::One => {
             let resources =
                 test.launch.workers.iter().fold(resources, |to, it| writer.counts(to, it));
             head.section("resources", resources).section("backend", writer.backend())
         }
-        Schema::Two => head
+        RecipeSchema::Two => head
             .section("resources", resources)
             .derived("engine", Some("trtllm"))
             .section("roles", writer.roles()),
@@ -58,7 +61,7 @@ fn has_whole_workload(test: &Test) -> bool {
 }
 
 struct RecipeWriter<'a> {
-    schema: Schema,
+    schema: RecipeSchema,
     test: &'a Test,
     packing: Option<Packing>,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::tree::{
-    Addition, Draft, DraftSection, DraftSetting, DraftSlot, Earlier, ROOT, SectionId, Underlay,
+    AddedItems, Draft, DraftSection, DraftSetting, DraftSlot, Earlier, ROOT, SectionId, Underlay,
     ValueSource,
 };
 use crate::diagnostic::code;
@@ -116,7 +116,7 @@ impl<'p> Draft<'p> {
             self.origins.of_setting(key_span, items.span, written, None, at.innermost_via());
         self.push(at, key, ValueSource::Addition(self.additions.len()), origin);
         let is_root = section == ROOT;
-        self.additions.push(Addition { key, key_span, is_root, items, site, earlier });
+        self.additions.push(AddedItems { key, key_span, is_root, items, site, earlier });
     }
 
     /// Returns what the running path holds so far.

@@ -6,4 +6,4 @@ mod origins;
 mod tree;
 
 pub use self::build::{BodyFrame, DraftCursor};
-pub use self::tree::{Addition, Draft};
+pub use self::tree::{AddedItems, Draft};

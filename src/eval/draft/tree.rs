@@ -16,7 +16,7 @@ use crate::value::{Entries, Key, Map, Node, Origin, Value, Written};
 pub struct Draft<'p> {
     pub(super) sections: Vec<DraftSection>,
     pub(super) settings: Vec<DraftSetting<'p>>,
-    pub(super) additions: Vec<Addition<'p>>,
+    pub(super) additions: Vec<AddedItems<'p>>,
     /// Keys that no longer stand, under the root key that held them.
     pub(super) discarded: Vec<(Key, Node)>,
     pub origins: Origins,
@@ -79,7 +79,7 @@ pub enum ValueSource<'p> {
 
 /// What a `+=` adds, and to what.
 #[derive(Clone)]
-pub struct Addition<'p> {
+pub struct AddedItems<'p> {
     pub key: Key,
     pub key_span: Span,
     pub is_root: bool,

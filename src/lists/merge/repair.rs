@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::outline::ListText;
 use crate::lists::test_list::{Dialect, plain_name};
-use crate::text::conflict::{self, Part};
+use crate::text::conflict::{self, ConflictPart};
 use crate::text::{FileId, Lines};
 use crate::value::Text;
 use crate::yaml;
@@ -16,7 +16,7 @@ pub fn settled(text: &ListText) -> Option<String> {
     let stamps = text.lines.iter().filter(|line| claimant.owns(line.owner));
     let stamped: FxHashSet<&str> = stamps.filter_map(|line| line.stamped_id).collect();
     let (mut settled, mut next) = (Lines::new(text.whole), 0);
-    for line in parts.iter().flat_map(Part::lines) {
+    for line in parts.iter().flat_map(ConflictPart::lines) {
         (next..line.position).for_each(|marker| settled.remove(marker));
         next = line.position + 1;
         let parts = text.lines[line.position];

@@ -12,7 +12,7 @@ pub use self::verdict::Dispute;
 use self::version::Versions;
 use crate::lists::waives::is_entry;
 use crate::text::BOM;
-use crate::text::conflict::{self, Line, Part};
+use crate::text::conflict::{self, ConflictLine, ConflictPart};
 
 /// Why a conflict needs a person.
 pub enum Obstacle {
@@ -25,15 +25,15 @@ pub fn settle(text: &str, base: &str, sides: [&str; 2]) -> Result<String, Obstac
     let parts = conflict::parse(text).ok_or(Obstacle::StrayMarker)?;
     let versions = Versions::new(base, sides);
     let kept = verdict::kept_waivers(&parts, &versions).map_err(Obstacle::Disputes)?;
-    let is_kept = |line: &&Line| match is_entry(line.content) {
+    let is_kept = |line: &&ConflictLine| match is_entry(line.content) {
         true => kept.contains(&line.position),
         false => !line.is_in_a_hunk || !versions.was_removed(line.content),
     };
-    let mut lines: Vec<&Line> = Vec::new();
+    let mut lines: Vec<&ConflictLine> = Vec::new();
     for part in &parts {
         match part {
-            Part::Agreed(line) => lines.extend(Some(line).filter(is_kept)),
-            Part::Hunk(sides) => {
+            ConflictPart::Agreed(line) => lines.extend(Some(line).filter(is_kept)),
+            ConflictPart::Hunk(sides) => {
                 let is_at_the_top = !lines.iter().rev().any(|line| is_entry(line.content));
                 let sides = sides.each_ref().map(|side| side.iter().filter(is_kept).collect());
                 lines.extend(interleave(sides, is_at_the_top));
@@ -43,7 +43,9 @@ pub fn settle(text: &str, base: &str, sides: [&str; 2]) -> Result<String, Obstac
     let mut seen = FxHashSet::default();
     lines.retain(|line| !is_entry(line.content) || seen.insert(line.content));
     let mut settled = saved(&lines, text, &versions);
-    if matches!(parts.last(), Some(Part::Hunk(_))) && versions.merged(|it| it.lacks_final_newline) {
+    if matches!(parts.last(), Some(ConflictPart::Hunk(_)))
+        && versions.merged(|it| it.lacks_final_newline)
+    {
         settled.truncate(settled.trim_end_matches(['\r', '\n']).len());
     }
     Ok(settled)
@@ -51,7 +53,7 @@ pub fn settle(text: &str, base: &str, sides: [&str; 2]) -> Result<String, Obstac
 
 /// Joins the lines, with the byte-order mark and the endings that the sides had. Inside a hunk, git
 /// misplaces the first and may change the second.
-fn saved(lines: &[&Line], conflicted: &str, versions: &Versions) -> String {
+fn saved(lines: &[&ConflictLine], conflicted: &str, versions: &Versions) -> String {
     let has_bom = conflicted.lines().any(|line| line.starts_with(BOM));
     let has_crlf = versions.merged(|version| version.has_crlf);
     let mut text = String::from(if has_bom { BOM } else { "" });
@@ -65,7 +67,10 @@ fn saved(lines: &[&Line], conflicted: &str, versions: &Versions) -> String {
 }
 
 /// Merges the lines of both sides. Each side keeps its own order, and the rest is in byte order.
-fn interleave<'l, 't>(sides: [Vec<&'l Line<'t>>; 2], is_at_the_top: bool) -> Vec<&'l Line<'t>> {
+fn interleave<'l, 't>(
+    sides: [Vec<&'l ConflictLine<'t>>; 2],
+    is_at_the_top: bool,
+) -> Vec<&'l ConflictLine<'t>> {
     let [in_ours, in_theirs] =
         sides.each_ref().map(|side| side.iter().map(|it| it.content).collect::<FxHashSet<_>>());
     let [mut ours, mut theirs] =
@@ -96,7 +101,10 @@ enum Rank<'t> {
     Last,
 }
 
-fn ranked<'l, 't>(side: Vec<&'l Line<'t>>, is_at_the_top: bool) -> Vec<(Rank<'t>, &'l Line<'t>)> {
+fn ranked<'l, 't>(
+    side: Vec<&'l ConflictLine<'t>>,
+    is_at_the_top: bool,
+) -> Vec<(Rank<'t>, &'l ConflictLine<'t>)> {
     let mut ranked = Vec::new();
     for group in side.split_inclusive(|line| is_entry(line.content)) {
         let waiver = group.last().filter(|line| is_entry(line.content));

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::version::{Versions, WaiverSubject, subject_of};
 use crate::lists::waives::is_entry;
-use crate::text::conflict::{Line, Part};
+use crate::text::conflict::{ConflictLine, ConflictPart};
 
 /// A waiver about which the sides disagree.
 pub struct Dispute {
@@ -19,9 +19,12 @@ pub struct Dispute {
 }
 
 /// The positions of the waivers' lines that stay.
-pub fn kept_waivers(parts: &[Part], versions: &Versions) -> Result<FxHashSet<usize>, Vec<Dispute>> {
-    let mut by_subject: BTreeMap<WaiverSubject, Vec<&Line>> = BTreeMap::new();
-    for line in parts.iter().flat_map(Part::lines).filter(|line| is_entry(line.content)) {
+pub fn kept_waivers(
+    parts: &[ConflictPart],
+    versions: &Versions,
+) -> Result<FxHashSet<usize>, Vec<Dispute>> {
+    let mut by_subject: BTreeMap<WaiverSubject, Vec<&ConflictLine>> = BTreeMap::new();
+    for line in parts.iter().flat_map(ConflictPart::lines).filter(|line| is_entry(line.content)) {
         by_subject.entry(subject_of(line.content)).or_default().push(line);
     }
     let (mut kept, mut disputes) = (FxHashSet::default(), Vec::new());
@@ -43,14 +46,14 @@ pub fn kept_waivers(parts: &[Part], versions: &Versions) -> Result<FxHashSet<usi
 /// All lines that the file has about one subject.
 struct WaiverLines<'a> {
     subject: WaiverSubject<'a>,
-    lines: &'a [&'a Line<'a>],
+    lines: &'a [&'a ConflictLine<'a>],
     versions: &'a Versions<'a>,
 }
 
 impl<'a> WaiverLines<'a> {
     /// Whether a line is still to be decided. Outside the hunks git or a person has decided, but
     /// git errs about moved lines.
-    fn is_open(&self, line: &Line) -> bool {
+    fn is_open(&self, line: &ConflictLine) -> bool {
         line.is_in_a_hunk || self.versions.was_moved(self.subject)
     }
 
@@ -59,19 +62,20 @@ impl<'a> WaiverLines<'a> {
     }
 
     /// The lines that neither side has removed, and that no person has replaced.
-    fn staying(&self) -> Vec<&'a Line<'a>> {
+    fn staying(&self) -> Vec<&'a ConflictLine<'a>> {
         let is_edited = self.is_edited_by_hand();
-        let goes = |line: &Line| {
+        let goes = |line: &ConflictLine| {
             self.is_open(line) && self.versions.was_removed(line.content)
                 || line.is_in_a_hunk && is_edited && self.versions.base.has(line.content)
         };
         self.lines.iter().copied().filter(|line| !goes(line)).collect()
     }
 
-    fn disagreement(&self, staying: &[&Line]) -> Option<&'static str> {
+    fn disagreement(&self, staying: &[&ConflictLine]) -> Option<&'static str> {
         let Versions { base, sides: [ours, theirs], .. } = self.versions;
-        let is_new =
-            |line: &&&Line| !base.has(line.content) && !self.versions.is_by_hand(line.content);
+        let is_new = |line: &&&ConflictLine| {
+            !base.has(line.content) && !self.versions.is_by_hand(line.content)
+        };
         let new = || staying.iter().filter(is_new);
         let has_rivals = new().any(|line| !ours.has(line.content))
             && new().any(|line| !theirs.has(line.content));

@@ -50,7 +50,7 @@ pub struct Choice {
 
 /// What pytest runs under one node ID.
 #[derive(Clone, Debug)]
-pub struct Case {
+pub struct CollectedCase {
     pub function: Arc<Function>,
     number: usize,
 }
@@ -61,19 +61,19 @@ impl Function {
     }
 
     /// In pytest's order. None if they are not known.
-    pub fn cases(self: &Arc<Self>) -> impl ExactSizeIterator<Item = Case> + Clone {
+    pub fn cases(self: &Arc<Self>) -> impl ExactSizeIterator<Item = CollectedCase> + Clone {
         let count = self.axes.as_ref().map_or(0, |axes| axes.iter().map(Axis::len).product());
-        (0..count).map(|number| Case { function: self.clone(), number })
+        (0..count).map(|number| CollectedCase { function: self.clone(), number })
     }
 
     /// The case of a whole node ID.
-    pub fn case(self: &Arc<Self>, id: &str) -> Option<Case> {
+    pub fn case(self: &Arc<Self>, id: &str) -> Option<CollectedCase> {
         let brackets = id.strip_prefix(&*self.name)?;
         let number = match self.axes.as_deref()? {
             [] => brackets.is_empty().then_some(0)?,
             axes => number_of(brackets.strip_prefix('[')?.strip_suffix(']')?, axes)?,
         };
-        Some(Case { function: self.clone(), number })
+        Some(CollectedCase { function: self.clone(), number })
     }
 
     /// Those of the function, of what is around it, and of all its cases.
@@ -122,7 +122,7 @@ impl Axis {
     }
 }
 
-impl Case {
+impl CollectedCase {
     /// Its choice on each axis, with that one's part of the ID.
     pub fn choices(&self) -> impl Iterator<Item = (&Text, &Choice)> + Clone {
         let axes = self.function.known_axes();

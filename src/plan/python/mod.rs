@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use self::function::{Axis, Case, Choice, Function};
+pub use self::function::{Axis, Choice, CollectedCase, Function};
 pub use self::launch_call::{ConfigEntry, LaunchCall, Location};
 use super::node_id::{self, function_of};
 use crate::text::{FileId, Span};
@@ -82,7 +82,7 @@ pub struct Unbound {
 
 /// What the source says of a node ID.
 pub enum Lookup<'a> {
-    Found(Case),
+    Found(CollectedCase),
     /// The function is there, and only pytest can tell its IDs.
     Unresolved(&'a Arc<Function>),
     NoFile(&'a Absence),
@@ -96,7 +96,7 @@ pub enum Lookup<'a> {
 pub struct Binding {
     pub id: Text,
     pub function: Arc<Function>,
-    pub case: Option<Case>,
+    pub case: Option<CollectedCase>,
     /// Whether the function takes the case, with its marks, from the generated module.
     pub is_generated: bool,
     /// Whether the function may get the variables of a spec's `env`.
@@ -175,7 +175,7 @@ impl Lookup<'_> {
         }
     }
 
-    pub fn case(self) -> Option<Case> {
+    pub fn case(self) -> Option<CollectedCase> {
         match self {
             Self::Found(case) => Some(case),
             _ => None,
@@ -183,8 +183,8 @@ impl Lookup<'_> {
     }
 }
 
-impl From<Case> for Binding {
-    fn from(case: Case) -> Self {
+impl From<CollectedCase> for Binding {
+    fn from(case: CollectedCase) -> Self {
         let (id, function) = (case.id(), case.function.clone());
         Self { id, function, case: Some(case), is_generated: false, takes_environment: false }
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::configs::{Recipe, RoleCount, Schema, role_name};
+use crate::configs::{Recipe, RecipeSchema, RoleCount, role_name};
 use crate::diagnostic::code;
 use crate::engine::BUILT_IN;
 use crate::engine::options::{OptionInfo, Table, Type};
@@ -45,8 +45,8 @@ pub fn check(subject: &Subject, recipe: Recipe, report: &mut Report) {
         srtctl.topology();
         srtctl.front_end();
         match recipe.schema {
-            Schema::One => srtctl.heterogeneous_job(),
-            Schema::Two => {
+            RecipeSchema::One => srtctl.heterogeneous_job(),
+            RecipeSchema::Two => {
                 srtctl.moved_keys();
                 srtctl.unused_benchmark_keys();
                 srtctl.roles();
@@ -127,7 +127,7 @@ impl<'a> Srtctl<'a> {
 
     fn schema(&mut self) {
         match (self.recipe.schema, self.recipe.node("schema")) {
-            (Schema::One, Some(node)) if node.value == 2.into() => self.at_key(
+            (RecipeSchema::One, Some(node)) if node.value == 2.into() => self.at_key(
                 node,
                 "this says schema 2, but has the `backend` of schema 1",
                 match self.subject.notation {
@@ -137,11 +137,13 @@ impl<'a> Srtctl<'a> {
                     Notation::Spec => "remove it, and set `format = \"srt-slurm-2\"`",
                 },
             ),
-            (Schema::Two, Some(node)) if node.value != 2.into() && !node.value.is_unknown() => {
+            (RecipeSchema::Two, Some(node))
+                if node.value != 2.into() && !node.value.is_unknown() =>
+            {
                 let message = format!("`schema` must be the int 2, not {}", node.value.brief());
                 self.at_value(node, message, "write 2, without quotes or a dot");
             }
-            (Schema::Two, None) => {
+            (RecipeSchema::Two, None) => {
                 self.absent(
                     "schema",
                     "a recipe with `roles` must state its schema",
@@ -153,7 +155,7 @@ impl<'a> Srtctl<'a> {
     }
 
     fn required_keys(&mut self) {
-        let own = (self.recipe.schema == Schema::One).then_some(&REQUIRED_IN_SCHEMA_1);
+        let own = (self.recipe.schema == RecipeSchema::One).then_some(&REQUIRED_IN_SCHEMA_1);
         for (path, line) in REQUIRED.iter().chain(own) {
             if self.recipe.document.at(path).is_none() {
                 let cure = match self.subject.notation {
@@ -246,7 +248,7 @@ impl<'a> Srtctl<'a> {
             document.at(&schema.counts_of(role)).is_some_and(|it| it.origin.is_default());
         match self.recipe.number(&path) {
             // Schema 2's table already refuses no nodes.
-            Some(_) if (schema, count) == (Schema::Two, RoleCount::Nodes) => {}
+            Some(_) if (schema, count) == (RecipeSchema::Two, RoleCount::Nodes) => {}
             Some(Setting { value: 0, node: Some(node) }) => {
                 let cure = match role {
                     Role::Aggregated => "make it at least 1",
@@ -267,7 +269,7 @@ impl<'a> Srtctl<'a> {
             self.at_key(node, message, "set `frontend.enable_multiple_frontends` to false");
         }
         let workers = self.recipe.count(Role::Aggregated, RoleCount::Workers);
-        if self.recipe.schema == Schema::Two && workers.is_some_and(|it| it.value > 1) {
+        if self.recipe.schema == RecipeSchema::Two && workers.is_some_and(|it| it.value > 1) {
             let message = "trtllm_serve takes only one aggregated worker";
             self.at_key(node, message, "run one worker, or use the dynamo front end");
         }
@@ -294,8 +296,8 @@ impl<'a> Srtctl<'a> {
         for role in Role::ALL {
             for count in RoleCount::ALL {
                 refuse(
-                    &Schema::One.path(role, count),
-                    &format!("`{}`", Schema::Two.path(role, count)),
+                    &RecipeSchema::One.path(role, count),
+                    &format!("`{}`", RecipeSchema::Two.path(role, count)),
                 );
             }
         }
@@ -343,7 +345,7 @@ impl<'a> Srtctl<'a> {
             }
         }
         for role in Role::ALL {
-            let path = Schema::Two.path(role, RoleCount::Nodes);
+            let path = RecipeSchema::Two.path(role, RoleCount::Nodes);
             match self.text(&path) {
                 Some(("colocate", node)) if role == Role::Generation => self.colocation(node),
                 Some((_, node)) if self.recipe.number(&path).is_none_or(|it| it.value == 0) => {
@@ -370,7 +372,7 @@ impl<'a> Srtctl<'a> {
     fn colocation(&mut self, node: &Node) {
         let lacks_gpus = |&role: &Role| self.recipe.stated(role, RoleCount::Gpus).is_none();
         if let Some(role) = [Role::Context, Role::Generation].into_iter().find(lacks_gpus) {
-            let cure = format!("set `{}`", Schema::Two.path(role, RoleCount::Gpus));
+            let cure = format!("set `{}`", RecipeSchema::Two.path(role, RoleCount::Gpus));
             self.at_key(node, "with `colocate`, both roles must state their `gpus`", cure);
         }
     }

@@ -1,7 +1,7 @@
 //! Proves a constraint's conditions for one worker.
 
 use super::facts::{Scalar, fact};
-use crate::engine::condition::{Clause, Condition, Term, Test};
+use crate::engine::condition::{Clause, OptionCondition, Predicate, Term};
 use crate::engine::conversion::to_number;
 use crate::rules::prelude::*;
 
@@ -19,7 +19,7 @@ pub struct Proof<'a> {
 }
 
 impl<'a> Prover<'a, '_> {
-    pub fn proof(&self, condition: &Condition) -> Option<Proof<'a>> {
+    pub fn proof(&self, condition: &OptionCondition) -> Option<Proof<'a>> {
         condition.0.iter().find_map(|clause| self.clause(clause))
     }
 
@@ -37,30 +37,30 @@ impl<'a> Prover<'a, '_> {
         let at = |node| Proof { node: Some(node), other: None };
         let is_among = |words: &str, text| words.split('|').any(|it| it.eq_ignore_ascii_case(text));
         match (term, test) {
-            (Term::Option(path), Test::Set) => settings.node(path).map(at),
-            (Term::Option(path), Test::Filled) => {
+            (Term::Option(path), Predicate::Set) => settings.node(path).map(at),
+            (Term::Option(path), Predicate::Filled) => {
                 settings.node(path).filter(|list| !list.one_or_many().is_empty()).map(at)
             }
-            (Term::Option(path), Test::Null) => settings.null(path).map(at),
-            (Term::Option(path), Test::Absent) => {
+            (Term::Option(path), Predicate::Null) => settings.null(path).map(at),
+            (Term::Option(path), Predicate::Absent) => {
                 (settings.lacks(path) && settings.null(path).is_none()).then(Proof::default)
             }
-            (Term::Option(path), Test::Unset | Test::Off) if settings.lacks(path) => {
+            (Term::Option(path), Predicate::Unset | Predicate::Off) if settings.lacks(path) => {
                 Some(Proof::default())
             }
-            (Term::Option(path), Test::On | Test::Off | Test::False) => {
+            (Term::Option(path), Predicate::On | Predicate::Off | Predicate::False) => {
                 let flag = settings.flag_or(path, false)?;
-                flag.node.filter(|_| flag.value == matches!(test, Test::On)).map(at)
+                flag.node.filter(|_| flag.value == matches!(test, Predicate::On)).map(at)
             }
-            (_, Test::Compares(order, other)) => self.compared(term, other, |it| it == order),
-            (_, Test::Differs(other)) => self.compared(term, other, |order| order.is_ne()),
+            (_, Predicate::Compares(order, other)) => self.compared(term, other, |it| it == order),
+            (_, Predicate::Differs(other)) => self.compared(term, other, |order| order.is_ne()),
             _ => {
                 let Setting { value, node } = self.value(term)?;
                 let holds = match (value, test) {
-                    (Scalar::Flag(flag), Test::On) => flag,
-                    (Scalar::Flag(flag), Test::Off) => !flag,
-                    (Scalar::Word(text), Test::Is(words)) => is_among(words, text),
-                    (Scalar::Word(text), Test::Isnt(words)) => !is_among(words, text),
+                    (Scalar::Flag(flag), Predicate::On) => flag,
+                    (Scalar::Flag(flag), Predicate::Off) => !flag,
+                    (Scalar::Word(text), Predicate::Is(words)) => is_among(words, text),
+                    (Scalar::Word(text), Predicate::Isnt(words)) => !is_among(words, text),
                     _ => false,
                 };
                 holds.then_some(Proof { node, other: None })

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 mod yaml_aliases;
 
-use crate::diagnostic::{Action, Change, Finding, Fix};
+use crate::diagnostic::{Action, Finding, Fix, OptionChange};
 use crate::plan::{PlacedFinding, Plan, Role, WholeFile};
 use crate::text::Span;
 use crate::value::{Node, Value, Written};
@@ -66,14 +66,14 @@ pub fn keep_only_safe(plan: &Plan, raised: &mut [PlacedFinding], has_gaps: bool)
 fn forbids(file: &WholeFile, finding: &Finding) -> bool {
     // Under another key, a value would escape the null that deletes it, or meet one.
     let is_deleted = |path: &str| path.split('.').any(|key| file.deleted.contains(&key.into()));
-    let meets_a_null = |change: &Change| match &change.action {
+    let meets_a_null = |change: &OptionChange| match &change.action {
         Action::Rename(keys) | Action::Move(keys) => is_deleted(keys) || is_deleted(&change.path),
         Action::Set(_) | Action::RemoveItems(_) => false,
     };
     file.is_generated || file.has_gaps || changes(finding).any(meets_a_null)
 }
 
-fn changes(finding: &Finding) -> impl Iterator<Item = &Change> {
+fn changes(finding: &Finding) -> impl Iterator<Item = &OptionChange> {
     finding.fixes().flat_map(Fix::changes)
 }
 

@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{FixSite, changes, children};
-use crate::diagnostic::{Action, Change};
+use crate::diagnostic::{Action, OptionChange};
 use crate::plan::{PlacedFinding, Plan, Role, Test};
 use crate::text::Span;
 use crate::value::{Map, Node, first_key};
@@ -21,7 +21,7 @@ struct OptionUse<'a> {
 
 /// The places, each with its rule, whose fixes must be withdrawn.
 pub fn lines_used_elsewhere(plan: &Plan, raised: &[PlacedFinding]) -> Vec<FixSite> {
-    let mut proposed: FxHashMap<_, FxHashMap<OptionUse, &Change>> = FxHashMap::default();
+    let mut proposed: FxHashMap<_, FxHashMap<OptionUse, &OptionChange>> = FxHashMap::default();
     let mut files: FxHashMap<_, Occurrences> = FxHashMap::default();
     for PlacedFinding { finding, test, role, .. } in raised {
         let Some(test) = test.filter(|&test| plan.tests[test].document().is_some()) else {
@@ -76,7 +76,7 @@ impl Occurrences {
     }
 
     /// Whether all that the change touches occurs just the `times` that it was proposed.
-    fn allow(&self, change: &Change, section: &Map, times: usize) -> bool {
+    fn allow(&self, change: &OptionChange, section: &Map, times: usize) -> bool {
         let has_key = |node: &Node| self.keys.get(&node.origin.key) == Some(&times);
         let has_value = |node: &Node| self.values.get(&node.span()) == Some(&times);
         let node = &change.node;

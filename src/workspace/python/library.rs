@@ -14,7 +14,7 @@ use crate::workspace::texts::{Total, Unreadable, read_source};
 
 type Found = Option<(FileId, Arc<Source>)>;
 
-pub struct Reader<'a> {
+pub struct PythonReader<'a> {
     files: &'a dyn Files,
     total: &'a Total,
     kept: Mutex<Kept<'a>>,
@@ -26,7 +26,7 @@ struct Kept<'a> {
     findings: Findings,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> PythonReader<'a> {
     /// Reads `first` at once, so that their findings come in their order.
     pub fn new(
         files: &'a dyn Files,
@@ -73,7 +73,7 @@ impl Kept<'_> {
     }
 }
 
-impl Library for Reader<'_> {
+impl Library for PythonReader<'_> {
     fn source(&self, path: &Path) -> Found {
         let known = self.kept().found.get(path).cloned();
         known.unwrap_or_else(|| {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::configs::hand_written::{self, Content};
-use crate::plan::python::{Binding, Case, Interest, TestFile};
+use crate::plan::python::{Binding, CollectedCase, Interest, TestFile};
 use crate::plan::{NodeId, Plan, Test};
 use crate::text::{FileId, Sources};
 use crate::workspace::checkout::Checkout;
@@ -82,7 +82,7 @@ fn expect_built_configs(plan: &mut Plan, is_planned: impl Fn(&Path) -> bool) {
     }
 }
 
-fn launching_cases(plan: &Plan) -> Vec<(Case, Interest)> {
+fn launching_cases(plan: &Plan) -> Vec<(CollectedCase, Interest)> {
     let mut cases = Vec::new();
     for module in plan.python.modules() {
         let followed = module.functions.values().filter(|function| !function.launches.is_empty());
@@ -95,7 +95,7 @@ fn launching_cases(plan: &Plan) -> Vec<(Case, Interest)> {
 }
 
 /// The node IDs of a spec say which lines a build writes, so only a hand-written test gains any.
-fn bind(test: &mut Test, case: &Case) {
+fn bind(test: &mut Test, case: &CollectedCase) {
     let binding = Binding::from(case.clone());
     if test.is_hand_written() {
         test.node_ids.push(NodeId { text: binding.id.clone(), span: case.span() });

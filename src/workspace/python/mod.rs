@@ -9,7 +9,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use self::library::Reader;
+use self::library::PythonReader;
 use self::wanted::Wanted;
 use super::checkout::{Checkout, Overrides};
 use super::files::{Files, Reach};
@@ -68,7 +68,7 @@ fn read_folder(
     let Wanted { folder, modules } = wanted;
     let names: Vec<&str> = modules.keys().map(Text::as_str).collect();
     let paths: Vec<_> = names.iter().map(|name| folder.join(name)).collect();
-    let reader = Reader::new(files, total, &mut checkout.sources, &paths);
+    let reader = PythonReader::new(files, total, &mut checkout.sources, &paths);
     let tasks = names.par_chunks(MODULES_PER_TASK).map(|it| python::collect(&reader, &folder, it));
     let tasks: Vec<Collected> = tasks.collect();
     let (mut findings, mut comments, mut read) = (reader.finish(), Vec::new(), Vec::new());

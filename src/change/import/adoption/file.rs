@@ -10,7 +10,7 @@ use super::written::WrittenCase;
 use crate::change::import::imported::{InputConfig, Usage};
 use crate::change::import::line::SpecLine;
 use crate::change::import::python::{
-    Commas, ConfigMap, Fate, FunctionCode, ModuleCode, Surroundings,
+    Commas, ConfigMap, Fate, FunctionCode, ModuleCode, NearbyPython,
 };
 use crate::change::import::{names, print};
 use crate::text::{Edit, apply};
@@ -46,7 +46,7 @@ pub struct Moved {
 /// A file, and what has moved out of it so far.
 pub struct AdoptedFile<'a> {
     module: &'a ModuleCode<'a>,
-    around: &'a Surroundings<'a>,
+    around: &'a NearbyPython<'a>,
     map: &'a ConfigMap<'a>,
     pub moved: Vec<Moved>,
     edits: Vec<Edit>,
@@ -55,7 +55,7 @@ pub struct AdoptedFile<'a> {
 impl<'a> AdoptedFile<'a> {
     pub fn new(
         module: &'a ModuleCode<'a>,
-        around: &'a Surroundings<'a>,
+        around: &'a NearbyPython<'a>,
         map: &'a ConfigMap<'a>,
     ) -> Self {
         Self { module, around, map, moved: Vec::new(), edits: Vec::new() }

@@ -20,7 +20,7 @@ use self::owners::Owners;
 use self::written::WrittenCase;
 use super::existing::Existing;
 use super::imported::InputConfig;
-use super::python::{ModuleCode, Surroundings, tidied};
+use super::python::{ModuleCode, NearbyPython, tidied};
 use crate::plan::ConfigFolder;
 use crate::sync::Replacement;
 use crate::text::Source;
@@ -117,8 +117,8 @@ fn move_file(
 ) -> Result<usize, String> {
     let module = ModuleCode::of(source).ok_or("its file does not parse")?;
     let map = module.config_map().ok_or("its file has no single `config_map`")?;
-    let others = Surroundings::files_around(source)?;
-    let around = Surroundings::of(source, &module, &others);
+    let others = NearbyPython::files_around(source)?;
+    let around = NearbyPython::of(source, &module, &others);
     let mut file = AdoptedFile::new(&module, &around, &map);
     for cases in cases.chunk_by(|a, b| a.function_name() == b.function_name()) {
         if let Err(why) = file.move_function(cases, mover) {

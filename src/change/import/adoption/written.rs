@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::change::import::imported::DerivableMarks;
 use crate::plan::Mark;
-use crate::plan::python::{Case, Interest, Module, TestFile};
+use crate::plan::python::{CollectedCase, Interest, Module, TestFile};
 use crate::text::{Source, Sources};
 use crate::value::{Map, Text, Value};
 use crate::workspace::Checkout;
@@ -21,7 +21,7 @@ pub struct WrittenCase<'a> {
     /// Whether that file is among the paths, so that the import must account for the case.
     pub is_given: bool,
     sources: &'a Sources,
-    case: Case,
+    case: CollectedCase,
 }
 
 impl<'a> WrittenCase<'a> {

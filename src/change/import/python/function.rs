@@ -6,12 +6,12 @@ use std::ops::Range;
 use ruff_python_ast::{self as ast, Expr, Stmt};
 
 use super::module::{ModuleCode, Nodes, assigned, is_name, range_of, text_of};
-use super::surroundings::Surroundings;
+use super::surroundings::NearbyPython;
 use super::uses::Uses;
 
 pub struct FunctionCode<'m> {
     module: &'m ModuleCode<'m>,
-    around: &'m Surroundings<'m>,
+    around: &'m NearbyPython<'m>,
     definition: &'m ast::StmtFunctionDef,
 }
 
@@ -28,7 +28,7 @@ impl<'m> FunctionCode<'m> {
     /// A function at the top of a module. A later one of a name replaces an earlier.
     pub fn named(
         module: &'m ModuleCode<'m>,
-        around: &'m Surroundings<'m>,
+        around: &'m NearbyPython<'m>,
         name: &str,
     ) -> Option<Self> {
         let mut functions = module.body().iter().filter_map(Stmt::as_function_def_stmt);

@@ -10,14 +10,14 @@ use super::module::{ModuleCode, Nodes, assigned};
 use crate::text::Source;
 use crate::workspace::{self, Disk, Files, Hidden, Reach, harness, paths};
 
-pub struct Surroundings<'a> {
+pub struct NearbyPython<'a> {
     /// The modules whose fixtures and hooks may serve the module's tests.
     pub serving: Vec<ModuleCode<'a>>,
     /// The names that other code takes from the module.
     taken: BTreeSet<String>,
 }
 
-impl<'a> Surroundings<'a> {
+impl<'a> NearbyPython<'a> {
     /// The files that may use `source` or serve its tests. The error says why they cannot be known.
     pub fn files_around(source: &Source) -> Result<Vec<Source>, String> {
         let (path, stem) = (&source.path, stem_of(source));

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::commas::{Commas, Fate};
 use super::module::{ModuleCode, Nodes, range_of};
-use super::surroundings::Surroundings;
+use super::surroundings::NearbyPython;
 use crate::text::{Edit, LineLayout, apply, line_ending};
 
 /// Returns `new`, which is `old` with edits, without the classes and imports that the edits have
@@ -13,7 +13,7 @@ use crate::text::{Edit, LineLayout, apply, line_ending};
 pub fn tidied(
     old: &ModuleCode,
     new: String,
-    around: &Surroundings,
+    around: &NearbyPython,
     wanted: &str,
     is_in_package: bool,
 ) -> String {

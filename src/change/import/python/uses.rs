@@ -7,7 +7,7 @@ use ruff_python_ast::{self as ast, ConversionFlag, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::module::{ModuleCode, Nodes, is_name, text_of};
-use super::surroundings::Surroundings;
+use super::surroundings::NearbyPython;
 
 /// The members through which pytest hands any code the arguments of a test.
 const BACK_DOORS: [&str; 3] = ["callspec", "funcargs", "getfixturevalue"];
@@ -28,7 +28,7 @@ impl Uses {
         argument: &str,
         test: &ast::StmtFunctionDef,
         module: &ModuleCode,
-        around: &Surroundings,
+        around: &NearbyPython,
     ) -> Result<Self, String> {
         let mut uses = Self::default();
         uses.follow(argument, test, module)?;

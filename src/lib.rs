@@ -7,8 +7,8 @@
 //!
 //! ```text
 //! specs -> syntax -> eval -> lower --\
-//! configs, lists -> formats, lists ---+-> plan -> rules -> emit -> outputs -> sync -> disk
-//! Python -> python -----------------/     \-> change, review, lsp
+//! YAML, lists -> configs, lists ------+-> plan -> ci -> rules -> emit -> sync -> disk
+//! Python -> python ------------------/             \-> change, review, lsp
 //! ```
 //!
 //! The modules below are declared in layers, and each uses only those before it. Only `workspace`

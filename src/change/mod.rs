@@ -1,10 +1,12 @@
-//! Changes to people's files: fixes, renames and imports.
+//! Changes to people's files: fixes, formatting, new projects, renames, imports and waivers.
 //!
-//! Each is worked out in memory, and tried out by a [`trial::Trial`] before it is offered for writing.
+//! A fix, a rename or an import is tried out in memory by a [`trial::Trial`] before it is written.
 
 pub mod baseline;
 pub mod fix;
+pub mod format;
 pub mod import;
+pub mod init;
 pub mod rename;
 mod trial;
 pub mod waive;

@@ -8,6 +8,7 @@ use super::output::{Built, ChangedFile};
 use super::progress::Progress;
 use super::reporting::{FindingFormat, Reporter};
 use super::{Console, Door, Exit, Status, text_diff};
+use crate::rules;
 use crate::sync::{self, ChangeKind, OutputChange, Writer};
 use crate::text::Sources;
 use crate::words::{count, joined};
@@ -95,7 +96,7 @@ pub fn run(arguments: &BuildArguments, door: &Door, console: &mut Console) -> Ex
     // Nothing can fail from here on, so no JSON is left half printed.
     reporter.add(&checkout.findings, &checkout.sources);
     reporter.add(&differences.findings, &differences.sources);
-    reporter.add(&drift::waivers_in_conflict(&checkout, arguments.check), &checkout.sources);
+    reporter.add(&rules::waivers_in_conflict(&checkout.plan, arguments.check), &checkout.sources);
     if is_refused {
         return Ok(refuse(reporter));
     }

@@ -6,7 +6,7 @@ use super::output::{CheckSummary, EngineUsed, PythonRead};
 use super::progress::Progress;
 use super::reporting::{FindingFormat, Reporter};
 use super::values::{EngineArguments, TestsArguments};
-use super::{Console, Door, Exit, Status, door, drift};
+use super::{Console, Door, Exit, Status, door};
 use crate::change::baseline;
 use crate::change::fix::{self, Fixed};
 use crate::rules;
@@ -95,7 +95,7 @@ pub fn run(arguments: &CheckArguments, door: &Door, console: &mut Console) -> Ex
     })?;
     if let Some(writer) = writer {
         write_fixes(&fixed, &checkout, paths, &writer)?;
-        checkout.findings.append(drift::waivers_in_conflict(&checkout, true));
+        checkout.findings.append(rules::waivers_in_conflict(&checkout.plan, true));
     }
     fix::conflicts::explain(&mut checkout);
     let known = base.map_or(0, |base| baseline::drop_known(&mut checkout, &base));

@@ -1,11 +1,10 @@
 //! What the drift check says.
 
 use super::text_diff;
-use crate::diagnostic::{Findings, Level, code};
-use crate::plan::Malformed;
+use crate::diagnostic::{Findings, code};
 use crate::sync::{ChangeKind, Drift, OutputChange};
 use crate::text::{Source, Sources, Span};
-use crate::workspace::{Checkout, paths};
+use crate::workspace::paths;
 
 pub fn state(kind: ChangeKind) -> &'static str {
     match kind {
@@ -42,18 +41,6 @@ pub fn findings(changes: &[OutputChange], cure: &str, sources: &mut Sources) -> 
         owners(change)
             .fold(finding, |it, (span, text)| it.related(span, text))
             .help(format!("run `{cure}`"));
-    }
-    findings
-}
-
-/// A build answers only for the waivers of its own tests, but a conflict aborts every run of pytest.
-pub fn waivers_in_conflict(checkout: &Checkout, is_drift_check: bool) -> Findings {
-    let mut findings = Findings::default();
-    for file in checkout.plan.waivers.iter().filter(|file| !file.is_checked) {
-        if let Some(line) = Malformed::conflict_in(&file.malformed) {
-            let level = Level::error_if(is_drift_check);
-            findings.add(level, "malformed_line", line.span, &line.problem).help(line.cure);
-        }
     }
     findings
 }

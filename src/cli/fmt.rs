@@ -4,11 +4,9 @@ use std::path::PathBuf;
 
 use super::reporting::{FindingFormat, Reporter};
 use super::{Console, Door, Exit, Status, door, text_diff};
-use crate::sync::Replacement;
-use crate::syntax;
-use crate::text::{Sources, Span};
+use crate::change::format::Formatting;
 use crate::words::count;
-use crate::workspace::{self, Disk, Failure, Fallback, Hidden, Inputs, Request, Unknown};
+use crate::workspace::{Fallback, Hidden, Request};
 
 /// Lay specs out in the one style, keeping every comment
 ///
@@ -24,44 +22,23 @@ pub struct FmtArguments {
 }
 
 pub fn run(arguments: &FmtArguments, door: &Door, console: &mut Console) -> Exit {
-    let paths = Request::new(&arguments.paths, Fallback::Specs)?.paths;
-    let writer = (!arguments.check).then(|| door.open(&paths)).transpose()?;
-    door::mention(&Hidden::around(&paths[0]).under(&paths, &["tcc"]), "format");
-    let specs = Inputs::find(&Disk, &paths, Unknown::Report)?.specs;
-    let is_given = workspace::paths::within(&paths);
-    let mut reporter = Reporter::new(console, FindingFormat::Human);
-    let mut sources = Sources::default();
-    let (mut replacements, mut broken) = (Vec::new(), 0);
-    for path in &specs {
-        let (source, unreadable) = workspace::read_source(&Disk, path);
-        let file = sources.add(source);
-        let source = &sources[file];
-        let (_, mut findings) = syntax::parse(file, &source.text);
-        findings.0.extend(unreadable.map(|it| it.finding(Span::top(file))));
-        reporter.add(&findings, &sources);
-        broken += usize::from(!findings.is_empty());
-        let Some(formatted) = findings
-            .is_empty()
-            .then(|| syntax::format(&source.text))
-            .filter(|text| *text != source.text)
-        else {
-            continue;
-        };
-        let replacement = replacements.push_mut(Replacement::of(source, &formatted));
-        if arguments.check {
-            text_diff::show(replacement, reporter.console);
-        } else if !is_given(path) {
-            return Err(Failure::OutOfBounds { action: "format", path: path.clone() });
-        }
+    let request = Request::new(&arguments.paths, Fallback::Specs)?;
+    let paths = &request.paths;
+    let writer = (!arguments.check).then(|| door.open(paths)).transpose()?;
+    door::mention(&Hidden::around(&paths[0]).under(paths, &["tcc"]), "format");
+    let formatting = Formatting::of(&request)?;
+    Reporter::new(console, FindingFormat::Human).add(&formatting.findings, &formatting.sources);
+    match writer {
+        Some(writer) => formatting.write(paths, &writer)?,
+        None => formatting.replacements.iter().for_each(|file| text_diff::show(file, console)),
     }
-    writer.map_or(Ok(()), |writer| writer.replace_all(&replacements))?;
-    let changed = replacements.len();
+    let (changed, broken) = (formatting.replacements.len(), formatting.broken_files);
     let verdict = match (changed, arguments.check) {
         (0, _) => "none changed".to_owned(),
         (_, true) => format!("{changed} not formatted; run `tcc fmt`"),
         (_, false) => format!("{changed} reformatted"),
     };
     let left = if broken > 0 { format!("; {broken} left alone for errors") } else { String::new() };
-    reporter.console.line(format!("{}: {verdict}{left}", count(specs.len(), "spec file")));
+    console.line(format!("{}: {verdict}{left}", count(formatting.files, "spec file")));
     Ok(Status::faulty_if(broken > 0 || arguments.check && changed > 0))
 }

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::progress::Progress;
 use super::reporting::{FindingFormat, Reporter};
-use super::{Console, Door, Exit, Status, door, init, text_diff};
+use super::{Console, Door, Exit, Status, door, text_diff};
 use crate::change::import::{Import, ImportOptions, Refusal, import};
+use crate::change::init;
 use crate::sync::{self, Replacement};
 use crate::words::count;
 use crate::workspace::{self, Disk, Failure, Hidden, Inputs, Unknown, holds_specs, paths};

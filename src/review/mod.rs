@@ -35,7 +35,7 @@ pub use faults::{errors_in_specs, notes, obstacles, unreadable};
 pub use filter::Filter;
 pub use listing::ListedTest;
 pub use overview::{Overview, TestSummary};
-pub use page::{is_page, page};
+pub use page::{ensure_replaceable, page};
 pub use show::{Section, show_case, show_test};
 pub use show_case::show_function;
 pub use sides::compare;

@@ -1,6 +1,8 @@
 //! A checkout as one HTML page that needs no network.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
+use std::path::Path;
 
 use minijinja::value::Serde;
 use minijinja::{Value, context};
@@ -11,6 +13,7 @@ use super::overview::{Overview, TestSummary};
 use crate::emit;
 use crate::text::BOM;
 use crate::words::{count, joined};
+use crate::workspace::{Disk, Failure, Files};
 
 /// How a page starts.
 const OPENING: &str = r#"<!doctype html>
@@ -20,8 +23,21 @@ const OPENING: &str = r#"<!doctype html>
 <meta name="generator" content="tcc report">
 "#;
 
+/// A report may replace only an empty file or an earlier page.
+pub fn ensure_replaceable(path: &Path) -> Result<(), Failure> {
+    match Disk.read(path) {
+        Ok(old) if old.is_empty() || is_page(&String::from_utf8_lossy(&old)) => Ok(()),
+        Ok(_) => Err(Failure::unfit(
+            path,
+            "is not a page that tcc wrote; name another file, or remove this one first",
+        )),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        Err(error) => Err(Failure::io("write", path, error)),
+    }
+}
+
 /// Whether tcc wrote this page, whatever line endings git has given it since.
-pub fn is_page(text: &str) -> bool {
+fn is_page(text: &str) -> bool {
     text.trim_start_matches(BOM).lines().take(OPENING.lines().count()).eq(OPENING.lines())
 }
 

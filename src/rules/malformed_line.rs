@@ -1,5 +1,7 @@
 use super::prelude::*;
 use super::waivers::OwnFunctions;
+use crate::diagnostic::Findings;
+use crate::plan::Malformed;
 
 pub static RULE: Rule = Rule {
     name: "malformed_line",
@@ -32,4 +34,15 @@ fn check(plan: &Plan, _: &Options, report: &mut Report) {
             .about(&line.name)
             .help(line.cure);
     }
+}
+
+/// A build answers only for the waivers of its own tests, but a conflict aborts every run of pytest.
+/// That stops no build, and fails a command that `must_pass`.
+pub fn waivers_in_conflict(plan: &Plan, must_pass: bool) -> Findings {
+    let (mut findings, level) = (Findings::default(), Level::error_if(must_pass));
+    let unchecked = plan.waivers.iter().filter(|file| !file.is_checked);
+    for line in unchecked.filter_map(|file| Malformed::conflict_in(&file.malformed)) {
+        findings.add(level, RULE.name, line.span, &line.problem).help(line.cure);
+    }
+    findings
 }

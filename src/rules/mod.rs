@@ -72,6 +72,7 @@ mod waiver_without_reason;
 mod waivers_unsorted;
 
 pub use driver::{Checked, check};
+pub use malformed_line::waivers_in_conflict;
 pub use options::Options;
 pub use registry::{all, constraints, named, silenceable, unfit_to_silence};
 pub use waiver_misses_platform::miss as platform_miss;

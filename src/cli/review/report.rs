@@ -1,7 +1,6 @@
 //! `tcc report`.
 
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::cli::console::Console;
 use crate::cli::progress::Progress;
@@ -9,7 +8,7 @@ use crate::cli::reporting::has_errors;
 use crate::cli::values::TestsArguments;
 use crate::cli::{Door, Exit, Status};
 use crate::review::{self, Overview};
-use crate::workspace::{Disk, Failure, Fallback, Files, paths};
+use crate::workspace::{Failure, Fallback, paths};
 
 /// Write one HTML page of coverage, GPU-hours, waivers and tests
 #[derive(clap::Args)]
@@ -36,21 +35,9 @@ pub fn run(arguments: &ReportArguments, door: &Door, console: &mut Console) -> E
     let output = &arguments.output;
     let real = paths::resolve(output).map_err(|error| Failure::io("write", output, error))?;
     let writer = door.open(&[real.parent().unwrap_or(&real)])?;
-    ensure_replaceable(&real)?;
+    review::ensure_replaceable(&real)?;
     writer.overwrite(&real, &page)?;
     console.line(format!("wrote {}", arguments.output.display()));
     notes.iter().for_each(|note| console.line(note));
     Ok(Status::Fine)
-}
-
-fn ensure_replaceable(path: &Path) -> Result<(), Failure> {
-    match Disk.read(path) {
-        Ok(old) if old.is_empty() || review::is_page(&String::from_utf8_lossy(&old)) => Ok(()),
-        Ok(_) => Err(Failure::unfit(
-            path,
-            "is not a page that tcc wrote; name another file, or remove this one first",
-        )),
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        Err(error) => Err(Failure::io("write", path, error)),
-    }
 }

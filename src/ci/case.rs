@@ -136,7 +136,11 @@ impl<'a> Case<'a> {
     pub fn platforms_like(&self, scope: Scope<'a>) -> BTreeSet<&'a str> {
         let Some(gpu) = scope.gpu else { return BTreeSet::new() };
         let machines = self.listings.iter().flat_map(|listing| &*listing.machines);
-        let alike = machines.filter(|machine| machine.sm.is_none_or(|sm| sm == gpu.sm));
+        let may_have_it = |machine: &&Machine| match machine.gpu {
+            Some(own) => own == gpu,
+            None => machine.sm.is_none_or(|sm| sm == gpu.sm),
+        };
+        let alike = machines.filter(may_have_it);
         alike.flat_map(|machine| machine.with_gpu(gpu)).filter_map(|it| it.platform).collect()
     }
 

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-#[derive(Debug, PartialEq)]
-enum Bug<'a> {
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub enum Bug<'a> {
     /// A number at nvbugs.
     Number(&'a str),
-    /// A key such as `TRTLLM-1234`, or an address without its scheme.
+    /// A key such as `TRTLLM-1234`, an address without its scheme, or a reason that cites nothing.
     Other(&'a str),
 }
 
@@ -15,9 +15,16 @@ struct Citation<'a> {
     range: Range<usize>,
 }
 
+/// The bugs that `reason` is about.
+pub fn of(reason: &str) -> Vec<Bug<'_>> {
+    let cited: Vec<_> = citations(reason).into_iter().map(|citation| citation.bug).collect();
+    if cited.is_empty() { vec![Bug::Other(reason)] } else { cited }
+}
+
 /// Whether `reason` is `bug`, or cites a bug that it cites.
 pub fn cites(reason: &str, bug: &str) -> bool {
-    reason == bug || position(&citations(reason), bug).is_some()
+    let wanted = of(bug);
+    of(reason).iter().any(|bug| wanted.contains(bug))
 }
 
 /// `reason` without `bug`, if it cites another one too.

@@ -174,7 +174,7 @@ fn waivers_are_held_to_the_lists_and_marks_of_their_tests() {
     )
     .says("no findings");
     waived("full:B200/x.py::t[a] SKIP (r)").says("write `full:DGX_B200/`");
-    waived("full:GB300/x.py::t[a] SKIP (r)").says("its lists run on DGX_B200");
+    waived("full:GB200/x.py::t[a] SKIP (r)").says("its lists run on DGX_B200");
     waived("full:H100/x.py::t[a] SKIP (r)").says("skip_pre_blackwell already skips");
     Folder::with_spec(&spec.replace("gpus = [\"B200\"]", "gpus = [\"H100\"]"))
         .tcc("check specs")

@@ -1,13 +1,16 @@
 //! `tcc unwaive`.
 
 use std::collections::BTreeSet;
+use std::iter::repeat;
+
+use itertools::Itertools;
 
 use super::choice::{TestChoice, wider_pattern};
 use super::desk::Desk;
 use super::{bug_url, scope};
 use crate::ci::Listings;
 use crate::lists::waives::{self, Lifted};
-use crate::plan::Waiver;
+use crate::plan::{Waiver, bugs};
 use crate::words::{all_of, count};
 use crate::workspace::{Checkout, Failure, paths};
 
@@ -142,8 +145,12 @@ fn describe_runs(removed: &[&Waiver], checkout: &Checkout, said: &mut Vec<String
 
 /// Says which waivers are left of the same bugs.
 fn describe_bugs(removed: &[&Waiver], checkout: &Checkout, said: &mut Vec<String>) {
-    for bug in removed.iter().filter_map(|waiver| waiver.reason.as_ref()).collect::<BTreeSet<_>>() {
-        let others: Vec<_> = checkout.plan.all_waivers().filter(|it| it.is_for(bug)).collect();
+    let reasons = checkout.plan.all_waivers().filter_map(|it| Some((it.reason.as_ref()?, it)));
+    let left = reasons.flat_map(|(reason, it)| bugs::of(reason).into_iter().zip(repeat(it)));
+    let left = left.into_group_map();
+    for bug in removed.iter().filter_map(|waiver| waiver.reason.as_ref()).sorted().dedup() {
+        let others = bugs::of(bug).into_iter().filter_map(|bug| left.get(&bug)).flatten();
+        let others = others.unique_by(|waiver| waiver.span).collect_vec();
         if !others.is_empty() || bug.contains("://") {
             said.push(format!("\n{bug} has {} left", count(others.len(), "other waiver")));
             said.extend(others.iter().map(|waiver| format!("  {waiver}")));

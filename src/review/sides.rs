@@ -47,7 +47,7 @@ pub fn compare(
     notes.extend(after.listings.caveat(after.sources));
     let mut comparison = Comparison::new(&before, &after, &|path| base.former_path(path).into());
     if lacks_a_list {
-        notes.push("So coverage is not compared.".into());
+        notes.push("Coverage is not compared, since that takes all the lists and waivers.".into());
         comparison.forget_runs();
     }
     Ok(Comparison { base: revision.into(), notes, outputs_changed, ..comparison })

@@ -37,6 +37,6 @@ fn nothing_is_guessed_past_an_unreadable_list() {
         folder.tcc(&format!("show {ID}")).says(CAVEAT).omits("no stage runs it");
         folder.tcc(&format!("waive {ID} --bug 1")).exits(2).says(CAVEAT);
         folder.tcc(&format!("unwaive {ID}")).succeeds().says(CAVEAT).omits("no pre-merge");
-        folder.tcc("diff . --base HEAD").says("coverage is not compared").omits("pre-merge");
+        folder.tcc("diff . --base HEAD").says("Coverage is not compared").omits("pre-merge");
     }
 }

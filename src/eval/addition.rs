@@ -7,7 +7,6 @@ use super::ledger::Ledger;
 use super::outcome::Outcome;
 use super::values::{weight, within_limits};
 use super::vocabulary::Vocabulary;
-use crate::diagnostic::code;
 use crate::value::{Node, Value};
 
 /// Returns the items of `earlier`, then those of `added`.
@@ -19,9 +18,6 @@ pub fn sum(
     added: &Value,
 ) -> Outcome<Value> {
     let AddedItems { key, key_span, is_root, items, .. } = *addition;
-    let mut refuse = |span, message: String, help: String| {
-        Err(ledger.error(code::INVALID_EXPRESSION, span, message).help(help).into())
-    };
     let first = match earlier.map(|node| &node.value) {
         Some(value) if let Some(first) = value.as_list() => first,
         Some(value) => {
@@ -30,20 +26,21 @@ pub fn sum(
                 Some(_) => format!("to merge keys into it, write `{key} {{ ... }}`"),
                 None => format!("set it anew, with `{key} = ...`"),
             };
-            return refuse(key_span, message, help);
+            return Err(ledger.no_value(key_span, &message, help));
         }
         None => &[],
     };
     let Some(second) = added.as_list() else {
         let message = format!("`+=` takes a list of items, not {}", added.kind());
-        return refuse(items.span, message, format!("write `{key} += [...]`, or set it with `=`"));
+        let help = format!("write `{key} += [...]`, or set it with `=`");
+        return Err(ledger.no_value(items.span, &message, help));
     };
     // The new items would silently take the place of a default that the spec cannot see.
     if earlier.is_none() && !(is_root && vocabulary.empty_lists.contains(&key)) {
         let message = format!("nothing before this sets `{key}`, so there is no list to add to");
         let help =
             format!("write `{key} = [...]` with all its items; `+=` does not add to a default");
-        return refuse(key_span, message, help);
+        return Err(ledger.no_value(key_span, &message, help));
     }
     let mut all = [first, second].concat();
     // A list at the root is a set of names, so it drops doubles. In an option, an item's position

@@ -24,15 +24,15 @@ fn failure<'p>(
     evaluator: &mut Evaluator<'p>,
     Assertion { condition, message, site }: Assertion<'p>,
 ) -> Option<FailedAssertion> {
-    evaluator.references.gather_evidence();
+    evaluator.references.evidence = Some(Vec::new());
     let verdict = evaluator.holds(condition, site);
-    let evidence = evaluator.references.take_evidence();
+    let evidence = evaluator.references.evidence.take();
     let Ok(false) = verdict else { return None };
     let text = evaluator.evaluate(message, site).ok()?;
     let text = text.as_str().map_or_else(|| text.brief(), str::to_owned);
     let mut finding = Finding::new(Level::Error, code::ASSERTION_FAILED, condition.span, text);
     finding.kind("false").label("this is false");
-    for (name, node) in evidence.iter().take(8) {
+    for (name, node) in evidence.iter().flatten().take(8) {
         finding.involving(&node.origin, &format!("{name} is {}", node.value.brief()));
     }
     Some(FailedAssertion { finding, role: site.role })

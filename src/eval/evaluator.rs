@@ -13,12 +13,13 @@ use super::outcome::{Failed, Outcome};
 use super::pending::{Lazy, Pending, Waiting};
 use super::program::{GlobalKind, Program};
 use super::references::{Hiding, References};
-use super::scopes::{Bound, Scopes, Site};
+use super::scopes::{Bound, Local, Scopes, Site};
 use super::vocabulary::RoleId;
 use crate::diagnostic::code;
+use crate::limits;
 use crate::syntax::ast::{Definition, Name, Step};
 use crate::text::Span;
-use crate::value::{Declared, Text, Value};
+use crate::value::{Declared, Key, Text, Value};
 
 /// Gives values to the names whose meaning is not the language's.
 pub trait Domain: Sync {
@@ -90,7 +91,7 @@ impl<'p> Evaluator<'p> {
     /// Forgets the last declaration.
     pub(super) fn begin(&mut self, kind: BodyKind, name: &Name) {
         self.scopes.unbind(0);
-        self.references.take_hiding();
+        self.references.hiding.clear();
         self.body = BodyState { kind, name: name.text.clone(), ..BodyState::default() };
         self.draft.reset(name.span);
     }
@@ -114,7 +115,7 @@ impl<'p> Evaluator<'p> {
 
     /// Where the value that is being worked out is written.
     pub fn working_at(&self) -> Span {
-        self.pending.links().last().map(|waiting| waiting.span).unwrap_or_default()
+        self.pending.links.last().map(|waiting| waiting.span).unwrap_or_default()
     }
 
     /// Whether a root key of the suite in hand reads final values, and so is each test's own.
@@ -151,9 +152,13 @@ impl<'p> Evaluator<'p> {
         waiting: Waiting,
         body: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> Outcome<T> {
-        self.pending.push(waiting, &mut self.ledger)?;
+        if self.pending.links.len() > limits::REFERENCES {
+            let what = "this chain of references is";
+            return Err(self.ledger.past_limit(waiting.span, what, limits::REFERENCES, "links"));
+        }
+        self.pending.links.push(waiting);
         let outcome = body(self);
-        self.pending.pop();
+        self.pending.links.pop();
         outcome
     }
 
@@ -166,12 +171,8 @@ impl<'p> Evaluator<'p> {
         site: Site,
     ) -> Outcome<Value> {
         let mut searched = 0;
-        let local = self
-            .scopes
-            .scope(site.scope)
-            .inspect(|_| searched += 1)
-            .find(|(_, binding)| binding.name.text == *name);
-        let local = local.map(|(id, _)| id);
+        let is_it = |(id, binding): (u32, &Local)| (binding.name.text == *name).then_some(id);
+        let local = self.scopes.scope(site.scope).inspect(|_| searched += 1).find_map(is_it);
         self.ledger.spend(searched / 8, span)?;
         let value = match local {
             Some(id) => self.local(id, site)?,
@@ -200,16 +201,14 @@ impl<'p> Evaluator<'p> {
             Bound::Known(value) => return value.clone(),
             Bound::Lazy { expression, scope, values } => match &values[slot] {
                 // A key may not depend on final values, even on one that is known by now.
-                Lazy::Done(value) if self.body.phase != Phase::Early => {
-                    return value.clone();
-                }
+                Lazy::Done(value) if self.body.phase != Phase::Early => return value.clone(),
                 &Lazy::Waiting(position) => {
                     return Err(self.pending.cycle(position, &mut self.ledger));
                 }
                 _ => (*expression, *scope),
             },
         };
-        self.scopes.remember(id, slot, Lazy::Waiting(self.pending.links().len()));
+        self.scopes.remember(id, slot, Lazy::Waiting(self.pending.links.len()));
         let waiting =
             Waiting { name: name.text.as_str().into(), span: expression.span, is_setting: false };
         let value =
@@ -225,8 +224,7 @@ impl<'p> Evaluator<'p> {
             return value.clone();
         }
         let name = global.name;
-        if let Some(first) =
-            self.pending.links().iter().position(|waiting| waiting.span == name.span)
+        if let Some(first) = self.pending.links.iter().position(|waiting| waiting.span == name.span)
         {
             return Err(self.pending.cycle(first, &mut self.ledger));
         }
@@ -253,11 +251,10 @@ impl<'p> Evaluator<'p> {
             return Err(Failed);
         }
         let vocabulary = self.program.vocabulary;
-        let is_set = site.role.is_some_and(|role| {
-            [vocabulary.key_of(role), vocabulary.inherited]
-                .iter()
-                .any(|root| self.draft.has(root.as_str(), name))
-        });
+        let has_it = |root: Key| self.draft.has(root.as_str(), name);
+        let is_set = site
+            .role
+            .is_some_and(|role| has_it(vocabulary.key_of(role)) || has_it(vocabulary.inherited));
         if !(vocabulary.is_built_in)(name) && !is_set {
             let hint = self.program.name_hint(name, Vec::new());
             let finding =
@@ -270,25 +267,23 @@ impl<'p> Evaluator<'p> {
         self.body.wants_final_values = true;
         let message = format!("`{name}` is a final value of a test, which is not known here");
         let finding = self.ledger.error(code::INVALID_EXPRESSION, span, message);
-        if let Some(first) = self.pending.links().first() {
+        if let Some(first) = self.pending.links.first() {
             finding.related(first.span, format!("read through `{}`", first.name));
         }
-        Err(finding
-            .help(match self.body.phase {
-                Phase::Statements => {
-                    "conditions of `if` statements and keys come before final values; use a loop \
-                     variable, a parameter, or `a if condition else b` in the value"
-                }
-                _ => "only the values in a test, a suite or a profile can read it",
-            })
-            .into())
+        let help = if self.body.phase == Phase::Statements {
+            "conditions of `if` statements and keys come before final values; use a loop variable, \
+             a parameter, or `a if condition else b` in the value"
+        } else {
+            "only the values in a test, a suite or a profile can read it"
+        };
+        Err(finding.help(help).into())
     }
 
     fn note_hiding(&mut self, hiding: Hiding) {
         let Some(option) = (self.program.vocabulary.hidden_option)(&hiding.name) else { return };
-        let setting = self.pending.links().iter().rfind(|waiting| waiting.is_setting);
+        let setting = self.pending.links.iter().rfind(|waiting| waiting.is_setting);
         if setting.is_none_or(|setting| setting.name.as_str() != option) {
-            self.references.note_hiding(hiding);
+            self.references.hiding.push(hiding);
         }
     }
 }

@@ -9,7 +9,7 @@ use super::outcome::{Failed, Outcome};
 use super::scopes::{Bound, Local, Site};
 use crate::diagnostic::code;
 use crate::limits;
-use crate::syntax::ast::{self, Declaration, Loop, Name};
+use crate::syntax::ast::{self, Conditional, Declaration, Loop, Name};
 use crate::text::Span;
 use crate::value::{Node, Text, Value};
 use crate::words::{count, joined};
@@ -39,18 +39,14 @@ impl<'p> Instances<'p> {
     pub(super) fn named(&self, name: &str) -> Option<&Instance<'p>> {
         self.by_name.get(name).map(|&position| &self.all[position])
     }
-
-    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.all.iter().map(|instance| instance.name.text.as_str())
-    }
 }
 
 pub fn expand<'p>(evaluator: &mut Evaluator<'p>, files: &[&'p ast::File]) -> Instances<'p> {
     evaluator.begin(BodyKind::Other, &Name { text: Text::default(), span: Default::default() });
     let mut expansion = Expansion { evaluator, instances: Instances::default(), met: 0 };
-    let is_constant = |declaration: &&Declaration| matches!(declaration, Declaration::Let(_));
-    let declarations =
-        files.iter().flat_map(|file| &file.declarations).filter(|it| !is_constant(it));
+    let declarations = files.iter().flat_map(|file| &file.declarations);
+    // A `let` outside all loops is a global, which is evaluated already.
+    let declarations = declarations.filter(|it| !matches!(it, Declaration::Let(_)));
     if expansion.unroll(declarations, Site::default()).is_err() {
         return Instances { has_gaps: true, ..Instances::default() };
     }
@@ -83,11 +79,13 @@ impl<'p> Expansion<'_, 'p> {
                         self.evaluator.scopes.bind(&binding.name, site.scope, Bound::Known(value));
                 }
                 Declaration::For(repeat) => self.repeat(repeat, site)?,
-                Declaration::If(conditional) => match self.evaluator.choose(conditional, site) {
-                    Ok(Some(body)) => self.unroll(&body.declarations, site)?,
-                    Ok(None) => {}
-                    Err(Failed) => self.instances.has_gaps = true,
-                },
+                Declaration::If(Conditional { arms, otherwise }) => {
+                    let chosen = self.evaluator.choose(arms, site);
+                    self.instances.has_gaps |= chosen.is_err();
+                    if let Ok(Some(body)) = chosen.map(|arm| arm.or(otherwise.as_ref())) {
+                        self.unroll(&body.declarations, site)?;
+                    }
+                }
                 _ => {}
             }
         }
@@ -100,10 +98,8 @@ impl<'p> Expansion<'_, 'p> {
         };
         let Some(rows) = rows.as_list() else {
             let message = format!("`for` needs a list, not {}", rows.kind());
-            self.evaluator
-                .ledger
-                .error(code::INVALID_EXPRESSION, repeat.rows.span, message)
-                .help("write `[a, b]`, or `steps(from, to, by)`");
+            let help = "write `[a, b]`, or `steps(from, to, by)`";
+            self.evaluator.ledger.no_value(repeat.rows.span, &message, help);
             return self.pass_over();
         };
         for row in rows {
@@ -127,10 +123,8 @@ impl<'p> Expansion<'_, 'p> {
     }
 
     fn pay_for_names(&mut self, names: usize, span: Span) -> Result<(), PastLimit> {
-        self.evaluator
-            .ledger
-            .spend(cost::STATEMENT * names as u64, span)
-            .map_err(|Failed| PastLimit)
+        let steps = cost::STATEMENT * names as u64;
+        self.evaluator.ledger.spend(steps, span).map_err(|Failed| PastLimit)
     }
 
     /// Goes on without the tests that an error has cost.
@@ -140,22 +134,17 @@ impl<'p> Expansion<'_, 'p> {
     }
 
     fn cells<'r>(&mut self, row: &'r Node, variables: &[Name]) -> Outcome<&'r [Node]> {
-        match (variables, row.value.as_list()) {
-            ([_], _) => Ok(std::slice::from_ref(row)),
-            (_, Some(cells)) if cells.len() == variables.len() => Ok(cells),
-            (_, cells) => {
-                let found = cells.map_or(format!("is {}", row.value.kind()), |cells| {
-                    format!("has {}", count(cells.len(), "value"))
-                });
-                let wanted = count(variables.len(), "variable");
-                let message = format!("this row {found}, but the loop has {wanted}");
-                let all = variables[0].span.to(variables[variables.len() - 1].span);
-                let finding =
-                    self.evaluator.ledger.error(code::INVALID_EXPRESSION, row.span(), message);
-                finding.related(all, "the variables");
-                Err(finding.help("give each row one value for each variable, in [ ]").into())
-            }
-        }
+        let found = match (variables, row.value.as_list()) {
+            ([_], _) => return Ok(std::slice::from_ref(row)),
+            (_, Some(cells)) if cells.len() == variables.len() => return Ok(cells),
+            (_, Some(cells)) => format!("has {}", count(cells.len(), "value")),
+            (_, None) => format!("is {}", row.value.kind()),
+        };
+        let wanted = count(variables.len(), "variable");
+        let message = format!("this row {found}, but the loop has {wanted}");
+        let finding = self.evaluator.ledger.error(code::INVALID_EXPRESSION, row.span(), message);
+        finding.related(variables[0].span.to(variables[variables.len() - 1].span), "the variables");
+        Err(finding.help("give each row one value for each variable, in [ ]").into())
     }
 
     fn instantiate(

@@ -10,7 +10,7 @@ use super::{functions, operators};
 use crate::diagnostic::code;
 use crate::limits;
 use crate::syntax::ast::{
-    Conditional, Expression, ExpressionKind as Kind, Name, Operator, Segment, SegmentKind, Step,
+    Expression, ExpressionKind as Kind, Name, Operator, Segment, SegmentKind, Step,
 };
 use crate::text::Span;
 use crate::value::{Declared, Entries, Key, Map, Node, Origin, Value, Written, float_text};
@@ -35,12 +35,13 @@ impl<'p> Evaluator<'p> {
             Kind::Template(parts) => self.template(parts, site, span),
             Kind::List(_) | Kind::Map(_) => self.collection(expression, site),
             Kind::Name(name) => self.reference(name, span, &[], site),
-            Kind::Access(base, steps) => match &base.kind {
-                Kind::Name(name) => self.reference(name, base.span, steps, site),
-                _ => {
-                    self.evaluate(base, site).and_then(|value| self.take_steps(value, steps, site))
-                }
-            },
+            Kind::Access(base, steps) if let Kind::Name(name) = &base.kind => {
+                self.reference(name, base.span, steps, site)
+            }
+            Kind::Access(base, steps) => {
+                let value = self.evaluate(base, site)?;
+                self.take_steps(value, steps, site)
+            }
             Kind::Call(function, arguments) => self.call(function, arguments, site, span),
             Kind::Negate(inner) => {
                 let negated = operators::negate(&self.evaluate(inner, site)?);
@@ -49,12 +50,8 @@ impl<'p> Evaluator<'p> {
             Kind::Not(inner) => Ok((!self.holds(inner, site)?).into()),
             Kind::Chain(first, rest) => self.chain(first, rest, site),
             Kind::Choice(arms, otherwise) => {
-                for (condition, value) in arms {
-                    if self.holds(condition, site)? {
-                        return self.evaluate(value, site);
-                    }
-                }
-                self.evaluate(otherwise, site)
+                let chosen = self.choose(arms, site)?;
+                self.evaluate(chosen.unwrap_or(otherwise), site)
             }
         }
     }
@@ -63,25 +60,23 @@ impl<'p> Evaluator<'p> {
         let value = self.evaluate(expression, site)?;
         value.as_bool().ok_or_else(|| {
             let message = format!("expected true or false, found {}", value.kind());
-            self.ledger
-                .error(code::INVALID_EXPRESSION, expression.span, message)
-                .help("compare it, as in `x != null` or `n > 0`")
-                .into()
+            let help = "compare it, as in `x != null` or `n > 0`";
+            self.ledger.no_value(expression.span, &message, help)
         })
     }
 
     /// Returns the body of the first arm whose condition holds.
     pub(super) fn choose<Body>(
         &mut self,
-        conditional: &'p Conditional<Body>,
+        arms: &'p [(Expression, Body)],
         site: Site,
     ) -> Outcome<Option<&'p Body>> {
-        for (condition, body) in &conditional.arms {
+        for (condition, body) in arms {
             if self.holds(condition, site)? {
                 return Ok(Some(body));
             }
         }
-        Ok(conditional.otherwise.as_ref())
+        Ok(None)
     }
 
     fn chain(
@@ -151,8 +146,8 @@ impl<'p> Evaluator<'p> {
                 value if let Some(inner) = value.as_str() => text += inner,
                 value => {
                     let message = format!("{} cannot go into a string", value.kind());
-                    let finding = self.ledger.error(code::INVALID_EXPRESSION, part.span, message);
-                    return Err(finding.help("only strings, numbers, bools and models can").into());
+                    let help = "only strings, numbers, bools and models can";
+                    return Err(self.ledger.no_value(part.span, &message, help));
                 }
             }
             if text.len() > limits::VALUE_SIZE {
@@ -202,12 +197,9 @@ impl<'p> Evaluator<'p> {
         for (key, node) in self.all(entries, entry)? {
             if let Some(first) = map.find(&key) {
                 let message = format!("the key `{key}` is given twice");
-                return Err(self
-                    .ledger
-                    .error(code::DUPLICATE_NAME, node.origin.key, message)
-                    .related(first.origin.key, "first given here")
-                    .help("remove one of them")
-                    .into());
+                let finding = self.ledger.error(code::DUPLICATE_NAME, node.origin.key, message);
+                finding.related(first.origin.key, "first given here").help("remove one of them");
+                return Err(Failed);
             }
             map.push(key, node);
         }

@@ -46,14 +46,7 @@ pub static ALL: [BuiltInFunction; 9] = [
         signature: "round_up(n, multiple)",
         doc: "The least multiple that is not below n.",
         arguments: 2..=2,
-        apply: |arguments, _| {
-            let (number, multiple) =
-                (int(&arguments[0], "n")?, positive(&arguments[1], "the multiple")?);
-            number
-                .checked_add((multiple - number.rem_euclid(multiple)) % multiple)
-                .map(Value::Int)
-                .ok_or_else(overflow)
-        },
+        apply: round_up,
     },
     BuiltInFunction {
         name: "min",
@@ -74,15 +67,7 @@ pub static ALL: [BuiltInFunction; 9] = [
         signature: "len(x)",
         doc: "The items of a list, the keys of a map, or the characters of a string.",
         arguments: 1..=1,
-        apply: |arguments, _| {
-            let value = &arguments[0];
-            let length = (value.as_list().map(<[_]>::len))
-                .or_else(|| value.as_map().map(|map| map.len()))
-                .or_else(|| value.as_str().map(|text| text.chars().count()));
-            length
-                .map(|length| Value::Int(length as i64))
-                .ok_or_else(|| NoResult::new(format!("{} has no length", value.kind())))
-        },
+        apply: |arguments, _| length(&arguments[0]).map(|length| Value::Int(length as i64)),
     },
     BuiltInFunction {
         name: "lower",
@@ -118,15 +103,30 @@ fn int(value: &Value, what: &str) -> Result<i64, NoResult> {
 }
 
 fn positive(value: &Value, what: &str) -> Result<i64, NoResult> {
-    Some(int(value, what)?)
-        .filter(|&number| number > 0)
-        .ok_or_else(|| NoResult::new(format!("{what} must be at least 1, not {value}")))
+    match int(value, what)? {
+        number @ 1.. => Ok(number),
+        _ => Err(NoResult::new(format!("{what} must be at least 1, not {value}"))),
+    }
 }
 
 fn text(value: &Value) -> Result<&str, NoResult> {
-    value
-        .as_str()
-        .ok_or_else(|| NoResult::new(format!("expected a string, found {}", value.kind())))
+    let mismatch = || NoResult::new(format!("expected a string, found {}", value.kind()));
+    value.as_str().ok_or_else(mismatch)
+}
+
+fn length(value: &Value) -> Result<usize, NoResult> {
+    match value {
+        Value::Map(map) => Ok(map.len()),
+        _ if let Some(items) = value.as_list() => Ok(items.len()),
+        _ if let Some(text) = value.as_str() => Ok(text.chars().count()),
+        _ => Err(NoResult::new(format!("{} has no length", value.kind()))),
+    }
+}
+
+fn round_up(arguments: &[Value], _: &Origin) -> Result<Value, NoResult> {
+    let (number, multiple) = (int(&arguments[0], "n")?, positive(&arguments[1], "the multiple")?);
+    let lacking = (multiple - number.rem_euclid(multiple)) % multiple;
+    number.checked_add(lacking).map(Value::Int).ok_or_else(overflow)
 }
 
 fn steps(arguments: &[Value], origin: &Origin) -> Result<Value, NoResult> {
@@ -140,9 +140,8 @@ fn steps(arguments: &[Value], origin: &Origin) -> Result<Value, NoResult> {
 }
 
 fn up_to(arguments: &[Value], origin: &Origin) -> Result<Value, NoResult> {
-    let mut numbers = arguments[0]
-        .as_ints()
-        .ok_or_else(|| NoResult::new("the first argument must be a list of ints"))?;
+    let mismatch = || NoResult::new("the first argument must be a list of ints");
+    let mut numbers = arguments[0].as_ints().ok_or_else(mismatch)?;
     let top = int(&arguments[1], "n")?;
     numbers.retain(|&number| number < top);
     numbers.push(top);
@@ -153,12 +152,8 @@ fn up_to(arguments: &[Value], origin: &Origin) -> Result<Value, NoResult> {
 
 fn extreme(arguments: &[Value], wanted: Ordering) -> Result<Value, NoResult> {
     let values: Vec<&Value> = match arguments {
-        [only] => only
-            .as_list()
-            .ok_or_else(|| NoResult::new("expected a list, or several values"))?
-            .iter()
-            .map(|item| &item.value)
-            .collect(),
+        [only] if let Some(items) = only.as_list() => items.iter().map(|it| &it.value).collect(),
+        [_] => return Err(NoResult::new("expected a list, or several values")),
         _ => arguments.iter().collect(),
     };
     let first = *values.first().ok_or_else(|| NoResult::new("the list is empty"))?;

@@ -5,6 +5,7 @@ use super::outcome::{Failed, Outcome};
 use crate::diagnostic::{Finding, Findings, code};
 use crate::limits;
 use crate::text::Span;
+use crate::words::Hint;
 
 pub struct Ledger<'p> {
     budget: &'p Budget,
@@ -72,16 +73,20 @@ impl<'p> Ledger<'p> {
         self.findings.error(rule, span, message)
     }
 
+    /// Reports a statement or a key that cannot stand as it is, with its cure.
+    pub fn invalid_spec(&mut self, span: Span, message: &str, help: impl Into<Hint>) -> Failed {
+        self.error(code::INVALID_SPEC, span, message).help(help).into()
+    }
+
+    /// Reports an expression that has no value, with its cure.
+    pub fn no_value(&mut self, span: Span, message: &str, help: impl Into<Hint>) -> Failed {
+        self.error(code::INVALID_EXPRESSION, span, message).help(help).into()
+    }
+
     /// Reports that `what` is past a limit.
-    pub(super) fn past_limit(
-        &mut self,
-        span: Span,
-        what: &str,
-        limit: usize,
-        unit: &str,
-    ) -> Failed {
-        self.error(code::LIMIT_EXCEEDED, span, format!("{what} past the limit of {limit} {unit}"))
-            .into()
+    pub fn past_limit(&mut self, span: Span, what: &str, limit: usize, unit: &str) -> Failed {
+        let message = format!("{what} past the limit of {limit} {unit}");
+        self.error(code::LIMIT_EXCEEDED, span, message).into()
     }
 
     /// Reports a finding that is made already.

@@ -34,12 +34,6 @@ pub enum SymbolKind {
     Local,
 }
 
-impl Symbol {
-    pub(super) fn new(name: &Name, kind: SymbolKind, scope: Option<Span>) -> Self {
-        Self { name: name.text.clone(), kind, span: name.span, scope, uses: Vec::new() }
-    }
-}
-
 impl SymbolKind {
     pub fn name(self) -> &'static str {
         ["model", "list", "constant", "profile", "suite", "test", "variable"][self as usize]
@@ -47,15 +41,18 @@ impl SymbolKind {
 }
 
 impl Index {
+    /// Adds a symbol, and returns its position.
+    pub(super) fn add(&mut self, name: &Name, kind: SymbolKind, scope: Option<Span>) -> usize {
+        let Name { text: name, span } = name.clone();
+        self.symbols.push(Symbol { name, kind, span, scope, uses: Vec::new() });
+        self.symbols.len() - 1
+    }
+
     /// The profiles and models that nothing names.
     pub fn unused(&self) -> Vec<(&'static str, Text, Span)> {
-        let is_unused = |symbol: &&Symbol| {
+        let unused = self.symbols.iter().filter(|symbol| {
             symbol.uses.is_empty() && matches!(symbol.kind, SymbolKind::Model | SymbolKind::Profile)
-        };
-        self.symbols
-            .iter()
-            .filter(is_unused)
-            .map(|symbol| (symbol.kind.name(), symbol.name.clone(), symbol.span))
-            .collect()
+        });
+        unused.map(|symbol| (symbol.kind.name(), symbol.name.clone(), symbol.span)).collect()
     }
 }

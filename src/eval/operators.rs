@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::outcome::NoResult;
 use crate::limits;
 use crate::syntax::ast::Operator;
-use crate::value::{Key, Value};
+use crate::value::{Key, Node, Value};
 
 pub fn overflow() -> NoResult {
     NoResult::new("the result does not fit 64 bits")
@@ -22,14 +22,12 @@ pub fn negate(value: &Value) -> Result<Value, NoResult> {
 /// Applies any operator but `and` and `or`, which evaluate lazily.
 pub fn apply(operator: Operator, left: &Value, right: &Value) -> Result<Value, NoResult> {
     use Operator as O;
-    let mismatch = || NoResult::Invalid {
-        message: format!(
-            "`{}` does not work on {} and {}",
-            operator.spelling(),
-            left.kind(),
-            right.kind()
-        ),
-        help: Some("nothing is converted silently; \"{x}\" turns a number into text"),
+    let mismatch = || {
+        let (operator, left, right) = (<&str>::from(operator), left.kind(), right.kind());
+        NoResult::Invalid {
+            message: format!("`{operator}` does not work on {left} and {right}"),
+            help: Some("nothing is converted silently; \"{x}\" turns a number into text"),
+        }
     };
     let ordered =
         |holds: fn(Ordering) -> bool| compare(left, right).map(holds).ok_or_else(mismatch);
@@ -61,20 +59,18 @@ pub fn compare(left: &Value, right: &Value) -> Option<Ordering> {
 
 /// `None` for types that do not compare, which is surely a slip.
 fn equal(left: &Value, right: &Value) -> Option<bool> {
-    let same = |a: &Value, b: &Value| equal(a, b) == Some(true);
+    let same = |a: &Node, b: &Node| equal(&a.value, &b.value) == Some(true);
     match (left, right) {
         (Value::Null, _)
         | (_, Value::Null)
         | (Value::Bool(_), Value::Bool(_))
         | (Value::Declared(_), Value::Declared(_)) => Some(left == right),
-        (Value::Map(a), Value::Map(b)) => Some(
-            a.len() == b.len()
-                && a.iter().all(|(key, ours)| {
-                    b.find(key).is_some_and(|theirs| same(&ours.value, &theirs.value))
-                }),
-        ),
+        (Value::Map(a), Value::Map(b)) => {
+            let is_in_b = |(key, ours): &(Key, Node)| b.find(key).is_some_and(|it| same(ours, it));
+            Some(a.len() == b.len() && a.iter().all(is_in_b))
+        }
         _ if let (Some(a), Some(b)) = (left.as_list(), right.as_list()) => {
-            Some(a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(&a.value, &b.value)))
+            Some(a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)))
         }
         _ => compare(left, right).map(Ordering::is_eq),
     }

@@ -3,7 +3,6 @@
 use super::ledger::Ledger;
 use super::outcome::{Failed, Outcome};
 use crate::diagnostic::code;
-use crate::limits;
 use crate::text::Span;
 use crate::value::{Key, Value};
 use crate::words::joined;
@@ -18,9 +17,11 @@ pub enum Lazy {
     Done(Outcome<Value>),
 }
 
-/// The values that are being worked out, outermost first.
 #[derive(Default)]
-pub struct Pending(Vec<Waiting>);
+pub struct Pending {
+    /// The values that are being worked out, outermost first.
+    pub links: Vec<Waiting>,
+}
 
 pub struct Waiting {
     pub name: Key,
@@ -29,26 +30,9 @@ pub struct Waiting {
 }
 
 impl Pending {
-    pub fn links(&self) -> &[Waiting] {
-        &self.0
-    }
-
-    pub fn push(&mut self, waiting: Waiting, ledger: &mut Ledger) -> Outcome<()> {
-        if self.0.len() > limits::REFERENCES {
-            let what = "this chain of references is";
-            return Err(ledger.past_limit(waiting.span, what, limits::REFERENCES, "links"));
-        }
-        self.0.push(waiting);
-        Ok(())
-    }
-
-    pub fn pop(&mut self) {
-        self.0.pop();
-    }
-
     /// Reports that the value at position `first` is needed to work itself out.
     pub fn cycle(&self, first: usize, ledger: &mut Ledger) -> Failed {
-        let chain = &self.0[first..];
+        let chain = &self.links[first..];
         let names = chain.iter().chain(&chain[..1]).map(|link| &link.name);
         let message = format!("`{}` depends on itself: {}", chain[0].name, joined(names, " -> "));
         let finding = ledger.error(code::REFERENCE_CYCLE, chain[0].span, message);

@@ -2,12 +2,13 @@
 
 use std::sync::OnceLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::budget::Budget;
 use super::outcome::Outcome;
 use super::vocabulary::Vocabulary;
-use crate::diagnostic::{Finding, Findings, Level, code};
+use crate::diagnostic::{Findings, code};
 use crate::syntax::ast::{Declaration, Definition, Expression, File, Name, TestBlock};
 use crate::text::Span;
 use crate::value::{Text, Value};
@@ -32,8 +33,7 @@ pub struct Program<'p> {
     pub models: Vec<&'p Definition>,
     pub lists: Vec<&'p Definition>,
     pub(super) profiles: FxHashMap<&'p str, &'p Definition>,
-    pub suites: Vec<&'p Definition>,
-    pub(super) suite_index: FxHashMap<&'p str, usize>,
+    pub suites: IndexMap<&'p str, &'p Definition, FxBuildHasher>,
     /// Names and calls that are already reported, or that a syntax error may have cost.
     pub(super) unresolved: FxHashSet<Span>,
     pub(super) test_uses: Vec<TestUse>,
@@ -65,6 +65,12 @@ pub struct TestUse {
     pub place: UsePlace,
 }
 
+impl TestUse {
+    pub fn may_be_of_test(&self) -> bool {
+        self.place == UsePlace::TopOfTest && !self.has_arguments
+    }
+}
+
 /// Where a `use` stands. An `if` around it does not count.
 #[derive(Clone, Copy, PartialEq)]
 pub enum UsePlace {
@@ -74,10 +80,10 @@ pub enum UsePlace {
 }
 
 impl UsePlace {
-    /// Returns the error for the `use` of a test, unless one may stand here.
-    pub fn objection(self, span: Span) -> Option<Finding> {
+    /// Reports the `use` of a test, unless one may stand here. Returns whether it did.
+    pub fn refuses_test(self, span: Span, findings: &mut Findings) -> bool {
         let (message, help) = match self {
-            Self::TopOfTest => return None,
+            Self::TopOfTest => return false,
             Self::UnderKeyOfTest => {
                 ("a test is used whole, not under a key", "move the `use` to the top of the test")
             }
@@ -86,9 +92,8 @@ impl UsePlace {
                 "move what they share into a profile, and use that",
             ),
         };
-        let mut finding = Finding::new(Level::Error, code::INVALID_SPEC, span, message);
-        finding.help(help);
-        Some(finding)
+        findings.error(code::INVALID_SPEC, span, message).help(help);
+        true
     }
 }
 
@@ -107,8 +112,7 @@ impl<'p> Program<'p> {
             models: Vec::new(),
             lists: Vec::new(),
             profiles: FxHashMap::default(),
-            suites: Vec::new(),
-            suite_index: FxHashMap::default(),
+            suites: IndexMap::default(),
             unresolved: FxHashSet::default(),
             lost: files.iter().flat_map(|file| file.lost.iter().copied()).collect(),
             lost_names: files.iter().flat_map(|file| &file.lost_names).map(Text::as_str).collect(),
@@ -160,12 +164,9 @@ impl<'p> Program<'p> {
                 Some(first) => return Err((&profile.name, &first.name)),
                 None => drop(self.profiles.insert(&profile.name.text, profile)),
             },
-            Declaration::Suite(suite) => match self.suite_index.get(suite.name.text.as_str()) {
-                Some(&first) => return Err((&suite.name, &self.suites[first].name)),
-                None => {
-                    self.suite_index.insert(&suite.name.text, self.suites.len());
-                    self.suites.push(suite);
-                }
+            Declaration::Suite(suite) => match self.suites.get(suite.name.text.as_str()) {
+                Some(first) => return Err((&suite.name, &first.name)),
+                None => drop(self.suites.insert(&suite.name.text, suite)),
             },
             Declaration::Test(_) | Declaration::For(_) | Declaration::If(_) => {}
         }
@@ -204,27 +205,23 @@ impl<'p> Program<'p> {
 
     /// The position of the suite that a test names, if there is such a suite.
     pub(super) fn suite_of(&self, test: &TestBlock) -> Option<usize> {
-        self.suite_index.get(test.suite.as_ref()?.text.as_str()).copied()
+        self.suites.get_index_of(test.suite.as_ref()?.text.as_str())
     }
 
     /// Whether a syntax error cost `block` a statement.
     pub fn is_damaged(&self, block: Span) -> bool {
-        let next = self
-            .lost
-            .partition_point(|lost| (lost.file, lost.start()) < (block.file, block.start()));
+        let start = |span: Span| (span.file, span.start());
+        let next = self.lost.partition_point(|&lost| start(lost) < start(block));
         self.lost.get(next).is_some_and(|&lost| block.contains(lost))
     }
 
     /// Returns the hint for an unknown name.
     pub(super) fn name_hint(&self, name: &str, locals: Vec<&str>) -> Hint {
-        let literal = match name {
-            "True" | "TRUE" | "yes" | "on" => Some("true"),
-            "False" | "FALSE" | "no" => Some("false"),
-            "None" | "Null" | "NULL" | "nil" => Some("null"),
-            _ => None,
-        };
-        if let Some(literal) = literal {
-            return format!("write `{literal}`").into();
+        match name {
+            "True" | "TRUE" | "yes" | "on" => return "write `true`".into(),
+            "False" | "FALSE" | "no" => return "write `false`".into(),
+            "None" | "Null" | "NULL" | "nil" => return "write `null`".into(),
+            _ => {}
         }
         let mut candidates = locals;
         candidates.extend(self.global_index.keys().copied());

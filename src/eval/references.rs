@@ -8,10 +8,12 @@ use crate::value::{Node, Text, Value};
 
 #[derive(Default)]
 pub struct References {
-    referenced: FxHashSet<Span>,
-    /// While an assertion is evaluated, the final values that it reads.
-    evidence: Option<Vec<(String, Node)>>,
-    hiding: Vec<Hiding>,
+    /// Where the values that were read are written.
+    pub referenced: FxHashSet<Span>,
+    /// While an assertion is evaluated, this gathers the final values that it reads.
+    pub(super) evidence: Option<Vec<(String, Node)>>,
+    /// The names that have hidden an option since the declaration began.
+    pub hiding: Vec<Hiding>,
 }
 
 /// A name that was read while an option of the same name was in reach.
@@ -31,27 +33,5 @@ impl References {
         if let Some(evidence) = &mut self.evidence {
             evidence.push((name(), node.clone()));
         }
-    }
-
-    /// Returns where the values that were read are written.
-    pub fn take_referenced(&mut self) -> FxHashSet<Span> {
-        std::mem::take(&mut self.referenced)
-    }
-
-    pub(super) fn gather_evidence(&mut self) {
-        self.evidence = Some(Vec::new());
-    }
-
-    pub(super) fn take_evidence(&mut self) -> Vec<(String, Node)> {
-        self.evidence.take().unwrap_or_default()
-    }
-
-    pub(super) fn note_hiding(&mut self, hiding: Hiding) {
-        self.hiding.push(hiding);
-    }
-
-    /// Returns the names that have hidden an option since the declaration began.
-    pub fn take_hiding(&mut self) -> Vec<Hiding> {
-        std::mem::take(&mut self.hiding)
     }
 }

@@ -27,7 +27,7 @@ impl<'p> Replay<'p> {
         let is_ours = |last: &&Recording| std::ptr::eq(last.declaration, instance.declaration);
         if let Some(last) = self.0.as_ref().filter(is_ours) {
             evaluator.body = BodyState { name: instance.name.text.clone(), ..last.body.clone() };
-            evaluator.references.take_hiding();
+            evaluator.references.hiding.clear();
             evaluator.scopes.enter_round(instance.scope);
             evaluator.draft.forget_values();
             // The verdict on the budget must not depend on which tests share an evaluator.

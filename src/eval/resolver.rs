@@ -5,15 +5,17 @@
 
 use std::cell::LazyCell;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::functions;
-use super::names::{Index, Symbol, SymbolKind};
+use super::names::{Index, SymbolKind};
 use super::program::{Completeness, GlobalKind, MOST_HINTS, Program, TestUse, UsePlace};
 use super::vocabulary::{NameLookup, Vocabulary};
 use crate::diagnostic::{Findings, code};
 use crate::syntax::ast::{
-    Block, Declaration, Expression, ExpressionKind, File, Name, Path, SegmentKind, Statement, Step,
+    Block, Declaration, Declarations, Expression, ExpressionKind, File, Name, Path, SegmentKind,
+    Statement, Step,
 };
 use crate::text::Span;
 use crate::words::{Hint, count, joined};
@@ -75,18 +77,10 @@ impl<'p> Resolver<'_, 'p> {
         });
         let profiles =
             program.profiles.values().map(|profile| (&profile.name, SymbolKind::Profile));
-        let suites = program.suites.iter().map(|suite| (&suite.name, SymbolKind::Suite));
-        let mut all: Vec<_> = globals.chain(profiles).chain(suites).collect();
-        all.sort_by_key(|(name, _)| name.span);
-        for (name, kind) in all {
-            let symbol = self.add(name, kind, None);
-            self.declared.insert(name.span, symbol);
+        let suites = program.suites.values().map(|suite| (&suite.name, SymbolKind::Suite));
+        for (name, kind) in globals.chain(profiles).chain(suites).sorted_by_key(|it| it.0.span) {
+            self.declared.insert(name.span, self.index.add(name, kind, None));
         }
-    }
-
-    fn add(&mut self, name: &Name, kind: SymbolKind, scope: Option<Span>) -> usize {
-        self.index.symbols.push(Symbol::new(name, kind, scope));
-        self.index.symbols.len() - 1
     }
 
     fn refer(&mut self, declared: &Name, at: Span) {
@@ -96,7 +90,7 @@ impl<'p> Resolver<'_, 'p> {
     /// Declares a local that can be named from `from` to the end of `block`.
     fn bind(&mut self, name: &'p Name, from: Span, block: Span) {
         let scope = Span::new(block.file, from.end().min(block.end())..block.end());
-        let symbol = self.add(name, SymbolKind::Local, Some(scope));
+        let symbol = self.index.add(name, SymbolKind::Local, Some(scope));
         self.locals.entry(&name.text).or_default().push(symbol);
         self.in_scope.push(&name.text);
     }
@@ -139,13 +133,13 @@ impl<'p> Resolver<'_, 'p> {
                 }
                 self.scoped(|this| {
                     this.bind_all(&definition.parameters, None, definition.body.span);
-                    this.block_at(UsePlace::OutsideTests, &definition.body);
+                    this.block(UsePlace::OutsideTests, &definition.body);
                 });
             }
             Declaration::Test(test) => {
                 self.expression(&test.name);
                 test.suite.iter().for_each(|suite| self.suite(suite));
-                self.block_at(UsePlace::TopOfTest, &test.body);
+                self.block(UsePlace::TopOfTest, &test.body);
             }
             Declaration::Let(binding) => {
                 self.expression(&binding.value);
@@ -157,34 +151,26 @@ impl<'p> Resolver<'_, 'p> {
                 self.expression(&repeat.rows);
                 self.scoped(|this| {
                     this.bind_all(&repeat.variables, Some(repeat.rows.span), repeat.body.span);
-                    for inner in &repeat.body.declarations {
-                        this.declaration(inner, Some(repeat.body.span));
-                    }
+                    this.declarations(&repeat.body);
                 });
             }
             Declaration::If(conditional) => {
                 conditional.arms.iter().for_each(|(condition, _)| self.expression(condition));
-                for body in conditional.bodies() {
-                    self.scoped(|this| {
-                        for inner in &body.declarations {
-                            this.declaration(inner, Some(body.span));
-                        }
-                    });
-                }
+                conditional.bodies().for_each(|body| self.declarations(body));
             }
         }
     }
 
-    fn block_at(&mut self, place: UsePlace, block: &'p Block) {
-        let outer = std::mem::replace(&mut self.place, place);
-        self.block(block);
-        self.place = outer;
+    fn declarations(&mut self, body: &'p Declarations) {
+        self.scoped(|this| {
+            body.declarations.iter().for_each(|it| this.declaration(it, Some(body.span)))
+        });
     }
 
-    fn block(&mut self, block: &'p Block) {
-        self.scoped(|this| {
-            block.statements.iter().for_each(|statement| this.statement(statement, block.span))
-        });
+    fn block(&mut self, place: UsePlace, block: &'p Block) {
+        let outer = std::mem::replace(&mut self.place, place);
+        self.scoped(|this| block.statements.iter().for_each(|it| this.statement(it, block.span)));
+        self.place = outer;
     }
 
     fn statement(&mut self, statement: &'p Statement, block: Span) {
@@ -199,7 +185,7 @@ impl<'p> Resolver<'_, 'p> {
                     UsePlace::TopOfTest => UsePlace::UnderKeyOfTest,
                     place => place,
                 };
-                self.block_at(place, body);
+                self.block(place, body);
             }
             Statement::Declare { path, .. } | Statement::Unset { path } => self.path(path),
             Statement::Use { name, arguments } => {
@@ -213,7 +199,7 @@ impl<'p> Resolver<'_, 'p> {
             }
             Statement::If(conditional) => {
                 conditional.arms.iter().for_each(|(condition, _)| self.expression(condition));
-                conditional.bodies().for_each(|body| self.block(body));
+                conditional.bodies().for_each(|body| self.block(self.place, body));
             }
             Statement::Assert { condition, message } => {
                 self.expression(condition);
@@ -236,10 +222,10 @@ impl<'p> Resolver<'_, 'p> {
 
     fn suite(&mut self, name: &Name) {
         let program = self.program;
-        match program.suite_index.get(name.text.as_str()) {
-            Some(&suite) => self.refer(&program.suites[suite].name, name.span),
+        match program.suites.get(name.text.as_str()) {
+            Some(suite) => self.refer(&suite.name, name.span),
             None => self.unknown("suite", &name.text, name.span, || {
-                Hint::near(&name.text, program.suite_index.keys().copied())
+                Hint::near(&name.text, program.suites.keys().copied())
                     .unwrap_or_else(|| "declare it with `suite NAME { function = \"...\" }`".into())
             }),
         }
@@ -254,13 +240,9 @@ impl<'p> Resolver<'_, 'p> {
         self.refer(&profile.name, name.span);
         if profile.parameters.len() != arguments {
             self.unresolved.insert(name.span);
-            let message = format!(
-                "`{}` takes {}, not {arguments}",
-                name.text,
-                count(profile.parameters.len(), "argument")
-            );
-            let parameters =
-                joined(profile.parameters.iter().map(|parameter| &parameter.text), ", ");
+            let wanted = count(profile.parameters.len(), "argument");
+            let message = format!("`{}` takes {wanted}, not {arguments}", name.text);
+            let parameters = joined(profile.parameters.iter().map(|it| &it.text), ", ");
             self.findings
                 .error(code::INVALID_SPEC, name.span, message)
                 .related(profile.name.span, "declared here")
@@ -271,8 +253,7 @@ impl<'p> Resolver<'_, 'p> {
     fn quoted_test(&mut self, name: &'p Expression) {
         self.expression(name);
         let place = self.place;
-        if let Some(finding) = place.objection(name.span) {
-            self.findings.0.push(finding);
+        if place.refuses_test(name.span, self.findings) {
             self.unresolved.insert(name.span);
         } else if let Some(text) = name.plain_text() {
             let name = Name { text: text.into(), span: name.span };
@@ -285,11 +266,7 @@ impl<'p> Resolver<'_, 'p> {
             ExpressionKind::Name(name) => self.name(name, expression.span, &[]),
             ExpressionKind::Access(base, steps) if let ExpressionKind::Name(name) = &base.kind => {
                 self.name(name, base.span, steps);
-                for step in steps {
-                    if let Step::Index(index) = step {
-                        self.expression(index);
-                    }
-                }
+                steps.iter().filter_map(Step::index).for_each(|index| self.expression(index));
             }
             ExpressionKind::Template(parts) => {
                 let mut follows_dollar = false;

@@ -119,15 +119,9 @@ impl<'e, 'p> Runner<'e, 'p> {
     fn run_body(&mut self, body: &'p Block, site: Site, via: Option<Arc<Via>>, is_suite: bool) {
         self.evaluator.body.has_gaps |= self.evaluator.program.is_damaged(body.span);
         self.frames_started += 1;
-        let is_in_suite =
-            is_suite || self.cursor.frames.last().is_some_and(|frame| frame.is_in_suite);
-        self.cursor.frames.push(BodyFrame {
-            id: self.frames_started,
-            body: body.span,
-            statement: body.span,
-            via,
-            is_in_suite,
-        });
+        let (id, is_in_suite) = (self.frames_started, is_suite || self.cursor.is_in_suite());
+        let frame = BodyFrame { id, body: body.span, statement: body.span, via, is_in_suite };
+        self.cursor.frames.push(frame);
         let phase = std::mem::replace(&mut self.evaluator.body.phase, Phase::Statements);
         self.block(body, site);
         self.evaluator.body.phase = phase;
@@ -177,7 +171,8 @@ impl<'e, 'p> Runner<'e, 'p> {
             }
             Statement::If(conditional) => {
                 self.evaluator.body.is_steered = true;
-                if let Some(body) = self.evaluator.choose(conditional, *site)? {
+                let chosen = self.evaluator.choose(&conditional.arms, *site)?;
+                if let Some(body) = chosen.or(conditional.otherwise.as_ref()) {
                     let first = self.evaluator.draft.settings_made();
                     let outer = std::mem::replace(&mut self.cursor.first_conditional, first);
                     self.block(body, *site);
@@ -213,16 +208,18 @@ impl<'e, 'p> Runner<'e, 'p> {
             (0, _)
                 if self.evaluator.body.kind != BodyKind::Other && vocabulary.names_roles(key) =>
             {
-                return self.enter_roles(key, segment.span, rest, site, action);
+                return self.roles_under(key, segment.span)?.iter().try_for_each(|&role| {
+                    let site = Site { role: Some(role), ..site };
+                    self.descend(vocabulary.key_of(role), segment.span, rest, site, action)
+                });
             }
             (1, Some(role)) if matches!(segment.kind, SegmentKind::Word(_)) => {
                 if vocabulary.names_roles(key) {
-                    let message = format!(
-                        "roles do not nest: `{key}` stands inside the {} role",
-                        vocabulary.key_of(role)
-                    );
+                    let outer = vocabulary.key_of(role);
+                    let message =
+                        format!("roles do not nest: `{key}` stands inside the {outer} role");
                     let help = "move it, or the `use` that brings it, out of the role";
-                    return Err(self.object(segment.span, Objection { message, help }));
+                    return Err(self.ledger().invalid_spec(segment.span, &message, help));
                 }
                 key = (vocabulary.spelt_out)(key);
             }
@@ -245,61 +242,43 @@ impl<'e, 'p> Runner<'e, 'p> {
         outcome
     }
 
-    fn enter_roles(
-        &mut self,
-        key: Key,
-        span: Span,
-        rest: &'p [Segment],
-        site: Site,
-        action: PathAction<'p>,
-    ) -> Outcome<()> {
-        let vocabulary = self.cursor.vocabulary;
-        let named = vocabulary.role_named(key);
-        if named.is_some_and(|role| !self.evaluator.body.roles.contains(&role)) {
-            if named == Some(vocabulary.lone_role) {
-                // The test is run again with that role alone.
-                self.evaluator.body.wants_lone_role = true;
-                return Ok(());
-            }
-            return Err(self.object(span, (vocabulary.absent_role)(key)));
+    /// Returns the roles for which the statements under a root key run.
+    fn roles_under(&mut self, key: Key, span: Span) -> Outcome<&'p [RoleId]> {
+        let (vocabulary, roles) = (self.cursor.vocabulary, self.evaluator.body.roles);
+        let Some(named) = vocabulary.role_named(key) else { return Ok(roles) };
+        if let Some(role) = roles.iter().find(|&&role| role == named) {
+            Ok(std::slice::from_ref(role))
+        } else if named == vocabulary.lone_role {
+            // The test is run again with that role alone.
+            self.evaluator.body.wants_lone_role = true;
+            Ok(&[])
+        } else {
+            let Objection { message, help } = (vocabulary.absent_role)(key);
+            Err(self.ledger().invalid_spec(span, &message, help))
         }
-        for &role in self
-            .evaluator
-            .body
-            .roles
-            .iter()
-            .filter(|&&role| named.is_none_or(|named| named == role))
-        {
-            let site = Site { role: Some(role), ..site };
-            self.descend(vocabulary.key_of(role), span, rest, site, action)?;
-        }
-        Ok(())
     }
 
     fn act(&mut self, action: PathAction<'p>, site: Site) -> Outcome<()> {
-        let (key, span) = *self.cursor.path.last().expect("a path has a key");
+        let (key, span) = self.cursor.key();
         let (vocabulary, is_root) = (self.cursor.vocabulary, self.cursor.path.len() == 1);
-        let is_in_suite = self.cursor.frames.last().is_some_and(|frame| frame.is_in_suite);
+        let is_in_suite = self.cursor.is_in_suite();
         match action {
             PathAction::Set(_) | PathAction::Add(_)
                 if is_root && (site.role.is_some() || vocabulary.patches.contains(&key)) =>
             {
                 let message =
                     format!("`{key}` takes a block of statements, and is not assigned whole");
-                let help = if let PathAction::Add(_) = action {
-                    "remove the `+=`"
-                } else {
-                    "remove the `=`"
-                };
-                return Err(self.object(span, Objection { message, help }));
+                let sign = if let PathAction::Add(_) = action { "+=" } else { "=" };
+                let help = format!("remove the `{sign}`");
+                return Err(self.ledger().invalid_spec(span, &message, help));
             }
             PathAction::Set(_) | PathAction::Add(_)
                 if is_root
                     && self.evaluator.body.kind == BodyKind::Test
                     && !is_in_suite
-                    && let Some(objection) = (vocabulary.suite_only)(key) =>
+                    && let Some(Objection { message, help }) = (vocabulary.suite_only)(key) =>
             {
-                return Err(self.object(span, objection));
+                return Err(self.ledger().invalid_spec(span, &message, help));
             }
             PathAction::Set(value) => self.evaluator.draft.set(&self.cursor, value, site),
             PathAction::Add(items) => self.evaluator.draft.add(&self.cursor, items, site),
@@ -339,28 +318,21 @@ impl<'e, 'p> Runner<'e, 'p> {
             return Err(Failed);
         }
         self.now_running(name.span);
-        if let Some(first) =
-            self.cursor.frames.iter().position(|frame| frame.body == profile.body.span)
-        {
-            let uses: Vec<Span> =
-                self.cursor.frames[first..].iter().map(|frame| frame.statement).collect();
+        let frames = &self.cursor.frames;
+        if let Some(first) = frames.iter().position(|frame| frame.body == profile.body.span) {
             let message = format!("profile `{}` uses itself", name.text);
-            let finding = self.ledger().error(code::REFERENCE_CYCLE, name.span, message);
-            for span in uses {
-                finding.related(span, "through this `use`");
+            let finding = self.evaluator.ledger.error(code::REFERENCE_CYCLE, name.span, message);
+            for frame in &frames[first..] {
+                finding.related(frame.statement, "through this `use`");
             }
             return Err(finding.help("remove one `use` of the cycle").into());
         }
         self.afford_use(name.span, arguments.len())?;
+        let via = self.via(ViaKind::Profile, &profile.name);
         let bound = profile.parameters.iter().zip(arguments);
         let scope = bound.fold(None, |scope, (parameter, argument)| {
             self.evaluator.scopes.bind(parameter, scope, Bound::lazy(argument, site))
         });
-        let via = self.evaluator.draft.origins.via(
-            ViaKind::Profile,
-            &profile.name,
-            self.cursor.innermost_via(),
-        );
         self.run_body(&profile.body, Site { scope, ..site }, Some(via), false);
         Ok(())
     }
@@ -384,11 +356,7 @@ impl<'e, 'p> Runner<'e, 'p> {
         };
         self.now_running(span);
         self.afford_use(span, 0)?;
-        let via = self.evaluator.draft.origins.via(
-            ViaKind::Test,
-            &test.name,
-            self.cursor.innermost_via(),
-        );
+        let via = self.via(ViaKind::Test, &test.name);
         self.run_instance(test, span, Site { scope: test.scope, role: None }, Some(via))
     }
 
@@ -397,6 +365,10 @@ impl<'e, 'p> Runner<'e, 'p> {
             return Err(self.ledger().past_limit(span, "`use` nests", limits::NESTING, "levels"));
         }
         self.ledger().spend(cost::USE + cost::STATEMENT * arguments as u64, span)
+    }
+
+    fn via(&mut self, kind: ViaKind, used: &Name) -> Arc<Via> {
+        self.evaluator.draft.origins.via(kind, used, self.cursor.innermost_via())
     }
 
     fn allow(
@@ -409,13 +381,12 @@ impl<'e, 'p> Runner<'e, 'p> {
         if self.evaluator.body.kind == BodyKind::Other {
             let help = "put it in a test, a suite or a profile; `project { rules { ... } }` sets \
                         levels for all tests";
-            let message = "`allow` has no test to apply to here".into();
-            return Err(self.object(rule.span, Objection { message, help }));
+            let message = "`allow` has no test to apply to here";
+            return Err(self.ledger().invalid_spec(rule.span, message, help));
         }
         if reason.plain_text().is_some_and(|text| text.trim().is_empty()) {
-            self.ledger()
-                .error(code::INVALID_SPEC, reason.span, "the reason is empty")
-                .help("tell the next reader why this is fine");
+            let help = "tell the next reader why this is fine";
+            self.ledger().invalid_spec(reason.span, "the reason is empty", help);
         }
         match at {
             // An `allow` at a path excuses one test, and not the tests that start from it.
@@ -428,9 +399,5 @@ impl<'e, 'p> Runner<'e, 'p> {
 
     fn record_allowance(&mut self, rule: &Name, site: Site, at: Option<Vec<Key>>) {
         self.evaluator.body.allows.push(Allowance { rule: rule.clone(), role: site.role, at });
-    }
-
-    fn object(&mut self, span: Span, Objection { message, help }: Objection) -> Failed {
-        self.ledger().error(code::INVALID_SPEC, span, message).help(help).into()
     }
 }

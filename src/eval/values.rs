@@ -14,10 +14,10 @@ pub fn accept(ledger: &mut Ledger, result: Result<Value, NoResult>, span: Span) 
     match result {
         Ok(value) => within_limits(ledger, value, span),
         Err(NoResult::TooLarge) => Err(too_large(ledger, span)),
-        Err(NoResult::Invalid { message, help }) => Err(ledger
-            .error(code::INVALID_EXPRESSION, span, message)
-            .maybe_help(help.map(Into::into))
-            .into()),
+        Err(NoResult::Invalid { message, help }) => {
+            let finding = ledger.error(code::INVALID_EXPRESSION, span, message);
+            Err(finding.maybe_help(help.map(Into::into)).into())
+        }
     }
 }
 
@@ -39,36 +39,28 @@ pub fn too_large(ledger: &mut Ledger, span: Span) -> Failed {
 /// Returns an item of a list, or an entry of a map.
 pub fn select(ledger: &mut Ledger, value: &Value, selector: &Value, span: Span) -> Outcome<Value> {
     let (message, help) = match (value, selector) {
-        (Value::List(_), &Value::Int(index)) => {
-            let items = value.as_list().unwrap_or_default();
+        (_, &Value::Int(index)) if let Some(items) = value.as_list() => {
             let position = if index < 0 { index + items.len() as i64 } else { index };
-            match usize::try_from(position).ok().and_then(|position| items.get(position)) {
-                Some(item) => return Ok(item.value.clone()),
-                None => (
-                    format!("a list of {} has no item {index}", items.len()),
-                    Some("the first item is 0".into()),
-                ),
+            if let Some(item) = usize::try_from(position).ok().and_then(|at| items.get(at)) {
+                return Ok(item.value.clone());
             }
+            let help = Hint::from("the first item is 0");
+            (format!("a list of {} has no item {index}", items.len()), Some(help))
         }
         (Value::Map(map), _) if let Some(key) = operators::as_key(selector) => {
-            match map.find(&key) {
-                Some(node) => return Ok(node.value.clone()),
-                None => {
-                    let keys = map.iter().map(|(key, _)| key.as_str());
-                    (
-                        format!("this map has no key `{key}`"),
-                        (!map.is_empty()).then(|| Hint::among(key.as_str(), keys)),
-                    )
-                }
+            if let Some(node) = map.find(&key) {
+                return Ok(node.value.clone());
             }
+            let keys = map.iter().map(|(key, _)| key.as_str());
+            let help = (!map.is_empty()).then(|| Hint::among(key.as_str(), keys));
+            (format!("this map has no key `{key}`"), help)
         }
         _ => (format!("{} has no part {}", value.kind(), selector.brief()), None),
     };
-    let finding = ledger.error(code::INVALID_EXPRESSION, span, message);
-    if let Some(help) = help {
-        finding.help(help);
-    }
-    Err(Failed)
+    Err(match help {
+        Some(help) => ledger.no_value(span, &message, help),
+        None => ledger.error(code::INVALID_EXPRESSION, span, message).into(),
+    })
 }
 
 /// Converts `value` to config data, in which each model is its path.
@@ -79,21 +71,16 @@ pub fn plain(ledger: &mut Ledger, value: Value, span: Span) -> Outcome<Value> {
     ledger.spend(weight(&value), span)?;
     let mut plain =
         |node: &Node| Ok(Node::new(plain(ledger, node.value.clone(), span)?, node.origin.clone()));
-    match &value {
-        Value::Map(map) => Ok(map
-            .iter()
-            .map(|(key, node)| Ok((*key, plain(node)?)))
-            .collect::<Outcome<Map>>()?
-            .into()),
-        Value::List(_) => Ok(Value::list(
-            value.as_list().into_iter().flatten().map(plain).collect::<Outcome<_>>()?,
-        )),
-        _ => value.as_text().cloned().map(Value::Str).ok_or_else(|| {
-            ledger
-                .error(code::INVALID_EXPRESSION, span, "a test list is no value for this key")
-                .help("put it in `lists = [...]`")
-                .into()
-        }),
+    if let Some(map) = value.as_map() {
+        let entries = map.iter().map(|(key, node)| Ok((*key, plain(node)?)));
+        entries.collect::<Outcome<Map>>().map(Value::from)
+    } else if let Some(items) = value.as_list() {
+        items.iter().map(plain).collect::<Outcome<_>>().map(Value::list)
+    } else if let Some(path) = value.as_text() {
+        Ok(Value::Str(path.clone()))
+    } else {
+        let message = "a test list is no value for this key";
+        Err(ledger.no_value(span, message, "put it in `lists = [...]`"))
     }
 }
 

@@ -93,13 +93,12 @@ fn option_or_default(
     path: &[&str],
 ) -> Outcome<Option<Value>> {
     let node = option(evaluator, role, path)?;
-    node.iter().for_each(|node| {
-        evaluator.references.note_read(node, || format!("{}.{}", role.name(), path.join(".")))
-    });
+    if let Some(node) = node {
+        evaluator.references.note_read(&node, || format!("{}.{}", role.name(), path.join(".")));
+        return Ok(Some(node.value));
+    }
     let long = [longhand(path[0]).unwrap_or(path[0])];
-    Ok(node
-        .map(|node| node.value)
-        .or_else(|| readable_default(if path.len() == 1 { &long } else { path })))
+    Ok(readable_default(if path.len() == 1 { &long } else { path }))
 }
 
 fn read_option(evaluator: &mut Evaluator, role: Role, path: &[&str], span: Span) -> Outcome<Value> {
@@ -143,11 +142,8 @@ fn size(evaluator: &mut Evaluator, role: Role, option: &str) -> Outcome<i64> {
         None | Some(Value::Null) => Ok(1),
         Some(value) => value.as_int().ok_or_else(|| {
             let span = evaluator.working_at();
-            let message = format!(
-                "`{}.{option}` must be an int to be counted, not {}",
-                role.name(),
-                value.kind()
-            );
+            let (role, kind) = (role.name(), value.kind());
+            let message = format!("`{role}.{option}` must be an int to be counted, not {kind}");
             evaluator.ledger.error(code::INVALID_EXPRESSION, span, message).into()
         }),
     }
@@ -156,12 +152,8 @@ fn size(evaluator: &mut Evaluator, role: Role, option: &str) -> Outcome<i64> {
 fn topology(evaluator: &mut Evaluator) -> Outcome<Value> {
     let mut parts = Vec::new();
     for role in roles(evaluator) {
-        parts.push(role.topology([
-            size(evaluator, role, "tp")?,
-            size(evaluator, role, "pp")?,
-            size(evaluator, role, "cp")?,
-            size(evaluator, role, "ep")?,
-        ]));
+        let mut size = |option| size(evaluator, role, option);
+        parts.push(role.topology([size("tp")?, size("pp")?, size("cp")?, size("ep")?]));
     }
     Ok(parts.join("_").into())
 }
@@ -185,7 +177,7 @@ fn gpu_count(evaluator: &mut Evaluator, span: Span) -> Outcome<Value> {
 
 /// Warns of variables that were read where an option of their name has another value.
 pub fn check_hiding(evaluator: &mut Evaluator, raised: &mut Vec<PlacedFinding>) {
-    for hiding in evaluator.references.take_hiding() {
+    for hiding in std::mem::take(&mut evaluator.references.hiding) {
         let (name, role) = (hiding.name.as_str(), role_of(hiding.role));
         let Ok(Some(hidden)) = option_or_default(evaluator, role, &[name]) else { continue };
         if hidden == hiding.value
@@ -193,19 +185,14 @@ pub fn check_hiding(evaluator: &mut Evaluator, raised: &mut Vec<PlacedFinding>) 
         {
             continue;
         }
-        let message = format!(
-            "`{name}` here is {}, while the option of that name is {}",
-            hiding.value.brief(),
-            hidden.brief()
-        );
+        let (ours, theirs) = (hiding.value.brief(), hidden.brief());
+        let message = format!("`{name}` here is {ours}, while the option of that name is {theirs}");
         let mut finding = Finding::new(Level::Warning, code::HIDDEN_OPTION, hiding.span, message);
         finding.kind("hidden");
         let node = option(evaluator, role, &[name]).ok().flatten();
         finding.involving(node.as_ref().map(|node| &node.origin), "the option");
-        finding.help(format!(
-            "rename the variable; to read the option, write `{}.{name}`",
-            role.name()
-        ));
+        let reference = format!("{}.{name}", role.name());
+        finding.help(format!("rename the variable; to read the option, write `{reference}`"));
         raised.push(PlacedFinding { role: Some(role), ..finding.into() });
     }
 }

@@ -18,19 +18,11 @@ pub fn check_values(ledger: &mut Ledger, table: &Table, keys: &Map) -> bool {
         let wording = fault.wording(Releases::default());
         let finding = ledger.error(code::INVALID_SPEC, wording.span(), &wording.message);
         wording.complete(finding);
-        let hint = match fault {
-            Fault::UnknownKey { key, parent: None, node, .. }
-                if table.get("workers").is_some() && is_option(key.as_str()) =>
-            {
-                Some(misplaced_option(key.as_str(), node))
-            }
-            Fault::UnknownKey { key, parent, .. } if finding.help.is_none() => {
-                Some(other_keys(key.as_str(), parent.map_or(table, |parent| &parent.children)))
-            }
-            _ => None,
-        };
-        if let Some(hint) = hint {
-            finding.help(hint);
+        let Fault::UnknownKey { key, parent, node, .. } = fault else { continue };
+        if parent.is_none() && table.get("workers").is_some() && is_option(key.as_str()) {
+            finding.help(misplaced_option(key.as_str(), node));
+        } else if finding.help.is_none() {
+            finding.help(other_keys(key.as_str(), parent.map_or(table, |parent| &parent.children)));
         }
     }
     !found.iter().any(|fault| matches!(fault, Fault::UnknownKey { .. }))
@@ -45,14 +37,13 @@ fn is_option(key: &str) -> bool {
     longhand(key).is_some() || BUILT_IN.role.get(key).is_some()
 }
 
-fn misplaced_option(key: &str, node: &Node) -> Hint {
+fn misplaced_option(key: &str, node: &Node) -> String {
     let profile = node.origin.chain().filter(|via| via.kind == ViaKind::Profile).last();
     let or_use = profile.map_or(String::new(), |via| format!(", or the `use` of {via},"));
     format!(
         "`{key}` is an option of a worker; put it{or_use} in `workers {{ }}`, `context {{ }}` or \
          `generation {{ }}`"
     )
-    .into()
 }
 
 fn other_keys(key: &str, known: &Table) -> Hint {
@@ -69,10 +60,8 @@ pub fn require(
     passes: impl Fn(&str) -> bool,
     message: &str,
 ) -> bool {
-    let Some((node, text)) = node.and_then(|node| Some((node, node.value.as_str()?))) else {
-        return false;
-    };
-    let passed = passes(text);
+    let Some(node) = node else { return false };
+    let Some(passed) = node.value.as_str().map(passes) else { return false };
     if !passed {
         ledger.error(code::INVALID_SPEC, node.span(), message);
     }
@@ -103,14 +92,10 @@ pub fn check_env(ledger: &mut Ledger, env: &Map) {
     for (name, node) in env.iter() {
         if !is_identifier(name.as_str()) {
             let message = format!("`{name}` cannot be the name of a variable");
-            ledger
-                .error(code::INVALID_SPEC, node.origin.key, message)
-                .help("use letters, digits and `_`");
+            ledger.invalid_spec(node.origin.key, &message, "use letters, digits and `_`");
         } else if node.value.as_str().is_none() && !node.value.is_unknown() {
             let message = format!("the value of a variable is a string, not {}", node.value.kind());
-            ledger
-                .error(code::INVALID_SPEC, node.span(), message)
-                .help(format!("write \"{}\"", node.value.brief()));
+            ledger.invalid_spec(node.span(), &message, format!("write \"{}\"", node.value.brief()));
         }
         let message = "a variable cannot hold the character U+0000";
         require(ledger, Some(node), |text| !text.contains('\0'), message);
@@ -122,10 +107,8 @@ pub fn check_marks(ledger: &mut Ledger, marks: &Map, has_harness: bool) {
     for (name, node) in marks.iter() {
         let (name, named) = (name.as_str(), NamedMark::named(name.as_str()));
         let with_arguments = &keys::TEST.get("marks").expect("a key of tests").children;
-        let known = NamedMark::all()
-            .iter()
-            .map(|mark| mark.name.as_str())
-            .chain(with_arguments.iter().map(|mark| mark.name()));
+        let known = NamedMark::all().iter().map(|mark| mark.name.as_str());
+        let known = known.chain(with_arguments.iter().map(|mark| mark.name()));
         let is_known = named.is_some() || with_arguments.get(name).is_some();
         let (problem, help): (_, Hint) = match name {
             "skip_less_device" => ("is derived", "set `gpu_count`".into()),
@@ -150,9 +133,7 @@ pub fn check_marks(ledger: &mut Ledger, marks: &Map, has_harness: bool) {
             }
             _ => continue,
         };
-        ledger
-            .error(code::INVALID_SPEC, node.origin.key, format!("the mark `{name}` {problem}"))
-            .help(help);
+        ledger.invalid_spec(node.origin.key, &format!("the mark `{name}` {problem}"), help);
     }
 }
 
@@ -167,10 +148,8 @@ pub fn named<'n, T>(
     let (name, span) = (node?.value.as_str()?, node?.span());
     let found = find(name);
     if found.is_none() {
-        let names = names.map(|name| -> &str { name });
-        ledger
-            .error(code::INVALID_SPEC, span, format!("{} is no known {what}", node?.value.brief()))
-            .help(Hint::among(name, names));
+        let message = format!("{} is no known {what}", node?.value.brief());
+        ledger.invalid_spec(span, &message, Hint::among(name, names));
     }
     found
 }

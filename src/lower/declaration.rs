@@ -1,7 +1,6 @@
 //! What the project, models, lists and suites have in common: keys, held to a table.
 
 use super::checks::check_values;
-use crate::diagnostic::code;
 use crate::engine::options::Table;
 use crate::eval::{self, Evaluator};
 use crate::limits;
@@ -31,14 +30,9 @@ pub fn check_keys(evaluator: &mut Evaluator, table: &Table, keys: &Map, name: &N
     if !check_values(&mut evaluator.ledger, table, keys) || evaluator.current().has_gaps {
         return;
     }
-    for option in
-        table.iter().filter(|option| option.facts.required && keys.get(option.name()).is_none())
-    {
+    for option in table.iter().filter(|it| it.facts.required && keys.get(it.name()).is_none()) {
         let message = format!("`{}` has no `{}`", name.text, option.path);
-        evaluator.ledger.error(code::INVALID_SPEC, name.span, message).help(format!(
-            "add `{} = ...`. {}",
-            option.path,
-            option.meaning()
-        ));
+        let help = format!("add `{} = ...`. {}", option.path, option.meaning());
+        evaluator.ledger.invalid_spec(name.span, &message, help);
     }
 }

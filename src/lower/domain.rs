@@ -4,7 +4,6 @@ use std::sync::{Arc, OnceLock};
 
 use super::built_ins;
 use super::model::{self, ReadFacts};
-use crate::diagnostic::code;
 use crate::eval::{Domain, Evaluator, Failed, Ledger, Outcome, Reference};
 use crate::plan::Model;
 use crate::syntax::ast::{Definition, Step};
@@ -47,8 +46,8 @@ impl Domain for Serving<'_> {
             Some(node) => Ok(node.value.clone()),
             None => {
                 let message = format!("model `{}` does not state `{fact}`", model.name);
-                let finding = ledger.error(code::INVALID_EXPRESSION, span, message);
-                Err(finding.help("add it to the model, or give the model an `hf_config`").into())
+                let help = "add it to the model, or give the model an `hf_config`";
+                Err(ledger.no_value(span, &message, help))
             }
         }
     }

@@ -22,7 +22,7 @@ pub fn gpu_types(ledger: &mut Ledger, declared: &Map) -> GpuTypes {
         }
         if let Some(twin) = gpus.iter().find(|gpu| gpu.is_named(name.as_str())) {
             let message = format!("`{name}` is another spelling of the GPU type `{}`", twin.name);
-            ledger.error(code::INVALID_SPEC, node.origin.key, message).help("remove one of them");
+            ledger.invalid_spec(node.origin.key, &message, "remove one of them");
         }
         gpus.extend(gpu(ledger, name.as_str(), node));
     }
@@ -42,18 +42,15 @@ fn gpu(ledger: &mut Ledger, name: &str, node: &Node) -> Option<Gpu> {
     // A GPU type is a platform too, so its name stands in waivers.
     if !is_identifier(name) {
         let message = format!("`{name}` cannot be the name of a GPU type");
-        ledger
-            .error(code::INVALID_SPEC, node.origin.key, message)
-            .help("start with a letter, and use letters, digits and `_`");
+        let help = "start with a letter, and use letters, digits and `_`";
+        ledger.invalid_spec(node.origin.key, &message, help);
         return None;
     }
     let keys = GpuKeys::read(node.value.as_map().cloned().unwrap_or_default());
     if check_values(ledger, &keys::GPU, &keys.all) && !keys.sm.is_set() && !node.value.is_unknown()
     {
-        let message = format!("the GPU type `{name}` has no `sm`");
-        ledger
-            .error(code::INVALID_SPEC, node.origin.key, message)
-            .help(format!("write, for example, `gpus.{name} {{ sm = 130 }}`"));
+        let help = format!("write, for example, `gpus.{name} {{ sm = 130 }}`");
+        ledger.invalid_spec(node.origin.key, &format!("the GPU type `{name}` has no `sm`"), help);
     }
     let wildcard = keys.wildcard.get();
     Some(Gpu {

@@ -22,17 +22,16 @@ pub fn assign_ids(ledger: &mut Ledger, test: &mut Test, suite: Option<&Suite>) {
     let has_case = is_named || derived.is_some();
     if let Some(prefixes) = prefixes.filter(|_| derived.is_none() && test.is_whole) {
         let message = "`id_prefixes` is only for a perf-sanity test without a suite or a `node_id`";
-        ledger.error(code::INVALID_SPEC, prefixes.origin.key, message).help("remove it");
+        ledger.invalid_spec(prefixes.origin.key, message, "remove it");
     }
     let mut ids = written_ids(ledger, test, suite);
     ids.extend(derived.into_iter().flatten());
     ids.retain(|id| fits_a_list(ledger, test, id));
     if let Some(lists) = lists.filter(|_| !has_case && test.is_whole) {
         let message = format!("test `{}` has no node ID to put in a list", test.name);
-        ledger.error(code::INVALID_SPEC, lists.span(), message).help(
-            "give it a suite, or set `node_id` to the hand-written pytest case that uses \
-             its config",
-        );
+        let help = "give it a suite, or set `node_id` to the hand-written pytest case that uses \
+                    its config";
+        ledger.invalid_spec(lists.span(), &message, help);
     }
     test.node_ids = ids;
     // Without its ID, its waivers would look stale.
@@ -55,13 +54,13 @@ fn written_ids(ledger: &mut Ledger, test: &Test, suite: Option<&Suite>) -> Vec<N
         if let Some(written) = written {
             let message = "a test with a suite gets its node ID from the suite";
             let help = "set `id` for the text in its brackets";
-            ledger.error(code::INVALID_SPEC, written.origin.key, message).help(help);
+            ledger.invalid_spec(written.origin.key, message, help);
         }
         return id_in_suite(ledger, test, suite).into_iter().collect();
     }
     if let Some(id) = id.filter(|_| test.is_whole) {
         let help = "name a suite, or give the whole `node_id`";
-        ledger.error(code::INVALID_SPEC, id.origin.key, "`id` needs a suite").help(help);
+        ledger.invalid_spec(id.origin.key, "`id` needs a suite", help);
     }
     let node_id =
         |item: &Node| Some(NodeId { text: item.value.as_text()?.clone(), span: item.span() });
@@ -86,9 +85,8 @@ fn id_in_suite(ledger: &mut Ledger, test: &Test, suite: &Suite) -> Option<NodeId
 /// What the suite's `function` comes to for this test.
 fn own_function<'t>(ledger: &mut Ledger, test: &'t Test) -> Option<&'t str> {
     let Some(node) = test.keys.all.get("function") else {
-        ledger
-            .error(code::INVALID_SPEC, test.span, "the test unsets its suite's `function`")
-            .help("remove the `unset`");
+        let message = "the test unsets its suite's `function`";
+        ledger.invalid_spec(test.span, message, "remove the `unset`");
         return None;
     };
     let function = node.value.as_str()?;
@@ -111,8 +109,7 @@ fn fits_a_list(ledger: &mut Ledger, test: &Test, id: &NodeId) -> bool {
     let Some(problem) = node_id::unfit(&id.text) else { return true };
     let text = Value::Str(id.text.clone()).brief();
     let message = format!("a test list cannot carry the node ID {text}: {problem}");
-    ledger
-        .error(code::INVALID_SPEC, test.keys.id.node().map_or(id.span, Node::span), message)
-        .help("keep to letters, digits and `_ . - / =`");
+    let span = test.keys.id.node().map_or(id.span, Node::span);
+    ledger.invalid_spec(span, &message, "keep to letters, digits and `_ . - / =`");
     false
 }

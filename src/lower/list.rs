@@ -4,13 +4,12 @@ use super::checks::{relative_path, require};
 use super::declaration::checked_keys;
 use super::gpus::named_gpu;
 use super::keys;
-use crate::diagnostic::code;
 use crate::engine::hardware::{Gpu, GpuTypes};
 use crate::eval::Evaluator;
 use crate::plan::keys::ListKeys;
 use crate::plan::{List, node_id};
 use crate::syntax::ast::Definition;
-use crate::value::{Change, Key, Map, Node, Origin, Patch, Value};
+use crate::value::{Key, Map, Node, Origin, Value};
 
 pub fn list<'p>(
     evaluator: &mut Evaluator<'p>,
@@ -34,12 +33,8 @@ pub fn list<'p>(
     };
     let written = evaluator.patch("condition");
     if list.is_test_db() {
-        let patches = [
-            derived_condition(&list.keys, gpu),
-            written.map(|(patch, _)| patch).unwrap_or_default(),
-        ];
-        let condition =
-            patches.iter().try_fold(Map::default(), |condition, patch| patch.apply(&condition));
+        let written = written.map(|(patch, _)| patch).unwrap_or_default();
+        let condition = written.apply(&derived_condition(&list.keys, gpu));
         list.condition =
             condition.map_err(|error| evaluator.ledger.record(&error)).unwrap_or_default();
         let is_held = |code: &&str| {
@@ -47,16 +42,12 @@ pub fn list<'p>(
         };
         if let Some(code) = node_id::TEMPLATE_CODE.into_iter().find(is_held) {
             let message = format!("lists are Mako templates, where `{code}` starts code");
-            evaluator
-                .ledger
-                .error(code::INVALID_SPEC, list.span, message)
-                .help("remove it from this list's `file` and `condition`");
+            let help = "remove it from this list's `file` and `condition`";
+            evaluator.ledger.invalid_spec(list.span, &message, help);
         }
     } else if let Some((_, origin)) = written {
-        evaluator
-            .ledger
-            .error(code::INVALID_SPEC, origin.span, "a QA list has no condition")
-            .help("remove it, or name a test-db file, which ends in .yml");
+        let help = "remove it, or name a test-db file, which ends in .yml";
+        evaluator.ledger.invalid_spec(origin.span, "a QA list has no condition", help);
     }
     list
 }
@@ -67,18 +58,16 @@ fn mentions(value: &Value, text: &str) -> bool {
         Value::Map(map) => {
             map.iter().any(|(key, node)| key.as_str().contains(text) || mentions(&node.value, text))
         }
-        Value::List(_) => {
-            value.as_list().into_iter().flatten().any(|node| mentions(&node.value, text))
-        }
+        _ if let Some(items) = value.as_list() => items.iter().any(|it| mentions(&it.value, text)),
         _ => value.as_str().is_some_and(|string| string.contains(text)),
     }
 }
 
 /// What a list's `gpu_count`, `gpu` and `stage` put into its test-db condition.
-fn derived_condition(keys: &ListKeys, gpu: Option<&Gpu>) -> Patch {
+fn derived_condition(keys: &ListKeys, gpu: Option<&Gpu>) -> Map {
     let section = |name: &str, key: &str, value: Value, origin: &Origin| {
         let map = Map::from_iter([(key.into(), Node::new(value, origin.clone()))]);
-        (Key::from(name), Change::Set(Node::new(map, origin.clone())))
+        (Key::from(name), Node::new(map, origin.clone()))
     };
     let count = keys.gpu_count.node().map(|count| {
         let range = Map::from_iter(["gte", "lte"].map(|bound| (bound.into(), count.clone())));
@@ -88,9 +77,6 @@ fn derived_condition(keys: &ListKeys, gpu: Option<&Gpu>) -> Patch {
         let patterns = Value::list_of([gpu.wildcard.as_str()], &node.origin);
         section("wildcards", "gpu", patterns, &node.origin)
     });
-    let stage = keys
-        .stage
-        .node()
-        .map(|stage| section("terms", "stage", stage.value.clone(), &stage.origin));
-    Patch([count, wildcard, stage].into_iter().flatten().collect())
+    let stage = keys.stage.node().map(|it| section("terms", "stage", it.value.clone(), &it.origin));
+    [count, wildcard, stage].into_iter().flatten().collect()
 }

@@ -1,8 +1,8 @@
 //! The params that a suite declares, and a test's params held to them.
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 
-use super::python::{CASE_FIELDS, check_python_name, taken_from_params};
+use super::python::{CASE_FIELDS, NameOf, check_python_name};
 use crate::diagnostic::code;
 use crate::eval::{Evaluator, Ledger, RequiredParam};
 use crate::plan::{Param, ParamKind, Suite, Test};
@@ -15,12 +15,10 @@ pub fn declared_params(evaluator: &mut Evaluator) -> Vec<Param> {
     for RequiredParam { key, span, kind } in evaluator.current().required_params.clone() {
         let found = kind.text.parse::<ParamKind>().ok();
         if found.is_none() {
-            evaluator
-                .ledger
-                .error(code::UNKNOWN_NAME, kind.span, format!("unknown type `{}`", kind.text))
-                .help(format!(
-                    "use int, float, string or bool; for a default, write `{key} = ...`"
-                ));
+            let message = format!("unknown type `{}`", kind.text);
+            let help =
+                format!("use int, float, string or bool; for a default, write `{key} = ...`");
+            evaluator.ledger.error(code::UNKNOWN_NAME, kind.span, message).help(help);
         }
         params.push(Param { name: key.to_string().into(), span, kind: found, is_required: true });
     }
@@ -33,32 +31,25 @@ pub fn declared_params(evaluator: &mut Evaluator) -> Vec<Param> {
     }
     for (key, span) in defaults {
         let default = evaluator.lookup(&["params", key.as_str()]).ok().flatten();
-        params.push(Param {
-            name: key.to_string().into(),
-            span,
-            kind: default.and_then(|node| ParamKind::of(&node.value)),
-            is_required: false,
-        });
+        let kind = default.and_then(|node| ParamKind::of(&node.value));
+        params.push(Param { name: key.to_string().into(), span, kind, is_required: false });
     }
     evaluator.ledger.retract(reported);
-    let mut seen = FxHashSet::default();
-    params.retain(|param| seen.insert(param.name.clone()));
-    params.sort_by_key(|param| param.span);
+    let params = params.into_iter().unique_by(|param| param.name.clone());
+    let params = params.sorted_by_key(|param| param.span).collect_vec();
     for Param { name, span, .. } in &params {
-        check_python_name(&mut evaluator.ledger, name, *span, "a param", taken_from_params());
+        check_python_name(&mut evaluator.ledger, name, *span, NameOf::Param);
     }
     params
 }
 
 pub fn check_params(ledger: &mut Ledger, test: &Test, suite: Option<&Suite>) {
     let given = test.keys.params.map();
+    let is_own = |node: &Node| test.is_whole && !is_borrowed(test, node);
     let Some(suite) = suite else {
-        if let Some((_, node)) =
-            given.iter().find(|(_, node)| test.is_whole && !is_borrowed(test, node))
-        {
-            ledger
-                .error(code::INVALID_SPEC, node.origin.key, "a test without a suite has no params")
-                .help("name its suite: `test NAME: SUITE { ... }`");
+        if let Some((_, node)) = given.iter().find(|(_, node)| is_own(node)) {
+            let help = "name its suite: `test NAME: SUITE { ... }`";
+            ledger.invalid_spec(node.origin.key, "a test without a suite has no params", help);
         }
         return;
     };
@@ -66,7 +57,7 @@ pub fn check_params(ledger: &mut Ledger, test: &Test, suite: Option<&Suite>) {
     for (key, node) in given.iter() {
         match suite.params.iter().find(|param| param.name == key.as_str()) {
             Some(param) => check_param(ledger, param, node),
-            None if test.is_whole && !is_borrowed(test, node) => {
+            None if is_own(node) => {
                 has_stranger = true;
                 let near =
                     Hint::near(key.as_str(), suite.params.iter().map(|param| param.name.as_str()));
@@ -116,11 +107,8 @@ fn check_param(ledger: &mut Ledger, param: &Param, node: &Node) {
     let fits = match (kind, ParamKind::of(&node.value)) {
         (ParamKind::Float, Some(ParamKind::Int)) => true,
         (ParamKind::Int, Some(ParamKind::Float)) => !param.is_required,
-        (_, found) => {
-            found == Some(kind)
-                || node.value.is_unknown()
-                || node.value.is_null() && !param.is_required
-        }
+        _ if node.value.is_null() => !param.is_required,
+        (_, found) => found == Some(kind) || node.value.is_unknown(),
     };
     if !fits {
         let (wanted, found) = (kind.name(), node.value.kind());

@@ -12,7 +12,7 @@ use super::project::project;
 use super::suite::suite;
 use super::test::test;
 use super::vocabulary::VOCABULARY;
-use crate::diagnostic::{Findings, code};
+use crate::diagnostic::{Finding, Findings, code};
 use crate::engine::Releases;
 use crate::eval::{self, Completeness, Evaluator, Instances, Program, Replay, names};
 use crate::plan::{PlacedFinding, Plan, Project, Test};
@@ -53,22 +53,18 @@ pub fn lower(
         ..Plan::default()
     };
 
-    let batches: Vec<_> = instances
-        .all
-        .par_chunks(TESTS_PER_BATCH)
-        .with_max_len(1)
-        .map(|batch| {
-            let mut evaluator = Evaluator::new(&program, &domain, &instances);
-            let mut replay = Replay::default();
-            let affordable = batch.iter().take_while(|_| !program.budget.is_spent());
-            let mut tests = Vec::with_capacity(batch.len());
-            tests.extend(affordable.map(|instance| {
-                replay.draft_test(&mut evaluator, instance);
-                test(&mut evaluator, instance, &domain, &project)
-            }));
-            (tests, evaluator.references.take_referenced())
-        })
-        .collect();
+    let batches = instances.all.par_chunks(TESTS_PER_BATCH).with_max_len(1).map(|batch| {
+        let mut evaluator = Evaluator::new(&program, &domain, &instances);
+        let mut replay = Replay::default();
+        let affordable = batch.iter().take_while(|_| !program.budget.is_spent());
+        let mut tests = Vec::with_capacity(batch.len());
+        tests.extend(affordable.map(|instance| {
+            replay.draft_test(&mut evaluator, instance);
+            test(&mut evaluator, instance, &domain, &project)
+        }));
+        (tests, evaluator.references.referenced)
+    });
+    let batches: Vec<_> = batches.collect();
     if let Some(finding) = program.budget.overrun() {
         // Whatever else failed after that moment failed for lack of steps.
         let (projects, raised) = (vec![Arc::default()], vec![finding.into()]);
@@ -101,7 +97,7 @@ fn declarations<'p>(
     declared.gpu_types = gpu_types(&mut evaluator.ledger, declared.keys.gpus.map());
     declared.lists =
         program.lists.iter().map(|it| list(evaluator, it, &declared.gpu_types)).collect();
-    declared.suites = program.suites.iter().map(|it| suite(evaluator, it)).collect();
+    declared.suites = program.suites.values().map(|it| suite(evaluator, it)).collect();
     declared
 }
 
@@ -126,10 +122,9 @@ fn lay_out_clusters(plan: &mut Plan) {
     let multi_node =
         plan.tests.par_iter_mut().enumerate().filter(|(_, test)| test.format.has_launcher);
     let raised = multi_node.flat_map_iter(|(position, test)| {
-        configs::lay_out(test)
-            .0
-            .into_iter()
-            .map(move |finding| PlacedFinding { test: Some(position), ..finding.into() })
+        let place =
+            move |finding: Finding| PlacedFinding { test: Some(position), ..finding.into() };
+        configs::lay_out(test).0.into_iter().map(place)
     });
     let raised: Vec<_> = raised.collect();
     plan.raised.extend(raised);

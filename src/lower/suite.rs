@@ -5,7 +5,7 @@ use super::declaration::check_keys;
 use super::ids::{FUNCTION_SHAPE, is_function};
 use super::keys;
 use super::params::declared_params;
-use super::python::{self, CASE_ARGUMENT, CASE_FIELDS, check_python_name};
+use super::python::{CASE_ARGUMENT, CASE_FIELDS, NameOf, check_python_name};
 use super::vocabulary::SUITE_ONLY;
 use crate::diagnostic::code;
 use crate::eval::{self, Evaluator};
@@ -17,8 +17,7 @@ use crate::words::Hint;
 
 pub fn suite<'p>(evaluator: &mut Evaluator<'p>, definition: &'p Definition) -> Suite {
     let name = &definition.name;
-    let taken = python::taken_from_suites();
-    check_python_name(&mut evaluator.ledger, &name.text, name.span, "a suite", taken);
+    check_python_name(&mut evaluator.ledger, &name.text, name.span, NameOf::Suite);
     eval::run_suite(evaluator, definition);
     let unknown = || Some(Node::new(Value::Unknown, Origin::new(name.span, Written::ByDefault)));
     let has_function_per_test = evaluator.differs_by_test("function");
@@ -31,48 +30,32 @@ pub fn suite<'p>(evaluator: &mut Evaluator<'p>, definition: &'p Definition) -> S
         require(&mut evaluator.ledger, Some(function), is_function, FUNCTION_SHAPE)
     });
     let params = declared_params(evaluator);
-    let arguments = own
-        .arguments
-        .node()
-        .map_or(vec![CASE_ARGUMENT.into()], |node| arguments(evaluator, node, &params));
+    let written = own.arguments.node().map(|node| arguments(evaluator, node, &params));
+    let arguments = written.unwrap_or_else(|| vec![CASE_ARGUMENT.into()]);
     let function_span = function.map_or(name.span, Node::span);
     let function = function.and_then(|node| node.value.as_text().cloned()).unwrap_or_default();
-    Suite {
-        name: name.text.clone(),
-        function,
-        has_function_per_test,
-        function_span,
-        arguments,
-        params,
-    }
+    let name = name.text.clone();
+    Suite { name, function, has_function_per_test, function_span, arguments, params }
 }
 
 fn arguments(evaluator: &mut Evaluator, written: &Node, params: &[Param]) -> Vec<Text> {
-    let fields = [CASE_ARGUMENT]
-        .into_iter()
-        .chain(CASE_FIELDS)
-        .chain(params.iter().map(|param| param.name.as_str()));
+    let (has_gaps, ledger) = (evaluator.current().has_gaps, &mut evaluator.ledger);
+    let params = params.iter().map(|param| param.name.as_str());
+    let fields = [CASE_ARGUMENT].into_iter().chain(CASE_FIELDS).chain(params);
     let mut arguments = Vec::new();
-    for (name, span) in
-        written.one_or_many().iter().filter_map(|item| Some((item.value.as_text()?, item.span())))
-    {
+    for item in written.one_or_many() {
+        let (Some(name), span) = (item.value.as_text(), item.span()) else { continue };
         if arguments.contains(name) {
-            evaluator
-                .ledger
-                .error(code::DUPLICATE_NAME, span, format!("the argument `{name}` is given twice"))
-                .help("remove one of them");
+            let message = format!("the argument `{name}` is given twice");
+            ledger.error(code::DUPLICATE_NAME, span, message).help("remove one of them");
         } else if name == "request" {
-            evaluator
-                .ledger
-                .error(code::INVALID_SPEC, span, "pytest keeps the argument `request` for itself")
-                .help("rename the param");
+            let message = "pytest keeps the argument `request` for itself";
+            ledger.invalid_spec(span, message, "rename the param");
         } else if fields.clone().any(|field| field == name) {
             arguments.push(name.clone());
-        } else if !evaluator.current().has_gaps {
-            evaluator
-                .ledger
-                .error(code::UNKNOWN_NAME, span, format!("the case object has no field `{name}`"))
-                .help(Hint::among(name, fields.clone()));
+        } else if !has_gaps {
+            let message = format!("the case object has no field `{name}`");
+            ledger.error(code::UNKNOWN_NAME, span, message).help(Hint::among(name, fields.clone()));
         }
     }
     arguments

@@ -11,7 +11,6 @@ use super::keys;
 use super::params::check_params;
 use super::vocabulary::role_of;
 use crate::configs;
-use crate::diagnostic::code;
 use crate::eval::{self, Evaluator, Instance, Ledger};
 use crate::plan::field::{KeyType, ModelName};
 use crate::plan::{
@@ -96,7 +95,7 @@ fn assemble(
 /// Sorts what was overwritten or unset: options go to the rules, tcc's own keys are checked here.
 fn discarded_options(evaluator: &mut Evaluator) -> Vec<(Option<Role>, Map)> {
     let mut options = Vec::new();
-    for (key, node) in evaluator.written().discarded().to_vec() {
+    for (key, node) in evaluator.written().discarded.clone() {
         let role = Role::named(key.as_str());
         match node.value.as_map() {
             Some(map) if role.is_some() || key.as_str() == "server" => {
@@ -118,18 +117,14 @@ fn check_format(evaluator: &mut Evaluator, test: &mut Test, extra: Option<Span>)
     let mut refuse = |span: Option<Span>, message, help| {
         test.is_whole &= span.is_none();
         if let Some(span) = span.filter(|_| was_whole) {
-            evaluator.ledger.error(code::INVALID_SPEC, span, message).help(help);
+            evaluator.ledger.invalid_spec(span, message, help);
         }
     };
     if !format.has_launcher {
         let help = "set `format`, or put the keys in `server { }`";
         refuse(extra, "`extra` is only for multi-node formats", help);
-        let help = "repeat the test with `for`";
-        refuse(
-            several.map(Node::span),
-            "only multi-node formats take a list of concurrencies",
-            help,
-        );
+        let message = "only multi-node formats take a list of concurrencies";
+        refuse(several.map(Node::span), message, "repeat the test with `for`");
     }
     if format.role_path(Role::Aggregated).is_none() {
         let help = "set `format = \"srt-slurm-2\"`, or use `context` and `generation`";
@@ -154,9 +149,8 @@ fn worker(ledger: &mut Ledger, role: Role, options: Option<Arc<Map>>, span: Span
 fn check_own_keys(ledger: &mut Ledger, test: &mut Test, project: &Project) {
     let suite = test.declaration().and_then(|it| Some(&project.suites[it.suite?]));
     if test.keys.model.node().is_none() && test.is_whole {
-        ledger
-            .error(code::INVALID_SPEC, test.span, format!("test `{}` has no model", test.name))
-            .help("add `model = NAME`, naming a `model` declaration");
+        let help = "add `model = NAME`, naming a `model` declaration";
+        ledger.invalid_spec(test.span, &format!("test `{}` has no model", test.name), help);
     }
     for gpu in test.keys.gpus.items() {
         named_gpu(ledger, Some(gpu), &project.gpu_types);

@@ -187,6 +187,12 @@ pub enum Step {
     Index(Expression),
 }
 
+impl Step {
+    pub fn index(&self) -> Option<&Expression> {
+        if let Self::Index(index) = self { Some(index) } else { None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Operator {
@@ -219,12 +225,6 @@ pub enum Operator {
     FloorDivide,
     #[strum(serialize = "%")]
     Remainder,
-}
-
-impl Operator {
-    pub fn spelling(self) -> &'static str {
-        self.into()
-    }
 }
 
 impl File {
@@ -316,11 +316,7 @@ impl Expression {
             }
             Kind::Access(base, steps) => {
                 visit(base);
-                for step in steps {
-                    if let Step::Index(index) = step {
-                        visit(index);
-                    }
-                }
+                steps.iter().filter_map(Step::index).for_each(visit);
             }
             Kind::Chain(first, rest) => {
                 visit(first);

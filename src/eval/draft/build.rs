@@ -42,6 +42,15 @@ impl DraftCursor<'_> {
     pub fn innermost_via(&self) -> Option<&Arc<Via>> {
         self.frames.last()?.via.as_ref()
     }
+
+    pub fn is_in_suite(&self) -> bool {
+        self.frames.last().is_some_and(|frame| frame.is_in_suite)
+    }
+
+    /// Returns the last key of the running path, and where it is written.
+    pub fn key(&self) -> (Key, Span) {
+        *self.path.last().expect("a path has a key")
+    }
 }
 
 impl<'p> Draft<'p> {
@@ -50,11 +59,11 @@ impl<'p> Draft<'p> {
     fn enclosing_section(&mut self, at: &DraftCursor, starts: bool) -> Option<SectionId> {
         let mut section = ROOT;
         for depth in 0..at.path.len() - 1 {
-            let (key, span) = &at.path[depth];
+            let (key, span) = at.path[depth];
             let DraftSection { base, entries, .. } = &self.sections[section];
             let has_base =
-                *base != Underlay::Empty || depth == 0 && at.vocabulary.patches.contains(key);
-            let base = match entries.find(key) {
+                *base != Underlay::Empty || depth == 0 && at.vocabulary.patches.contains(&key);
+            let base = match entries.find(&key) {
                 Some(&DraftSlot::Section(inner)) => {
                     section = inner;
                     self.sections[section].starts |= starts;
@@ -65,7 +74,6 @@ impl<'p> Draft<'p> {
                 _ if starts => Underlay::Empty,
                 _ => return None,
             };
-            let (key, span) = (*key, *span);
             let written = || Written::AsExpression;
             let origin = self.origins.of_setting(span, span, written, None, at.innermost_via());
             let inner = self.add_section(base, origin);
@@ -78,11 +86,8 @@ impl<'p> Draft<'p> {
 
     /// Sets the key at the running path.
     pub fn set(&mut self, at: &DraftCursor, expression: &'p Expression, site: Site) {
-        let (Some(section), Some((key, key_span))) =
-            (self.enclosing_section(at, true), at.path.last().cloned())
-        else {
-            return;
-        };
+        let Some(section) = self.enclosing_section(at, true) else { return };
+        let (key, key_span) = at.key();
         let before =
             self.sections[section].entries.insert(key, DraftSlot::Setting(self.settings.len()));
         let replaced = before.and_then(|slot| self.origin_of(slot).cloned());
@@ -103,11 +108,8 @@ impl<'p> Draft<'p> {
 
     /// Adds to the list at the running path.
     pub fn add(&mut self, at: &DraftCursor, items: &'p Expression, site: Site) {
-        let (Some(section), Some(&(key, key_span))) =
-            (self.enclosing_section(at, true), at.path.last())
-        else {
-            return;
-        };
+        let Some(section) = self.enclosing_section(at, true) else { return };
+        let (key, key_span) = at.key();
         let earlier = self.earlier(at);
         self.sections[section].entries.insert(key, DraftSlot::Setting(self.settings.len()));
         // The text is only a part of the value, so no fix may rewrite it as the whole.
@@ -121,7 +123,7 @@ impl<'p> Draft<'p> {
 
     /// Returns what the running path holds so far.
     fn earlier(&self, at: &DraftCursor) -> Earlier {
-        let keys = |from: usize| at.path[from..].iter().map(|(key, _)| *key).collect();
+        let keys = |from: usize| at.path[from..].iter().map(|(key, _)| key.as_str()).collect();
         let (mut section, mut base) = (ROOT, None);
         for (depth, (key, _)) in at.path.iter().enumerate() {
             match self.sections[section].entries.find(key) {
@@ -147,7 +149,7 @@ impl<'p> Draft<'p> {
 
     /// Removes the key at the running path.
     pub fn unset(&mut self, at: &DraftCursor) {
-        let Some((key, span)) = at.path.last().cloned() else { return };
+        let (key, span) = at.key();
         let before = self
             .enclosing_section(at, false)
             .and_then(|section| self.sections[section].entries.insert(key, DraftSlot::Removed));

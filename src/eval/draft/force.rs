@@ -18,7 +18,7 @@ use crate::value::{Change, Entries, Map, Node, Origin, Patch, Value};
 
 impl<'p> Evaluator<'p> {
     fn force(&mut self, id: SettingId) -> Outcome<Node> {
-        let position = self.pending.links().len();
+        let position = self.pending.links.len();
         let setting = &mut self.draft.settings[id];
         let value = match &setting.value {
             Lazy::Done(value) => value.clone(),
@@ -88,13 +88,12 @@ impl<'p> Evaluator<'p> {
         for (depth, key) in path.iter().enumerate() {
             match self.draft.sections[section].entries.get(key) {
                 Some(&DraftSlot::Setting(setting)) => {
-                    return descend(self.force(setting)?, &path[depth + 1..]);
+                    return self.inside(setting, &path[depth + 1..]);
                 }
                 Some(DraftSlot::Removed) => return Ok(None),
                 None => {
-                    return base.map_or(Ok(None), |(setting, from)| {
-                        descend(self.force(setting)?, &path[from..])
-                    });
+                    let Some((setting, from)) = base else { return Ok(None) };
+                    return self.inside(setting, &path[from..]);
                 }
                 Some(&DraftSlot::Section(inner)) => section = inner,
             }
@@ -106,17 +105,20 @@ impl<'p> Evaluator<'p> {
         }
         let node = match base.filter(|_| self.draft.sections[section].base == Underlay::Outer) {
             Some((setting, from)) => {
-                let under = descend(self.force(setting)?, &path[from..])?;
+                let under = self.inside(setting, &path[from..])?;
                 self.lay_over(section, under)
             }
             None => self.resolve(DraftSlot::Section(section)),
         };
         // The error is reported; a reader must not go on with part of the map.
-        if node.as_ref().is_some_and(|node| node.value.extent().has_unknown) {
-            Err(Failed)
-        } else {
-            Ok(node)
-        }
+        let is_partial = node.as_ref().is_some_and(|node| node.value.extent().has_unknown);
+        if is_partial { Err(Failed) } else { Ok(node) }
+    }
+
+    /// Returns what is at `path` inside the value of a setting.
+    fn inside(&mut self, setting: SettingId, path: &[&str]) -> Outcome<Option<Node>> {
+        let entry = |node: Node, key: &&str| node.value.as_map()?.get(key).cloned();
+        Ok(path.iter().try_fold(self.force(setting)?, entry))
     }
 
     /// Returns what the key of the `+=` at this position held before it.
@@ -125,10 +127,7 @@ impl<'p> Evaluator<'p> {
             Earlier::Nothing => Ok(None),
             Earlier::Slot(DraftSlot::Setting(setting)) => self.force(setting).map(Some),
             Earlier::Slot(slot) => Ok(self.draft.skeleton(slot)),
-            Earlier::Inside(setting, keys) => descend(
-                self.force(setting)?,
-                &keys.iter().map(|key| key.as_str()).collect::<Vec<_>>(),
-            ),
+            Earlier::Inside(setting, keys) => self.inside(setting, &keys),
         }
     }
 
@@ -139,8 +138,8 @@ impl<'p> Evaluator<'p> {
         let mut entries = Entries::with_capacity(self.draft.sections[ROOT].entries.len());
         for position in 0..self.draft.sections[ROOT].entries.len() {
             let (key, slot) = self.draft.sections[ROOT].entries[position];
-            if let Some(node) =
-                (!except.contains(&key.as_str())).then(|| self.resolve(slot)).flatten()
+            if !except.contains(&key.as_str())
+                && let Some(node) = self.resolve(slot)
             {
                 entries.push(key, node);
             }
@@ -244,14 +243,4 @@ impl<'p> Evaluator<'p> {
         });
         Patch(changes.collect())
     }
-}
-
-fn descend(mut node: Node, path: &[&str]) -> Outcome<Option<Node>> {
-    for key in path {
-        match node.value.as_map().and_then(|map| map.get(key)) {
-            Some(inner) => node = inner.clone(),
-            None => return Ok(None),
-        }
-    }
-    Ok(Some(node))
 }

@@ -18,7 +18,7 @@ pub struct Draft<'p> {
     pub(super) settings: Vec<DraftSetting<'p>>,
     pub(super) additions: Vec<AddedItems<'p>>,
     /// Keys that no longer stand, under the root key that held them.
-    pub(super) discarded: Vec<(Key, Node)>,
+    pub discarded: Vec<(Key, Node)>,
     pub origins: Origins,
     /// The last map made of each section, by its origin and its number.
     pub(super) maps: FxHashMap<(usize, SectionId), Arc<Map>>,
@@ -94,20 +94,16 @@ pub enum Earlier {
     Nothing,
     Slot(DraftSlot),
     /// Whatever is at this path in the map that an `=` gave.
-    Inside(SettingId, Box<[Key]>),
+    Inside(SettingId, Box<[&'static str]>),
 }
 
 impl<'p> ValueSource<'p> {
     /// Returns the value if it is a short scalar, as most are. Those wait for nothing and cost no steps.
     pub(super) fn scalar(self) -> Option<&'p Value> {
         const LONGEST: u32 = 1000;
-        match self {
-            Self::Expression {
-                expression: Expression { kind: ExpressionKind::Scalar(value), .. },
-                ..
-            } => Some(value).filter(|value| value.extent().size < LONGEST),
-            _ => None,
-        }
+        let Self::Expression { expression, .. } = self else { return None };
+        let ExpressionKind::Scalar(value) = &expression.kind else { return None };
+        Some(value).filter(|value| value.extent().size < LONGEST)
     }
 }
 
@@ -137,11 +133,6 @@ impl<'p> Draft<'p> {
         }
     }
 
-    /// Keys that no longer stand, under the root key that held them.
-    pub fn discarded(&self) -> &[(Key, Node)] {
-        &self.discarded
-    }
-
     pub fn settings_made(&self) -> usize {
         self.settings.len()
     }
@@ -152,21 +143,14 @@ impl<'p> Draft<'p> {
         let section = self.add_section(Underlay::Empty, origin.clone());
         self.sections[section].starts = true;
         self.sections[ROOT].entries.push(name, DraftSlot::Section(section));
-        for (key, value) in defaults {
-            let (source, value) = match value {
+        for &(key, ref seed) in defaults {
+            let (source, value) = match seed {
                 Seed::Given(value) => (ValueSource::Given, Lazy::Done(Ok(value.clone()))),
                 &Seed::TextOf(root) => (ValueSource::TextOf(root), Lazy::Untouched),
             };
-            self.sections[section].entries.push(*key, DraftSlot::Setting(self.settings.len()));
-            let (origin, frame) = (origin.clone(), (usize::MAX, 0));
-            self.settings.push(DraftSetting {
-                source,
-                value,
-                key: *key,
-                origin,
-                frame,
-                replaced_by: None,
-            });
+            self.sections[section].entries.push(key, DraftSlot::Setting(self.settings.len()));
+            let (origin, frame, replaced_by) = (origin.clone(), (usize::MAX, 0), None);
+            self.settings.push(DraftSetting { source, value, key, origin, frame, replaced_by });
         }
     }
 

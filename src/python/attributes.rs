@@ -5,6 +5,7 @@ use ruff_python_ast::{self as ast, Expr};
 use super::forget::REFLECTION;
 use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::operators;
+use super::os_path::folder_of;
 use super::value::{
     Class, Dict, MethodKind, Namespace, PathRoot, PyArgs, PyInstance, PyValue, SequenceKind,
 };
@@ -14,7 +15,6 @@ use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
     pub fn name(&mut self, name: &'a str, span: Span, scope: &'a Namespace<'a>) -> Evaluated<'a> {
-        let is_harness_mark = || NamedMark::named(name).is_some();
         if let Some(PyValue::Import(import)) = scope.lookup(name)
             && self.lacks_mark(import)?
         {
@@ -33,7 +33,7 @@ impl<'a> Interpreter<'a> {
             Some(value) => Ok(value),
             None if name.starts_with("skip_") || is_constant() => {
                 self.note_unbound(name, span, None);
-                Ok(is_harness_mark().then(|| self.mark(name, PyArgs::default(), span)).into())
+                Ok(NamedMark::named(name).map(|_| self.mark(name, PyArgs::default(), span)).into())
             }
             None if name == "__file__" => {
                 let path = self.keep(&scope.module.source.path.to_string_lossy())?;
@@ -86,7 +86,7 @@ impl<'a> Interpreter<'a> {
             (PyValue::Param(param), "values") => self.tuple(param.values.clone())?,
             (PyValue::Param(param), "marks") => param.marks,
             (PyValue::Param(param), "id") => param.id,
-            (PyValue::Path(..), "parent") => self.folder_of(owner, span)?,
+            (PyValue::Path(..), "parent") => folder_of(owner, span),
             (PyValue::Path(..) | PyValue::Str(..) | PyValue::Sequence(_) | PyValue::Dict(_), _) => {
                 self.partial(PyValue::Method(name), PyArgs::of([owner]))
             }
@@ -157,10 +157,9 @@ impl<'a> Interpreter<'a> {
             items.get(usize::try_from(position).ok()?).copied()
         };
         Ok(match whole {
-            PyValue::Dict(dict) => match self.entry(dict, index) {
-                Some(found) => found.ok_or(Stop::Raised)?,
-                None => PyValue::Unknown,
-            },
+            PyValue::Dict(dict) if let Some(found) = self.entry(dict, index) => {
+                found.ok_or(Stop::Raised)?
+            }
             PyValue::Sequence(it) => it.known_items().and_then(|items| at(&items)).into(),
             PyValue::Str(..) | PyValue::Instance(_) => {
                 self.items(whole)?.and_then(|it| at(&it)).into()

@@ -1,10 +1,15 @@
 //! The functions of Python and its standard library that tests use to make their cases.
 
+use std::cmp::Ordering;
+
+use itertools::Itertools;
+
 use super::classes::hides_order;
 use super::format;
-use super::interpreter::{Evaluated, Interpreter, Stop};
+use super::interpreter::{Attempted, Evaluated, Interpreter, Stop};
 use super::operators::{self, truth};
-use super::value::{Fields, Flavour, Items, MethodKind, PathRoot, PyArgs, PyValue, SequenceKind};
+use super::os_path::folder_of;
+use super::value::{Fields, Flavour, Items, PathRoot, PyArgs, PyValue, SequenceKind};
 use crate::text::Span;
 
 /// Each of these makes an object that has no name, and changes none of its arguments.
@@ -53,12 +58,7 @@ impl<'a> Interpreter<'a> {
         Ok(result.unwrap_or_else(|| self.call_unknown(PyValue::Unknown, &arguments)))
     }
 
-    fn builtin(
-        &mut self,
-        name: &str,
-        arguments: &PyArgs<'a>,
-        span: Span,
-    ) -> Result<Option<PyValue<'a>>, Stop> {
+    fn builtin(&mut self, name: &str, arguments: &PyArgs<'a>, span: Span) -> Attempted<'a> {
         let given = &arguments.positional[..];
         Ok(Some(match (name, given) {
             ("dict", _) => {
@@ -79,15 +79,8 @@ impl<'a> Interpreter<'a> {
             ("float", &[value]) => value.as_float().map(PyValue::Float).into(),
             ("len", &[value]) => operators::length(value).map(|it| PyValue::Int(it as i64)).into(),
             ("getattr", &[owner, PyValue::Str(name, _)]) => self.attribute(owner, name, span)?,
-            (
-                "staticmethod" | "classmethod" | "property",
-                &[target @ PyValue::Function(function)],
-            ) => {
-                function.role.set(match name {
-                    "staticmethod" => MethodKind::Static,
-                    "classmethod" => MethodKind::OfClass,
-                    _ => MethodKind::Property,
-                });
+            (_, &[target @ PyValue::Function(function)]) if let Ok(role) = name.parse() => {
+                function.role.set(role);
                 target
             }
             _ => return self.collection(name, given, span),
@@ -95,12 +88,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// The built-ins that make one sequence of others.
-    fn collection(
-        &mut self,
-        name: &str,
-        given: &[PyValue<'a>],
-        span: Span,
-    ) -> Result<Option<PyValue<'a>>, Stop> {
+    fn collection(&mut self, name: &str, given: &[PyValue<'a>], span: Span) -> Attempted<'a> {
         let (kind, items) = match (name, given) {
             ("list", []) => (SequenceKind::List, Some(Vec::new())),
             ("tuple", []) => (SequenceKind::Tuple, Some(Vec::new())),
@@ -109,10 +97,10 @@ impl<'a> Interpreter<'a> {
             ("tuple", &[source]) => (SequenceKind::Tuple, self.items(source)?),
             ("set" | "frozenset", &[source]) => (SequenceKind::Set, self.members(source)?),
             ("sorted", &[source]) => (SequenceKind::List, self.members(source)?.and_then(sorted)),
-            ("reversed", &[source]) => (
-                SequenceKind::Iterator,
-                self.items(source)?.map(|it| it.into_iter().rev().collect()),
-            ),
+            ("reversed", &[source]) => {
+                let items = self.items(source)?.map(|items| items.into_iter().rev().collect());
+                (SequenceKind::Iterator, items)
+            }
             ("range", _) => (SequenceKind::View, self.range(given)?),
             ("enumerate", &[source]) => {
                 let numbered = |items: Vec<_>| {
@@ -158,12 +146,8 @@ impl<'a> Interpreter<'a> {
             }
             _ => return Ok(None),
         };
-        let count = if (start < end) == (step > 0) {
-            start.abs_diff(end).div_ceil(step.unsigned_abs())
-        } else {
-            0
-        };
-        let count = usize::try_from(count).unwrap_or(usize::MAX);
+        let distance = if (start < end) == (step > 0) { start.abs_diff(end) } else { 0 };
+        let count = usize::try_from(distance.div_ceil(step.unsigned_abs())).unwrap_or(usize::MAX);
         self.charge(count)?;
         let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
         Ok(Some(numbers.take(count).map(PyValue::Int).collect()))
@@ -177,11 +161,7 @@ impl<'a> Interpreter<'a> {
         rows.map(|rows| rows.into_iter().map(|row| self.tuple(row)).collect()).transpose()
     }
 
-    fn itertool(
-        &mut self,
-        name: &str,
-        arguments: &PyArgs<'a>,
-    ) -> Result<Option<PyValue<'a>>, Stop> {
+    fn itertool(&mut self, name: &str, arguments: &PyArgs<'a>) -> Attempted<'a> {
         let given = &arguments.positional[..];
         let items = match (name, given, &arguments.keywords[..]) {
             ("chain", _, []) => self.columns(given)?.map(|columns| columns.concat()),
@@ -204,15 +184,13 @@ impl<'a> Interpreter<'a> {
     }
 
     fn product(&mut self, columns: &[Vec<PyValue<'a>>]) -> Result<Items<'a>, Stop> {
-        let mut rows = vec![Vec::new()];
+        let mut count = 1_usize;
         for (done, column) in columns.iter().enumerate() {
-            self.charge(rows.len().saturating_mul(column.len()).saturating_mul(done + 1))?;
-            let longer = |row: &Vec<_>| {
-                column.iter().map(|&it| [row, &[it][..]].concat()).collect::<Vec<_>>()
-            };
-            rows = rows.iter().flat_map(longer).collect();
+            count = count.saturating_mul(column.len());
+            self.charge(count.saturating_mul(done + 1))?;
         }
-        self.tuples(Some(rows))
+        let rows = columns.iter().map(|column| column.iter().copied()).multi_cartesian_product();
+        self.tuples(Some(rows.collect()))
     }
 
     fn library_function(
@@ -220,16 +198,14 @@ impl<'a> Interpreter<'a> {
         name: &'a str,
         arguments: &PyArgs<'a>,
         span: Span,
-    ) -> Result<Option<PyValue<'a>>, Stop> {
+    ) -> Attempted<'a> {
         let later = || self.partial(PyValue::External(name), arguments.clone());
         Ok(Some(match (name, &arguments.positional[..]) {
             ("dataclasses.dataclass", &[target @ PyValue::Class(class)]) => {
                 class.flavour.set(Flavour::Dataclass);
-                class.fields.set(if hides_order(arguments) {
-                    Fields::ByKeyword
-                } else {
-                    Fields::InOrder
-                });
+                let fields =
+                    if hides_order(arguments) { Fields::ByKeyword } else { Fields::InOrder };
+                class.fields.set(fields);
                 target
             }
             ("dataclasses.dataclass" | "dataclasses.field", []) | ("functools.wraps", [_]) => {
@@ -246,7 +222,7 @@ impl<'a> Interpreter<'a> {
                 PyValue::Str(text, span) => PyValue::Path(PathRoot::Unknown, text, span),
                 other => other,
             },
-            ("os.path.dirname", &[path]) => self.folder_of(path, span)?,
+            ("os.path.dirname", &[path]) => folder_of(path, span),
             (
                 "os.path.abspath" | "os.path.realpath" | "os.path.normpath" | "os.fspath",
                 &[path @ PyValue::Path(..)],
@@ -256,12 +232,10 @@ impl<'a> Interpreter<'a> {
     }
 }
 
-fn sorted(mut items: Vec<PyValue<'_>>) -> Items<'_> {
+fn sorted(items: Vec<PyValue<'_>>) -> Items<'_> {
     let is_text = |item: &PyValue| matches!(item, PyValue::Str(..));
     let is_whole = |item: &PyValue| matches!(item, PyValue::Int(_));
     let is_ordered = items.iter().all(is_text) || items.iter().all(is_whole);
-    is_ordered.then(|| {
-        items.sort_by(|&a, &b| operators::order(a, b).unwrap_or(std::cmp::Ordering::Equal));
-        items
-    })
+    let order = |a: &PyValue, b: &PyValue| operators::order(*a, *b).unwrap_or(Ordering::Equal);
+    is_ordered.then(|| items.into_iter().sorted_by(order).collect())
 }

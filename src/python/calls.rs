@@ -41,7 +41,7 @@ impl<'a> Interpreter<'a> {
         scope: &'a Namespace<'a>,
     ) -> Evaluated<'a> {
         match callee {
-            // A test's body calls all sorts of helpers, whose files are no business of a check.
+            // A test's body calls many imported helpers. Only those that lead to configs are read.
             Expr::Name(_)
                 if self.trace.is_some()
                     && !trace::leads_to_configs(name)
@@ -53,9 +53,8 @@ impl<'a> Interpreter<'a> {
             Expr::Attribute(access) => {
                 let owner = self.evaluate(&access.value, scope)?;
                 let method = self.attribute(owner, name, span_of(callee, scope))?;
-                if let (PyValue::Unknown, PyValue::Instance(_) | PyValue::Class(_)) =
-                    (method, owner)
-                {
+                let is_object = matches!(owner, PyValue::Instance(_) | PyValue::Class(_));
+                if is_object && matches!(method, PyValue::Unknown) {
                     self.forget([owner]);
                 }
                 Ok(method)
@@ -73,17 +72,15 @@ impl<'a> Interpreter<'a> {
         let Some(positional) = self.spread(&written.args, scope)? else { return Ok(None) };
         let mut keywords = Vec::with_capacity(written.keywords.len());
         for keyword in &written.keywords {
+            let value = self.evaluate(&keyword.value, scope)?;
+            if let Some(name) = &keyword.arg {
+                keywords.push((name.as_str(), value));
+                continue;
+            }
+            let PyValue::Dict(dict) = value else { return Ok(None) };
             let named = |(key, value): (PyValue<'a>, _)| Some((key.as_str()?, value));
-            let more: Option<Vec<_>> = match (&keyword.arg, self.evaluate(&keyword.value, scope)?) {
-                (Some(name), value) => {
-                    keywords.push((name.as_str(), value));
-                    continue;
-                }
-                (None, PyValue::Dict(dict)) => {
-                    dict.pairs().and_then(|it| it.into_iter().map(named).collect())
-                }
-                (None, _) => None,
-            };
+            let more: Option<Vec<_>> =
+                dict.pairs().and_then(|it| it.into_iter().map(named).collect());
             let Some(more) = more else { return Ok(None) };
             self.charge(more.len())?;
             keywords.extend(more);

@@ -12,7 +12,7 @@ use crate::text::Span;
 /// The bases from libraries that bring no tests, marks or magic.
 const PLAIN_BASES: [&str; 2] = ["builtins.object", "abc.ABC"];
 
-/// If a class has one of these, it does not show what its instances are or have.
+/// With one of these methods, a class can give its instances any type or any attribute.
 const MAGIC: [&str; 5] = ["__new__", "__getattr__", "__getattribute__", "__setattr__", "__name__"];
 
 impl<'a> Interpreter<'a> {
@@ -88,11 +88,9 @@ impl<'a> Interpreter<'a> {
         else {
             return Ok(PyValue::Unknown);
         };
-        let annotated: Option<Vec<_>> = match fields {
-            PyValue::Str(names, _) => {
-                Some(names.split([',', ' ']).filter(|it| !it.is_empty()).collect())
-            }
-            _ => self.items(fields)?.and_then(|it| it.into_iter().map(PyValue::as_str).collect()),
+        let annotated = match fields.as_str() {
+            Some(names) => Some(names.split([',', ' ']).filter(|it| !it.is_empty()).collect()),
+            None => self.strings(fields)?,
         };
         let class = annotated.map(|annotated| Class {
             name,
@@ -175,16 +173,15 @@ impl<'a> Interpreter<'a> {
 
     /// `dataclasses.replace`.
     pub fn replaced(&mut self, arguments: &PyArgs<'a>, span: Span) -> Evaluated<'a> {
-        match arguments.positional[..] {
-            [PyValue::Instance(old)]
-                if let Some(class) = old.class.filter(|_| !old.is_forgotten.get()) =>
-            {
-                let keywords = old.fields.borrow().iter().map(|(&name, &it)| (name, it)).collect();
-                let changed = PyArgs::named(arguments.keywords.clone());
-                self.instantiate(class, PyArgs::named(keywords).and(changed), span)
-            }
-            _ => Ok(PyValue::Unknown),
-        }
+        let [PyValue::Instance(old)] = arguments.positional[..] else {
+            return Ok(PyValue::Unknown);
+        };
+        let Some(class) = old.class.filter(|_| !old.is_forgotten.get()) else {
+            return Ok(PyValue::Unknown);
+        };
+        let mut keywords = Vec::from_iter(old.fields.borrow().clone());
+        keywords.extend(&arguments.keywords);
+        self.instantiate(class, PyArgs::named(keywords), span)
     }
 }
 

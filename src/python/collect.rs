@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::data;
 use super::fixtures::{Closure, Layer, Layers};
 use super::imports::Library;
@@ -68,7 +70,7 @@ impl<'a> Interpreter<'a> {
         if is_open || layers.iter().any(|layer| layer.makes_items) {
             sheet.module.open_scopes.push(Default::default());
         }
-        layers.push(Layer::new(members.iter().map(|(&name, &value)| (name, value)), false));
+        layers.push(Layer::new(&members, false));
         let marks = members.get(MARKS).map(|&it| self.resolve(it).unwrap_or(PyValue::Unknown));
         let container = Container {
             prefix: String::new(),
@@ -80,9 +82,8 @@ impl<'a> Interpreter<'a> {
 
         let unbound =
             self.unbound.iter().filter(|it| it.span.file == scope.module.file && !is_open);
-        sheet.module.unbound = unbound.cloned().collect();
-        sheet.module.unbound.sort();
-        sheet.module.unbound.dedup_by(|later, first| later.name == first.name);
+        sheet.module.unbound =
+            unbound.cloned().sorted().dedup_by(|a, b| a.name == b.name).collect();
         Some(sheet.module)
     }
 
@@ -97,7 +98,7 @@ impl<'a> Interpreter<'a> {
                 continue;
             };
             for scope in std::iter::once(conftest).chain(self.plug_ins(conftest)) {
-                layers.push(Layer::new(self.members_of(scope).0, false));
+                layers.push(Layer::new(&self.members_of(scope).0, false));
             }
         }
         layers.reverse();
@@ -164,7 +165,7 @@ impl<'a> Interpreter<'a> {
             marks.push(PyValue::Unknown);
             sheet.module.open_scopes.push(format!("{name}::").into());
         }
-        let layer = Layer::new(members.iter().map(|(&name, &value)| (name, value)), true);
+        let layer = Layer::new(&members, true);
         let container = Container {
             prefix: name + "::",
             class: Some(class),
@@ -196,8 +197,11 @@ impl<'a> Interpreter<'a> {
         });
         let tables = tables.filter(|_| cases.is_some());
         let is_followed = sheet.may_launch && cases.is_some_and(|it| it <= limits::TESTS_IN_FILE);
-        let followed =
-            tables.iter().filter(|_| is_followed).flat_map(|tables| combinations(tables));
+        // Each case takes one row of each table, in pytest's order.
+        let followed = tables.iter().filter(|_| is_followed).flat_map(|tables| {
+            let rows = tables.iter().map(|table| table.rows.iter().map(move |row| (table, row)));
+            rows.multi_cartesian_product()
+        });
         let launch = |rows| {
             let call =
                 Call { function, class, rows, layers: &container.layers, fixtures: &fixtures };
@@ -248,17 +252,6 @@ impl<'a> Interpreter<'a> {
         tables.extend(marked);
         Ok((tables, closure))
     }
-}
-
-/// Returns each case as one row of each table, in pytest's order.
-fn combinations<'t, 'a>(
-    tables: &'t [ParamTable<'a>],
-) -> Vec<Vec<(&'t ParamTable<'a>, &'t ParamRow<'a>)>> {
-    tables.iter().fold(vec![Vec::new()], |cases, table| {
-        let longer =
-            |case: Vec<_>| table.rows.iter().map(move |row| [&case[..], &[(table, row)]].concat());
-        cases.into_iter().flat_map(longer).collect()
-    })
 }
 
 fn axis(table: &ParamTable, keeps_arguments: bool) -> Axis {

@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 use super::forget::Footprint;
 use super::format::Pieces;
 use super::interpolation::literal;
-use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
+use super::interpreter::{Attempted, Evaluated, Interpreter, Stop, span_of};
 use super::operators::{self, truth};
-use super::value::{Dict, Items, Names, Namespace, Pairs, PyValue, SequenceKind};
+use super::value::{Dict, Items, Names, Namespace, PyValue, SequenceKind};
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
@@ -43,11 +43,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Returns `None` if it is not even known which parts of the expression run.
-    fn compute(
-        &mut self,
-        expression: &'a Expr,
-        scope: &'a Namespace<'a>,
-    ) -> Result<Option<PyValue<'a>>, Stop> {
+    fn compute(&mut self, expression: &'a Expr, scope: &'a Namespace<'a>) -> Attempted<'a> {
         let span = span_of(expression, scope);
         Ok(Some(match expression {
             Expr::NoneLiteral(_) => PyValue::None,
@@ -143,7 +139,7 @@ impl<'a> Interpreter<'a> {
             self.charge(made.inputs.len())?;
             return Ok(PyValue::Dict(self.heap.dicts.alloc(dict)));
         }
-        let mut pairs: Pairs = Some(Vec::new());
+        let (mut pairs, mut is_known) = (Vec::new(), true);
         for item in &display.items {
             let key = item.key.as_ref().map(|key| self.evaluate(key, scope)).transpose()?;
             let more = match (key, self.evaluate(&item.value, scope)?) {
@@ -152,11 +148,10 @@ impl<'a> Interpreter<'a> {
                 (None, _) => None,
             };
             self.charge(more.as_ref().map_or(0, Vec::len))?;
-            pairs = pairs.zip(more).map(|(mut pairs, more)| {
-                pairs.extend(more);
-                pairs
-            });
+            is_known &= more.is_some();
+            pairs.extend(more.into_iter().flatten());
         }
+        let pairs = is_known.then_some(pairs);
         let mut later = FxHashSet::default();
         let is_overridden =
             |(key, _): &&_| operators::key(*key).is_some_and(|it| !later.insert(it));
@@ -227,7 +222,7 @@ impl<'a> Interpreter<'a> {
         &mut self,
         chain: &'a ast::ExprBoolOp,
         scope: &'a Namespace<'a>,
-    ) -> Result<Option<PyValue<'a>>, Stop> {
+    ) -> Attempted<'a> {
         let Some((last, first)) = chain.values.split_last() else { return Ok(None) };
         for operand in first {
             let value = self.evaluate(operand, scope)?;

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::interpreter::{Interpreter, Stop};
 use super::operators::truth;
 use super::parametrize::ParamTable;
-use super::value::{PyArgs, PyFunction, PyValue};
+use super::value::{Names, PyArgs, PyFunction, PyValue};
 
 /// The fixtures of pytest and of the harness, which have no parameters; nor do the harness's
 /// `*_root` folders.
@@ -68,9 +68,9 @@ impl<'a> Layer<'a> {
         Self { is_unknown: true, ..Self::default() }
     }
 
-    pub fn new(members: impl IntoIterator<Item = (&'a str, PyValue<'a>)>, is_class: bool) -> Self {
+    pub fn new(members: &Names<'a>, is_class: bool) -> Self {
         let mut layer = Self::default();
-        for (name, value) in members {
+        for (&name, &value) in members {
             match (name, value) {
                 ("pytest_generate_tests", _) if !is_class => layer.hook = Some(value),
                 ("pytest_generate_tests" | "pytest_make_parametrize_id", _) => {
@@ -170,16 +170,14 @@ impl<'a> Interpreter<'a> {
         let mut closure = Closure::default();
         while let Some(name) = open.pop() {
             self.charge(1)?;
-            if !closure.contains_key(name) {
-                let found = if given.contains(&name) {
-                    Vec::new()
-                } else {
-                    self.definitions_of(name, layers)?
-                };
-                let requests: Vec<_> = found.iter().flat_map(|it| it.requests()).collect();
-                open.extend(requests.into_iter().rev());
-                closure.insert(name, found);
+            if closure.contains_key(name) {
+                continue;
             }
+            let is_given = given.contains(&name);
+            let found = if is_given { Vec::new() } else { self.definitions_of(name, layers)? };
+            let requests: Vec<_> = found.iter().flat_map(|it| it.requests()).collect();
+            open.extend(requests.into_iter().rev());
+            closure.insert(name, found);
         }
         Ok(closure)
     }

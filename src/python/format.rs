@@ -82,13 +82,8 @@ fn write_series<T>(
 /// Prints a float as Python does. Rust finds the same digits, and turns to an exponent at the same sizes.
 pub fn float(number: f64) -> String {
     let text = format!("{number:?}").to_lowercase();
-    match text
-        .split_once('e')
-        .and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)))
-    {
-        Some((digits, power)) => format!("{digits}e{power:+03}"),
-        None => text,
-    }
+    let Some((digits, power)) = text.split_once('e') else { return text };
+    format!("{digits}e{:+03}", power.parse::<i32>().expect("Rust prints a whole exponent"))
 }
 
 /// Only ASCII is printed, since the rest depends on Python's tables of what is printable.
@@ -122,10 +117,10 @@ pub fn push_printable(character: char, out: &mut String) {
 }
 
 /// `format(value, spec)`, for such specs as `d`, `03d` and `.2f`.
-pub fn with_spec(value: PyValue, spec: &str) -> Option<String> {
+fn with_spec(value: PyValue, spec: &str) -> Option<String> {
     let small = |digits: &str| digits.parse::<u8>().ok().map(usize::from);
     match (value, spec) {
-        (_, "") | (PyValue::Str(..), "s") | (PyValue::Int(_), "d") => plain(value),
+        (PyValue::Str(..), "s") | (PyValue::Int(_), "d") => plain(value),
         (PyValue::Int(number), _) if let Some(width) = spec.strip_prefix('0') => {
             let width = small(width.strip_suffix('d').unwrap_or(width))?;
             Some(format!("{number:0width$}"))
@@ -152,16 +147,25 @@ impl Pieces {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.root.is_none() && self.text.is_empty()
+    }
+
+    /// Adds `format(value, spec)`.
+    pub fn push_formatted(&mut self, value: PyValue, spec: &str) {
+        match spec {
+            "" => self.push(value),
+            _ => self.push_text(with_spec(value, spec).as_deref()),
+        }
+    }
+
     /// Adds `str(value)`.
     pub fn push(&mut self, value: PyValue) {
         match value {
             PyValue::Str(text, _) => self.push_text(Some(text)),
             PyValue::Path(root, rest, _) => {
-                let is_first = self.root.is_none() && self.text.is_empty();
-                *self = Self {
-                    root: Some(if is_first { root } else { PathRoot::Unknown }),
-                    text: rest.into(),
-                };
+                self.root = Some(if self.is_empty() { root } else { PathRoot::Unknown });
+                self.text = rest.into();
             }
             other => self.push_text(plain(other).as_deref()),
         }

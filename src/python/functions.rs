@@ -8,9 +8,6 @@ use super::interpreter::{CallFrame, Control, Evaluated, Interpreter, Stop, span_
 use super::value::{Body, MethodKind, Names, Namespace, PyArgs, PyFunction, PyValue, SequenceKind};
 use crate::text::Span;
 
-/// The built-ins that serve as decorators. Any other name must be bound.
-const DECORATORS: [&str; 3] = ["staticmethod", "classmethod", "property"];
-
 impl<'a> Interpreter<'a> {
     pub fn define_function(
         &mut self,
@@ -84,34 +81,26 @@ impl<'a> Interpreter<'a> {
         target
     }
 
+    /// Applies one decorator. Its first name must be bound, unless it is a built-in for methods.
     fn decorate(
         &mut self,
         target: PyValue<'a>,
         decorator: &'a Expr,
         scope: &'a Namespace<'a>,
     ) -> Evaluated<'a> {
-        self.note_if_unbound(decorator, scope)?;
-        let callee = self.evaluate(decorator, scope)?;
-        self.call(callee, PyArgs::of([target]), span_of(decorator, scope))
-    }
-
-    fn note_if_unbound(
-        &mut self,
-        decorator: &'a Expr,
-        scope: &'a Namespace<'a>,
-    ) -> Result<(), Stop> {
         let inner = |expression: &&'a Expr| match expression {
             Expr::Call(call) => Some(&*call.func),
             Expr::Attribute(access) => Some(&*access.value),
             _ => None,
         };
         if let Some(Expr::Name(first)) = std::iter::successors(Some(decorator), inner).last()
-            && !DECORATORS.contains(&first.id.as_str())
+            && first.id.parse::<MethodKind>().is_err()
             && self.bound(&first.id, scope)?.is_none()
         {
             self.note_unbound(&first.id, span_of(first, scope), None);
         }
-        Ok(())
+        let callee = self.evaluate(decorator, scope)?;
+        self.call(callee, PyArgs::of([target]), span_of(decorator, scope))
     }
 
     /// Runs a function's body. A generator runs to its end at once.

@@ -40,24 +40,19 @@ const LIBRARIES: [&str; 15] = [
     "sys",
 ];
 
-/// The harness's helpers whose source says less than their names.
-const HELPERS: [(&str, &str); 3] = [
-    ("llm_models_root", "harness.llm_models_root"),
-    ("resolve_llm_model_path", "harness.resolve_llm_model_path"),
-    ("parametrize_with_ids", "harness.parametrize_with_ids"),
-];
-
-/// The functions with which a generated module makes the harness's marks where there is no harness.
-const GENERATED: [(&str, &str); 3] = [
-    ("_skip_less_device", "generated.skip_less_device"),
-    ("_skip_outside_sm", "generated.skip_outside_sm"),
-    ("_if_registered", "generated.if_registered"),
-];
-
 /// Returns what stands for a function of this name, wherever that is defined.
 pub fn known_by_name<'a>(name: &str) -> Option<PyValue<'a>> {
-    let mut known = HELPERS.iter().chain(&GENERATED);
-    known.find(|(own, _)| *own == name).map(|(_, path)| PyValue::External(path))
+    Some(PyValue::External(match name {
+        // The source of these helpers of the harness says less than their names.
+        "llm_models_root" => "harness.llm_models_root",
+        "resolve_llm_model_path" => "harness.resolve_llm_model_path",
+        "parametrize_with_ids" => "harness.parametrize_with_ids",
+        // A generated module makes the harness's marks with these, where there is no harness.
+        "_skip_less_device" => "generated.skip_less_device",
+        "_skip_outside_sm" => "generated.skip_outside_sm",
+        "_if_registered" => "generated.if_registered",
+        _ => return None,
+    }))
 }
 
 impl PyImport<'_> {
@@ -84,7 +79,7 @@ impl<'a> Interpreter<'a> {
         let scope = &*self.heap.scopes.alloc(scope);
         self.modules.insert(path.into(), Some(scope));
         let interrupted = (self.trace.take(), std::mem::take(&mut self.frames));
-        self.definitions(tree.body(), scope);
+        self.definitions(&tree.module.body, scope);
         (self.trace, self.frames) = interrupted;
         Some(scope)
     }
@@ -96,15 +91,8 @@ impl<'a> Interpreter<'a> {
         name: Option<&'a str>,
         scope: &Namespace<'a>,
     ) -> &'a PyImport<'a> {
-        let (home, value) = Default::default();
-        self.heap.imports.alloc(PyImport {
-            importer: scope.module,
-            level,
-            module,
-            name,
-            home,
-            value,
-        })
+        let (importer, (home, value)) = (scope.module, Default::default());
+        self.heap.imports.alloc(PyImport { importer, level, module, name, home, value })
     }
 
     pub fn import(&mut self, statement: &'a ast::StmtImport, scope: &'a Namespace<'a>) {
@@ -120,21 +108,20 @@ impl<'a> Interpreter<'a> {
     pub fn import_from(&mut self, statement: &'a ast::StmtImportFrom, scope: &'a Namespace<'a>) {
         let (level, module) = (statement.level, statement.module.as_deref().unwrap_or_default());
         for alias in &statement.names {
-            match alias.name.as_str() {
-                "*" => scope.module.stars.borrow_mut().push(self.defer(level, module, None, scope)),
-                name => {
-                    let import = self.defer(level, module, Some(name), scope);
-                    let name = alias.asname.as_deref().unwrap_or(name);
-                    scope.set(name, PyValue::Import(import));
-                    if level > 0 && module.is_empty() {
-                        self.run_if_unused(name, import);
-                    }
-                }
+            if &alias.name == "*" {
+                scope.module.stars.borrow_mut().push(self.defer(level, module, None, scope));
+                continue;
+            }
+            let import = self.defer(level, module, Some(&alias.name), scope);
+            let name = alias.asname.as_ref().unwrap_or(&alias.name);
+            scope.set(name, PyValue::Import(import));
+            if level > 0 && module.is_empty() {
+                self.run_if_unused(name, import);
             }
         }
     }
 
-    /// A module that is imported and never named again is there for what it does, such as add cases.
+    /// Runs a module that is imported and never named again. Its side effects may add cases.
     fn run_if_unused(&mut self, name: &str, import: &'a PyImport<'a>) {
         let text = &import.importer.source.text;
         let is_unused = || text.matches(name).nth(1).is_none();
@@ -168,7 +155,11 @@ impl<'a> Interpreter<'a> {
         }
         let found = match self.module_of(import) {
             Some(module) => self.member(module, name)?,
-            None => self.submodule(import, name),
+            // The name may be that of a module in a folder that has no `__init__.py`.
+            None => {
+                let stems = self.stems(import);
+                stems.iter().find_map(|stem| self.module_at(&stem.join(name))).map(PyValue::Module)
+            }
         };
         Ok(match found {
             Some(value) if !value.is_unknown() => value,
@@ -221,12 +212,6 @@ impl<'a> Interpreter<'a> {
         Ok(has_marks && self.member(module, name)?.is_none())
     }
 
-    /// A module in a folder that has no `__init__.py`.
-    fn submodule(&mut self, import: &PyImport, name: &str) -> Option<PyValue<'a>> {
-        let stems = self.stems(import);
-        stems.iter().find_map(|stem| self.module_at(&stem.join(name))).map(PyValue::Module)
-    }
-
     /// Returns what a module has under a name, which may be a module in its package.
     pub fn member(
         &mut self,
@@ -243,10 +228,8 @@ impl<'a> Interpreter<'a> {
         match module.get(name) {
             Some(PyValue::Import(import)) if is_own_module(import) => Ok(inner(self)),
             Some(value) => self.resolve(value).map(Some),
-            None => match inner(self) {
-                Some(found) => Ok(Some(found)),
-                None => self.starred(name, module.module),
-            },
+            None if let Some(found) = inner(self) => Ok(Some(found)),
+            None => self.starred(name, module.module),
         }
     }
 

@@ -65,10 +65,9 @@ impl<'a> Interpreter<'a> {
             if let Some(written) = &field.format_spec {
                 self.descend(|this| this.fill(&written.elements, &mut spec, span, scope))?;
             }
-            match (spec.root, spec.text.as_str()) {
-                (None, "") => pieces.push(value),
-                (None, spec) => pieces.push_text(format::with_spec(value, spec).as_deref()),
-                (Some(_), _) => pieces.push_text(None),
+            match spec.root {
+                None => pieces.push_formatted(value, &spec.text),
+                Some(_) => pieces.push_text(None),
             }
         }
         Ok(())
@@ -108,10 +107,7 @@ impl<'a> Interpreter<'a> {
                 let (field, rest) = part.split_once('}')?;
                 let (name, spec) = field.split_once(':').unwrap_or((field, ""));
                 let position = if name.is_empty() { Some(position) } else { name.parse().ok() };
-                match (arguments.get(position.unwrap_or(usize::MAX), name)?, spec) {
-                    (value, "") => text.push(value),
-                    (value, spec) => text.push_text(format::with_spec(value, spec).as_deref()),
-                }
+                text.push_formatted(arguments.get(position.unwrap_or(usize::MAX), name)?, spec);
                 text.push_text(Some(rest));
             }
             Some(text)
@@ -125,9 +121,6 @@ impl<'a> Interpreter<'a> {
 pub fn literal<'a>(text: &'a str, span: Span, scope: &Namespace) -> PyValue<'a> {
     let has_raw_return =
         text.contains('\r') && scope.module.source.text[span.range()].contains('\r');
-    if has_raw_return || text.contains(char::REPLACEMENT_CHARACTER) {
-        PyValue::Unknown
-    } else {
-        PyValue::Str(text, span)
-    }
+    let is_misread = has_raw_return || text.contains(char::REPLACEMENT_CHARACTER);
+    if is_misread { PyValue::Unknown } else { PyValue::Str(text, span) }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use ruff_text_size::Ranged;
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
@@ -57,6 +58,9 @@ pub enum Stop {
 }
 
 pub type Evaluated<'a> = Result<PyValue<'a>, Stop>;
+
+/// The result is `None` for code that the interpreter has no rule for. The caller passes over it.
+pub type Attempted<'a> = Result<Option<PyValue<'a>>, Stop>;
 
 /// Where control goes after a statement.
 #[derive(Clone, Copy)]
@@ -195,7 +199,7 @@ impl<'a> Interpreter<'a> {
     pub fn sequence(&mut self, kind: SequenceKind, items: Items<'a>) -> Evaluated<'a> {
         self.charge(items.as_ref().map_or(0, Vec::len))?;
         let items = if kind == SequenceKind::Set { items.and_then(distinct) } else { items };
-        // Even a forgotten tuple would be taken at its length.
+        // A tuple's items always count as known, so a tuple of unknown items becomes a view.
         let kind =
             if kind == SequenceKind::Tuple && items.is_none() { SequenceKind::View } else { kind };
         let (is_forgotten, items) = (items.is_none().into(), items.unwrap_or_default().into());
@@ -286,6 +290,11 @@ impl<'a> Interpreter<'a> {
         self.charge(items.as_ref().map_or(0, Vec::len))?;
         Ok(items)
     }
+
+    /// Returns the items of `value`, if they are all strings.
+    pub fn strings(&mut self, value: PyValue<'a>) -> Result<Option<Vec<&'a str>>, Stop> {
+        Ok(self.items(value)?.and_then(|items| items.into_iter().map(PyValue::as_str).collect()))
+    }
 }
 
 /// Copying this much text costs about as much as a step.
@@ -296,9 +305,6 @@ pub fn span_of(node: &impl Ranged, scope: &Namespace) -> Span {
 }
 
 fn distinct(items: Vec<PyValue<'_>>) -> Items<'_> {
-    let mut seen = indexmap::IndexMap::new();
-    for item in items {
-        seen.entry(operators::key(item)?).or_insert(item);
-    }
-    Some(seen.into_values().collect())
+    let has_keys = items.iter().all(|&item| operators::key(item).is_some());
+    has_keys.then(|| items.into_iter().unique_by(|&item| operators::key(item)).collect())
 }

@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::data;
 use super::fixtures::Layers;
 use super::interpreter::{Evaluated, Interpreter, Stop};
@@ -43,16 +45,13 @@ impl<'a> Interpreter<'a> {
 
     /// The entries of the config maps of a module, and of those that it imports a map or a runner from.
     pub fn config_map(&mut self, module: &'a Namespace<'a>) -> Vec<ConfigEntry> {
-        let mut homes = vec![module];
-        for value in members(module) {
-            if let PyValue::Import(import) = value
-                && import.name.is_some_and(|it| is_config_map(it) || leads_to_configs(it))
-                && let Some(home) = self.module_of(import)
-                && !homes.iter().any(|&it| std::ptr::eq(it, home))
-            {
-                homes.push(home);
-            }
-        }
+        let home = |member| {
+            let PyValue::Import(import) = member else { return None };
+            import.name.filter(|name| is_config_map(name) || leads_to_configs(name))?;
+            self.module_of(import)
+        };
+        let homes = std::iter::once(module).chain(members(module).into_iter().filter_map(home));
+        let homes = homes.unique_by(|&home| std::ptr::from_ref(home)).collect_vec();
         homes.into_iter().flat_map(|home| self.own_config_map(home)).collect()
     }
 
@@ -114,7 +113,7 @@ impl<'a> Interpreter<'a> {
             let place = file_in(value).and_then(|file| self.locate(file, module));
             launch.add(written(key).filter(|_| file_in(value).is_some()), place.map(|it| it.path));
         }
-        // A runner whose lookup was not seen is known by its name to make one.
+        // A runner looks its key up in the config map, even where the trace has not seen it do so.
         for given in trace.given.iter().filter(|it| it.is_out_of_sight || trace.found.is_empty()) {
             let entry = |&word: &PyValue<'a>| {
                 Some((word, config_map.iter().find(|it| Some(&*it.key) == word.as_str())?))
@@ -202,11 +201,9 @@ impl<'a> Interpreter<'a> {
             PyValue::Path(PathRoot::Disk, ..) => Some(at(normalised(rest))),
             PyValue::Path(PathRoot::Models, ..) => None,
             PyValue::Str(..) if rest.is_absolute() => None,
-            _ if inner.components().count() > 1 => own
-                .ancestors()
-                .map(|folder| normalised(&folder.join(inner)))
-                .find(has_folder)
-                .map(at),
+            _ if inner.components().count() > 1 => {
+                own.ancestors().map(|it| normalised(&it.join(inner))).find(has_folder).map(at)
+            }
             PyValue::Str(..) => {
                 let beside = Some(at(own.join(inner))).filter(|it| it.is_there);
                 beside.or_else(|| Some(own.join(CONFIGS).join(inner)).filter(has_folder).map(at))
@@ -217,10 +214,7 @@ impl<'a> Interpreter<'a> {
 }
 
 fn written(key: PyValue) -> Option<(Text, Span)> {
-    match key {
-        PyValue::Str(text, span) => Some((text.into(), span)),
-        _ => None,
-    }
+    if let PyValue::Str(text, span) = key { Some((text.into(), span)) } else { None }
 }
 
 /// Whether a test or a fixture settles for itself how many GPUs it needs. The harness's fixture that

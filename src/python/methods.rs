@@ -1,7 +1,7 @@
 //! The methods of strings, lists and dicts that tests use to make their cases.
 
 use super::format::Pieces;
-use super::interpreter::{Evaluated, Interpreter, Stop};
+use super::interpreter::{Attempted, Evaluated, Interpreter, Stop};
 use super::value::{Dict, Pairs, PyArgs, PyValue, Sequence, SequenceKind};
 use crate::limits;
 use crate::text::Span;
@@ -37,7 +37,7 @@ impl<'a> Interpreter<'a> {
         name: &str,
         given: &[PyValue<'a>],
         span: Span,
-    ) -> Result<Option<PyValue<'a>>, Stop> {
+    ) -> Attempted<'a> {
         let part = |text| PyValue::Str(text, span);
         self.charge_for(part(text))?;
         if let ("join", &[parts]) = (name, given) {
@@ -53,28 +53,28 @@ impl<'a> Interpreter<'a> {
         let texts: Option<Vec<_>> = given.iter().map(|it| it.as_str()).collect();
         let Some(texts) = texts.filter(|_| text.is_ascii()) else { return Ok(None) };
         let is_space = |c: char| c.is_whitespace() || ('\x1c'..='\x1f').contains(&c);
-        let parts: Vec<_> = match (name, &texts[..]) {
-            ("lower", []) => return self.text(Some(text.to_lowercase()), span).map(Some),
-            ("upper", []) => return self.text(Some(text.to_uppercase()), span).map(Some),
+        Ok(Some(match (name, &texts[..]) {
+            ("lower", []) => self.text(Some(text.to_lowercase()), span)?,
+            ("upper", []) => self.text(Some(text.to_uppercase()), span)?,
             ("replace", [old, new]) if text.len() * new.len().max(1) <= limits::PYTHON_TEXT => {
-                return self.text(Some(text.replace(old, new)), span).map(Some);
+                self.text(Some(text.replace(old, new)), span)?
             }
-            ("strip", []) => return Ok(Some(part(text.trim_matches(is_space)))),
-            ("strip", [set]) => return Ok(Some(part(text.trim_matches(|c| set.contains(c))))),
-            ("rstrip", [set]) => return Ok(Some(part(text.trim_end_matches(|c| set.contains(c))))),
-            ("removeprefix", [start]) => {
-                return Ok(Some(part(text.strip_prefix(start).unwrap_or(text))));
+            ("strip", []) => part(text.trim_matches(is_space)),
+            ("strip", [set]) => part(text.trim_matches(|c| set.contains(c))),
+            ("rstrip", [set]) => part(text.trim_end_matches(|c| set.contains(c))),
+            ("removeprefix", [start]) => part(text.strip_prefix(start).unwrap_or(text)),
+            ("removesuffix", [end]) => part(text.strip_suffix(end).unwrap_or(text)),
+            ("startswith", [start]) => PyValue::Bool(text.starts_with(start)),
+            ("endswith", [end]) => PyValue::Bool(text.ends_with(end)),
+            ("split", []) => {
+                let words = text.split(is_space).filter(|word| !word.is_empty());
+                self.sequence(SequenceKind::List, Some(words.map(part).collect()))?
             }
-            ("removesuffix", [end]) => {
-                return Ok(Some(part(text.strip_suffix(end).unwrap_or(text))));
+            ("split", [gap]) if !gap.is_empty() => {
+                self.sequence(SequenceKind::List, Some(text.split(gap).map(part).collect()))?
             }
-            ("startswith", [start]) => return Ok(Some(PyValue::Bool(text.starts_with(start)))),
-            ("endswith", [end]) => return Ok(Some(PyValue::Bool(text.ends_with(end)))),
-            ("split", []) => text.split(is_space).filter(|it| !it.is_empty()).map(part).collect(),
-            ("split", [gap]) if !gap.is_empty() => text.split(gap).map(part).collect(),
             _ => return Ok(None),
-        };
-        self.sequence(SequenceKind::List, Some(parts)).map(Some)
+        }))
     }
 
     fn list_method(
@@ -82,7 +82,7 @@ impl<'a> Interpreter<'a> {
         list: &'a Sequence<'a>,
         name: &str,
         given: &[PyValue<'a>],
-    ) -> Result<Option<PyValue<'a>>, Stop> {
+    ) -> Attempted<'a> {
         let added = match (name, given) {
             ("append", &[item]) => Some(vec![item]),
             ("extend", &[source]) => self.items(source)?,
@@ -104,23 +104,21 @@ impl<'a> Interpreter<'a> {
         name: &str,
         arguments: &PyArgs<'a>,
         span: Span,
-    ) -> Result<Option<PyValue<'a>>, Stop> {
-        let view =
-            |this: &mut Self, make: fn(&mut Self, PyValue<'a>, PyValue<'a>) -> Evaluated<'a>| {
-                let items = dict
-                    .pairs()
-                    .map(|pairs| pairs.into_iter().map(|(k, v)| make(this, k, v)).collect());
-                let items = items.transpose()?;
-                this.sequence(SequenceKind::View, items)
-            };
+    ) -> Attempted<'a> {
         Ok(Some(match (name, &arguments.positional[..]) {
             ("get", &[key]) => self.entry(dict, key).map(|it| it.unwrap_or(PyValue::None)).into(),
             ("get", &[key, default]) => {
                 self.entry(dict, key).map(|it| it.unwrap_or(default)).into()
             }
-            ("keys", []) => view(self, |_, key, _| Ok(key))?,
-            ("values", []) => view(self, |_, _, value| Ok(value))?,
-            ("items", []) => view(self, |this, key, value| this.tuple([key, value]))?,
+            ("keys" | "values" | "items", []) => {
+                let item = |(key, value)| match name {
+                    "keys" => Ok(key),
+                    "values" => Ok(value),
+                    _ => self.tuple([key, value]),
+                };
+                let items = dict.pairs().map(|pairs| pairs.into_iter().map(item).collect());
+                self.sequence(SequenceKind::View, items.transpose()?)?
+            }
             ("copy", []) => self.dict(dict.pairs())?,
             ("update", _) => {
                 let pairs = self.pairs_of(arguments, span)?;
@@ -145,9 +143,8 @@ impl<'a> Interpreter<'a> {
             }
             _ => return Ok(None),
         }
-        pairs.extend(
-            arguments.keywords.iter().map(|&(key, value)| (PyValue::Str(key, span), value)),
-        );
+        let keyed = |&(key, value)| (PyValue::Str(key, span), value);
+        pairs.extend(arguments.keywords.iter().map(keyed));
         Ok(Some(pairs))
     }
 }

@@ -29,18 +29,13 @@ pub struct ParamRow<'a> {
     pub span: Span,
 }
 
-/// How the rows get their IDs, unless they bring their own.
-enum Naming<'a> {
-    Listed(Vec<PyValue<'a>>),
-    By(PyValue<'a>),
-}
-
 /// What a table is made from.
 struct TableSource<'a> {
     names: Vec<&'a str>,
     /// Whether each row is one value, not a sequence of them.
     is_flat: bool,
     rows: PyValue<'a>,
+    /// The IDs of the rows that have none of their own: a list, a function, or `None`.
     ids: PyValue<'a>,
     span: Span,
 }
@@ -82,15 +77,12 @@ impl<'a> Interpreter<'a> {
 
     fn table(&mut self, request: TableSource<'a>) -> Result<ParamTable<'a>, Stop> {
         let written = known(self.items(request.rows)?)?;
-        let naming = match request.ids {
-            PyValue::None => Naming::Listed(Vec::new()),
-            PyValue::Sequence(_) | PyValue::Dict(_) => {
-                Naming::Listed(known(self.items(request.ids)?)?)
-            }
-            function => Naming::By(function),
+        let listed = match request.ids {
+            PyValue::Sequence(_) | PyValue::Dict(_) => known(self.items(request.ids)?)?,
+            _ => Vec::new(),
         };
         let rows =
-            written.into_iter().enumerate().map(|(at, it)| self.row(it, at, &naming, &request));
+            written.into_iter().enumerate().map(|(at, it)| self.row(it, at, &listed, &request));
         let mut rows = rows.collect::<Result<Vec<_>, _>>()?;
         let mut ids: Vec<_> = rows.iter_mut().map(|row| std::mem::take(&mut row.id)).collect();
         ids::make_unique(&mut ids);
@@ -108,13 +100,13 @@ impl<'a> Interpreter<'a> {
         &mut self,
         written: PyValue<'a>,
         position: usize,
-        naming: &Naming<'a>,
+        listed: &[PyValue<'a>],
         request: &TableSource<'a>,
     ) -> Result<ParamRow<'a>, Stop> {
         let (values, span) = match written {
             PyValue::Param(param) => (param.values.clone(), param.span),
             // An unknown row could be a `pytest.param` with an ID of its own.
-            _ if written.is_unknown() && written.name().is_none() => return known(None),
+            _ if written.is_unknown() && written.name().is_none() => return Err(Stop::Unknown),
             PyValue::Instance(instance) if request.is_flat => (vec![written], instance.span),
             _ if request.is_flat => (vec![written], request.span),
             _ => (known(self.items(written)?)?, request.span),
@@ -124,45 +116,39 @@ impl<'a> Interpreter<'a> {
             _ => (Vec::new(), PyValue::None),
         };
         known((values.len() == request.names.len()).then_some(()))?;
-        let listed = match naming {
-            Naming::Listed(ids) => ids.get(position).copied(),
-            Naming::By(_) => None,
-        };
-        let id = match [Some(own_id), listed].into_iter().flatten().find(|id| !id.is_none()) {
-            Some(id) if let Printed::As(text) = ids::explicit(id) => text,
-            Some(_) => return known(None),
+        let id = match std::iter::once(&own_id).chain(listed.get(position)).find(|id| !id.is_none())
+        {
+            Some(&id) if let Printed::As(text) = ids::explicit(id) => text,
+            Some(_) => return Err(Stop::Unknown),
             None => {
-                let parts = request.names.iter().zip(&values);
-                let parts =
-                    parts.map(|(name, &it)| self.part_of_id(it, name, position, naming, span));
-                parts.collect::<Result<Vec<_>, _>>()?.join("-")
+                let part = |(name, &value)| match self.printed(value, request.ids, span)? {
+                    Printed::As(text) => Ok(text),
+                    Printed::Numbered => Ok(format!("{name}{position}")),
+                    Printed::Unknown => Err(Stop::Unknown),
+                };
+                request
+                    .names
+                    .iter()
+                    .zip(&values)
+                    .map(part)
+                    .collect::<Result<Vec<_>, _>>()?
+                    .join("-")
             }
         };
         self.charge(values.len() + marks.len() + id.len() / 16)?;
         Ok(ParamRow { id, values, marks, span })
     }
 
-    fn part_of_id(
-        &mut self,
-        value: PyValue<'a>,
-        name: &str,
-        position: usize,
-        naming: &Naming<'a>,
-        span: Span,
-    ) -> Result<String, Stop> {
-        let chosen = match *naming {
-            Naming::By(function) => self.call(function, PyArgs::of([value]), span)?,
-            Naming::Listed(_) => PyValue::None,
+    /// Prints one value of a row for its ID. If `ids` is a function, that is asked first.
+    fn printed(&mut self, value: PyValue<'a>, ids: PyValue<'a>, at: Span) -> Result<Printed, Stop> {
+        let chosen = match ids {
+            PyValue::None | PyValue::Sequence(_) | PyValue::Dict(_) => PyValue::None,
+            function => self.call(function, PyArgs::of([value]), at)?,
         };
-        let printed = match ids::explicit(chosen) {
+        Ok(match ids::explicit(chosen) {
             _ if chosen.is_none() => ids::automatic(value),
             Printed::Numbered => ids::automatic(value),
             printed => printed,
-        };
-        match printed {
-            Printed::As(text) => Ok(text),
-            Printed::Numbered => Ok(format!("{name}{position}")),
-            Printed::Unknown => known(None),
-        }
+        })
     }
 }

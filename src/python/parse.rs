@@ -1,7 +1,7 @@
 //! Python text to a tree, by Ruff's parser.
 
+use ruff_python_ast::ModModule;
 use ruff_python_ast::token::TokenKind;
-use ruff_python_ast::{ModModule, Stmt};
 use ruff_python_parser::{Mode, lexer, parse_module};
 use ruff_text_size::{Ranged, TextRange};
 
@@ -10,14 +10,8 @@ use crate::limits;
 use crate::text::{FileId, Span};
 
 pub struct Tree {
-    module: ModModule,
+    pub module: ModModule,
     pub comments: Vec<Span>,
-}
-
-impl Tree {
-    pub fn body(&self) -> &[Stmt] {
-        &self.module.body
-    }
 }
 
 pub fn span_in(file: FileId, range: TextRange) -> Span {

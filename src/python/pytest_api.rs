@@ -1,7 +1,7 @@
 //! What test modules call of pytest and of the harness while they are imported.
 
 use super::format::Pieces;
-use super::interpreter::{Evaluated, Interpreter, Stop};
+use super::interpreter::{Attempted, Evaluated, Interpreter, Stop};
 use super::value::{Body, PathRoot, PyArgs, PyMark, PyParam, PyValue, SequenceKind};
 use crate::text::Span;
 
@@ -40,8 +40,9 @@ impl<'a> Interpreter<'a> {
         name: &'a str,
         arguments: &PyArgs<'a>,
         span: Span,
-    ) -> Result<Option<PyValue<'a>>, Stop> {
-        let given = &arguments.positional[..];
+    ) -> Attempted<'a> {
+        let (given, models) =
+            (&arguments.positional[..], PyValue::Path(PathRoot::Models, "", span));
         Ok(Some(match (name, given) {
             ("pytest.param", _) => {
                 let marks = arguments.keyword("marks").map_or_else(|| self.tuple([]), Ok)?;
@@ -54,10 +55,12 @@ impl<'a> Interpreter<'a> {
                 function.fixture.get_or_init(|| (arguments.clone(), span));
                 target
             }
-            ("harness.llm_models_root", []) => PyValue::Path(PathRoot::Models, "", span),
-            ("harness.resolve_llm_model_path", _) => {
-                self.model_folder(arguments.all().next().into(), span)?
-            }
+            ("harness.llm_models_root", []) => models,
+            // A relative path is under the root of the models.
+            ("harness.resolve_llm_model_path", _) => match arguments.all().next() {
+                Some(path @ PyValue::Str(..)) => self.join_path(&[models, path], span)?,
+                other => other.into(),
+            },
             ("harness.parametrize_with_ids", _) => self.parametrize_with_ids(arguments, span)?,
             ("generated.skip_less_device", _) => {
                 self.mark("skip_less_device", arguments.clone(), span)
@@ -103,14 +106,8 @@ impl<'a> Interpreter<'a> {
 
     /// Reads the names in the first argument of `parametrize`.
     pub fn argument_names(&mut self, names: PyValue<'a>) -> Result<Option<Vec<&'a str>>, Stop> {
-        Ok(match names {
-            PyValue::Str(text, _) => {
-                Some(text.split(',').map(str::trim).filter(|it| !it.is_empty()).collect())
-            }
-            other => {
-                self.items(other)?.and_then(|it| it.into_iter().map(PyValue::as_str).collect())
-            }
-        })
+        let Some(text) = names.as_str() else { return self.strings(names) };
+        Ok(Some(text.split(',').map(str::trim).filter(|name| !name.is_empty()).collect()))
     }
 }
 

@@ -7,6 +7,9 @@ use super::interpreter::{Control, Executed, Interpreter, Stop, span_of};
 use super::operators::truth;
 use super::value::{Names, Namespace, PyArgs, PyValue, SequenceKind};
 
+/// The result is `None` for a statement that cannot be followed.
+type Followed<'a> = Result<Option<Control<'a>>, Stop>;
+
 impl<'a> Interpreter<'a> {
     /// Runs the body of a module or a class. A statement that fails does not stop the others.
     pub fn definitions(&mut self, block: &'a [Stmt], scope: &'a Namespace<'a>) {
@@ -46,12 +49,7 @@ impl<'a> Interpreter<'a> {
         if code.may_jump && self.trace.is_none() { Control::Lost } else { Control::Next }
     }
 
-    /// Returns `None` for a statement that cannot be followed.
-    fn follow(
-        &mut self,
-        statement: &'a Stmt,
-        scope: &'a Namespace<'a>,
-    ) -> Result<Option<Control<'a>>, Stop> {
+    fn follow(&mut self, statement: &'a Stmt, scope: &'a Namespace<'a>) -> Followed<'a> {
         match statement {
             Stmt::Expr(it) => drop(self.evaluate(&it.value, scope)?),
             Stmt::Assign(it) => {
@@ -108,11 +106,7 @@ impl<'a> Interpreter<'a> {
         self.assign(&statement.target, new, scope)
     }
 
-    fn branch(
-        &mut self,
-        statement: &'a ast::StmtIf,
-        scope: &'a Namespace<'a>,
-    ) -> Result<Option<Control<'a>>, Stop> {
+    fn branch(&mut self, statement: &'a ast::StmtIf, scope: &'a Namespace<'a>) -> Followed<'a> {
         let later = statement.elif_else_clauses.iter().map(|it| (it.test.as_ref(), &it.body));
         let mut branches = std::iter::once((Some(&*statement.test), &statement.body)).chain(later);
         while let Some((test, body)) = branches.next() {
@@ -142,11 +136,7 @@ impl<'a> Interpreter<'a> {
         self.trace = Some(outer);
     }
 
-    fn repeat(
-        &mut self,
-        statement: &'a ast::StmtFor,
-        scope: &'a Namespace<'a>,
-    ) -> Result<Option<Control<'a>>, Stop> {
+    fn repeat(&mut self, statement: &'a ast::StmtFor, scope: &'a Namespace<'a>) -> Followed<'a> {
         let source = self.evaluate(&statement.iter, scope)?;
         let Some(items) = self.items(source)? else { return Ok(None) };
         for item in items {
@@ -169,7 +159,7 @@ impl<'a> Interpreter<'a> {
             }
         }
         match self.block(&statement.body, scope) {
-            // The context may expect that, as `pytest.raises` does.
+            // The context manager may swallow the exception, as `pytest.raises` does.
             Err(Stop::Raised) => Err(Stop::Unknown),
             other => other,
         }

@@ -53,12 +53,8 @@ pub fn is_config_map(name: &str) -> bool {
 
 /// Returns the known end of a path, if that names a YAML file.
 pub fn yaml_path(value: PyValue<'_>) -> Option<&str> {
-    match value {
-        PyValue::Str(path, _) | PyValue::Path(_, path, _) => {
-            Some(path).filter(|path| path.ends_with(".yaml") || path.ends_with(".yml"))
-        }
-        _ => None,
-    }
+    let (PyValue::Str(path, _) | PyValue::Path(_, path, _)) = value else { return None };
+    Some(path).filter(|path| path.ends_with(".yaml") || path.ends_with(".yml"))
 }
 
 impl<'a> Trace<'a> {

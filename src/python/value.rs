@@ -136,12 +136,16 @@ pub enum Body<'a> {
     Lambda(&'a Expr),
 }
 
-/// What a function is to its class.
-#[derive(Clone, Copy, PartialEq)]
+/// What a function is to its class. Each kind but the first is parsed from its decorator's name.
+#[derive(Clone, Copy, PartialEq, strum::EnumString)]
 pub enum MethodKind {
+    #[strum(disabled)]
     Method,
+    #[strum(serialize = "staticmethod")]
     Static,
+    #[strum(serialize = "classmethod")]
     OfClass,
+    #[strum(serialize = "property")]
     Property,
 }
 

@@ -104,19 +104,15 @@ impl<'a> Outputs<'a> {
     }
 
     pub fn waiver_stubs(&self) -> String {
-        let ids =
-            self.plan.tests.iter().flat_map(|test| &test.node_ids).map(|id| id.text.to_string());
-        self.top(&self.addresses.stubs)
-            + &render(
-                include_str!("templates/waiver_stubs.txt.jinja"),
-                context!(node_ids => ids.collect::<Vec<_>>()),
-            )
+        let ids = self.plan.tests.iter().flat_map(|test| &test.node_ids);
+        let context = context!(node_ids => ids.map(|id| id.text.to_string()).collect::<Vec<_>>());
+        let stubs = render(include_str!("templates/waiver_stubs.txt.jinja"), context);
+        self.top(&self.addresses.stubs) + &stubs
     }
 
     pub fn lists(&self) -> WantedLists<'a> {
         let plan = self.plan;
-        let mut by_name: BTreeMap<_, _> =
-            plan.lists().map(|list| (&list.name, Vec::new())).collect();
+        let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for test in &plan.tests {
             for (list, _) in test.lists() {
                 let timeout = test.timeout_of_lines();
@@ -125,10 +121,8 @@ impl<'a> Outputs<'a> {
                 if list.is_test_db() && test.keys.isolation.get() == Some(true) {
                     markers += " ISOLATION";
                 }
-                by_name
-                    .entry(&list.name)
-                    .or_default()
-                    .extend(test.node_ids.iter().map(|id| (&id.text, markers.clone())));
+                let lines = test.node_ids.iter().map(|id| (&id.text, markers.clone()));
+                by_name.entry(&list.name).or_default().extend(lines);
             }
         }
         let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();

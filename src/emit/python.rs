@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Write};
 
+use itertools::Itertools;
 use minijinja::context;
 use rayon::prelude::*;
 
@@ -20,10 +21,9 @@ pub fn module(project: &Project, tests: &[Test], addresses: &Addresses) -> Strin
     let harness = project.keys.marks_from.get();
     let mut members: Vec<Vec<&Test>> = vec![Vec::new(); project.suites.len()];
     for test in tests {
-        test.declaration()
-            .and_then(|it| it.suite)
-            .into_iter()
-            .for_each(|suite| members[suite].push(test));
+        if let Some(suite) = test.declaration().and_then(|declaration| declaration.suite) {
+            members[suite].push(test);
+        }
     }
     let suites = project.suites.iter().zip(&members).map(|(suite, tests)| {
         let field = |param: &Param| format!("{}: {}", param.name, annotation(param, tests));
@@ -31,7 +31,7 @@ pub fn module(project: &Project, tests: &[Test], addresses: &Addresses) -> Strin
         context! {
             name => suite.name.as_str(),
             class => class_name(suite),
-            fields => by_name(suite).into_iter().map(field).collect::<Vec<_>>(),
+            fields => by_name(suite).map(field).collect::<Vec<_>>(),
             arguments => format!("[{}]", joined(arguments, ", ")),
             entries => in_parallel(tests, |out, test| entry(out, harness.is_some(), test)),
             functions => suite.has_function_per_test.then(|| in_parallel(tests, |out, test| function(out, test))),
@@ -63,10 +63,8 @@ fn in_parallel<T: Sync>(
     items.par_chunks(TESTS_PER_TASK).map(piece).collect()
 }
 
-fn by_name(suite: &Suite) -> Vec<&Param> {
-    let mut params: Vec<_> = suite.params.iter().collect();
-    params.sort_unstable_by_key(|param| &param.name);
-    params
+fn by_name(suite: &Suite) -> impl Iterator<Item = &Param> {
+    suite.params.iter().sorted_unstable_by_key(|param| &param.name)
 }
 
 fn class_name(suite: &Suite) -> String {
@@ -127,13 +125,10 @@ fn case(out: &mut String, test: &Test, addresses: &Addresses) -> fmt::Result {
 
 fn variables(out: &mut String, test: &Test) -> fmt::Result {
     let shared = test.env();
-    let of_roles = test
-        .launch
-        .workers
-        .iter()
-        .flat_map(|worker| worker.env().iter().map(|entry| (Some(worker.role), entry)));
-    let mut variables =
-        shared.iter().map(|entry| (None, entry)).chain(of_roles).collect::<Vec<_>>();
+    let mut variables = shared.iter().map(|entry| (None, entry)).collect_vec();
+    for worker in &test.launch.workers {
+        variables.extend(worker.env().iter().map(|entry| (Some(worker.role), entry)));
+    }
     if variables.is_empty() {
         return Ok(());
     }
@@ -142,12 +137,8 @@ fn variables(out: &mut String, test: &Test) -> fmt::Result {
     out.write_str("        _variables=(\n")?;
     for (role, (name, node)) in variables {
         let scope = role.map_or("None".into(), |role| Quoted(role.name()).to_string());
-        writeln!(
-            out,
-            "            ({scope}, {}, {}),",
-            Quoted(name.as_str()),
-            Literal(&node.value)
-        )?;
+        let (name, value) = (Quoted(name.as_str()), Literal(&node.value));
+        writeln!(out, "            ({scope}, {name}, {value}),")?;
     }
     out.write_str("        ),\n")
 }

@@ -17,9 +17,8 @@ fn fill(template: &str, context: minijinja::Value, escape: AutoEscape) -> String
         let mut environment = Environment::empty();
         environment.set_auto_escape_callback(move |_| escape.clone());
         let mut syntax = minijinja::syntax::SyntaxConfig::builder();
-        environment.set_syntax(
-            syntax.trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build()?,
-        );
+        syntax.trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true);
+        environment.set_syntax(syntax.build()?);
         environment.set_undefined_behavior(minijinja::UndefinedBehavior::Strict);
         environment.render_str(template, context)
     };

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::ast::DECLARATION_KEYWORDS;
 use super::builder::Builder;
 use super::grammar::Rule;
@@ -24,12 +26,10 @@ pub fn report(
         Some(token) if token.kind != TokenKind::Newline => token.range(),
         _ => offset..offset,
     };
-    let string = tokens.iter().find(|token| {
-        matches!(token.kind, TokenKind::String { .. })
-            && token.start < offset
-            && offset < token.end()
-            || matches!(token.kind, TokenKind::String { closed: false, .. })
-                && token.start <= offset
+    let string = tokens.iter().find(|token| match token.kind {
+        TokenKind::String { closed: true, .. } => token.start < offset && offset < token.end(),
+        TokenKind::String { closed: false, .. } => token.start <= offset,
+        _ => false,
     });
     let opener = outline::innermost_open(&text[faulty.start..offset.max(faulty.start)])
         .filter(|token| token.kind != TokenKind::Open(b'{'))
@@ -97,15 +97,13 @@ fn describe(token: Option<Token>) -> String {
 fn hint(statement: &[Token], found: Option<Token>, wanted: &[Rule]) -> Option<String> {
     let word = |index: usize| statement.get(index).map_or("", |token| token.text);
     let found = found.map_or("\n", |token| token.text);
+    let precedes_equals = statement.windows(2).any(|it| it[0].text == found && it[1].text == "=");
     let hint = match (word(0), word(1), found) {
         ("<" | ">", "<" | ">", _) | ("==", "==", _) => {
             "this looks like a merge conflict; resolve it"
         }
         (key, ":", _) if key != "test" => "a setting is written `key = value`",
-        _ if statement.windows(2).any(|pair| {
-            pair[0].text == found && matches!(found, "-" | "*" | "/") && pair[1].text == "="
-        }) =>
-        {
+        (.., "-" | "*" | "/") if precedes_equals => {
             "only `=` and `+=` set a key; to take from a list, set it anew"
         }
         (.., "+=") => "`+=` adds to the list of a key, in a block: `lists += [more]`",
@@ -121,9 +119,7 @@ fn hint(statement: &[Token], found: Option<Token>, wanted: &[Rule]) -> Option<St
         }
         ("assert", ..) if wanted.contains(&Rule::comma) => "write `assert condition, \"message\"`",
         (.., ";") => "a line break or a comma ends a statement",
-        (.., "//" | "/") if statement.first().is_some_and(|first| first.text == found) => {
-            "a comment starts with `#`"
-        }
+        (.., "//" | "/") if word(0) == found => "a comment starts with `#`",
         (.., "&" | "|" | "!") => "the logical operators are `and`, `or` and `not`",
         (.., "=") => "compare with `==`; settings need a comma or a line break between them",
         (.., "“" | "”" | "‘" | "’") => "use straight quotes",
@@ -137,21 +133,14 @@ fn hint(statement: &[Token], found: Option<Token>, wanted: &[Rule]) -> Option<St
             "put the `{` on this line"
         }
         (.., "\n") if wanted.contains(&Rule::number) => "to go on over several lines, use ( )",
-        _ if statement.windows(2).any(|pair| pair[0].text == found && pair[1].text == "=") => {
-            "settings need a comma or a line break between them"
-        }
+        _ if precedes_equals => "settings need a comma or a line break between them",
         _ => return None,
     };
     Some(hint.into())
 }
 
 fn phrases(wanted: &[Rule]) -> String {
-    let mut phrases: Vec<&str> = Vec::new();
-    for phrase in wanted.iter().filter_map(|&rule| phrase(rule)) {
-        if !phrases.contains(&phrase) {
-            phrases.push(phrase);
-        }
-    }
+    let phrases = wanted.iter().filter_map(|&rule| phrase(rule)).unique().collect_vec();
     if phrases.is_empty() { "the end of the statement".into() } else { one_of(phrases) }
 }
 

@@ -2,6 +2,8 @@
 
 use std::iter::Peekable;
 
+use itertools::Itertools;
+
 use super::ast::{
     Expression, ExpressionKind as Kind, Operator, RESERVED, Segment, SegmentKind, Step,
 };
@@ -111,7 +113,7 @@ impl Builder<'_> {
             let inner = self.binary(parts, Precedence::Not, prefixes + 1);
             return Expression { span: start.to(inner.span), kind: Kind::Not(Box::new(inner)) };
         }
-        // A negative number is a literal, and the least int has no positive twin.
+        // The sign is parsed with the digits, since those of the least int alone do not fit 64 bits.
         if let Some(number) = parts.next_if(|part| part.as_rule() == Rule::number) {
             let span = start.to(self.span(&number));
             let number =
@@ -138,9 +140,8 @@ impl Builder<'_> {
     fn steps(&mut self, base: Expression, parts: &mut Operands) -> Expression {
         let mut steps = Vec::new();
         let mut span = base.span;
-        while let Some(part) =
-            parts.next_if(|part| matches!(part.as_rule(), Rule::member | Rule::index))
-        {
+        let is_step = |part: &PestPair| matches!(part.as_rule(), Rule::member | Rule::index);
+        while let Some(part) = parts.next_if(is_step) {
             span = span.to(self.span(&part));
             steps.push(match part.as_rule() {
                 Rule::member => Step::Member(self.name(&part)),
@@ -167,12 +168,8 @@ impl Builder<'_> {
             Rule::items => Kind::List(self.expressions(pair)),
             Rule::group => self.expression(next(&mut children(pair))).kind,
             Rule::map => {
-                let mut parts = children(pair);
-                let mut entries = Vec::new();
-                while let Some(key) = parts.next() {
-                    entries.push((self.segment(key), self.expression(next(&mut parts))));
-                }
-                Kind::Map(entries.into())
+                let entry = |(key, value)| (self.segment(key), self.expression(value));
+                Kind::Map(children(pair).tuples().map(entry).collect())
             }
             _ => self.word(text, span),
         };

@@ -5,6 +5,8 @@
 
 use std::iter::Peekable;
 
+use itertools::Itertools;
+
 use super::lexer::{Lexer, Token, TokenKind};
 use super::outline::OwnCommas;
 use crate::text::{Edit, LineLayout, line_ending};
@@ -98,13 +100,9 @@ impl<'a> GroupReader<'a> {
                 TokenKind::Newline => lines.push(std::mem::take(&mut line)),
                 _ => {
                     let (item, inner_comments) = self.item(token, opener);
-                    for comment in inner_comments {
+                    for comment in inner_comments.into_iter().map(Some) {
                         let after_blank = std::mem::take(&mut line.after_blank);
-                        lines.push(SourceLine {
-                            after_blank,
-                            items: Vec::new(),
-                            comment: Some(comment),
-                        });
+                        lines.push(SourceLine { after_blank, items: Vec::new(), comment });
                     }
                     line.items.push(item);
                 }
@@ -137,19 +135,10 @@ impl<'a> GroupReader<'a> {
             if token.text == "in" {
                 commas.end_variables();
             }
-            if self.tokens.peek().is_some_and(Token::is_trivia) {
-                let goes_on =
-                    self.tokens.clone().find(|next| !next.is_trivia()).is_some_and(|next| {
-                        let ends = matches!(next.kind, TokenKind::Comma | TokenKind::Close(_));
-                        token.kind == TokenKind::Comma
-                            || next.text == "else"
-                            || opener != b'{' && !ends
-                    });
-                while let Some(trivia) = self.tokens.next_if(|next| goes_on && next.is_trivia()) {
-                    comments.extend(
-                        (trivia.kind == TokenKind::Comment).then(|| trivia.text.trim_end()),
-                    );
-                }
+            if self.tokens.peek().is_some_and(Token::is_trivia) && self.goes_on(token, opener) {
+                let trivia = self.tokens.peeking_take_while(Token::is_trivia);
+                let inner = trivia.filter(|trivia| trivia.kind == TokenKind::Comment);
+                comments.extend(inner.map(|comment| comment.text.trim_end()));
             }
             let belongs = |next: &Token| match next.kind {
                 TokenKind::Comma => commas.take(),
@@ -163,6 +152,13 @@ impl<'a> GroupReader<'a> {
         }
     }
 
+    /// Whether an item goes on after the line break or the comment that follows `last`.
+    fn goes_on(&self, last: Token, opener: u8) -> bool {
+        let Some(next) = self.tokens.clone().find(|next| !next.is_trivia()) else { return false };
+        let ends = matches!(next.kind, TokenKind::Comma | TokenKind::Close(_));
+        last.kind == TokenKind::Comma || next.text == "else" || opener != b'{' && !ends
+    }
+
     fn group(&mut self, token: Token<'a>, opener: u8, follows_value: bool) -> Bracketed<'a> {
         let comment = self.tokens.next_if(|next| next.kind == TokenKind::Comment);
         let opener_comment = comment.map(|comment| comment.text.trim_end());
@@ -171,11 +167,8 @@ impl<'a> GroupReader<'a> {
         let is_spread = self.text[token.start..end].contains('\n');
         let items = || lines.iter().flat_map(|line| &line.items);
         let is_list = opener == b'[' && !follows_value;
-        let separator = if opener != b'{' && (is_list || items().count() > 1) {
-            Separator::Elements
-        } else {
-            Separator::Statements
-        };
+        let has_elements = opener != b'{' && (is_list || items().count() > 1);
+        let separator = if has_elements { Separator::Elements } else { Separator::Statements };
         let is_empty = lines.is_empty() && opener_comment.is_none();
         // An empty block after a name reads better open, but an empty map is `{}`.
         let flat = match (is_empty, opener == b'{') {

@@ -11,7 +11,7 @@ use pest::error::{ErrorVariant, InputLocation};
 
 use super::builder::{Builder, next};
 use super::grammar::{Grammar, Rule};
-use super::lexer::{Lexer, TokenKind};
+use super::lexer::{Lexer, Token, TokenKind};
 use super::outline::{self, Stretch};
 use super::{ast, expected};
 use crate::diagnostic::Findings;
@@ -83,12 +83,10 @@ fn close_braces(
     let Some(&last) = braces.last() else { return };
     let opener = builder.span_of(last..last + 1);
     // An unclosed string hides the closer on its line, and is reported in its own right.
-    if !Lexer::new(text, 0)
-        .any(|token| matches!(token.kind, TokenKind::String { closed: false, .. }))
-    {
-        builder
-            .error(opener, "this `{` is never closed")
-            .help("add the missing `}`, here or in a block inside it");
+    let is_unclosed = |token: Token| matches!(token.kind, TokenKind::String { closed: false, .. });
+    if !Lexer::new(text, 0).any(is_unclosed) {
+        let help = "add the missing `}`, here or in a block inside it";
+        builder.error(opener, "this `{` is never closed").help(help);
     }
     tree.lost.push(opener);
     text.to_mut().push_str(&"\n}".repeat(braces.len()));
@@ -104,10 +102,7 @@ fn lose(text: &str, range: Range<usize>, span: Span, tree: &mut ast::File) {
 
 /// Overwrites a statement, and the comma that ends it, with spaces.
 fn blank_out(text: &mut String, mut range: Range<usize>) {
-    if let Some(comma) =
-        Lexer::new(text, range.end).next().filter(|next| next.kind == TokenKind::Comma)
-    {
-        range.end = comma.end();
-    }
+    let comma = Lexer::new(text, range.end).next().filter(|next| next.kind == TokenKind::Comma);
+    range.end = comma.map_or(range.end, |comma| comma.end());
     text.replace_range(range.clone(), &" ".repeat(range.len()));
 }

@@ -1,8 +1,10 @@
 //! pest's pairs to declarations and statements.
 
+use itertools::Itertools;
+
 use super::ast::{
     Block, Conditional, Declaration, Declarations, Definition, Expression, ExpressionKind,
-    LetBinding, Loop, Name, RESERVED, Statement, TestBlock,
+    LetBinding, Loop, Name, Path, RESERVED, Statement, TestBlock,
 };
 use super::builder::{Builder, PestPair, children, next};
 use super::grammar::Rule;
@@ -57,10 +59,8 @@ impl Builder<'_> {
 
     fn repeat(&mut self, pair: PestPair) -> Loop {
         let mut parts = children(pair).peekable();
-        let mut variables = Vec::new();
-        while let Some(variable) = parts.next_if(|part| part.as_rule() == Rule::name) {
-            variables.push(self.new_name(&variable));
-        }
+        let variables = parts.peeking_take_while(|part| part.as_rule() == Rule::name);
+        let variables = variables.map(|variable| self.new_name(&variable)).collect();
         let rows = self.expression(next(&mut parts));
         Loop { variables, rows, body: self.declarations(next(&mut parts)) }
     }
@@ -84,10 +84,8 @@ impl Builder<'_> {
 
     fn binding(&mut self, pair: PestPair) -> LetBinding {
         let mut parts = children(pair);
-        LetBinding {
-            name: self.new_name(&next(&mut parts)),
-            value: self.expression(next(&mut parts)),
-        }
+        let name = self.new_name(&next(&mut parts));
+        LetBinding { name, value: self.expression(next(&mut parts)) }
     }
 
     fn block(&mut self, pair: PestPair) -> Block {
@@ -111,14 +109,12 @@ impl Builder<'_> {
                 Statement::Assert { condition, message }
             }
             _ => {
-                let mut parts = children(pair);
+                let mut parts = children(pair).peekable();
                 let rule = self.name(&next(&mut parts));
-                let (reason, keys): (Vec<_>, Vec<_>) =
-                    parts.partition(|it| it.as_rule() == Rule::reason);
-                let at = (!keys.is_empty())
-                    .then(|| keys.into_iter().map(|key| self.segment(key)).collect());
-                let reason =
-                    Box::new(self.primary(next(&mut reason.into_iter().flat_map(children))));
+                let keys = parts.peeking_take_while(|part| part.as_rule() != Rule::reason);
+                let path: Path = keys.map(|key| self.segment(key)).collect();
+                let at = Some(path).filter(|path| !path.is_empty());
+                let reason = Box::new(self.primary(next(&mut parts.flat_map(children))));
                 Statement::Allow { rule, at, reason }
             }
         }

@@ -84,14 +84,10 @@ impl<T> Entries<T> {
         self.position(*key).map(|at| &self.items[at].1)
     }
 
-    pub fn find_mut(&mut self, key: &Key) -> Option<&mut T> {
-        self.position(*key).map(|at| &mut self.items[at].1)
-    }
-
     /// Sets a key, which keeps its place if it has one. Returns what it held.
     pub fn insert(&mut self, key: Key, value: T) -> Option<T> {
-        if let Some(slot) = self.find_mut(&key) {
-            return Some(std::mem::replace(slot, value));
+        if let Some(at) = self.position(key) {
+            return Some(std::mem::replace(&mut self.items[at].1, value));
         }
         self.push(key, value);
         None

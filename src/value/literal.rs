@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Write};
 
+use itertools::Itertools;
+
 use super::{Declared, Key, Value};
 use crate::words::is_identifier;
 
@@ -67,19 +69,14 @@ impl fmt::Display for Value {
                 Declared::List { name, .. } => out.write_str(name),
             },
             Self::List(list) => {
-                out.write_char('[')?;
-                for (index, item) in list.items.iter().enumerate() {
-                    write!(out, "{}{}", if index == 0 { "" } else { ", " }, item.value)?;
-                }
-                out.write_char(']')
+                write!(out, "[{}]", list.items.iter().map(|it| &it.value).format(", "))
             }
             Self::Map(map) if map.is_empty() => out.write_str("{}"),
             Self::Map(map) => {
-                for (index, (key, node)) in map.iter().enumerate() {
-                    let before = if index == 0 { "{ " } else { ", " };
-                    write!(out, "{before}{} = {}", key.literal(), node.value)?;
-                }
-                out.write_str(" }")
+                let entries = map.iter().format_with(", ", |(key, node), write| {
+                    write(&format_args!("{} = {}", key.literal(), node.value))
+                });
+                write!(out, "{{ {entries} }}")
             }
         }
     }

@@ -200,15 +200,6 @@ impl Value {
         }
     }
 
-    /// Whether both are the same scalar, or the very same list or map, origins included.
-    pub fn is_identical(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::List(a), Self::List(b)) => Arc::ptr_eq(a, b),
-            (Self::Map(a), Self::Map(b)) => Arc::ptr_eq(a, b),
-            _ => self == other,
-        }
-    }
-
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null)
     }
@@ -238,10 +229,9 @@ impl Value {
     pub fn as_text(&self) -> Option<&Text> {
         match self {
             Self::Str(text) => Some(text),
-            Self::Declared(declared) => match &**declared {
-                Declared::Model { path, .. } => Some(path),
-                Declared::List { .. } => None,
-            },
+            Self::Declared(declared) if let Declared::Model { path, .. } = &**declared => {
+                Some(path)
+            }
             _ => None,
         }
     }
@@ -358,9 +348,14 @@ impl Node {
         Self { value: value.into(), origin }
     }
 
-    /// Whether both have the very same origin, and [identical](Value::is_identical) values.
+    /// Whether both have the very same origin, and the same scalar or the very same list or map.
     pub fn is_identical(&self, other: &Self) -> bool {
-        self.origin.identity() == other.origin.identity() && self.value.is_identical(&other.value)
+        self.origin.identity() == other.origin.identity()
+            && match (&self.value, &other.value) {
+                (Value::List(a), Value::List(b)) => Arc::ptr_eq(a, b),
+                (Value::Map(a), Value::Map(b)) => Arc::ptr_eq(a, b),
+                (a, b) => a == b,
+            }
     }
 
     /// Where the value is written.

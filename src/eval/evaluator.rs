@@ -19,7 +19,7 @@ use crate::diagnostic::code;
 use crate::limits;
 use crate::syntax::ast::{Definition, Name, Step};
 use crate::text::Span;
-use crate::value::{Declared, Key, Text, Value};
+use crate::value::{Declared, Text, Value};
 
 /// Gives values to the names whose meaning is not the language's.
 pub trait Domain: Sync {
@@ -118,7 +118,7 @@ impl<'p> Evaluator<'p> {
         self.pending.links.last().map(|waiting| waiting.span).unwrap_or_default()
     }
 
-    /// Whether a root key of the suite in hand reads final values, and so is each test's own.
+    /// Whether a root key of the current suite reads final values, so that it differs by test.
     pub fn differs_by_test(&mut self, key: &str) -> bool {
         let reported = self.ledger.findings().len();
         self.body.wants_final_values = false;
@@ -171,8 +171,8 @@ impl<'p> Evaluator<'p> {
         site: Site,
     ) -> Outcome<Value> {
         let mut searched = 0;
-        let is_it = |(id, binding): (u32, &Local)| (binding.name.text == *name).then_some(id);
-        let local = self.scopes.scope(site.scope).inspect(|_| searched += 1).find_map(is_it);
+        let matching = |(id, binding): (u32, &Local)| (binding.name.text == *name).then_some(id);
+        let local = self.scopes.scope(site.scope).inspect(|_| searched += 1).find_map(matching);
         self.ledger.spend(searched / 8, span)?;
         let value = match local {
             Some(id) => self.local(id, site)?,
@@ -224,8 +224,7 @@ impl<'p> Evaluator<'p> {
             return value.clone();
         }
         let name = global.name;
-        if let Some(first) = self.pending.links.iter().position(|waiting| waiting.span == name.span)
-        {
+        if let Some(first) = self.pending.links.iter().position(|link| link.span == name.span) {
             return Err(self.pending.cycle(first, &mut self.ledger));
         }
         // A global may be needed in the middle of another declaration, whose state is put aside.
@@ -251,10 +250,8 @@ impl<'p> Evaluator<'p> {
             return Err(Failed);
         }
         let vocabulary = self.program.vocabulary;
-        let has_it = |root: Key| self.draft.has(root.as_str(), name);
-        let is_set = site
-            .role
-            .is_some_and(|role| has_it(vocabulary.key_of(role)) || has_it(vocabulary.inherited));
+        let roots = site.role.map(|role| [vocabulary.key_of(role), vocabulary.inherited]);
+        let is_set = roots.iter().flatten().any(|root| self.draft.has(root.as_str(), name));
         if !(vocabulary.is_built_in)(name) && !is_set {
             let hint = self.program.name_hint(name, Vec::new());
             let finding =

@@ -1,4 +1,4 @@
-//! What one evaluator has spent and found. Findings cost steps, so they are kept together.
+//! The steps and the findings of one evaluator. One type holds both, since a finding costs steps.
 
 use super::budget::{Budget, cost};
 use super::outcome::{Failed, Outcome};

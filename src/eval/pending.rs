@@ -1,4 +1,4 @@
-//! The settings and names whose values are being worked out, to tell a cycle among them.
+//! The settings and names whose values are being worked out. A repeat among them is a cycle.
 
 use super::ledger::Ledger;
 use super::outcome::{Failed, Outcome};

@@ -9,7 +9,7 @@ use super::expand::Instance;
 use super::statement::run_test;
 use crate::syntax::ast;
 
-/// The last test that ran. It serves one evaluator, which must run nothing else in between.
+/// Remembers the last test that one evaluator ran. That evaluator must run nothing else in between.
 #[derive(Default)]
 pub struct Replay<'p>(Option<Recording<'p>>);
 

@@ -163,7 +163,7 @@ impl<'p> Resolver<'_, 'p> {
 
     fn declarations(&mut self, body: &'p Declarations) {
         self.scoped(|this| {
-            body.declarations.iter().for_each(|it| this.declaration(it, Some(body.span)))
+            body.declarations.iter().for_each(|inner| this.declaration(inner, Some(body.span)))
         });
     }
 

@@ -40,7 +40,7 @@ pub struct Vocabulary {
     pub suite_only: fn(Key) -> Option<Objection>,
     /// Root keys that are empty lists until they are set, so that `+=` needs nothing before it.
     pub empty_lists: Vec<Key>,
-    /// Root keys that tell a test from all others, which one that uses it does not take.
+    /// Root keys that identify a test. A test that uses another does not inherit them.
     pub identity: Vec<Key>,
     /// Root keys that a test takes only from another of its own suite.
     pub within_suite: Vec<Key>,

@@ -34,7 +34,7 @@ pub fn assign_ids(ledger: &mut Ledger, test: &mut Test, suite: Option<&Suite>) {
         ledger.invalid_spec(lists.span(), &message, help);
     }
     test.node_ids = ids;
-    // Without its ID, its waivers would look stale.
+    // A test that has lost its ID is not whole. Otherwise its waivers would be reported as stale.
     test.is_whole &= ledger.findings().len() == reported && has_case != test.node_ids.is_empty();
 }
 

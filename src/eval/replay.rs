@@ -9,7 +9,7 @@ use super::expand::Instance;
 use super::statement::run_test;
 use crate::syntax::ast;
 
-/// The last test that ran. It serves one evaluator, which must run nothing else in between.
+/// Remembers the last test that one evaluator ran. That evaluator must run nothing else in between.
 #[derive(Default)]
 pub struct Replay<'p>(Option<Recording<'p>>);
 
@@ -27,7 +27,7 @@ impl<'p> Replay<'p> {
         let is_ours = |last: &&Recording| std::ptr::eq(last.declaration, instance.declaration);
         if let Some(last) = self.0.as_ref().filter(is_ours) {
             evaluator.body = BodyState { name: instance.name.text.clone(), ..last.body.clone() };
-            evaluator.references.take_hiding();
+            evaluator.references.hiding.clear();
             evaluator.scopes.enter_round(instance.scope);
             evaluator.draft.forget_values();
             // The verdict on the budget must not depend on which tests share an evaluator.

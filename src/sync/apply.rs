@@ -31,9 +31,9 @@ impl Writer {
         // Stale files go first: where letter case is ignored, one may stand in a new file's place.
         let (stale, mut fresh): (Vec<_>, Vec<_>) =
             whole.map(|change| &change.file).partition(|file| file.new.is_none());
-        stale
-            .par_iter()
-            .try_for_each(|file| remove(&file.path, output_paths).inspect(|()| done()))?;
+        let remove_stale =
+            |file: &&Replacement| remove(&file.path, output_paths).inspect(|()| done());
+        stale.par_iter().try_for_each(remove_stale)?;
 
         // The stubs go last of all: their stamp tells the next build what this project was called.
         let stubs: Vec<_> = fresh.extract_if(.., |file| file.path == output_paths.stubs).collect();
@@ -42,8 +42,7 @@ impl Writer {
             stage(&inside.collect::<Vec<_>>(), folder, done)?;
         }
         let replace = |file: &&Replacement| {
-            let text = file.new.as_deref().unwrap_or_default();
-            disk::replace(&file.path, text, Worth::Generated).inspect(|()| done())
+            disk::replace(&file.path, file.new_text(), Worth::Generated).inspect(|()| done())
         };
         fresh.par_iter().try_for_each(replace)?;
         // Lists follow the configs, so that none ever names a test whose config is not there yet.
@@ -65,17 +64,14 @@ fn stage(files: &[&Replacement], folder: &Path, done: &(dyn Fn() + Sync)) -> Res
     let staging = disk::temporary_for(folder);
     let create = |file: &&Replacement| {
         let path = staging.join(file.path.strip_prefix(folder).unwrap_or(&file.path));
-        let written = disk::create_new(&path)
-            .and_then(|mut new| new.write_all(file.new.as_deref().unwrap_or_default().as_bytes()));
+        let text = file.new_text().as_bytes();
+        let written = disk::create_new(&path).and_then(|mut new| new.write_all(text));
         written.map_err(|error| Failure::io("write", &file.path, error)).inspect(|()| done())
     };
     let renamed =
         || fs::rename(&staging, folder).map_err(|error| Failure::io("write", folder, error));
-    files
-        .par_iter()
-        .try_for_each(create)
-        .and_then(|()| renamed())
-        .inspect_err(|_| drop(fs::remove_dir_all(&staging)))
+    let staged = files.par_iter().try_for_each(create).and_then(|()| renamed());
+    staged.inspect_err(|_| drop(fs::remove_dir_all(&staging)))
 }
 
 /// Merges into the list as it is now, since an editor or a bot takes no lock.
@@ -85,16 +81,14 @@ fn merge_list(
     outputs: &Outputs,
     output_paths: &OutputPaths,
 ) -> Result<(), Failure> {
-    let changed_under_us = |_| Failure::ChangedMeanwhile(path.into());
     let mut is_emptied = false;
     shared_file::update(path, |current| {
         let text = if current == old.as_deref().unwrap_or_default() {
             new.clone().unwrap_or_default()
         } else {
             let wanted = outputs.lists().remove(list.file.as_str()).unwrap_or_default();
-            merge::merge(&list.file, current, &wanted, list.claimant)
-                .map_err(changed_under_us)?
-                .text
+            let merged = merge::merge(&list.file, current, &wanted, list.claimant);
+            merged.map_err(|_| Failure::ChangedMeanwhile(path.into()))?.text
         };
         is_emptied = text.is_empty();
         Ok(if is_emptied { current.to_owned() } else { text })

@@ -1,7 +1,6 @@
 //! Finds what differs between the outputs and the disk, without writing anything.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use itertools::Itertools;
 
 use super::listing::FolderListing;
 use super::ownership::Ownership;
@@ -9,7 +8,6 @@ use super::placement::OutputPlaces;
 use super::{
     Differences, OutputChange, disk, hidden_files, lists, permission, stale_lists, whole_files,
 };
-use crate::diagnostic::Findings;
 use crate::emit::Outputs;
 use crate::lists::merge::WantedLines;
 use crate::text::Sources;
@@ -25,36 +23,25 @@ pub fn compare(
     force: bool,
 ) -> Result<Differences, Failure> {
     let output_paths = &project.output_paths;
-    let mut differences = Differences {
-        changes: Vec::new(),
-        findings: Findings::default(),
-        sources: sources.clone(),
-        leftovers: Vec::new(),
-        files: 0,
-    };
+    let mut differences = Differences { sources: sources.clone(), ..Differences::default() };
     let (tests, wanted) = (outputs.configs(), outputs.lists());
-    let beside: BTreeSet<&Path> = [&output_paths.params, &output_paths.stubs]
-        .into_iter()
-        .filter_map(|file| file.parent())
-        .collect();
-    let beside: Vec<_> = beside
-        .into_iter()
-        .map(|folder| FolderListing::of(folder, false))
-        .collect::<Result<_, _>>()?;
+    let files = [&output_paths.params, &output_paths.stubs];
+    let beside = files.into_iter().filter_map(|file| file.parent()).sorted().dedup();
+    let beside: Vec<_> = beside.map(|folder| FolderListing::of(folder, false)).try_collect()?;
     let folders = output_paths.config_folders();
-    let configs: Vec<_> =
-        folders.iter().map(|folder| FolderListing::of(folder, true)).collect::<Result<_, _>>()?;
+    let configs: Vec<_> = folders.iter().map(|it| FolderListing::of(it, true)).try_collect()?;
     let lists = FolderListing::of(&output_paths.lists, true)?;
 
-    let placement = OutputPlaces::of(project, (&tests, &configs), (&wanted, &lists));
-    let placement = match placement {
+    let placement = match OutputPlaces::of(project, (&tests, &configs), (&wanted, &lists)) {
         Ok(placement) => placement,
         Err(findings) => return Ok(Differences { findings, ..differences }),
     };
     let ownership = Ownership::new(project);
     let headers = ownership.headers();
-    let found = whole_files::survey(outputs, project, &placement, &configs, &beside, &headers)?;
-    permission::judge(found, &ownership, force, &mut differences);
+    let mismatches = whole_files::mismatches(outputs, project, &placement, &headers)?;
+    permission::replace(mismatches, &ownership, force, &mut differences);
+    let strays = whole_files::strays(project, &placement, &configs, &beside, &headers);
+    permission::remove(strays, &ownership, force, &mut differences);
     lists::compare(&wanted, project, &placement, &lists, &ownership, &mut differences)?;
     if !force {
         stale_lists::spare_copies(&wanted, output_paths, &mut differences);

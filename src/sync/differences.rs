@@ -9,6 +9,7 @@ use crate::text::{Source, Sources, Span};
 use crate::value::Text;
 use crate::workspace::paths;
 
+#[derive(Default)]
 pub struct Differences {
     /// The changes, in the order in which to show them: what would be lost comes first.
     pub changes: Vec<OutputChange>,

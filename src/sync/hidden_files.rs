@@ -35,9 +35,8 @@ fn report(needed: &Hidden, sources: &mut Sources, findings: &mut Findings) {
     if let Some((first, problem, cure)) = needed.complaint() {
         let file = sources.add(Source::new(first.to_owned(), paths::shown(first), String::new()));
         let message = format!("{problem}, which a build needs");
-        findings
-            .error(code::OUTPUT_CONFLICT, Span::top(file), message)
-            .help(format!("{cure}, then build again"));
+        let cure = format!("{cure}, then build again");
+        findings.error(code::OUTPUT_CONFLICT, Span::top(file), message).help(cure);
     }
 }
 

@@ -15,7 +15,7 @@ const END: &str = ".diff";
 /// Whether the replacements take away a line that git could not give back.
 pub fn is_beyond_git(replacements: &[&Replacement]) -> bool {
     let takes_a_line = |file: &&&Replacement| {
-        let mut new = file.new.as_deref().unwrap_or_default().lines();
+        let mut new = file.new_text().lines();
         file.old.iter().flat_map(|old| old.lines()).any(|line| !new.any(|kept| kept == line))
     };
     let files: Vec<_> = replacements.iter().filter(takes_a_line).map(|it| it.old_path()).collect();

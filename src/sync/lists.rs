@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::differences::ListMerge;
@@ -22,18 +23,17 @@ pub fn compare(
     ownership: &Ownership,
     differences: &mut Differences,
 ) -> Result<(), Failure> {
-    let mut comparer = Comparer { ownership, differences };
     for (file, target) in &placement.lists {
-        comparer.list(&target.path, file, &wanted[file], target.span)?;
+        compare_one(&target.path, file, &wanted[file], target.span, ownership, differences)?;
     }
     // Any other list may still hold lines of the project's.
     let outputs = placement.paths_apart_from_plain_configs();
-    let mut others: Vec<_> = listing.files(&[".txt", ".yml"]).collect();
-    others.sort_unstable();
-    for (file, path) in others.into_iter().map(|file| (file, listing.folder.join(file))) {
+    let span = project.project.keys.lists_dir.span();
+    for file in listing.files(&[".txt", ".yml"]).sorted_unstable() {
+        let path = listing.folder.join(file);
         let is_waivers = path == project.waives_file || path.ends_with("waives.txt");
         if !outputs.contains(path.as_path()) && !is_waivers && may_have_lines(&path, ownership) {
-            comparer.list(&path, file, &[], project.project.keys.lists_dir.span())?;
+            compare_one(&path, file, &[], span, ownership, differences)?;
         }
     }
     Ok(())
@@ -47,56 +47,47 @@ fn may_have_lines(path: &Path, ownership: &Ownership) -> bool {
         .is_none_or(|text| merge::has_stamps(&path.to_string_lossy(), &text, claimant))
 }
 
-struct Comparer<'a> {
-    ownership: &'a Ownership<'a>,
-    differences: &'a mut Differences,
-}
-
-impl Comparer<'_> {
-    fn list(
-        &mut self,
-        path: &Path,
-        file: &str,
-        wanted: &[WantedLines],
-        span: Span,
-    ) -> Result<(), Failure> {
-        let old = match disk::read(path) {
-            Ok(old) => old,
-            Err(failure) if Disk.read(path).is_ok() => {
-                self.differences.conflict(span, failure.to_string());
-                return Ok(());
-            }
-            Err(failure) => return Err(failure),
-        };
-        let (owner, former) = (self.ownership.owner, self.ownership.former_owner());
-        let shares_former = former.is_some_and(|it| self.ownership.namesake(it, path).is_some());
-        let claimant = Claimant { owner, former, shares_former };
-        let merged = merge::merge(file, old.as_deref().unwrap_or_default(), wanted, claimant);
-        let Merged { text, had } = match merged {
-            Ok(merged) => merged,
-            Err(Conflict { list, message, help }) => {
-                let span = wanted.get(list).map_or(span, |wanted| wanted.list.span);
-                let message = format!("{}: {message}", paths::shown(path));
-                self.differences.conflict(span, message).help(help);
-                return Ok(());
-            }
-        };
-        // An empty file that someone else made stays.
-        let new = Some(text).filter(|text| !text.is_empty() || old.as_deref() == Some(""));
-        if new == old {
+fn compare_one(
+    path: &Path,
+    file: &str,
+    wanted: &[WantedLines],
+    span: Span,
+    ownership: &Ownership,
+    differences: &mut Differences,
+) -> Result<(), Failure> {
+    let old = match disk::read(path) {
+        Ok(old) => old,
+        Err(failure) if Disk.read(path).is_ok() => {
+            differences.conflict(span, failure.to_string());
             return Ok(());
         }
-        let names: FxHashSet<_> = wanted.iter().flat_map(WantedLines::names).collect();
-        let drops_lines = had.iter().any(|(name, _)| !names.contains(name.as_str()));
-        if let Some(other) = drops_lines.then(|| self.ownership.namesake(owner, path)).flatten() {
-            let (message, cure) = dispute(path, other);
-            self.differences.conflict(span, message).help(cure);
-        } else {
-            let list = Some(ListMerge { file: file.into(), claimant, had });
-            self.differences
-                .changes
-                .push(OutputChange { list, ..OutputChange::new(path.into(), old, new) });
+        Err(failure) => return Err(failure),
+    };
+    let (owner, former) = (ownership.owner, ownership.former_owner());
+    let shares_former = former.is_some_and(|it| ownership.namesake(it, path).is_some());
+    let claimant = Claimant { owner, former, shares_former };
+    let merged = merge::merge(file, old.as_deref().unwrap_or_default(), wanted, claimant);
+    let Merged { text, had } = match merged {
+        Ok(merged) => merged,
+        Err(Conflict { list, message, help }) => {
+            let message = format!("{}: {message}", paths::shown(path));
+            differences.conflict(list.unwrap_or(span), message).help(help);
+            return Ok(());
         }
-        Ok(())
+    };
+    // An empty file that someone else made stays.
+    let new = Some(text).filter(|text| !text.is_empty() || old.as_deref() == Some(""));
+    if new == old {
+        return Ok(());
     }
+    let names: FxHashSet<_> = wanted.iter().flat_map(WantedLines::names).collect();
+    let drops_lines = had.iter().any(|(name, _)| !names.contains(name.as_str()));
+    if drops_lines && let Some(other) = ownership.namesake(owner, path) {
+        let (message, cure) = dispute(path, other);
+        differences.conflict(span, message).help(cure);
+    } else {
+        let list = Some(ListMerge { file: file.into(), claimant, had });
+        differences.changes.push(OutputChange { list, ..OutputChange::new(path.into(), old, new) });
+    }
+    Ok(())
 }

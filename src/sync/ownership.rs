@@ -95,13 +95,10 @@ impl<'a> Ownership<'a> {
     /// Says whose the file at `path` is, given its `stamp`.
     pub fn claim(&self, path: &Path, stamp: &FileStamp) -> Claim {
         let former = self.former.as_ref().and_then(|former| former.folder.as_ref());
+        let is_ours = |folder: &PathBuf| *folder == self.project.path || former == Some(folder);
         match self.project.output_paths.provenance(path, stamp) {
             StampEvidence::Copy => return Claim::Copy,
-            StampEvidence::Project(folder)
-                if folder == self.project.path || former == Some(&folder) =>
-            {
-                return Claim::Ours;
-            }
+            StampEvidence::Project(folder) if is_ours(&folder) => return Claim::Ours,
             StampEvidence::Project(folder) if self.is_inhabited(&folder) => {
                 let project = stamp.owner.describe();
                 return Claim::Other(format!("{project}, in {}", paths::shown(&folder)));
@@ -118,9 +115,7 @@ impl<'a> Ownership<'a> {
     /// The folder of another project that stamps its output with `name`, and writes at `path` too.
     pub fn namesake(&self, name: Owner, path: &Path) -> Option<&Path> {
         let neighbours = self.neighbours.get_or_init(|| {
-            let mut neighbours = workspace::neighbours(&self.project.path);
-            neighbours.retain(has_been_built);
-            neighbours
+            workspace::neighbours(&self.project.path).into_iter().filter(has_been_built).collect()
         });
         let is_it = |other: &&Neighbour| other.owner == name && other.output_paths.cover(path);
         neighbours.iter().find(is_it).map(|other| other.specs.as_path())
@@ -142,13 +137,11 @@ fn has_been_built(neighbour: &Neighbour) -> bool {
     let Neighbour { specs, output_paths, .. } = neighbour;
     [&output_paths.stubs, &output_paths.params].into_iter().any(|path| {
         let text = disk::read(path).ok().flatten().unwrap_or_default();
-        FileStamp::find(&text).is_some_and(|(stamp, _)| {
-            match output_paths.provenance(path, &stamp) {
-                StampEvidence::Project(folder) => folder == *specs,
-                StampEvidence::Copy => false,
-                StampEvidence::Unproven => true,
-            }
-        })
+        match FileStamp::find(&text).map(|(stamp, _)| output_paths.provenance(path, &stamp)) {
+            Some(StampEvidence::Project(folder)) => folder == *specs,
+            Some(StampEvidence::Unproven) => true,
+            Some(StampEvidence::Copy) | None => false,
+        }
     })
 }
 

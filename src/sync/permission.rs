@@ -1,19 +1,14 @@
-//! Decides which of the whole files that differ a build may replace or remove.
+//! Decides which of the whole files that differ a build may replace or remove. Those that are the
+//! project's become changes, and the others findings.
 
 use super::differences::{Differences, OutputChange};
 use super::ownership::{Claim, Ownership, dispute};
-use super::whole_files::{Mismatch, Stray, Survey};
+use super::whole_files::{Mismatch, Stray};
 use crate::stamp::FileStamp;
 use crate::text::Span;
 use crate::workspace::{git, paths};
 
-/// Turns what was found into changes where the files are the project's, and into findings elsewhere.
-pub fn judge(found: Survey, ownership: &Ownership, force: bool, differences: &mut Differences) {
-    replace(found.mismatches, ownership, force, differences);
-    remove(found.strays, ownership, force, differences);
-}
-
-fn replace(
+pub fn replace(
     found: Vec<Mismatch>,
     ownership: &Ownership,
     force: bool,
@@ -40,7 +35,12 @@ fn replace(
     }
 }
 
-fn remove(found: Vec<Stray>, ownership: &Ownership, force: bool, differences: &mut Differences) {
+pub fn remove(
+    found: Vec<Stray>,
+    ownership: &Ownership,
+    force: bool,
+    differences: &mut Differences,
+) {
     let (mut stale, mut doubtful) = (Vec::new(), Vec::new());
     for stray in found {
         let Some((stamp, _)) = FileStamp::find(&stray.text) else { continue };
@@ -54,8 +54,8 @@ fn remove(found: Vec<Stray>, ownership: &Ownership, force: bool, differences: &m
                 doubtful.push((stray, "its stamp cannot tell it from a person's copy"))
             }
             Claim::Disputed(other) => {
-                let ((message, cure), span) =
-                    (dispute(&stray.path, &other), stray.stamp(differences));
+                let (message, cure) = dispute(&stray.path, &other);
+                let span = stray.stamp(differences);
                 differences.conflict(span, message).help(cure);
             }
         }
@@ -76,15 +76,15 @@ fn objection(mismatch: &Mismatch, ownership: &Ownership) -> Option<(String, &'st
     const CURE: &str = "see what would change with `--force --dry-run`, and overwrite it with \
                         `--force`; or name another file";
     let (path, old) = (&mismatch.change.file.path, mismatch.change.file.old.as_ref()?);
-    let whose =
-        match FileStamp::find(old).map(|(stamp, _)| ownership.claim(&mismatch.named, &stamp)) {
-            Some(Claim::Ours | Claim::Probable) => return None,
-            Some(Claim::Disputed(other)) => return Some(dispute(path, &other)),
-            Some(Claim::Other(project)) => format!("belongs to {project}"),
-            Some(Claim::Copy) | None if mismatch.says_the_same => return None,
-            Some(Claim::Copy) => "is a copy of another generated file, so it is not tcc's".into(),
-            None => "exists, and tcc did not write it".into(),
-        };
+    let claim = FileStamp::find(old).map(|(stamp, _)| ownership.claim(&mismatch.named, &stamp));
+    let whose = match claim {
+        Some(Claim::Ours | Claim::Probable) => return None,
+        Some(Claim::Disputed(other)) => return Some(dispute(path, &other)),
+        Some(Claim::Other(project)) => format!("belongs to {project}"),
+        Some(Claim::Copy) | None if mismatch.says_the_same => return None,
+        Some(Claim::Copy) => "is a copy of another generated file, so it is not tcc's".into(),
+        None => "exists, and tcc did not write it".into(),
+    };
     Some((format!("{} {whose}", paths::shown(path)), CURE))
 }
 
@@ -99,9 +99,8 @@ impl Stray {
         let span = self.stamp(differences);
         let message =
             "this file is not the one that its stamp was written for, so it is left alone";
-        differences
-            .leave_alone(span, message)
-            .help("if it is yours, delete this line; otherwise delete the file");
+        let cure = "if it is yours, delete this line; otherwise delete the file";
+        differences.leave_alone(span, message).help(cure);
     }
 
     fn report_as_doubtful(&self, doubt: &str, differences: &mut Differences) {

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::listing::{EntryKind, FolderListing};
 use crate::diagnostic::{Findings, code};
 use crate::emit::WantedLists;
+use crate::lists::merge::WantedLines;
 use crate::plan::{ConfigFolder, Test};
 use crate::text::Span;
 use crate::workspace::{OutputPaths, SpecsFolder, paths};
@@ -46,14 +47,13 @@ impl<'a> OutputPlaces<'a> {
             let listing = listings[test.format.folder as usize]?;
             Some((test, locator.under(listing, &test.file, test.span)?))
         };
+        let configs = tests.iter().filter_map(config).collect();
+        let list = |(&file, lists): (&&'a str, &Vec<WantedLines>)| {
+            Some((file, locator.under(in_lists, file, lists[0].list.span)?))
+        };
         let placement = Self {
-            configs: tests.iter().filter_map(config).collect(),
-            lists: wanted
-                .iter()
-                .filter_map(|(&file, lists)| {
-                    Some((file, locator.under(in_lists, file, lists[0].list.span)?))
-                })
-                .collect(),
+            configs,
+            lists: wanted.iter().filter_map(list).collect(),
             params: locator.single(params, project.project.keys.params_file.span()),
             stubs: locator.single(stubs, project.project.keys.stubs_file.span()),
         };

@@ -1,6 +1,5 @@
 //! One file's text before and after, and the diff of the two.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -58,6 +57,11 @@ impl Replacement {
         self.moved_from.as_ref().unwrap_or(&self.path)
     }
 
+    /// What the file should hold, which is nothing if it goes.
+    pub fn new_text(&self) -> &str {
+        self.new.as_deref().unwrap_or_default()
+    }
+
     /// The file as it will be, unless it goes.
     pub fn outcome(&self) -> Option<(PathBuf, String)> {
         Some((self.path.clone(), self.new.clone()?))
@@ -78,9 +82,8 @@ impl Replacement {
 
     /// Returns the same replacement, with the links in its paths followed.
     pub(super) fn real(&self) -> Result<Self, Failure> {
-        let real = |path| paths::real(path);
-        let moved_from = self.moved_from.as_deref().map(real).transpose()?;
-        Ok(Self { path: real(&self.path)?, moved_from, ..self.clone() })
+        let moved_from = self.moved_from.as_deref().map(paths::real).transpose()?;
+        Ok(Self { path: paths::real(&self.path)?, moved_from, ..self.clone() })
     }
 
     /// A unified diff, in which the file has these names before and after.
@@ -92,10 +95,8 @@ impl Replacement {
         // Git ends a line at nothing but a line feed.
         let [old, new] = [&self.old, &self.new]
             .map(|text| Vec::from_iter(text.as_deref().unwrap_or_default().split_inclusive('\n')));
-        let diff = TextDiff::configure()
-            .timeout(PATIENCE)
-            .newline_terminated(true)
-            .diff_slices(&old, &new);
+        let mut differ = TextDiff::configure();
+        let diff = differ.timeout(PATIENCE).newline_terminated(true).diff_slices(&old, &new);
         format!("--- {old_name}\n+++ {new_name}\n{}", diff.unified_diff())
     }
 }
@@ -121,12 +122,9 @@ fn quoted(path: &str) -> String {
     if path.bytes().all(is_plain) {
         return path.into();
     }
-    let mut quoted = String::from('"');
-    for byte in path.bytes() {
-        match is_plain(byte) || byte == b' ' {
-            true => quoted.push(byte.into()),
-            false => write!(quoted, "\\{byte:03o}").expect("a String takes any text"),
-        }
-    }
-    quoted + "\""
+    let escaped = |byte: u8| match is_plain(byte) || byte == b' ' {
+        true => char::from(byte).to_string(),
+        false => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", String::from_iter(path.bytes().map(escaped)))
 }

@@ -26,19 +26,16 @@ pub fn spare_copies(
     let stubs = disk::read(&output_paths.stubs).ok().flatten().unwrap_or_default();
     let leaving = leaving(wanted, &stubs, &differences.changes);
     let restorable = git::restorable(abandoned.iter().map(|change| change.file.path.as_path()));
-    let (mut removals, mut copies) = (Vec::new(), Vec::new());
     for change in abandoned {
         let mut had = change.list.iter().flat_map(|merge| &merge.had);
-        match had.find(|(name, _)| !leaving.contains(name.as_str())) {
-            Some(&(_, line)) if !restorable.contains(&change.file.path) => {
-                copies.push((change, line))
-            }
-            _ => removals.push(change),
-        }
-    }
-    differences.changes.extend(removals);
-    for (OutputChange { file, .. }, line) in copies {
-        let span = differences.line_in(&file.path, &file.old.unwrap_or_default(), line);
+        let unexplained = had.find(|(name, _)| !leaving.contains(name.as_str()));
+        let Some(&(_, line)) = unexplained.filter(|_| !restorable.contains(&change.file.path))
+        else {
+            differences.changes.push(change);
+            continue;
+        };
+        let span =
+            differences.line_in(&change.file.path, &change.file.old.unwrap_or_default(), line);
         differences
             .leave_alone(span, "no spec names this list, so it is left alone")
             .note("it may be a person's copy, and git could not give it back")

@@ -8,6 +8,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::disk::{self, TemporaryFile, Worth};
@@ -59,8 +60,7 @@ impl Journal {
     /// Makes all of the replacements, or none. Their paths must be free of links.
     pub fn carry_out(&self, replacements: &[Replacement]) -> Result<(), Failure> {
         replacements.iter().try_for_each(check_unchanged)?;
-        let temporaries: Vec<_> =
-            replacements.iter().map(temporary_of).collect::<Result<_, _>>()?;
+        let temporaries: Vec<_> = replacements.iter().map(temporary_of).try_collect()?;
         // Writing the new texts took time, in which an editor may have saved.
         replacements.iter().try_for_each(check_unchanged)?;
         let is_one_step = matches!(replacements, [] | [Replacement { moved_from: None, .. }]);
@@ -71,7 +71,7 @@ impl Journal {
         let outcome = steps.try_for_each(|(replacement, temporary)| take(replacement, temporary));
         // If going back fails too, the journal stays for the next run.
         match outcome.is_ok() || go_back(replacements).is_ok() {
-            true => outcome.and(self.close()),
+            true => outcome.and(disk::remove(&self.file)),
             false => outcome,
         }
     }
@@ -91,17 +91,17 @@ impl Journal {
         } else {
             finish(&replacements)?;
             notes.push(format!("finished `{}`, which was interrupted", invocation.command));
-            notes.extend((!overtaken.is_empty()).then(|| {
-                format!(
-                    "see that it is done in {}, which someone has edited since",
-                    all_of(overtaken)
-                )
-            }));
+            if !overtaken.is_empty() {
+                let files = all_of(overtaken);
+                notes.push(format!(
+                    "see that it is done in {files}, which someone has edited since"
+                ));
+            }
         }
         for replacement in &replacements {
             fs::remove_file(disk::temporary_for(&replacement.path)).ok();
         }
-        self.close().map(|()| notes)
+        disk::remove(&self.file).map(|()| notes)
     }
 
     /// Writes the journal. It leaves out any file outside the checkout, since a journal is trusted
@@ -133,18 +133,13 @@ impl Journal {
         let replacements: Result<_, String> = files.into_iter().map(replacement).collect();
         Ok(Some((invocation, replacements.map_err(|it| refusal(format!("a file {it}")))?)))
     }
-
-    fn close(&self) -> Result<(), Failure> {
-        disk::remove(&self.file)
-    }
 }
 
 fn temporary_of(replacement: &Replacement) -> Result<Option<TemporaryFile<'_>>, Failure> {
     let Replacement { path, moved_from, new, .. } = replacement;
     let model = moved_from.as_ref().filter(|from| from.exists()).unwrap_or(path);
-    new.as_ref()
-        .map(|text| TemporaryFile::like(model, path, text, Worth::Irreplaceable))
-        .transpose()
+    let write = |text| TemporaryFile::like(model, path, text, Worth::Irreplaceable);
+    new.as_deref().map(write).transpose()
 }
 
 fn check_unchanged(replacement: &Replacement) -> Result<(), Failure> {

@@ -95,9 +95,7 @@ impl Headers<'_> {
         };
         let is_of_a_header =
             |comment| self.present.lines().chain(self.former.lines()).any(|line| line == comment);
-        comments
-            .into_iter()
-            .any(|it| FileStamp::find(it).is_none() && !is_of_a_header(it.trim_end()))
+        comments.iter().any(|it| FileStamp::find(it).is_none() && !is_of_a_header(it.trim_end()))
     }
 }
 

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::differences::OutputChange;
 use super::listing::FolderListing;
 use super::placement::{OutputPlace, OutputPlaces};
+use super::replacement::Replacement;
 use super::update_in_place::{self, Headers, Renewal};
 use crate::configs;
 use crate::emit::Outputs;
@@ -21,12 +22,6 @@ use crate::workspace::{Failure, SpecsFolder, paths};
 use crate::yaml;
 
 const CONFIGS_PER_TASK: usize = 256;
-
-/// What the disk holds that a build may have to change, whoever it belongs to.
-pub struct Survey {
-    pub mismatches: Vec<Mismatch>,
-    pub strays: Vec<Stray>,
-}
 
 /// An output's file that is missing or different.
 pub struct Mismatch {
@@ -56,15 +51,13 @@ struct Scratch {
     buffer: Vec<u8>,
 }
 
-/// Reads the outputs' files, and any others in their folders.
-pub fn survey(
+/// Reads the outputs' files, and returns those that differ, whoever they belong to.
+pub fn mismatches(
     outputs: &Outputs,
     project: &SpecsFolder,
     placement: &OutputPlaces,
-    configs: &[FolderListing],
-    beside: &[FolderListing],
     headers: &Headers,
-) -> Result<Survey, Failure> {
+) -> Result<Vec<Mismatch>, Failure> {
     let config = |Scratch { writer, text, buffer }: &mut Scratch,
                   (test, target): &(&Test, OutputPlace)| {
         text.clear();
@@ -78,20 +71,15 @@ pub fn survey(
         let batches = placement.configs.par_iter().with_max_len(CONFIGS_PER_TASK);
         batches.map_init(Scratch::default, config).filter_map(Result::transpose).collect()
     };
-    let of_others = || {
-        let (params, stubs) = (&placement.params, &placement.stubs);
-        [(params, outputs.params_module()), (stubs, outputs.waiver_stubs())]
-            .into_iter()
-            .filter_map(|(target, text)| {
-                mismatch(target, &text, &mut Vec::new(), |old| update_in_place::of_text(old, &text))
-                    .transpose()
-            })
-            .collect()
+    let other = |target, text: String| {
+        mismatch(target, &text, &mut Vec::new(), |old| update_in_place::of_text(old, &text))
     };
-    let (of_configs, of_others): (Result<Vec<_>, Failure>, Result<Vec<_>, Failure>) =
-        rayon::join(of_configs, of_others);
-    let mismatches = of_configs?.into_iter().chain(of_others?).collect();
-    Ok(Survey { mismatches, strays: strays(project, placement, configs, beside, headers) })
+    let of_others = || {
+        let params = other(&placement.params, outputs.params_module())?;
+        Ok([params, other(&placement.stubs, outputs.waiver_stubs())?])
+    };
+    let (configs, others): (Result<Vec<_>, Failure>, _) = rayon::join(of_configs, of_others);
+    Ok(configs?.into_iter().chain(others?.into_iter().flatten()).collect())
 }
 
 /// Reads into a buffer that is used again, without asking for the file's size first.
@@ -121,19 +109,16 @@ fn mismatch(
         Some(old) => renew(old),
         None => Some(Renewal { text: text.into(), ..Renewal::default() }),
     };
-    Ok(renewal.map(|Renewal { text, says_the_same, loses_comments, drift }| Mismatch {
-        change: OutputChange {
-            drift,
-            span: target.span,
-            ..OutputChange::new(path.clone(), old, Some(text))
-        },
-        named: path.clone(),
-        says_the_same,
-        loses_comments,
-    }))
+    let Some(Renewal { text, says_the_same, loses_comments, drift }) = renewal else {
+        return Ok(None);
+    };
+    let file = Replacement::new(path.clone(), old, Some(text));
+    let change = OutputChange { file, list: None, drift, span: target.span };
+    Ok(Some(Mismatch { change, named: path.clone(), says_the_same, loses_comments }))
 }
 
-fn strays(
+/// Reads the other files in the outputs' folders, and returns those that have a stamp.
+pub fn strays(
     project: &SpecsFolder,
     placement: &OutputPlaces,
     configs: &[FolderListing],

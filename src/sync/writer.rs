@@ -1,8 +1,9 @@
-//! The one door through which files are written.
+//! All files are written through a [`Writer`].
 
-use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
 
 use super::disk::{self, Worth};
 use super::replacement::Replacement;
@@ -29,7 +30,7 @@ impl Writer {
     pub fn open(places: &[&Path], invocation: Invocation) -> Result<(Self, Vec<String>), Failure> {
         let mut locks = Vec::new();
         // The locks are taken in one order, so that no two runs wait for each other.
-        for root in places.iter().map(|place| root_of(place)).collect::<BTreeSet<_>>() {
+        for root in places.iter().map(|place| root_of(place)).sorted().dedup() {
             fs::create_dir_all(root).map_err(|error| Failure::io("create", root, error))?;
             locks.extend(File::open(root).ok().filter(|folder| folder.lock().is_ok()));
         }
@@ -41,11 +42,9 @@ impl Writer {
 
     /// Makes all of the replacements or none, unless a file has changed since it was read.
     pub fn replace_all(&self, replacements: &[Replacement]) -> Result<(), Failure> {
-        let mut real: Vec<_> =
-            replacements.iter().map(Replacement::real).collect::<Result<_, _>>()?;
+        let real: Vec<_> = replacements.iter().map(Replacement::real).try_collect()?;
         // A file that links give several names is written once.
-        let mut seen = BTreeSet::new();
-        real.retain(|replacement| seen.insert(replacement.path.clone()));
+        let real = real.into_iter().unique_by(|replacement| replacement.path.clone()).collect_vec();
         self.refuse_hidden(real.iter().map(|replacement| replacement.path.as_path()))?;
         self.journal.carry_out(&real)
     }
@@ -81,8 +80,8 @@ impl Writer {
     /// Refuses a new file in the place of one that git hides, which it would replace at the next commit.
     fn refuse_hidden<'a>(&self, files: impl Iterator<Item = &'a Path>) -> Result<(), Failure> {
         let new: Vec<_> = files.filter(|file| !file.exists()).collect();
-        let roots: BTreeSet<_> = new.iter().filter_map(|file| paths::repository_of(file)).collect();
-        roots.into_iter().try_for_each(|root| Hidden::around(root).at(&new).refuse())
+        let mut roots = new.iter().filter_map(|file| paths::repository_of(file)).sorted().dedup();
+        roots.try_for_each(|root| Hidden::around(root).at(&new).refuse())
     }
 }
 

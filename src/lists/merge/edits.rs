@@ -1,6 +1,7 @@
 //! The line edits that give a list the wanted entries, and no others of the project's.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::index::{BlockIndex, PlacedEntry};
@@ -27,18 +28,17 @@ pub fn apply(file: &Outline, wanted: &[WantedLines]) -> Result<String, Conflict>
         added: vec![0; file.blocks.len()],
         new_blocks: IndexMap::new(),
     };
-    let placed = wanted.iter().enumerate().map(|(list, wanted)| merger.claim(list, wanted));
-    let placed: Vec<_> = placed.collect::<Result<_, _>>()?;
+    let placed: Vec<_> = wanted.iter().map(|wanted| merger.claim(wanted)).try_collect()?;
     let (markers, foreign) = (Markers::of(file), nearest::foreign_blocks(file));
-    for (list, (wanted, placed)) in wanted.iter().zip(placed).enumerate() {
-        markers.refuse_override(list, wanted, &placed)?;
+    for (wanted, placed) in wanted.iter().zip(placed) {
+        markers.refuse_override(wanted, &placed)?;
         if placed.iter().all(Option::is_some) {
             continue;
         }
         match index.block_with(&wanted.list.condition) {
-            Some(block) => merger.add_to_block(block, list, wanted, &placed)?,
+            Some(block) => merger.add_to_block(block, wanted, &placed)?,
             None => {
-                nearest::may_start_block(&foreign, list, wanted.list)?;
+                nearest::may_start_block(&foreign, wanted.list)?;
                 merger.add_to_new_block(wanted, &placed);
             }
         }
@@ -67,11 +67,7 @@ impl<'a> Merger<'a> {
     }
 
     /// Finds the line of each wanted entry, if it has one in a block that fits, and rewrites it.
-    fn claim(
-        &mut self,
-        list: usize,
-        wanted: &WantedLines,
-    ) -> Result<Vec<Option<PlacedEntry<'a>>>, Conflict> {
+    fn claim(&mut self, wanted: &WantedLines) -> Result<Vec<Option<PlacedEntry<'a>>>, Conflict> {
         let entries_of = self.index.entries_under(&wanted.list.condition);
         let place = |(name, markers): &(&Text, String)| {
             let places = entries_of(name).into_iter();
@@ -82,15 +78,10 @@ impl<'a> Merger<'a> {
             };
             let (entry, claimant) = (place.entry, self.file.text.claimant);
             if let Some(other) = entry.owner().filter(|&owner| !claimant.may_take(owner)) {
-                return Err(Conflict {
-                    list,
-                    message: format!(
-                        "line {} lists {name} for {}",
-                        entry.line + 1,
-                        other.describe()
-                    ),
-                    help: "remove that line's stamp to take it over".into(),
-                });
+                let message =
+                    format!("line {} lists {name} for {}", entry.line + 1, other.describe());
+                let help = "remove that line's stamp to take it over";
+                return Err(Conflict::new(message, help).about(wanted.list));
             }
             self.keep_entry(entry, markers);
             Ok(Some(place))
@@ -106,9 +97,8 @@ impl<'a> Merger<'a> {
         let code = [lead.trim_end_matches(['"', '\'']), &entry.name, markers].concat();
         let ending = if self.is_qa() { String::new() } else { self.owner.line_end() };
         // Without its timeout, a line that keeps its note could no longer be waived.
-        let note = old
-            .note_alone()
-            .filter(|_| self.is_qa() && entry.admits_a_waiver && markers.is_empty());
+        let must_move_note = self.is_qa() && entry.admits_a_waiver && markers.is_empty();
+        let note = old.note_alone().filter(|_| must_move_note);
         self.keep(entry.line, if note.is_some() { code } else { old.rewritten(&code, &ending) });
         note.into_iter().for_each(|note| self.lines.insert(self.top_of(entry), note));
         match entry.stamp.map(|stamp| stamp.line).filter(|&line| line != entry.line) {
@@ -149,7 +139,6 @@ impl<'a> Merger<'a> {
     fn add_to_block(
         &mut self,
         target: usize,
-        list: usize,
         wanted: &WantedLines,
         placed: &[Option<PlacedEntry>],
     ) -> Result<(), Conflict> {
@@ -159,11 +148,8 @@ impl<'a> Merger<'a> {
                 "the `tests` of the block that ends on line {} are not one to a line",
                 block.end
             );
-            return Err(Conflict {
-                list,
-                message,
-                help: "write them as `- name` lines under `tests:`".into(),
-            });
+            let help = "write them as `- name` lines under `tests:`";
+            return Err(Conflict::new(message, help).about(wanted.list));
         };
         let mut next_line = vec![block.end; placed.len() + 1];
         for position in (0..placed.len()).rev() {
@@ -205,16 +191,14 @@ impl<'a> Merger<'a> {
             return false;
         }
         self.keep_frame(&block.scaffold);
+        let is_emptied = !has_entries && block.header.is_some() && !block.items.is_empty();
         // Upstream's checker wants a list under `tests`, and that line is not ours to change.
         match (block.placeholder, &block.indent) {
             (Some(line), _) if has_entries => self.remove(line),
             (Some(line), _) => self.keep_frame(&[line]),
-            (None, Some(indent))
-                if !has_entries && block.header.is_some() && !block.items.is_empty() =>
-            {
-                let placeholder =
-                    format!("{}[]{}", " ".repeat(indent.len()), self.owner.line_end());
-                self.lines.insert(block.end, placeholder);
+            (None, Some(indent)) if is_emptied => {
+                let blanks = " ".repeat(indent.len());
+                self.lines.insert(block.end, format!("{blanks}[]{}", self.owner.line_end()));
             }
             _ => {}
         }

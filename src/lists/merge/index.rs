@@ -54,12 +54,9 @@ impl<'a> BlockIndex<'a> {
         let first = self.block_with(condition);
         move |name| {
             let generated = first.and_then(|first| self.in_generated.get(&(name, first)));
-            let others = self
-                .in_others
-                .get(name)
-                .into_iter()
-                .flatten()
-                .filter(|placed| fits(condition, self.file.blocks[placed.block].condition()));
+            let others = self.in_others.get(name).into_iter().flatten();
+            let others =
+                others.filter(|it| fits(condition, self.file.blocks[it.block].condition()));
             generated.into_iter().flatten().chain(others).copied().collect()
         }
     }

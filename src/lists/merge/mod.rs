@@ -14,6 +14,7 @@ mod repair;
 use self::outline::{ListText, Outline};
 use crate::plan::List;
 use crate::stamp::Owner;
+use crate::text::Span;
 use crate::value::Text;
 
 /// The lines that one list wants in its file.
@@ -64,10 +65,20 @@ pub struct Merged {
 /// Why the lines cannot go into the file.
 #[derive(Debug)]
 pub struct Conflict {
-    /// The position of the wanted list that the conflict concerns.
-    pub list: usize,
+    /// The declaration of the list that the conflict concerns, unless it concerns the whole file.
+    pub list: Option<Span>,
     pub message: String,
     pub help: String,
+}
+
+impl Conflict {
+    fn new(message: String, help: impl Into<String>) -> Self {
+        Self { list: None, message, help: help.into() }
+    }
+
+    fn about(self, list: &List) -> Self {
+        Self { list: Some(list.span), ..self }
+    }
 }
 
 /// Why a file has no outline.
@@ -92,17 +103,16 @@ pub fn merge(
     if !text.is_named && !text.has_own_stamp() {
         return untouched();
     }
-    let refuse = |message, help: &str| Conflict { list: 0, message, help: help.into() };
     match Outline::read(&text) {
         Ok(outline) => edit(&outline, wanted),
         Err(NoOutline::NoList(_)) if !text.is_named => untouched(),
-        Err(NoOutline::NoList(message)) => Err(refuse(
+        Err(NoOutline::NoList(message)) => Err(Conflict::new(
             message,
             "give the list another `file`; or, if this is meant for a list, comment out what is \
              no part of one",
         )),
         Err(NoOutline::Broken(message)) => repaired(&text, wanted)
-            .ok_or_else(|| refuse(message, "repair the file by hand, then build again")),
+            .ok_or_else(|| Conflict::new(message, "repair the file by hand, then build again")),
     }
 }
 

@@ -16,11 +16,7 @@ pub fn foreign_blocks<'a>(file: &'a Outline) -> Vec<&'a OutlineBlock> {
 }
 
 /// Refuses a new block among `foreign` ones, where it is more often a slip than a new CI stage.
-pub fn may_start_block(
-    foreign: &[&OutlineBlock],
-    position: usize,
-    list: &List,
-) -> Result<(), Conflict> {
+pub fn may_start_block(foreign: &[&OutlineBlock], list: &List) -> Result<(), Conflict> {
     if foreign.is_empty() || list.keys.new_block.get() == Some(true) {
         return Ok(());
     }
@@ -29,31 +25,28 @@ pub fn may_start_block(
         .filter(|block| !has_other_runner(&list.condition, block.condition()))
         .filter(|block| !has_other_stage(&list.condition, block.condition()))
         .min_by_key(|block| distance(&list.condition, block.condition()));
-    Err(Conflict {
-        list: position,
-        message: format!("no block has the condition of list `{}`", list.name),
-        help: match nearest {
-            Some(nearest) => format!(
-                "for the nearest block, on line {}, add this to the list:\n{}\nor {START_ONE}",
-                nearest.header.unwrap_or(0) + 1,
-                condition_to_paste(list, nearest.condition()),
-            ),
-            None => format!(
-                "the file's blocks are all for another stage, backend or orchestrator; name another \
-                 file, or {START_ONE}"
-            ),
-        },
-    })
+    let help = match nearest {
+        Some(nearest) => format!(
+            "for the nearest block, on line {}, add this to the list:\n{}\nor {START_ONE}",
+            nearest.header.unwrap_or(0) + 1,
+            condition_to_paste(list, nearest.condition()),
+        ),
+        None => format!(
+            "the file's blocks are all for another stage, backend or orchestrator; name another \
+             file, or {START_ONE}"
+        ),
+    };
+    let message = format!("no block has the condition of list `{}`", list.name);
+    Err(Conflict::new(message, help).about(list))
 }
 
 /// Whether the block's stages have another backend or orchestrator than the list's tests need.
 /// The harness skips them under Ray, so a list that does not say needs the usual ones.
 fn has_other_runner(wanted: &Map, block: &Map) -> bool {
-    [("terms.backend", "pytorch"), ("terms.orchestrator", "mpi")].into_iter().any(
-        |(term, usual)| {
-            text(block, term).is_some_and(|theirs| theirs != text(wanted, term).unwrap_or(usual))
-        },
-    )
+    let differs = |term, usual| {
+        text(block, term).is_some_and(|theirs| theirs != text(wanted, term).unwrap_or(usual))
+    };
+    differs("terms.backend", "pytorch") || differs("terms.orchestrator", "mpi")
 }
 
 /// Whether joining the block would change when the list's tests run.
@@ -98,11 +91,9 @@ fn condition_to_paste(list: &List, block: &Map) -> String {
     let mut statements = Vec::new();
     list.condition.for_each_leaf(&mut |path, node| {
         let depth = (1..=path.len()).find(|&depth| overlap::leaf(block, &path[..depth]).is_none());
-        statements.extend(
-            depth
-                .filter(|_| is_derived(node))
-                .map(|depth| format!("  unset {}", dotted(&path[..depth]))),
-        );
+        if let Some(depth) = depth.filter(|_| is_derived(node)) {
+            statements.push(format!("  unset {}", dotted(&path[..depth])));
+        }
     });
     statements.dedup();
     block.for_each_leaf(&mut |path, node| {

@@ -16,7 +16,7 @@ use crate::yaml::{self, Sketch};
 
 /// A file that may be a list, split into lines.
 pub struct ListText<'a> {
-    path: &'a Path,
+    path: &'a str,
     pub dialect: Dialect,
     pub claimant: Claimant,
     /// Whether a spec names the file.
@@ -29,24 +29,14 @@ pub struct ListText<'a> {
 impl<'a> ListText<'a> {
     pub fn new(path: &'a str, whole: &'a str, claimant: Claimant, is_named: bool) -> Self {
         let dialect = if path.ends_with(".txt") { Dialect::Qa } else { Dialect::TestDb };
-        Self::split(Path::new(path), dialect, claimant, is_named, whole)
+        let raw = Lines::new(whole);
+        let lines = raw.iter().map(|(_, line)| Parts::of(line, dialect)).collect();
+        Self { path, dialect, claimant, is_named, whole, raw, lines }
     }
 
     /// The same file with another text.
     pub fn replaced_by<'b>(&'b self, whole: &'b str) -> ListText<'b> {
-        ListText::split(self.path, self.dialect, self.claimant, self.is_named, whole)
-    }
-
-    fn split(
-        path: &'a Path,
-        dialect: Dialect,
-        claimant: Claimant,
-        is_named: bool,
-        whole: &'a str,
-    ) -> Self {
-        let raw = Lines::new(whole);
-        let lines = raw.iter().map(|(_, line)| Parts::of(line, dialect)).collect();
-        Self { path, dialect, claimant, is_named, whole, raw, lines }
+        ListText::new(self.path, whole, self.claimant, self.is_named)
     }
 
     pub fn has_own_stamp(&self) -> bool {
@@ -55,7 +45,7 @@ impl<'a> ListText<'a> {
 
     /// The name under which a test-db file has its blocks.
     fn context(&self) -> &'a str {
-        self.path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+        Path::new(self.path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
     }
 
     fn code(&self, line: usize) -> &'a str {
@@ -149,7 +139,7 @@ impl<'a> Outline<'a> {
     }
 
     fn of_qa_list(text: &'a ListText<'a>) -> Result<Self, NoOutline> {
-        let name = text.path.file_name().unwrap_or_default().to_string_lossy();
+        let name = Path::new(text.path).file_name().unwrap_or_default().to_string_lossy();
         let no_list = |why| Err(NoOutline::NoList(format!("it is no test list: {why}")));
         match kind::of_text(&name, text.raw.text, text.is_named) {
             Ok(Dialect::Waivers) => return no_list("its lines waive tests".to_owned()),
@@ -161,10 +151,9 @@ impl<'a> Outline<'a> {
             return Err(NoOutline::Broken(format!("line {}: this is a merge conflict", line + 1)));
         }
         let items = lines().filter(|(_, code)| !code.is_empty());
+        let item = |(at, code): (usize, &str)| OutlineItem { value: code.into(), lines: at..=at };
         let block = OutlineBlock {
-            items: items
-                .map(|(at, code)| OutlineItem { value: code.into(), lines: at..=at })
-                .collect(),
+            items: items.map(item).collect(),
             indent: Some(String::new()),
             end: text.lines.len(),
             ..OutlineBlock::default()
@@ -190,8 +179,7 @@ impl<'a> Outline<'a> {
         let list = list.ok_or_else(no_list)?;
         let blocks =
             list.blocks.iter().map(|block| Some(OutlineBlock::of(block.node.as_ref()?, text)));
-        let contexts: FxHashSet<_> =
-            list.contexts.iter().map(|context| context.name.clone()).collect();
+        let contexts: FxHashSet<_> = list.contexts.iter().map(|it| it.name.clone()).collect();
         let end_marker = text.lines.iter().position(|line| line.code == "...");
         let mut outline = Self {
             blocks: blocks.collect::<Option<_>>().ok_or_else(no_list)?,
@@ -201,8 +189,7 @@ impl<'a> Outline<'a> {
             repeats_a_key: !read.duplicates.is_empty(),
             ..Self::new(text, list)
         };
-        for (name, context) in document.iter().filter(|(name, _)| contexts.contains(name.as_str()))
-        {
+        for (name, context) in document.iter().filter(|(key, _)| contexts.contains(key.as_str())) {
             if outline.block_indent.is_none() || name.as_str() == text.context() {
                 outline.block_indent = text.dash_indent(text.first_line(context.origin.key));
                 outline.end = text.last_line(context.span()) + 1;

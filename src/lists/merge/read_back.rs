@@ -39,15 +39,10 @@ pub fn check(old: &Outline, merged: &str, wanted: &[WantedLines]) -> Result<(), 
             Some(format!("the YAML would not load after an edit at line {}", same.count() + 1))
         }
     };
-    fault.map_or(Ok(()), |fault| {
-        Err(Conflict {
-            list: 0,
-            message: format!("tcc cannot edit it safely: {fault}"),
-            help: "write that part plainly, with one key or `- name` to a line, and no `# tcc` on \
-                   lines of your own; then build again"
-                .into(),
-        })
-    })
+    let help = "write that part plainly, with one key or `- name` to a line, and no `# tcc` on \
+                lines of your own; then build again";
+    let refuse = |fault| Err(Conflict::new(format!("tcc cannot edit it safely: {fault}"), help));
+    fault.map_or(Ok(()), refuse)
 }
 
 fn lost_data(old: &Outline, new: &Outline, wanted: &[WantedLines]) -> Option<String> {

@@ -18,14 +18,11 @@ pub fn refuse_edited_entry(file: &Outline) -> Result<(), Conflict> {
         Some(stamp) if stamp.line != line => format!("its stamp, on line {},", stamp.line + 1),
         _ => format!("`{}`", file.text.claimant.owner.line_end().trim_start()),
     };
-    Err(Conflict {
-        list: 0,
-        message: format!("line {} has tcc's stamp, but was edited by hand", line + 1),
-        help: format!(
-            "skip a test with `tcc waive`, and put a note after a `#`; or remove {stamp} to make \
-             the line your own"
-        ),
-    })
+    let help = format!(
+        "skip a test with `tcc waive`, and put a note after a `#`; or remove {stamp} to make \
+         the line your own"
+    );
+    Err(Conflict::new(format!("line {} has tcc's stamp, but was edited by hand", line + 1), help))
 }
 
 /// The entries whose marker stops their test, by that test.
@@ -51,7 +48,6 @@ impl<'a> Markers<'a> {
     /// the last line's marker counts. `placed` has the line of each wanted entry that has one.
     pub fn refuse_override(
         &self,
-        list: usize,
         wanted: &WantedLines,
         placed: &[Option<PlacedEntry>],
     ) -> Result<(), Conflict> {
@@ -72,7 +68,7 @@ impl<'a> Markers<'a> {
                     "remove that line, and use `tcc waive` in its place; or take the test out of the \
                      list `{list_name}` in its spec"
                 );
-                return Err(Conflict { list, message, help });
+                return Err(Conflict::new(message, help).about(wanted.list));
             }
         }
         Ok(())

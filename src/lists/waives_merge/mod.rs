@@ -43,9 +43,8 @@ pub fn settle(text: &str, base: &str, sides: [&str; 2]) -> Result<String, Obstac
     let mut seen = FxHashSet::default();
     lines.retain(|line| !is_entry(line.content) || seen.insert(line.content));
     let mut settled = saved(&lines, text, &versions);
-    if matches!(parts.last(), Some(ConflictPart::Hunk(_)))
-        && versions.merged(|it| it.lacks_final_newline)
-    {
+    let ends_in_a_hunk = matches!(parts.last(), Some(ConflictPart::Hunk(_)));
+    if ends_in_a_hunk && versions.merged(|version| version.lacks_final_newline) {
         settled.truncate(settled.trim_end_matches(['\r', '\n']).len());
     }
     Ok(settled)
@@ -58,10 +57,8 @@ fn saved(lines: &[&ConflictLine], conflicted: &str, versions: &Versions) -> Stri
     let has_crlf = versions.merged(|version| version.has_crlf);
     let mut text = String::from(if has_bom { BOM } else { "" });
     for line in lines {
-        text.extend([
-            line.content,
-            if line.is_in_a_hunk && has_crlf { "\r\n" } else { line.ending },
-        ]);
+        let ending = if line.is_in_a_hunk && has_crlf { "\r\n" } else { line.ending };
+        text.extend([line.content, ending]);
     }
     text
 }

@@ -97,11 +97,8 @@ pub fn list(text: &str) {
     for entry in qa_list::read(FileId::default(), text).entries {
         assert!(text[entry.span.range()].contains(entry.name.as_str()));
     }
-    let reason = text
-        .lines()
-        .next()
-        .filter(|reason| waives::unfit_reason(reason).is_none())
-        .unwrap_or("slow");
+    let reason = text.lines().next().filter(|reason| waives::unfit_reason(reason).is_none());
+    let reason = reason.unwrap_or("slow");
     let line = waives::line("a.py::test_a[b]", Some("H100"), reason);
     let parsed =
         test_list::parse(&line, Dialect::Waivers).expect("a fit reason").expect("a waiver");

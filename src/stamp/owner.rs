@@ -53,9 +53,7 @@ impl Owner {
     pub(super) fn parse(word: &str) -> Option<Self> {
         match word.strip_prefix("tcc")? {
             "" => Some(Self(None)),
-            suffix => {
-                suffix.strip_prefix(':').filter(|name| is_name(name)).map(Some).map(Self::named)
-            }
+            suffix => Some(Self::named(Some(suffix.strip_prefix(':').filter(|it| is_name(it))?))),
         }
     }
 }

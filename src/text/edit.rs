@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::source::{FileId, Sources, Span};
 
 /// New text for a place: a range of one text, or a [`Span`] of any file.
@@ -34,10 +36,8 @@ impl Edit<Span> {
 
 /// Returns `text` with the edits made. They may come in any order, and must not overlap.
 pub fn apply(text: &str, edits: impl IntoIterator<Item = Edit>) -> String {
-    let mut edits = Vec::from_iter(edits);
-    edits.sort_by_key(|edit| (edit.place.start, edit.place.end));
     let (mut edited, mut position) = (String::new(), 0);
-    for edit in edits {
+    for edit in edits.into_iter().sorted_by_key(|edit| (edit.place.start, edit.place.end)) {
         edited.extend([&text[position..edit.place.start], &edit.text]);
         position = edit.place.end;
     }

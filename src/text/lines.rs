@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::layout::{line_ending, split_bom, split_ending};
 use super::source::range_in;
 
+#[derive(Default)]
 pub struct Lines<'a> {
     bom: &'a str,
     /// The text after the byte-order mark.
@@ -20,13 +21,7 @@ pub struct Lines<'a> {
 impl<'a> Lines<'a> {
     pub fn new(whole: &'a str) -> Self {
         let (bom, text) = split_bom(whole);
-        Self {
-            bom,
-            text,
-            lines: text.split_inclusive('\n').collect(),
-            replaced: BTreeMap::new(),
-            inserted: BTreeMap::new(),
-        }
+        Self { bom, text, lines: text.split_inclusive('\n').collect(), ..Self::default() }
     }
 
     pub fn count(&self) -> usize {
@@ -44,9 +39,8 @@ impl<'a> Lines<'a> {
 
     /// The line that holds an offset of [`Self::text`].
     pub fn line_of(&self, offset: usize) -> usize {
-        self.lines
-            .partition_point(|line| range_in(self.text, line).start <= offset)
-            .saturating_sub(1)
+        let begun = self.lines.partition_point(|line| range_in(self.text, line).start <= offset);
+        begun.saturating_sub(1)
     }
 
     /// Gives a line new content; `None` removes it.
@@ -84,9 +78,8 @@ impl<'a> Lines<'a> {
                 out.extend([text, last_ending]);
             }
         }
-        if let Some(last) =
-            self.lines.last().filter(|last| !last.ends_with('\n') && !out.is_empty())
-        {
+        let unended = self.lines.last().filter(|last| !last.ends_with('\n'));
+        if let Some(last) = unended.filter(|_| !out.is_empty()) {
             out.truncate(out.len() - last_ending.len());
             out.push_str(split_ending(last).1);
         }

@@ -52,7 +52,7 @@ impl Span {
 }
 
 /// One input file.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Source {
     pub path: PathBuf,
     /// The path as messages show it.
@@ -73,8 +73,7 @@ impl Source {
         if has_bom {
             text.drain(..BOM.len());
         }
-        let [line_starts, continuations, surrogate_pairs] = Default::default();
-        Self { path, name, text, has_bom, line_starts, continuations, surrogate_pairs }
+        Self { path, name, text, has_bom, ..Self::default() }
     }
 
     /// What to save in order to replace the content with `text`.

@@ -91,7 +91,15 @@ fn draft(editor: &Editor, change: &OptionChange, offset: usize) -> Option<Vec<Ed
         }
         Action::RemoveItems(positions) => {
             let (parent, member) = at_value?;
-            remove_items(&mut splicer, parent, member, positions)?;
+            let list = member.value.collection()?;
+            let mut plan = Regrouping::of(list);
+            for &position in positions {
+                *plan.stays.get_mut(position)? = false;
+            }
+            match plan.stays.contains(&true) {
+                true => splicer.regroup(list, plan),
+                false => splicer.replace(parent, member, &Value::list(Vec::new())),
+            }
             Some(vec![as_one(editor, member, splicer.finish()?)])
         }
     }
@@ -138,24 +146,6 @@ fn as_one(text: &str, member: &Member, edits: Vec<Edit>) -> Edit {
     });
     let within = edits.into_iter().map(|edit| edit.within(whole.start));
     Edit::new(whole.clone(), apply(&text[whole.clone()], within))
-}
-
-fn remove_items(
-    splicer: &mut Splicer,
-    parent: &Collection,
-    member: &Member,
-    positions: &[usize],
-) -> Option<()> {
-    let list = member.value.collection()?;
-    let mut plan = Regrouping::of(list);
-    for &position in positions {
-        *plan.stays.get_mut(position)? = false;
-    }
-    match plan.stays.contains(&true) {
-        true => splicer.regroup(list, plan),
-        false => splicer.replace(parent, member, &Value::list(Vec::new())),
-    }
-    Some(())
 }
 
 /// Puts a member's value under `keys`, which lead from its own map through those that exist.

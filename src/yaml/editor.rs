@@ -29,13 +29,9 @@ impl Editor {
     /// Opens a text that loads, and has these comments. New lines will end in `newline`.
     pub fn open(saved: &str, comments: Vec<Span>, newline: &'static str) -> Option<Self> {
         let root = tree::parse(saved)?;
-        Some(Self {
-            text: [saved, if saved.ends_with('\n') { "" } else { newline }].concat(),
-            saved_length: saved.len(),
-            comments,
-            style: YamlStyle::of(&root, saved, newline),
-            root,
-        })
+        let text = [saved, if saved.ends_with('\n') { "" } else { newline }].concat();
+        let style = YamlStyle::of(&root, saved, newline);
+        Some(Self { text, saved_length: saved.len(), comments, root, style })
     }
 
     /// Whether at most a comment comes after `at`.

@@ -51,6 +51,7 @@ pub fn read_stream(file: FileId, text: &str) -> Result<Stream, Problem> {
 }
 
 /// Turns the parser's positions, which count characters, into byte offsets.
+#[derive(Default)]
 pub struct Offsets {
     /// The byte offset of each character, unless all are ASCII.
     starts: Option<Vec<u32>>,
@@ -66,11 +67,11 @@ impl Offsets {
     }
 
     fn at(&self, marker: saphyr_parser::Marker) -> usize {
-        self.base
-            + match &self.starts {
-                Some(starts) => starts.get(marker.index()).map_or(self.length, |&at| at as usize),
-                None => marker.index().min(self.length),
-            }
+        let offset = match &self.starts {
+            Some(starts) => starts.get(marker.index()).map_or(self.length, |&at| at as usize),
+            None => marker.index().min(self.length),
+        };
+        self.base + offset
     }
 
     pub fn range(&self, span: saphyr_parser::Span) -> Range<usize> {
@@ -78,6 +79,7 @@ impl Offsets {
     }
 }
 
+#[derive(Default)]
 struct YamlLoader<'a> {
     file: FileId,
     text: &'a str,
@@ -112,19 +114,8 @@ enum PendingKey {
 
 impl<'a> YamlLoader<'a> {
     fn new(file: FileId, text: &'a str, lines: Range<usize>) -> Self {
-        Self {
-            file,
-            text: &text[..lines.end],
-            offsets: Offsets { base: lines.start, ..Offsets::of(&text[lines]) },
-            open: Vec::new(),
-            anchors: FxHashMap::default(),
-            opaque: Vec::new(),
-            is_stream: false,
-            roots: Vec::new(),
-            elements: 0,
-            aliased: 0,
-            duplicates: Findings::default(),
-        }
+        let offsets = Offsets { base: lines.start, ..Offsets::of(&text[lines.clone()]) };
+        Self { file, text: &text[..lines.end], offsets, ..Self::default() }
     }
 
     /// Reads to the end, and returns the comments.
@@ -222,21 +213,23 @@ impl<'a> YamlLoader<'a> {
         (0..properties).fold(range.start, skip).min(range.end)
     }
 
-    /// Where a list opens under the last key. The parser starts one that is not indented later.
+    /// The place of the key whose value comes next.
+    fn open_key(&self) -> Option<Span> {
+        let Members::Map { key, .. } = &self.open.last()?.content else { return None };
+        key.as_ref().map(|&(_, span)| span)
+    }
+
+    /// Where a list opens under the last key. If it is not indented, the parser gives a later place.
     fn first_dash(&self) -> Option<usize> {
-        let Members::Map { key: Some((_, key)), .. } = &self.open.last()?.content else {
-            return None;
-        };
-        let colon = scalar::next_token(self.text, key.end());
-        let next = self.text[colon..]
-            .starts_with(':')
-            .then(|| scalar::next_token(self.text, colon + 1))?;
+        let colon = scalar::next_token(self.text, self.open_key()?.end());
+        let next = self.text[colon..].starts_with(':').then_some(colon + 1)?;
+        let next = scalar::next_token(self.text, next);
         self.text[next..].starts_with('-').then_some(next)
     }
 
-    fn unknown_tag(&self, tag: &Tag, range: Range<usize>) -> Problem {
+    fn unknown_tag(&self, tag: &Tag, range: &Range<usize>) -> Problem {
         let message = format!("a config cannot use the tag `{}` here", tag.suffix);
-        self.problem(range, message, "remove the tag")
+        self.problem(range.clone(), message, "remove the tag")
     }
 
     fn begin(
@@ -248,7 +241,7 @@ impl<'a> YamlLoader<'a> {
         span: Span,
     ) -> Result<(), Problem> {
         if let Some(tag) = tag.filter(|tag| !tag.is_yaml_core_schema() || tag.suffix != own_tag) {
-            return Err(self.unknown_tag(tag, span.range()));
+            return Err(self.unknown_tag(tag, &span.range()));
         }
         if self.open.len() == limits::NESTING {
             return Err(self.past_limit(span.range(), limits::NESTING, "levels"));
@@ -315,9 +308,7 @@ impl<'a> YamlLoader<'a> {
             _ if self.is_stream => Some(text.into()),
             None if style == ScalarStyle::Plain => scalar::resolve(text),
             None => Some(text.into()),
-            Some(tag) => {
-                Some(tagged(text, tag).ok_or_else(|| self.unknown_tag(tag, range.clone()))?)
-            }
+            Some(tag) => Some(tagged(text, tag).ok_or_else(|| self.unknown_tag(tag, &range))?),
         };
         let value = value.ok_or_else(|| {
             let message = format!("PyYAML cannot load `{text}` without quotes");
@@ -327,13 +318,7 @@ impl<'a> YamlLoader<'a> {
         let is_absent = style == ScalarStyle::Plain
             && value.is_null()
             && !self.text[range.clone()].starts_with(['~', 'n', 'N']) | text.is_empty();
-        let span =
-            match self.open.last() {
-                Some(OpenCollection {
-                    content: Members::Map { key: Some((_, key)), .. }, ..
-                }) if is_absent => *key,
-                _ => Span::new(self.file, range),
-            };
+        let span = self.open_key().filter(|_| is_absent).unwrap_or(Span::new(self.file, range));
         self.place(value, span, span, anchor)
     }
 
@@ -368,14 +353,17 @@ impl<'a> YamlLoader<'a> {
             }
         };
         match pending.take() {
-            None => match as_key(value) {
-                Some(key) => *pending = Some((PendingKey::Plain(key), used)),
-                None => {
-                    let message = "a list or a map cannot be a key";
+            None => {
+                let Some(key) = as_key(value) else {
                     let help = "if it is text, put it in quotes";
-                    return Err(self.problem(used.range(), message, help));
-                }
-            },
+                    return Err(self.problem(
+                        used.range(),
+                        "a list or a map cannot be a key",
+                        help,
+                    ));
+                };
+                *pending = Some((PendingKey::Plain(key), used));
+            }
             Some((PendingKey::Plain(key), span)) => {
                 let node = Node::new(value, Origin::keyed(span, written, Written::Literally));
                 if let Some(first) = overwrite(own, key, node) {
@@ -429,7 +417,7 @@ impl<'a> YamlLoader<'a> {
 
 /// Sets a key, and notes in its origin what it hides. Returns what it held.
 fn overwrite(entries: &mut Entries<Node>, key: Key, mut node: Node) -> Option<Node> {
-    // A chain is freed by recursion.
+    // A chain of origins is freed by recursion, so it must stay short.
     const MOST_REMEMBERED: usize = 16;
     if let Some(hidden) = entries.find(&key).filter(|it| it.origin.key != node.origin.key) {
         let is_short = |origin: &Origin| origin.overwritten().count() < MOST_REMEMBERED;

@@ -1,5 +1,6 @@
 //! Where scalars start and end, and the types that PyYAML gives to plain ones.
 
+use crate::text::BLANKS;
 use crate::value::Value;
 
 /// The length of the quoted scalar that `text` starts with.
@@ -49,10 +50,9 @@ pub fn resolve(text: &str) -> Option<Value> {
             Some(text.into())
         }
         _ if is_timestamp(text) => Some(Value::Exotic(text.into())),
-        _ => match int(text) {
-            Some(int) => int,
-            None => Some(float(text).map_or_else(|| text.into(), Value::Float)),
-        },
+        _ => {
+            int(text).unwrap_or_else(|| Some(float(text).map_or_else(|| text.into(), Value::Float)))
+        }
     }
 }
 
@@ -127,9 +127,8 @@ fn float(text: &str) -> Option<f64> {
     let (fraction, exponent) =
         fraction.split_once(['e', 'E']).map_or((fraction, None), |(a, b)| (a, Some(b)));
     let has_signed_digits = |exponent: &str| {
-        exponent
-            .strip_prefix(['+', '-'])
-            .is_some_and(|digits| !digits.is_empty() && digits.bytes().all(|b| b.is_ascii_digit()))
+        let digits = exponent.strip_prefix(['+', '-']).unwrap_or_default();
+        !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
     };
     // A number that starts with its dot may have no sign.
     let starts_well =
@@ -147,28 +146,23 @@ fn is_timestamp(text: &str) -> bool {
         let count = text.bytes().take(most).take_while(u8::is_ascii_digit).count();
         (count >= least).then(|| &text[count..])
     }
-    let blanks = [' ', '\t'];
     let rest = || {
         let month = digits(text, 4, 4)?.strip_prefix('-')?;
         let time = digits(digits(month, 1, 2)?.strip_prefix('-')?, 1, 2)?;
         if time.is_empty() {
             return (text.len() == "2000-01-01".len()).then_some("");
         }
-        let hour = time
-            .strip_prefix(['T', 't'])
-            .or_else(|| time.starts_with(blanks).then(|| time.trim_start_matches(blanks)))?;
+        let after_blanks = || time.starts_with(BLANKS).then(|| time.trim_start_matches(BLANKS));
+        let hour = time.strip_prefix(['T', 't']).or_else(after_blanks)?;
         let minute = digits(hour, 1, 2)?.strip_prefix(':')?;
         let rest = digits(digits(minute, 2, 2)?.strip_prefix(':')?, 2, 2)?;
-        let zone = rest
-            .strip_prefix('.')
-            .map_or(Some(rest), |fraction| digits(fraction, 0, usize::MAX))?
-            .trim_start_matches(blanks);
-        match zone.strip_prefix(['+', '-']) {
-            Some(offset) => digits(offset, 1, 2).and_then(|rest| {
-                rest.strip_prefix(':').map_or(Some(rest), |rest| digits(rest, 2, 2))
-            }),
-            None => Some(zone.strip_prefix('Z').unwrap_or(zone)),
-        }
+        let zone = rest.strip_prefix('.').map_or(Some(rest), |it| digits(it, 0, usize::MAX))?;
+        let zone = zone.trim_start_matches(BLANKS);
+        let Some(offset) = zone.strip_prefix(['+', '-']) else {
+            return Some(zone.strip_prefix('Z').unwrap_or(zone));
+        };
+        let rest = digits(offset, 1, 2)?;
+        rest.strip_prefix(':').map_or(Some(rest), |minutes| digits(minutes, 2, 2))
     };
     rest() == Some("")
 }

@@ -32,12 +32,11 @@ impl YamlStyle {
             Shape::List(list) => list.members.iter().any(|item| item.value.quotes().is_some()),
             _ => false,
         });
+        let list = list.and_then(|member| member.value.collection());
         Self {
             map_step: step(|shape| matches!(shape, Shape::Map(map) if !map.is_flow)).unwrap_or(2),
             list_step: step(|shape| matches!(shape, Shape::List(it) if !it.is_flow)).unwrap_or(0),
-            has_block_lists: list
-                .and_then(|member| member.value.collection())
-                .is_some_and(|list| !list.is_flow),
+            has_block_lists: list.is_some_and(|list| !list.is_flow),
             newline,
         }
     }

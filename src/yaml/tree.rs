@@ -114,6 +114,14 @@ pub fn parse(text: &str) -> Option<Syntax> {
     cursor.value(first)
 }
 
+/// The length of the scalar that `text` starts with, to which the parser gives `reported` bytes.
+fn scalar_length(text: &str, style: ScalarStyle, reported: usize) -> usize {
+    match style {
+        ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => quoted_length(text),
+        _ => text[..reported].trim_end_matches([' ', '\r', '\n']).len(),
+    }
+}
+
 type Placed<'a> = (Event<'a>, Range<usize>);
 
 struct TreeBuilder<'a, I> {
@@ -157,7 +165,8 @@ impl<'a, I: Iterator<Item = Placed<'a>>> TreeBuilder<'a, I> {
         let shape = match event {
             _ if is_absent => Shape::Absent,
             Event::Scalar(_, style, ..) => {
-                self.at = self.scalar_end(style, body..reported.end.max(body));
+                let reported = reported.end.saturating_sub(body);
+                self.at = body + scalar_length(&self.text[body..], style, reported);
                 Shape::Scalar(style)
             }
             Event::Alias(id) => {
@@ -169,16 +178,6 @@ impl<'a, I: Iterator<Item = Placed<'a>>> TreeBuilder<'a, I> {
             _ => return None,
         };
         Some(Syntax { range: start.unwrap_or(body)..self.at, body, anchor, shape })
-    }
-
-    fn scalar_end(&self, style: ScalarStyle, reported: Range<usize>) -> usize {
-        reported.start
-            + match style {
-                ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => {
-                    quoted_length(&self.text[reported.start..])
-                }
-                _ => self.text[reported].trim_end_matches([' ', '\r', '\n']).len(),
-            }
     }
 
     fn collection(&mut self, opener: char, has_keys: bool) -> Option<Collection> {

@@ -46,14 +46,12 @@ impl<'a, 'b> Update<'a, 'b> {
     pub fn value(&mut self, parent: &Collection, member: &Member, old: &Value, new: &Value) {
         // A block collection cannot be empty.
         let fits = |collection: &Collection| collection.is_flow || new.extent().depth > 0;
+        let lists = old.as_list().zip(new.as_list());
         match (&member.value.shape, old, new) {
             (Shape::Map(map), Value::Map(old), Value::Map(new)) if fits(map) => {
                 self.map(map, old, new);
             }
-            (Shape::List(list), ..)
-                if let Some((old, new)) = old.as_list().zip(new.as_list())
-                    && fits(list) =>
-            {
+            (Shape::List(list), ..) if let Some((old, new)) = lists.filter(|_| fits(list)) => {
                 self.list(list, old, new);
             }
             (Shape::Alias(id), ..) if self.anchors.get(id) == Some(new) => {}
@@ -111,8 +109,8 @@ impl<'a, 'b> Update<'a, 'b> {
     }
 
     fn list(&mut self, list: &Collection, old: &[Node], new: &[Node]) {
-        let (mut plan, quotes) =
-            (Regrouping::of(list), list.members.first().and_then(|item| item.value.quotes()));
+        let mut plan = Regrouping::of(list);
+        let quotes = list.members.first().and_then(|item| item.value.quotes());
         for (from, to) in runs(old, new) {
             let paired = from.len().min(to.len());
             for (at, item) in from.clone().zip(&new[to.clone()]) {

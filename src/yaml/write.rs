@@ -29,9 +29,8 @@ impl YamlWriter {
     }
 
     fn section(&mut self, out: &mut String, key: Key, map: &Arc<Map>, indent: usize) {
-        if let Some((_, text)) =
-            self.last.get(&(key, indent)).filter(|(last, _)| Arc::ptr_eq(last, map))
-        {
+        let last = self.last.get(&(key, indent));
+        if let Some((_, text)) = last.filter(|(last, _)| Arc::ptr_eq(last, map)) {
             return out.push_str(text);
         }
         let start = out.len();
@@ -125,7 +124,8 @@ pub fn inline(out: &mut String, value: &Value) {
     }
 }
 
-/// By byte. Most of what a build writes passes this test, so it is a table.
+/// Whether a plain string may hold each byte. Most of what a build writes passes this test, so it
+/// is a table.
 static IS_PLAIN: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0_u8);
     while byte.is_ascii() {

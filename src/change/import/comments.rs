@@ -1,5 +1,6 @@
 //! Carries a file's comments over to the statements that they stood by.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::imported::{AllowComment, Imported, InputConfig};
@@ -10,8 +11,7 @@ use crate::text::{LineLayout, Source, Span};
 /// For each test of one file, its comments: all but those in the blocks of the other tests.
 pub fn of_each(tests: &[Test], source: &Source) -> Vec<Vec<Span>> {
     let Some(file) = tests[0].document().map(|document| &document.file) else { return Vec::new() };
-    let mut blocks: Vec<Span> = file.root.iter().map(|(_, node)| node.origin.key).collect();
-    blocks.sort_unstable();
+    let blocks = file.root.iter().map(|(_, node)| node.origin.key).sorted_unstable().collect_vec();
     let of_tests: FxHashSet<Span> =
         tests.iter().filter_map(|it| it.part().and(Some(it.span))).collect();
     let owner = |comment: &Span| {
@@ -45,10 +45,9 @@ pub fn attach(input: &InputConfig, imported: &mut Imported, offsets: &[Option<us
         let before = &text[text.line_start(span.start())..span.start()];
         // A comment after a value is about that value; any other is about what follows.
         let is_trailing = !before.trim().is_empty() && !before.trim_end().ends_with(':');
-        let leaf = if is_trailing {
-            next.checked_sub(1)
-        } else {
-            Some(next).filter(|_| span.start() > first_key)
+        let leaf = match is_trailing {
+            true => next.checked_sub(1),
+            false => Some(next).filter(|_| span.start() > first_key),
         };
         let line =
             leaf.and_then(|leaf| lines.get(leaves.get(leaf)?)).map(|&at| &mut imported.lines[at]);

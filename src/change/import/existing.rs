@@ -1,9 +1,12 @@
 //! What the project already has: names to avoid, and models and profiles to use again.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use itertools::Itertools;
 
 use super::line::{Effect, SpecLine};
 use super::refusal::Refusal;
@@ -48,6 +51,15 @@ struct PlainProfile {
     text: String,
 }
 
+impl PlainProfile {
+    fn of(declaration: &ast::Declaration, sources: &Sources) -> Option<Self> {
+        let ast::Declaration::Profile(profile) = declaration else { return None };
+        let lines = flatten(&profile.body, &[], sources).filter(|lines| !lines.is_empty())?;
+        let (name, text) = (profile.name.text.to_string(), sources.text(profile.body.span).into());
+        profile.parameters.is_empty().then_some(Self { name, lines, text })
+    }
+}
+
 impl Existing {
     /// The folder that the project builds a config of this format in, if that holds `file`.
     pub fn folder_holding(&self, format: &Format, file: &Path) -> Option<&Path> {
@@ -86,33 +98,19 @@ impl Existing {
         let models = folder.project.models.iter().rev();
         existing.models = models.map(|model| (model.path.to_string(), model.clone())).collect();
         for symbol in &folder.index.symbols {
-            match symbol.kind {
-                SymbolKind::Test if symbol.uses.is_empty() => {}
-                SymbolKind::Profile | SymbolKind::Test => {
-                    existing.profile_names.extend([symbol.name.to_string()])
-                }
+            let names = match symbol.kind {
+                SymbolKind::Test if symbol.uses.is_empty() => continue,
+                SymbolKind::Profile | SymbolKind::Test => &mut existing.profile_names,
                 SymbolKind::Model | SymbolKind::List | SymbolKind::Constant => {
-                    existing.globals.extend([symbol.name.to_string()])
+                    &mut existing.globals
                 }
-                _ => {}
-            }
+                _ => continue,
+            };
+            names.insert(symbol.name.to_string());
         }
-        for declaration in folder.trees.iter().flat_map(|(_, tree)| &tree.declarations) {
-            let mut lines = Vec::new();
-            if let ast::Declaration::Profile(profile) = declaration
-                && profile.parameters.is_empty()
-                && flatten(&profile.body, &[], &checkout.sources, &mut lines)
-                    .is_some_and(|()| !lines.is_empty())
-            {
-                let (name, text) = (&profile.name.text, checkout.sources.text(profile.body.span));
-                existing.profiles.push(PlainProfile {
-                    name: name.to_string(),
-                    lines,
-                    text: text.into(),
-                });
-            }
-        }
-        existing.profiles.sort_by_key(|profile| std::cmp::Reverse(profile.lines.len()));
+        let declarations = folder.trees.iter().flat_map(|(_, tree)| &tree.declarations);
+        let profiles = declarations.filter_map(|it| PlainProfile::of(it, &checkout.sources));
+        existing.profiles = profiles.sorted_by_key(|it| Reverse(it.lines.len())).collect();
         existing.checkout = Some(checkout);
         Ok(existing)
     }
@@ -151,18 +149,13 @@ impl Existing {
 
 /// Returns the tokens of an expression, so that its layout does not count.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    Lexer::new(text, 0)
-        .filter(|token| !token.is_trivia() && token.kind != TokenKind::Comma)
-        .map(|token| token.text)
+    let tokens = Lexer::new(text, 0).filter(|it| !it.is_trivia() && it.kind != TokenKind::Comma);
+    tokens.map(|token| token.text)
 }
 
-/// Adds the settings of a block; `None` if it holds any other kind of statement.
-fn flatten(
-    block: &ast::Block,
-    under: &[Key],
-    sources: &Sources,
-    lines: &mut Vec<SpecLine>,
-) -> Option<()> {
+/// The settings of a block; `None` if it holds any other kind of statement.
+fn flatten(block: &ast::Block, under: &[Key], sources: &Sources) -> Option<Vec<SpecLine>> {
+    let mut lines = Vec::new();
     for statement in &block.statements {
         let (Statement::Set { path, .. }
         | Statement::Within { path, .. }
@@ -170,21 +163,20 @@ fn flatten(
         else {
             return None;
         };
-        let mut line =
-            SpecLine { path: under.to_vec(), action: Effect::Unset, comments: Vec::new() };
+        let mut line = SpecLine::at(under.to_vec(), Effect::Unset);
         for segment in path {
-            let may_be_short = line.path.len() == 1
-                && line.is_in_role()
-                && matches!(segment.kind, SegmentKind::Word(_));
+            let is_word = matches!(segment.kind, SegmentKind::Word(_));
+            let may_be_short = is_word && line.path.len() == 1 && line.is_in_role();
             let key = segment.key()?;
             line.path.push(longhand(key.as_str()).filter(|_| may_be_short).map_or(*key, Key::from));
         }
         match statement {
-            Statement::Within { body, .. } => flatten(body, &line.path, sources, lines)?,
-            Statement::Set { value, .. } => lines
-                .push(SpecLine { action: Effect::Set(sources.text(value.span).into()), ..line }),
+            Statement::Within { body, .. } => lines.extend(flatten(body, &line.path, sources)?),
+            Statement::Set { value, .. } => {
+                lines.push(SpecLine::at(line.path, Effect::Set(sources.text(value.span).into())))
+            }
             _ => lines.push(line),
         }
     }
-    Some(())
+    Some(lines)
 }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::existing::Existing;
 use super::imported::{Imported, NewModel};
 use super::{names, print, profiles, table};
@@ -47,15 +49,12 @@ impl Specs {
         }
         for declaration in &mut declarations {
             let page = pages.entry(declaration.home.clone()).or_default();
-            for line in declaration.comments.extract_if(.., |line| line.starts_with("# SPDX-")) {
-                if !page.licence.contains(&line) {
-                    page.licence.push(line);
-                }
-            }
+            page.licence
+                .extend(declaration.comments.extract_if(.., |it| it.starts_with("# SPDX-")));
             page.text += &print::declaration(declaration);
         }
         let file = |(stem, page): (String, Page)| {
-            let text = format!("{}\n{}", page.licence.join("\n"), page.text);
+            let text = format!("{}\n{}", page.licence.iter().unique().join("\n"), page.text);
             Replacement::creating(existing.free_path(&stem), syntax::format(text.trim_start()))
         };
         pages.into_iter().map(file).collect()
@@ -68,16 +67,12 @@ fn homes(tests: &[Imported]) -> Vec<String> {
     fn top_folder(test: &Imported) -> &str {
         test.folder().split('/').next().unwrap_or_default()
     }
-    let mut models: BTreeMap<&str, (usize, BTreeSet<&str>)> = BTreeMap::new();
-    for test in tests {
-        let (count, folders) = models.entry(&test.model).or_default();
-        *count += 1;
-        folders.insert(top_folder(test));
-    }
-    let home = |test: &Imported| match (&models[test.model.as_str()], top_folder(test)) {
-        ((count, folders), folder)
-            if *count > MOST_TESTS && folders.len() > 1 && !folder.is_empty() =>
-        {
+    let mut large = tests.iter().into_group_map_by(|test| &test.model);
+    large.retain(|_, its| {
+        its.len() > MOST_TESTS && !its.iter().copied().map(top_folder).all_equal()
+    });
+    let home = |test: &Imported| match top_folder(test) {
+        folder if !folder.is_empty() && large.contains_key(&test.model) => {
             format!("{}/{}", test.model, names::identifier(folder))
         }
         _ => test.model.clone(),

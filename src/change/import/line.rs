@@ -31,7 +31,11 @@ pub enum Effect {
 
 impl SpecLine {
     pub fn new(path: &[&str], action: Effect) -> Self {
-        Self { path: path.iter().map(|&key| key.into()).collect(), action, comments: Vec::new() }
+        Self::at(path.iter().map(|&key| key.into()).collect(), action)
+    }
+
+    pub fn at(path: Vec<Key>, action: Effect) -> Self {
+        Self { path, action, comments: Vec::new() }
     }
 
     pub fn set(path: &[&str], expression: impl ToString) -> Self {

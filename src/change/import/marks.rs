@@ -11,8 +11,11 @@ use crate::value::quoted;
 use crate::words::{all_of, joined};
 
 /// Constants for the GPU types that marks let through, so that each is spelt out once.
-#[derive(Default)]
-pub struct GpuLists(BTreeMap<(u32, u32), (String, String)>);
+pub struct GpuLists<'a> {
+    /// The name and the value of each constant, by its range of SM versions.
+    pub constants: BTreeMap<(u32, u32), (String, String)>,
+    pub taken: &'a mut BTreeSet<String>,
+}
 
 /// The statements that make a test's marks the written ones.
 #[derive(Default)]
@@ -27,15 +30,10 @@ const ANY_SM: (u32, u32) = (0, 999);
 impl DerivableMarks {
     /// `test` is compiled without any of the lines. One without a suite keeps its marks in the
     /// Python, so it states only what they say.
-    pub fn kept_in(
-        &self,
-        test: &Test,
-        lists: &mut GpuLists,
-        taken: &mut BTreeSet<String>,
-    ) -> KeptMarks {
+    pub fn kept_in(&self, test: &Test, lists: &mut GpuLists) -> KeptMarks {
         let mut kept = KeptMarks::default();
         self.keep_count(test, &mut kept);
-        self.keep_architecture(test, &mut kept, lists, taken);
+        self.keep_architecture(test, &mut kept, lists);
         kept
     }
 
@@ -49,13 +47,7 @@ impl DerivableMarks {
         kept.differences.push(format!("{}, not {}", mark(self.gpu_count), mark(test.gpu_count())));
     }
 
-    fn keep_architecture(
-        &self,
-        test: &Test,
-        kept: &mut KeptMarks,
-        lists: &mut GpuLists,
-        taken: &mut BTreeSet<String>,
-    ) {
+    fn keep_architecture(&self, test: &Test, kept: &mut KeptMarks, lists: &mut GpuLists) {
         let derived = test.mark_for(&test.gpus);
         let range = range_of(&self.architecture);
         if range == range_of(derived.as_slice()) || test.suite().is_none() && range == ANY_SM {
@@ -63,9 +55,9 @@ impl DerivableMarks {
         }
         let gpus = test.gpu_types().such_that(|gpu| SmRange(range.0, range.1).contains(gpu.sm));
         if !gpus.is_empty() {
-            let (name, _) = lists.0.entry(range).or_insert_with(|| {
+            let (name, _) = lists.constants.entry(range).or_insert_with(|| {
                 let types = joined(gpus.names().map(quoted), ", ");
-                (names::for_global(&self.words(range), taken), format!("[{types}]"))
+                (names::for_global(&self.words(range), lists.taken), format!("[{types}]"))
             });
             kept.lines.push(SpecLine::set(&["gpus"], name));
         }
@@ -99,13 +91,15 @@ fn range_of(marks: &[&NamedMark]) -> (u32, u32) {
     ranges.fold(ANY_SM, |(first, last), range| (first.max(range.0), last.min(range.1)))
 }
 
-impl GpuLists {
+impl GpuLists<'_> {
     /// Returns the declarations of the constants, which may be none.
     pub fn text(&self) -> String {
-        let constants = self.0.values().map(|(name, types)| format!("let {name} = {types}\n"));
-        match constants.collect::<String>() {
-            none if none.is_empty() => none,
-            text => format!("# The GPU types that the tests' marks let through.\n\n{text}"),
+        let heading = "# The GPU types that the tests' marks let through.\n\n";
+        let lines = self.constants.values().map(|(name, types)| format!("let {name} = {types}\n"));
+        if self.constants.is_empty() {
+            String::new()
+        } else {
+            heading.to_owned() + &joined(lines, "")
         }
     }
 }

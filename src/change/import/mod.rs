@@ -102,7 +102,7 @@ pub fn import(inputs: &Inputs, specs: &Path, options: &ImportOptions) -> Result<
     }
     let (configs, mut globals) = (chosen.len(), existing.globals.clone());
     let (chosen, adoption) =
-        adoption::adopt(&read, chosen, &existing, &mut globals, options.may_edit);
+        adoption::adopt(&read, chosen, &existing, &hidden, &mut globals, options.may_edit);
     let (tests, models) = translate::all(&chosen, &existing, &mut globals, &mut problems);
     let variants = chosen.iter().filter(|input| input.test.part().is_some());
     let mut import = Import {

@@ -1,6 +1,7 @@
 //! Lines to spec text, nested as a person would nest them. The formatter does the rest.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::imported::NewModel;
 use super::line::{Effect, SpecLine};
@@ -8,7 +9,7 @@ use super::profiles::Profile;
 use super::table::{PrintedTest, TableRow};
 use crate::engine::options::{longhand, shorthand};
 use crate::plan::Role;
-use crate::value::{Key, quoted};
+use crate::value::quoted;
 use crate::words::joined;
 
 /// The order in which a test reads best. Anything else is an `allow`, and comes last.
@@ -77,15 +78,9 @@ fn comments(comments: &[String]) -> String {
 
 fn block(head: &str, uses: &[String], lines: &[SpecLine]) -> String {
     let uses = pack(uses.iter().map(|profile| format!("use {profile}")).collect());
-    format!("{head} {{\n{}\n}}\n", joined(uses.into_iter().chain(body(lines)), "\n"))
-}
-
-fn body(lines: &[SpecLine]) -> Vec<String> {
-    let mut lines: Vec<&SpecLine> = lines.iter().collect();
-    lines.sort_by_key(|line| {
-        SCOPES.iter().position(|scope| *scope == line.scope()).unwrap_or(SCOPES.len())
-    });
-    statements(&lines, 0)
+    let rank = |line: &&SpecLine| SCOPES.iter().take_while(|scope| **scope != line.scope()).count();
+    let body = statements(&lines.iter().sorted_by_key(rank).collect_vec(), 0);
+    format!("{head} {{\n{}\n}}\n", uses.iter().chain(&body).join("\n"))
 }
 
 /// The statements for lines whose paths agree up to `depth`.
@@ -124,9 +119,8 @@ fn pack(statements: Vec<String>) -> Vec<String> {
     let is_plain = |text: &str| !text.contains('\n') && !text.ends_with('}');
     let mut packed: Vec<String> = Vec::new();
     for statement in statements {
-        match packed.last_mut().filter(|last| {
-            is_plain(last) && is_plain(&statement) && last.len() + statement.len() < SHARED_WIDTH
-        }) {
+        let has_room = |last: &str| is_plain(last) && last.len() + statement.len() < SHARED_WIDTH;
+        match packed.last_mut().filter(|last| has_room(last) && is_plain(&statement)) {
             Some(last) => last.extend([", ", &statement]),
             None => packed.push(statement),
         }
@@ -155,15 +149,13 @@ fn dotted(line: &SpecLine, depth: usize) -> String {
 }
 
 fn key(line: &SpecLine, depth: usize) -> String {
-    let key: &Key = &line.path[depth];
+    let key = line.path[depth];
+    // Without quotes these would mean something else at the root of a role.
+    let is_special =
+        |name| longhand(name).is_some() || name == "workers" || Role::named(name).is_some();
     match (key.as_str(), depth == 1 && line.is_in_role()) {
         (name, true) if let Some(short) = shorthand(name) => short.into(),
-        // Without quotes these would mean something else at the root of a role.
-        (name, true)
-            if longhand(name).is_some() || name == "workers" || Role::named(name).is_some() =>
-        {
-            quoted(name)
-        }
+        (name, true) if is_special(name) => quoted(name),
         _ => key.literal(),
     }
 }

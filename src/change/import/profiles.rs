@@ -5,8 +5,9 @@
 //! in their tests, where a reader looks for them.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::existing::Existing;
@@ -52,10 +53,7 @@ fn of_families(declarations: &mut [PrintedTest], taken: &mut BTreeSet<String>) -
 /// Makes a profile of what all tests of a spec file have in common, their model included.
 fn of_homes(declarations: &mut [PrintedTest], taken: &mut BTreeSet<String>) -> Vec<Profile> {
     const FEWEST_STATEMENTS: usize = 5;
-    let mut homes: BTreeMap<String, Vec<&mut PrintedTest>> = BTreeMap::new();
-    for declaration in declarations {
-        homes.entry(declaration.home.clone()).or_default().push(declaration);
-    }
+    let homes = declarations.iter_mut().into_group_map_by(|test| test.home.clone());
     let profile = |(home, mut tests): (String, Vec<&mut PrintedTest>)| {
         let mut base = common_part(&tests, &[]).filter(|base| {
             base.statements() >= FEWEST_STATEMENTS && is_worthwhile(base.statements(), tests.len())
@@ -63,17 +61,17 @@ fn of_homes(declarations: &mut [PrintedTest], taken: &mut BTreeSet<String>) -> V
         base.comment = Some("# What the tests of this file share.".into());
         Some(base.share(names::for_base(&home, taken), &mut tests))
     };
-    homes.into_iter().filter_map(profile).collect()
+    BTreeMap::from_iter(homes).into_iter().filter_map(profile).collect()
 }
 
 fn of_topics(declarations: &mut [PrintedTest], taken: &mut BTreeSet<String>) -> Vec<Profile> {
-    let mut sizes: BTreeMap<String, usize> = BTreeMap::new();
-    declarations.iter().for_each(|it| *sizes.entry(it.home.clone()).or_default() += 1);
+    let sizes = declarations.iter().counts_by(|test| test.home.clone());
     let mut usual_forms: BTreeMap<String, Vec<SpecLine>> = BTreeMap::new();
     let forms = shared_forms(declarations);
     let profile = |Form { topic, lines, users }| {
         let mut profile = Profile::of(lines, Vec::new());
-        profile.home = one_home(users.iter().map(|&user| &declarations[user]));
+        profile.home =
+            users.iter().map(|&it| &declarations[it].home).all_equal_value().ok().cloned();
         // What a file's tests have, and no others, goes in that file's base.
         if profile.home.as_ref().is_some_and(|home| sizes[home] == users.len()) {
             return None;
@@ -114,20 +112,16 @@ fn shared_forms(declarations: &[PrintedTest]) -> Vec<Form> {
             form.users.push(user);
         }
     }
-    let mut forms: Vec<Form> = forms.into_values().collect();
-    forms.retain(|form| is_worthwhile(form.lines.len(), form.users.len()));
-    forms.sort_by_key(|form| (form.topic, Reverse(form.users.len()), form.users[0]));
-    forms
+    let worthwhile = forms.into_values().filter(|it| is_worthwhile(it.lines.len(), it.users.len()));
+    worthwhile
+        .sorted_by_key(|form| (form.topic, Reverse(form.users.len()), form.users[0]))
+        .collect()
 }
 
 /// A declaration's lines by topic. A topic moves whole or not at all.
-fn by_topic(declaration: &PrintedTest) -> BTreeMap<usize, Vec<&SpecLine>> {
-    let mut topics: BTreeMap<usize, Vec<&SpecLine>> = BTreeMap::new();
-    for line in &declaration.lines {
-        if let Some(topic) = Topic::position_of(line) {
-            topics.entry(topic).or_default().push(line);
-        }
-    }
+fn by_topic(declaration: &PrintedTest) -> HashMap<usize, Vec<&SpecLine>> {
+    let lines = declaration.lines.iter();
+    let mut topics = lines.filter_map(|it| Some((Topic::position_of(it)?, it))).into_group_map();
     topics.retain(|_, lines| lines.iter().all(|line| can_move(line, declaration)));
     topics
 }
@@ -149,13 +143,8 @@ fn common_part(users: &[&mut PrintedTest], kept: &[&str]) -> Option<Profile> {
         common.lines.retain(|line| own.contains(line));
         common.uses.retain(|name| user.uses.contains(name));
     }
-    common.home = one_home(users.iter().map(|user| &**user));
+    common.home = users.iter().map(|user| &user.home).all_equal_value().ok().cloned();
     Some(common)
-}
-
-fn one_home<'a>(mut users: impl Iterator<Item = &'a PrintedTest>) -> Option<String> {
-    let home = &users.next()?.home;
-    users.all(|user| user.home == *home).then(|| home.clone())
 }
 
 impl Profile {

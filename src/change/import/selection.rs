@@ -62,9 +62,8 @@ fn can_import(first: &Test, is_asked_for: bool, problems: &mut Findings) -> bool
         if is_asked_for {
             let message =
                 format!("a spec cannot write a file of this kind ({})", first.format.name);
-            problems
-                .error(code::INVALID_SPEC, first.span, message)
-                .help("leave it out; `tcc check` and `--fix` work on it as it is");
+            let cure = "leave it out; `tcc check` and `--fix` work on it as it is";
+            problems.error(code::INVALID_SPEC, first.span, message).help(cure);
         }
         return false;
     }

@@ -85,10 +85,11 @@ fn with_warnings(project: &Replacement, rules: &BTreeSet<&str>) -> Replacement {
 /// Gives each test the GPUs that its marks in the Python asked for. Returns whether any changed.
 fn keep_marks(built: &Checkout, new: &mut Specs, notes: &mut Vec<(String, String)>) -> bool {
     let tests: BTreeMap<_, _> = built.plan.tests.iter().map(|it| (it.name.as_str(), it)).collect();
-    let (mut lists, mut has_changed) = (GpuLists::default(), false);
+    let mut lists = GpuLists { constants: BTreeMap::new(), taken: &mut new.globals };
+    let mut has_changed = false;
     for imported in &mut new.tests {
         let Some(test) = tests.get(imported.name().as_str()) else { continue };
-        let kept = imported.usage.marks.kept_in(test, &mut lists, &mut new.globals);
+        let kept = imported.usage.marks.kept_in(test, &mut lists);
         has_changed |= !kept.lines.is_empty();
         imported.lines.extend(kept.lines);
         if test.suite().is_some() && !kept.differences.is_empty() {
@@ -106,9 +107,8 @@ pub fn compare(built: &Checkout, inputs: &[InputConfig], problems: &mut Findings
         let test = tests.get(input.file.as_str());
         if test.is_none_or(|test| *configs::document(test) != *input.document) {
             let message = "a spec cannot reproduce this file exactly";
-            problems
-                .error(code::INVALID_SPEC, input.test.span, message)
-                .help("leave it out, or write its test by hand");
+            let cure = "leave it out, or write its test by hand";
+            problems.error(code::INVALID_SPEC, input.test.span, message).help(cure);
         }
     }
 }

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
 use super::idioms;
 use super::imported::Imported;
 use super::line::{Effect, SpecLine, share_between_roles};
@@ -101,7 +103,7 @@ struct GroupMember<'a> {
 
 /// How the members of a group stand at one path.
 enum Column<'a> {
-    Same(&'a SpecLine),
+    Same(&'a Effect),
     /// The path of the file, or the test's name stated again.
     Named(String),
     /// A cell for each member; `None` where it lacks the key.
@@ -113,17 +115,16 @@ enum Column<'a> {
 fn column<'a>(members: &[&GroupMember<'a>], path: &[Key]) -> Column<'a> {
     let lines: Vec<Option<&SpecLine>> =
         members.iter().map(|member| member.lines.get(path).copied()).collect();
-    let actions = || lines.iter().map(|line| line.map(|line| &line.action));
-    if let Some(first) = lines[0].filter(|first| actions().all(|it| it == Some(&first.action))) {
-        return Column::Same(first);
+    if let Ok(Some(action)) = lines.iter().map(|line| line.map(|it| &it.action)).all_equal_value() {
+        return Column::Same(action);
     }
     let cells: Vec<_> =
         members.iter().map(|member| member.test.constants.get(path).map(String::as_str)).collect();
     let file =
         |member: &GroupMember| idioms::mentioning(&member.test.file, &member.test.stem, STEM);
     let is_file = path == [Key::from("file")];
-    if is_file && members.iter().all(|member| file(member) == file(members[0])) {
-        Column::Named(file(members[0]))
+    if is_file && let Ok(file) = members.iter().copied().map(file).all_equal_value() {
+        Column::Named(file)
     } else if members.iter().zip(&cells).all(|(it, cell)| *cell == Some(&quoted(&it.test.stem))) {
         Column::Named(STEM.into())
     } else if lines.iter().zip(&cells).any(|(line, cell)| line.is_some() && cell.is_none())
@@ -177,13 +178,9 @@ fn width(group: &[GroupMember], member: &GroupMember) -> Option<usize> {
 
 /// Drops what only says the default.
 fn tidy(mut lines: Vec<SpecLine>) -> Vec<SpecLine> {
-    lines.retain(|line| {
-        !(line.is_in_role()
-            && line.path.len() == 2
-            && line.leaf() == "num_instances"
-            && line.value() == "1"
-            && line.comments.is_empty())
-    });
+    let is_count =
+        |line: &SpecLine| line.is_in_role() && line.path[1..] == ["num_instances".into()];
+    lines.retain(|line| !(line.value() == "1" && is_count(line) && line.comments.is_empty()));
     share_between_roles(lines)
 }
 
@@ -203,7 +200,7 @@ fn single(&GroupMember { test, home, .. }: &GroupMember) -> PrintedTest {
 
 fn table(group: &[GroupMember], taken: &BTreeSet<String>) -> PrintedTest {
     let (members, first): (Vec<_>, _) = (group.iter().collect(), group[0].test);
-    let has_same_comments = group.iter().all(|member| member.test.comments == first.comments);
+    let has_same_comments = group.iter().map(|member| &member.test.comments).all_equal();
     let row = |member: &GroupMember| TableRow {
         comments: if has_same_comments { Vec::new() } else { member.test.comments.clone() },
         cells: vec![quoted(&member.test.stem)],
@@ -211,11 +208,11 @@ fn table(group: &[GroupMember], taken: &BTreeSet<String>) -> PrintedTest {
     let mut table =
         TestTable { variables: vec![STEM.into()], rows: group.iter().map(row).collect() };
     let mut variables = BTreeMap::new();
-    let (mut lines, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut lines = Vec::new();
     let samples = group.iter().flat_map(|member| &member.test.lines);
-    for sample in samples.filter(|line| seen.insert(&line.path)) {
+    for sample in samples.unique_by(|line| &line.path) {
         let action = match column(&members, &sample.path) {
-            Column::Same(line) => line.action.clone(),
+            Column::Same(action) => action.clone(),
             Column::Named(text) => Effect::Set(text),
             Column::Impossible => {
                 unreachable!("`width` admits no member that makes a column impossible")

@@ -38,7 +38,8 @@ pub fn all(
     let mut imported: Vec<_> =
         named.map(|((input, name), model)| translate(input, name, model)).collect();
     for line in imported.iter_mut().flat_map(|test| &mut test.lines) {
-        if let Some(name) = drafts.get(line.value()).filter(|_| line.leaf() == "speculative_model")
+        if line.leaf() == "speculative_model"
+            && let Some(name) = drafts.get(line.value())
         {
             line.action = Effect::Set(name.clone());
         }
@@ -59,9 +60,8 @@ impl Models<'_> {
             return self.at(path, "", None);
         }
         let stated = input.test.launch.model.as_ref();
-        let path = stated
-            .map(|model| model.path.as_str())
-            .or_else(|| input.document.get("model")?.value.as_str());
+        let written = || input.document.get("model")?.value.as_str();
+        let path = stated.map(|model| model.path.as_str()).or_else(written);
         let path = path.filter(|path| !path.is_empty()).unwrap_or("unknown");
         self.at(path, stated.map_or("", |model| &model.name), None)
     }
@@ -122,7 +122,7 @@ fn translate(input: &InputConfig, (prefix, stem): (String, String), model: Arc<M
         out.leaves(&[], &input.test.keys.all.filtered(|key| key.as_str() != "env"), AS_IT_IS);
         out.env(vec!["env".into()], input.test.keys.env.map());
     } else {
-        out.server(input.test, &model);
+        out.server(&input.test.launch.server, &model);
     }
     input.test.launch.workers.iter().for_each(|worker| out.worker(input.test, worker));
     if format.has_launcher {
@@ -140,7 +140,7 @@ const AS_IT_IS: Idiom = &|_, _| None;
 
 impl Translation {
     fn push(&mut self, path: Vec<Key>, action: Effect, offset: Option<usize>) {
-        self.imported.lines.push(SpecLine { path, action, comments: Vec::new() });
+        self.imported.lines.push(SpecLine::at(path, action));
         self.offsets.push(offset);
     }
 
@@ -162,10 +162,10 @@ impl Translation {
         });
     }
 
-    fn server(&mut self, test: &Test, model: &Model) {
+    fn server(&mut self, server: &Map, model: &Model) {
         let defaults =
             [("model", model.path.as_str()), ("hostname", "localhost"), ("backend", "pytorch")];
-        for (key, node) in test.launch.server.iter() {
+        for (key, node) in server.iter() {
             match defaults.iter().find(|(name, _)| key.as_str() == *name) {
                 Some(&(_, default)) if node.value == default.into() => {}
                 // A map is assigned whole here, since the default that it replaces is no map.
@@ -176,9 +176,8 @@ impl Translation {
                 }
             }
         }
-        for (name, _) in defaults.iter().filter(|(name, _)| test.launch.server.get(name).is_none())
-        {
-            self.push(vec!["server".into(), (*name).into()], Effect::Unset, None);
+        for (name, _) in defaults.into_iter().filter(|(name, _)| server.get(name).is_none()) {
+            self.push(vec!["server".into(), name.into()], Effect::Unset, None);
         }
     }
 
@@ -247,18 +246,16 @@ impl Translation {
         {
             steering.push((vec!["extra".into(), section.into(), keys[0].into()], None));
         }
-        let changes = steering
-            .iter()
-            .map(|(path, node)| (path[2], node.clone().map_or(Change::Remove, Change::Set)));
+        let change = |node: &Option<Node>| node.clone().map_or(Change::Remove, Change::Set);
+        let changes = steering.iter().map(|(path, node)| (path[2], change(node)));
         let within = Change::Within { patch: Patch(changes.collect()), starts: true, origin };
         let extra = Patch([(section.into(), within)].into_iter().collect());
         test.origin = TestOrigin::Spec(SpecBlock { extra, ..SpecBlock::default() });
         let rest = differences(&test).into_iter().filter(|difference| !is_steering(difference));
+        let idiom: Idiom = &|path, value| idioms::for_extra(input.test, path, value);
         for (path, node) in steering.into_iter().chain(rest) {
             match node {
-                Some(node) => {
-                    self.set(path, &node, &|path, value| idioms::for_extra(input.test, path, value))
-                }
+                Some(node) => self.set(path, &node, idiom),
                 None => self.push(path, Effect::Unset, None),
             }
         }

@@ -1,7 +1,10 @@
 //! One dataclass case: whether a spec can stand for it, and what that spec must say.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use super::written::{DRAFT, MODEL, NAME, WrittenCase};
-use crate::change::import::imported::{InputConfig, Usage};
+use crate::change::import::imported::Usage;
 use crate::change::import::line::SpecLine;
 use crate::change::import::names;
 use crate::change::import::python::{ConfigMap, is_simple_mark};
@@ -11,11 +14,16 @@ use crate::value::{Map, Node, Value};
 /// A longer name would not fit in that of a config's file.
 const LONGEST_NAME: usize = 200;
 
+/// For each config in the project's folder, its position among the inputs, and its test.
+pub type ImportedConfigs<'a> = BTreeMap<&'a Path, (usize, &'a Test)>;
+
 /// A case that can move.
 pub struct Movable<'a> {
     pub written: &'a WrittenCase<'a>,
     pub fields: &'a Map,
     pub name: &'a str,
+    /// Its position among the cases of its function.
+    pub position: usize,
     /// The positions of its config among the inputs, and of its entry in the config map.
     pub input: usize,
     pub entry: usize,
@@ -26,10 +34,14 @@ impl<'a> Movable<'a> {
     /// Judges whether a case can move. The error says why it must stay.
     pub fn of(
         written: &'a WrittenCase<'a>,
-        fields: &'a Map,
-        (input, config): (usize, &InputConfig),
+        position: usize,
+        argument: &str,
         map: &ConfigMap,
+        configs: &ImportedConfigs,
     ) -> Result<Self, String> {
+        let fields = written.fields(argument).ok_or("its fields are not known")?;
+        let config = configs.get(written.config().ok_or("its config is not known")?);
+        let &(input, config) = config.ok_or("its config is not among those imported")?;
         let text = |field: &str| fields.get(field).and_then(|node| node.value.as_str());
         let name = text(NAME).ok_or(format!("its `{NAME}` is not known"))?;
         let model = text(MODEL).ok_or(format!("its `{MODEL}` is not known"))?;
@@ -39,7 +51,7 @@ impl<'a> Movable<'a> {
         let entry = map.entries.iter().rposition(|entry| entry.key == Some(name));
         let entry = entry.filter(|_| written.key() == Some(name));
         let entry = entry.ok_or("its description is not its key in the config map")?;
-        check_draft(fields, config.test)?;
+        check_draft(fields, config)?;
         let usage = Usage {
             name: Some(name.into()),
             model: Some(model.into()),
@@ -48,7 +60,7 @@ impl<'a> Movable<'a> {
             lines: own_marks(written)?,
             ..Usage::default()
         };
-        Ok(Self { written, fields, name, input, entry, usage })
+        Ok(Self { written, fields, name, position, input, entry, usage })
     }
 }
 
@@ -67,10 +79,8 @@ fn check_draft(fields: &Map, config: &Test) -> Result<(), String> {
 fn own_marks(written: &WrittenCase) -> Result<Vec<SpecLine>, String> {
     let mut lines: Vec<SpecLine> = Vec::new();
     for (mark, code) in written.own_marks().ok_or("one of its marks is not known")? {
-        let is_count = mark.number().is_some();
-        if mark.named.is_some_and(|it| it.runs_on.is_some())
-            || mark.name == Mark::GPU_COUNT && is_count
-        {
+        let is_count = mark.name == Mark::GPU_COUNT && mark.number().is_some();
+        if is_count || mark.named.is_some_and(|named| named.runs_on.is_some()) {
             continue;
         }
         let line = statement_for(mark).filter(|_| mark.named.is_some() || is_simple_mark(code));

@@ -2,45 +2,35 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashMap;
-
 use crate::change::import::line::SpecLine;
 use crate::change::import::{names, print};
+use crate::ci::{Listing, Listings};
 use crate::plan::{Entry, ListFile};
 use crate::value::{Map, Value, quoted};
 use crate::workspace::{Checkout, paths};
 
 pub struct Lists<'a> {
     project: &'a Checkout,
-    /// The hand-written lines of each node ID.
-    lines: FxHashMap<&'a str, Vec<(&'a ListFile, &'a Entry)>>,
+    listings: Listings<'a>,
     /// The name and the text of each new declaration, by its file and block.
     declared: BTreeMap<(String, usize), (String, String)>,
 }
 
-/// The lists of one test.
-#[derive(Default)]
-pub struct Listed {
-    pub names: Vec<String>,
-    /// Why each of its other lines stays hand-written.
-    pub left: Vec<String>,
-}
-
 impl<'a> Lists<'a> {
     pub fn of(project: &'a Checkout) -> Self {
-        let mut lines: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for file in &project.plan.list_files {
-            for entry in &file.entries {
-                lines.entry(entry.name.as_str()).or_default().push((file, entry));
-            }
-        }
-        Self { project, lines, declared: BTreeMap::new() }
+        Self { project, listings: Listings::of(&project.plan), declared: BTreeMap::new() }
     }
 
-    /// Returns the lists that run a node ID, and declares each new one under a name that is not `taken`.
-    pub fn running(&mut self, node_id: &str, taken: &mut BTreeSet<String>) -> Listed {
-        let (mut listed, lines) = (Listed::default(), self.lines.get(node_id).cloned());
-        let lines = lines.unwrap_or_default();
+    /// Returns the lists that run a node ID, and why each of its other lines stays hand-written.
+    /// Declares each new list under a name that is not `taken`.
+    pub fn running(
+        &mut self,
+        id: &str,
+        taken: &mut BTreeSet<String>,
+    ) -> (Vec<String>, Vec<String>) {
+        let lines =
+            Vec::from_iter(self.listings.listings_of(id).iter().filter_map(Listing::own_line));
+        let (mut names, mut left) = (Vec::new(), Vec::new());
         for &(file, entry) in &lines {
             let source = &self.project.sources[file.file];
             let path = paths::relative(&self.project.projects[0].output_paths.lists, &source.path);
@@ -49,23 +39,21 @@ impl<'a> Lists<'a> {
                 (other.file, line.block) == (file.file, entry.block)
             };
             let obstacle = if !entry.is_bare() {
-                Some("says more than the node ID")
+                "says more than the node ID"
             } else if lines.iter().filter(is_twin).count() > 1 {
-                Some("is there twice")
+                "is there twice"
             } else if file.blocks.iter().filter(|other| other.condition == *condition).count() > 1 {
-                Some("is in one of two blocks with the same condition")
+                "is in one of two blocks with the same condition"
             } else if !file.malformed.is_empty() {
-                Some("is in a file with a malformed line")
+                "is in a file with a malformed line"
             } else {
-                None
+                names.push(self.name_of(path, entry.block, condition, taken));
+                continue;
             };
-            match obstacle {
-                Some(why) => listed.left.push(format!("its line in {path} {why}")),
-                None => listed.names.push(self.name_of(path, entry.block, condition, taken)),
-            }
+            left.push(format!("its line in {path} {obstacle}"));
         }
-        listed.left.dedup();
-        listed
+        left.dedup();
+        (names, left)
     }
 
     fn name_of(

@@ -1,9 +1,11 @@
 //! Which test keeps each config's file. A file is one test's, so the others get a copy.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
 
 use super::file::Moved;
+use super::outcome::Adoption;
 use super::written::WrittenCase;
 use crate::change::import::existing::Existing;
 use crate::change::import::imported::{DerivableMarks, InputConfig, Usage};
@@ -35,14 +37,11 @@ impl<'a, 'c> Owners<'a, 'c> {
         cases: &'c [WrittenCase<'c>],
         existing: &'c Existing,
     ) -> Self {
-        let mut readers: BTreeMap<&Path, Vec<&WrittenCase>> = BTreeMap::new();
-        for case in cases.iter().filter(|case| node_id::unfit(&case.node_id).is_none()) {
-            case.config().into_iter().for_each(|path| readers.entry(path).or_default().push(case));
-        }
+        let nameable = cases.iter().filter(|case| node_id::unfit(&case.node_id).is_none());
+        let mut readers = nameable.filter_map(|case| Some((case.config()?, case))).into_group_map();
         let config = |input: &InputConfig<'a>| {
             // A launcher's pipeline makes its own IDs from the file's name.
-            let path =
-                Some(input.source.path.as_path()).filter(|_| !input.test.format.has_launcher);
+            let path = Some(&*input.source.path).filter(|_| !input.test.format.has_launcher);
             let readers = path.and_then(|path| readers.remove(path)).unwrap_or_default();
             Config { input: input.clone(), readers, owner: None, copies: Vec::new() }
         };
@@ -84,12 +83,8 @@ impl<'a, 'c> Owners<'a, 'c> {
         files.find(is_free).unwrap_or_default()
     }
 
-    /// Counts the cases that the tests name, and adds to `left` those that no test can name.
-    pub fn into_inputs(
-        self,
-        named: &mut usize,
-        left: &mut Vec<(String, String)>,
-    ) -> Vec<InputConfig<'a>> {
+    /// Counts the cases that the tests name, and records why no test can name the others.
+    pub fn into_inputs(self, Adoption { named, left, .. }: &mut Adoption) -> Vec<InputConfig<'a>> {
         let mut inputs = Vec::new();
         for Config { input, readers, owner, copies } in self.configs {
             if let Some(name) = owner.as_ref().and_then(|owner| owner.name.as_ref()) {
@@ -109,21 +104,17 @@ impl<'a, 'c> Owners<'a, 'c> {
 
 /// The IDs of hand-written cases, and those facts on which they all agree.
 fn usage_by(cases: &[&WrittenCase]) -> Usage {
-    fn agreed<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
-        values.next().filter(|first| values.all(|other| other == *first))
-    }
     let ids = joined(cases.iter().map(|case| quoted(&case.node_id)), ", ");
     let ids = if cases.len() == 1 { ids } else { format!("[{ids}]") };
     let marks: Vec<DerivableMarks> = cases.iter().map(|case| case.derivable_marks()).collect();
-    let architectures =
-        marks.iter().map(|it| Vec::from_iter(it.architecture.iter().map(|it| &it.name)));
+    let gpu_count = marks.iter().map(|marks| marks.gpu_count).all_equal_value().unwrap_or(None);
+    let architectures = marks.iter().map(|marks| &marks.architecture);
+    let agree =
+        architectures.map(|marks| marks.iter().map(|it| &it.name).collect_vec()).all_equal();
+    let architecture = marks.first().filter(|_| agree).map(|marks| marks.architecture.clone());
     Usage {
-        model: agreed(cases.iter().filter_map(|case| case.model())).map(Into::into),
-        marks: DerivableMarks {
-            gpu_count: agreed(marks.iter().map(|marks| marks.gpu_count)).flatten(),
-            architecture: agreed(architectures)
-                .map_or(Vec::new(), |_| marks[0].architecture.clone()),
-        },
+        model: cases.iter().filter_map(|case| case.model()).all_equal_value().ok().map(Into::into),
+        marks: DerivableMarks { gpu_count, architecture: architecture.unwrap_or_default() },
         lines: cases.first().map(|_| SpecLine::set(&["node_id"], ids)).into_iter().collect(),
         ..Usage::default()
     }

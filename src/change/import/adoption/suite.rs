@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::case::{self, Movable};
-use super::params::CaseField;
+use super::params;
 use super::written::{DRAFT, MODEL, NAME};
 use crate::change::import::line::SpecLine;
 use crate::change::import::python::{Commas, Fate, FunctionCode, ModuleCode, Parametrize, Uses};
@@ -23,8 +23,7 @@ pub struct MovingSuite<'a> {
     pub axis: &'a Parametrize<'a>,
     pub uses: Uses,
     pub cases: Vec<Movable<'a>>,
-    /// The position of each among all of the function's cases, and how many those are.
-    pub positions: Vec<usize>,
+    /// How many cases the function has in all.
     pub total: usize,
 }
 
@@ -32,12 +31,10 @@ impl<'a> MovingSuite<'a> {
     /// Returns the suite's statements, and gives each test its own. The error says why no case can move.
     pub fn statements(&mut self) -> Result<Vec<SpecLine>, String> {
         self.check_uses()?;
-        if !self.is_whole() && self.items().is_none()
-            || self.axis.has_listed_ids() && !self.takes_over()
-        {
-            return Err(
-                "its function's cases are written so that they can only move together".into()
-            );
+        let is_in_one_piece = !self.is_whole() && self.items().is_none();
+        if is_in_one_piece || self.axis.has_listed_ids() && !self.takes_over() {
+            let why = "its function's cases are written so that they can only move together";
+            return Err(why.into());
         }
         let (function, _) = self.cases[0].written.node_id.split_once('[').unwrap_or_default();
         let mut lines = vec![SpecLine::set(&["function"], quoted(function))];
@@ -130,7 +127,7 @@ impl<'a> MovingSuite<'a> {
             let line = |value: &&Value| Some(SpecLine::set(&["workload", name], value.as_int()?));
             (None, values.iter().map(line).collect())
         } else if can_name_param(name) {
-            let (declaration, own) = CaseField { name, values }.statements();
+            let (declaration, own) = params::statements(name, &values);
             (Some(declaration), own)
         } else {
             return Err(format!("its field `{name}` cannot be a param"));
@@ -150,7 +147,8 @@ impl<'a> MovingSuite<'a> {
     pub fn edits(&self, module: &str, name: &str) -> Vec<Edit> {
         let params = format!("{module}.params(\"{name}\")");
         if !self.is_whole() {
-            let fate = |position| match self.positions.binary_search(&position) {
+            let fate = |position| match self.cases.binary_search_by_key(&position, |it| it.position)
+            {
                 Ok(0) => Fate::Becomes(format!("*{params}")),
                 Ok(_) => Fate::Goes,
                 Err(_) => Fate::Stays,
@@ -158,8 +156,7 @@ impl<'a> MovingSuite<'a> {
             let fates: Vec<Fate> = (0..self.total).map(fate).collect();
             return self.items().and_then(|items| items.edit(&fates)).into_iter().collect();
         }
-        let mut edits: Vec<Edit> =
-            self.replaced().into_iter().map(|it| Edit::new(it, "")).collect();
+        let mut edits = Vec::from_iter(self.replaced().into_iter().map(|it| Edit::new(it, "")));
         edits[0].text = match self.takes_over() {
             true => format!("@{module}.{name}{}", line_ending(self.module.text)),
             false => params,
@@ -184,9 +181,8 @@ impl<'a> MovingSuite<'a> {
     /// Gives each test the comments that stood by its case, and returns the others that go.
     pub fn take_comments(&mut self) -> Vec<String> {
         let (module, items) = (self.module, self.items());
-        let extents: Vec<Range<usize>> = items
-            .map(|items| self.positions.iter().map(|&it| items.extent(it)).collect())
-            .unwrap_or_default();
+        let extent = |case: &Movable| Some(items.as_ref()?.extent(case.position));
+        let extents: Vec<_> = self.cases.iter().filter_map(extent).collect();
         for (case, extent) in self.cases.iter_mut().zip(&extents) {
             case.usage.comments = module.comments_as_text(extent.clone()).collect();
         }

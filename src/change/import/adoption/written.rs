@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use crate::change::import::imported::DerivableMarks;
 use crate::plan::Mark;
 use crate::plan::python::{CollectedCase, Interest, Module, TestFile};
@@ -27,16 +29,12 @@ pub struct WrittenCase<'a> {
 impl<'a> WrittenCase<'a> {
     /// Every case that may start a cluster, in the order of the source.
     pub fn all(read: &'a Checkout) -> Vec<Self> {
-        let of_module = |module: &Module| {
+        let of_module = |module: &'a Module| {
             let functions = module.functions.values().filter(|it| !it.launches.is_empty());
-            let mut functions: Vec<_> = functions.collect();
-            functions.sort_by_key(|function| function.span);
+            let cases = functions.sorted_by_key(|it| it.span).flat_map(|function| function.cases());
             let (source, sources) = (&read.sources[module.file], &read.sources);
-            let cases = functions.into_iter().flat_map(|function| function.cases());
             let is_given = module.interest == Interest::Given;
-            cases
-                .map(|case| Self { node_id: case.id(), source, is_given, sources, case })
-                .collect::<Vec<_>>()
+            cases.map(move |case| Self { node_id: case.id(), source, is_given, sources, case })
         };
         read.plan.python.modules().flat_map(of_module).collect()
     }
@@ -48,10 +46,7 @@ impl<'a> WrittenCase<'a> {
 
     /// The one config that it starts.
     pub fn config(&self) -> Option<&Path> {
-        match &self.case.launch()?.configs[..] {
-            [only] => Some(only),
-            _ => None,
-        }
+        self.case.launch()?.configs.iter().exactly_one().ok().map(|path| &**path)
     }
 
     /// The key under which the case finds its config in the config map.

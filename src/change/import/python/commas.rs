@@ -69,8 +69,11 @@ impl<'a> Commas<'a> {
                         new.extend([lead, item, ","]);
                         lead = if lead.is_empty() { " " } else { lead };
                     }
-                    new += if own.contains('\n') { "" } else { lead };
-                    let start = slot.range.start + if own.contains('\n') { 0 } else { own.len() };
+                    let mut start = slot.range.start;
+                    if !own.contains('\n') {
+                        new += lead;
+                        start += own.len();
+                    }
                     comma = slot.comma.map(|at| new.len() + at - start);
                     new += &self.text[start..slot.range.end];
                 }

@@ -5,13 +5,12 @@ use std::ops::Range;
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
 
-use super::module::{ModuleCode, Nodes, assigned, is_name, range_of, text_of};
-use super::surroundings::NearbyPython;
+use super::module::{Nodes, assigned, functions_in, is_name, range_of, text_of};
+use super::surroundings::EditedModule;
 use super::uses::Uses;
 
 pub struct FunctionCode<'m> {
-    module: &'m ModuleCode<'m>,
-    around: &'m NearbyPython<'m>,
+    module: &'m EditedModule<'m>,
     definition: &'m ast::StmtFunctionDef,
 }
 
@@ -26,13 +25,9 @@ pub struct Parametrize<'m> {
 
 impl<'m> FunctionCode<'m> {
     /// A function at the top of a module. A later one of a name replaces an earlier.
-    pub fn named(
-        module: &'m ModuleCode<'m>,
-        around: &'m NearbyPython<'m>,
-        name: &str,
-    ) -> Option<Self> {
-        let mut functions = module.body().iter().filter_map(Stmt::as_function_def_stmt);
-        Some(Self { module, around, definition: functions.rfind(|it| it.name.as_str() == name)? })
+    pub fn named(module: &'m EditedModule<'m>, name: &str) -> Option<Self> {
+        let definition = functions_in(module.code.body()).rfind(|it| it.name.as_str() == name)?;
+        Some(Self { module, definition })
     }
 
     /// Returns the function's `parametrize` decorators, from the top.
@@ -54,26 +49,25 @@ impl<'m> FunctionCode<'m> {
 
     /// The value of a name that the module sets once, and that is read only here.
     fn private_constant(&self, name: &Expr) -> Option<&'m Expr> {
-        let (name, body) = (name.as_name_expr()?.id.as_str(), self.module.body());
+        let (name, body) = (name.as_name_expr()?.id.as_str(), self.module.code.body());
         let mentions = Nodes::of(body).names().filter(|other| *other == name).count();
-        body.iter()
-            .find_map(|statement| assigned(statement, name))
-            .filter(|_| mentions == 2 && !self.around.takes(name))
+        let value = body.iter().find_map(|statement| assigned(statement, name));
+        value.filter(|_| mentions == 2 && !self.module.takes(name))
     }
 
     /// What is done with the object of the case. The error says why that cannot be known.
     pub fn uses(&self, argument: &str) -> Result<Uses, String> {
-        let name = self.definition.name.as_str();
-        if self.around.takes(name) || Nodes::of(self.module.body()).names().any(|it| it == name) {
+        let (name, body) = (self.definition.name.as_str(), self.module.code.body());
+        if self.module.takes(name) || Nodes::of(body).names().any(|it| it == name) {
             return Err("other code calls its function, with cases of its own".into());
         }
-        Uses::of(argument, self.definition, self.module, self.around)
+        Uses::of(argument, self.definition, self.module)
     }
 
     /// Whether each case, as text, is just this field.
     pub fn prints_cases_as(&self, axis: &Parametrize, field: &str) -> bool {
         let made: BTreeSet<&str> = Nodes::within(axis.values).names().collect();
-        let classes = self.module.body().iter().filter_map(Stmt::as_class_def_stmt);
+        let classes = self.module.code.body().iter().filter_map(Stmt::as_class_def_stmt);
         let classes: Vec<_> = classes.filter(|class| made.contains(class.name.as_str())).collect();
         let gives_field = |method: &ast::StmtFunctionDef| match &method.body[..] {
             [Stmt::Return(result)] | [Stmt::Expr(_), Stmt::Return(result)] => {
@@ -83,8 +77,8 @@ impl<'m> FunctionCode<'m> {
             _ => false,
         };
         let prints_field = |class: &&ast::StmtClassDef| {
-            let methods = || class.body.iter().filter_map(Stmt::as_function_def_stmt);
-            let method = |name: &str| methods().rfind(|method| &method.name == name);
+            let method =
+                |name: &str| functions_in(&class.body).rfind(|method| &method.name == name);
             class.bases().is_empty()
                 && method("__format__").is_none()
                 && method("__str__").is_some_and(gives_field)

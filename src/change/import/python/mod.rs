@@ -12,6 +12,6 @@ mod uses;
 pub use self::commas::{Commas, Fate};
 pub use self::function::{FunctionCode, Parametrize};
 pub use self::module::{ConfigMap, ModuleCode, is_simple_mark};
-pub use self::surroundings::NearbyPython;
+pub use self::surroundings::EditedModule;
 pub use self::tidy::tidied;
 pub use self::uses::Uses;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use itertools::Itertools;
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr, Stmt};
@@ -70,18 +71,16 @@ impl<'a> ModuleCode<'a> {
 
     /// The string literals that are in none of `ranges`.
     pub fn texts_outside(&self, ranges: &[Range<usize>]) -> BTreeSet<&str> {
-        let mut nodes = Nodes::of(self.body());
-        nodes
-            .expressions
-            .retain(|it| !ranges.iter().any(|range| range.contains(&range_of(it).start)));
-        nodes.texts().collect()
+        let is_outside = |at: usize| !ranges.iter().any(|range| range.contains(&at));
+        let nodes = Nodes::of(self.body()).expressions.into_iter();
+        nodes.filter(|node| is_outside(range_of(node).start)).filter_map(text_of).collect()
     }
 
     /// Returns the module's config map, if it has exactly one.
     pub fn config_map(&self) -> Option<ConfigMap<'_>> {
         let statements = Nodes::of(self.body()).statements;
-        let mut maps = statements.into_iter().filter_map(|it| assigned(it, "config_map"));
-        let dict = maps.next().filter(|_| maps.next().is_none())?.as_dict_expr()?;
+        let maps = statements.into_iter().filter_map(|it| assigned(it, "config_map"));
+        let dict = maps.exactly_one().ok()?.as_dict_expr()?;
         let entries = dict.items.iter().map(|item| MapEntry {
             key: item.key.as_ref().and_then(text_of),
             range: range_of(item),
@@ -115,6 +114,11 @@ pub fn assigned<'m>(statement: &'m Stmt, name: &str) -> Option<&'m Expr> {
         Stmt::AnnAssign(it) if is_name(&it.target, name) => it.value.as_deref(),
         _ => None,
     }
+}
+
+/// The functions that a body defines directly.
+pub fn functions_in(body: &[Stmt]) -> impl DoubleEndedIterator<Item = &ast::StmtFunctionDef> {
+    body.iter().filter_map(Stmt::as_function_def_stmt)
 }
 
 pub fn is_name(expression: &Expr, name: &str) -> bool {
@@ -151,6 +155,14 @@ impl<'m> Nodes<'m> {
 
     pub fn texts(&self) -> impl Iterator<Item = &'m str> {
         self.expressions.iter().filter_map(|it| text_of(it))
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = &'m ast::StmtFunctionDef> {
+        self.statements.iter().filter_map(|it| it.as_function_def_stmt())
+    }
+
+    pub fn attributes(&self) -> impl Iterator<Item = &'m ast::ExprAttribute> {
+        self.expressions.iter().filter_map(|it| it.as_attribute_expr())
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &'m ast::ExprCall> {

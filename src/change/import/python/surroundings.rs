@@ -2,28 +2,39 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use rayon::prelude::*;
-use ruff_python_ast::{Expr, Stmt};
+use ruff_python_ast::Stmt;
 
 use super::module::{ModuleCode, Nodes, assigned};
 use crate::text::Source;
 use crate::workspace::{self, Disk, Files, Hidden, Reach, harness, paths};
 
-pub struct NearbyPython<'a> {
+/// A module that the import edits, with what the other files have to do with it.
+pub struct EditedModule<'a> {
+    pub code: &'a ModuleCode<'a>,
     /// The modules whose fixtures and hooks may serve the module's tests.
     pub serving: Vec<ModuleCode<'a>>,
     /// The names that other code takes from the module.
     taken: BTreeSet<String>,
 }
 
-impl<'a> NearbyPython<'a> {
+impl<'a> EditedModule<'a> {
     /// The files that may use `source` or serve its tests. The error says why they cannot be known.
-    pub fn files_around(source: &Source) -> Result<Vec<Source>, String> {
+    /// `hidden` is what git hides in the repository of the `specs`.
+    pub fn files_around(
+        source: &Source,
+        specs: &Path,
+        hidden: &Hidden,
+    ) -> Result<Vec<Source>, String> {
         let (path, stem) = (&source.path, stem_of(source));
         let folder = harness::tests_holding(path, None).or(path.parent()).unwrap_or(path);
         let words = [&*stem, "fixture", "callspec", "funcargs"];
-        let hidden = Hidden::around(folder).under(&[folder], &["py"]).mentioning(&words);
+        // Specs that lie in no repository may serve a checkout beside them.
+        let is_with_specs = paths::repository_of(folder) == paths::repository_of(specs);
+        let hidden = if is_with_specs { hidden } else { &Hidden::around(folder) };
+        let hidden = hidden.under(&[folder], &["py"]).mentioning(&words);
         if let Some((_, problem, _)) = hidden.complaint() {
             return Err(format!("{problem}, which may use it"));
         }
@@ -33,9 +44,9 @@ impl<'a> NearbyPython<'a> {
         Ok(others.filter(|other| words.iter().any(|word| other.text.contains(word))).collect())
     }
 
-    /// Finds, among the files around `source`, the surroundings of the `module` that it holds.
-    pub fn of(source: &Source, module: &ModuleCode, others: &'a [Source]) -> Self {
-        let (stem, mut serving, mut taken) = (stem_of(source), Vec::new(), exported(module));
+    /// Finds, among the files around `source`, the surroundings of the `code` that it holds.
+    pub fn of(source: &Source, code: &'a ModuleCode<'a>, others: &'a [Source]) -> Self {
+        let (stem, mut serving, mut taken) = (stem_of(source), Vec::new(), exported(code));
         for other in others {
             let may_take = other.text.contains(&*stem);
             // The fixtures of another test module are its own, unless this one imports them.
@@ -52,7 +63,7 @@ impl<'a> NearbyPython<'a> {
                 serving.push(other);
             }
         }
-        Self { serving, taken }
+        Self { code, serving, taken }
     }
 
     /// Whether other code takes this name from the module.
@@ -90,7 +101,6 @@ fn taken_by(other: &ModuleCode, stem: &str) -> BTreeSet<String> {
     if taken.contains(&"*") {
         taken.extend(nodes.names());
     }
-    let accesses = nodes.expressions.iter().copied().filter_map(Expr::as_attribute_expr);
-    taken.extend(accesses.filter(|_| has_module).map(|access| access.attr.as_str()));
+    taken.extend(nodes.attributes().filter(|_| has_module).map(|access| access.attr.as_str()));
     taken.into_iter().map(Into::into).collect()
 }

@@ -4,24 +4,20 @@ use ruff_python_ast::{Alias, Stmt, StmtClassDef};
 use rustc_hash::FxHashSet;
 
 use super::commas::{Commas, Fate};
-use super::module::{ModuleCode, Nodes, range_of};
-use super::surroundings::NearbyPython;
+use super::module::{ModuleCode, Nodes, functions_in, range_of};
+use super::surroundings::EditedModule;
 use crate::text::{Edit, LineLayout, apply, line_ending};
+
+type Names<'a> = FxHashSet<&'a str>;
 
 /// Returns `new`, which is `old` with edits, without the classes and imports that the edits have
 /// left unused. It also imports `wanted`, a module beside it.
-pub fn tidied(
-    old: &ModuleCode,
-    new: String,
-    around: &NearbyPython,
-    wanted: &str,
-    is_in_package: bool,
-) -> String {
+pub fn tidied(old: &EditedModule, new: String, wanted: &str, is_in_package: bool) -> String {
     let mut text = revised(new, |new| {
         let is_bound = |it: &Stmt| aliases(it).iter().any(|alias| bound_name(alias) == wanted);
         Vec::from_iter((!new.body().iter().any(is_bound)).then(|| add(new, wanted, is_in_package)))
     });
-    let used_before: FxHashSet<&str> = Nodes::of(old.body()).names().collect();
+    let used_before: Names = Nodes::of(old.code.body()).names().collect();
     // A class that goes may be the last user of its base, and of imports.
     loop {
         let shorter = revised(text.clone(), |new| {
@@ -29,9 +25,8 @@ pub fn tidied(
             // An annotation may stand in quotes.
             let quoted = nodes.texts().filter(|text| !text.contains('\n'));
             let quoted = quoted.flat_map(|text| text.split(['[', ']', '|', ',']));
-            let used: FxHashSet<&str> = nodes.names().chain(quoted.map(str::trim)).collect();
-            let unused =
-                used_before.iter().copied().filter(|it| !used.contains(it) && !around.takes(it));
+            let used: Names = nodes.names().chain(quoted.map(str::trim)).collect();
+            let unused = used_before.difference(&used).copied().filter(|name| !old.takes(name));
             let unused = unused.collect();
             let removal = |statement: &Stmt| match statement {
                 Stmt::ClassDef(class) => remove_class(new, class, &unused),
@@ -86,15 +81,10 @@ fn add(module: &ModuleCode, wanted: &str, is_in_package: bool) -> Edit {
 
 /// Removes an unused class, with the comments just above it and the blank lines below. A class that
 /// holds tests, or that its decorator may have registered, is in use without being named.
-fn remove_class(
-    module: &ModuleCode,
-    class: &StmtClassDef,
-    unused: &FxHashSet<&str>,
-) -> Option<Edit> {
-    let mut methods = class.body.iter().filter_map(Stmt::as_function_def_stmt);
+fn remove_class(module: &ModuleCode, class: &StmtClassDef, unused: &Names) -> Option<Edit> {
     let mut decorators = class.decorator_list.iter().map(|it| &module.text[range_of(it)]);
     if !unused.contains(class.name.as_str())
-        || methods.any(|method| method.name.starts_with("test"))
+        || functions_in(&class.body).any(|method| method.name.starts_with("test"))
         || !decorators.all(|decorator| decorator.contains("dataclass"))
     {
         return None;
@@ -107,7 +97,7 @@ fn remove_class(
     Some(Edit::new(lines.start - comments..lines.end + blanks, ""))
 }
 
-fn remove_import(module: &ModuleCode, statement: &Stmt, unused: &FxHashSet<&str>) -> Option<Edit> {
+fn remove_import(module: &ModuleCode, statement: &Stmt, unused: &Names) -> Option<Edit> {
     let (range, names) = (range_of(statement), aliases(statement));
     let goes = |alias: &Alias| unused.contains(bound_name(alias));
     if !names.iter().any(goes) {

@@ -3,11 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use ruff_python_ast::{self as ast, ConversionFlag, Expr, Stmt};
+use ruff_python_ast::{self as ast, ConversionFlag, Expr, StmtFunctionDef};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::module::{ModuleCode, Nodes, is_name, text_of};
-use super::surroundings::NearbyPython;
+use super::module::{ModuleCode, Nodes, functions_in, is_name, text_of};
+use super::surroundings::EditedModule;
 
 /// The members through which pytest hands any code the arguments of a test.
 const BACK_DOORS: [&str; 3] = ["callspec", "funcargs", "getfixturevalue"];
@@ -26,20 +26,18 @@ impl Uses {
     /// Finds the uses by the `test`, its helpers and any fixture. The error names an unknown use.
     pub fn of(
         argument: &str,
-        test: &ast::StmtFunctionDef,
-        module: &ModuleCode,
-        around: &NearbyPython,
+        test: &StmtFunctionDef,
+        module: &EditedModule,
     ) -> Result<Self, String> {
         let mut uses = Self::default();
-        uses.follow(argument, test, module)?;
-        for other in std::iter::once(module).chain(&around.serving) {
+        uses.follow(argument, test, module.code)?;
+        for other in std::iter::once(module.code).chain(&module.serving) {
             let nodes = Nodes::of(other.body());
-            let functions = nodes.statements.iter().filter_map(|it| it.as_function_def_stmt());
-            for fixture in functions.filter(|it| is_fixture(it) && it.parameters.includes(argument))
-            {
+            let fixtures = nodes.functions().filter(|function| is_fixture(function));
+            for fixture in fixtures.filter(|fixture| fixture.parameters.includes(argument)) {
                 uses.follow(argument, fixture, other)?;
             }
-            if let Some(place) = back_door(argument, &nodes, std::ptr::eq(other, module)) {
+            if let Some(place) = back_door(argument, &nodes, std::ptr::eq(other, module.code)) {
                 return Err(format!("{} may ask pytest for it", other.place(place)));
             }
         }
@@ -50,7 +48,7 @@ impl Uses {
     fn follow(
         &mut self,
         name: &str,
-        function: &ast::StmtFunctionDef,
+        function: &StmtFunctionDef,
         module: &ModuleCode,
     ) -> Result<(), String> {
         let parameter = function.parameters.find(name).map_or(function.start(), Ranged::start);
@@ -64,9 +62,8 @@ impl Uses {
                 Expr::Attribute(access) if is_it(&access.value) => {
                     if !access.ctx.is_load() {
                         let place = module.place(access.range());
-                        return Err(format!(
-                            "{place} changes it, and a case of the specs is frozen"
-                        ));
+                        let why = "a case of the specs is frozen";
+                        return Err(format!("{place} changes it, and {why}"));
                     }
                     self.attributes.insert(access.attr.to_string());
                     understood.push(access.value.range());
@@ -82,11 +79,9 @@ impl Uses {
                 _ => {}
             }
         }
+        let gives_variables = |callee: &Expr| is_name(callee, "locals") || is_name(callee, "vars");
         let is_unknown_use = |expression: &&&Expr| match expression {
-            Expr::Call(call) => {
-                ["locals", "vars"].iter().any(|it| is_name(&call.func, it))
-                    && call.arguments.is_empty()
-            }
+            Expr::Call(call) => call.arguments.is_empty() && gives_variables(&call.func),
             other => is_it(other) && !understood.contains(&other.range()),
         };
         nodes.expressions.iter().find(is_unknown_use).map_or(Ok(()), |unknown| {
@@ -137,18 +132,16 @@ fn is_plain(field: &ast::InterpolatedElement) -> bool {
 }
 
 /// The function that `name` surely stands for: defined once, at the top, and never wrapped.
-fn plain_function<'m>(module: &'m ModuleCode, name: &str) -> Option<&'m ast::StmtFunctionDef> {
+fn plain_function<'m>(module: &'m ModuleCode, name: &str) -> Option<&'m StmtFunctionDef> {
     let nodes = Nodes::of(module.body());
-    let is_it = |function: &&ast::StmtFunctionDef| function.name.as_str() == name;
-    let definitions = nodes.statements.iter().filter_map(|it| it.as_function_def_stmt());
-    let names = nodes.expressions.iter().filter_map(|it| it.as_name_expr());
-    let is_assigned = names.clone().any(|it| it.id == name && !it.ctx.is_load());
-    let function = module.body().iter().filter_map(Stmt::as_function_def_stmt).find(is_it)?;
-    (definitions.filter(is_it).count() == 1 && !is_assigned && function.decorator_list.is_empty())
-        .then_some(function)
+    let is_it = |function: &&StmtFunctionDef| function.name.as_str() == name;
+    let mut names = nodes.expressions.iter().filter_map(|it| it.as_name_expr());
+    let is_assigned = names.any(|it| it.id == name && !it.ctx.is_load());
+    let is_alone = nodes.functions().filter(is_it).count() == 1 && !is_assigned;
+    functions_in(module.body()).find(is_it).filter(|it| is_alone && it.decorator_list.is_empty())
 }
 
-fn is_fixture(function: &ast::StmtFunctionDef) -> bool {
+fn is_fixture(function: &StmtFunctionDef) -> bool {
     let is_the_word = |expression: &&Expr| match expression {
         Expr::Attribute(access) => access.attr.contains("fixture"),
         other => other.as_name_expr().is_some_and(|name| name.id.contains("fixture")),
@@ -158,16 +151,15 @@ fn is_fixture(function: &ast::StmtFunctionDef) -> bool {
 }
 
 /// Where a module may get the argument from pytest, without a parameter of its name. The harness's
-/// hooks serve all tests, so outside the test's own module it takes that name to count.
+/// hooks serve all tests, so another module than the test's own counts only if it names the argument.
 fn back_door(argument: &str, nodes: &Nodes, is_own: bool) -> Option<TextRange> {
     let may_be_meant = is_own || nodes.texts().any(|text| text == argument);
     let asks_for_another = |access: &ast::ExprAttribute| {
         let call = nodes.calls().find(|call| call.func.range() == access.range());
         call.and_then(|call| text_of(call.arguments.args.first()?)).is_some_and(|it| it != argument)
     };
-    let mut accesses = nodes.expressions.iter().filter_map(|it| it.as_attribute_expr());
     let is_open = |access: &&ast::ExprAttribute| {
         BACK_DOORS.contains(&access.attr.as_str()) && !asks_for_another(access)
     };
-    accesses.find(is_open).filter(|_| may_be_meant).map(Ranged::range)
+    nodes.attributes().find(is_open).filter(|_| may_be_meant).map(Ranged::range)
 }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::diagnostic::{Finding, FindingKey, Level};
 use crate::text::FileId;
@@ -61,13 +62,8 @@ impl<'a> Side<'a> {
         // A finding about a whole block is not renewed by every edit inside it.
         let first_line = sources.text(finding.span()).lines().next().unwrap_or_default();
         let words = first_line.split_whitespace().take_while(|it| !it.starts_with('#')).collect();
-        Fingerprint {
-            home,
-            rule: finding.rule,
-            key: Some(finding.key()),
-            level: finding.level,
-            words,
-        }
+        let (rule, level) = (finding.rule, finding.level);
+        Fingerprint { home, rule, key: Some(finding.key()), level, words }
     }
 }
 
@@ -93,8 +89,7 @@ pub fn are_known(head: &Checkout, base: &Checkout, wording: Rewording) -> Vec<bo
     let mut old: Vec<_> = base.findings.iter().map(|finding| then.fingerprint(finding)).collect();
     let mut are_known = vec![false; head.findings.len()];
     let mut excuse = |blur: fn(Fingerprint) -> Fingerprint| {
-        let mut unused: FxHashMap<Fingerprint, usize> = FxHashMap::default();
-        old.drain(..).for_each(|it| *unused.entry(blur(it)).or_default() += 1);
+        let mut unused = old.drain(..).map(blur).counts_with_hasher(FxBuildHasher);
         for (finding, is_known) in head.findings.iter().zip(&mut are_known).filter(|it| !*it.1) {
             let left = unused.get_mut(&blur(now.fingerprint(finding))).filter(|left| **left > 0);
             *is_known = left.map(|left| *left -= 1).is_some();

@@ -39,10 +39,8 @@ impl Trial {
         let mut files = self.files.clone();
         files.0.extend(edits.iter().filter_map(Replacement::outcome));
         let checkout = self.loader.load(&files, &self.inputs, &self.overrides)?;
-        Ok(Tried {
-            are_known: baseline::are_known(&checkout, before, Rewording::MayChange),
-            checkout,
-        })
+        let are_known = baseline::are_known(&checkout, before, Rewording::MayChange);
+        Ok(Tried { checkout, are_known })
     }
 
     /// Makes `edits` a part of all later loads.

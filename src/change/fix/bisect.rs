@@ -3,7 +3,8 @@
 //! A trial says which tests came to harm, so fixes for different tests are judged side by side.
 //! The number of trials grows with the fixes for one test, not with those of the project.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::side_effects::Harm;
 use crate::workspace::Failure;
@@ -39,10 +40,7 @@ fn divide<'a, Fix>(
     harm: &Harm,
 ) -> [Vec<&'a Fix>; 2] {
     let harmed = |fix: &'a Fix| tests_of(fix).iter().filter(|test| harm.tests.contains(test));
-    let mut suspects: FxHashMap<usize, usize> = FxHashMap::default();
-    for &test in batch.iter().copied().flat_map(harmed) {
-        *suspects.entry(test).or_default() += 1;
-    }
+    let suspects = batch.iter().copied().flat_map(harmed).counts_with_hasher(FxBuildHasher);
     if batch.len() == 1 {
         return Default::default();
     } else if suspects.is_empty() {

@@ -2,6 +2,7 @@
 
 use crate::diagnostic::Finding;
 use crate::lists::waives_merge::{self, Dispute, Obstacle};
+use crate::plan::Malformed;
 use crate::text::{FileId, Source, Span, is_conflict_marker};
 use crate::workspace::Checkout;
 use crate::workspace::git::{self, Stages};
@@ -54,11 +55,9 @@ fn point_out(dispute: &Dispute, file: FileId, source: &Source, finding: &mut Fin
 }
 
 fn files_in_conflict(checkout: &Checkout) -> Vec<FileId> {
-    let files = checkout.plan.waivers.iter().filter_map(|waivers| {
-        let mut spans = waivers.malformed.iter().map(|line| line.span);
-        spans.find(|&span| is_conflict_marker(checkout.sources.text(span)))
-    });
-    files.map(|marker| marker.file).collect()
+    let is_marker = |line: &&Malformed| is_conflict_marker(checkout.sources.text(line.span));
+    let markers = checkout.plan.waivers.iter().filter_map(|it| it.malformed.iter().find(is_marker));
+    markers.map(|marker| marker.span.file).collect()
 }
 
 /// The file's text once settled; `None` if git does not know what was merged.

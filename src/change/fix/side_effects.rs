@@ -1,7 +1,8 @@
 //! Compares a checkout before and after some fixes: nothing may differ but what they intend.
 
+use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::change::trial::Tried;
 use crate::configs;
@@ -32,9 +33,10 @@ pub fn harm<'a>(
     if old.len() != new.len() || of_lines(before) != of_lines(after) {
         return Some(Harm::default());
     }
-    let intents = Intents::of(changes);
+    let intents = changes.into_group_map_by_with_hasher(|change| change.place(), FxBuildHasher);
     let failing = with_new_errors(before, tried);
-    let is_harmed = |&at: &usize| failing.contains(&Some(at)) || !intents.lead(&old[at], &new[at]);
+    let is_harmed =
+        |&at: &usize| failing.contains(&Some(at)) || !lead(&intents, &old[at], &new[at]);
     let tests: FxHashSet<usize> = (0..old.len()).into_par_iter().filter(is_harmed).collect();
     (!tests.is_empty() || !failing.is_empty()).then_some(Harm { tests })
 }
@@ -55,8 +57,8 @@ fn bearers<'a>(
     let mut bearers = FxHashSet::default();
     for error in errors {
         let position = |name: &Text| positions.get(&(home(error.span().file), name)).copied();
-        bearers
-            .extend(error.tests.iter().map(position).chain(error.tests.is_empty().then_some(None)));
+        bearers.extend(error.tests.iter().map(position));
+        bearers.extend(error.tests.is_empty().then_some(None));
     }
     bearers
 }
@@ -80,32 +82,16 @@ fn with_new_errors(before: &Checkout, tried: &Tried) -> FxHashSet<Bearer> {
 type PlacedValue<'a> = (Vec<Key>, &'a Value);
 
 /// What fixes intend, by where the key or the value that they change is written.
-#[derive(Default)]
-struct Intents<'a>(FxHashMap<Span, Vec<&'a OptionChange>>);
+type Intents<'a> = FxHashMap<Span, Vec<&'a OptionChange>>;
 
-impl<'a> Intents<'a> {
-    fn of(changes: impl Iterator<Item = &'a OptionChange>) -> Self {
-        let mut intents = Self::default();
-        for change in changes {
-            intents.0.entry(change.place()).or_default().push(change);
-        }
-        intents
-    }
-
-    fn about(&self, node: &Node) -> impl Iterator<Item = &'a OptionChange> {
-        let places = [node.origin.key, node.span()];
-        places.into_iter().filter_map(|place| self.0.get(&place)).flatten().copied()
-    }
-
-    /// Whether the intents lead from `old` to exactly `new`.
-    fn lead(&self, old: &Test, new: &Test) -> bool {
-        let (old_data, new_data) = (data(old), data(new));
-        let intended = FixedData { intents: Some(self), test: old };
-        let agrees = |(old, new)| intended.leaves(old) == intended.untouched().leaves(new);
-        names(old).eq(names(new))
-            && old_data.len() == new_data.len()
-            && old_data.iter().zip(&new_data).all(agrees)
-    }
+/// Whether the intents lead from `old` to exactly `new`.
+fn lead(intents: &Intents, old: &Test, new: &Test) -> bool {
+    let (old_data, new_data) = (data(old), data(new));
+    let intended = FixedData { intents: Some(intents), test: old };
+    let agrees = |(old, new)| intended.leaves(old) == intended.untouched().leaves(new);
+    names(old).eq(names(new))
+        && old_data.len() == new_data.len()
+        && old_data.iter().zip(&new_data).all(agrees)
 }
 
 /// A test's data once any intents are carried out.
@@ -147,7 +133,8 @@ impl<'a> FixedData<'a> {
 
     fn visit(&self, node: &'a Node, path: &mut Vec<Key>, leaves: &mut Vec<PlacedValue<'a>>) {
         let (mut value, mut new_keys, mut removed) = (None, None, &[][..]);
-        let changes = self.intents.into_iter().flat_map(|intents| intents.about(node));
+        let places = [node.origin.key, node.span()];
+        let changes = places.iter().filter_map(|place| self.intents?.get(place)).flatten();
         for change in changes.filter(|change| self.leads_to(path, &change.path)) {
             match &change.action {
                 Action::Set(new) => value = Some(new),

@@ -1,6 +1,7 @@
 //! Changes node IDs in the project's waivers and in the files of its lists folder.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::ids::RenamedIds;
@@ -54,26 +55,19 @@ fn read_if_concerned(
             || is_waivers || name.ends_with(".yml") || hand_written::seems_ours(&name, &text);
         ids.old_and_new().iter().any(|id| text.contains(id)) && is_a_list()
     });
-    match is_concerned.then(|| workspace::read_source(files, path)) {
-        Some((source, Some(why))) => {
-            Err(Failure::io("read", &source.path, std::io::Error::other(why.problem)))
+    if !is_concerned {
+        return Ok(None);
+    }
+    match workspace::read_source(files, path) {
+        (source, Some(why)) => {
+            Err(Failure::io("read", &source.path, io::Error::other(why.problem)))
         }
-        read => Ok(read.map(|(source, _)| source)),
+        (source, None) => Ok(Some(source)),
     }
 }
 
-/// A line that names a test.
-struct NamedLine<'a> {
-    name: &'a Text,
-    span: Span,
-    stamp: Option<EntryStamp>,
-}
-
-impl<'a> NamedLine<'a> {
-    fn unstamped(name: &'a Text, span: Span) -> Self {
-        Self { name, span, stamp: None }
-    }
-}
+/// The test that a line names, its place, and its stamp.
+type NamedLine<'a> = (&'a Text, Span, Option<EntryStamp>);
 
 struct ListUpdate<'a> {
     file: FileId,
@@ -101,15 +95,11 @@ impl ListUpdate<'_> {
         let reading = read(file, source);
         match &reading.content {
             Content::List(list) => {
-                let entries = list.entries.iter().map(|it| NamedLine {
-                    name: &it.name,
-                    span: it.span,
-                    stamp: it.stamp,
-                });
+                let entries = list.entries.iter().map(|it| (&it.name, it.span, it.stamp));
                 self.of_lines(entries, &list.malformed)
             }
             Content::Waivers(read) => {
-                let lines = read.waivers.iter().map(|it| NamedLine::unstamped(&it.name, it.span));
+                let lines = read.waivers.iter().map(|it| (&it.name, it.span, None));
                 Ok(self.in_order(&self.of_lines(lines, &read.malformed)?).into_iter().collect())
             }
             Content::Broken => {
@@ -127,13 +117,11 @@ impl ListUpdate<'_> {
         malformed: &'n [Malformed],
     ) -> Result<Vec<Edit<Span>>, Failure> {
         let mut edits = BTreeSet::new();
-        let malformed = malformed.iter().map(|it| NamedLine::unstamped(&it.name, it.span));
-        for NamedLine { name, span, stamp } in lines.chain(malformed) {
+        let malformed = malformed.iter().map(|it| (&it.name, it.span, None));
+        for (name, span, stamp) in lines.chain(malformed) {
             let Some(new) = self.new_name(name, span, stamp.map(|it| it.owner))? else { continue };
-            let line_of_stamp =
-                stamp.map(|it| Span::new(self.file, self.source().line_range(it.line)));
-            for span in [span].into_iter().chain(line_of_stamp.filter(|line| !line.contains(span)))
-            {
+            let of_stamp = stamp.map(|it| Span::new(self.file, self.source().line_range(it.line)));
+            for span in [span].into_iter().chain(of_stamp.filter(|line| !line.contains(span))) {
                 let start = self.sources.text(span).find(name.as_str()).map(|at| span.start() + at);
                 let start =
                     start.ok_or_else(|| self.refusal(span, "write this node ID plainly first"))?;

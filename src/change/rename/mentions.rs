@@ -47,11 +47,9 @@ fn in_text(path: &Path, text: &str, renaming: &Renaming) -> Vec<Leftover> {
     if words.is_empty() || FileStamp::find(text).is_some() {
         return Vec::new();
     }
-    let lines =
-        (1..).zip(text.lines()).filter(|(_, line)| words.iter().any(|it| has_whole(line, it)));
-    lines
-        .map(|(line, text)| Leftover { path: path.into(), line, text: text.trim().into() })
-        .collect()
+    let has_a_word = |line: &str| words.iter().any(|word| has_whole(line, word));
+    let lines = (1..).zip(text.lines()).filter(|(_, line)| has_a_word(line));
+    lines.map(|(line, it)| Leftover { path: path.into(), line, text: it.trim().into() }).collect()
 }
 
 /// Whether `word` stands in `line` as more than a part of a longer name.

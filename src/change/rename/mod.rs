@@ -10,7 +10,7 @@ mod lists;
 mod mentions;
 mod spec;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use self::config::Move;
 pub use self::ids::RenamedIds;
@@ -91,9 +91,8 @@ impl Renaming {
     fn check_bounds(&self) -> Result<(), Failure> {
         let edited = self.edits.iter().map(|edit| &self.sources[edit.place.file].path);
         let moved = self.config.iter().flat_map(|it| [&self.sources[it.file].path, &it.to]);
-        edited.chain(moved).try_for_each(|path| match self.output_paths.admit(path) {
-            Ok(_) => Ok(()),
-            Err(problem) => Err(Failure::unfit(path, problem)),
-        })
+        let admit =
+            |path: &PathBuf| self.output_paths.admit(path).map_err(|it| Failure::unfit(path, it));
+        edited.chain(moved).try_for_each(|path| admit(path).map(drop))
     }
 }

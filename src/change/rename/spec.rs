@@ -44,8 +44,7 @@ impl RenamedProject {
         let tried = trial.run(&before, &Replacement::of_each(&texts, &before.sources))?;
         // With a test missing, the error that says why is new even if its line had another.
         let after = &tried.checkout;
-        let lost = after.findings.iter().find(|it| it.is_error()).filter(|_| after.plan.has_gaps);
-        if let Some(error) = tried.new_errors().next().or(lost) {
+        if let Some(error) = tried.new_errors().next().or(cause_of_gaps(after)) {
             return Err(Failure::Refused(describe(error, &after.sources)));
         }
         Ok(Self { before, after: tried.checkout, edits, position })
@@ -78,10 +77,15 @@ impl RenamedProject {
     }
 }
 
+/// The first error, if the plan lacks some test.
+fn cause_of_gaps(checkout: &Checkout) -> Option<&Finding> {
+    checkout.findings.iter().find(|it| it.is_error()).filter(|_| checkout.plan.has_gaps)
+}
+
 /// Returns the position of the test with this name.
 fn find(checkout: &Checkout, name: &str) -> Result<usize, Failure> {
-    let Checkout { plan, sources, findings, .. } = checkout;
-    if let Some(error) = findings.iter().find(|it| it.is_error()).filter(|_| plan.has_gaps) {
+    let Checkout { plan, sources, .. } = checkout;
+    if let Some(error) = cause_of_gaps(checkout) {
         let (place, message) = (sources.place(error.span()), &error.message);
         return Err(Failure::Refused(format!(
             "correct the specs first, as an error may hide a use of the name; {place}: {message}"
@@ -95,19 +99,17 @@ fn find(checkout: &Checkout, name: &str) -> Result<usize, Failure> {
 
 fn hint(checkout: &Checkout, unknown: &str) -> Option<String> {
     let tests = &checkout.plan.tests;
-    let by_id = tests.iter().find(|test| test.node_ids.iter().any(|id| id.text == unknown));
-    let elsewhere = || {
-        let mut others = workspace::neighbours(&checkout.projects[0].path).into_iter();
-        let other = others.find(|other| {
-            let loaded = workspace::load_project(&workspace::Disk, &other.specs);
-            loaded.is_ok_and(|it| it.plan.tests.iter().any(|test| test.name == unknown))
-        })?;
-        Some(format!("another project has, so give `--specs {}`", paths::shell_word(&other.specs)))
-    };
-    by_id
-        .map(|test| format!("that is the node ID of `{}`", test.name))
-        .or_else(elsewhere)
-        .or_else(|| did_you_mean(unknown, tests.iter().map(|test| test.name.as_str())))
+    if let Some(test) = tests.iter().find(|it| it.node_ids.iter().any(|id| id.text == unknown)) {
+        return Some(format!("that is the node ID of `{}`", test.name));
+    }
+    for other in workspace::neighbours(&checkout.projects[0].path) {
+        let loaded = workspace::load_project(&workspace::Disk, &other.specs);
+        if loaded.is_ok_and(|it| it.plan.tests.iter().any(|test| test.name == unknown)) {
+            let specs = paths::shell_word(&other.specs);
+            return Some(format!("another project has, so give `--specs {specs}`"));
+        }
+    }
+    did_you_mean(unknown, tests.iter().map(|test| test.name.as_str()))
 }
 
 /// Where the name stands within `span`, without any quotes, or why it stands nowhere.

@@ -30,7 +30,7 @@ pub fn add(tried: &Tried, imported: &mut [Imported]) -> (Allowed, bool) {
             let reason = match reason_by_hand(finding, test, imported) {
                 Some(reason) => reason,
                 None if finding.is_error() => {
-                    allowed.entry(finding.rule).or_default().insert(imported.file.clone());
+                    allowed.entry(finding.rule).or_default().insert(imported.input.file.clone());
                     "the imported file has this".into()
                 }
                 None => continue,

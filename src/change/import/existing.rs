@@ -29,7 +29,8 @@ use crate::workspace::{
 pub struct Existing {
     pub specs: PathBuf,
     pub output_paths: OutputPaths,
-    checkout: Option<Checkout>,
+    /// The project with the lists that it may write to; `None` if there are no specs yet.
+    pub project: Option<Checkout>,
     /// The lower-case names of the files at the top of the specs folder.
     file_names: BTreeSet<String>,
     /// The test of each config file.
@@ -64,11 +65,6 @@ impl Existing {
     /// The folder that the project builds a config of this format in, if that holds `file`.
     pub fn folder_holding(&self, format: &Format, file: &Path) -> Option<&Path> {
         Some(self.output_paths.configs(format.folder)).filter(|folder| file.starts_with(folder))
-    }
-
-    /// The project with the lists that it may write to; `None` if there are no specs yet.
-    pub fn project(&self) -> Option<&Checkout> {
-        self.checkout.as_ref()
     }
 
     /// `project` is the spec that declares the project, if that is new or must change.
@@ -111,13 +107,13 @@ impl Existing {
         let declarations = folder.trees.iter().flat_map(|(_, tree)| &tree.declarations);
         let profiles = declarations.filter_map(|it| PlainProfile::of(it, &checkout.sources));
         existing.profiles = profiles.sorted_by_key(|it| Reverse(it.lines.len())).collect();
-        existing.checkout = Some(checkout);
+        existing.project = Some(checkout);
         Ok(existing)
     }
 
     /// The config that the project builds at this path.
     pub fn document_at(&self, file: &str) -> Option<Cow<'_, Map>> {
-        Some(configs::document(&self.checkout.as_ref()?.plan.tests[*self.configs.get(file)?]))
+        Some(configs::document(&self.project.as_ref()?.plan.tests[*self.configs.get(file)?]))
     }
 
     /// A path for a new spec file that overwrites none.

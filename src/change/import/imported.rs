@@ -1,11 +1,11 @@
 //! One config on its way to a test: as it was read, and as statements.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::line::SpecLine;
 use crate::engine::hardware::NamedMark;
-use crate::plan::{Format, Test};
+use crate::plan::Test;
 use crate::text::{Source, Span};
 use crate::value::{Key, Map};
 
@@ -60,13 +60,10 @@ pub struct NewModel {
     pub home: String,
 }
 
-pub struct Imported {
+pub struct Imported<'a> {
+    pub input: &'a InputConfig<'a>,
     /// The name of its model.
     pub model: String,
-    pub usage: Usage,
-    pub family: Option<PathBuf>,
-    pub file: String,
-    pub format: &'static Format,
     /// The test's name is these two together; the prefix tells folders apart where that is needed.
     pub prefix: String,
     pub stem: String,
@@ -86,12 +83,12 @@ pub struct AllowComment {
     pub at: Option<Vec<Key>>,
 }
 
-impl Imported {
+impl Imported<'_> {
     pub fn name(&self) -> String {
         format!("{}{}", self.prefix, self.stem)
     }
 
     pub fn folder(&self) -> &str {
-        self.file.rsplit_once('/').map_or("", |(folder, _)| folder)
+        self.input.file.rsplit_once('/').map_or("", |(folder, _)| folder)
     }
 }

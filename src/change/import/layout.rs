@@ -11,8 +11,8 @@ use crate::sync::Replacement;
 use crate::syntax;
 
 /// All that an import declares.
-pub struct Specs {
-    pub tests: Vec<Imported>,
+pub struct Specs<'a> {
+    pub tests: Vec<Imported<'a>>,
     pub models: Vec<NewModel>,
     /// Suites, lists and constants, by the stem of their file.
     pub others: BTreeMap<&'static str, String>,
@@ -29,7 +29,7 @@ struct Page {
     text: String,
 }
 
-impl Specs {
+impl Specs<'_> {
     pub fn files(&self, existing: &Existing) -> Vec<Replacement> {
         let mut declarations = table::declarations(&self.tests, &homes(&self.tests), &self.globals);
         let profiles = match self.has_profiles {
@@ -49,8 +49,8 @@ impl Specs {
         }
         for declaration in &mut declarations {
             let page = pages.entry(declaration.home.clone()).or_default();
-            page.licence
-                .extend(declaration.comments.extract_if(.., |it| it.starts_with("# SPDX-")));
+            let licence = declaration.comments.extract_if(.., |line| line.starts_with("# SPDX-"));
+            page.licence.extend(licence);
             page.text += &print::declaration(declaration);
         }
         let file = |(stem, page): (String, Page)| {
@@ -64,7 +64,7 @@ impl Specs {
 /// The stem of each test's spec file. A model with very many tests gets a file for each folder.
 fn homes(tests: &[Imported]) -> Vec<String> {
     const MOST_TESTS: usize = 40;
-    fn top_folder(test: &Imported) -> &str {
+    fn top_folder<'a>(test: &'a Imported) -> &'a str {
         test.folder().split('/').next().unwrap_or_default()
     }
     let mut large = tests.iter().into_group_map_by(|test| &test.model);

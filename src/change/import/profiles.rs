@@ -16,6 +16,7 @@ use super::names;
 use super::table::PrintedTest;
 use super::topics::Topic;
 
+#[derive(Default)]
 pub struct Profile {
     pub name: String,
     /// The spec file of its users, if they are all in one.
@@ -69,9 +70,8 @@ fn of_topics(declarations: &mut [PrintedTest], taken: &mut BTreeSet<String>) -> 
     let mut usual_forms: BTreeMap<String, Vec<SpecLine>> = BTreeMap::new();
     let forms = shared_forms(declarations);
     let profile = |Form { topic, lines, users }| {
-        let mut profile = Profile::of(lines, Vec::new());
-        profile.home =
-            users.iter().map(|&it| &declarations[it].home).all_equal_value().ok().cloned();
+        let home = users.iter().map(|&it| &declarations[it].home).all_equal_value().ok().cloned();
+        let mut profile = Profile { home, lines, ..Profile::default() };
         // What a file's tests have, and no others, goes in that file's base.
         if profile.home.as_ref().is_some_and(|home| sizes[home] == users.len()) {
             return None;
@@ -112,10 +112,9 @@ fn shared_forms(declarations: &[PrintedTest]) -> Vec<Form> {
             form.users.push(user);
         }
     }
-    let worthwhile = forms.into_values().filter(|it| is_worthwhile(it.lines.len(), it.users.len()));
-    worthwhile
-        .sorted_by_key(|form| (form.topic, Reverse(form.users.len()), form.users[0]))
-        .collect()
+    forms.retain(|_, form| is_worthwhile(form.lines.len(), form.users.len()));
+    let rank = |form: &Form| (form.topic, Reverse(form.users.len()), form.users[0]);
+    forms.into_values().sorted_by_key(rank).collect()
 }
 
 /// A declaration's lines by topic. A topic moves whole or not at all.
@@ -135,23 +134,18 @@ fn can_move(line: &SpecLine, declaration: &PrintedTest) -> bool {
 
 /// The statements that all of `users` have, but for those in the scopes `kept`.
 fn common_part(users: &[&mut PrintedTest], kept: &[&str]) -> Option<Profile> {
-    let first = users.first()?;
-    let mut common = Profile::of(first.lines.clone(), first.uses.clone());
-    common.lines.retain(|line| !kept.contains(&line.scope()));
+    let (mut lines, mut uses) = (users.first()?.lines.clone(), users.first()?.uses.clone());
+    lines.retain(|line| !kept.contains(&line.scope()));
     for user in users {
         let own: FxHashSet<_> = user.lines.iter().filter(|line| can_move(line, user)).collect();
-        common.lines.retain(|line| own.contains(line));
-        common.uses.retain(|name| user.uses.contains(name));
+        lines.retain(|line| own.contains(line));
+        uses.retain(|name| user.uses.contains(name));
     }
-    common.home = users.iter().map(|user| &user.home).all_equal_value().ok().cloned();
-    Some(common)
+    let home = users.iter().map(|user| &user.home).all_equal_value().ok().cloned();
+    Some(Profile { home, uses, lines, ..Profile::default() })
 }
 
 impl Profile {
-    fn of(lines: Vec<SpecLine>, uses: Vec<String>) -> Self {
-        Self { name: String::new(), home: None, comment: None, uses, lines }
-    }
-
     fn statements(&self) -> usize {
         self.uses.len() + self.lines.len()
     }

@@ -38,7 +38,7 @@ fn folders_to_set(read: &Checkout, existing: &Existing) -> Vec<(ConfigFolder, Pa
         let home = homes.entry(test.format.folder).or_insert(folder);
         *home = home.ancestors().find(|above| folder.starts_with(above)).unwrap_or(home);
     }
-    let project = existing.project().map(|checkout| &checkout.projects[0].project);
+    let project = existing.project.as_ref().map(|checkout| &checkout.projects[0].project);
     let is_set =
         |folder: ConfigFolder| project.is_some_and(|it| it.keys.all.get(folder.key()).is_some());
     let in_force = |folder| if is_set(folder) { folder } else { ConfigFolder::Configs };
@@ -49,7 +49,7 @@ fn folders_to_set(read: &Checkout, existing: &Existing) -> Vec<(ConfigFolder, Pa
     let mut folders = Vec::new();
     for (folder, home) in homes {
         let is_there = home.starts_with(existing.output_paths.configs(folder)) && !moves_default;
-        let mut tests = existing.project().into_iter().flat_map(|it| &it.plan.tests);
+        let mut tests = existing.project.iter().flat_map(|it| &it.plan.tests);
         let is_free = !is_set(folder) && !tests.any(|test| would_move(folder, test));
         let is_in_bounds = workspace::within(workspace::boundary(&existing.specs), home).is_ok();
         if !is_there && is_free && is_in_bounds {
@@ -62,7 +62,7 @@ fn folders_to_set(read: &Checkout, existing: &Existing) -> Vec<(ConfigFolder, Pa
 
 /// The spec that declares the project, unchanged.
 fn declaring(existing: &Existing) -> Option<Replacement> {
-    let checkout = existing.project()?;
+    let checkout = existing.project.as_ref()?;
     let mut trees = checkout.projects[0].trees.iter();
     let is_project = |declaration: &Declaration| matches!(declaration, Declaration::Project(_));
     let &(file, _) = trees.find(|(_, tree)| tree.declarations.iter().any(is_project))?;

@@ -42,7 +42,7 @@ pub fn settle(
     let mut compile = |new: &Specs, settled: &mut Settled| {
         let project = project.map(|file| with_warnings(file, &settled.relaxed));
         settled.files = project.into_iter().chain(new.files(existing)).collect();
-        trial.run(existing.project().unwrap_or(&nothing), &[patch, &settled.files].concat())
+        trial.run(existing.project.as_ref().unwrap_or(&nothing), &[patch, &settled.files].concat())
     };
     let mut tried = compile(&new, &mut settled)?;
     if keep_marks(&tried.checkout, &mut new, &mut settled.kept_marks) {
@@ -89,7 +89,7 @@ fn keep_marks(built: &Checkout, new: &mut Specs, notes: &mut Vec<(String, String
     let mut has_changed = false;
     for imported in &mut new.tests {
         let Some(test) = tests.get(imported.name().as_str()) else { continue };
-        let kept = imported.usage.marks.kept_in(test, &mut lists);
+        let kept = imported.input.usage.marks.kept_in(test, &mut lists);
         has_changed |= !kept.lines.is_empty();
         imported.lines.extend(kept.lines);
         if test.suite().is_some() && !kept.differences.is_empty() {

@@ -43,23 +43,6 @@ pub struct TableRow {
     pub cells: Vec<String>,
 }
 
-impl TestTable {
-    /// Adds a column for the key that `line` sets, and returns the name of its variable.
-    fn add_column(
-        &mut self,
-        line: &SpecLine,
-        cells: &[Option<&str>],
-        taken: &BTreeSet<String>,
-    ) -> String {
-        for (row, cell) in self.rows.iter_mut().zip(cells) {
-            row.cells.push(cell.unwrap_or("null").into());
-        }
-        let is_taken = |name: &String| taken.contains(name) || self.variables.contains(name);
-        let name = names::for_column(line, is_taken);
-        self.variables.push_mut(name).clone()
-    }
-}
-
 impl PrintedTest {
     /// Whether a line reads a loop variable, and so cannot move into a profile.
     pub fn is_bound(&self, line: &SpecLine) -> bool {
@@ -96,9 +79,17 @@ pub fn declarations(
 }
 
 struct GroupMember<'a> {
-    test: &'a Imported,
+    test: &'a Imported<'a>,
     home: &'a str,
     lines: BTreeMap<&'a [Key], &'a SpecLine>,
+}
+
+impl GroupMember<'_> {
+    /// What all the rows of one table have in common.
+    fn kinship(&self) -> impl PartialEq {
+        let Self { test, home, .. } = *self;
+        (test.input.family(), home, test.input.test.format, test.folder(), &test.prefix)
+    }
 }
 
 /// How the members of a group stand at one path.
@@ -120,8 +111,7 @@ fn column<'a>(members: &[&GroupMember<'a>], path: &[Key]) -> Column<'a> {
     }
     let cells: Vec<_> =
         members.iter().map(|member| member.test.constants.get(path).map(String::as_str)).collect();
-    let file =
-        |member: &GroupMember| idioms::mentioning(&member.test.file, &member.test.stem, STEM);
+    let file = |it: &GroupMember| idioms::mentioning(&it.test.input.file, &it.test.stem, STEM);
     let is_file = path == [Key::from("file")];
     if is_file && let Ok(file) = members.iter().copied().map(file).all_equal_value() {
         Column::Named(file)
@@ -148,13 +138,8 @@ fn identity<'a>(path: &'a [Key], cells: Vec<Option<&'a str>>) -> (&'a [Key], Vec
 fn width(group: &[GroupMember], member: &GroupMember) -> Option<usize> {
     // The work of joining grows with the group, and a longer table is hard to read anyway.
     const MOST_ROWS: usize = 40;
-    let (ours, theirs) = (member.test, group[0].test);
-    if !ours.format.has_launcher
-        || group.len() == MOST_ROWS
-        || (&ours.family, member.home) != (&theirs.family, group[0].home)
-        || (ours.format, ours.folder(), &ours.prefix)
-            != (theirs.format, theirs.folder(), &theirs.prefix)
-    {
+    let (format, first) = (member.test.input.test.format, &group[0]);
+    if !format.has_launcher || group.len() == MOST_ROWS || member.kinship() != first.kinship() {
         return None;
     }
     let members: Vec<_> = group.iter().chain([member]).collect();
@@ -185,10 +170,10 @@ fn tidy(mut lines: Vec<SpecLine>) -> Vec<SpecLine> {
 }
 
 fn single(&GroupMember { test, home, .. }: &GroupMember) -> PrintedTest {
-    let suite = test.usage.suite.as_ref().map_or(String::new(), |suite| format!(": {suite}"));
+    let suite = test.input.usage.suite.as_ref().map_or(String::new(), |it| format!(": {it}"));
     let name = Key::from(test.name().as_str()).literal() + &suite;
     PrintedTest {
-        family: test.family.clone(),
+        family: test.input.family().map(Into::into),
         home: home.into(),
         comments: test.comments.clone(),
         name,
@@ -219,7 +204,14 @@ fn table(group: &[GroupMember], taken: &BTreeSet<String>) -> PrintedTest {
             }
             Column::Cells(cells) => {
                 let entry = variables.entry(identity(&sample.path, cells.clone()));
-                let variable = entry.or_insert_with(|| table.add_column(sample, &cells, taken));
+                let variable = entry.or_insert_with(|| {
+                    for (row, cell) in table.rows.iter_mut().zip(&cells) {
+                        row.cells.push(cell.unwrap_or("null").into());
+                    }
+                    let is_taken = |it: &String| taken.contains(it) || table.variables.contains(it);
+                    let name = names::for_column(sample, is_taken);
+                    table.variables.push_mut(name).clone()
+                });
                 let effect = if cells.contains(&None) { Effect::SetIfGiven } else { Effect::Set };
                 effect(variable.clone())
             }
@@ -236,7 +228,7 @@ fn table(group: &[GroupMember], taken: &BTreeSet<String>) -> PrintedTest {
         lines.push(SpecLine { path: sample.path.clone(), action, comments });
     }
     PrintedTest {
-        family: first.family.clone(),
+        family: first.input.family().map(Into::into),
         home: group[0].home.into(),
         comments: if has_same_comments { first.comments.clone() } else { Vec::new() },
         name: format!("\"{}{{{STEM}}}\"", first.prefix),

@@ -15,12 +15,12 @@ use crate::plan::{Launch, Model, SpecBlock, Test, TestOrigin, Worker};
 use crate::value::{Change, Key, Map, Node, Origin, Patch, Value, Written, quoted};
 
 /// Translates every input. Also returns each model that must be declared, under a name not `taken`.
-pub fn all(
-    inputs: &[InputConfig],
+pub fn all<'a>(
+    inputs: &'a [InputConfig],
     existing: &Existing,
     taken: &mut BTreeSet<String>,
     problems: &mut Findings,
-) -> (Vec<Imported>, Vec<NewModel>) {
+) -> (Vec<Imported<'a>>, Vec<NewModel>) {
     let mut models = Models { by_path: existing.models.clone(), new: Vec::new(), taken };
     let of_inputs: Vec<_> = inputs.iter().map(|input| models.of(input)).collect();
     let draft = |(input, model): (&InputConfig, &Arc<Model>)| {
@@ -92,19 +92,20 @@ fn unwritable(map: &Map) -> Option<&Node> {
 }
 
 /// Collects the lines of one test, with where in the file each comes from.
-struct Translation {
-    imported: Imported,
+struct Translation<'a> {
+    imported: Imported<'a>,
     offsets: Vec<Option<usize>>,
 }
 
-fn translate(input: &InputConfig, (prefix, stem): (String, String), model: Arc<Model>) -> Imported {
-    let format = input.test.format;
+fn translate<'a>(
+    input: &'a InputConfig,
+    name: (String, String),
+    model: Arc<Model>,
+) -> Imported<'a> {
+    let (format, (prefix, stem)) = (input.test.format, name);
     let imported = Imported {
+        input,
         model: model.name.to_string(),
-        usage: input.usage.clone(),
-        family: input.family().map(Into::into),
-        file: input.file.clone(),
-        format,
         prefix,
         stem,
         comments: input.usage.comments.clone(),
@@ -138,7 +139,7 @@ type Idiom<'a> = &'a dyn Fn(&[Key], &Value) -> Option<String>;
 
 const AS_IT_IS: Idiom = &|_, _| None;
 
-impl Translation {
+impl Translation<'_> {
     fn push(&mut self, path: Vec<Key>, action: Effect, offset: Option<usize>) {
         self.imported.lines.push(SpecLine::at(path, action));
         self.offsets.push(offset);
@@ -207,7 +208,7 @@ impl Translation {
 
     /// Where the order of variables shows in the file, profiles must not pull them apart.
     fn env(&mut self, path: Vec<Key>, env: &Map) {
-        match env.first().filter(|_| self.imported.format.shows_order_of_env) {
+        match env.first().filter(|_| self.imported.input.test.format.shows_order_of_env) {
             Some((_, first)) => {
                 self.set(path, &Node::new(env.clone(), first.origin.clone()), AS_IT_IS)
             }
@@ -231,10 +232,8 @@ impl Translation {
             ..Test::new(name.into(), input.test.span, input.test.format, input.test.origin.clone())
         };
         let differences = |test: &Test| {
-            let mut found = Vec::new();
             let derived = layout(test.format).write(test, &mut Findings::default());
-            differences(&derived, input.document, &mut vec!["extra".into()], &mut found);
-            found
+            differences(&derived, input.document, &["extra".into()])
         };
         // A few keys of `extra` steer what is derived, so they are settled first.
         let (section, keys) = configs::steering_keys(test.format);
@@ -265,19 +264,17 @@ impl Translation {
 /// A path, and what to set there or else to unset it.
 type ExtraSetting = (Vec<Key>, Option<Node>);
 
-fn differences(derived: &Map, wanted: &Map, path: &mut Vec<Key>, found: &mut Vec<ExtraSetting>) {
+fn differences(derived: &Map, wanted: &Map, under: &[Key]) -> Vec<ExtraSetting> {
+    let (path, mut found) = (|key: &Key| [under, &[*key]].concat(), Vec::new());
     for (key, node) in wanted.iter() {
-        path.push(*key);
-        match (derived.find(key).map(|node| &node.value), &node.value) {
-            (Some(ours), theirs) if ours == theirs => {}
-            (Some(Value::Map(ours)), Value::Map(theirs)) => differences(ours, theirs, path, found),
-            (None, Value::Map(theirs)) if !theirs.is_empty() => {
-                differences(Map::EMPTY, theirs, path, found)
-            }
-            _ => found.push((path.clone(), Some(node.clone()))),
-        }
-        path.pop();
+        found.extend(match (derived.find(key).map(|node| &node.value), &node.value) {
+            (Some(ours), theirs) if ours == theirs => continue,
+            (Some(Value::Map(ours)), Value::Map(theirs)) => differences(ours, theirs, &path(key)),
+            (None, Value::Map(map)) if !map.is_empty() => differences(Map::EMPTY, map, &path(key)),
+            _ => vec![(path(key), Some(node.clone()))],
+        });
     }
     let surplus = derived.iter().filter(|(key, _)| wanted.find(key).is_none());
-    found.extend(surplus.map(|(key, _)| ([&path[..], std::slice::from_ref(key)].concat(), None)));
+    found.extend(surplus.map(|(key, _)| (path(key), None)));
+    found
 }

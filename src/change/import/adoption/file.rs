@@ -27,7 +27,6 @@ pub struct Mover<'a> {
     /// The name of the generated module.
     pub module: &'a str,
     pub lists: Lists<'a>,
-    pub globals: &'a mut BTreeSet<String>,
     pub suite_names: BTreeSet<String>,
     pub test_names: BTreeSet<String>,
     pub adoption: &'a mut Adoption,
@@ -57,11 +56,7 @@ impl<'a> AdoptedFile<'a> {
     }
 
     /// Moves those of one function's cases that can move. The error says why none can.
-    pub fn move_function(
-        &mut self,
-        cases: &[&WrittenCase],
-        mover: &mut Mover,
-    ) -> Result<(), String> {
+    pub fn move_cases(&mut self, cases: &[&WrittenCase], mover: &mut Mover) -> Result<(), String> {
         let function = FunctionCode::named(self.module, cases[0].function_name());
         let function = function.ok_or("its function is a method")?;
         let axes = function.axes();
@@ -159,7 +154,7 @@ fn put_in_lists(cases: &mut [Movable], mover: &mut Mover) -> Option<SpecLine> {
     let mut of_cases = Vec::new();
     for case in &*cases {
         let node_id = &case.written.node_id;
-        let (names, left) = mover.lists.running(node_id, mover.globals);
+        let (names, left) = mover.lists.running(node_id);
         mover.adoption.left.extend(left.into_iter().map(|why| (node_id.to_string(), why)));
         of_cases.push(names);
     }

@@ -12,24 +12,22 @@ use crate::workspace::{Checkout, paths};
 pub struct Lists<'a> {
     project: &'a Checkout,
     listings: Listings<'a>,
+    /// The names that a new list must not have.
+    taken: &'a mut BTreeSet<String>,
     /// The name and the text of each new declaration, by its file and block.
     declared: BTreeMap<(String, usize), (String, String)>,
 }
 
 impl<'a> Lists<'a> {
-    pub fn of(project: &'a Checkout) -> Self {
-        Self { project, listings: Listings::of(&project.plan), declared: BTreeMap::new() }
+    pub fn of(project: &'a Checkout, taken: &'a mut BTreeSet<String>) -> Self {
+        Self { project, listings: Listings::of(&project.plan), taken, declared: BTreeMap::new() }
     }
 
     /// Returns the lists that run a node ID, and why each of its other lines stays hand-written.
-    /// Declares each new list under a name that is not `taken`.
-    pub fn running(
-        &mut self,
-        id: &str,
-        taken: &mut BTreeSet<String>,
-    ) -> (Vec<String>, Vec<String>) {
-        let lines =
-            Vec::from_iter(self.listings.listings_of(id).iter().filter_map(Listing::own_line));
+    /// Declares each list that is new.
+    pub fn running(&mut self, node_id: &str) -> (Vec<String>, Vec<String>) {
+        let listings = self.listings.listings_of(node_id);
+        let lines: Vec<_> = listings.iter().filter_map(Listing::own_line).collect();
         let (mut names, mut left) = (Vec::new(), Vec::new());
         for &(file, entry) in &lines {
             let source = &self.project.sources[file.file];
@@ -47,7 +45,7 @@ impl<'a> Lists<'a> {
             } else if !file.malformed.is_empty() {
                 "is in a file with a malformed line"
             } else {
-                names.push(self.name_of(path, entry.block, condition, taken));
+                names.push(self.name_of(path, entry.block, condition));
                 continue;
             };
             left.push(format!("its line in {path} {obstacle}"));
@@ -56,13 +54,7 @@ impl<'a> Lists<'a> {
         (names, left)
     }
 
-    fn name_of(
-        &mut self,
-        path: String,
-        block: usize,
-        condition: &Map,
-        taken: &mut BTreeSet<String>,
-    ) -> String {
+    fn name_of(&mut self, path: String, block: usize, condition: &Map) -> String {
         let mut known = self.project.plan.lists();
         if let Some(list) = known.find(|list| *list.file == *path && list.condition == *condition) {
             return list.name.to_string();
@@ -72,7 +64,7 @@ impl<'a> Lists<'a> {
         let words = format!("{} {}", stem.unwrap_or_default(), stage.unwrap_or_default());
         let lines = self.statements(&path, condition);
         let declare = || {
-            let name = names::for_global(&words, taken);
+            let name = names::for_global(&words, self.taken);
             let text = print::named("list", &name, &[], &lines);
             (name, text)
         };

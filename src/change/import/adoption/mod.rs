@@ -43,7 +43,7 @@ pub fn adopt<'a>(
     let mut adoption = Adoption { left: written::unknown(read), ..Adoption::default() };
     let mut owners = Owners::new(&inputs, &cases, existing);
     let candidates: Vec<&WrittenCase> = cases.iter().filter(|case| case.has_fields()).collect();
-    if let Some(project) = existing.project().filter(|_| may_edit) {
+    if let Some(project) = existing.project.as_ref().filter(|_| may_edit) {
         let (outputs, declared) = (&existing.output_paths, &project.projects[0].project);
         let configs = inputs.iter().enumerate().map(|(at, it)| (&*it.source.path, (at, it.test)));
         let folder = outputs.configs(ConfigFolder::Configs);
@@ -52,8 +52,7 @@ pub fn adopt<'a>(
             hidden,
             configs: configs.filter(|(path, _)| path.starts_with(folder)).collect(),
             module: &outputs.params.file_stem().unwrap_or_default().to_string_lossy(),
-            lists: Lists::of(project),
-            globals,
+            lists: Lists::of(project, globals),
             suite_names: declared.suites.iter().map(|suite| suite.name.to_string()).collect(),
             test_names: existing.tests.clone(),
             adoption: &mut adoption,
@@ -92,7 +91,7 @@ fn move_file(
     let module = EditedModule::of(source, &code, &others);
     let mut file = AdoptedFile::new(&module, &map);
     for cases in cases.chunk_by(|a, b| a.function_name() == b.function_name()) {
-        if let Err(why) = file.move_function(cases, mover) {
+        if let Err(why) = file.move_cases(cases, mover) {
             mover.adoption.leave(cases, &why);
         }
     }

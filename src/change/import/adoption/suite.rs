@@ -109,9 +109,8 @@ impl<'a> MovingSuite<'a> {
             around(case) == around(&self.cases[0])
                 && (self.takes_over() || case.written.id_of(self.axis.argument) == Some(case.name))
         };
-        let (before, after) = around(&self.cases[0])
-            .filter(|_| self.cases.iter().all(fits))
-            .ok_or("its function's IDs do not go by the descriptions")?;
+        let shared = around(&self.cases[0]).filter(|_| self.cases.iter().all(fits));
+        let (before, after) = shared.ok_or("its function's IDs do not go by the descriptions")?;
         let [before, after] = [before, after].map(|text| id_part(text, workload));
         Ok(Some(format!("\"{before}{{name}}{after}\"")).filter(|id| id != "\"{name}\""))
     }

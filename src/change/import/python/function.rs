@@ -52,13 +52,13 @@ impl<'m> FunctionCode<'m> {
         let (name, body) = (name.as_name_expr()?.id.as_str(), self.module.code.body());
         let mentions = Nodes::of(body).names().filter(|other| *other == name).count();
         let value = body.iter().find_map(|statement| assigned(statement, name));
-        value.filter(|_| mentions == 2 && !self.module.takes(name))
+        value.filter(|_| mentions == 2 && !self.module.taken.contains(name))
     }
 
     /// What is done with the object of the case. The error says why that cannot be known.
     pub fn uses(&self, argument: &str) -> Result<Uses, String> {
         let (name, body) = (self.definition.name.as_str(), self.module.code.body());
-        if self.module.takes(name) || Nodes::of(body).names().any(|it| it == name) {
+        if self.module.taken.contains(name) || Nodes::of(body).names().any(|it| it == name) {
             return Err("other code calls its function, with cases of its own".into());
         }
         Uses::of(argument, self.definition, self.module)

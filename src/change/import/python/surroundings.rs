@@ -17,7 +17,7 @@ pub struct EditedModule<'a> {
     /// The modules whose fixtures and hooks may serve the module's tests.
     pub serving: Vec<ModuleCode<'a>>,
     /// The names that other code takes from the module.
-    taken: BTreeSet<String>,
+    pub taken: BTreeSet<String>,
 }
 
 impl<'a> EditedModule<'a> {
@@ -64,11 +64,6 @@ impl<'a> EditedModule<'a> {
             }
         }
         Self { code, serving, taken }
-    }
-
-    /// Whether other code takes this name from the module.
-    pub fn takes(&self, name: &str) -> bool {
-        self.taken.contains(name)
     }
 }
 

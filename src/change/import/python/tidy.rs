@@ -8,7 +8,7 @@ use super::module::{ModuleCode, Nodes, functions_in, range_of};
 use super::surroundings::EditedModule;
 use crate::text::{Edit, LineLayout, apply, line_ending};
 
-type Names<'a> = FxHashSet<&'a str>;
+type PythonNames<'a> = FxHashSet<&'a str>;
 
 /// Returns `new`, which is `old` with edits, without the classes and imports that the edits have
 /// left unused. It also imports `wanted`, a module beside it.
@@ -17,7 +17,7 @@ pub fn tidied(old: &EditedModule, new: String, wanted: &str, is_in_package: bool
         let is_bound = |it: &Stmt| aliases(it).iter().any(|alias| bound_name(alias) == wanted);
         Vec::from_iter((!new.body().iter().any(is_bound)).then(|| add(new, wanted, is_in_package)))
     });
-    let used_before: Names = Nodes::of(old.code.body()).names().collect();
+    let used_before: PythonNames = Nodes::of(old.code.body()).names().collect();
     // A class that goes may be the last user of its base, and of imports.
     loop {
         let shorter = revised(text.clone(), |new| {
@@ -25,9 +25,9 @@ pub fn tidied(old: &EditedModule, new: String, wanted: &str, is_in_package: bool
             // An annotation may stand in quotes.
             let quoted = nodes.texts().filter(|text| !text.contains('\n'));
             let quoted = quoted.flat_map(|text| text.split(['[', ']', '|', ',']));
-            let used: Names = nodes.names().chain(quoted.map(str::trim)).collect();
-            let unused = used_before.difference(&used).copied().filter(|name| !old.takes(name));
-            let unused = unused.collect();
+            let used: PythonNames = nodes.names().chain(quoted.map(str::trim)).collect();
+            let unused = used_before.difference(&used).copied();
+            let unused = unused.filter(|name| !old.taken.contains(*name)).collect();
             let removal = |statement: &Stmt| match statement {
                 Stmt::ClassDef(class) => remove_class(new, class, &unused),
                 other => remove_import(new, other, &unused),
@@ -81,7 +81,7 @@ fn add(module: &ModuleCode, wanted: &str, is_in_package: bool) -> Edit {
 
 /// Removes an unused class, with the comments just above it and the blank lines below. A class that
 /// holds tests, or that its decorator may have registered, is in use without being named.
-fn remove_class(module: &ModuleCode, class: &StmtClassDef, unused: &Names) -> Option<Edit> {
+fn remove_class(module: &ModuleCode, class: &StmtClassDef, unused: &PythonNames) -> Option<Edit> {
     let mut decorators = class.decorator_list.iter().map(|it| &module.text[range_of(it)]);
     if !unused.contains(class.name.as_str())
         || functions_in(&class.body).any(|method| method.name.starts_with("test"))
@@ -97,7 +97,7 @@ fn remove_class(module: &ModuleCode, class: &StmtClassDef, unused: &Names) -> Op
     Some(Edit::new(lines.start - comments..lines.end + blanks, ""))
 }
 
-fn remove_import(module: &ModuleCode, statement: &Stmt, unused: &Names) -> Option<Edit> {
+fn remove_import(module: &ModuleCode, statement: &Stmt, unused: &PythonNames) -> Option<Edit> {
     let (range, names) = (range_of(statement), aliases(statement));
     let goes = |alias: &Alias| unused.contains(bound_name(alias));
     if !names.iter().any(goes) {

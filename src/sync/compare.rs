@@ -44,7 +44,7 @@ pub fn compare(
     permission::remove(strays, &ownership, force, &mut differences);
     lists::compare(&wanted, project, &placement, &lists, &ownership, &mut differences)?;
     if !force {
-        stale_lists::spare_copies(&wanted, output_paths, &mut differences);
+        stale_lists::spare_copies(&wanted, &output_paths.stubs, &mut differences);
     }
     hidden_files::check(project, hidden, &mut differences);
 

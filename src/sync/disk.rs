@@ -101,10 +101,8 @@ pub fn remove(path: &Path) -> Result<(), Failure> {
 
 /// Reads a file's text, with any byte-order mark. Returns `None` if the file does not exist.
 pub fn read(path: &Path) -> Result<Option<String>, Failure> {
-    match Disk.read(path) {
-        Ok(bytes) => crate::text::decode(bytes)
-            .map(Some)
-            .map_err(|problem| Failure::io("read", path, io::Error::other(problem))),
+    match Disk.read(path).and_then(|bytes| crate::text::decode(bytes).map_err(io::Error::other)) {
+        Ok(text) => Ok(Some(text)),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(Failure::io("read", path, error)),
     }

@@ -77,14 +77,9 @@ impl<'a> Ownership<'a> {
         is_ours.then_some(Former { owner: stamp.owner, folder, header })
     }
 
-    pub(super) fn headers(&self) -> Headers<'_> {
+    pub fn headers(&self) -> Headers<'_> {
         let former = self.former.as_ref().map_or(&self.header, |former| &former.header);
         Headers { present: &self.header, former }
-    }
-
-    /// Whether a config holds a comment that no build has written.
-    pub fn has_peoples_comments(&self, text: &str) -> bool {
-        self.headers().leave_comments_in(text)
     }
 
     /// The name that the project has given up since its last build.

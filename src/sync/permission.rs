@@ -18,13 +18,12 @@ pub fn replace(
     let restorable = git::restorable(at_risk.map(|mismatch| mismatch.change.file.path.as_path()));
     for mismatch in found {
         let path = &mismatch.change.file.path;
+        let is_a_loss = mismatch.loses_comments && !restorable.contains(path);
         let loss = || {
-            let message = format!(
-                "{} cannot be edited in place, and holds comments that git could not give back",
-                paths::shown(path)
-            );
-            (mismatch.loses_comments && !restorable.contains(path))
-                .then_some((message, "repair its YAML, or write it anew with `--force`"))
+            let problem =
+                "cannot be edited in place, and holds comments that git could not give back";
+            let cure = "repair its YAML, or write it anew with `--force`";
+            is_a_loss.then(|| (format!("{} {problem}", paths::shown(path)), cure))
         };
         match objection(&mismatch, ownership).or_else(loss).filter(|_| !force) {
             Some((message, cure)) => {

@@ -1,20 +1,18 @@
 //! Tells a list that the specs have given up from a person's copy of one. The stamp of a line
 //! names no file, so only the rest of the build can show which it is.
 
+use std::path::Path;
+
 use rustc_hash::FxHashSet;
 
 use super::{Differences, OutputChange, disk};
 use crate::emit::WantedLists;
 use crate::lists::merge::WantedLines;
 use crate::lists::waives;
-use crate::workspace::{OutputPaths, git};
+use crate::workspace::git;
 
 /// Takes back the removal of each list that may be a copy, unless git could give it back.
-pub fn spare_copies(
-    wanted: &WantedLists,
-    output_paths: &OutputPaths,
-    differences: &mut Differences,
-) {
+pub fn spare_copies(wanted: &WantedLists, stubs: &Path, differences: &mut Differences) {
     let is_abandoned = |change: &OutputChange| {
         let merge = change.list.as_ref().filter(|_| change.file.new.is_none());
         merge.is_some_and(|merge| !wanted.contains_key(merge.file.as_str()))
@@ -23,7 +21,7 @@ pub fn spare_copies(
     if abandoned.is_empty() {
         return;
     }
-    let stubs = disk::read(&output_paths.stubs).ok().flatten().unwrap_or_default();
+    let stubs = disk::read(stubs).ok().flatten().unwrap_or_default();
     let leaving = leaving(wanted, &stubs, &differences.changes);
     let restorable = git::restorable(abandoned.iter().map(|change| change.file.path.as_path()));
     for change in abandoned {

@@ -3,7 +3,7 @@
 use super::differences::Drift;
 use crate::stamp::FileStamp;
 use crate::text::{FileId, line_ending, split_bom};
-use crate::value::{Key, Map, Node};
+use crate::value::{Key, Map, Node, Value};
 use crate::words::joined;
 use crate::yaml;
 
@@ -104,15 +104,14 @@ fn find_drift(found: &Map, wanted: &Map, path: &mut Vec<Key>, drift: &mut Vec<Dr
     let surplus = found.iter().filter(|(key, _)| wanted.find(key).is_none());
     for (key, _) in wanted.iter().chain(surplus) {
         path.push(*key);
-        let (old, new) = (found.find(key), wanted.find(key));
-        let [old_value, new_value] = [old, new].map(|node| node.map(|node| &node.value));
-        match old_value.and_then(|it| it.as_map()).zip(new_value.and_then(|it| it.as_map())) {
-            Some((found, wanted)) => find_drift(found, wanted, path, drift),
-            None if old_value == new_value => {}
-            None => drift.push(Drift {
-                path: joined(&*path, "."),
-                set_at: new.filter(|node| !node.origin.is_default()).map(Node::span),
-            }),
+        let new = wanted.find(key);
+        match (found.find(key).map(|node| &node.value), new.map(|node| &node.value)) {
+            (Some(Value::Map(old)), Some(Value::Map(new))) => find_drift(old, new, path, drift),
+            (old, new) if old == new => {}
+            _ => {
+                let set_at = new.filter(|node| !node.origin.is_default()).map(Node::span);
+                drift.push(Drift { path: joined(&*path, "."), set_at });
+            }
         }
         path.pop();
     }

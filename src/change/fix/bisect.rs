@@ -39,7 +39,7 @@ fn divide<'a, Fix>(
     tests_of: fn(&Fix) -> &[usize],
     harm: &Harm,
 ) -> [Vec<&'a Fix>; 2] {
-    let harmed = |fix: &'a Fix| tests_of(fix).iter().filter(|test| harm.tests.contains(test));
+    let harmed = |fix: &'a Fix| tests_of(fix).iter().filter(|test| harm.contains(test));
     let suspects = batch.iter().copied().flat_map(harmed).counts_with_hasher(FxBuildHasher);
     if batch.len() == 1 {
         return Default::default();
@@ -80,9 +80,8 @@ mod tests {
             |fix| &fix.tests,
             |tried| {
                 trials += 1;
-                let tests: FxHashSet<_> =
-                    tried.iter().copied().filter(is_bad).map(&victim).collect();
-                Ok((!tests.is_empty()).then_some(Harm { tests }))
+                let tests: Harm = tried.iter().copied().filter(is_bad).map(&victim).collect();
+                Ok((!tests.is_empty()).then_some(tests))
             },
         );
         let kept = kept.unwrap();

@@ -42,7 +42,10 @@ pub fn all(
     let mut trial = Trial::new(Overlay::default(), inputs, overrides.clone());
     let is_given = paths::within(given);
     let accept = |trial: &mut Trial, texts: &[(FileId, String)], checkout: &Checkout| {
-        texts.iter().try_for_each(|&(file, _)| admit(file, checkout, &is_given))?;
+        if let Some((file, _)) = texts.iter().find(|it| !is_in_bounds(it.0, checkout, &is_given)) {
+            let path = checkout.sources[*file].path.clone();
+            return Err(Failure::OutOfBounds { action: "fix", path });
+        }
         trial.accept(Replacement::of_each(texts, &checkout.sources));
         trial.load()
     };
@@ -120,15 +123,10 @@ fn fixed_texts(fixes: &[&Candidate], sources: &Sources) -> Vec<(FileId, String)>
 }
 
 /// A link may lead anywhere, so a file is written only within its project's bounds or the given paths.
-fn admit(
-    file: FileId,
-    checkout: &Checkout,
-    is_given: impl Fn(&Path) -> bool,
-) -> Result<(), Failure> {
+fn is_in_bounds(file: FileId, checkout: &Checkout, is_given: impl Fn(&Path) -> bool) -> bool {
     let path = &checkout.sources[file].path;
-    let is_in_bounds = match checkout.plan.owners.get(&file) {
+    match checkout.plan.owners.get(&file) {
         Some(&owner) => checkout.projects[owner].output_paths.admit(path).is_ok(),
         None => is_given(path),
-    };
-    is_in_bounds.then_some(()).ok_or(Failure::OutOfBounds { action: "fix", path: path.clone() })
+    }
 }

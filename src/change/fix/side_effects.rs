@@ -13,12 +13,9 @@ use crate::value::{Key, Map, Node, Text, Value};
 use crate::words::joined;
 use crate::workspace::Checkout;
 
-/// A difference that no fix intended, or a new error.
-#[derive(Default)]
-pub struct Harm {
-    /// The positions of the tests that it befell; none if it lies with no one test.
-    pub tests: FxHashSet<usize>,
-}
+/// The positions of the tests that got a new error, or a difference that no fix intended. It is
+/// empty if the harm lies with no one test.
+pub type Harm = FxHashSet<usize>;
 
 pub fn harm<'a>(
     before: &Checkout,
@@ -37,8 +34,8 @@ pub fn harm<'a>(
     let failing = with_new_errors(before, tried);
     let is_harmed =
         |&at: &usize| failing.contains(&Some(at)) || !lead(&intents, &old[at], &new[at]);
-    let tests: FxHashSet<usize> = (0..old.len()).into_par_iter().filter(is_harmed).collect();
-    (!tests.is_empty() || !failing.is_empty()).then_some(Harm { tests })
+    let tests: Harm = (0..old.len()).into_par_iter().filter(is_harmed).collect();
+    (!tests.is_empty() || !failing.is_empty()).then_some(tests)
 }
 
 /// The position of a test, or `None` for the checkout as a whole.

@@ -42,7 +42,7 @@ pub fn relocate(
         return Ok(None);
     }
     check_the_way(files, &from, &to)?;
-    let has_comments = ownership.has_peoples_comments(&source.text);
+    let has_comments = ownership.headers().leave_comments_in(&source.text);
     let renewed = stamp.map(|(stamp, line)| {
         let address = project.output_paths.addresses().of_config(new);
         let ending = line_ending(&source.text[line.clone()]);
@@ -59,12 +59,12 @@ fn check_the_way(files: &dyn Files, from: &Path, to: &Path) -> Result<(), Failur
     // Where letter case is ignored, the file itself may answer to its new name.
     let is_itself =
         from.as_os_str().eq_ignore_ascii_case(to) && files.read(to).ok() == files.read(from).ok();
-    let (path, problem) = if paths::resolve(from).ok() != unlinked {
-        (from, "is a link, which cannot move; put the file itself there")
+    if paths::resolve(from).ok() != unlinked {
+        Err(Failure::unfit(from, "is a link, which cannot move; put the file itself there"))
     } else if files.has(to) && !is_itself {
-        (to, "is in the way of its config; move that away, or build first if it is stale")
+        let problem = "is in the way of its config; move that away, or build first if it is stale";
+        Err(Failure::unfit(to, problem))
     } else {
-        return Ok(());
-    };
-    Err(Failure::unfit(path, problem))
+        Ok(())
+    }
 }

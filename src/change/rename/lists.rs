@@ -1,8 +1,9 @@
 //! Changes node IDs in the project's waivers and in the files of its lists folder.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
 use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
 
 use super::ids::RenamedIds;
 use crate::configs::hand_written::{self, Content};
@@ -23,11 +24,15 @@ pub fn edits(
     let mut edits = Vec::new();
     for path in candidates(files, project) {
         let is_waivers = path == project.waives_file;
-        if let Some(source) = read_if_concerned(files, &path, is_waivers, ids)? {
-            let file = sources.add(source);
-            let owner = project.project.owner();
-            edits.extend(ListUpdate { file, sources, ids, owner }.edits(is_waivers)?);
+        if !is_concerned(files, &path, is_waivers, ids) {
+            continue;
         }
+        let (source, unreadable) = workspace::read_source(files, &path);
+        if let Some(why) = unreadable {
+            return Err(Failure::io("read", &source.path, std::io::Error::other(why.problem)));
+        }
+        let (file, owner) = (sources.add(source), project.project.owner());
+        edits.extend(ListUpdate { file, sources, ids, owner }.edits(is_waivers)?);
     }
     Ok(edits)
 }
@@ -37,33 +42,16 @@ fn candidates(files: &dyn Files, project: &SpecsFolder) -> Vec<PathBuf> {
     let mut found = files.walk(&project.output_paths.lists, Reach::Whole).unwrap_or_default();
     found.retain(|path| hand_written::is_candidate(&path.to_string_lossy()));
     found.insert(0, project.waives_file.clone());
-    let mut seen = BTreeSet::new();
-    found.retain(|path| seen.insert(paths::resolve(path).ok()) && files.has(path));
-    found
+    let distinct = found.into_iter().unique_by(|path| paths::resolve(path).ok());
+    distinct.filter(|path| files.has(path)).collect()
 }
 
-/// Reads a file if it is a list or waivers with an old or a new ID. No other file need be readable.
-fn read_if_concerned(
-    files: &dyn Files,
-    path: &Path,
-    is_waivers: bool,
-    ids: &RenamedIds,
-) -> Result<Option<Source>, Failure> {
+/// Whether a file may be a list or waivers with an old or a new ID. No other need be readable.
+fn is_concerned(files: &dyn Files, path: &Path, is_waivers: bool, ids: &RenamedIds) -> bool {
+    let Some(text) = workspace::read_ascii(files, path) else { return true };
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_concerned = workspace::read_ascii(files, path).is_none_or(|text| {
-        let is_a_list =
-            || is_waivers || name.ends_with(".yml") || hand_written::seems_ours(&name, &text);
-        ids.old_and_new().iter().any(|id| text.contains(id)) && is_a_list()
-    });
-    if !is_concerned {
-        return Ok(None);
-    }
-    match workspace::read_source(files, path) {
-        (source, Some(why)) => {
-            Err(Failure::io("read", &source.path, io::Error::other(why.problem)))
-        }
-        (source, None) => Ok(Some(source)),
-    }
+    ids.old_and_new().iter().any(|id| text.contains(id))
+        && (is_waivers || name.ends_with(".yml") || hand_written::seems_ours(&name, &text))
 }
 
 /// The test that a line names, its place, and its stamp.
@@ -119,7 +107,7 @@ impl ListUpdate<'_> {
         let mut edits = BTreeSet::new();
         let malformed = malformed.iter().map(|it| (&it.name, it.span, None));
         for (name, span, stamp) in lines.chain(malformed) {
-            let Some(new) = self.new_name(name, span, stamp.map(|it| it.owner))? else { continue };
+            let Some(new) = self.new_name((name, span, stamp))? else { continue };
             let of_stamp = stamp.map(|it| Span::new(self.file, self.source().line_range(it.line)));
             for span in [span].into_iter().chain(of_stamp.filter(|line| !line.contains(span))) {
                 let start = self.sources.text(span).find(name.as_str()).map(|at| span.start() + at);
@@ -132,24 +120,19 @@ impl ListUpdate<'_> {
         Ok(edits.into_iter().collect())
     }
 
-    /// What the line at `span` should name in place of `name`, if that changes.
-    fn new_name(
-        &self,
-        name: &str,
-        span: Span,
-        owner: Option<Owner>,
-    ) -> Result<Option<String>, Failure> {
+    /// What a line should name, if that changes.
+    fn new_name(&self, (name, span, stamp): NamedLine) -> Result<Option<String>, Failure> {
+        let owner = stamp.map(|stamp| stamp.owner);
         // A stamped line of the project's own is left from an earlier build, and goes with the next.
         if self.ids.is_new(name) && owner != Some(self.owner) {
-            let problem =
-                format!("this line names {name} already; remove it, or choose another name");
-            return Err(self.refusal(span, &problem));
+            let why = format!("this line names {name} already; remove it, or choose another name");
+            return Err(self.refusal(span, &why));
         }
         match (self.ids.renamed(name), owner.filter(|owner| *owner != self.owner)) {
             (Some(_), Some(other)) => {
-                let problem =
+                let why =
                     format!("{} lists {name} too; take it from there first", other.describe());
-                Err(self.refusal(span, &problem))
+                Err(self.refusal(span, &why))
             }
             (new, _) => Ok(new),
         }

@@ -10,7 +10,7 @@ mod lists;
 mod mentions;
 mod spec;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use self::config::Move;
 pub use self::ids::RenamedIds;
@@ -63,11 +63,8 @@ pub fn plan(files: &Overlay, specs: &Path, old: &str, new: &str) -> Result<Renam
         };
         renaming.check_bounds().map(|()| renaming)
     };
-    renaming().map_err(|why: Failure| Failure::Rename {
-        old: old.into(),
-        new: new.into(),
-        why: Box::new(why),
-    })
+    let (old, new) = (old.into(), new.into());
+    renaming().map_err(|why| Failure::Rename { old, new, why: Box::new(why) })
 }
 
 impl Renaming {
@@ -91,8 +88,9 @@ impl Renaming {
     fn check_bounds(&self) -> Result<(), Failure> {
         let edited = self.edits.iter().map(|edit| &self.sources[edit.place.file].path);
         let moved = self.config.iter().flat_map(|it| [&self.sources[it.file].path, &it.to]);
-        let admit =
-            |path: &PathBuf| self.output_paths.admit(path).map_err(|it| Failure::unfit(path, it));
-        edited.chain(moved).try_for_each(|path| admit(path).map(drop))
+        for path in edited.chain(moved) {
+            self.output_paths.admit(path).map_err(|problem| Failure::unfit(path, problem))?;
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! What people have written on the lines of the project's tests, and a merge would drop or override.
 
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::index::PlacedEntry;
 use super::outline::Outline;
@@ -33,15 +34,11 @@ pub struct Markers<'a> {
 
 impl<'a> Markers<'a> {
     pub fn of(Outline { list, .. }: &'a Outline) -> Self {
-        let mut by_test = FxHashMap::<_, Vec<_>>::default();
-        for entry in &list.entries {
-            if let Some(marker) = &entry.marker
-                && marker.kind != MarkerKind::Timeout
-            {
-                by_test.entry(entry.name.as_str()).or_default().push((entry, marker.kind));
-            }
-        }
-        Self { list, by_test }
+        let stopping = list.entries.iter().filter_map(|entry| {
+            let kind = entry.marker.as_ref()?.kind;
+            (kind != MarkerKind::Timeout).then_some((entry.name.as_str(), (entry, kind)))
+        });
+        Self { list, by_test: stopping.into_group_map_with_hasher(FxBuildHasher) }
     }
 
     /// Refuses a line of the project's that would follow a person's marker for the same test, since

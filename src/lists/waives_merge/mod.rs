@@ -14,6 +14,8 @@ use crate::lists::waives::is_entry;
 use crate::text::BOM;
 use crate::text::conflict::{self, ConflictLine, ConflictPart};
 
+type MergedLine<'a> = &'a ConflictLine<'a>;
+
 /// Why a conflict needs a person.
 pub enum Obstacle {
     StrayMarker,
@@ -29,7 +31,7 @@ pub fn settle(text: &str, base: &str, sides: [&str; 2]) -> Result<String, Obstac
         true => kept.contains(&line.position),
         false => !line.is_in_a_hunk || !versions.was_removed(line.content),
     };
-    let mut lines: Vec<&ConflictLine> = Vec::new();
+    let mut lines: Vec<MergedLine> = Vec::new();
     for part in &parts {
         match part {
             ConflictPart::Agreed(line) => lines.extend(Some(line).filter(is_kept)),
@@ -52,7 +54,7 @@ pub fn settle(text: &str, base: &str, sides: [&str; 2]) -> Result<String, Obstac
 
 /// Joins the lines, with the byte-order mark and the endings that the sides had. Inside a hunk, git
 /// misplaces the first and may change the second.
-fn saved(lines: &[&ConflictLine], conflicted: &str, versions: &Versions) -> String {
+fn saved(lines: &[MergedLine], conflicted: &str, versions: &Versions) -> String {
     let has_bom = conflicted.lines().any(|line| line.starts_with(BOM));
     let has_crlf = versions.merged(|version| version.has_crlf);
     let mut text = String::from(if has_bom { BOM } else { "" });
@@ -64,10 +66,7 @@ fn saved(lines: &[&ConflictLine], conflicted: &str, versions: &Versions) -> Stri
 }
 
 /// Merges the lines of both sides. Each side keeps its own order, and the rest is in byte order.
-fn interleave<'l, 't>(
-    sides: [Vec<&'l ConflictLine<'t>>; 2],
-    is_at_the_top: bool,
-) -> Vec<&'l ConflictLine<'t>> {
+fn interleave(sides: [Vec<MergedLine>; 2], is_at_the_top: bool) -> Vec<MergedLine> {
     let [in_ours, in_theirs] =
         sides.each_ref().map(|side| side.iter().map(|it| it.content).collect::<FxHashSet<_>>());
     let [mut ours, mut theirs] =
@@ -98,10 +97,7 @@ enum Rank<'t> {
     Last,
 }
 
-fn ranked<'l, 't>(
-    side: Vec<&'l ConflictLine<'t>>,
-    is_at_the_top: bool,
-) -> Vec<(Rank<'t>, &'l ConflictLine<'t>)> {
+fn ranked(side: Vec<MergedLine>, is_at_the_top: bool) -> Vec<(Rank, MergedLine)> {
     let mut ranked = Vec::new();
     for group in side.split_inclusive(|line| is_entry(line.content)) {
         let waiver = group.last().filter(|line| is_entry(line.content));

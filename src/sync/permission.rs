@@ -1,19 +1,14 @@
-//! Decides which of the whole files that differ a build may replace or remove.
+//! Decides which of the whole files that differ a build may replace or remove. Those that are the
+//! project's become changes, and the others findings.
 
 use super::differences::{Differences, OutputChange};
 use super::ownership::{Claim, Ownership, dispute};
-use super::whole_files::{Mismatch, Stray, Survey};
+use super::whole_files::{Mismatch, Stray};
 use crate::stamp::FileStamp;
 use crate::text::Span;
 use crate::workspace::{git, paths};
 
-/// Turns what was found into changes where the files are the project's, and into findings elsewhere.
-pub fn judge(found: Survey, ownership: &Ownership, force: bool, differences: &mut Differences) {
-    replace(found.mismatches, ownership, force, differences);
-    remove(found.strays, ownership, force, differences);
-}
-
-fn replace(
+pub fn replace(
     found: Vec<Mismatch>,
     ownership: &Ownership,
     force: bool,
@@ -23,13 +18,12 @@ fn replace(
     let restorable = git::restorable(at_risk.map(|mismatch| mismatch.change.file.path.as_path()));
     for mismatch in found {
         let path = &mismatch.change.file.path;
+        let is_a_loss = mismatch.loses_comments && !restorable.contains(path);
         let loss = || {
-            let message = format!(
-                "{} cannot be edited in place, and holds comments that git could not give back",
-                paths::shown(path)
-            );
-            (mismatch.loses_comments && !restorable.contains(path))
-                .then_some((message, "repair its YAML, or write it anew with `--force`"))
+            let problem =
+                "cannot be edited in place, and holds comments that git could not give back";
+            let cure = "repair its YAML, or write it anew with `--force`";
+            is_a_loss.then(|| (format!("{} {problem}", paths::shown(path)), cure))
         };
         match objection(&mismatch, ownership).or_else(loss).filter(|_| !force) {
             Some((message, cure)) => {
@@ -40,7 +34,12 @@ fn replace(
     }
 }
 
-fn remove(found: Vec<Stray>, ownership: &Ownership, force: bool, differences: &mut Differences) {
+pub fn remove(
+    found: Vec<Stray>,
+    ownership: &Ownership,
+    force: bool,
+    differences: &mut Differences,
+) {
     let (mut stale, mut doubtful) = (Vec::new(), Vec::new());
     for stray in found {
         let Some((stamp, _)) = FileStamp::find(&stray.text) else { continue };
@@ -54,8 +53,8 @@ fn remove(found: Vec<Stray>, ownership: &Ownership, force: bool, differences: &m
                 doubtful.push((stray, "its stamp cannot tell it from a person's copy"))
             }
             Claim::Disputed(other) => {
-                let ((message, cure), span) =
-                    (dispute(&stray.path, &other), stray.stamp(differences));
+                let (message, cure) = dispute(&stray.path, &other);
+                let span = stray.stamp(differences);
                 differences.conflict(span, message).help(cure);
             }
         }
@@ -76,15 +75,15 @@ fn objection(mismatch: &Mismatch, ownership: &Ownership) -> Option<(String, &'st
     const CURE: &str = "see what would change with `--force --dry-run`, and overwrite it with \
                         `--force`; or name another file";
     let (path, old) = (&mismatch.change.file.path, mismatch.change.file.old.as_ref()?);
-    let whose =
-        match FileStamp::find(old).map(|(stamp, _)| ownership.claim(&mismatch.named, &stamp)) {
-            Some(Claim::Ours | Claim::Probable) => return None,
-            Some(Claim::Disputed(other)) => return Some(dispute(path, &other)),
-            Some(Claim::Other(project)) => format!("belongs to {project}"),
-            Some(Claim::Copy) | None if mismatch.says_the_same => return None,
-            Some(Claim::Copy) => "is a copy of another generated file, so it is not tcc's".into(),
-            None => "exists, and tcc did not write it".into(),
-        };
+    let claim = FileStamp::find(old).map(|(stamp, _)| ownership.claim(&mismatch.named, &stamp));
+    let whose = match claim {
+        Some(Claim::Ours | Claim::Probable) => return None,
+        Some(Claim::Disputed(other)) => return Some(dispute(path, &other)),
+        Some(Claim::Other(project)) => format!("belongs to {project}"),
+        Some(Claim::Copy) | None if mismatch.says_the_same => return None,
+        Some(Claim::Copy) => "is a copy of another generated file, so it is not tcc's".into(),
+        None => "exists, and tcc did not write it".into(),
+    };
     Some((format!("{} {whose}", paths::shown(path)), CURE))
 }
 
@@ -99,9 +98,8 @@ impl Stray {
         let span = self.stamp(differences);
         let message =
             "this file is not the one that its stamp was written for, so it is left alone";
-        differences
-            .leave_alone(span, message)
-            .help("if it is yours, delete this line; otherwise delete the file");
+        let cure = "if it is yours, delete this line; otherwise delete the file";
+        differences.leave_alone(span, message).help(cure);
     }
 
     fn report_as_doubtful(&self, doubt: &str, differences: &mut Differences) {

@@ -3,7 +3,8 @@
 //! A trial says which tests came to harm, so fixes for different tests are judged side by side.
 //! The number of trials grows with the fixes for one test, not with those of the project.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::side_effects::Harm;
 use crate::workspace::Failure;
@@ -38,11 +39,8 @@ fn divide<'a, Fix>(
     tests_of: fn(&Fix) -> &[usize],
     harm: &Harm,
 ) -> [Vec<&'a Fix>; 2] {
-    let harmed = |fix: &'a Fix| tests_of(fix).iter().filter(|test| harm.tests.contains(test));
-    let mut suspects: FxHashMap<usize, usize> = FxHashMap::default();
-    for &test in batch.iter().copied().flat_map(harmed) {
-        *suspects.entry(test).or_default() += 1;
-    }
+    let harmed = |fix: &'a Fix| tests_of(fix).iter().filter(|test| harm.contains(test));
+    let suspects = batch.iter().copied().flat_map(harmed).counts_with_hasher(FxBuildHasher);
     if batch.len() == 1 {
         return Default::default();
     } else if suspects.is_empty() {
@@ -82,9 +80,8 @@ mod tests {
             |fix| &fix.tests,
             |tried| {
                 trials += 1;
-                let tests: FxHashSet<_> =
-                    tried.iter().copied().filter(is_bad).map(&victim).collect();
-                Ok((!tests.is_empty()).then_some(Harm { tests }))
+                let tests: Harm = tried.iter().copied().filter(is_bad).map(&victim).collect();
+                Ok((!tests.is_empty()).then_some(tests))
             },
         );
         let kept = kept.unwrap();

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::existing::Existing;
 use super::imported::{Imported, NewModel};
 use super::{names, print, profiles, table};
@@ -9,8 +11,8 @@ use crate::sync::Replacement;
 use crate::syntax;
 
 /// All that an import declares.
-pub struct Specs {
-    pub tests: Vec<Imported>,
+pub struct Specs<'a> {
+    pub tests: Vec<Imported<'a>>,
     pub models: Vec<NewModel>,
     /// Suites, lists and constants, by the stem of their file.
     pub others: BTreeMap<&'static str, String>,
@@ -27,7 +29,7 @@ struct Page {
     text: String,
 }
 
-impl Specs {
+impl Specs<'_> {
     pub fn files(&self, existing: &Existing) -> Vec<Replacement> {
         let mut declarations = table::declarations(&self.tests, &homes(&self.tests), &self.globals);
         let profiles = match self.has_profiles {
@@ -47,15 +49,12 @@ impl Specs {
         }
         for declaration in &mut declarations {
             let page = pages.entry(declaration.home.clone()).or_default();
-            for line in declaration.comments.extract_if(.., |line| line.starts_with("# SPDX-")) {
-                if !page.licence.contains(&line) {
-                    page.licence.push(line);
-                }
-            }
+            let licence = declaration.comments.extract_if(.., |line| line.starts_with("# SPDX-"));
+            page.licence.extend(licence);
             page.text += &print::declaration(declaration);
         }
         let file = |(stem, page): (String, Page)| {
-            let text = format!("{}\n{}", page.licence.join("\n"), page.text);
+            let text = format!("{}\n{}", page.licence.iter().unique().join("\n"), page.text);
             Replacement::creating(existing.free_path(&stem), syntax::format(text.trim_start()))
         };
         pages.into_iter().map(file).collect()
@@ -65,19 +64,15 @@ impl Specs {
 /// The stem of each test's spec file. A model with very many tests gets a file for each folder.
 fn homes(tests: &[Imported]) -> Vec<String> {
     const MOST_TESTS: usize = 40;
-    fn top_folder(test: &Imported) -> &str {
+    fn top_folder<'a>(test: &'a Imported) -> &'a str {
         test.folder().split('/').next().unwrap_or_default()
     }
-    let mut models: BTreeMap<&str, (usize, BTreeSet<&str>)> = BTreeMap::new();
-    for test in tests {
-        let (count, folders) = models.entry(&test.model).or_default();
-        *count += 1;
-        folders.insert(top_folder(test));
-    }
-    let home = |test: &Imported| match (&models[test.model.as_str()], top_folder(test)) {
-        ((count, folders), folder)
-            if *count > MOST_TESTS && folders.len() > 1 && !folder.is_empty() =>
-        {
+    let mut large = tests.iter().into_group_map_by(|test| &test.model);
+    large.retain(|_, its| {
+        its.len() > MOST_TESTS && !its.iter().copied().map(top_folder).all_equal()
+    });
+    let home = |test: &Imported| match top_folder(test) {
+        folder if !folder.is_empty() && large.contains_key(&test.model) => {
             format!("{}/{}", test.model, names::identifier(folder))
         }
         _ => test.model.clone(),

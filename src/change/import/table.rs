@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
 use super::idioms;
 use super::imported::Imported;
 use super::line::{Effect, SpecLine, share_between_roles};
@@ -41,23 +43,6 @@ pub struct TableRow {
     pub cells: Vec<String>,
 }
 
-impl TestTable {
-    /// Adds a column for the key that `line` sets, and returns the name of its variable.
-    fn add_column(
-        &mut self,
-        line: &SpecLine,
-        cells: &[Option<&str>],
-        taken: &BTreeSet<String>,
-    ) -> String {
-        for (row, cell) in self.rows.iter_mut().zip(cells) {
-            row.cells.push(cell.unwrap_or("null").into());
-        }
-        let is_taken = |name: &String| taken.contains(name) || self.variables.contains(name);
-        let name = names::for_column(line, is_taken);
-        self.variables.push_mut(name).clone()
-    }
-}
-
 impl PrintedTest {
     /// Whether a line reads a loop variable, and so cannot move into a profile.
     pub fn is_bound(&self, line: &SpecLine) -> bool {
@@ -94,14 +79,22 @@ pub fn declarations(
 }
 
 struct GroupMember<'a> {
-    test: &'a Imported,
+    test: &'a Imported<'a>,
     home: &'a str,
     lines: BTreeMap<&'a [Key], &'a SpecLine>,
 }
 
+impl GroupMember<'_> {
+    /// What all the rows of one table have in common.
+    fn kinship(&self) -> impl PartialEq {
+        let Self { test, home, .. } = *self;
+        (test.input.family(), home, test.input.test.format, test.folder(), &test.prefix)
+    }
+}
+
 /// How the members of a group stand at one path.
 enum Column<'a> {
-    Same(&'a SpecLine),
+    Same(&'a Effect),
     /// The path of the file, or the test's name stated again.
     Named(String),
     /// A cell for each member; `None` where it lacks the key.
@@ -113,17 +106,15 @@ enum Column<'a> {
 fn column<'a>(members: &[&GroupMember<'a>], path: &[Key]) -> Column<'a> {
     let lines: Vec<Option<&SpecLine>> =
         members.iter().map(|member| member.lines.get(path).copied()).collect();
-    let actions = || lines.iter().map(|line| line.map(|line| &line.action));
-    if let Some(first) = lines[0].filter(|first| actions().all(|it| it == Some(&first.action))) {
-        return Column::Same(first);
+    if let Ok(Some(action)) = lines.iter().map(|line| line.map(|it| &it.action)).all_equal_value() {
+        return Column::Same(action);
     }
     let cells: Vec<_> =
         members.iter().map(|member| member.test.constants.get(path).map(String::as_str)).collect();
-    let file =
-        |member: &GroupMember| idioms::mentioning(&member.test.file, &member.test.stem, STEM);
+    let file = |it: &GroupMember| idioms::mentioning(&it.test.input.file, &it.test.stem, STEM);
     let is_file = path == [Key::from("file")];
-    if is_file && members.iter().all(|member| file(member) == file(members[0])) {
-        Column::Named(file(members[0]))
+    if is_file && let Ok(file) = members.iter().copied().map(file).all_equal_value() {
+        Column::Named(file)
     } else if members.iter().zip(&cells).all(|(it, cell)| *cell == Some(&quoted(&it.test.stem))) {
         Column::Named(STEM.into())
     } else if lines.iter().zip(&cells).any(|(line, cell)| line.is_some() && cell.is_none())
@@ -147,13 +138,8 @@ fn identity<'a>(path: &'a [Key], cells: Vec<Option<&'a str>>) -> (&'a [Key], Vec
 fn width(group: &[GroupMember], member: &GroupMember) -> Option<usize> {
     // The work of joining grows with the group, and a longer table is hard to read anyway.
     const MOST_ROWS: usize = 40;
-    let (ours, theirs) = (member.test, group[0].test);
-    if !ours.format.has_launcher
-        || group.len() == MOST_ROWS
-        || (&ours.family, member.home) != (&theirs.family, group[0].home)
-        || (ours.format, ours.folder(), &ours.prefix)
-            != (theirs.format, theirs.folder(), &theirs.prefix)
-    {
+    let (format, first) = (member.test.input.test.format, &group[0]);
+    if !format.has_launcher || group.len() == MOST_ROWS || member.kinship() != first.kinship() {
         return None;
     }
     let members: Vec<_> = group.iter().chain([member]).collect();
@@ -177,21 +163,17 @@ fn width(group: &[GroupMember], member: &GroupMember) -> Option<usize> {
 
 /// Drops what only says the default.
 fn tidy(mut lines: Vec<SpecLine>) -> Vec<SpecLine> {
-    lines.retain(|line| {
-        !(line.is_in_role()
-            && line.path.len() == 2
-            && line.leaf() == "num_instances"
-            && line.value() == "1"
-            && line.comments.is_empty())
-    });
+    let is_count =
+        |line: &SpecLine| line.is_in_role() && line.path[1..] == ["num_instances".into()];
+    lines.retain(|line| !(line.value() == "1" && is_count(line) && line.comments.is_empty()));
     share_between_roles(lines)
 }
 
 fn single(&GroupMember { test, home, .. }: &GroupMember) -> PrintedTest {
-    let suite = test.usage.suite.as_ref().map_or(String::new(), |suite| format!(": {suite}"));
+    let suite = test.input.usage.suite.as_ref().map_or(String::new(), |it| format!(": {it}"));
     let name = Key::from(test.name().as_str()).literal() + &suite;
     PrintedTest {
-        family: test.family.clone(),
+        family: test.input.family().map(Into::into),
         home: home.into(),
         comments: test.comments.clone(),
         name,
@@ -203,7 +185,7 @@ fn single(&GroupMember { test, home, .. }: &GroupMember) -> PrintedTest {
 
 fn table(group: &[GroupMember], taken: &BTreeSet<String>) -> PrintedTest {
     let (members, first): (Vec<_>, _) = (group.iter().collect(), group[0].test);
-    let has_same_comments = group.iter().all(|member| member.test.comments == first.comments);
+    let has_same_comments = group.iter().map(|member| &member.test.comments).all_equal();
     let row = |member: &GroupMember| TableRow {
         comments: if has_same_comments { Vec::new() } else { member.test.comments.clone() },
         cells: vec![quoted(&member.test.stem)],
@@ -211,18 +193,25 @@ fn table(group: &[GroupMember], taken: &BTreeSet<String>) -> PrintedTest {
     let mut table =
         TestTable { variables: vec![STEM.into()], rows: group.iter().map(row).collect() };
     let mut variables = BTreeMap::new();
-    let (mut lines, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut lines = Vec::new();
     let samples = group.iter().flat_map(|member| &member.test.lines);
-    for sample in samples.filter(|line| seen.insert(&line.path)) {
+    for sample in samples.unique_by(|line| &line.path) {
         let action = match column(&members, &sample.path) {
-            Column::Same(line) => line.action.clone(),
+            Column::Same(action) => action.clone(),
             Column::Named(text) => Effect::Set(text),
             Column::Impossible => {
                 unreachable!("`width` admits no member that makes a column impossible")
             }
             Column::Cells(cells) => {
                 let entry = variables.entry(identity(&sample.path, cells.clone()));
-                let variable = entry.or_insert_with(|| table.add_column(sample, &cells, taken));
+                let variable = entry.or_insert_with(|| {
+                    for (row, cell) in table.rows.iter_mut().zip(&cells) {
+                        row.cells.push(cell.unwrap_or("null").into());
+                    }
+                    let is_taken = |it: &String| taken.contains(it) || table.variables.contains(it);
+                    let name = names::for_column(sample, is_taken);
+                    table.variables.push_mut(name).clone()
+                });
                 let effect = if cells.contains(&None) { Effect::SetIfGiven } else { Effect::Set };
                 effect(variable.clone())
             }
@@ -239,7 +228,7 @@ fn table(group: &[GroupMember], taken: &BTreeSet<String>) -> PrintedTest {
         lines.push(SpecLine { path: sample.path.clone(), action, comments });
     }
     PrintedTest {
-        family: first.family.clone(),
+        family: first.input.family().map(Into::into),
         home: group[0].home.into(),
         comments: if has_same_comments { first.comments.clone() } else { Vec::new() },
         name: format!("\"{}{{{STEM}}}\"", first.prefix),

@@ -15,12 +15,12 @@ use crate::plan::{Launch, Model, SpecBlock, Test, TestOrigin, Worker};
 use crate::value::{Change, Key, Map, Node, Origin, Patch, Value, Written, quoted};
 
 /// Translates every input. Also returns each model that must be declared, under a name not `taken`.
-pub fn all(
-    inputs: &[InputConfig],
+pub fn all<'a>(
+    inputs: &'a [InputConfig],
     existing: &Existing,
     taken: &mut BTreeSet<String>,
     problems: &mut Findings,
-) -> (Vec<Imported>, Vec<NewModel>) {
+) -> (Vec<Imported<'a>>, Vec<NewModel>) {
     let mut models = Models { by_path: existing.models.clone(), new: Vec::new(), taken };
     let of_inputs: Vec<_> = inputs.iter().map(|input| models.of(input)).collect();
     let draft = |(input, model): (&InputConfig, &Arc<Model>)| {
@@ -38,7 +38,8 @@ pub fn all(
     let mut imported: Vec<_> =
         named.map(|((input, name), model)| translate(input, name, model)).collect();
     for line in imported.iter_mut().flat_map(|test| &mut test.lines) {
-        if let Some(name) = drafts.get(line.value()).filter(|_| line.leaf() == "speculative_model")
+        if line.leaf() == "speculative_model"
+            && let Some(name) = drafts.get(line.value())
         {
             line.action = Effect::Set(name.clone());
         }
@@ -59,9 +60,8 @@ impl Models<'_> {
             return self.at(path, "", None);
         }
         let stated = input.test.launch.model.as_ref();
-        let path = stated
-            .map(|model| model.path.as_str())
-            .or_else(|| input.document.get("model")?.value.as_str());
+        let written = || input.document.get("model")?.value.as_str();
+        let path = stated.map(|model| model.path.as_str()).or_else(written);
         let path = path.filter(|path| !path.is_empty()).unwrap_or("unknown");
         self.at(path, stated.map_or("", |model| &model.name), None)
     }
@@ -92,19 +92,20 @@ fn unwritable(map: &Map) -> Option<&Node> {
 }
 
 /// Collects the lines of one test, with where in the file each comes from.
-struct Translation {
-    imported: Imported,
+struct Translation<'a> {
+    imported: Imported<'a>,
     offsets: Vec<Option<usize>>,
 }
 
-fn translate(input: &InputConfig, (prefix, stem): (String, String), model: Arc<Model>) -> Imported {
-    let format = input.test.format;
+fn translate<'a>(
+    input: &'a InputConfig,
+    name: (String, String),
+    model: Arc<Model>,
+) -> Imported<'a> {
+    let (format, (prefix, stem)) = (input.test.format, name);
     let imported = Imported {
+        input,
         model: model.name.to_string(),
-        usage: input.usage.clone(),
-        family: input.family().map(Into::into),
-        file: input.file.clone(),
-        format,
         prefix,
         stem,
         comments: input.usage.comments.clone(),
@@ -122,7 +123,7 @@ fn translate(input: &InputConfig, (prefix, stem): (String, String), model: Arc<M
         out.leaves(&[], &input.test.keys.all.filtered(|key| key.as_str() != "env"), AS_IT_IS);
         out.env(vec!["env".into()], input.test.keys.env.map());
     } else {
-        out.server(input.test, &model);
+        out.server(&input.test.launch.server, &model);
     }
     input.test.launch.workers.iter().for_each(|worker| out.worker(input.test, worker));
     if format.has_launcher {
@@ -138,9 +139,9 @@ type Idiom<'a> = &'a dyn Fn(&[Key], &Value) -> Option<String>;
 
 const AS_IT_IS: Idiom = &|_, _| None;
 
-impl Translation {
+impl Translation<'_> {
     fn push(&mut self, path: Vec<Key>, action: Effect, offset: Option<usize>) {
-        self.imported.lines.push(SpecLine { path, action, comments: Vec::new() });
+        self.imported.lines.push(SpecLine::at(path, action));
         self.offsets.push(offset);
     }
 
@@ -162,10 +163,10 @@ impl Translation {
         });
     }
 
-    fn server(&mut self, test: &Test, model: &Model) {
+    fn server(&mut self, server: &Map, model: &Model) {
         let defaults =
             [("model", model.path.as_str()), ("hostname", "localhost"), ("backend", "pytorch")];
-        for (key, node) in test.launch.server.iter() {
+        for (key, node) in server.iter() {
             match defaults.iter().find(|(name, _)| key.as_str() == *name) {
                 Some(&(_, default)) if node.value == default.into() => {}
                 // A map is assigned whole here, since the default that it replaces is no map.
@@ -176,9 +177,8 @@ impl Translation {
                 }
             }
         }
-        for (name, _) in defaults.iter().filter(|(name, _)| test.launch.server.get(name).is_none())
-        {
-            self.push(vec!["server".into(), (*name).into()], Effect::Unset, None);
+        for (name, _) in defaults.into_iter().filter(|(name, _)| server.get(name).is_none()) {
+            self.push(vec!["server".into(), name.into()], Effect::Unset, None);
         }
     }
 
@@ -208,7 +208,7 @@ impl Translation {
 
     /// Where the order of variables shows in the file, profiles must not pull them apart.
     fn env(&mut self, path: Vec<Key>, env: &Map) {
-        match env.first().filter(|_| self.imported.format.shows_order_of_env) {
+        match env.first().filter(|_| self.imported.input.test.format.shows_order_of_env) {
             Some((_, first)) => {
                 self.set(path, &Node::new(env.clone(), first.origin.clone()), AS_IT_IS)
             }
@@ -232,10 +232,8 @@ impl Translation {
             ..Test::new(name.into(), input.test.span, input.test.format, input.test.origin.clone())
         };
         let differences = |test: &Test| {
-            let mut found = Vec::new();
             let derived = layout(test.format).write(test, &mut Findings::default());
-            differences(&derived, input.document, &mut vec!["extra".into()], &mut found);
-            found
+            differences(&derived, input.document, &["extra".into()])
         };
         // A few keys of `extra` steer what is derived, so they are settled first.
         let (section, keys) = configs::steering_keys(test.format);
@@ -247,18 +245,16 @@ impl Translation {
         {
             steering.push((vec!["extra".into(), section.into(), keys[0].into()], None));
         }
-        let changes = steering
-            .iter()
-            .map(|(path, node)| (path[2], node.clone().map_or(Change::Remove, Change::Set)));
+        let change = |node: &Option<Node>| node.clone().map_or(Change::Remove, Change::Set);
+        let changes = steering.iter().map(|(path, node)| (path[2], change(node)));
         let within = Change::Within { patch: Patch(changes.collect()), starts: true, origin };
         let extra = Patch([(section.into(), within)].into_iter().collect());
         test.origin = TestOrigin::Spec(SpecBlock { extra, ..SpecBlock::default() });
         let rest = differences(&test).into_iter().filter(|difference| !is_steering(difference));
+        let idiom: Idiom = &|path, value| idioms::for_extra(input.test, path, value);
         for (path, node) in steering.into_iter().chain(rest) {
             match node {
-                Some(node) => {
-                    self.set(path, &node, &|path, value| idioms::for_extra(input.test, path, value))
-                }
+                Some(node) => self.set(path, &node, idiom),
                 None => self.push(path, Effect::Unset, None),
             }
         }
@@ -268,19 +264,17 @@ impl Translation {
 /// A path, and what to set there or else to unset it.
 type ExtraSetting = (Vec<Key>, Option<Node>);
 
-fn differences(derived: &Map, wanted: &Map, path: &mut Vec<Key>, found: &mut Vec<ExtraSetting>) {
+fn differences(derived: &Map, wanted: &Map, under: &[Key]) -> Vec<ExtraSetting> {
+    let (path, mut found) = (|key: &Key| [under, &[*key]].concat(), Vec::new());
     for (key, node) in wanted.iter() {
-        path.push(*key);
-        match (derived.find(key).map(|node| &node.value), &node.value) {
-            (Some(ours), theirs) if ours == theirs => {}
-            (Some(Value::Map(ours)), Value::Map(theirs)) => differences(ours, theirs, path, found),
-            (None, Value::Map(theirs)) if !theirs.is_empty() => {
-                differences(Map::EMPTY, theirs, path, found)
-            }
-            _ => found.push((path.clone(), Some(node.clone()))),
-        }
-        path.pop();
+        found.extend(match (derived.find(key).map(|node| &node.value), &node.value) {
+            (Some(ours), theirs) if ours == theirs => continue,
+            (Some(Value::Map(ours)), Value::Map(theirs)) => differences(ours, theirs, &path(key)),
+            (None, Value::Map(map)) if !map.is_empty() => differences(Map::EMPTY, map, &path(key)),
+            _ => vec![(path(key), Some(node.clone()))],
+        });
     }
     let surplus = derived.iter().filter(|(key, _)| wanted.find(key).is_none());
-    found.extend(surplus.map(|(key, _)| ([&path[..], std::slice::from_ref(key)].concat(), None)));
+    found.extend(surplus.map(|(key, _)| (path(key), None)));
+    found
 }

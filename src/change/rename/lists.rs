@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::ids::RenamedIds;
 use crate::configs::hand_written::{self, Content};
 use crate::lists::waives;
@@ -22,11 +24,15 @@ pub fn edits(
     let mut edits = Vec::new();
     for path in candidates(files, project) {
         let is_waivers = path == project.waives_file;
-        if let Some(source) = read_if_concerned(files, &path, is_waivers, ids)? {
-            let file = sources.add(source);
-            let owner = project.project.owner();
-            edits.extend(ListUpdate { file, sources, ids, owner }.edits(is_waivers)?);
+        if !is_concerned(files, &path, is_waivers, ids) {
+            continue;
         }
+        let (source, unreadable) = workspace::read_source(files, &path);
+        if let Some(why) = unreadable {
+            return Err(Failure::io("read", &source.path, std::io::Error::other(why.problem)));
+        }
+        let (file, owner) = (sources.add(source), project.project.owner());
+        edits.extend(ListUpdate { file, sources, ids, owner }.edits(is_waivers)?);
     }
     Ok(edits)
 }
@@ -36,44 +42,20 @@ fn candidates(files: &dyn Files, project: &SpecsFolder) -> Vec<PathBuf> {
     let mut found = files.walk(&project.output_paths.lists, Reach::Whole).unwrap_or_default();
     found.retain(|path| hand_written::is_candidate(&path.to_string_lossy()));
     found.insert(0, project.waives_file.clone());
-    let mut seen = BTreeSet::new();
-    found.retain(|path| seen.insert(paths::resolve(path).ok()) && files.has(path));
-    found
+    let distinct = found.into_iter().unique_by(|path| paths::resolve(path).ok());
+    distinct.filter(|path| files.has(path)).collect()
 }
 
-/// Reads a file if it is a list or waivers with an old or a new ID. No other file need be readable.
-fn read_if_concerned(
-    files: &dyn Files,
-    path: &Path,
-    is_waivers: bool,
-    ids: &RenamedIds,
-) -> Result<Option<Source>, Failure> {
+/// Whether a file may be a list or waivers with an old or a new ID. No other need be readable.
+fn is_concerned(files: &dyn Files, path: &Path, is_waivers: bool, ids: &RenamedIds) -> bool {
+    let Some(text) = workspace::read_ascii(files, path) else { return true };
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_concerned = workspace::read_ascii(files, path).is_none_or(|text| {
-        let is_a_list =
-            || is_waivers || name.ends_with(".yml") || hand_written::seems_ours(&name, &text);
-        ids.old_and_new().iter().any(|id| text.contains(id)) && is_a_list()
-    });
-    match is_concerned.then(|| workspace::read_source(files, path)) {
-        Some((source, Some(why))) => {
-            Err(Failure::io("read", &source.path, std::io::Error::other(why.problem)))
-        }
-        read => Ok(read.map(|(source, _)| source)),
-    }
+    ids.old_and_new().iter().any(|id| text.contains(id))
+        && (is_waivers || name.ends_with(".yml") || hand_written::seems_ours(&name, &text))
 }
 
-/// A line that names a test.
-struct NamedLine<'a> {
-    name: &'a Text,
-    span: Span,
-    stamp: Option<EntryStamp>,
-}
-
-impl<'a> NamedLine<'a> {
-    fn unstamped(name: &'a Text, span: Span) -> Self {
-        Self { name, span, stamp: None }
-    }
-}
+/// The test that a line names, its place, and its stamp.
+type NamedLine<'a> = (&'a Text, Span, Option<EntryStamp>);
 
 struct ListUpdate<'a> {
     file: FileId,
@@ -101,15 +83,11 @@ impl ListUpdate<'_> {
         let reading = read(file, source);
         match &reading.content {
             Content::List(list) => {
-                let entries = list.entries.iter().map(|it| NamedLine {
-                    name: &it.name,
-                    span: it.span,
-                    stamp: it.stamp,
-                });
+                let entries = list.entries.iter().map(|it| (&it.name, it.span, it.stamp));
                 self.of_lines(entries, &list.malformed)
             }
             Content::Waivers(read) => {
-                let lines = read.waivers.iter().map(|it| NamedLine::unstamped(&it.name, it.span));
+                let lines = read.waivers.iter().map(|it| (&it.name, it.span, None));
                 Ok(self.in_order(&self.of_lines(lines, &read.malformed)?).into_iter().collect())
             }
             Content::Broken => {
@@ -127,13 +105,11 @@ impl ListUpdate<'_> {
         malformed: &'n [Malformed],
     ) -> Result<Vec<Edit<Span>>, Failure> {
         let mut edits = BTreeSet::new();
-        let malformed = malformed.iter().map(|it| NamedLine::unstamped(&it.name, it.span));
-        for NamedLine { name, span, stamp } in lines.chain(malformed) {
-            let Some(new) = self.new_name(name, span, stamp.map(|it| it.owner))? else { continue };
-            let line_of_stamp =
-                stamp.map(|it| Span::new(self.file, self.source().line_range(it.line)));
-            for span in [span].into_iter().chain(line_of_stamp.filter(|line| !line.contains(span)))
-            {
+        let malformed = malformed.iter().map(|it| (&it.name, it.span, None));
+        for (name, span, stamp) in lines.chain(malformed) {
+            let Some(new) = self.new_name((name, span, stamp))? else { continue };
+            let of_stamp = stamp.map(|it| Span::new(self.file, self.source().line_range(it.line)));
+            for span in [span].into_iter().chain(of_stamp.filter(|line| !line.contains(span))) {
                 let start = self.sources.text(span).find(name.as_str()).map(|at| span.start() + at);
                 let start =
                     start.ok_or_else(|| self.refusal(span, "write this node ID plainly first"))?;
@@ -144,24 +120,19 @@ impl ListUpdate<'_> {
         Ok(edits.into_iter().collect())
     }
 
-    /// What the line at `span` should name in place of `name`, if that changes.
-    fn new_name(
-        &self,
-        name: &str,
-        span: Span,
-        owner: Option<Owner>,
-    ) -> Result<Option<String>, Failure> {
+    /// What a line should name, if that changes.
+    fn new_name(&self, (name, span, stamp): NamedLine) -> Result<Option<String>, Failure> {
+        let owner = stamp.map(|stamp| stamp.owner);
         // A stamped line of the project's own is left from an earlier build, and goes with the next.
         if self.ids.is_new(name) && owner != Some(self.owner) {
-            let problem =
-                format!("this line names {name} already; remove it, or choose another name");
-            return Err(self.refusal(span, &problem));
+            let why = format!("this line names {name} already; remove it, or choose another name");
+            return Err(self.refusal(span, &why));
         }
         match (self.ids.renamed(name), owner.filter(|owner| *owner != self.owner)) {
             (Some(_), Some(other)) => {
-                let problem =
+                let why =
                     format!("{} lists {name} too; take it from there first", other.describe());
-                Err(self.refusal(span, &problem))
+                Err(self.refusal(span, &why))
             }
             (new, _) => Ok(new),
         }

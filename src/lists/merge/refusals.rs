@@ -1,6 +1,7 @@
 //! What people have written on the lines of the project's tests, and a merge would drop or override.
 
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::index::PlacedEntry;
 use super::outline::Outline;
@@ -18,14 +19,11 @@ pub fn refuse_edited_entry(file: &Outline) -> Result<(), Conflict> {
         Some(stamp) if stamp.line != line => format!("its stamp, on line {},", stamp.line + 1),
         _ => format!("`{}`", file.text.claimant.owner.line_end().trim_start()),
     };
-    Err(Conflict {
-        list: 0,
-        message: format!("line {} has tcc's stamp, but was edited by hand", line + 1),
-        help: format!(
-            "skip a test with `tcc waive`, and put a note after a `#`; or remove {stamp} to make \
-             the line your own"
-        ),
-    })
+    let help = format!(
+        "skip a test with `tcc waive`, and put a note after a `#`; or remove {stamp} to make \
+         the line your own"
+    );
+    Err(Conflict::new(format!("line {} has tcc's stamp, but was edited by hand", line + 1), help))
 }
 
 /// The entries whose marker stops their test, by that test.
@@ -36,22 +34,17 @@ pub struct Markers<'a> {
 
 impl<'a> Markers<'a> {
     pub fn of(Outline { list, .. }: &'a Outline) -> Self {
-        let mut by_test = FxHashMap::<_, Vec<_>>::default();
-        for entry in &list.entries {
-            if let Some(marker) = &entry.marker
-                && marker.kind != MarkerKind::Timeout
-            {
-                by_test.entry(entry.name.as_str()).or_default().push((entry, marker.kind));
-            }
-        }
-        Self { list, by_test }
+        let stopping = list.entries.iter().filter_map(|entry| {
+            let kind = entry.marker.as_ref()?.kind;
+            (kind != MarkerKind::Timeout).then_some((entry.name.as_str(), (entry, kind)))
+        });
+        Self { list, by_test: stopping.into_group_map_with_hasher(FxBuildHasher) }
     }
 
     /// Refuses a line of the project's that would follow a person's marker for the same test, since
     /// the last line's marker counts. `placed` has the line of each wanted entry that has one.
     pub fn refuse_override(
         &self,
-        list: usize,
         wanted: &WantedLines,
         placed: &[Option<PlacedEntry>],
     ) -> Result<(), Conflict> {
@@ -72,7 +65,7 @@ impl<'a> Markers<'a> {
                     "remove that line, and use `tcc waive` in its place; or take the test out of the \
                      list `{list_name}` in its spec"
                 );
-                return Err(Conflict { list, message, help });
+                return Err(Conflict::new(message, help).about(wanted.list));
             }
         }
         Ok(())

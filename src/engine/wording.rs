@@ -4,66 +4,46 @@ use super::options::{OptionInfo, Table, Type, longhand};
 use super::validation::Fault;
 use super::{History, Releases, Standing};
 use crate::diagnostic::Finding;
+use crate::text::Span;
 use crate::value::{Node, Origin, Value};
-use crate::words::{Hint, nearest, one_of};
+use crate::words::{Hint, nearest, nearest_within, one_of};
 
 /// A fault in words.
 pub struct Wording<'a> {
-    pub fault: Fault<'a>,
+    fault: Fault<'a>,
     pub origin: &'a Origin,
-    /// Whether the key is at fault, not the value.
-    pub at_key: bool,
+    /// The key or the value of `origin`, whichever is at fault.
+    span: Span,
     pub message: String,
-    pub help: Option<String>,
-    /// The name that `help` offers.
-    pub suggestion: Option<String>,
+    pub hint: Option<Hint>,
 }
 
 impl<'a> Fault<'a> {
-    pub fn wording(&self, releases: Releases) -> Wording<'a> {
-        let at_key = |node: &'a Node, message, hint: Option<Hint>| {
-            let (help, suggestion) = hint.map(|hint| (hint.text, hint.suggestion)).unzip();
-            Wording {
-                fault: *self,
-                origin: &node.origin,
-                at_key: true,
-                message,
-                help,
-                suggestion: suggestion.flatten(),
-            }
-        };
-        let at_value = |node: &'a Node, message, help| Wording {
-            at_key: false,
-            ..at_key(node, message, help)
-        };
-        match *self {
+    pub fn wording(self, releases: Releases) -> Wording<'a> {
+        let at = |origin, span, message, hint| Wording { fault: self, origin, span, message, hint };
+        let at_key = |origin: &'a Origin, message, hint| at(origin, origin.key, message, hint);
+        let at_value =
+            |node: &'a Node, message, hint| at(&node.origin, node.span(), message, Some(hint));
+        match self {
             Self::UnknownKey { key, node, parent, root } => {
                 let place = parent.map_or(String::new(), |parent| format!(" in {}", parent.path));
-                at_key(
-                    node,
-                    format!("unknown key `{key}`{place}"),
-                    key_hint(key.as_str(), parent, root, releases),
-                )
+                let hint = shorthand_hint(key.as_str(), root)
+                    .or_else(|| key_hint(key.as_str(), &self.meant_keys(releases)));
+                at_key(&node.origin, format!("unknown key `{key}`{place}"), hint)
             }
             Self::OtherVariant { option, node, selector } => {
-                let message =
-                    format!("`{}` is no key of {}", option.name(), selector.value.brief());
-                at_key(
-                    node,
-                    message,
-                    Some(format!("remove it; it belongs to {}", one_of(&option.facts.only)).into()),
-                )
+                let (key, variant) = (option.name(), selector.value.brief());
+                let cure = format!("remove it; it belongs to {}", one_of(&option.facts.only));
+                at_key(&node.origin, format!("`{key}` is no key of {variant}"), Some(cure.into()))
             }
             Self::KeyHistory { option, node, standing, .. } => {
-                let history = &option.facts.history;
-                let (message, help) =
-                    outdated(&format!("`{}`", option.path), history, standing, releases);
-                at_key(node, message, help)
+                let (state, cure) = state_and_cure(&option.facts.history, standing, releases);
+                at_key(&node.origin, format!("`{}` {state}", option.path), Some(cure))
             }
             Self::ValueHistory { option, node, history, standing } => {
-                let subject = format!("{} for `{}`", node.value.brief(), option.path);
-                let (message, help) = outdated(&subject, history, standing, releases);
-                at_value(node, message, help)
+                let (state, cure) = state_and_cure(history, standing, releases);
+                let message = format!("{} for `{}` {state}", node.value.brief(), option.path);
+                at_value(node, message, cure)
             }
             Self::WrongType { option, node, is_item } => {
                 let (subject, types) = match is_item {
@@ -72,57 +52,60 @@ impl<'a> Fault<'a> {
                 };
                 let message =
                     format!("{subject} must be {}, not {}", types.phrase(), node.value.kind());
-                at_value(node, message, Some(type_hint(option, &node.value, releases).into()))
+                at_value(node, message, type_hint(option, &node.value, releases).into())
             }
-            Self::Convertible { option, node, to } => {
-                let (value, to) = (&node.value, to.value());
-                let message = format!(
-                    "{} in `{}` is {}, which the engine converts to {to}",
-                    value.brief(),
-                    option.path,
-                    value.kind()
-                );
-                let help = match (value, &to) {
+            Self::Convertible { option: OptionInfo { path, .. }, node, to } => {
+                let (value, kind, to) = (node.value.brief(), node.value.kind(), to.value());
+                let message =
+                    format!("{value} in `{path}` is {kind}, which the engine converts to {to}");
+                let cure = match (&node.value, &to) {
                     (Value::Str(text), Value::Float(_)) if text.contains(['e', 'E']) => {
                         format!("write {to}; in YAML a float needs a dot and a signed exponent")
                     }
                     _ => format!("write {to}"),
                 };
-                at_value(node, message, Some(help.into()))
+                at_value(node, message, cure.into())
             }
             Self::OutOfRange { option, node } => {
-                let message = format!(
-                    "`{}` must be {}, not {}",
-                    option.path,
-                    option.facts.range(),
-                    node.value
-                );
-                at_value(node, message, Some(option.meaning().into()))
+                let range = option.facts.range();
+                let message = format!("`{}` must be {range}, not {}", option.path, node.value);
+                at_value(node, message, option.meaning().into())
             }
             Self::UnknownValue { option, node } => {
-                let help = Hint::among(
-                    node.value.as_str().unwrap_or(""),
-                    option.facts.values_in(releases),
-                );
-                at_value(
-                    node,
-                    format!("{} is no value of `{}`", node.value.brief(), option.path),
-                    Some(help),
-                )
+                let message = format!("{} is no value of `{}`", node.value.brief(), option.path);
+                let choices = option.facts.values_in(releases);
+                at_value(node, message, Hint::among(node.value.as_str().unwrap_or(""), choices))
             }
-            Self::Empty { option, node } => at_value(
-                node,
-                format!("`{}` may not be empty", option.path),
-                Some("fill it, or leave it out".into()),
-            ),
-            Self::Missing { option, map } => Wording {
-                fault: *self,
-                origin: map,
-                at_key: true,
-                message: format!("`{}` is required here", option.path),
-                help: Some(format!("set it to {}", option.facts.summary(releases))),
-                suggestion: None,
-            },
+            Self::Empty { option, node } => {
+                let message = format!("`{}` may not be empty", option.path);
+                at_value(node, message, "fill it, or leave it out".into())
+            }
+            Self::Missing { option, map } => {
+                let cure = format!("set it to {}", option.facts.summary(releases));
+                at_key(map, format!("`{}` is required here", option.path), Some(cure.into()))
+            }
+        }
+    }
+
+    /// Returns what an unknown key probably stands for: the paths at which its name is known, or
+    /// else a near name in its own map, or else the path of a near name in another.
+    pub fn meant_keys(self, releases: Releases) -> Vec<&'a str> {
+        let Self::UnknownKey { key, parent, root, .. } = self else { return Vec::new() };
+        let (key, all) = (key.as_str(), root.all());
+        let is_current =
+            |option: &&OptionInfo| option.facts.history.standing(releases) == Standing::Current;
+        let current = all.into_iter().filter(is_current);
+        let paths_of =
+            |name| current.clone().filter(move |it| it.name() == name).map(|it| it.path.as_str());
+        match paths_of(key).next() {
+            Some(top) if top == key => vec![top],
+            Some(_) => paths_of(key).collect(),
+            None => {
+                let siblings = parent.map_or(root, |map| &map.children).iter().filter(is_current);
+                let names = current.clone().map(OptionInfo::name);
+                let elsewhere = || paths_of(nearest_within(key, names, 1 + key.len() / 16)?).next();
+                Vec::from_iter(nearest(key, siblings.map(OptionInfo::name)).or_else(elsewhere))
+            }
         }
     }
 }
@@ -131,30 +114,27 @@ impl Wording<'_> {
     /// Offers `name` in place of an outdated key or value.
     pub fn renamed_to(self, name: &str) -> Self {
         let message = format!("{}; it is now `{name}`", self.message);
-        Self { message, help: Some(format!("write `{name}`")), ..self }
+        Self { message, hint: Some(format!("write `{name}`").into()), ..self }
     }
 
     /// Gives a finding with this message the rest: its identity, its place and its cure.
     pub fn complete(self, finding: &mut Finding) -> &mut Finding {
-        finding.primary.span = self.span();
-        (finding.help, finding.suggestion) = (self.help, self.suggestion);
+        finding.primary.span = self.span;
+        if let Some(hint) = self.hint {
+            finding.help(hint);
+        }
         self.fault.own_values().into_iter().fold(finding.kind(self.fault.into()), Finding::about)
     }
 
-    pub fn span(&self) -> crate::text::Span {
-        if self.at_key { self.origin.key } else { self.origin.span }
+    pub fn span(&self) -> Span {
+        self.span
     }
 }
 
-fn outdated(
-    subject: &str,
-    history: &History,
-    standing: Standing,
-    releases: Releases,
-) -> (String, Option<Hint>) {
+/// Words how a key or a value stands, as in "is deprecated", and what to do about it.
+fn state_and_cure(history: &History, standing: Standing, releases: Releases) -> (String, Hint) {
     const BE_EXACT: &str = "name the exact version that runs the test, with --release or `release`";
     let probably = if history.inferred { "probably " } else { "" };
-    let removal = history.removal_within(releases);
     let (state, cure) = match standing {
         Standing::NotYet(since) => (
             format!("is new {since}, and {} {probably}refuses it", releases.newest()),
@@ -173,74 +153,43 @@ fn outdated(
             ("is not in the engine's schema".into(), "remove it")
         }
         Standing::Refused => (format!("is {probably}no longer accepted"), "remove it"),
-        _ if let Some(removed) = removal => {
+        _ if let Some(removed) = history.removal_within(releases) => {
             let seen =
                 removed.last_before().map_or(String::new(), |last| format!("in {last} and "));
             (format!("is {seen}{probably}gone by {}", removed.by), BE_EXACT)
         }
         _ => ("is deprecated".into(), "remove it"),
     };
-    (
-        format!("{subject} {state}"),
-        Some(history.advice.as_deref().unwrap_or(cure).to_owned().into()),
-    )
+    (state, history.advice.as_deref().unwrap_or(cure).into())
 }
 
-/// The near name, or the right nesting, of a key that is unknown where it stands.
-fn key_hint(
-    key: &str,
-    parent: Option<&OptionInfo>,
-    root: &Table,
-    releases: Releases,
-) -> Option<Hint> {
-    let is_current =
-        |option: &&OptionInfo| option.facts.history.standing(releases) == Standing::Current;
-    if let Some(long) = longhand(key).filter(|long| root.get(long).is_some()) {
+/// The cure of a spec's shorthand that stands where it means nothing, or has the wrong letter case.
+fn shorthand_hint(key: &str, root: &Table) -> Option<Hint> {
+    let short = key.to_lowercase();
+    let long = longhand(&short).filter(|long| root.get(long).is_some())?;
+    if key == short {
         return Some(
             format!("`{key}` is short for `{long}` only at the root of a role in a spec").into(),
         );
     }
-    if let Some(long) = longhand(&key.to_lowercase()).filter(|long| root.get(long).is_some()) {
-        let text = format!("did you mean `{long}`, or in a spec `{}`?", key.to_lowercase());
-        return Some(Hint { text, ..Hint::suggesting(long) });
-    }
-    let all = root.all();
-    let elsewhere: Vec<_> =
-        all.iter().copied().filter(is_current).filter(|option| option.name() == key).collect();
-    match elsewhere[..] {
-        [] => {}
-        [option, ..] if option.path == key => {
-            return Some(format!("move `{key}` out, to the top level of its section").into());
-        }
-        _ => {
-            return Some(
-                format!(
-                    "it belongs at {}",
-                    one_of(elsewhere.iter().map(|option| format!("`{}`", option.path)))
-                )
-                .into(),
-            );
-        }
-    }
-    let siblings = parent.map_or(root, |parent| &parent.children).iter().filter(is_current);
-    let near = nearest(key, siblings.map(OptionInfo::name)).or_else(|| {
-        let everywhere = all.iter().copied().filter(is_current);
-        let near = crate::words::nearest_within(
-            key,
-            everywhere.clone().map(OptionInfo::name),
-            1 + key.len() / 16,
-        );
-        everywhere
-            .into_iter()
-            .find(|option| Some(option.name()) == near)
-            .map(|option| option.path.as_str())
-    });
-    near.map(Hint::suggesting)
+    let text = format!("did you mean `{long}`, or in a spec `{short}`?");
+    Some(Hint { text, ..Hint::suggesting(long) })
+}
+
+/// Words the [`Fault::meant_keys`] of `key`.
+fn key_hint(key: &str, meant: &[&str]) -> Option<Hint> {
+    Some(match *meant.first()? {
+        top if top == key => format!("move `{key}` out, to the top level of its section").into(),
+        near if near.rsplit('.').next() != Some(key) => Hint::suggesting(near),
+        _ => format!("it belongs at {}", one_of(meant.iter().map(|it| format!("`{it}`")))).into(),
+    })
 }
 
 fn type_hint(option: &OptionInfo, value: &Value, releases: Releases) -> String {
     let types = &option.facts.types;
+    let is_text = types.has(Type::String) || types.has(Type::Enum);
     let is_numeric = types.has(Type::Int) || types.has(Type::Float);
+    let is_number = |text: &str| is_numeric && text.parse::<f64>().is_ok_and(f64::is_finite);
     match value {
         Value::Int(_) if option.path == "enable_attention_dp" => {
             "`dp` is attention DP, which is true or false and spreads over the worker's `tp` GPUs; \
@@ -251,20 +200,15 @@ fn type_hint(option: &OptionInfo, value: &Value, releases: Releases) -> String {
         Value::Float(_) if types.has(Type::Int) => {
             "write a whole number, without a dot; where a spec divides, use `//`".into()
         }
-        Value::Str(text) if is_numeric && text.parse::<f64>().is_ok_and(f64::is_finite) => match (
-            text.contains(['e', 'E']),
-            types.has(Type::Float),
-        ) {
-            (false, _) => "drop the quotes",
-            (true, false) => "write out its digits, without quotes",
-            (true, true) => {
-                "drop any quotes; in YAML a float needs a dot and a signed exponent, as in 1.0e-5"
-            }
+        Value::Str(text) if is_number(text) && !text.contains(['e', 'E']) => {
+            "drop the quotes".into()
         }
-        .into(),
-        Value::Float(_) if types.has(Type::Enum) || types.has(Type::String) => {
-            format!("put it in quotes: \"{value}\"")
+        Value::Str(text) if is_number(text) && types.has(Type::Float) => {
+            "drop any quotes; in YAML a float needs a dot and a signed exponent, as in 1.0e-5"
+                .into()
         }
+        Value::Str(text) if is_number(text) => "write out its digits, without quotes".into(),
+        Value::Float(_) if is_text => format!("put it in quotes: \"{value}\""),
         _ if types.has(Type::List) && option.facts.items.admit(value) => "put it in [ ]".into(),
         Value::Str(_) if option.facts.items.has(Type::TestList) => {
             "write the names of `list` declarations, in [ ] and without quotes".into()
@@ -272,7 +216,7 @@ fn type_hint(option: &OptionInfo, value: &Value, releases: Releases) -> String {
         Value::Str(_) if types.has(Type::Model) || option.facts.items.has(Type::Model) => {
             "declare `model NAME { path = \"...\" }`, and write its name without quotes".into()
         }
-        Value::Bool(_) if types.has(Type::String) || types.has(Type::Enum) => {
+        Value::Bool(_) if is_text => {
             "put it in quotes; YAML takes yes, no, on and off for bools".into()
         }
         _ => format!("write {}", option.facts.summary(releases)),

@@ -35,8 +35,8 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     }
     // A misspelt or misplaced transceiver is already reported, and is the same slip.
     let faults = subject.faults.iter().filter(|(role, _)| role.is_none_or(|it| it == running.role));
-    let mut cures = faults.filter_map(|(_, fault)| fault.wording(subject.releases).help);
-    if cures.any(|cure| cure.contains(MAP)) {
+    let mut meant = faults.flat_map(|(_, fault)| fault.meant_keys(subject.releases));
+    if meant.any(|path| path.split('.').any(|key| key == MAP)) {
         return;
     }
     let written = running.settings.node(MAP).or(running.settings.null(MAP));

@@ -27,7 +27,7 @@ fn check(subject: &Subject, report: &mut Report) {
             Fault::UnknownKey { .. } => {
                 let wording = wording();
                 let is_doubtful =
-                    is_beyond_tables || subject.may_be_newer() && wording.help.is_none();
+                    is_beyond_tables || subject.may_be_newer() && wording.hint.is_none();
                 let cure = if has_schema {
                     "remove it; the engine's schema lacks it, so the engine would refuse to start"
                 } else if is_beyond_tables {

@@ -58,7 +58,8 @@ pub fn check(subject: &Subject, recipe: Recipe, report: &mut Report) {
         report.raised[earlier..].iter().map(|raised| raised.finding.span()).collect();
     let unknown = subject.unknown_to_launcher.iter().map(|key| key.wording(subject.releases));
     for wording in unknown.filter(|wording| !refused.contains(&wording.span())) {
-        let finding = report.fault(Level::error_if(wording.suggestion.is_some()), None, wording);
+        let is_misspelt = wording.hint.as_ref().is_some_and(|hint| hint.suggestion.is_some());
+        let finding = report.fault(Level::error_if(is_misspelt), None, wording);
         let cure = "remove it, unless it is newer than tcc; the launcher refuses unknown keys";
         finding.help.get_or_insert_with(|| cure.into());
     }

@@ -12,7 +12,7 @@ use crate::diagnostic::{Findings, code};
 use crate::engine::options::Table;
 use crate::engine::{BUILT_IN, Settings};
 use crate::plan::keys::Workload;
-use crate::plan::{ConfigFolder, Format, LauncherFile, Role, Test};
+use crate::plan::{ConfigFolder, Format, Launch, LauncherFile, Role, Test};
 use crate::value::{Key, Map, Node, Origin, Text, Value, Written};
 use crate::words::nearest;
 
@@ -73,8 +73,7 @@ impl Reader for AggregatedPerf {
                 findings.error(code::INVALID_VALUE, entry.span(), message);
                 continue;
             };
-            let part = part(root, entry, keys, name(keys, position, &mut names));
-            tests.push(read(file, part));
+            tests.push(read(file, part(root, entry, keys, name(keys, position, &mut names))));
         }
         Some(tests)
     }
@@ -123,7 +122,7 @@ fn read(file: &ConfigFile, part: Part) -> Test {
     let options = Node::new(entry.filtered(is_option), Origin::new(test.span, Written::Literally));
     launcher::read_worker(&mut test, Role::Aggregated, Some(&options), None, None);
     test.launch.server = Arc::new(perf_runner::inherited_options(entry).unwrap_or_default());
-    let nodes = nodes(&document, &test);
+    let nodes = nodes(&document, &test.launch);
     test.launcher_file = Some(Box::new(LauncherFile { document, nodes, ..Default::default() }));
     test
 }
@@ -184,8 +183,8 @@ fn workload(test: &Test, client: &Node) -> Option<Workload> {
     Some(Workload::read(workload.into()))
 }
 
-fn nodes(document: &Map, test: &Test) -> Option<i64> {
+fn nodes(document: &Map, launch: &Launch) -> Option<i64> {
     let stated = Settings::of(document.section(SERVERS)).count("world_size");
-    let gpus = stated.map(|it| it.value).or_else(|| test.launch.gpus_used())?;
+    let gpus = stated.map(|it| it.value).or_else(|| launch.gpus_used())?;
     Some((gpus - 1) / Settings::of(document).count("hardware.gpus_per_node")?.value + 1)
 }

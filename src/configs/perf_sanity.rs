@@ -9,7 +9,7 @@ use super::{perf_ids, perf_runner};
 use crate::diagnostic::{Findings, code};
 use crate::engine::Settings;
 use crate::engine::options::Table;
-use crate::plan::{ConfigFolder, Format, LauncherFile, NodeId, Role, Test};
+use crate::plan::{ConfigFolder, Format, Launch, LauncherFile, NodeId, Role, Test};
 use crate::value::{Map, Node, Value};
 use crate::words::{is_identifier, joined};
 
@@ -96,17 +96,17 @@ impl Layout for PerfSanity {
         let gpus: Vec<_> = launcher::named_gpus(test)
             .map(|(gpu, origin)| Node::new(gpu.name.as_str(), origin.clone()))
             .collect();
-        let name =
-            test.launch.model.as_ref().map(|it| it.facts.perf_name.get().unwrap_or(&it.name));
+        let Launch { model, workload, .. } = &test.launch;
+        let name = model.as_ref().map(|it| it.facts.perf_name.get().unwrap_or(&it.name));
         let metadata = section()
             .derived("model_name", name)
-            .node("precision", launcher::precision(test))
-            .derived("model_dir_name", test.launch.model.as_ref().map(|model| model.path.as_str()))
+            .node("precision", launcher::precision(&test.launch))
+            .derived("model_dir_name", model.as_ref().map(|model| model.path.as_str()))
             .derived("supported_gpus", (!gpus.is_empty()).then(|| Value::list(gpus)));
         let benchmark = section()
-            .node("concurrency_list", launcher::concurrencies(test, " "))
-            .node("input_length", test.launch.workload.input_tokens.node().cloned())
-            .node("output_length", test.launch.workload.output_tokens.node().cloned());
+            .node("concurrency_list", launcher::concurrencies(workload, " "))
+            .node("input_length", workload.input_tokens.node().cloned())
+            .node("output_length", workload.output_tokens.node().cloned());
         let mut hardware =
             section().derived("gpus_per_node", launcher::gpus_per_node(test, "hardware", findings));
         let mut environment =
@@ -117,8 +117,7 @@ impl Layout for PerfSanity {
             hardware = hardware.node(&format!("num_{short}_servers"), launcher::instances(worker));
             environment = environment
                 .derived(&format!("{short}_worker_env_var"), write_pairs(worker.env(), findings));
-            workers =
-                workers.derived(short, worker.is_written.then(|| launcher::engine_options(worker)));
+            workers = workers.derived(short, launcher::engine_options(worker));
         }
         section()
             .section("metadata", metadata)
@@ -145,19 +144,13 @@ impl Layout for PerfSanity {
             None => mode == "gen_only",
         };
         let per_node = settings.count("hardware.gpus_per_node");
+        let concurrency = test.launch.workload.concurrency.items().first();
         Some(LauncherFile {
-            nodes: per_node.and_then(|gpus| nodes(test, gpus.value, is_generation_only)),
+            nodes: per_node.and_then(|gpus| nodes(&test.launch, gpus.value, is_generation_only)),
             placeholders: Vec::new(),
             image: launcher::version_of_image(settings.node("environment.container_image")),
             is_generation_only,
-            awaited_requests: test
-                .launch
-                .workload
-                .concurrency
-                .items()
-                .first()
-                .filter(|_| gathers)
-                .cloned(),
+            awaited_requests: concurrency.filter(|_| gathers).cloned(),
             label: document.at("metadata.benchmark_type").cloned(),
             document,
         })
@@ -165,11 +158,10 @@ impl Layout for PerfSanity {
 }
 
 /// The nodes that the launcher takes, which gives each worker whole ones.
-fn nodes(test: &Test, per_node: i64, is_generation_only: bool) -> Option<i64> {
-    let mut started =
-        test.launch.running().filter(|it| it.role != Role::Context || !is_generation_only);
+fn nodes(launch: &Launch, per_node: i64, is_generation_only: bool) -> Option<i64> {
+    let mut started = launch.running().filter(|it| it.role != Role::Context || !is_generation_only);
     started.try_fold(0_i64, |nodes, worker| {
-        let each = (test.launch.gpus_each(worker)? - 1) / per_node + 1;
+        let each = (launch.gpus_each(worker)? - 1) / per_node + 1;
         Some(nodes.saturating_add(worker.instances()?.value.saturating_mul(each)))
     })
 }
@@ -183,10 +175,9 @@ fn is_plain_word(value: &str) -> bool {
 fn read_pairs(node: &Node) -> Option<Map> {
     let pairs = node.value.as_str()?.split(' ');
     let pair = |pair: &str| {
-        let (name, value) = pair
-            .split_once('=')
-            .filter(|(name, value)| is_identifier(name) && is_plain_word(value))?;
-        Some((name.into(), Node::new(value, node.origin.clone())))
+        let (name, value) = pair.split_once('=')?;
+        let is_plain = is_identifier(name) && is_plain_word(value);
+        is_plain.then(|| (name.into(), Node::new(value, node.origin.clone())))
     };
     pairs.clone().map(pair).collect::<Option<Map>>().filter(|map| map.len() == pairs.count())
 }

@@ -1,6 +1,6 @@
 //! What pydantic makes of a scalar of the wrong type. The engine's option classes are not strict.
 
-use super::options::{Type, Types};
+use super::options::{Facts, Type, Types};
 use crate::value::Value;
 
 /// The value that the engine runs with, in place of the one that is written.
@@ -20,6 +20,11 @@ impl Converted {
             Type::Float => to_number(value).map(Self::Float),
             _ => None,
         })
+    }
+
+    /// Whether it is within an option's range.
+    pub fn fits(self, facts: &Facts) -> bool {
+        self.value().as_number().is_none_or(|number| facts.admits_number(number))
     }
 
     pub fn value(self) -> Value {

@@ -215,12 +215,8 @@ impl<'a> Walk<'a, '_> {
     ) -> Option<Fault<'a>> {
         let to = Converted::of(&node.value, types)
             .filter(|_| !option.facts.strict && (self.converts)(option))?;
-        let fits = to.value().as_number().is_none_or(|number| option.facts.admits_number(number));
-        Some(if fits {
-            Fault::Convertible { option, node, to }
-        } else {
-            Fault::OutOfRange { option, node }
-        })
+        let convertible = to.fits(&option.facts).then_some(Fault::Convertible { option, node, to });
+        Some(convertible.unwrap_or(Fault::OutOfRange { option, node }))
     }
 
     fn choice(&mut self, option: &'a OptionInfo, node: &'a Node, types: &Types, text: &str) {

@@ -145,11 +145,8 @@ impl<'a> Completer<'a> {
         let written = chosen(text, self.cursor.block, key)
             .or_else(|| chosen(text, self.cursor.head.first()?.start, key));
         let compiled = || {
-            let (test, path) = (self.sample?, format!("{}.{key}", parent.path));
-            test.launch
-                .workers
-                .iter()
-                .find_map(|worker| test.launch.settings_of(worker).text(&path))
+            let (launch, path) = (&self.sample?.launch, format!("{}.{key}", parent.path));
+            launch.workers.iter().find_map(|worker| launch.settings_of(worker).text(&path))
         };
         parent.variant_named(written.or_else(|| Some(compiled()?.value))?)
     }

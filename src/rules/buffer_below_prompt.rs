@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
-    let Some(prompt) = subject.test.launch.longest_prompt() else { return };
+    let Some(prompt) = subject.launch.longest_prompt() else { return };
     let buffer = running.settings.count("cache_transceiver_config.max_tokens_in_buffer");
     if let Some(buffer) =
         buffer.filter(|it| it.value < prompt.value && subject.transfer().is_some())

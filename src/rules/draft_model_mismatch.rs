@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let (Some(model), Some(speculation)) = (subject.model, running.speculation) else { return };
     let test = subject.test;
-    if let Some(draft) = test.launch.draft_model(running.worker) {
+    if let Some(draft) = subject.launch.draft_model(running.worker) {
         let declared = test.project().and_then(|project| project.drafters.get(draft.value));
         let Some(declared @ [first, ..]) = declared.map(Vec::as_slice) else { return };
         let mut targets = declared.iter().flat_map(Node::one_or_many);

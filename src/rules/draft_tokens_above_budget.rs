@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
-    let decodes = subject.test.launch.known_role(running.worker).is_some_and(Role::decodes);
+    let decodes = subject.launch.known_role(running.worker).is_some_and(Role::decodes);
     let (true, Some(batch), Some(tokens), Some(step)) =
         (decodes, running.batch, running.tokens, running.step())
     else {

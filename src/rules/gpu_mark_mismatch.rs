@@ -1,5 +1,6 @@
 use super::prelude::*;
-use crate::plan::python::{Binding, CollectedCase};
+use super::subject::widest_worker;
+use crate::plan::python::Binding;
 use crate::plan::{Mark, Marks, Test};
 
 pub static RULE: Rule = Rule {
@@ -38,32 +39,27 @@ fn check(plan: &Plan, options: &Options, report: &mut Report) {
 }
 
 fn judge(test: &Test, binding: &Binding, report: &mut Report) -> Option<()> {
-    let launch = binding.case.as_ref().and_then(CollectedCase::launch)?;
-    let is_plain = !launch.has_own_sizes && !launch.configs.is_empty();
-    let is_all_known = launch.configs.len() == 1 && !launch.may_start_more;
+    let (launch, case) = (&test.launch, binding.case.as_ref()?);
+    let call = case.launch()?;
+    let is_plain = !call.has_own_sizes && !call.configs.is_empty();
+    let is_all_known = call.configs.len() == 1 && !call.may_start_more;
     let marks = test.marks_in_python(&binding.id).filter(|it| is_plain && !it.has_gaps)?;
-    let used = test
-        .gpu_count()
-        .filter(|_| test.launcher_file.is_none() && !test.launch.has_command_line)?;
-    let largest =
-        test.launch.running().filter_map(|worker| test.launch.gpus_each(worker)).max()?.min(used);
+    let used =
+        test.gpu_count().filter(|_| test.launcher_file.is_none() && !launch.has_command_line)?;
+    let largest = widest_worker(launch)?.min(used);
     let (level, span, kind, message) = match marks.closest(Mark::GPU_COUNT) {
-        None if largest > 1 && launch.has_runner && !may_count_otherwise(&marks) => {
+        None if largest > 1 && call.has_runner && !may_count_otherwise(&marks) => {
             let message =
                 format!("no mark asks for GPUs, but one worker of this test uses {largest}");
-            (Level::Error, binding.case.as_ref()?.span(), "none", message)
+            (Level::Error, case.span(), "none", message)
         }
         None => return None,
         Some(mark) => {
             let (asked, span) = (mark.number()?, mark.span?);
             let start = format!("the mark asks for {}, but", count(asked, "GPU"));
             if asked < largest {
-                (
-                    Level::Error,
-                    span,
-                    "below_worker",
-                    format!("{start} one worker alone uses {largest}"),
-                )
+                let message = format!("{start} one worker alone uses {largest}");
+                (Level::Error, span, "below_worker", message)
             } else if asked < used {
                 (Level::Warning, span, "below", format!("{start} the workers use {used}"))
             } else if asked > used && is_all_known && !is_shared(binding, mark) {
@@ -75,18 +71,18 @@ fn judge(test: &Test, binding: &Binding, report: &mut Report) -> Option<()> {
     };
     let finding = report.at_span(level, span, message).kind(kind).about(&test.name);
     finding.help(format!("write `pytest.mark.{}({used})`", Mark::GPU_COUNT));
-    for size in test.launch.sizes() {
+    for size in launch.sizes() {
         finding.involving(size, "counted");
     }
     if finding.related.is_empty() {
-        for worker in test.launch.running() {
+        for worker in launch.running() {
             finding.related(worker.span, "one GPU");
         }
     }
     Some(())
 }
 
-/// Such as a `skipif` of its own, or a mark for the size of the MPI world.
+/// Whether another mark may count GPUs, such as a `skipif` or one for the size of the MPI world.
 fn may_count_otherwise(marks: &Marks) -> bool {
     let is_about_else = |mark: &Mark| mark.named.is_some() || mark.name.ends_with("_memory");
     marks.known.iter().any(|mark| mark.skip().is_some() && !is_about_else(mark))

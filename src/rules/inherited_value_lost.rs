@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let is_known = |node: &Node| !node.value.extent().has_unknown;
-    for (key, top) in subject.test.launch.server.iter().filter(|(_, node)| is_known(node)) {
+    for (key, top) in subject.launch.server.iter().filter(|(_, node)| is_known(node)) {
         match (key.as_str(), running.worker.options.find(key).filter(|own| is_known(own))) {
             (_, Some(own)) if are_alike(&own.value, &top.value) => {}
             ("num_instances" | "urls" | "router", _) => {

@@ -208,35 +208,30 @@ fn contradiction<'a>(subject: &Subject<'a>, claim: &NameClaim) -> Option<Setting
         })?;
         Some(tokens.with(format!("the {what} has {} tokens", tokens.value)))
     };
+    let Launch { workload, more_workloads, .. } = subject.launch;
+    // A name may speak of any one of several loads.
+    let workload = more_workloads.is_empty().then_some(workload);
     match claim.quantity {
-        // A name may speak of any one of several loads.
-        Quantity::InputThousands | Quantity::OutputThousands | Quantity::Concurrency
-            if !subject.test.launch.more_workloads.is_empty() =>
-        {
-            return None;
-        }
-        Quantity::InputThousands => {
-            return length(subject.test.launch.workload.input_tokens.setting(), "prompt");
-        }
-        Quantity::OutputThousands => {
-            return length(subject.test.launch.workload.output_tokens.setting(), "output");
-        }
+        Quantity::InputThousands => length(workload?.input_tokens.setting(), "prompt"),
+        Quantity::OutputThousands => length(workload?.output_tokens.setting(), "output"),
         Quantity::Concurrency => {
-            let node = subject.test.launch.workload.concurrency.node()?;
+            let node = workload?.concurrency.node()?;
             let levels = node.one_or_many().iter().map(|level| level.value.as_int());
-            let levels: Vec<_> = levels.collect::<Option<_>>()?;
-            return (!levels.contains(&number)).then(|| Setting {
-                value: format!("the concurrency is {}", all_of(levels)),
-                node: Some(node),
-            });
+            let levels = levels.collect::<Option<Vec<_>>>().filter(|it| !it.contains(&number))?;
+            let value = format!("the concurrency is {}", all_of(levels));
+            Some(Setting { value, node: Some(node) })
         }
-        _ => {}
+        _ => workers_have(subject, claim),
     }
+}
+
+/// What the roles that a claim speaks of have instead.
+fn workers_have<'a>(subject: &Subject<'a>, claim: &NameClaim) -> Option<Setting<'a, String>> {
     let roles =
         subject.roles.iter().filter(|running| claim.role.is_none_or(|role| role == running.role));
     let mut verdicts: Vec<_> = roles.map(|running| worker_has(running, claim)).collect();
     // A zero must hold for every role, any other number for at least one.
-    if number == 0 {
+    if claim.number == 0 {
         verdicts.into_iter().flatten().last()
     } else {
         verdicts.iter().all(Option::is_some).then(|| verdicts.pop())??
@@ -245,7 +240,7 @@ fn contradiction<'a>(subject: &Subject<'a>, claim: &NameClaim) -> Option<Setting
 
 /// What one worker has instead.
 fn worker_has<'a>(running: &RunningRole<'a>, claim: &NameClaim) -> Option<Setting<'a, String>> {
-    let role = running.role.name();
+    let (role, settings) = (running.role.name(), running.settings);
     let (what, actual) = match claim.quantity {
         Quantity::Instances => ("num_instances", running.worker.instances()?),
         Quantity::Pp => ("pp", running.pp?),
@@ -253,22 +248,16 @@ fn worker_has<'a>(running: &RunningRole<'a>, claim: &NameClaim) -> Option<Settin
         Quantity::Ep => ("ep", running.expert_groups()?),
         Quantity::Mtp => match running.speculation {
             // Names use `mtp` for the length of other methods too, and `mtp0` beside them.
-            Some(speculation) if speculation.method.value != "MTP" && claim.number == 0 => {
-                return None;
-            }
+            Some(it) if it.method.value != "MTP" && claim.number == 0 => return None,
             Some(speculation) => ("a draft length of", speculation.length?),
-            None if claim.number == 0 || !running.settings.lacks("speculative_config") => {
-                return None;
-            }
+            None if claim.number == 0 || !settings.lacks("speculative_config") => return None,
             None => return Some(Setting::default("nothing speculates".into())),
         },
-        Quantity::Slots if running.settings.lacks("moe_config.load_balancer") => {
+        Quantity::Slots if settings.lacks("moe_config.load_balancer") => {
             return (claim.number > 0)
                 .then(|| Setting::default("there is no load balancer".into()));
         }
-        Quantity::Slots => {
-            ("num_slots", running.settings.count("moe_config.load_balancer.num_slots")?)
-        }
+        Quantity::Slots => ("num_slots", settings.count("moe_config.load_balancer.num_slots")?),
         _ => ("tp", running.tp?),
     };
     if actual.value != claim.number {

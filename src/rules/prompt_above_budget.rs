@@ -20,7 +20,7 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
         return;
     };
     let Some(chunked) = running.settings.flag_or("enable_chunked_prefill", false) else { return };
-    let prompt = subject.test.launch.longest_prompt();
+    let prompt = subject.launch.longest_prompt();
     if !chunked.value {
         if let Some(prompt) = prompt.filter(|prompt| prompt.value > tokens.value * cp.value) {
             let (length, budget) = (prompt.value, tokens.value);

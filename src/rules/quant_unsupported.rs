@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
-    let cache = subject.test.launch.kv_type(running.settings);
+    let cache = subject.launch.kv_type(running.settings);
     let quant = subject.stated_quant();
     if !subject.names_gpus
         && subject.test.gpus.is_empty()

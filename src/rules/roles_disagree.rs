@@ -81,7 +81,7 @@ impl<'a> Sides<'a, '_> {
         side: usize,
         message: String,
     ) -> Option<&mut Finding> {
-        let peer = self.subject.test.launch.peer.as_deref();
+        let peer = self.subject.launch.peer.as_deref();
         let side = match peer.filter(|peer| peer.worker.role == self.roles[side].role) {
             Some(peer) if peer.is_checked => return None,
             Some(_) => 1 - side,
@@ -97,7 +97,7 @@ impl<'a> Sides<'a, '_> {
 
     fn cache(&mut self, is_cpp: bool) {
         let subject = self.subject;
-        if let Some(types) = self.both(|running| subject.test.launch.kv_type(running.settings))
+        if let Some(types) = self.both(|running| subject.launch.kv_type(running.settings))
             && !types[0].value.eq_ignore_ascii_case(types[1].value)
         {
             let types =

@@ -19,7 +19,7 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let length = |load: &&Workload| {
         Some(load.input_tokens.get()?.saturating_add(load.output_tokens.get().unwrap_or(0)))
     };
-    let Some(workload) = subject.test.launch.workloads().max_by_key(length) else { return };
+    let Some(workload) = subject.launch.workloads().max_by_key(length) else { return };
     let (Some(prompt), Some(cp)) = (workload.input_tokens.setting(), running.cp) else { return };
     let limits = [
         ("max_seq_len", running.sequence),

@@ -12,11 +12,12 @@ use crate::engine::options::{OptionInfo, Table};
 use crate::engine::validation::{self, Fault, Sound};
 use crate::engine::{Effective, Releases, Runtime, Setting, Settings};
 use crate::plan::keys::ModelKeys;
-use crate::plan::{Model, Role, Test, Worker};
+use crate::plan::{Launch, Model, Role, Test, Worker};
 use crate::value::{Map, Node, first_key};
 
 pub struct Subject<'a> {
     pub test: &'a Test,
+    pub launch: &'a Launch,
     pub notation: Notation,
     pub launcher: Option<Launcher<'a>>,
     pub model: Option<&'a Model>,
@@ -54,13 +55,12 @@ impl<'a> std::ops::Deref for RunningRole<'a> {
 
 impl<'a> Subject<'a> {
     pub fn new(options: &'a Options, test: &'a Test, sound: &mut Sound<'a>) -> Self {
-        let releases = test.launch.engine.releases;
+        let launch = &test.launch;
         // AutoDeploy has an argument class of its own, about which the tables know nothing.
-        let is_covered = |worker: &&Worker| {
-            test.launch.settings_of(worker).is("backend", "_autodeploy").is_none()
-        };
+        let is_covered =
+            |it: &&Worker| launch.settings_of(it).is("backend", "_autodeploy").is_none();
         let running = |worker: &'a Worker| {
-            let effective = test.launch.effective(worker);
+            let effective = launch.effective(worker);
             RunningRole { role: worker.role, worker, effective, graphs: Graphs::of(&effective) }
         };
         let written = test.keys.gpus.node().into_iter().flat_map(|gpus| gpus.one_or_many());
@@ -71,12 +71,13 @@ impl<'a> Subject<'a> {
         let gpus = gpus.chain(options.gpu.as_ref().map(Setting::default));
         let mut subject = Self {
             test,
+            launch,
             notation: Notation::of(test),
             launcher: Launcher::of(test),
-            model: test.launch.model.as_deref(),
-            releases,
-            roles: test.launch.running().filter(is_covered).map(running).collect(),
-            peer: test.launch.peer.as_ref().map(|peer| running(&peer.worker)),
+            model: launch.model.as_deref(),
+            releases: launch.engine.releases,
+            roles: launch.running().filter(is_covered).map(running).collect(),
+            peer: launch.peer.as_ref().map(|peer| running(&peer.worker)),
             faults: Vec::new(),
             unknown_to_launcher: Vec::new(),
             names_gpus: gpus.clone().next().is_some(),
@@ -90,7 +91,8 @@ impl<'a> Subject<'a> {
     }
 
     fn find_faults(&mut self, sound: &mut Sound<'a>) {
-        let (test, tables) = (self.test, &*self.test.launch.engine.tables);
+        let Self { test, launch, .. } = *self;
+        let tables = &*launch.engine.tables;
         let (options, sections) = ((test.format.role_keys)(tables), (test.format.sections)(tables));
         // Of options that no longer stand, only the unknown ones matter.
         let mut walk = |role: Option<Role>, table: &'a Table, map: &'a Map, is_discarded: bool| {
@@ -104,12 +106,10 @@ impl<'a> Subject<'a> {
         };
         match &test.launcher_file {
             Some(file) => walk(None, sections, &file.document, false),
-            None if self.roles.is_empty() && test.launch.running().next().is_some() => {}
+            None if self.roles.is_empty() && launch.running().next().is_some() => {}
             // The top of a file may hold the roles too, which a spec's `server` may not.
-            None if self.notation == Notation::Yaml => {
-                walk(None, sections, &test.launch.server, false)
-            }
-            None => walk(None, &tables.server, &test.launch.server, false),
+            None if self.notation == Notation::Yaml => walk(None, sections, &launch.server, false),
+            None => walk(None, &tables.server, &launch.server, false),
         }
         for running in &self.roles {
             walk(Some(running.role), options, &running.worker.options, false);
@@ -125,23 +125,18 @@ impl<'a> Subject<'a> {
         let file = self.test.launcher_file.as_deref();
         let is_placeholder =
             |node: &Node| file.zip(node.value.as_str()).is_some_and(|(file, it)| file.fills_in(it));
-        let sections = (self.test.format.sections)(&self.test.launch.engine.tables);
+        let sections = (self.test.format.sections)(&self.launch.engine.tables);
         self.faults.retain(|&(role, fault)| match fault {
-            Fault::WrongType { node, .. } | Fault::UnknownValue { node, .. }
-                if is_placeholder(node) =>
-            {
-                false
-            }
+            Fault::WrongType { node, .. } if is_placeholder(node) => false,
+            Fault::UnknownValue { node, .. } if is_placeholder(node) => false,
             _ if role.is_some() => true,
             Fault::UnknownKey { root, .. } if ptr::eq(root, sections) => {
                 self.unknown_to_launcher.push(fault);
                 false
             }
             Fault::WrongType { option, node, is_item: false } if node.value.as_str().is_some() => {
-                let is_out_of_range = |number| !option.facts.admits_number(number);
-                Converted::of(&node.value, &option.facts.types).is_none_or(|converted| {
-                    converted.value().as_number().is_some_and(is_out_of_range)
-                })
+                Converted::of(&node.value, &option.facts.types)
+                    .is_none_or(|to| !to.fits(&option.facts))
             }
             _ => true,
         });
@@ -201,9 +196,13 @@ impl<'a> Subject<'a> {
     /// Whether an unknown name may simply be newer than tcc's tables.
     pub fn may_be_newer(&self) -> bool {
         let is_open_ended = !self.is_strict() && !self.releases.is_chosen();
-        !self.test.launch.engine.tables.are_complete
-            && (is_open_ended || self.releases.are_unknown())
+        !self.launch.engine.tables.are_complete && (is_open_ended || self.releases.are_unknown())
     }
+}
+
+/// The most GPUs that one worker needs.
+pub fn widest_worker(launch: &Launch) -> Option<i64> {
+    launch.running().filter_map(|worker| launch.gpus_each(worker)).max()
 }
 
 /// Whether a key of a role, or of the top of a config, gets to a worker before anything else uses it.

@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, report: &mut Report) {
-    let has_schema = subject.test.launch.engine.tables.are_complete;
+    let has_schema = subject.launch.engine.tables.are_complete;
     let is_beyond_tables = !has_schema && subject.releases.are_unknown();
     for (role, fault) in &subject.faults {
         let wording = || fault.wording(subject.releases);

@@ -6,8 +6,8 @@ use crate::diagnostic::{Findings, code};
 use crate::engine::hardware::Gpu;
 use crate::engine::support::Quant;
 use crate::engine::{BUILT_IN, Release};
-use crate::plan::keys::ModelKeys;
-use crate::plan::{Format, Model, Role, Test, Worker};
+use crate::plan::keys::{ModelKeys, Workload};
+use crate::plan::{Format, Launch, Model, Role, Test, Worker};
 use crate::value::{Change, Entries, Key, Map, Node, Origin, Value, Written};
 use crate::words::joined;
 
@@ -48,23 +48,23 @@ impl From<DerivedMap> for Map {
     }
 }
 
-/// A worker's engine options, without its `num_instances`.
-pub fn engine_options(worker: &Worker) -> Map {
-    worker.options.filtered(|key| key.as_str() != "num_instances")
+/// A worker's engine options without its `num_instances`, if its role is written.
+pub fn engine_options(worker: &Worker) -> Option<Map> {
+    worker.is_written.then(|| worker.options.filtered(|key| key.as_str() != "num_instances"))
 }
 
 pub fn instances(worker: &Worker) -> Option<Node> {
     worker.options.get("num_instances").cloned()
 }
 
-pub fn precision(test: &Test) -> Option<Node> {
-    let model = test.launch.model.as_ref()?;
+pub fn precision(launch: &Launch) -> Option<Node> {
+    let model = launch.model.as_ref()?;
     Some(Node::new(model.quants.first()?.precision(), model.facts.quant.node()?.origin.clone()))
 }
 
 /// The concurrencies as one string.
-pub fn concurrencies(test: &Test, separator: &str) -> Option<Node> {
-    let node = test.launch.workload.concurrency.node()?;
+pub fn concurrencies(workload: &Workload, separator: &str) -> Option<Node> {
+    let node = workload.concurrency.node()?;
     let text = joined(node.one_or_many().iter().map(|item| &item.value), separator);
     Some(Node::new(text, node.origin.clone()))
 }
@@ -218,9 +218,7 @@ pub fn read_worker(
 pub fn version_of_image(image: Option<&Node>) -> Option<Release> {
     let name = image?.value.as_str()?;
     let (_, rest) = name.split_once("tensorrt-llm")?;
-    let tag = rest
-        .strip_prefix(['/', '+', '_'])?
-        .strip_prefix("release")?
-        .strip_prefix([':', '+', '_'])?;
+    let tag = rest.strip_prefix(['/', '+', '_'])?.strip_prefix("release")?;
+    let tag = tag.strip_prefix([':', '+', '_'])?;
     Release::leading(tag).map(|(release, _)| release).filter(|release| *release != release.series())
 }

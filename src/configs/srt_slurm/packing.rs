@@ -1,7 +1,7 @@
 //! How `srtctl` places workers on nodes. Small workers share a node, and are never split.
 
 use super::recipe::RecipeSchema;
-use crate::plan::{Test, Worker};
+use crate::plan::{Launch, Worker};
 
 #[derive(Clone, Copy)]
 pub struct Packing {
@@ -14,12 +14,12 @@ impl Packing {
     /// The fewest nodes that hold these roles, filled in order.
     pub fn nodes<'a>(
         self,
-        test: &Test,
+        launch: &Launch,
         workers: impl IntoIterator<Item = &'a Worker>,
     ) -> Option<i64> {
         let (mut nodes, mut free) = (0_i64, 0);
         for worker in workers {
-            let (gpus, mut left) = (test.launch.gpus_each(worker)?, worker.instances()?.value);
+            let (gpus, mut left) = (launch.gpus_each(worker)?, worker.instances()?.value);
             if gpus > self.per_node && self.schema == RecipeSchema::Two && !self.is_spread {
                 // The next worker starts where this one ends.
                 let in_all = (left.saturating_mul(gpus) - free).max(0);

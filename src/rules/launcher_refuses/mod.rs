@@ -28,7 +28,7 @@ fn check(subject: &Subject, report: &mut Report) {
         Some(Launcher::PerfSanity(document)) => perf_sanity::check(subject.test, document, report),
         Some(Launcher::AggregatedPerf(document)) => {
             perf_sanity::misspelt_keys(document, report);
-            perf_sanity::null_maps(subject.test, report);
+            perf_sanity::null_maps(subject.launch, report);
         }
         None => {}
     }

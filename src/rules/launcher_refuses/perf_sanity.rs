@@ -1,5 +1,7 @@
 //! What the launcher and the runner of the perf-sanity pipeline refuse.
 
+use itertools::Itertools;
+
 use crate::configs;
 use crate::diagnostic::code;
 use crate::plan::{Stage, Test};
@@ -15,9 +17,8 @@ const OPENED_MAPS: [&str; 3] =
 pub fn check(test: &Test, document: &Map, report: &mut Report) {
     let mut require = |section: &str, keys: &str| {
         if document.get(section).is_none() {
-            report
-                .error(None, format!("a perf-sanity file needs `{section}`"))
-                .help(format!("add `{section}: {{{keys}}}`"));
+            let message = format!("a perf-sanity file needs `{section}`");
+            report.error(None, message).help(format!("add `{section}: {{{keys}}}`"));
         }
     };
     require("hardware", "gpus_per_node: 4, num_ctx_servers: 1, num_gen_servers: 1");
@@ -26,15 +27,14 @@ pub fn check(test: &Test, document: &Map, report: &mut Report) {
     if document.get("metadata").is_some() || document.at("environment.model_path").is_none() {
         require("metadata", "model_name: NAME");
         several_concurrencies(test, report);
-        null_maps(test, report);
+        null_maps(&test.launch, report);
         stray_ids(test, report);
     }
 }
 
 fn several_concurrencies(test: &Test, report: &mut Report) {
-    if let Some(levels) =
-        test.launch.workload.concurrency.node().filter(|it| it.one_or_many().len() > 1)
-    {
+    let levels = test.launch.workload.concurrency.node();
+    if let Some(levels) = levels.filter(|levels| levels.one_or_many().len() > 1) {
         // pytest alone would run them all.
         let is_in_ci = test.lists().any(|(list, _)| list.stage() != Stage::Qa);
         let message = "CI's launcher takes one concurrency for a perf-sanity file";
@@ -44,10 +44,8 @@ fn several_concurrencies(test: &Test, report: &mut Report) {
     }
 }
 
-pub fn null_maps(test: &Test, report: &mut Report) {
-    for (worker, path) in
-        test.launch.workers.iter().flat_map(|it| OPENED_MAPS.map(|path| (it, path)))
-    {
+pub fn null_maps(launch: &Launch, report: &mut Report) {
+    for (worker, path) in launch.workers.iter().cartesian_product(OPENED_MAPS) {
         if let Some(node) = worker.options.at(path).filter(|node| node.value.is_null()) {
             let message = format!("the perf-sanity runner looks into `{path}`, and fails on null");
             report

@@ -40,9 +40,7 @@ pub fn fact<'a>(
     let flag = |it: Setting<'a, bool>| it.with(Scalar::Flag(it.value));
     let settings = running.settings;
     Some(match fact {
-        Fact::Role => {
-            word(Setting::default(subject.test.launch.known_role(running.worker)?.name()))
-        }
+        Fact::Role => word(Setting::default(subject.launch.known_role(running.worker)?.name())),
         Fact::Tp => number(running.tp?),
         Fact::Pp => number(running.pp?),
         Fact::Cp => number(running.cp?),

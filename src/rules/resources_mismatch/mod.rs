@@ -3,8 +3,8 @@ mod perf_sanity;
 mod srt_slurm;
 
 use super::prelude::*;
+use super::subject::widest_worker;
 use crate::configs::Launcher;
-use crate::plan::Test;
 
 pub static RULE: Rule = Rule {
     name: "resources_mismatch",
@@ -24,16 +24,16 @@ pub static RULE: Rule = Rule {
 const LAUNCHER: &str = "launcher";
 
 fn check(subject: &Subject, report: &mut Report) {
-    let (test, earlier) = (subject.test, report.raised.len());
+    let (test, launch, earlier) = (subject.test, subject.launch, report.raised.len());
     extra::check(test, report);
     match subject.launcher {
         // The counts of a file that `extra` has put at odds with its test would repeat that slip.
         _ if report.raised.len() > earlier => {}
-        Some(Launcher::Srtctl(recipe)) => srt_slurm::check(test, recipe, report),
-        Some(Launcher::PerfSanity(document)) => perf_sanity::check(test, document, report),
+        Some(Launcher::Srtctl(recipe)) => srt_slurm::check(launch, recipe, report),
+        Some(Launcher::PerfSanity(document)) => perf_sanity::check(launch, document, report),
         Some(Launcher::AggregatedPerf(_)) | None => {}
     }
-    if let Some((given, widest)) = test.keys.gpu_count.setting().zip(widest_worker(test))
+    if let Some((given, widest)) = test.keys.gpu_count.setting().zip(widest_worker(launch))
         && widest > given.value
     {
         let asked = count(given.value, "GPU");
@@ -44,9 +44,4 @@ fn check(subject: &Subject, report: &mut Report) {
              remove it"
         ));
     }
-}
-
-/// The most GPUs that one worker of the test needs.
-fn widest_worker(test: &Test) -> Option<i64> {
-    test.launch.running().filter_map(|worker| test.launch.gpus_each(worker)).max()
 }

@@ -2,11 +2,10 @@
 
 use super::{LAUNCHER, widest_worker};
 use crate::engine::Settings;
-use crate::plan::Test;
 use crate::rules::prelude::*;
 use crate::value::Map;
 
-pub fn check(test: &Test, document: &Map, report: &mut Report) {
+pub fn check(launch: &Launch, document: &Map, report: &mut Report) {
     let document = Settings::of(document);
     let Some(per_node) = document.count("hardware.gpus_per_node") else { return };
     let mut contradicts = |role, stated: Setting<i64>, message: String| {
@@ -17,7 +16,7 @@ pub fn check(test: &Test, document: &Map, report: &mut Report) {
             .involving(per_node, &format!("a node has {}", per_node.value))
             .help("make both say how many GPUs a node has");
     };
-    let busiest = widest_worker(test).unwrap_or(0).min(per_node.value);
+    let busiest = widest_worker(launch).unwrap_or(0).min(per_node.value);
     if let Some(arguments) = document.text("slurm.extra_args")
         && let Some(asked) = gres(arguments.value).filter(|&asked| asked < busiest)
     {
@@ -25,12 +24,10 @@ pub fn check(test: &Test, document: &Map, report: &mut Report) {
             format!("the job asks for {asked} GPUs a node, but a worker needs {busiest} on one");
         contradicts(None, arguments.with(asked), message);
     }
-    for worker in test.launch.running() {
-        if let Some(own) = test.launch.settings_of(worker).count("gpus_per_node")
-            && test
-                .launch
-                .gpus_each(worker)
-                .is_some_and(|it| it.min(own.value) != it.min(per_node.value))
+    for worker in launch.running() {
+        if let Some(own) = launch.settings_of(worker).count("gpus_per_node")
+            && let Some(gpus) = launch.gpus_each(worker)
+            && gpus.min(own.value) != gpus.min(per_node.value)
         {
             let (expected, given) = (own.value, per_node.value);
             let message = format!("the worker expects {expected} GPUs a node, but gets {given}");

@@ -3,16 +3,16 @@
 use super::LAUNCHER;
 use crate::configs::{Recipe, RoleCount, role_name};
 use crate::engine::Settings;
-use crate::plan::{Test, Worker};
+use crate::plan::Worker;
 use crate::rules::prelude::*;
 
-pub fn check(test: &Test, recipe: Recipe, report: &mut Report) {
+pub fn check(launch: &Launch, recipe: Recipe, report: &mut Report) {
     if !recipe.has_sound_counts() || recipe.has_sizes_in_flags() {
         return;
     }
-    for worker in test.launch.running().filter(|worker| worker.is_written) {
+    for worker in launch.running().filter(|worker| worker.is_written) {
         report.role = Some(worker.role);
-        let mut role = RoleResources { recipe, test, worker, report };
+        let mut role = RoleResources { recipe, launch, worker, report };
         // Nodes are judged only for workers that get the right GPUs.
         role.wrong_gpus().or_else(|| role.wrong_nodes());
     }
@@ -21,14 +21,14 @@ pub fn check(test: &Test, recipe: Recipe, report: &mut Report) {
 /// One role's resources, as stated and as needed. Each check returns `Some` if it has reported.
 struct RoleResources<'a> {
     recipe: Recipe<'a>,
-    test: &'a Test,
+    launch: &'a Launch,
     worker: &'a Worker,
     report: &'a mut Report,
 }
 
 impl RoleResources<'_> {
     fn nodes_needed(&self) -> Option<i64> {
-        self.recipe.packing()?.nodes(self.test, [self.worker])
+        self.recipe.packing()?.nodes(self.launch, [self.worker])
     }
 
     /// One of this role's counts, as a message names it.
@@ -39,7 +39,7 @@ impl RoleResources<'_> {
 
     fn wrong_gpus(&mut self) -> Option<()> {
         let given = self.recipe.gpus_given(self.worker.role)?;
-        let needed = self.test.launch.gpus_each(self.worker)?;
+        let needed = self.launch.gpus_each(self.worker)?;
         let (gets, cure) = if given.value == needed {
             let ranks = Some(self.recipe.packing()?.ranks(needed)).filter(|&it| it != needed)?;
             let cure = "choose sizes that fill whole nodes, or move to schema 2, which gives a \
@@ -59,7 +59,7 @@ impl RoleResources<'_> {
     }
 
     fn wrong_nodes(&mut self) -> Option<()> {
-        let Self { recipe, test, worker, .. } = *self;
+        let Self { recipe, launch, worker, .. } = *self;
         let given = recipe.count(worker.role, RoleCount::Nodes)?;
         recipe.count(worker.role, RoleCount::Workers)?;
         let needed = self.nodes_needed()?;
@@ -67,7 +67,7 @@ impl RoleResources<'_> {
             recipe.count(Role::Generation, RoleCount::Nodes).is_some_and(|it| it.value == 0);
         // srtctl puts generation workers beside context workers when nodes would run short.
         let is_short_in_all =
-            recipe.nodes_in_all()? < recipe.packing()?.nodes(test, test.launch.running())?;
+            recipe.nodes_in_all()? < recipe.packing()?.nodes(launch, launch.running())?;
         let is_short = is_short_in_all && (given.value < needed || shares && given.value == 0);
         // A role that names its GPUs decides for itself how many workers a node holds.
         let indices = format!("{}.gpu_indices", recipe.schema.counts_of(worker.role));

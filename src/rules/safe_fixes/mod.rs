@@ -102,10 +102,14 @@ fn walk(plan: &Plan, node: &Node, user: Option<User>, visit: &mut impl FnMut(Spa
     }
     origin.overwritten().for_each(|earlier| visit(earlier.key, None));
     // What an expression yields is written somewhere else, where it may serve other ends.
-    let is_block = origin.key == origin.span && node.value.as_map().is_some();
-    let user = user.filter(|_| origin.written == Written::Literally || is_block);
+    let user = user.filter(|_| origin.written == Written::Literally || is_block(node));
     visit(origin.span, user);
     children(&node.value).for_each(|child| walk(plan, child, user, visit));
+}
+
+/// Whether a spec writes this map as a block, not as the value of an assignment.
+pub fn is_block(node: &Node) -> bool {
+    node.value.as_map().is_some() && node.origin.key == node.origin.span
 }
 
 /// The values of a map, or the items of a list.

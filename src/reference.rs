@@ -2,7 +2,7 @@
 //!
 //! `TCC_BLESS=1 cargo test reference` rewrites them.
 
-use crate::engine::hardware::GpuTypes;
+use crate::engine::hardware::{Gpu, GpuTypes};
 use crate::engine::options::{OptionInfo, Table};
 use crate::engine::support::Quant;
 use crate::engine::{BUILT_IN, Releases};
@@ -29,29 +29,17 @@ fn row(option: &OptionInfo) -> String {
     let only = (!facts.only.is_empty()).then(|| format!("only for {}", joined(&facts.only, ", ")));
     let changes =
         facts.changes.iter().map(|(value, history)| format!("`{value}`: {}", history.summary()));
-    let notes = [facts.required.then(|| "required".into()), only, Some(facts.history.summary())]
-        .into_iter()
-        .flatten()
-        .chain(changes);
+    let notes = [facts.required.then(|| "required".into()), only, Some(facts.history.summary())];
+    let notes = notes.into_iter().flatten().chain(changes);
     let notes = joined(notes.filter(|note| !note.is_empty()), "; ");
     let notes = if notes.is_empty() { notes } else { format!(" ({notes})") };
     let kind = facts.summary(Releases::default());
-    format!(
-        "| `{}` | {kind} | {} | {}{notes} |\n",
-        option.path,
-        &facts.defaults.wording().unwrap_or_default(),
-        option.meaning()
-    )
+    let default = facts.defaults.wording().unwrap_or_default();
+    format!("| `{}` | {kind} | {default} | {}{notes} |\n", option.path, option.meaning())
 }
 
 fn table(title: &str, options: &Table, except: &Table) -> String {
-    let own = options.iter().filter(|option| {
-        except.get(option.name()).is_none_or(|other| !std::ptr::eq(other, *option))
-    });
-    let rows: String = own
-        .flat_map(|option| std::iter::once(option).chain(option.children.all()))
-        .map(row)
-        .collect();
+    let rows: String = options.added_to(except).all().into_iter().map(row).collect();
     format!("\n## {title}\n\n| Key | Type | Default | Meaning |\n|---|---|---|---|\n{rows}")
 }
 
@@ -63,10 +51,8 @@ fn the_rule_reference_is_current() {
     let pages = joined(rules::all().map(|rule| rule.explanation()), "\n");
     let intro = "`tcc explain RULE` prints the same pages, and [Checking](checking.md) says how to \
                  silence a rule.\nThe examples are for release 1.3.";
-    holds(
-        "rules.md",
-        &format!("# Rules\n\n{intro}\n\n| Rule | Finds |\n|---|---|\n{rows}\n{pages}"),
-    );
+    let page = format!("# Rules\n\n{intro}\n\n| Rule | Finds |\n|---|---|\n{rows}\n{pages}");
+    holds("rules.md", &page);
 }
 
 #[test]
@@ -99,21 +85,13 @@ fn the_key_reference_is_current() {
         .iter()
         .map(|function| format!("| `{}` | {} |\n", function.signature, function.doc))
         .collect();
-    let gpus = joined(
-        GpuTypes::BUILT_IN
-            .iter()
-            .map(|gpu| format!("`{}` (SM{}, {} a node)", gpu.name, gpu.sm, gpu.per_node)),
-        ", ",
-    );
+    let describe = |gpu: &Gpu| format!("`{}` (SM{}, {} a node)", gpu.name, gpu.sm, gpu.per_node);
+    let gpus = joined(GpuTypes::BUILT_IN.iter().map(describe), ", ");
     let quants = joined(Quant::all().iter().map(|quant| format!("`{}`", quant.name)), ", ");
     let rest = format!(
         "\n## Functions\n\n| Function | Gives |\n|---|---|\n{functions}\n## GPU types\n\n{gpus}.\n\n## Formats of weights\n\n{quants}.\n"
     );
-    holds(
-        "keys.md",
-        &format!(
-            "# Keys of declarations\n\nPaths in `project` are relative to the specs folder.\n{}{rest}",
-            tables.concat().replace("| anything", "| a block")
-        ),
-    );
+    let intro = "Paths in `project` are relative to the specs folder.";
+    let tables = tables.concat().replace("| anything", "| a block");
+    holds("keys.md", &format!("# Keys of declarations\n\n{intro}\n{tables}{rest}"));
 }

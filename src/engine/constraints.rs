@@ -41,14 +41,6 @@ pub struct Constraint {
     pub example: &'static str,
 }
 
-/// In how many of a test's versions a constraint holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Validity {
-    None,
-    Some,
-    All,
-}
-
 /// The constraints that a key sets off, and those of the keys below it.
 #[derive(Default)]
 struct Triggers {
@@ -108,16 +100,17 @@ impl Constraint {
         self.level.unwrap_or(Level::Error)
     }
 
-    pub fn reach(&self, releases: Releases) -> Validity {
+    /// The level in these versions: a warning if the constraint holds in only some, `None` if in none.
+    pub fn level_in(&self, releases: Releases) -> Option<Level> {
         let has_begun = |release| self.since.is_none_or(|since| release >= since);
         let has_ended = |release| self.before.is_some_and(|before| release >= before);
         let (oldest, newest) = (releases.oldest(), releases.newest());
         if !has_begun(newest) || has_ended(oldest) || self.needs_release && !releases.is_chosen() {
-            Validity::None
+            None
         } else if has_begun(oldest) && !has_ended(newest) {
-            Validity::All
+            Some(self.level())
         } else {
-            Validity::Some
+            Some(Level::Warning)
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -23,7 +24,7 @@ pub fn root(schema: &Json) -> Result<Table, String> {
     let mut shapes = Vec::new();
     reader.shapes(schema, 0, &mut shapes)?;
     let table = reader.keys("", &shapes, None, &[])?;
-    if table.iter().next().is_none() {
+    if table.is_empty() {
         return Err("it is no JSON Schema of options: it has no `properties`".into());
     }
     Ok(if is_open(&shapes) { table.open() } else { table })
@@ -97,32 +98,28 @@ impl<'a> SchemaReader<'a> {
     ) -> Result<Table, String> {
         let maps: Vec<&Json> =
             shapes.iter().copied().filter(|it| it["properties"].is_object()).collect();
-        let variants = |maps: &mut dyn Iterator<Item = &&Json>| -> Vec<String> {
-            maps.flat_map(|map| tag.into_iter().flat_map(|tag| choices(&map["properties"][tag])))
-                .map(Into::into)
-                .collect()
+        let variants = |maps: &[&Json]| -> Vec<String> {
+            let tags = maps.iter().filter_map(|map| Some(&map["properties"][tag?]));
+            tags.flat_map(choices).map(Into::into).collect()
         };
         let outer = [outer, &maps].concat();
         let mut table = Table::default();
-        for key in
-            maps.iter().filter_map(|map| map["properties"].as_object()).flat_map(|it| it.keys())
-        {
-            if table.get(key).is_some() || key.contains('.') {
-                continue;
-            }
+        let keys =
+            maps.iter().filter_map(|map| map["properties"].as_object()).flat_map(|it| it.keys());
+        for key in keys.unique().filter(|key| !key.contains('.')) {
             let holders: Vec<_> =
                 maps.iter().copied().filter(|it| it["properties"].get(key).is_some()).collect();
-            let requiring =
-                || holders.iter().filter(|map| list(&map["required"]).iter().any(|it| it == key));
+            let requires = |map: &&Json| list(&map["required"]).iter().any(|it| it == key);
+            let requiring: Vec<_> = holders.iter().copied().filter(requires).collect();
             let path = if parent.is_empty() { key.clone() } else { format!("{parent}.{key}") };
             let mut option =
                 self.option(path, holders.iter().map(|map| &map["properties"][key]), &outer)?;
-            option.facts.required = requiring().count() == maps.len() || tag == Some(key);
+            option.facts.required = requiring.len() == maps.len() || tag == Some(key);
             if !option.facts.required {
-                option.facts.required_for = variants(&mut requiring());
+                option.facts.required_for = variants(&requiring);
             }
             if holders.len() < maps.len() {
-                option.facts.only = variants(&mut holders.iter());
+                option.facts.only = variants(&holders);
             }
             table.add(option.into());
         }
@@ -154,13 +151,9 @@ impl<'a> SchemaReader<'a> {
             items: if items.is_empty() { Types::default() } else { types(&items) },
             open: is_circular || is_open(&shapes),
             variant_by: tag.map(Into::into),
-            defaults: default.clone().map(Defaults::Always).unwrap_or_default(),
+            defaults: default.map(Defaults::Always).unwrap_or_default(),
             doc: first("description").and_then(Json::as_str).map(|doc| doc.replace('\n', " ")),
-            history: if schemas.clone().all(is_deprecated) {
-                History::deprecated()
-            } else {
-                History::default()
-            },
+            history: History::default().accepted(schemas.clone().all(is_deprecated)),
             ..limits_of(&[&shapes[..], &items].concat())
         };
         let children =
@@ -172,10 +165,8 @@ impl<'a> SchemaReader<'a> {
 fn types(shapes: &[&Json]) -> Types {
     let mut types = Vec::new();
     for shape in shapes.iter().filter(|shape| !is_a_junction(shape) && shape.get("not").is_none()) {
-        let written = shape
-            .get("type")
-            .map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
-        for name in written.unwrap_or(&[Json::Null]) {
+        let written = &shape["type"];
+        for name in written.as_array().map_or(std::slice::from_ref(written), Vec::as_slice) {
             let kind = match name.as_str() {
                 Some("null") => Type::Null,
                 _ if choices(shape).next().is_some() => Type::Enum,
@@ -210,17 +201,12 @@ fn limits_of(shapes: &[&Json]) -> Facts {
     };
     let is_filled =
         |shape: &&Json| ["minLength", "minItems"].iter().any(|key| shape[key].as_u64() > Some(0));
-    let mut values: Vec<String> = Vec::new();
     let examples =
         shapes.iter().flat_map(|shape| list(&shape["examples"])).filter_map(Json::as_str);
-    for value in shapes.iter().flat_map(|shape| choices(shape)).chain(examples) {
-        values.extend(
-            Some(value).filter(|value| !values.iter().any(|it| it == value)).map(Into::into),
-        );
-    }
+    let values = shapes.iter().flat_map(|shape| choices(shape)).chain(examples);
     let mut lists = of_type(&["array"]).peekable();
     Facts {
-        values,
+        values: values.unique().map(Into::into).collect(),
         min: bound("minimum", i64::min),
         above: bound("exclusiveMinimum", i64::min),
         max: bound("maximum", i64::max),

@@ -155,38 +155,18 @@ impl History {
         parts.extend(self.advice.clone());
         parts.join("; ")
     }
-}
-
-/// How a row changes where a schema has the last word.
-impl History {
-    pub fn deprecated() -> Self {
-        Self { by_schema: Some(Standing::Outdated), ..Self::default() }
-    }
-
-    pub fn was_removed(&self) -> bool {
-        self.removed.is_some()
-    }
 
     /// Returns the history of an option that the schema has, of which only a deprecation is left.
     pub fn accepted(&self, is_deprecated: bool) -> Self {
+        let Self { deprecated, renamed, advice, avoidable_from, .. } = self.clone();
         let by_schema = is_deprecated.then_some(Standing::Outdated);
-        Self {
-            since: None,
-            removed: None,
-            unreleased: false,
-            inferred: false,
-            by_schema,
-            ..self.clone()
-        }
+        Self { deprecated, renamed, advice, avoidable_from, by_schema, ..Self::default() }
     }
 
     /// Returns the history of an option that the schema lacks, if anything is known of what became of it.
     pub fn refused(&self) -> Option<Self> {
+        let is_known = self.renamed.is_some() || self.advice.is_some() || self.removed.is_some();
         let by_schema = Some(Standing::Refused);
-        (self.renamed.is_some() || self.advice.is_some() || self.was_removed()).then(|| Self {
-            inferred: false,
-            by_schema,
-            ..self.clone()
-        })
+        is_known.then(|| Self { inferred: false, by_schema, ..self.clone() })
     }
 }

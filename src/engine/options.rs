@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
@@ -173,8 +174,7 @@ impl Table {
         let mut table = Self::default();
         for (path, facts) in embedded::<IndexMap<String, Facts>>(text) {
             let mut parent = &mut table;
-            for key in path.rsplit_once('.').into_iter().flat_map(|(parents, _)| parents.split('.'))
-            {
+            for key in path.split('.').dropping_back(1) {
                 let position = parent.index[key];
                 parent = &mut Arc::make_mut(&mut parent.options[position]).children;
             }
@@ -192,6 +192,19 @@ impl Table {
     pub fn over(mut self, base: &Self) -> Self {
         base.options.iter().for_each(|option| self.add(option.clone()));
         self
+    }
+
+    pub fn filtered(&self, keep: impl Fn(&OptionInfo) -> bool) -> Self {
+        self.iter().filter(|option| keep(option)).cloned().collect()
+    }
+
+    /// The keys that this table does not take from `base`.
+    pub fn added_to(&self, base: &Self) -> Self {
+        self.filtered(|key| base.get(key.name()).is_none_or(|other| !std::ptr::eq(other, key)))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.options.is_empty()
     }
 
     pub(super) fn add(&mut self, option: Arc<OptionInfo>) {
@@ -240,9 +253,8 @@ impl OptionInfo {
     pub fn variant_named<'a>(&'a self, name: &str) -> Option<&'a str> {
         let selector = &self.children.get(self.facts.variant_by.as_ref()?)?.facts;
         let name = selector.values.iter().find(|value| *value == name)?;
-        Some(
-            selector.changes.get(name).and_then(|history| history.renamed.as_ref()).unwrap_or(name),
-        )
+        let renamed = selector.changes.get(name).and_then(|history| history.renamed.as_ref());
+        Some(renamed.unwrap_or(name))
     }
 
     /// The variant that a map of this option selects, if it selects a known one.
@@ -257,6 +269,12 @@ impl OptionInfo {
 
     pub fn meaning(&self) -> &str {
         self.facts.doc.as_deref().unwrap_or("Only its name and type are known.")
+    }
+
+    /// Its meaning, followed by its default.
+    pub fn description(&self) -> String {
+        let default = self.facts.defaults.wording().map(|default| format!(" Default: {default}."));
+        format!("{}{}", self.meaning(), default.unwrap_or_default())
     }
 }
 
@@ -291,14 +309,10 @@ impl Facts {
             ("at most", self.max),
             ("below", self.below),
         ];
-        let range = if self.power_of_two {
-            "a power of two".to_owned()
-        } else {
-            joined(
-                bounds.iter().filter_map(|&(words, bound)| Some(format!("{words} {}", bound?))),
-                " and ",
-            )
-        };
+        let bounds =
+            bounds.iter().filter_map(|&(words, bound)| Some(format!("{words} {}", bound?)));
+        let range =
+            if self.power_of_two { "a power of two".into() } else { joined(bounds, " and ") };
         self.also.map_or(range.clone(), |also| format!("{range}, or {also}"))
     }
 
@@ -320,17 +334,16 @@ impl Facts {
 
 #[cfg(test)]
 mod tests {
+    use crate::engine::BUILT_IN;
+
     #[test]
     fn the_tables_refer_only_to_what_they_hold() {
-        for option in crate::engine::BUILT_IN.server.all() {
+        for option in BUILT_IN.server.all() {
             let facts = &option.facts;
             assert!(!facts.types.0.is_empty(), "{} has no type", option.path);
             assert!(!facts.is_enum() || !facts.values.is_empty(), "{} has no values", option.path);
             if let Some(renamed) = &facts.history.renamed {
-                assert!(
-                    crate::engine::BUILT_IN.server.at(renamed.split('.')).is_some(),
-                    "{renamed} is unknown"
-                );
+                assert!(BUILT_IN.server.at(renamed.split('.')).is_some(), "{renamed} is unknown");
             }
             for (value, history) in &facts.changes {
                 let named = std::iter::once(value).chain(&history.renamed);

@@ -16,22 +16,21 @@ pub fn of_worker(schema: &Table, known: &Table) -> Table {
 
 /// The keys that a role or the top level adds. The harness's `own` stay whatever the schema says.
 pub fn of_harness(schema: &Table, own: &Table, known: &Table) -> Table {
-    let stated = schema.iter().map(|stated| match known.get(stated.name()) {
-        // `trtllm-serve` reads it as an option of its command line; the harness does not.
-        Some(known) if !is_current(known) => {
-            let mut option = merged(stated, known);
+    let stated = schema.iter().map(|stated| {
+        let Some(known) = known.get(stated.name()) else { return stated.clone() };
+        let mut option = merged(stated, known);
+        if !is_current(known) {
+            // `trtllm-serve` reads it as an option of its command line; the harness does not.
             option.facts.history = known.facts.history.accepted(true);
-            option
         }
-        Some(known) => merged(stated, known),
-        None => stated.clone(),
+        option
     });
     stated.collect::<Table>().over(own)
 }
 
 /// Whether no release is known to have dropped the option.
 pub fn is_current(option: &OptionInfo) -> bool {
-    !option.facts.history.was_removed()
+    option.facts.history.removed.is_none()
 }
 
 fn keys(schema: &Table, known: &Table, is_open: bool) -> Table {
@@ -41,12 +40,8 @@ fn keys(schema: &Table, known: &Table, is_open: bool) -> Table {
         let mut option = known.clone();
         if !is_open && !known.facts.tolerated {
             // The key is refused, but a row that says what became of it gives the better message.
-            option.facts = Facts {
-                history: known.facts.history.refused()?,
-                required: false,
-                required_for: Vec::new(),
-                ..option.facts
-            };
+            option.facts.history = known.facts.history.refused()?;
+            (option.facts.required, option.facts.required_for) = (false, Vec::new());
         }
         Some(option)
     });
@@ -74,9 +69,9 @@ fn merged(stated: &OptionInfo, known: &OptionInfo) -> OptionInfo {
     }
     choices(&mut facts, by_hand);
     // The engine's code may still check the keys of a map that the schema leaves free.
-    let is_free = stated.children.iter().next().is_none();
+    let is_free = stated.children.is_empty();
     let children = keys(&stated.children, &known.children, facts.open || is_free);
-    if is_free && known.children.iter().next().is_some() && facts.types.has(Type::Map) {
+    if is_free && !known.children.is_empty() && facts.types.has(Type::Map) {
         (facts.open, facts.variant_by) = (by_hand.open, by_hand.variant_by.clone());
     }
     // Variants are known by their present names.

@@ -151,11 +151,6 @@ impl Releases {
         Self { oldest, newest }
     }
 
-    /// The series that the tables describe.
-    pub fn known_series() -> impl Iterator<Item = Release> {
-        KNOWN.into_iter().map(|known| known.oldest.series())
-    }
-
     pub fn oldest(self) -> Release {
         self.oldest
     }

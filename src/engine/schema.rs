@@ -31,9 +31,7 @@ fn properties(table: &Table, releases: Releases) -> Object<String, Json> {
 
 fn of_option(option: &OptionInfo, releases: Releases) -> Json {
     let facts = &option.facts;
-    let default =
-        facts.defaults.wording().map_or(String::new(), |default| format!(" Default: {default}."));
-    let mut schema = json!({ "description": format!("{}{default}", option.meaning()) });
+    let mut schema = json!({ "description": option.description() });
     if facts.history.standing(releases) == Standing::Outdated {
         schema["deprecated"] = json!(true);
         schema["deprecationMessage"] = json!(facts.history.summary());
@@ -113,16 +111,14 @@ fn constraints(types: &Types, facts: &Facts, releases: Releases) -> Json {
             ("maximum", facts.max),
             ("exclusiveMaximum", facts.below),
         ];
-        let range = bounds
-            .into_iter()
-            .filter_map(|(keyword, bound)| Some((keyword.to_owned(), json!(bound?))))
-            .collect();
+        let bounds = bounds.into_iter().filter_map(|(keyword, bound)| Some((keyword, bound?)));
+        let range: Json = bounds.collect();
         match facts.also {
-            Some(also) => schema["anyOf"] = json!([Json::Object(range), { "const": also }]),
+            Some(also) => schema["anyOf"] = json!([range, { "const": also }]),
             None if facts.power_of_two => {
                 schema["enum"] = (0..31).map(|power| 1 << power).collect()
             }
-            None => merge(&mut schema, Json::Object(range)),
+            None => merge(&mut schema, range),
         }
     }
     if facts.non_empty && types.has(Type::List) {

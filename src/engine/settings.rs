@@ -132,9 +132,8 @@ impl<'a> Settings<'a> {
     /// The node at `path`, unless it is absent, null or unknown.
     #[inline(always)]
     pub fn node(self, path: &str) -> Option<&'a Node> {
-        self.find(path)
-            .filter(|(_, value)| !value.is_null() && !value.is_unknown())
-            .map(|(node, _)| node)
+        let (node, value) = self.find(path)?;
+        (!value.is_null() && !value.is_unknown()).then_some(node)
     }
 
     /// Whether `path` is surely absent or null.
@@ -165,10 +164,8 @@ impl<'a> Settings<'a> {
     /// A written int, zero and negative ones included.
     #[inline(always)]
     pub fn int(self, path: &str) -> Option<Setting<'a, i64>> {
-        self.read(path, None, |value| {
-            to_int(value)
-                .filter(|int| (-Setting::LARGEST_COUNT..=Setting::LARGEST_COUNT).contains(int))
-        })
+        let is_sane = |int: &i64| (-Setting::LARGEST_COUNT..=Setting::LARGEST_COUNT).contains(int);
+        self.read(path, None, |value| to_int(value).filter(is_sane))
     }
 
     /// A written int of at least 1.
@@ -193,12 +190,6 @@ impl<'a> Settings<'a> {
     #[inline(always)]
     pub fn enabled(self, path: &str) -> Option<&'a Node> {
         self.node(path).filter(|node| to_bool(&node.value) == Some(true))
-    }
-
-    /// A switch that is surely off, given that it is off by default.
-    #[inline(always)]
-    pub fn disabled(self, path: &str) -> Option<Setting<'a, bool>> {
-        self.flag_or(path, false).filter(|flag| !flag.value)
     }
 
     #[inline(always)]

@@ -9,6 +9,8 @@ use super::hardware::SmRange;
 use super::{Release, Releases, Setting, Settings, embedded};
 
 type Ranges = Vec<SmRange>;
+/// The GPUs of each MoE backend.
+type Backends = BTreeMap<String, Ranges>;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,15 +41,19 @@ pub struct Quant {
     runs_marlin: Ranges,
     #[serde(default)]
     may_run: Ranges,
-    moe: Option<BTreeMap<String, Ranges>>,
+    moe: Option<Backends>,
     #[serde(default)]
-    moe_in_1_2: BTreeMap<String, Ranges>,
+    moe_in_1_2: Backends,
     #[serde(default)]
-    auto: BTreeMap<String, Ranges>,
+    auto: Backends,
 }
 
 fn within(ranges: &[SmRange], sm: u32) -> bool {
     ranges.iter().any(|range| range.contains(sm))
+}
+
+fn lists(backends: &Backends, backend: &str, sm: u32) -> bool {
+    backends.get(backend).is_some_and(|ranges| within(ranges, sm))
 }
 
 impl Quant {
@@ -82,10 +88,8 @@ impl Quant {
 
     /// The `precision` that multi-node files give this format.
     pub fn precision(&self) -> &str {
-        let mut precisions = SUPPORT.precisions.iter();
-        precisions
-            .find(|(_, names)| names.contains(&self.name))
-            .map_or(&self.name, |(precision, _)| precision)
+        let found = SUPPORT.precisions.iter().find(|(_, names)| names.contains(&self.name));
+        found.map_or(&self.name, |(precision, _)| precision)
     }
 
     /// Whether weights of this format load on `sm`.
@@ -102,14 +106,12 @@ impl Quant {
 
     /// Whether `backend` ran this format on `sm` in release 1.2, though it no longer does.
     pub fn backend_once_ran_on(&self, backend: &str, sm: u32) -> bool {
-        self.moe_in_1_2.get(backend).is_some_and(|ranges| within(ranges, sm))
+        lists(&self.moe_in_1_2, backend, sm)
     }
 
     /// Whether `backend` runs this format on `sm`; true where nothing is known.
     pub fn backend_runs_on(&self, backend: &str, sm: u32) -> bool {
-        self.moe
-            .as_ref()
-            .is_none_or(|moe| moe.get(backend).is_some_and(|ranges| within(ranges, sm)))
+        self.moe.as_ref().is_none_or(|moe| lists(moe, backend, sm))
     }
 
     /// Whether the backend that the worker gets runs this format on `sm`, in one of the releases.
@@ -118,13 +120,14 @@ impl Quant {
             Moe::Named(backend) => self.backend_runs_on(backend.value, sm),
             Moe::Unknown => true,
             Moe::Automatic => {
-                [kernels.releases.oldest(), kernels.releases.newest()].into_iter().any(|release| {
-                    let picked = self
-                        .auto
-                        .iter()
-                        .find(|(_, ranges)| release >= Release::V1_3 && within(ranges, sm));
-                    self.backend_runs_on(picked.map_or("CUTLASS", |(backend, _)| backend), sm)
-                })
+                let picked = self.auto.iter().find(|(_, ranges)| within(ranges, sm));
+                let runs_in = |release| match picked {
+                    Some((backend, _)) if release >= Release::V1_3 => {
+                        self.backend_runs_on(backend, sm)
+                    }
+                    _ => self.backend_runs_on("CUTLASS", sm),
+                };
+                runs_in(kernels.releases.oldest()) || runs_in(kernels.releases.newest())
             }
         }
     }
@@ -138,8 +141,7 @@ impl Quant {
 
 /// Whether `backend` runs any format at all on `sm`.
 pub fn backend_has_kernels(backend: &str, sm: u32) -> bool {
-    let mut tables = Quant::all().iter().filter_map(|quant| quant.moe.as_ref()?.get(backend));
-    tables.any(|ranges| within(ranges, sm))
+    Quant::all().iter().flat_map(|quant| &quant.moe).any(|moe| lists(moe, backend, sm))
 }
 
 /// A type of KV cache that not every GPU runs.
@@ -184,26 +186,19 @@ pub enum Moe<'a> {
 
 impl<'a> Kernels<'a> {
     pub fn of(settings: Settings<'a>, releases: Releases) -> Self {
-        let is_covered = |backend: &str| {
-            Quant::all()
-                .iter()
-                .any(|quant| quant.moe.as_ref().is_some_and(|moe| moe.contains_key(backend)))
-        };
-        let moe = match (
-            settings.text("moe_config.tactic"),
-            settings.text_or("moe_config.backend", "AUTO"),
-        ) {
-            (Some(tactic), _) => SUPPORT
-                .tactics
-                .get(tactic.value)
-                .map_or(Moe::Unknown, |backend| Moe::Named(tactic.with(backend.as_str()))),
+        let mut tables = Quant::all().iter().flat_map(|quant| &quant.moe);
+        let tactic = settings.text("moe_config.tactic");
+        let moe = match (tactic, settings.text_or("moe_config.backend", "AUTO")) {
+            (Some(tactic), _) => match SUPPORT.tactics.get(tactic.value) {
+                Some(backend) => Moe::Named(tactic.with(backend.as_str())),
+                None => Moe::Unknown,
+            },
             (_, Some(Setting { value: "AUTO", .. })) => Moe::Automatic,
-            (_, Some(backend)) if is_covered(backend.value) => Moe::Named(backend),
+            (_, Some(named)) if tables.any(|it| it.contains_key(named.value)) => Moe::Named(named),
             _ => Moe::Unknown,
         };
-        let libraries = settings
-            .node("nvfp4_gemm_config.allowed_backends")
-            .map_or(&[][..], |node| node.one_or_many());
+        let libraries = settings.node("nvfp4_gemm_config.allowed_backends");
+        let libraries = libraries.map_or(&[][..], |node| node.one_or_many());
         let asks_for_marlin = releases.newest() >= Release::V1_3
             && (matches!(moe, Moe::Named(Setting { value: "MARLIN", .. }))
                 || libraries.iter().any(|library| library.value.as_str() == Some("marlin")));

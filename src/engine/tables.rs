@@ -85,35 +85,26 @@ impl Tables {
             }
         }
         let known = &**BUILT_IN;
+        let (role_keys, server_keys) =
+            (known.role.added_to(&known.worker), known.server.added_to(&known.role));
         let worker =
-            worker.unwrap_or_else(|| without(&role, &own_keys(&known.role, &known.worker)));
+            worker.unwrap_or_else(|| role.filtered(|key| role_keys.get(key.name()).is_none()));
         let are_complete = !worker.is_open;
         // The harness hands a role's options to a worker, whose schema therefore has the last word.
-        let is_no_option = |key: &&OptionInfo| {
+        let is_no_option = |key: &OptionInfo| {
             worker.get(key.name()).is_none()
                 && !known.worker.get(key.name()).is_some_and(overlay::is_current)
         };
-        let of_server =
-            server.iter().filter(is_no_option).filter(|key| !SECTIONS.contains(&key.name()));
-        let of_server = without(&of_server.cloned().collect(), &role);
-        let of_role = role.iter().filter(is_no_option).cloned().collect();
+        let of_server = server.filtered(|key| {
+            is_no_option(key) && !SECTIONS.contains(&key.name()) && role.get(key.name()).is_none()
+        });
         let tables = Self::stack(
             overlay::of_worker(&worker, &known.worker),
-            overlay::of_harness(&of_role, &own_keys(&known.role, &known.worker), &known.role),
-            overlay::of_harness(&of_server, &own_keys(&known.server, &known.role), &known.server),
+            overlay::of_harness(&role.filtered(is_no_option), &role_keys, &known.role),
+            overlay::of_harness(&of_server, &server_keys, &known.server),
         );
         Ok(Self { are_complete, ..tables })
     }
-}
-
-/// What `table` does not take from `base`.
-fn own_keys(table: &Table, base: &Table) -> Table {
-    let is_own = |key: &&OptionInfo| base.get(key.name()).is_none_or(|it| !std::ptr::eq(it, *key));
-    table.iter().filter(is_own).cloned().collect()
-}
-
-fn without(table: &Table, keys: &Table) -> Table {
-    table.iter().filter(|key| keys.get(key.name()).is_none()).cloned().collect()
 }
 
 impl std::fmt::Debug for Tables {

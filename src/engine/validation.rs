@@ -15,25 +15,11 @@ use crate::words::nearest;
 #[strum(serialize_all = "snake_case")]
 pub enum Fault<'a> {
     /// A key that the table lacks. `parent` is `None` at the root.
-    UnknownKey {
-        key: &'a Key,
-        node: &'a Node,
-        parent: Option<&'a OptionInfo>,
-        root: &'a Table,
-    },
+    UnknownKey { key: &'a Key, node: &'a Node, parent: Option<&'a OptionInfo>, root: &'a Table },
     /// A key of another `decoding_type` or `algorithm`.
-    OtherVariant {
-        option: &'a OptionInfo,
-        node: &'a Node,
-        selector: &'a Node,
-    },
+    OtherVariant { option: &'a OptionInfo, node: &'a Node, selector: &'a Node },
     /// A key that is not current. `siblings` is the map that holds it.
-    KeyHistory {
-        option: &'a OptionInfo,
-        node: &'a Node,
-        siblings: &'a Map,
-        standing: Standing,
-    },
+    KeyHistory { option: &'a OptionInfo, node: &'a Node, siblings: &'a Map, standing: Standing },
     /// A value that is not current.
     ValueHistory {
         option: &'a OptionInfo,
@@ -41,33 +27,18 @@ pub enum Fault<'a> {
         history: &'a History,
         standing: Standing,
     },
-    WrongType {
-        option: &'a OptionInfo,
-        node: &'a Node,
-        is_item: bool,
-    },
+    /// A value, or an item of a list, of a type that the engine refuses.
+    WrongType { option: &'a OptionInfo, node: &'a Node, is_item: bool },
     /// A value of the wrong type that runs all the same.
-    Convertible {
-        option: &'a OptionInfo,
-        node: &'a Node,
-        to: Converted,
-    },
-    OutOfRange {
-        option: &'a OptionInfo,
-        node: &'a Node,
-    },
-    UnknownValue {
-        option: &'a OptionInfo,
-        node: &'a Node,
-    },
-    Empty {
-        option: &'a OptionInfo,
-        node: &'a Node,
-    },
-    Missing {
-        option: &'a OptionInfo,
-        map: &'a Origin,
-    },
+    Convertible { option: &'a OptionInfo, node: &'a Node, to: Converted },
+    /// A number outside the option's bounds.
+    OutOfRange { option: &'a OptionInfo, node: &'a Node },
+    /// A string that is none of the option's choices.
+    UnknownValue { option: &'a OptionInfo, node: &'a Node },
+    /// An empty list or string where the engine needs content.
+    Empty { option: &'a OptionInfo, node: &'a Node },
+    /// A required key that `map` lacks.
+    Missing { option: &'a OptionInfo, map: &'a Origin },
 }
 
 impl Fault<'_> {
@@ -75,11 +46,9 @@ impl Fault<'_> {
     /// since a sweep varies it.
     pub fn own_values(&self) -> Vec<String> {
         match *self {
-            Self::UnknownKey { key, parent, .. } => parent
-                .map(|parent| parent.path.clone())
-                .into_iter()
-                .chain([key.to_string()])
-                .collect(),
+            Self::UnknownKey { key, parent, .. } => {
+                parent.iter().map(|parent| parent.path.clone()).chain([key.to_string()]).collect()
+            }
             Self::OtherVariant { option, selector: node, .. }
             | Self::ValueHistory { option, node, .. }
             | Self::UnknownValue { option, node } => {
@@ -154,11 +123,8 @@ impl<'a> Walk<'a, '_> {
             };
             if !option.belongs_to(variant) {
                 let selector = parent.and_then(|parent| map.get(parent.facts.variant_by.as_ref()?));
-                self.faults.extend(selector.map(|selector| Fault::OtherVariant {
-                    option,
-                    node,
-                    selector,
-                }));
+                let fault = selector.map(|selector| Fault::OtherVariant { option, node, selector });
+                self.faults.extend(fault);
                 continue;
             }
             let standing = option.facts.history.standing(self.releases);
@@ -249,10 +215,8 @@ impl<'a> Walk<'a, '_> {
             let was_refused =
                 map.get(option.name()).is_some() && !option.facts.types.has(Type::Null);
             // A misspelling of the key is reported as such, and one slip is one finding.
-            let strangers = map
-                .iter()
-                .map(|(key, _)| key.as_str())
-                .filter(|key| parent.children.get(key).is_none());
+            let keys = map.iter().map(|(key, _)| key.as_str());
+            let strangers = keys.filter(|key| parent.children.get(key).is_none());
             let is_misspelt = || !parent.facts.open && nearest(option.name(), strangers).is_some();
             if !was_refused
                 && !is_misspelt()

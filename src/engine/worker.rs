@@ -59,9 +59,8 @@ struct UsualDefaults {
 
 static USUAL: LazyLock<UsualDefaults> = LazyLock::new(|| {
     fn read<T: std::str::FromStr>(path: &str) -> T {
-        facts_of(path)
-            .default_throughout(Releases::default())
-            .expect("the table has one default for all releases")
+        let default = facts_of(path).default_throughout(Releases::default());
+        default.expect("the table has one default for all releases")
     }
     UsualDefaults {
         tp: read("tensor_parallel_size"),
@@ -88,8 +87,6 @@ impl Runtime {
 }
 
 impl<'a> Effective<'a> {
-    pub const DEFAULT_BLOCK: i64 = 32;
-
     pub fn new(settings: Settings<'a>, releases: Releases) -> Self {
         let usual = &*USUAL;
         Self {
@@ -123,11 +120,8 @@ impl<'a> Effective<'a> {
     /// The groups that experts are dealt to, if the split is sound.
     pub fn expert_groups(&self) -> Option<Setting<'a, i64>> {
         let ranks = self.tp?.value * self.cp?.value;
-        let written = (
-            self.moe_size("moe_expert_parallel_size")?,
-            self.moe_size("moe_tensor_parallel_size")?,
-        );
-        match written {
+        let ep = self.moe_size("moe_expert_parallel_size")?;
+        match (ep, self.moe_size("moe_tensor_parallel_size")?) {
             (Some(ep), _) => (ranks % ep.value == 0).then_some(ep),
             (None, Some(tp)) => (ranks % tp.value == 0).then(|| tp.with(ranks / tp.value)),
             (None, None) => Some(Setting::default(1)),
@@ -141,11 +135,8 @@ impl<'a> Effective<'a> {
         };
         let is_tree = self.settings.enabled("speculative_config.use_dynamic_tree").is_some()
             || !self.settings.lacks("speculative_config.eagle_choices");
-        let drafts = if is_tree {
-            self.settings.count("speculative_config.max_total_draft_tokens")?
-        } else {
-            length?
-        };
+        let tree = || self.settings.count("speculative_config.max_total_draft_tokens");
+        let drafts = if is_tree { tree()? } else { length? };
         Some(drafts.with(if method.value == "PARD" { 2 * drafts.value } else { 1 + drafts.value }))
     }
 
@@ -157,25 +148,26 @@ impl<'a> Effective<'a> {
 
     /// Tokens in a cache block. `is_mla_on_hopper` says whether the engine's override applies.
     pub fn block(&self, is_mla_on_hopper: bool) -> Option<Setting<'a, i64>> {
-        let attention = self.settings.text_or("attn_backend", &USUAL.attention)?.value;
+        let settings = self.settings;
+        let attention = settings.text_or("attn_backend", &USUAL.attention)?.value;
         if attention == "VANILLA" {
             return None;
         }
-        if let Some(algorithm) = self.settings.is("sparse_attention_config.algorithm", "minimax_m3")
-        {
-            let kernels = self
-                .settings
+        if let Some(algorithm) = settings.is("sparse_attention_config.algorithm", "minimax_m3") {
+            let kernels = settings
                 .text_or("sparse_attention_config.implementation", &USUAL.sparse_kernels)?;
-            return Some(Setting {
-                value: if kernels.value == "msa" { 128 } else { 32 },
-                node: Some(algorithm),
-            });
+            let value = if kernels.value == "msa" { 128 } else { 32 };
+            return Some(Setting { value, node: Some(algorithm) });
         }
         if is_mla_on_hopper && attention == "TRTLLM" {
             return Some(Setting::default(64));
         }
-        let block = self.settings.count_or("kv_cache_config.tokens_per_block", USUAL.block)?;
-        (block.value as u64).is_power_of_two().then_some(block)
+        self.configured_block().filter(|block| (block.value as u64).is_power_of_two())
+    }
+
+    /// `tokens_per_block`, before the engine overrides it.
+    pub fn configured_block(&self) -> Option<Setting<'a, i64>> {
+        self.settings.count_or("kv_cache_config.tokens_per_block", USUAL.block)
     }
 
     /// The transceiver's runtime, where it is sure. With `auto` the model may prefer either.

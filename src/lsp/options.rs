@@ -7,6 +7,7 @@ use crate::engine::options::{Facts, OptionInfo, Table, Type};
 use crate::engine::{Engine, Releases, Standing, Tables};
 use crate::lower::keys;
 use crate::plan::Format;
+use crate::words::joined;
 
 /// A kind of map that has a table of its keys.
 #[derive(Clone, Copy)]
@@ -74,10 +75,7 @@ impl OptionPath<'_> {
 }
 
 pub fn offer_key(offers: &mut Offers, label: &str, option: &OptionInfo) {
-    let facts = &option.facts;
-    let default = facts.defaults.wording().map(|default| format!(" Default: {default}."));
-    let about = format!("{}{}", option.meaning(), default.unwrap_or_default());
-    offers.add(label, Kind::Property, &facts.types.phrase(), &about);
+    offers.add(label, Kind::Property, &option.facts.types.phrase(), &option.description());
 }
 
 pub fn offer_strings(offers: &mut Offers, facts: &Facts, releases: Releases) {
@@ -102,13 +100,9 @@ pub fn takes(facts: &Facts, kind: Type) -> bool {
 
 pub fn describe(option: &OptionInfo, releases: Releases) -> String {
     let facts = &option.facts;
-    let default = facts
-        .defaults
-        .wording()
-        .map_or(String::new(), |default| format!("\n\nDefault: `{default}`"));
-    let history = Some(facts.history.summary())
-        .filter(|history| !history.is_empty())
-        .map_or(String::new(), |history| format!("\n\n({history})"));
-    let (path, summary) = (&option.path, facts.summary(releases));
-    format!("`{path}`: {summary}\n\n{}{default}{history}", option.meaning())
+    let title = format!("`{}`: {}", option.path, facts.summary(releases));
+    let default = facts.defaults.wording().map(|default| format!("Default: `{default}`"));
+    let history = Some(facts.history.summary()).filter(|history| !history.is_empty());
+    let paragraphs = [title, option.meaning().into()].into_iter().chain(default);
+    joined(paragraphs.chain(history.map(|history| format!("({history})"))), "\n\n")
 }

@@ -1,32 +1,24 @@
 //! Works out the facts that conditions name with a `$`.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
+use crate::engine::Settings;
 use crate::engine::condition::Fact;
 use crate::engine::conversion::{to_int, to_ints, to_number};
-use crate::engine::{Effective, Settings};
 use crate::plan::Model;
 use crate::rules::prelude::*;
 
 const CAPTURES: [&str; 2] =
     ["prefill_capture_num_tokens", "torch_compile_config.capture_num_tokens"];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::Display)]
 pub enum Scalar<'a> {
+    #[strum(to_string = "{0}")]
     Flag(bool),
+    #[strum(to_string = "{0}")]
     Number(f64),
+    #[strum(to_string = "{0}")]
     Word(&'a str),
-}
-
-impl fmt::Display for Scalar<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Flag(flag) => flag.fmt(out),
-            Self::Number(number) => number.fmt(out),
-            Self::Word(word) => word.fmt(out),
-        }
-    }
 }
 
 /// The fact's value for a worker, if it is known.
@@ -46,9 +38,7 @@ pub fn fact<'a>(
         Fact::Cp => number(running.cp?),
         Fact::Ep => number(running.expert_groups()?),
         Fact::Batch => number(running.batch?),
-        Fact::Block => {
-            number(settings.count_or("kv_cache_config.tokens_per_block", Effective::DEFAULT_BLOCK)?)
-        }
+        Fact::Block => number(running.configured_block()?),
         Fact::LargestCp => {
             number(subject.roles.iter().filter_map(|role| role.cp).max_by_key(|cp| cp.value)?)
         }

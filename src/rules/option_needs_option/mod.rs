@@ -3,7 +3,7 @@ mod prover;
 
 use self::prover::Prover;
 use super::prelude::*;
-use crate::engine::constraints::{Constraint, Validity};
+use crate::engine::constraints::Constraint;
 
 pub static RULE: Rule = Rule {
     name: "option_needs_option",
@@ -22,15 +22,11 @@ pub static RULE: Rule = Rule {
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let prover = Prover { subject, running };
     for constraint in Constraint::touched_by(running.settings) {
-        let reach = constraint.reach(subject.releases);
-        if reach == Validity::None {
-            continue;
-        }
+        let Some(level) = constraint.level_in(subject.releases) else { continue };
         let Some(at) = prover.proof(&constraint.at) else { continue };
         let proofs = constraint.when.iter().map(|condition| prover.proof(condition));
         let Some(proofs) = proofs.collect::<Option<Vec<_>>>() else { continue };
 
-        let level = if reach == Validity::All { constraint.level() } else { Level::Warning };
         let mut message = prover.filled_in(constraint.says);
         if let Some(versions) = constraint.versions() {
             message = format!("{versions}, {message}");

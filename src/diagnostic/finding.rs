@@ -44,7 +44,7 @@ pub struct Finding {
     pub constraint: Option<&'static str>,
     /// Which of the rule's faults it is.
     kind: Option<&'static str>,
-    /// The values that are the slip's own.
+    /// The values that tell this slip from others of its kind.
     values: Vec<String>,
     pub level: Level,
     pub message: String,
@@ -127,8 +127,8 @@ impl Finding {
         self.kind.get_or_insert(kind);
     }
 
-    /// Adds a value that is the slip's own: with another, it would be another slip. What merely
-    /// varies over the tests of a sweep is none.
+    /// Adds a value that tells this slip from others of its kind. A value that merely varies over
+    /// the tests of a sweep does not belong here.
     pub fn about(&mut self, value: impl ToString) -> &mut Self {
         self.values.push(value.to_string());
         self
@@ -172,16 +172,10 @@ impl Finding {
         origin: impl Into<Option<&'a Origin>>,
         what: &str,
     ) -> &mut Self {
-        match origin.into().filter(|origin| !origin.is_default()) {
-            Some(origin) => match &origin.via {
-                Some(via) => self.relate(Label {
-                    is_shared: true,
-                    ..Label::new(origin.span, format!("{what}, set by {via}"))
-                }),
-                None => self.related(origin.span, what),
-            },
-            None => self,
-        }
+        let Some(origin) = origin.into().filter(|origin| !origin.is_default()) else { return self };
+        let text =
+            origin.via.as_ref().map_or_else(|| what.into(), |via| format!("{what}, set by {via}"));
+        self.relate(Label { span: origin.span, text, is_shared: origin.via.is_some() })
     }
 
     pub fn note(&mut self, text: impl Into<String>) -> &mut Self {

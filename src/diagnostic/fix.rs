@@ -1,5 +1,7 @@
 //! The cure of a finding, as a change of data. `configs::text_edits` turns it into text.
 
+use itertools::Itertools;
+
 use crate::text::{FileId, Span};
 use crate::value::{Node, Text, Value};
 
@@ -64,20 +66,15 @@ impl OptionChange {
     }
 
     /// Makes a list hold `numbers`: by removing items, where that is enough.
-    pub fn set_numbers(
-        path: &str,
-        node: &Node,
-        numbers: impl IntoIterator<Item = i64> + Clone,
-    ) -> Self {
-        let mut wanted = numbers.clone().into_iter().peekable();
-        let items = node.value.as_list().unwrap_or_default().iter().enumerate();
-        let surplus = items.filter(|(_, item)| {
-            wanted.next_if(|&next| item.value.as_int() == Some(next)).is_none()
-        });
-        let positions = surplus.map(|(position, _)| position).collect();
+    pub fn set_numbers(path: &str, node: &Node, numbers: &[i64]) -> Self {
+        let mut wanted = numbers.iter().copied().peekable();
+        let is_surplus =
+            |item: &Node| wanted.next_if(|&it| item.value.as_int() == Some(it)).is_none();
+        let positions =
+            node.value.as_list().unwrap_or_default().iter().positions(is_surplus).collect();
         match wanted.next() {
             None => Self::new(path, node, Action::RemoveItems(positions)),
-            Some(_) => Self::set(path, node, Value::list_of(numbers, &node.origin)),
+            Some(_) => Self::set(path, node, Value::list_of(numbers.iter().copied(), &node.origin)),
         }
     }
 

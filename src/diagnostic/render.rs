@@ -202,13 +202,10 @@ impl<'a> JsonFinding<'a> {
 pub fn github(finding: &Finding, file: &str, sources: &Sources) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let text = plain(finding, Some(sources), constraint_note(finding));
     let Position { line, column, .. } = position(finding.span(), sources);
     let (level, rule, file) = (finding.level.name(), finding.rule, property(file));
-    format!(
-        "::{level} file={file},line={line},col={column},title={rule}::{}",
-        printable(&data(&text))
-    )
+    let text = data(&plain(finding, Some(sources), constraint_note(finding)));
+    format!("::{level} file={file},line={line},col={column},title={rule}::{}", printable(&text))
 }
 
 /// The finding's words without its source lines. Given `sources`, they name the related places.

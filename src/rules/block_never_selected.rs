@@ -34,12 +34,9 @@ fn context(list: &ListFile, report: &mut Report) {
     if let [Context { name, span, stem, .. }] = &list.contexts[..]
         && name != stem
     {
+        let message = format!("a stage that asks for `{stem}` finds no such context");
         report
-            .at_span(
-                Level::Warning,
-                *span,
-                format!("a stage that asks for `{stem}` finds no such context"),
-            )
+            .at_span(Level::Warning, *span, message)
             .kind("context")
             .about(name)
             .help(format!("name the context `{stem}`, as its file is named"));
@@ -51,25 +48,16 @@ fn condition(condition: &Map, report: &mut Report) {
         if !kind::PARTS.contains(&part.as_str())
             && let Some(meant) = nearest(part.as_str(), kind::PARTS)
         {
-            report
-                .at_span(
-                    Level::Warning,
-                    node.origin.key,
-                    format!("a condition has no part `{part}`"),
-                )
-                .kind("part")
-                .about(part)
-                .help(Hint::suggesting(meant));
+            let message = format!("a condition has no part `{part}`");
+            let finding = report.at_span(Level::Warning, node.origin.key, message);
+            finding.kind("part").about(part).help(Hint::suggesting(meant));
         }
     }
     if let Some(node) = condition.at("terms.stage")
         && let Some(stage) = node.value.as_str().filter(|stage| !STAGES.contains(stage))
         && let Some(meant) = nearest(stage, STAGES)
     {
-        report
-            .warning(node, format!("no stage is `{stage}`, so none runs this block"))
-            .kind("stage")
-            .about(stage)
-            .help(Hint::suggesting(meant));
+        let message = format!("no stage is `{stage}`, so none runs this block");
+        report.warning(node, message).kind("stage").about(stage).help(Hint::suggesting(meant));
     }
 }

@@ -14,9 +14,9 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let Some(prompt) = subject.launch.longest_prompt() else { return };
-    let buffer = running.settings.count("cache_transceiver_config.max_tokens_in_buffer");
-    if let Some(buffer) =
-        buffer.filter(|it| it.value < prompt.value && subject.transfer().is_some())
+    if let Some(buffer) = running.settings.count("cache_transceiver_config.max_tokens_in_buffer")
+        && buffer.value < prompt.value
+        && subject.transfer().is_some()
     {
         let (size, tokens) = (buffer.value, prompt.value);
         let message = format!("max_tokens_in_buffer {size} is below the prompt's {tokens} tokens");

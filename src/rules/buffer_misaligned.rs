@@ -18,14 +18,11 @@ const BUFFER: &str = "cache_transceiver_config.max_tokens_in_buffer";
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let Some(buffer) = running.settings.count(BUFFER) else { return };
-    let Some(block) = subject.block(running).filter(|block| buffer.value % block.value != 0) else {
+    let Some(block) = subject.block(running) else { return };
+    if buffer.value % block.value == 0 || subject.runtime(running) == Some(Runtime::Python) {
         return;
-    };
-    let is_cpp = match subject.runtime(running) {
-        Some(Runtime::Python) => return,
-        Some(Runtime::Cpp) => true,
-        None => false,
-    };
+    }
+    let is_cpp = subject.runtime(running) == Some(Runtime::Cpp);
     let (size, unit) = (buffer.value, block.value);
     let aligned = (size / unit + 1) * unit;
     let message = format!("max_tokens_in_buffer {size} is no multiple of the block size, {unit}");

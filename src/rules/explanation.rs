@@ -55,24 +55,18 @@ fn table_of_constraints() -> String {
 impl Rule {
     /// The page, in Markdown that also reads well as plain text.
     pub fn explanation(&self) -> String {
-        let example = &self.example;
+        let Self { name, level, finds, outcome, example, .. } = self;
         let block = |file: &str, text: &str| {
             format!("```{}\n{text}```\n", file.rsplit('.').next().unwrap_or(""))
         };
-        let mut page = format!(
-            "## {}\n\nLevel: {}.\n\n{}\n\n{}\n",
-            self.name, self.level, self.finds, self.outcome
-        );
+        let mut page = format!("## {name}\n\nLevel: {level}.\n\n{finds}\n\n{outcome}\n");
         if let Some((file, text)) = example.beside {
             page += &format!("\nGiven `{file}`:\n\n{}", block(file, &format!("{text}\n")));
         }
         if !example.bad.is_empty() {
-            page += &format!(
-                "\nBad, in `{}`:\n\n{}",
-                example.file,
-                block(example.file, &example.bad())
-            );
-            page += &format!("\nGood:\n\n{}", block(example.file, &example.good()));
+            let [bad, good] =
+                [example.bad(), example.good()].map(|text| block(example.file, &text));
+            page += &format!("\nBad, in `{}`:\n\n{bad}\nGood:\n\n{good}", example.file);
         }
         if self.name == option_needs_option::RULE.name {
             page += &table_of_constraints();

@@ -36,9 +36,6 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     } else {
         return;
     };
-    report
-        .error(*top, message)
-        .kind(kind)
-        .involving(*node, "the sizes")
-        .help("keep only one of the two keys");
+    let cure = "keep only one of the two keys";
+    report.error(*top, message).kind(kind).involving(*node, "the sizes").help(cure);
 }

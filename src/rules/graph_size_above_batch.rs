@@ -19,11 +19,10 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let (Some(graphs), Some(batch)) = (&running.graphs, running.batch) else { return };
-    let Some((node, largest)) =
-        graphs.largest_written().filter(|&(_, largest)| largest > batch.value)
-    else {
+    let Some((node, largest)) = graphs.largest_written() else { return };
+    if largest <= batch.value {
         return;
-    };
+    }
     let above: Vec<&Node> =
         node.one_or_many().iter().filter(|size| to_int(&size.value) > Some(batch.value)).collect();
     let what = match (&graphs.sizes, above.len()) {
@@ -66,9 +65,8 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
 }
 
 fn fix(graphs: &Graphs, captured: &[i64], top: i64) -> Fix {
-    let numbers = || captured.iter().copied();
     let sizes =
-        graphs.sizes.iter().map(|(node, _)| OptionChange::set_numbers(SIZES, node, numbers()));
+        graphs.sizes.iter().map(|(node, _)| OptionChange::set_numbers(SIZES, node, captured));
     let limit = graphs.top.and_then(|top| top.node).map(|node| OptionChange::set(TOP, node, top));
     Fix::Options(sizes.chain(limit).collect())
 }

@@ -1,5 +1,7 @@
+use itertools::Itertools;
+
 use super::prelude::*;
-use crate::engine::graphs::SIZES;
+use crate::engine::graphs::{Graphs, SIZES};
 
 pub static RULE: Rule = Rule {
     name: "graph_sizes_untidy",
@@ -15,19 +17,18 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
-    let Some((node, sizes)) = running.graphs.as_ref().and_then(|graphs| graphs.sizes.as_ref())
-    else {
-        return;
+    let Some(Graphs { sizes: Some((node, sizes)), .. }) = &running.graphs else { return };
+    let Some(&[first, next]) = sizes.array_windows().find(|[a, b]| a >= b) else { return };
+    let (kind, message) = match first == next {
+        true => ("repeated", format!("CUDA graph size {first} is repeated")),
+        false => {
+            ("out_of_order", format!("CUDA graph sizes are out of order: {next} follows {first}"))
+        }
     };
-    let Some(pair) = sizes.windows(2).find(|pair| pair[0] >= pair[1]) else { return };
-    let message = match pair[0] == pair[1] {
-        true => format!("CUDA graph size {} is repeated", pair[0]),
-        false => format!("CUDA graph sizes are out of order: {} follows {}", pair[1], pair[0]),
-    };
-    let tidy: std::collections::BTreeSet<i64> = sizes.iter().copied().collect();
+    let tidy = sizes.iter().copied().sorted().dedup().collect_vec();
     report
         .warning(*node, message)
-        .kind(if pair[0] == pair[1] { "repeated" } else { "out_of_order" })
+        .kind(kind)
         .help("look for a typo; then sort the sizes and drop repeats")
-        .fix(OptionChange::set_numbers(SIZES, node, tidy).into());
+        .fix(OptionChange::set_numbers(SIZES, node, &tidy).into());
 }

@@ -1,5 +1,6 @@
 //! Folds what was found in many tests into one finding for each slip.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::notation::Notation;
@@ -65,9 +66,7 @@ pub fn group(plan: &Plan, raised: Vec<PlacedFinding>) -> Findings {
     }
     for FindingGroup { finding, subjects } in &mut groups {
         for proposal in &mut finding.fix {
-            proposal.tests = subjects.iter().map(|&(test, _)| test).collect();
-            proposal.tests.sort_unstable();
-            proposal.tests.dedup();
+            proposal.tests = subjects.iter().map(|&(test, _)| test).sorted().dedup().collect();
         }
     }
     let groups = fold_around_shared_lines(groups);
@@ -78,10 +77,8 @@ pub fn group(plan: &Plan, raised: Vec<PlacedFinding>) -> Findings {
 /// may clash with a line in each test, and rules point at the latter.
 fn fold_around_shared_lines(groups: Vec<FindingGroup>) -> Vec<FindingGroup> {
     let shared_lines = |FindingGroup { finding, .. }: &FindingGroup| {
-        let spans = finding.related.iter().filter(|label| label.is_shared).map(|label| label.span);
-        spans
-            .map(|span| SharedLine { slip: finding.key(), level: finding.level, span })
-            .collect::<Vec<_>>()
+        let line = |span| SharedLine { slip: finding.key(), level: finding.level, span };
+        finding.related.iter().filter(|it| it.is_shared).map(|it| line(it.span)).collect_vec()
     };
     let mut crowd = FxHashMap::<_, usize>::default();
     groups.iter().flat_map(shared_lines).for_each(|line| *crowd.entry(line).or_default() += 1);
@@ -129,11 +126,8 @@ impl FindingGroup {
         }
         let in_all = || count(tests.len(), "test");
         if tests.len() > MOST_TESTS_NAMED {
-            finding.note(format!(
-                "and {} more: {} in all",
-                tests.len() - MOST_TESTS_NAMED,
-                in_all()
-            ));
+            let more = tests.len() - MOST_TESTS_NAMED;
+            finding.note(format!("and {more} more: {} in all", in_all()));
         } else if tests.len() > 1 && tests[0].0.part().is_some() {
             finding.note(format!("{} in all", in_all()));
         }

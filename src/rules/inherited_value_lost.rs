@@ -22,9 +22,8 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
         match (key.as_str(), running.worker.options.find(key).filter(|own| is_known(own))) {
             (_, Some(own)) if are_alike(&own.value, &top.value) => {}
             ("num_instances" | "urls" | "router", _) => {
-                report
-                    .warning(top, format!("the test harness ignores `{key}` at the top level"))
-                    .help("move it into the roles");
+                let message = format!("the test harness ignores `{key}` at the top level");
+                report.warning(top, message).help("move it into the roles");
             }
             (_, Some(own)) => {
                 let how =

@@ -20,8 +20,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, report: &mut Report) {
-    for (role, fault) in &subject.faults {
-        match *fault {
+    for &(role, fault) in &subject.faults {
+        let wording = || fault.wording(subject.releases);
+        match fault {
             Fault::UnknownValue { option, node } => {
                 let text = node.value.as_str().unwrap_or_default();
                 let mut choices = option.facts.values_in(subject.releases);
@@ -29,8 +30,7 @@ fn check(subject: &Subject, report: &mut Report) {
                 let is_sure = !subject.may_be_newer()
                     || nearest(text, choices.clone()).is_some()
                     || option.path == "kv_cache_config.dtype";
-                let finding =
-                    report.fault(Level::error_if(is_sure), *role, fault.wording(subject.releases));
+                let finding = report.fault(Level::error_if(is_sure), role, wording());
                 if let Some(meant) = choices.find(|choice| choice.eq_ignore_ascii_case(text)) {
                     finding.fix(OptionChange::set(&option.path, node, meant).into());
                 } else if !is_sure {
@@ -38,7 +38,7 @@ fn check(subject: &Subject, report: &mut Report) {
                 }
             }
             Fault::Convertible { option, node, to } => {
-                let finding = report.fault(Level::Warning, *role, fault.wording(subject.releases));
+                let finding = report.fault(Level::Warning, role, wording());
                 // Specs have no literal for an infinity.
                 if to.value().as_number().is_none_or(f64::is_finite) {
                     finding.fix(OptionChange::set(&option.path, node, to.value()).into());
@@ -49,7 +49,7 @@ fn check(subject: &Subject, report: &mut Report) {
             | Fault::Empty { .. }
             | Fault::Missing { .. }
             | Fault::ValueHistory { standing: Standing::NotYet(_), .. } => {
-                report.fault(Level::Error, *role, fault.wording(subject.releases));
+                report.fault(Level::Error, role, wording());
             }
             _ => {}
         }

@@ -24,10 +24,8 @@ fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
     for limit in LIMITS {
         // A value that has no text stands at its key.
         if let Some(node) = running.settings.null(limit).filter(|it| it.span() == it.origin.key) {
-            report
-                .warning(node, format!("`{limit}` has no value"))
-                .about(limit)
-                .help("give it a number, or remove the line");
+            let message = format!("`{limit}` has no value");
+            report.warning(node, message).about(limit).help("give it a number, or remove the line");
         }
     }
 }

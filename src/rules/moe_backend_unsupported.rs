@@ -128,20 +128,14 @@ impl Experts<'_> {
         let place = stated.filter(|_| !able.is_empty());
         let once_ran = subject.releases.oldest() < Release::V1_4
             && weights.quants.iter().any(|quant| quant.backend_once_ran_on(backend.value, gpu.sm));
-        let message = format!(
-            "{} does not run {}{} on {}",
-            backend.value,
-            if weights.is_guess { "the format of " } else { "" },
-            weights.source.value,
-            place.map_or("any GPU", |gpu| &gpu.value.name)
-        );
+        let (format, gpu_name) =
+            (weights.source.value, place.map_or("any GPU", |it| &it.value.name));
+        let guess = if weights.is_guess { "the format of " } else { "" };
+        let message = format!("{} does not run {guess}{format} on {gpu_name}", backend.value);
         let place = place.and_then(|gpu| gpu.origin());
         let level = Level::error_if(!weights.is_guess && !once_ran && !self.may_be_dense);
-        let finding = report.at(level, backend.origin().or(place), message);
-        finding
-            .kind("gpu")
-            .involving(weights.source, "the model's format")
-            .involving(place, "the GPU");
+        let finding = report.at(level, backend.origin().or(place), message).kind("gpu");
+        finding.involving(weights.source, "the model's format").involving(place, "the GPU");
         if weights.is_guess {
             finding.note("only the model's name tells its format");
         }
@@ -185,10 +179,8 @@ impl Experts<'_> {
             true => "CUTLASS would run in its place",
             false => "the worker would exit at start-up",
         };
-        finding
-            .about(self.backend.value)
-            .note(outcome)
-            .maybe_help((!cure.is_empty()).then_some(cure));
+        finding.about(self.backend.value).note(outcome);
+        finding.maybe_help((!cure.is_empty()).then_some(cure));
     }
 
     /// Reports a backend that runs only where the rest of the test does not.

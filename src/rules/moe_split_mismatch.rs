@@ -11,14 +11,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
-    let sizes =
-        ["moe_expert_parallel_size", "moe_tensor_parallel_size", "moe_cluster_parallel_size"]
-            .map(|path| running.moe_size(path));
-    let ([Some(ep), Some(moe_tp), Some(cluster)], Some(tp), Some(cp)) =
-        (sizes, running.tp, running.cp)
-    else {
-        return;
-    };
+    let (Some(tp), Some(cp)) = (running.tp, running.cp) else { return };
+    let Some(ep) = running.moe_size("moe_expert_parallel_size") else { return };
+    let Some(moe_tp) = running.moe_size("moe_tensor_parallel_size") else { return };
+    let Some(cluster) = running.moe_size("moe_cluster_parallel_size") else { return };
     let ranks = tp.value * cp.value;
     let written = [("ep", ep), ("moe_tp", moe_tp), ("moe_cluster", cluster)]
         .into_iter()
@@ -33,24 +29,19 @@ fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
     let cp_type = running.settings.text("cp_config.cp_type");
     let has_ring = cp.value > 1 && cp_type.is_some_and(|it| it.value.eq_ignore_ascii_case("RING"));
     let is_split = |size: Option<Setting<i64>>| size.is_some_and(|size| size.value > 1);
-    let finding = if ep.is_some() && moe_tp.is_some() && product != ranks {
-        report
-            .error(first, format!("{} is {product}, not {}", factors(), of_ranks()))
-            .kind("product")
-            .help("write only one of them; the engine works out the other")
+    let (kind, message, cure) = if ep.is_some() && moe_tp.is_some() && product != ranks {
+        let cure = "write only one of them; the engine works out the other";
+        ("product", format!("{} is {product}, not {}", factors(), of_ranks()), cure.into())
     } else if ranks % product != 0 {
-        report
-            .error(first, format!("{} does not divide {}", factors(), of_ranks()))
-            .kind("no_divisor")
-            .help(format!("choose a divisor of {ranks}, or raise tp: the MoE sizes add no GPUs"))
+        let cure = format!("choose a divisor of {ranks}, or raise tp: the MoE sizes add no GPUs");
+        ("no_divisor", format!("{} does not divide {}", factors(), of_ranks()), cure)
     } else if is_split(ep) && (is_split(cluster) || has_ring) {
-        report
-            .error(first, "MoE clusters and RING context parallelism work only with ep 1")
-            .kind("needs_ep_1")
-            .help("remove ep")
+        let message = "MoE clusters and RING context parallelism work only with ep 1";
+        ("needs_ep_1", message.into(), "remove ep".into())
     } else {
         return;
     };
+    let finding = report.error(first, message).kind(kind).help(cure);
     finding.involving(tp, "tp").involving(cp, "cp");
     for (name, size) in written {
         finding.involving(size, name);

@@ -34,11 +34,10 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
         }
         return;
     }
-    let Some(block) =
-        subject.block(running).filter(|_| prompt.is_none_or(|prompt| prompt.value > tokens.value))
-    else {
+    if prompt.is_some_and(|prompt| prompt.value <= tokens.value) {
         return;
-    };
+    }
+    let Some(block) = subject.block(running) else { return };
     let windows = running.settings.node("kv_cache_config.max_attention_window");
     let narrowest = windows.and_then(|node| to_ints(&node.value)?.into_iter().min());
     let slides = narrowest.zip(running.sequence).is_some_and(|(window, it)| window < it.value);

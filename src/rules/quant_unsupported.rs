@@ -16,10 +16,8 @@ pub static RULE: Rule = Rule {
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let cache = subject.launch.kv_type(running.settings);
     let quant = subject.stated_quant();
-    if !subject.names_gpus
-        && subject.test.gpus.is_empty()
-        && subject.test.keys.gpus.node().is_none()
-    {
+    let test = subject.test;
+    if !subject.names_gpus && test.gpus.is_empty() && test.keys.gpus.node().is_none() {
         let weights = quant.and_then(|(_, quant)| quant.origin());
         let origin = cache.and_then(|cache| cache.origin()).or(weights);
         report
@@ -33,7 +31,7 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
             let Some((model, _)) = quant else { return true };
             model.quants.iter().any(|it| it.runs_on(sm, model.is_moe() != Some(false), &kernels))
         };
-        let (sm, all) = (gpu.value.sm, || subject.test.gpu_types().charted());
+        let (sm, all) = (gpu.value.sm, || test.gpu_types().charted());
         let mut misfit = |what: &str, format: Setting<&str>, able: GpuSet, may_run: bool| {
             let (name, format_name) = (&gpu.value.name, format.value);
             let message = match may_run {

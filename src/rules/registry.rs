@@ -87,10 +87,8 @@ pub fn unfit_to_silence(name: &str) -> Option<(String, String)> {
         Some(_) => None,
         None => {
             let near = crate::words::did_you_mean(name, silenceable().map(|rule| rule.name));
-            Some((
-                format!("unknown rule `{name}`"),
-                near.unwrap_or_else(|| "`tcc explain` lists the rules".into()),
-            ))
+            let cure = near.unwrap_or_else(|| "`tcc explain` lists the rules".into());
+            Some((format!("unknown rule `{name}`"), cure))
         }
     }
 }

@@ -21,9 +21,8 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject, report: &mut Report) {
     let Some((context, generation)) = subject.transfer() else { return };
-    let roles = [context, generation];
-    let is_cpp = roles.iter().all(|running| subject.runtime(running) == Some(Runtime::Cpp));
-    let mut sides = Sides { subject, roles, report };
+    let mut sides = Sides { subject, roles: [context, generation], report };
+    let is_cpp = sides.both_run(Runtime::Cpp);
     sides.cache(is_cpp);
     sides.transceiver();
     sides.drafts(is_cpp);
@@ -38,6 +37,10 @@ struct Sides<'a, 'r> {
 }
 
 impl<'a> Sides<'a, '_> {
+    fn both_run(&self, runtime: Runtime) -> bool {
+        self.roles.iter().all(|running| self.subject.runtime(running) == Some(runtime))
+    }
+
     /// The value on both sides, if both are known.
     fn both<T>(
         &self,
@@ -61,10 +64,8 @@ impl<'a> Sides<'a, '_> {
         [context, generation]: [Setting<T>; 2],
         cure: &str,
     ) {
-        let message = format!(
-            "{what} is {} for context, but {} for generation",
-            context.value, generation.value
-        );
+        let (sent, taken) = (&context.value, &generation.value);
+        let message = format!("{what} is {sent} for context, but {taken} for generation");
         let side = usize::from(generation.node.is_some());
         let origins = [context.origin(), generation.origin()];
         if let Some(finding) = self.raise(level, origins, side, message) {
@@ -137,18 +138,12 @@ impl<'a> Sides<'a, '_> {
 
     /// MTP and Eagle3 add layers to the cache. The PYTHON runtime sends those that both sides have.
     fn drafts(&mut self, is_cpp: bool) {
-        let layers = |running: &RunningRole<'a>| match running.speculation {
-            Some(speculation) if matches!(speculation.method.value, "MTP" | "Eagle3") => {
-                Some(speculation.method)
-            }
-            Some(speculation) => {
-                (speculation.method.value == "NGram").then(|| Setting::default("off"))
-            }
+        let layers = |running: &RunningRole<'a>| match running.speculation.map(|it| it.method) {
+            Some(method @ Setting { value: "MTP" | "Eagle3", .. }) => Some(method),
+            Some(method) => (method.value == "NGram").then(|| Setting::default("off")),
             None => running.settings.lacks("speculative_config").then(|| Setting::default("off")),
         };
-        let is_python =
-            self.roles.iter().all(|it| self.subject.runtime(it) == Some(Runtime::Python));
-        if let Some(methods) = self.unequal(layers).filter(|_| !is_python) {
+        if let Some(methods) = self.unequal(layers).filter(|_| !self.both_run(Runtime::Python)) {
             let cure = "the CPP transceiver needs the same cached layers on both sides; speculate \
                         on both, or use the PYTHON runtime";
             self.differ(Level::error_if(is_cpp), "speculation with draft layers", methods, cure);
@@ -156,12 +151,10 @@ impl<'a> Sides<'a, '_> {
     }
 
     fn splits(&mut self, is_cpp: bool) {
-        if let Some([context, generation]) =
-            self.both(|running| running.cp).filter(|sides| sides.iter().all(|cp| cp.value > 1))
-        {
+        if let Some(sizes) = self.both(|running| running.cp.filter(|cp| cp.value > 1)) {
             let message = "KV cache cannot move between two context-parallel workers".into();
-            let origins = [context.origin(), generation.origin()];
-            if let Some(finding) = self.raise(Level::Error, origins, 0, message) {
+            if let Some(finding) = self.raise(Level::Error, sizes.map(|cp| cp.origin()), 0, message)
+            {
                 finding.help("set cp to 1 for context");
             }
         }

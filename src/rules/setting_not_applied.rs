@@ -36,9 +36,8 @@ fn environment(test: &Test, binding: &Binding, report: &mut Report) {
         return;
     }
     let (shared, of_roles) = (test.env(), test.launch.workers.iter().map(|worker| worker.env()));
-    if let Some((_, first)) =
-        std::iter::once(&shared).chain(of_roles).find_map(|it| it.iter().next())
-    {
+    let mut variables = std::iter::once(&shared).chain(of_roles).flat_map(|env| env.iter());
+    if let Some((_, first)) = variables.next() {
         let case = match binding.is_generated {
             true => "test_config".into(),
             false => format!("CASES[{}]", crate::value::quoted(&test.name)),
@@ -56,21 +55,16 @@ fn environment(test: &Test, binding: &Binding, report: &mut Report) {
 fn written_marks(test: &Test, binding: &Binding, marks: &Marks, report: &mut Report) {
     for mark in test.marks() {
         let Some(node) = test.keys.marks.map().get(&mark.name) else { continue };
-        let is_same = |it: &Mark| {
-            it.name == mark.name && (it.named.is_some() || it.argument == mark.argument)
+        let is_same = |other: &Mark| {
+            other.name == mark.name && (other.named.is_some() || other.argument == mark.argument)
         };
         if !marks.in_force().any(is_same) {
+            let place = binding.case.as_ref().map_or(binding.function.span, CollectedCase::span);
             report
-                .warning(
-                    &node.origin,
-                    format!("the test's function does not receive the mark {mark}"),
-                )
+                .warning(node, format!("the test's function does not receive the mark {mark}"))
                 .kind("mark")
                 .about(&mark.name)
-                .related(
-                    binding.case.as_ref().map_or(binding.function.span, CollectedCase::span),
-                    "its marks are written here",
-                )
+                .related(place, "its marks are written here")
                 .help("write the mark in the Python, or move the test to a suite");
         }
     }

@@ -1,3 +1,5 @@
+use itertools::Itertools;
+
 use super::prelude::*;
 use crate::engine::hardware::NamedMark;
 use crate::plan::Mark;
@@ -35,11 +37,8 @@ fn check(plan: &Plan, _: &Options, report: &mut Report) {
     for module in plan.python.checked_modules() {
         unbound(module, report);
         let marks = module.functions.values().flat_map(|function| function.written_marks());
-        let mut marks: Vec<_> =
-            marks.filter_map(|mark| Some((mark.span?, mark, meant(&mark.name)?))).collect();
-        marks.sort_by_key(|&(span, ..)| span);
-        marks.dedup_by_key(|&mut (span, ..)| span);
-        for (span, mark, cure) in marks {
+        let marks = marks.filter_map(|mark| Some((mark.span?, mark, meant(&mark.name)?)));
+        for (span, mark, cure) in marks.unique_by(|it| it.0).sorted_by_key(|it| it.0) {
             let message = format!("the harness does not know `{}`, so it does nothing", mark.name);
             report.at_span(Level::Warning, span, message).about(&mark.name).help(cure);
         }

@@ -41,9 +41,8 @@ fn check(subject: &Subject, report: &mut Report) {
                 finding.help.get_or_insert_with(|| cure.into());
             }
             Fault::OtherVariant { selector, .. } => {
-                report
-                    .fault(Level::error_if(!is_beyond_tables), *role, wording())
-                    .involving(*selector, "chosen here");
+                let level = Level::error_if(!is_beyond_tables);
+                report.fault(level, *role, wording()).involving(*selector, "chosen here");
             }
             Fault::KeyHistory { option, standing: Standing::NotYet(_), .. } => {
                 report.fault(Level::error_if(!option.facts.history.inferred), *role, wording());

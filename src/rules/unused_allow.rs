@@ -15,7 +15,6 @@ pub static RULE: Rule = Rule {
 
 /// The driver calls this once it knows which `allow`s were needed.
 pub fn report(allow: &Allow, report: &mut Report) {
-    report
-        .at_span(Level::Warning, allow.span, format!("there is no {} to allow", allow.rule))
-        .help("remove the `allow`");
+    let message = format!("there is no {} to allow", allow.rule);
+    report.at_span(Level::Warning, allow.span, message).help("remove the `allow`");
 }

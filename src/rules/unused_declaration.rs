@@ -11,11 +11,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(plan: &Plan, _: &Options, report: &mut Report) {
-    for (kind, name, span) in
-        plan.projects.iter().flat_map(|project| &project.unused).filter(|_| !plan.has_gaps)
-    {
-        report
-            .at_span(Level::Warning, *span, format!("nothing uses {kind} `{name}`"))
-            .help("use it, or remove it");
+    let unused = plan.projects.iter().flat_map(|project| &project.unused);
+    for (kind, name, span) in unused.filter(|_| !plan.has_gaps) {
+        let message = format!("nothing uses {kind} `{name}`");
+        report.at_span(Level::Warning, *span, message).help("use it, or remove it");
     }
 }

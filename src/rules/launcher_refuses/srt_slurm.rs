@@ -1,5 +1,6 @@
 //! What `srtctl apply` refuses, beyond the names and types that the tables of keys hold.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::configs::{Recipe, RecipeSchema, RoleCount, role_name};
@@ -119,7 +120,12 @@ impl<'a> Srtctl<'a> {
         (self.recipe.schema.format().sections)(&BUILT_IN)
     }
 
-    /// A string that nothing replaces later.
+    fn choices(&self, path: &str) -> impl Iterator<Item = &'static str> + Clone + use<> {
+        let option = self.sections().at(path.split('.'));
+        option.into_iter().flat_map(|option| &option.facts.values).map(String::as_str)
+    }
+
+    /// The string at `path`, unless it is a placeholder that a launcher fills in later.
     fn text(&self, path: &str) -> Option<(&'a str, &'a Node)> {
         let node = self.recipe.node(path)?;
         let text = node.value.as_str()?;
@@ -128,16 +134,15 @@ impl<'a> Srtctl<'a> {
 
     fn schema(&mut self) {
         match (self.recipe.schema, self.recipe.node("schema")) {
-            (RecipeSchema::One, Some(node)) if node.value == 2.into() => self.at_key(
-                node,
-                "this says schema 2, but has the `backend` of schema 1",
-                match self.subject.notation {
+            (RecipeSchema::One, Some(node)) if node.value == 2.into() => {
+                let cure = match self.subject.notation {
                     Notation::Yaml => {
                         "remove this line, and let `srtctl migrate` convert the recipe"
                     }
                     Notation::Spec => "remove it, and set `format = \"srt-slurm-2\"`",
-                },
-            ),
+                };
+                self.at_key(node, "this says schema 2, but has the `backend` of schema 1", cure);
+            }
             (RecipeSchema::Two, Some(node))
                 if node.value != 2.into() && !node.value.is_unknown() =>
             {
@@ -145,11 +150,8 @@ impl<'a> Srtctl<'a> {
                 self.at_value(node, message, "write 2, without quotes or a dot");
             }
             (RecipeSchema::Two, None) => {
-                self.absent(
-                    "schema",
-                    "a recipe with `roles` must state its schema",
-                    "add `schema: 2`",
-                );
+                let message = "a recipe with `roles` must state its schema";
+                self.absent("schema", message, "add `schema: 2`");
             }
             _ => {}
         }
@@ -163,11 +165,8 @@ impl<'a> Srtctl<'a> {
                     Notation::Yaml => format!("add `{path}`"),
                     Notation::Spec => format!("add {line}"),
                 };
-                self.absent(
-                    path,
-                    &format!("srtctl does not load a recipe without `{path}`"),
-                    &cure,
-                );
+                let message = format!("srtctl does not load a recipe without `{path}`");
+                self.absent(path, &message, &cure);
             }
         }
     }
@@ -197,9 +196,7 @@ impl<'a> Srtctl<'a> {
 
     fn values(&mut self) {
         for path in ["frontend.type", "benchmark.type"] {
-            let known =
-                self.sections().at(path.split('.')).into_iter().flat_map(|it| &it.facts.values);
-            let known = known.map(String::as_str);
+            let known = self.choices(path);
             if let Some((text, node)) = self.text(path)
                 && known.clone().all(|it| it != text)
             {
@@ -221,11 +218,8 @@ impl<'a> Srtctl<'a> {
 
     fn topology(&mut self) {
         let recipe = self.recipe;
-        let stated = |role| {
-            recipe
-                .stated(role, RoleCount::Workers)
-                .or_else(|| recipe.stated(role, RoleCount::Nodes))
-        };
+        let counts = [RoleCount::Workers, RoleCount::Nodes];
+        let stated = |role| counts.into_iter().find_map(|count| recipe.stated(role, count));
         if let Some(node) = stated(Role::Aggregated)
             && stated(Role::Context).or_else(|| stated(Role::Generation)).is_some()
         {
@@ -294,13 +288,9 @@ impl<'a> Srtctl<'a> {
             }
         };
         MOVED.iter().for_each(|(old, new)| refuse(old, new));
-        for role in Role::ALL {
-            for count in RoleCount::ALL {
-                refuse(
-                    &RecipeSchema::One.path(role, count),
-                    &format!("`{}`", RecipeSchema::Two.path(role, count)),
-                );
-            }
+        for (role, count) in Role::ALL.into_iter().cartesian_product(RoleCount::ALL) {
+            let new = format!("`{}`", RecipeSchema::Two.path(role, count));
+            refuse(&RecipeSchema::One.path(role, count), &new);
         }
     }
 
@@ -310,8 +300,8 @@ impl<'a> Srtctl<'a> {
             Some(node) => node.value.as_str(),
             None => (!self.is_fragment).then_some("manual"),
         };
-        let known = keys.get("type").into_iter().flat_map(|option| &option.facts.values);
-        let Some(kind) = kind.filter(|kind| known.clone().any(|it| it == kind)) else { return };
+        let is_known = |kind: &&str| self.choices("benchmark.type").any(|it| it == *kind);
+        let Some(kind) = kind.filter(is_known) else { return };
         let unused = self.recipe.document.section("benchmark").iter().filter(|(key, node)| {
             let text = node.value.as_str().map_or_else(|| node.value.to_string(), str::to_owned);
             keys.get(key.as_str()).is_some_and(|option| {

@@ -26,8 +26,8 @@ pub fn check(test: &Test, report: &mut Report) {
         let Some(own) = test.launch.worker(worker.role) else { continue };
         worker.options.for_each_leaf(&mut |path, stated| {
             let meant = option_at(&own.options, path);
-            if meant.is_none_or(|meant| meant.value != stated.value) && !stated.origin.is_default()
-            {
+            let is_changed = meant.is_none_or(|meant| meant.value != stated.value);
+            if is_changed && !stated.origin.is_default() {
                 let what = format!("`{}`", joined(path, "."));
                 differs(Some(worker.role), &what, stated, meant, "set it in the role");
             }

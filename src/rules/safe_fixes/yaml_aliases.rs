@@ -42,13 +42,13 @@ pub fn lines_used_elsewhere(plan: &Plan, raised: &[PlacedFinding]) -> Vec<FixSit
             document.root.iter().for_each(|(_, node)| file.count(node));
         }
     }
-    let doubtful = proposed.into_iter().filter(|(_, uses)| {
+    proposed.retain(|_, uses| {
         !uses.iter().all(|(usage, change)| {
             let test = &plan.tests[usage.test];
             files[&test.span.file].allow(change, section(test, usage.role), uses.len())
         })
     });
-    doubtful.map(|(line, _)| line).collect()
+    proposed.into_keys().collect()
 }
 
 fn section(test: &Test, role: Option<Role>) -> &Map {

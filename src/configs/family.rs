@@ -134,7 +134,7 @@ impl<'a> FamilyBase<'a> {
         Some(Self { recipe: node.value.as_map()?, span, size, schema: root.get("schema") })
     }
 
-    /// The base as a recipe, which it is only for want of any override.
+    /// The base as a recipe of its own. `srtctl` runs it only if the file has no override.
     fn alone(&self) -> Variant {
         let root = self.with_schema(Entries::clone(self.recipe));
         Variant { part: Part { name: BASE.into(), span: self.span, root }, suffix: BASE.into() }

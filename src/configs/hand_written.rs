@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::reader::ConfigFile;
+use super::reader::{ConfigFile, Reader};
 pub use super::reader::{Content, Reading};
 pub use super::recognition::Resemblance;
 use super::recognition::Signature;
@@ -16,7 +16,7 @@ use crate::{allow, yaml};
 
 /// Whether a file of this name may be one that [`read`] knows.
 pub fn is_candidate(name: &str) -> bool {
-    [".yaml", ".yml", ".txt"].iter().any(|ending| name.ends_with(ending))
+    is_yaml(name) || name.ends_with(".txt")
 }
 
 /// What a file's name and a glance at its text make it.
@@ -56,7 +56,7 @@ const TEST_DB: Signature = Signature {
 };
 
 fn signatures() -> impl Iterator<Item = Signature> {
-    registry::signatures().chain([TEST_DB])
+    registry::readers().map(Reader::signature).chain([TEST_DB])
 }
 
 /// Whether YAML that cannot be parsed was meant for one of the formats, and is no template.
@@ -77,8 +77,8 @@ pub fn read(file: FileId, source: &Source) -> Reading {
         },
         Glance::Yaml => kubernetes::read(file, source)
             .or_else(|| read_document(file, source))
-            .unwrap_or(Reading::of(Content::Other)),
-        Glance::Other => Reading::of(Content::Other),
+            .unwrap_or_default(),
+        Glance::Other => Reading::default(),
     }
 }
 

@@ -23,8 +23,7 @@ pub fn parse(text: &str) -> Result<Json, String> {
             }
             message => format!("it is not JSON: {message}"),
         })?;
-    let mut elements = 0;
-    within_limits(&json, 0, &mut elements).map(|()| json)
+    within_limits(&json, 0, &mut 0).map(|()| json)
 }
 
 fn within_limits(json: &Json, depth: usize, elements: &mut usize) -> Result<(), String> {
@@ -35,20 +34,16 @@ fn within_limits(json: &Json, depth: usize, elements: &mut usize) -> Result<(), 
     if *elements > limits::VALUE_SIZE {
         return Err(format!("it is past the limit of {} elements", limits::VALUE_SIZE));
     }
-    let children = json
-        .as_array()
-        .into_iter()
-        .flatten()
-        .chain(json.as_object().into_iter().flat_map(Object::values));
-    children.into_iter().try_for_each(|child| within_limits(child, depth + 1, elements))
+    let values = json.as_object().into_iter().flat_map(Object::values);
+    let mut children = json.as_array().into_iter().flatten().chain(values);
+    children.try_for_each(|child| within_limits(child, depth + 1, elements))
 }
 
 /// The facts that the files settle. What they leave in doubt is left out, never guessed.
 pub fn facts(config: &Json, quant_config: Option<&Json>, origin: &Origin) -> Result<Map, String> {
     // A multimodal checkpoint keeps its language model's facts one level down.
-    let nested = ["text_config", "llm_config", "language_config"]
-        .iter()
-        .find_map(|key| config.get(key)?.as_object());
+    let sections = ["text_config", "llm_config", "language_config"];
+    let nested = sections.iter().find_map(|key| config.get(key)?.as_object());
     let levels: Vec<&Object<_, _>> = nested.into_iter().chain(config.as_object()).collect();
     let get = |keys: &[&str]| {
         levels.iter().find_map(|level| {

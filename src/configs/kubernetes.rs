@@ -40,12 +40,11 @@ pub fn read(file: FileId, source: &Source) -> Option<Reading> {
     let stream = match yaml::read_stream(file, text) {
         Ok(stream) => stream,
         Err(problem) if is_meant(text) => return Some(Reading::broken(problem)),
-        Err(_) => return Some(Reading::of(Content::Other)),
+        Err(_) => return Some(Reading::default()),
     };
     let config = ConfigFile::new(file, source, Map::default(), Vec::new());
-    let (mut tests, mut findings, mut comments) =
-        (Vec::new(), Findings::default(), stream.comments);
-    let mut embedded = Vec::new();
+    let (mut tests, mut embedded) = (Vec::new(), Vec::new());
+    let (mut findings, mut comments) = (Findings::default(), stream.comments);
     for DataText { name, key, content } in data_texts(&stream.roots, text) {
         embedded.push(content);
         let sketch = Sketch(&text[content.range()]);
@@ -72,7 +71,7 @@ pub fn read(file: FileId, source: &Source) -> Option<Reading> {
     comments.dedup();
     pair_up(&mut tests);
     let content = match (tests.len(), findings.len()) {
-        (0, 0) => return Some(Reading { embedded, ..Reading::of(Content::Other) }),
+        (0, 0) => return Some(Reading { embedded, ..Reading::default() }),
         (0, _) => Content::Broken,
         _ => Content::Config(tests),
     };
@@ -121,12 +120,8 @@ fn data_texts(roots: &[Value], text: &str) -> Vec<DataText> {
         if text_at("kind") == Some("ConfigMap") {
             let owner = text_at("metadata.name").unwrap_or("ConfigMap");
             texts.extend(object.section("data").iter().filter_map(|(name, node)| {
-                let key = node.origin.key;
-                Some(DataText {
-                    name: format!("{owner}/{name}"),
-                    key,
-                    content: content(text, key)?,
-                })
+                let (name, key) = (format!("{owner}/{name}"), node.origin.key);
+                Some(DataText { name, key, content: content(text, key)? })
             }));
         }
     }

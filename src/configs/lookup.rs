@@ -39,14 +39,12 @@ impl LookupTable {
             entries.iter().all(agrees).then_some(first)
         };
         Stated {
-            model_name: None,
             model_path: agreed("model"),
-            precision: None,
             gpus: agreed("gpu").and_then(gpu).as_ref(),
             input_tokens: agreed("isl"),
             output_tokens: agreed("osl"),
             concurrency: agreed("concurrency"),
-            env: None,
+            ..Stated::default()
         }
         .fill(test);
         let count = agreed("num_gpus").map(|count| ("gpu_count".into(), count.clone()));

@@ -51,9 +51,8 @@ pub fn derive(test: &Test, findings: &mut Findings) -> Vec<NodeId> {
         let prefix = item.value.as_str()?;
         if !PREFIXES.contains(&prefix) {
             let message = format!("{} starts no ID of perf-sanity", item.value.brief());
-            findings
-                .error(code::INVALID_SPEC, item.span(), message)
-                .help(Hint::among(prefix, PREFIXES));
+            let cure = Hint::among(prefix, PREFIXES);
+            findings.error(code::INVALID_SPEC, item.span(), message).help(cure);
         }
         Some(prefix)
     });

@@ -29,6 +29,7 @@ pub trait Reader: Sync {
 }
 
 /// What was read from a hand-written file.
+#[derive(Default)]
 pub struct Reading {
     pub content: Content,
     pub findings: Findings,
@@ -39,6 +40,7 @@ pub struct Reading {
     pub embedded: Vec<Span>,
 }
 
+#[derive(Default)]
 pub enum Content {
     /// At least one test.
     Config(Vec<Test>),
@@ -47,18 +49,13 @@ pub enum Content {
     /// The file is recognisably one of the above, but cannot be read. A finding says why.
     Broken,
     /// The file is none that tcc knows.
+    #[default]
     Other,
 }
 
 impl Reading {
     pub fn of(content: Content) -> Self {
-        Self {
-            content,
-            findings: Findings::default(),
-            allows: Vec::new(),
-            has_gaps: false,
-            embedded: Vec::new(),
-        }
+        Self { content, ..Self::default() }
     }
 
     /// Returns the reading of a config or a list whose YAML does not load.
@@ -101,12 +98,8 @@ impl<'a> ConfigFile<'a> {
     pub fn new(id: FileId, source: &'a Source, root: Map, comments: Vec<Span>) -> Self {
         let is_generated = FileStamp::find(&source.text)
             .is_some_and(|(stamp, _)| stamp.provenance(&source.path) != StampEvidence::Copy);
-        Self {
-            id,
-            source,
-            embedded: None,
-            whole: Arc::new(WholeFile { root, comments, is_generated, ..WholeFile::default() }),
-        }
+        let whole = Arc::new(WholeFile { root, comments, is_generated, ..WholeFile::default() });
+        Self { id, source, whole, embedded: None }
     }
 
     /// This file, with what a reader has learnt about it as a whole.

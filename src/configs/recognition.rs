@@ -37,9 +37,8 @@ impl Signature {
                 || text[..at].trim_end_matches(AROUND).ends_with(':')
         };
         // `contains` is much the quicker search.
-        self.words
-            .iter()
-            .any(|word| text.contains(word) && text.match_indices(word).any(is_by_a_colon))
+        let mut present = self.words.iter().filter(|word| text.contains(*word));
+        present.any(|word| text.match_indices(word).any(is_by_a_colon))
     }
 
     /// The first key that is nearly one of the format's.

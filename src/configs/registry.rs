@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use super::layout::Layout;
 use super::reader::Reader;
-use super::recognition::Signature;
 use super::{aggregated_perf, disagg, family, options_file, perf_sanity, srt_slurm};
 use crate::diagnostic::Findings;
 use crate::engine::{Engine, schema};
@@ -44,19 +43,13 @@ pub fn is_writable(format: &Format) -> bool {
 
 /// The layout of a format that [`is_writable`].
 pub fn layout(format: &Format) -> &'static dyn Layout {
-    *LAYOUTS
-        .iter()
-        .find(|layout| Layout::format(**layout) == format)
-        .expect("every format is registered")
+    let found = LAYOUTS.iter().find(|layout| Layout::format(**layout) == format);
+    *found.expect("every format is registered")
 }
 
 /// A file belongs to the first of these that takes it.
 pub fn readers() -> impl Iterator<Item = &'static dyn Reader> {
     LAYOUTS.iter().map(|layout| layout as &dyn Reader).chain(READERS.iter().copied())
-}
-
-pub fn signatures() -> impl Iterator<Item = Signature> {
-    readers().map(Reader::signature)
 }
 
 /// The JSON Schema of a whole file of this format.

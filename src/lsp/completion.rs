@@ -201,13 +201,13 @@ impl<'a> Completer<'a> {
     fn names(&mut self, is_in_role: bool) {
         self.offers.add_all(self.cursor.locals.iter().rev().copied(), Kind::Variable);
         self.declared(&[SymbolKind::Constant]);
-        functions::ALL.iter().for_each(|function| {
-            self.offers.add(function.name, Kind::Function, function.signature, function.doc)
-        });
+        for function in functions::ALL.iter() {
+            self.offers.add(function.name, Kind::Function, function.signature, function.doc);
+        }
         if matches!(self.cursor.keyword(), "test" | "suite" | "profile") {
-            OWN_NAMES.iter().for_each(|(name, meaning)| {
-                self.offers.add(name, Kind::Variable, "a final value", meaning)
-            });
+            for (name, meaning) in OWN_NAMES.iter() {
+                self.offers.add(name, Kind::Variable, "a final value", meaning);
+            }
         }
         if is_in_role {
             self.keys(&KeyPath { keyword: "test", path: vec!["workers"] });

@@ -42,12 +42,12 @@ pub struct Group {
 }
 
 impl Group {
-    pub fn invalidate(&mut self) {
-        (self.is_stale, self.is_unpublished) = (true, true);
+    pub fn stale() -> Self {
+        Self { is_stale: true, is_unpublished: true, ..Self::default() }
     }
 
-    fn is_small(&self) -> bool {
-        self.loaded.as_ref().is_none_or(|loaded| loaded.plan.tests.len() <= SMALL_PROJECT)
+    pub fn invalidate(&mut self) {
+        (self.is_stale, self.is_unpublished) = (true, true);
     }
 
     pub fn reads(&self, path: &Path) -> bool {
@@ -78,8 +78,9 @@ impl Group {
     }
 
     pub fn falls_short_of(&self, freshness: Freshness) -> bool {
+        let tests = self.loaded.as_ref().map_or(0, |loaded| loaded.plan.tests.len());
         match freshness {
-            Freshness::Recent => self.is_stale && self.is_small(),
+            Freshness::Recent => self.is_stale && tests <= SMALL_PROJECT,
             Freshness::Buffers => self.is_stale,
             Freshness::Disk => true,
         }

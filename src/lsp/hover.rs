@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use gen_lsp_types::{Hover, Position};
+use itertools::Itertools;
 
 use super::context::Open;
 use super::cursor::{Cursor, Spot};
@@ -44,20 +45,13 @@ fn tests(open: &Open, point: Span) -> Option<String> {
     };
     let here: Vec<&Test> = plan.tests.iter().filter(is_meant).collect();
     let first = here.first()?;
-    let mut facts: Vec<String> =
-        first.node_ids.iter().map(|id| format!("node ID: {}", id.text)).collect();
-    facts.extend(
-        first
-            .gpu_count()
-            .map(|gpus| format!("needs:   {} ({})", count(gpus, "GPU"), first.launch.topology())),
-    );
-    facts.extend(
-        first
-            .launcher_file
-            .as_ref()
-            .and_then(|cluster| cluster.nodes)
-            .map(|nodes| format!("on:      {}", count(nodes, "node"))),
-    );
+    let mut facts = first.node_ids.iter().map(|id| format!("node ID: {}", id.text)).collect_vec();
+    if let Some(gpus) = first.gpu_count() {
+        facts.push(format!("needs:   {} ({})", count(gpus, "GPU"), first.launch.topology()));
+    }
+    if let Some(nodes) = first.launcher_file.as_ref().and_then(|file| file.nodes) {
+        facts.push(format!("on:      {}", count(nodes, "node")));
+    }
     facts.push(format!("marks:   {}", joined(first.marks_in_force(), ", ")));
     let has_variables =
         !first.env().is_empty() || first.launch.workers.iter().any(|it| !it.env().is_empty());
@@ -69,20 +63,14 @@ fn tests(open: &Open, point: Span) -> Option<String> {
     facts.extend(ignored.map(|key| format!("ignored: {key}, which its function does not receive")));
     let mut config = String::new();
     yaml::write(&mut config, &configs::document(first), 0);
-    let others = (here.len() > 1).then(|| {
-        format!(
-            "\n\nThe first of {}: {}.",
-            count(here.len(), "test"),
-            all_of(here.iter().map(|test| format!("`{}`", test.name)))
-        )
-    });
-    Some(format!(
-        "{}{}\n\n{}\n\n{}",
-        open.client.hover.title("test", &first.name),
-        others.unwrap_or_default(),
-        open.client.hover.code("text", &facts.join("\n")),
-        open.client.hover.code("yaml", &config)
-    ))
+    let markup = open.client.hover;
+    let mut paragraphs = vec![markup.title("test", &first.name)];
+    if here.len() > 1 {
+        let names = all_of(here.iter().map(|test| format!("`{}`", test.name)));
+        paragraphs.push(format!("The first of {}: {names}.", count(here.len(), "test")));
+    }
+    paragraphs.extend([markup.code("text", &facts.join("\n")), markup.code("yaml", &config)]);
+    Some(paragraphs.join("\n\n"))
 }
 
 /// On a declared name: the start of its declaration.
@@ -98,11 +86,8 @@ fn symbol(open: &Open, point: Span) -> Option<String> {
     });
     let text =
         source.text[line.start..block.map_or(line.end, |block| block.span.end())].trim_start();
-    Some(format!(
-        "{}\n\n{}",
-        open.client.hover.title(symbol.kind.name(), &symbol.name),
-        open.client.hover.code("tcc", &joined(text.lines().take(30), "\n"))
-    ))
+    let title = open.client.hover.title(symbol.kind.name(), &symbol.name);
+    Some(format!("{title}\n\n{}", open.client.hover.code("tcc", &text.lines().take(30).join("\n"))))
 }
 
 fn word(open: &Open, cursor: &Cursor) -> Option<String> {
@@ -112,7 +97,7 @@ fn word(open: &Open, cursor: &Cursor) -> Option<String> {
         let key_path = KeyPath { keyword, path: path.iter().copied().chain([word]).collect() };
         let option = key_path.option(&configs::all().collect::<Vec<_>>(), open.engine)?;
         let meaning = options::describe(option, open.engine.releases);
-        Some(meaning + &final_values(open, cursor, &key_path))
+        Some(meaning + &final_values(open, cursor, &key_path).unwrap_or_default())
     };
     match cursor.spot {
         Spot::Rule => Some(rules::named(word)?.explanation()),
@@ -131,11 +116,10 @@ fn word(open: &Open, cursor: &Cursor) -> Option<String> {
             ([first, ..], _) if *first == "workload" || Role::named(first).is_some() => {
                 with(&cursor.owner, "test")
             }
-            (owner, _) => with(
-                &[&key_paths.iter().find(|key_path| key_path.is_in_role())?.path[..1], owner]
-                    .concat(),
-                "test",
-            ),
+            (owner, _) => {
+                let role = key_paths.iter().find(|key_path| key_path.is_in_role())?.path[0];
+                with(&[&[role], owner].concat(), "test")
+            }
         },
         _ => None,
     }
@@ -151,27 +135,29 @@ fn is_applied(test: &Test, path: &[&str]) -> bool {
     }
 }
 
+/// The values that a test has at a path: one for each role that the path reaches.
+fn nodes_at<'a>(test: &'a Test, key_path: &KeyPath) -> Vec<&'a Node> {
+    match key_path.path[..] {
+        [role, first, ref rest @ ..] if key_path.is_in_role() => {
+            let path = joined([longhand(first).unwrap_or(first)].iter().chain(rest), ".");
+            let launch = &test.launch;
+            let workers =
+                launch.workers.iter().filter(|it| role == "workers" || role == it.role.name());
+            workers
+                .filter_map(|it| it.options.at(&path).or(launch.settings_of(it).node(&path)))
+                .collect()
+        }
+        ref path => test.keys.all.at(&path.join(".")).into_iter().collect(),
+    }
+}
+
 /// What the key ends up as in the tests that the cursor's declaration reaches, and which line says so.
-fn final_values(open: &Open, cursor: &Cursor, key_path: &KeyPath) -> String {
+fn final_values(open: &Open, cursor: &Cursor, key_path: &KeyPath) -> Option<String> {
     let mut found: BTreeMap<(Span, String), (&Node, Vec<&str>)> = BTreeMap::new();
     for test in key_path::tests(cursor, open) {
-        let nodes: Vec<&Node> = match &key_path.path[..] {
-            [role, first, rest @ ..] if key_path.is_in_role() => {
-                let path = joined([longhand(first).unwrap_or(first)].iter().chain(rest), ".");
-                let workers = test
-                    .launch
-                    .workers
-                    .iter()
-                    .filter(|worker| *role == "workers" || *role == worker.role.name());
-                workers
-                    .filter_map(|worker| {
-                        worker.options.at(&path).or(test.launch.settings_of(worker).node(&path))
-                    })
-                    .collect()
-            }
-            path => test.keys.all.at(&path.join(".")).into_iter().collect(),
-        };
-        for node in nodes.into_iter().filter(|_| is_applied(test, &key_path.path)) {
+        for node in
+            nodes_at(test, key_path).into_iter().filter(|_| is_applied(test, &key_path.path))
+        {
             let (_, tests) =
                 found.entry((node.span(), node.value.brief())).or_insert((node, Vec::new()));
             tests.extend(Some(test.name.as_str()).filter(|name| tests.last() != Some(name)));
@@ -184,12 +170,11 @@ fn final_values(open: &Open, cursor: &Cursor, key_path: &KeyPath) -> String {
         } else {
             format!("at {}{via}", open.sources.place(*span))
         };
-        format!(
-            "{value}  # {origin}; in {}",
-            if let [only] = tests[..] { only.to_owned() } else { count(tests.len(), "test") }
-        )
+        match tests[..] {
+            [only] => format!("{value}  # {origin}; in {only}"),
+            _ => format!("{value}  # {origin}; in {}", count(tests.len(), "test")),
+        }
     });
-    Some(joined(lines, "\n")).filter(|lines| !lines.is_empty()).map_or(String::new(), |lines| {
-        format!("\n\nFinal value:\n\n{}", open.client.hover.code("tcc", &lines))
-    })
+    let code = open.client.hover.code("tcc", &joined(lines, "\n"));
+    (!found.is_empty()).then(|| format!("\n\nFinal value:\n\n{code}"))
 }

@@ -52,10 +52,8 @@ fn symbol(source: &Source, declaration: &Declaration) -> Option<DocumentSymbol> 
 }
 
 #[expect(deprecated, reason = "a struct's literal must name every field")]
-fn flat(
-    DocumentSymbol { name, kind, range, tags, .. }: DocumentSymbol,
-    uri: &Uri,
-) -> SymbolInformation {
+fn flat(symbol: DocumentSymbol, uri: &Uri) -> SymbolInformation {
+    let DocumentSymbol { name, kind, range, tags, .. } = symbol;
     SymbolInformation {
         base_symbol_information: BaseSymbolInformation { name, kind, tags, container_name: None },
         location: Location { uri: uri.clone(), range },

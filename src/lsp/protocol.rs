@@ -36,10 +36,8 @@ pub fn offset(source: &Source, position: Position) -> usize {
         units += character.len_utf16();
         units > position.character as usize
     };
-    source.text[line.clone()]
-        .char_indices()
-        .find(is_past)
-        .map_or(line.end, |(at, _)| line.start + at)
+    let past = source.text[line.clone()].char_indices().find(is_past);
+    past.map_or(line.end, |(at, _)| line.start + at)
 }
 
 pub fn offsets(source: &Source, range: Range) -> ops::Range<usize> {

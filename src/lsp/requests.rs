@@ -52,15 +52,13 @@ pub fn answer(session: &mut Session, method: Method, params: Json) -> Answer {
             })
         }),
         Method::TextDocumentDefinition => typed(params, |at: TextDocumentPositionParams| {
-            Ok(if session.hand_written(&at.text_document).is_some() {
-                let loaded = session.loaded(&at.text_document, Disk);
-                loaded
-                    .and_then(|it| list_lines::definitions(&it, at.position))
-                    .map(Definition::LocationList)
+            let (id, position) = (&at.text_document, at.position);
+            Ok(if session.hand_written(id).is_some() {
+                let lines = session.loaded(id, Disk);
+                lines.and_then(|it| list_lines::definitions(&it, position)).map(Definition::from)
             } else {
-                let open = session.open(&at.text_document, Disk);
-                open.and_then(|it| navigation::definition(&it, at.position))
-                    .map(Definition::Location)
+                let spec = session.open(id, Disk);
+                spec.and_then(|it| navigation::definition(&it, position)).map(Definition::from)
             })
         }),
         Method::TextDocumentPrepareRename => typed(params, |at: TextDocumentPositionParams| {

@@ -15,8 +15,7 @@ use super::group::{Freshness, Group};
 use super::protocol;
 use crate::engine::Engine;
 use crate::text::Source;
-use crate::workspace;
-use crate::workspace::{Loader, Overrides};
+use crate::workspace::{self, Loader, Overrides};
 
 pub struct Session {
     pub client: Client,
@@ -28,12 +27,8 @@ pub struct Session {
 
 impl Session {
     pub fn new(client: Client) -> Self {
-        Self {
-            client,
-            documents: Documents::default(),
-            groups: BTreeMap::new(),
-            loader: Loader::default(),
-        }
+        let (documents, groups, loader) = Default::default();
+        Self { client, documents, groups, loader }
     }
 
     pub fn has_work(&self) -> bool {
@@ -73,11 +68,7 @@ impl Session {
         let by_hand = self.documents.hand_written();
         let around = by_hand.map(|document| workspace::Surroundings::of(&document.source.path));
         for specs in around.filter(|it| !it.is_specs_foreign).filter_map(|it| it.specs) {
-            self.groups.entry(Home::Project(specs)).or_insert_with(|| {
-                let mut group = Group::default();
-                group.invalidate();
-                group
-            });
+            self.groups.entry(Home::Project(specs)).or_insert_with(Group::stale);
         }
     }
 

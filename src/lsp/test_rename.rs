@@ -4,6 +4,7 @@ use gen_lsp_types::{
     DocumentChange, OptionalVersionedTextDocumentIdentifier, Position, Range, RenameFile,
     TextDocumentEdit, TextDocumentIdentifier, WorkspaceEdit,
 };
+use itertools::Itertools;
 
 use super::context::Open;
 use super::navigation::symbol_at;
@@ -72,9 +73,8 @@ impl<'a> TestName<'a> {
 
 /// Only the protocol's ordered form of an edit can move a file.
 fn followed_by(edit: WorkspaceEdit, moved: RenameFile, open: &Open) -> WorkspaceEdit {
-    let mut by_file: Vec<_> = edit.changes.into_iter().flatten().collect();
-    by_file.sort_by(|(a, _), (b, _)| a.0.cmp(&b.0));
-    let edits = by_file.into_iter().map(|(uri, edits)| {
+    let by_file = edit.changes.into_iter().flatten().sorted_by(|(a, _), (b, _)| a.0.cmp(&b.0));
+    let edits = by_file.map(|(uri, edits)| {
         let version = open.documents.get(&protocol::path_of(&uri)).and_then(|it| it.version);
         let document =
             OptionalVersionedTextDocumentIdentifier::new(version, TextDocumentIdentifier { uri });

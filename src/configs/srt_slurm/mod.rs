@@ -49,9 +49,8 @@ impl Layout for RecipeSchema {
 
     fn recognises(&self, document: &Map) -> bool {
         // With `base` or an override, these sections are not the whole recipe.
-        let is_family = document
-            .iter()
-            .any(|(key, _)| key.as_str() == "base" || key.as_str().contains("override_"));
+        let is_of_family = |key: &str| key == "base" || key.contains("override_");
+        let is_family = document.iter().any(|(key, _)| is_of_family(key.as_str()));
         Recipe { schema: *self, document }.is_ours() && !is_family
     }
 

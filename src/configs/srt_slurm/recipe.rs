@@ -112,10 +112,11 @@ impl RecipeSchema {
         format!("{}.{}", self.counts_of(role), self.key(role, count))
     }
 
-    fn env_path(self, role: Role) -> String {
+    /// The path of a role's own key, which each schema names in its own way.
+    fn key_of_role(self, role: Role, in_1: &str, in_2: &str) -> String {
         match self {
-            Self::One => format!("backend.{}_environment", long_name(role)),
-            Self::Two => format!("roles.{}.env", role_name(role)),
+            Self::One => format!("backend.{}_{in_1}", long_name(role)),
+            Self::Two => format!("roles.{}.{in_2}", role_name(role)),
         }
     }
 }
@@ -165,16 +166,11 @@ impl<'a> Recipe<'a> {
 
     /// Whether a worker's command line gives a parallel size, so that its options do not tell its GPUs.
     pub fn has_sizes_in_flags(self) -> bool {
-        let path = |role| match self.schema {
-            RecipeSchema::One => format!("backend.{}_extra_args", long_name(role)),
-            RecipeSchema::Two => format!("roles.{}.extra_args", role_name(role)),
-        };
+        let path = |role| self.schema.key_of_role(role, "extra_args", "extra_args");
         let lists = self.roles().iter().filter_map(|&role| self.node(&path(role))?.value.as_list());
-        lists.flatten().filter_map(|word| word.value.as_str()).any(|word| {
-            ["--tp", "--pp", "--cp", "--tensor", "--pipeline", "--context_parallel"]
-                .iter()
-                .any(|flag| word.starts_with(flag))
-        })
+        let flags = ["--tp", "--pp", "--cp", "--tensor", "--pipeline", "--context_parallel"];
+        let mut words = lists.flatten().filter_map(|word| word.value.as_str());
+        words.any(|word| flags.iter().any(|flag| word.starts_with(flag)))
     }
 
     pub fn nodes_in_all(self) -> Option<i64> {
@@ -292,7 +288,7 @@ impl<'a> Recipe<'a> {
             is_identifier(name.as_str())
                 && node.value.as_str().is_some_and(|text| !text.contains('\0'))
         };
-        let all = self.document.section(&self.schema.env_path(role));
+        let all = self.document.section(&self.schema.key_of_role(role, "environment", "env"));
         all.iter().filter(is_variable).cloned().collect()
     }
 }

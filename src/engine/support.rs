@@ -52,6 +52,7 @@ fn within(ranges: &[SmRange], sm: u32) -> bool {
     ranges.iter().any(|range| range.contains(sm))
 }
 
+/// Whether a table gives `sm` to `backend`.
 fn lists(backends: &Backends, backend: &str, sm: u32) -> bool {
     backends.get(backend).is_some_and(|ranges| within(ranges, sm))
 }
@@ -141,7 +142,11 @@ impl Quant {
 
 /// Whether `backend` runs any format at all on `sm`.
 pub fn backend_has_kernels(backend: &str, sm: u32) -> bool {
-    Quant::all().iter().flat_map(|quant| &quant.moe).any(|moe| lists(moe, backend, sm))
+    moe_tables().any(|table| lists(table, backend, sm))
+}
+
+fn moe_tables() -> impl Iterator<Item = &'static Backends> {
+    Quant::all().iter().flat_map(|quant| &quant.moe)
 }
 
 /// A type of KV cache that not every GPU runs.
@@ -186,7 +191,7 @@ pub enum Moe<'a> {
 
 impl<'a> Kernels<'a> {
     pub fn of(settings: Settings<'a>, releases: Releases) -> Self {
-        let mut tables = Quant::all().iter().flat_map(|quant| &quant.moe);
+        let is_covered = |backend| moe_tables().any(|table| table.contains_key(backend));
         let tactic = settings.text("moe_config.tactic");
         let moe = match (tactic, settings.text_or("moe_config.backend", "AUTO")) {
             (Some(tactic), _) => match SUPPORT.tactics.get(tactic.value) {
@@ -194,7 +199,7 @@ impl<'a> Kernels<'a> {
                 None => Moe::Unknown,
             },
             (_, Some(Setting { value: "AUTO", .. })) => Moe::Automatic,
-            (_, Some(named)) if tables.any(|it| it.contains_key(named.value)) => Moe::Named(named),
+            (_, Some(backend)) if is_covered(backend.value) => Moe::Named(backend),
             _ => Moe::Unknown,
         };
         let libraries = settings.node("nvfp4_gemm_config.allowed_backends");

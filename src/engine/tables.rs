@@ -85,8 +85,8 @@ impl Tables {
             }
         }
         let known = &**BUILT_IN;
-        let (role_keys, server_keys) =
-            (known.role.added_to(&known.worker), known.server.added_to(&known.role));
+        let role_keys = known.role.added_to(&known.worker);
+        let server_keys = known.server.added_to(&known.role);
         let worker =
             worker.unwrap_or_else(|| role.filtered(|key| role_keys.get(key.name()).is_none()));
         let are_complete = !worker.is_open;

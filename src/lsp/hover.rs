@@ -155,9 +155,8 @@ fn nodes_at<'a>(test: &'a Test, key_path: &KeyPath) -> Vec<&'a Node> {
 fn final_values(open: &Open, cursor: &Cursor, key_path: &KeyPath) -> Option<String> {
     let mut found: BTreeMap<(Span, String), (&Node, Vec<&str>)> = BTreeMap::new();
     for test in key_path::tests(cursor, open) {
-        for node in
-            nodes_at(test, key_path).into_iter().filter(|_| is_applied(test, &key_path.path))
-        {
+        let nodes = nodes_at(test, key_path).into_iter();
+        for node in nodes.filter(|_| is_applied(test, &key_path.path)) {
             let (_, tests) =
                 found.entry((node.span(), node.value.brief())).or_insert((node, Vec::new()));
             tests.extend(Some(test.name.as_str()).filter(|name| tests.last() != Some(name)));

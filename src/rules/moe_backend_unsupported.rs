@@ -128,8 +128,8 @@ impl Experts<'_> {
         let place = stated.filter(|_| !able.is_empty());
         let once_ran = subject.releases.oldest() < Release::V1_4
             && weights.quants.iter().any(|quant| quant.backend_once_ran_on(backend.value, gpu.sm));
-        let (format, gpu_name) =
-            (weights.source.value, place.map_or("any GPU", |it| &it.value.name));
+        let format = weights.source.value;
+        let gpu_name = place.map_or("any GPU", |gpu| &gpu.value.name);
         let guess = if weights.is_guess { "the format of " } else { "" };
         let message = format!("{} does not run {guess}{format} on {gpu_name}", backend.value);
         let place = place.and_then(|gpu| gpu.origin());

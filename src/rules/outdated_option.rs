@@ -133,10 +133,11 @@ fn new_key<'a>(
     let key = new.path.strip_prefix(parent)?;
     let first = first_key(key).0;
     let fits = match subject.notation {
+        Notation::Yaml if siblings.get(first).is_some_and(|it| it.value.as_map().is_none()) => {
+            false
+        }
         Notation::Yaml => {
-            (!parent.is_empty()
-                || hides_the_same(subject.launch, role, old.name(), first, siblings))
-                && siblings.get(first).is_none_or(|node| node.value.as_map().is_some())
+            !parent.is_empty() || hides_the_same(subject.launch, role, old.name(), first, siblings)
         }
         // A dotted key needs its map to be a block of the same role, or else absent everywhere.
         Notation::Spec if key != first => {

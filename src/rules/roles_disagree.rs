@@ -153,8 +153,8 @@ impl<'a> Sides<'a, '_> {
     fn splits(&mut self, is_cpp: bool) {
         if let Some(sizes) = self.both(|running| running.cp.filter(|cp| cp.value > 1)) {
             let message = "KV cache cannot move between two context-parallel workers".into();
-            if let Some(finding) = self.raise(Level::Error, sizes.map(|cp| cp.origin()), 0, message)
-            {
+            let origins = sizes.map(|cp| cp.origin());
+            if let Some(finding) = self.raise(Level::Error, origins, 0, message) {
                 finding.help("set cp to 1 for context");
             }
         }

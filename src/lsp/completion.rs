@@ -145,11 +145,8 @@ impl<'a> Completer<'a> {
         let written = chosen(text, self.cursor.block, key)
             .or_else(|| chosen(text, self.cursor.head.first()?.start, key));
         let compiled = || {
-            let (test, path) = (self.sample?, format!("{}.{key}", parent.path));
-            test.launch
-                .workers
-                .iter()
-                .find_map(|worker| test.launch.settings_of(worker).text(&path))
+            let (launch, path) = (&self.sample?.launch, format!("{}.{key}", parent.path));
+            launch.workers.iter().find_map(|worker| launch.settings_of(worker).text(&path))
         };
         parent.variant_named(written.or_else(|| Some(compiled()?.value))?)
     }
@@ -204,13 +201,13 @@ impl<'a> Completer<'a> {
     fn names(&mut self, is_in_role: bool) {
         self.offers.add_all(self.cursor.locals.iter().rev().copied(), Kind::Variable);
         self.declared(&[SymbolKind::Constant]);
-        functions::ALL.iter().for_each(|function| {
-            self.offers.add(function.name, Kind::Function, function.signature, function.doc)
-        });
+        for function in functions::ALL.iter() {
+            self.offers.add(function.name, Kind::Function, function.signature, function.doc);
+        }
         if matches!(self.cursor.keyword(), "test" | "suite" | "profile") {
-            OWN_NAMES.iter().for_each(|(name, meaning)| {
-                self.offers.add(name, Kind::Variable, "a final value", meaning)
-            });
+            for (name, meaning) in OWN_NAMES.iter() {
+                self.offers.add(name, Kind::Variable, "a final value", meaning);
+            }
         }
         if is_in_role {
             self.keys(&KeyPath { keyword: "test", path: vec!["workers"] });

@@ -26,7 +26,7 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let is_address =
         |(key, _): &(Key, Node)| matches!(key.as_str(), "urls" | "num_instances" | "router");
     let options = &running.worker.options;
-    let server = &subject.test.launch.server;
+    let server = &subject.launch.server;
     if server.get("model").is_none()
         && (options.get("urls").is_some() || server.get("disagg_cluster").is_some())
         && options.iter().all(is_address)
@@ -35,13 +35,13 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     }
     // A misspelt or misplaced transceiver is already reported, and is the same slip.
     let faults = subject.faults.iter().filter(|(role, _)| role.is_none_or(|it| it == running.role));
-    let mut cures = faults.filter_map(|(_, fault)| fault.wording(subject.releases).help);
-    if cures.any(|cure| cure.contains(MAP)) {
+    let mut meant = faults.flat_map(|(_, fault)| fault.meant_keys(subject.releases));
+    if meant.any(|path| path.split('.').any(|key| key == MAP)) {
         return;
     }
     let written = running.settings.node(MAP).or(running.settings.null(MAP));
     let cure = match subject.notation {
-        Notation::Yaml if subject.test.launch.has_command_line => {
+        Notation::Yaml if subject.launch.has_command_line => {
             "add `cache_transceiver_config: {backend: DEFAULT}`"
         }
         Notation::Yaml => "add `cache_transceiver_config: {backend: DEFAULT}` to both roles",

@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, report: &mut Report) {
-    let has_schema = subject.test.launch.engine.tables.are_complete;
+    let has_schema = subject.launch.engine.tables.are_complete;
     let is_beyond_tables = !has_schema && subject.releases.are_unknown();
     for (role, fault) in &subject.faults {
         let wording = || fault.wording(subject.releases);
@@ -27,7 +27,7 @@ fn check(subject: &Subject, report: &mut Report) {
             Fault::UnknownKey { .. } => {
                 let wording = wording();
                 let is_doubtful =
-                    is_beyond_tables || subject.may_be_newer() && wording.help.is_none();
+                    is_beyond_tables || subject.may_be_newer() && wording.hint.is_none();
                 let cure = if has_schema {
                     "remove it; the engine's schema lacks it, so the engine would refuse to start"
                 } else if is_beyond_tables {
@@ -41,9 +41,8 @@ fn check(subject: &Subject, report: &mut Report) {
                 finding.help.get_or_insert_with(|| cure.into());
             }
             Fault::OtherVariant { selector, .. } => {
-                report
-                    .fault(Level::error_if(!is_beyond_tables), *role, wording())
-                    .involving(*selector, "chosen here");
+                let level = Level::error_if(!is_beyond_tables);
+                report.fault(level, *role, wording()).involving(*selector, "chosen here");
             }
             Fault::KeyHistory { option, standing: Standing::NotYet(_), .. } => {
                 report.fault(Level::error_if(!option.facts.history.inferred), *role, wording());

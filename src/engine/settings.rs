@@ -99,9 +99,16 @@ impl<'a> Settings<'a> {
     #[inline(always)]
     pub(super) fn find(self, path: &str) -> Option<(&'a Node, &'a Value)> {
         let (first, rest) = first_key(path);
-        let node = self.own.get(first).or_else(|| self.inherited.get(first));
-        node.and_then(|node| rest.map_or(Some((node, &node.value)), |rest| find_below(node, rest)))
-            .or_else(|| self.has_command_line.then(|| self.left_to_a_flag(path))?)
+        // Closures would not be inlined, so this is written without them.
+        let mut node = self.own.get(first);
+        if node.is_none() {
+            node = self.inherited.get(first);
+        }
+        let found = match (node, rest) {
+            (Some(node), Some(rest)) => find_below(node, rest),
+            (node, _) => node.map(|node| (node, &node.value)),
+        };
+        if found.is_none() && self.has_command_line { self.left_to_a_flag(path) } else { found }
     }
 
     fn left_to_a_flag(self, path: &str) -> Option<(&'a Node, &'a Value)> {
@@ -215,14 +222,16 @@ impl<'a> Settings<'a> {
     }
 }
 
-fn find_below<'a>(node: &'a Node, path: &str) -> Option<(&'a Node, &'a Value)> {
-    let (first, rest) = first_key(path);
-    match &node.value {
-        Value::Map(map) => {
-            let node = map.get(first)?;
-            rest.map_or(Some((node, &node.value)), |rest| find_below(node, rest))
-        }
-        Value::Null => Some((node, &Value::Null)),
-        _ => Some((node, &Value::Unknown)),
+#[inline(always)]
+fn find_below<'a>(mut node: &'a Node, mut path: &str) -> Option<(&'a Node, &'a Value)> {
+    loop {
+        let (first, rest) = first_key(path);
+        node = match &node.value {
+            Value::Map(map) => map.get(first)?,
+            Value::Null => return Some((node, &Value::Null)),
+            _ => return Some((node, &Value::Unknown)),
+        };
+        let Some(rest) = rest else { return Some((node, &node.value)) };
+        path = rest;
     }
 }

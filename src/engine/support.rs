@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use serde::Deserialize;
 
 use super::hardware::SmRange;
@@ -76,13 +77,13 @@ impl Quant {
 
     /// Every format that a checkpoint's name may mean, such as `Foo-NVFP4` or `Foo/fp8`.
     pub fn suggested_by(name: &str) -> Vec<&'static Self> {
-        let name = name.to_ascii_lowercase();
-        let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
-        // In `Foo-FP8-KV` the format is that of the cache.
-        let is_of_weights =
-            |&at: &usize| !words[at.saturating_sub(1)..].iter().take(3).any(|&word| word == "kv");
-        let meanings = (0..words.len()).filter(is_of_weights).filter_map(|at| {
-            SUPPORT.words.get(words[at]).or_else(|| SUPPORT.precisions.get(words[at]))
+        let words = name.split(|c: char| !c.is_ascii_alphanumeric());
+        let with_neighbours = [""].into_iter().chain(words).chain([""]).tuple_windows();
+        let meanings = with_neighbours.filter_map(|(before, word, after)| {
+            let mut known = SUPPORT.words.iter().chain(&SUPPORT.precisions);
+            let (_, formats) = known.find(|(known, _)| known.eq_ignore_ascii_case(word))?;
+            // In `Foo-FP8-KV` the format is that of the cache.
+            [before, after].iter().all(|it| !it.eq_ignore_ascii_case("kv")).then_some(formats)
         });
         meanings.flatten().filter_map(|name| Self::named(name)).collect()
     }

@@ -109,6 +109,7 @@ impl<'a> Effective<'a> {
     }
 
     /// The written `ep` or `moe_tp`: `Some(None)` where the engine works it out.
+    #[inline(always)]
     pub fn moe_size(&self, path: &str) -> Option<Option<Setting<'a, i64>>> {
         match self.settings.int(path) {
             Some(size) if size.value >= 1 => Some(Some(size)),

@@ -1,5 +1,7 @@
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::prelude::*;
 use crate::diagnostic::Finding;
 use crate::engine::hardware::{Gpu, GpuSet};
@@ -90,7 +92,7 @@ fn names<'a>(
     // The config's `model` counts only if no pytest case names one.
     let launched = subject.test.launched_models();
     let fallback = running.settings.text("model").filter(|_| launched.clone().next().is_none());
-    let paths = launched.chain(fallback).chain(of_model);
+    let paths = launched.chain(fallback).chain(of_model).dedup_by(|a, b| a.value == b.value);
     paths.filter_map(|path| Some(path.with(path.value.rsplit('/').find(|part| !part.is_empty())?)))
 }
 

@@ -42,7 +42,7 @@ impl<T> Entries<T> {
         Self { items: Vec::with_capacity(capacity), ..Self::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn search(
         &self,
         buckets: &[u8; BUCKETS],
@@ -64,7 +64,7 @@ impl<T> Entries<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, name: &str) -> Option<&T> {
         let is_it = |key| matches!(key, Key::Str(text) if text == name);
         match &self.index {

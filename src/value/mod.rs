@@ -184,6 +184,7 @@ impl Value {
         Self::list(items.into_iter().map(|item| Node::new(item, origin.clone())).collect())
     }
 
+    #[inline]
     pub fn extent(&self) -> ValueExtent {
         match self {
             Self::List(list) => list.extent,

@@ -33,7 +33,8 @@ fn check(subject: &Subject, report: &mut Report) {
         Some(Launcher::PerfSanity(document)) => perf_sanity::check(launch, document, report),
         Some(Launcher::AggregatedPerf(_)) | None => {}
     }
-    if let Some((given, widest)) = test.keys.gpu_count.setting().zip(widest_worker(launch))
+    if let Some(given) = test.keys.gpu_count.setting()
+        && let Some(widest) = widest_worker(launch)
         && widest > given.value
     {
         let asked = count(given.value, "GPU");

@@ -74,10 +74,10 @@ impl<'a> Run<'a> {
         let last_to_let_it_run = |truth| {
             waivers.iter().rposition(|it| it.kind != MarkerKind::Skip && applying(it) == truth)
         };
-        let first = last_to_let_it_run(Truth::Yes).unwrap_or(0);
-        let first_sure = last_to_let_it_run(Truth::Perhaps).unwrap_or(0);
-        for (position, waiver) in waivers.iter().enumerate().skip(first) {
-            let is_last = if position < first_sure { Truth::Perhaps } else { Truth::Yes };
+        let first_to_count = last_to_let_it_run(Truth::Yes).unwrap_or(0);
+        let first_sure_to_count = last_to_let_it_run(Truth::Perhaps).unwrap_or(0);
+        for (position, waiver) in waivers.iter().enumerate().skip(first_to_count) {
+            let is_last = if position < first_sure_to_count { Truth::Perhaps } else { Truth::Yes };
             if has_effect(waiver.kind) {
                 weigh(Reason::Waiver(waiver), applying(waiver).min(is_last));
             }
@@ -111,10 +111,8 @@ impl<'a> Run<'a> {
         for mark in marks.iter().flat_map(|marks| marks.in_force()) {
             let skips = mark.skip().map_or(Truth::No, |skip| self.machine.is_skipped(skip));
             let may_be_hidden = mark.name == Mark::GPU_COUNT && !is_count_sure;
-            weigh(
-                Reason::Mark(mark),
-                if may_be_hidden { skips.min(Truth::Perhaps) } else { skips },
-            );
+            let truth = if may_be_hidden { skips.min(Truth::Perhaps) } else { skips };
+            weigh(Reason::Mark(mark), truth);
         }
         if has_gaps {
             weigh(Reason::UnseenMarks, Truth::Perhaps);

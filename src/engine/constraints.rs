@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::condition::{OptionCondition, Term};
 use super::{Release, Releases, Settings, embedded};
 use crate::diagnostic::Level;
-use crate::value::Map;
+use crate::value::{Key, Map};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -45,7 +45,7 @@ pub struct Constraint {
 #[derive(Default)]
 struct Triggers {
     rows: Vec<usize>,
-    below: FxHashMap<&'static str, Self>,
+    below: FxHashMap<Key, Self>,
 }
 
 static ROWS: LazyLock<Vec<Constraint>> =
@@ -57,7 +57,9 @@ static TRIGGERS: LazyLock<Triggers> = LazyLock::new(|| {
         for clause in &constraint.at.0 {
             if let Term::Option(path) = clause.term {
                 let keys = path.split('.');
-                keys.fold(&mut root, |at, key| at.below.entry(key).or_default()).rows.push(row);
+                keys.fold(&mut root, |at, key| at.below.entry(key.into()).or_default())
+                    .rows
+                    .push(row);
             }
         }
     }
@@ -72,7 +74,7 @@ pub fn load() {
 impl Triggers {
     fn gather(&self, map: &Map, rows: &mut Vec<usize>) {
         for (key, node) in map.iter() {
-            let Some(triggers) = self.below.get(key.as_str()) else { continue };
+            let Some(triggers) = self.below.get(key) else { continue };
             rows.extend(&triggers.rows);
             if let Some(inner) = node.value.as_map() {
                 triggers.gather(inner, rows);

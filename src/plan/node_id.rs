@@ -35,6 +35,10 @@ pub fn is_made_from_lists(node_id: &str) -> bool {
 
 /// Why no line can carry `text`, whether as part of a name or as a reason.
 pub fn unfit_for_a_line(text: &str) -> Option<String> {
+    // Each slip below takes some other character, and nearly no text has one.
+    if text.bytes().all(|byte| byte.is_ascii_graphic() && !matches!(byte, b'#' | b'$' | b'%')) {
+        return None;
+    }
     let mut unusual = text.chars().filter(|c| !matches!(c, ' '..='~'));
     if let Some(character) = unusual.find(|c| c.is_control() || c.is_whitespace()) {
         return Some(format!("the character U+{:04X} would break the line", u32::from(character)));

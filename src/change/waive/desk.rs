@@ -21,6 +21,30 @@ pub struct Places<'a> {
     pub tests_dir: Option<PathBuf>,
 }
 
+/// Absolute paths. There is no `file` where the project says which it is.
+struct FoundPlaces {
+    specs: Option<PathBuf>,
+    file: Option<PathBuf>,
+    lists: Option<PathBuf>,
+}
+
+impl Places<'_> {
+    fn find(&self) -> Result<FoundPlaces, Failure> {
+        let around = Surroundings::here();
+        let named_file = self.waives_file.map(paths::real).transpose()?;
+        let named_lists = self.lists_dir.map(paths::real).transpose()?;
+        let specs = match self.specs {
+            Some(specs) => Some(workspace::find_specs(Some(specs))?),
+            None => around.project().filter(|_| named_file.is_none() || named_lists.is_none()),
+        };
+        // Without a project, the waivers and the lists lie side by side.
+        let beside_lists = named_lists.as_ref().map(|folder| folder.join(harness::WAIVERS));
+        let file = named_file.or(beside_lists.or(around.waivers()).filter(|_| specs.is_none()));
+        let lists = named_lists.or_else(|| Some(file.as_ref()?.parent()?.into()));
+        Ok(FoundPlaces { specs, file, lists })
+    }
+}
+
 /// All that `waive` and `unwaive` work with.
 pub struct Desk {
     pub(super) checkout: Checkout,
@@ -36,17 +60,7 @@ impl Desk {
         places: Places,
         open_writer: impl FnOnce(&[&Path]) -> Result<Writer, Failure>,
     ) -> Result<Self, Failure> {
-        let around = Surroundings::here();
-        let named_file = places.waives_file.map(paths::real).transpose()?;
-        let named_lists = places.lists_dir.map(paths::real).transpose()?;
-        let specs = match places.specs {
-            Some(specs) => Some(workspace::find_specs(Some(specs))?),
-            None => around.project().filter(|_| named_file.is_none() || named_lists.is_none()),
-        };
-        // Without a project, the waivers and the lists lie side by side.
-        let beside_lists = named_lists.as_ref().map(|folder| folder.join(harness::WAIVERS));
-        let file = named_file.or(beside_lists.or(around.waivers()).filter(|_| specs.is_none()));
-        let lists = named_lists.or_else(|| Some(file.as_ref()?.parent()?.into()));
+        let FoundPlaces { specs, file, lists } = places.find()?;
         let of_specs = specs.as_deref().map(workspace::boundary);
         let folders =
             Vec::from_iter(of_specs.into_iter().chain(file.iter().flat_map(|it| it.parent())));
@@ -63,7 +77,7 @@ impl Desk {
         checkout.projects.iter().try_for_each(|project| hidden.specs_in(&project.path).refuse())?;
         let waives_file = match (file, checkout.projects.first()) {
             (Some(file), specs) => named_waivers(file, specs, places.waives_file.is_some())?,
-            (None, specs) => specs.map_or(Ok(PathBuf::new()), waivers_of)?,
+            (None, specs) => waivers_of(specs.ok_or(Failure::NoCheckout)?)?,
         };
         hidden.at(&[&waives_file]).refuse()?;
         let folders = checkout.projects.iter().map(|project| &project.output_paths.lists);

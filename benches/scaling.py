@@ -92,7 +92,9 @@ def _fixes(bench: Bench, count: int) -> Job:
     file = inputs.servers(bench.new_folder(), count) / "servers.yaml"
     script = 'cp "$1" . && exec "$0" check servers.yaml --fix'
     command: Command = ["/bin/sh", "-c", script, bench.tcc, file]
-    return Job(f"Make {count:,} fixes in one file", command, must_print=f"fixed {count}")
+    return Job(
+        f"Make {count:,} fixes in one file", command, must_print=f"fixed {count}"
+    )
 
 
 def _blocks(bench: Bench, count: int) -> Job:
@@ -100,7 +102,9 @@ def _blocks(bench: Bench, count: int) -> Job:
     inputs.blocks(folder / "specs", count)
     build = [str(bench.tcc), "build", "--quiet"]
     bench.run(Job("Build the blocks", build, folder))
-    return Job(f"Check {count:,} blocks of one list for drift", [*build, "--check"], folder)
+    return Job(
+        f"Check {count:,} blocks of one list for drift", [*build, "--check"], folder
+    )
 
 
 def _import(bench: Bench, count: int) -> Job:

@@ -8,8 +8,8 @@ use super::machine::Machine;
 use super::scope::Scope;
 use super::verdict::{Run, Verdict};
 use crate::plan::python::{Function, LaunchCall, Lookup, TestsFolder};
-use crate::plan::{Mark, MarkerKind, Marks, Plan, Stage, Test, Waiver};
-use crate::text::{FileId, Span};
+use crate::plan::{Mark, Marks, Plan, Stage, Test, Waiver};
+use crate::text::Span;
 
 /// What CI allows a test for which nothing sets a timeout.
 const DEFAULT_TIMEOUT_SECONDS: i64 = 3600;
@@ -32,19 +32,15 @@ pub struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    /// Its Python is that of the file `from`, or else whichever has its function.
+    /// Without a `test`, it has the one that the index gives.
     pub(super) fn new(
         plan: &'a Plan,
         id: &'a str,
         mentions: Option<&'a Mentions<'a>>,
-        from: Option<FileId>,
+        folder: Option<&'a TestsFolder>,
+        test: Option<&'a Test>,
     ) -> Self {
-        let test = mentions.and_then(|mentions| Some(&plan.tests[mentions.test?]));
-        let with_function = || {
-            let folders = plan.python.folders.iter();
-            folders.min_by_key(|folder| folder.look_up(id).function().is_none())
-        };
-        let folder = from.map_or_else(with_function, |file| plan.python.folder_for(file));
+        let test = test.or_else(|| Some(&plan.tests[mentions?.test?]));
         let mut case = Self {
             plan,
             id,
@@ -91,9 +87,9 @@ impl<'a> Case<'a> {
     }
 
     /// What it starts, unless a spec decides that.
-    pub fn launch(&self) -> Option<&LaunchCall> {
+    pub fn launch_call(&self) -> Option<&LaunchCall> {
         match &self.lookup {
-            Lookup::Found(case) if !self.is_generated() => case.launch(),
+            Lookup::Found(case) if !self.is_generated() => case.launch_call(),
             _ => None,
         }
     }
@@ -144,20 +140,14 @@ impl<'a> Case<'a> {
         alike.flat_map(|machine| machine.with_gpu(gpu)).filter_map(|it| it.platform).collect()
     }
 
-    /// The timeout that pytest applies under one of its listings.
-    pub fn timeout_seconds(&self, listing: &Listing) -> i64 {
+    /// The timeout that pytest applies in the lists that its spec names.
+    pub fn timeout_seconds(&self) -> i64 {
         let marks = self.marks.as_ref();
         let closest = marks.and_then(|marks| marks.closest(Mark::TIMEOUT));
         let winning = self.function().map_or(closest, |it| it.winning_timeout(marks?));
-        let minutes = match listing.own_line() {
-            Some((_, entry)) => {
-                let marker = entry.marker.as_ref().filter(|it| it.kind == MarkerKind::Timeout);
-                marker.and_then(|marker| marker.argument.as_ref()?.parse().ok())
-            }
-            None => self.spec.and_then(Test::timeout_of_lines),
-        };
+        let minutes = self.spec.and_then(Test::timeout_of_lines);
         (winning.and_then(Mark::number))
-            .or(minutes.map(|minutes: i64| minutes.saturating_mul(60)))
+            .or(minutes.map(|minutes| minutes.saturating_mul(60)))
             .or(closest.and_then(Mark::number))
             .unwrap_or(DEFAULT_TIMEOUT_SECONDS)
     }

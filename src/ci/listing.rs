@@ -11,14 +11,21 @@ use crate::text::Span;
 use crate::value::Node;
 
 /// A line of a list, a spec's word that there shall be one, or both.
-#[derive(Clone)]
 pub struct Listing<'a> {
     /// `None` where no build has written it yet.
     pub line: Option<(&'a ListFile, &'a Entry)>,
-    /// The list that the specs declare, and the item of a test's `lists` that names it.
-    pub declared: Option<(&'a List, &'a Node)>,
+    pub declared: Option<Declared<'a>>,
     /// Those that may run it. There is at least one.
     pub machines: Arc<[Machine<'a>]>,
+}
+
+/// An item of the `lists` of a test of the specs.
+#[derive(Clone, Copy)]
+pub struct Declared<'a> {
+    /// The test's position in the plan.
+    pub test: usize,
+    pub list: &'a List,
+    pub item: &'a Node,
 }
 
 impl<'a> Listing<'a> {
@@ -32,7 +39,7 @@ impl<'a> Listing<'a> {
     }
 
     pub fn list(&self) -> Option<&'a List> {
-        self.declared.map(|(list, _)| list)
+        self.declared.map(|declared| declared.list)
     }
 
     pub fn stage(&self) -> Stage {
@@ -45,7 +52,7 @@ impl<'a> Listing<'a> {
 
     /// Where a person asked for it: in a spec, or else in the list.
     pub fn span(&self) -> Span {
-        let in_spec = self.declared.map(|(_, item)| item.span());
+        let in_spec = self.declared.map(|declared| declared.item.span());
         in_spec.or(self.entry().map(|entry| entry.span)).unwrap_or_default()
     }
 

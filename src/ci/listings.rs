@@ -8,11 +8,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::case::Case;
 use super::condition::Condition;
-use super::listing::Listing;
+use super::listing::{Declared, Listing};
 use super::machine::Machine;
 use super::overlap::ConditionKey;
 use super::scope::Scope;
-use crate::plan::{Entry, ListBlock, ListFile, Malformed, Plan, Waiver};
+use crate::plan::{Entry, ListBlock, ListFile, Malformed, Plan, Test, Waiver};
 use crate::text::{FileId, Span};
 
 pub struct Listings<'a> {
@@ -63,7 +63,7 @@ impl<'a> Listings<'a> {
                 mentions.test.get_or_insert(position);
                 mentions.listings.extend(test.lists().map(|(list, item)| Listing {
                     line: None,
-                    declared: Some((list, item)),
+                    declared: Some(Declared { test: position, list, item }),
                     machines: machines[&list.span].clone(),
                 }));
             }
@@ -168,12 +168,20 @@ impl<'a> Listings<'a> {
 
     /// Any ID is a case, even one that nothing names.
     pub fn case<'c>(&'c self, id: &'c str) -> Case<'c> {
-        Case::new(self.plan, id, self.by_id.get(id), None)
+        let folders = self.plan.python.folders.iter();
+        let folder = folders.min_by_key(|folder| folder.look_up(id).function().is_none());
+        Case::new(self.plan, id, self.by_id.get(id), folder, None)
     }
 
-    /// The case as the Python has it to which `file` belongs. That matters among several checkouts.
+    /// The case as the list or the waivers in `file` mean it. Several checkouts may have one ID.
     pub fn case_in<'c>(&'c self, file: FileId, id: &'c str) -> Case<'c> {
-        Case::new(self.plan, id, self.by_id.get(id), Some(file))
+        Case::new(self.plan, id, self.by_id.get(id), self.plan.python.folder_for(file), None)
+    }
+
+    /// The case as a test of the specs means it. Several projects may have one ID.
+    pub fn case_of<'c>(&'c self, test: &'c Test, id: &'c str) -> Case<'c> {
+        let folder = self.plan.python.folder_for(test.span.file);
+        Case::new(self.plan, id, self.by_id.get(id), folder, Some(test))
     }
 
     /// Whether the lists at hand may name tests that are not known here.

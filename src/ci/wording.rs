@@ -11,8 +11,9 @@ impl Listings<'_> {
     /// What a command must add to all that it says of runs, if it could not read some list or waiver.
     pub fn caveat(&self, sources: &Sources) -> Option<String> {
         let files = self.files_in_doubt();
-        let names = all_of(files.iter().map(|&file| &sources[file].name));
-        (!files.is_empty())
+        let specs = self.plan.has_gaps.then_some("the specs");
+        let names = all_of(files.iter().map(|&file| sources[file].name.as_str()).chain(specs));
+        (!names.is_empty())
             .then(|| format!("What runs is not known for sure: tcc could not read all of {names}."))
     }
 }

@@ -26,7 +26,7 @@ pub fn definitions(loaded: &Loaded, position: Position) -> Option<Vec<Location>>
     let in_python = case.as_ref().map(CollectedCase::span).filter(|_| spec.is_none()).or(function);
     let places = spec.map(|test| test.span).into_iter().chain(in_python);
 
-    let configs = match (spec, case.as_ref().and_then(CollectedCase::launch)) {
+    let configs = match (spec, case.as_ref().and_then(CollectedCase::launch_call)) {
         (Some(test), _) => vec![checkout.config_path(test)],
         (None, Some(LaunchCall { configs, .. })) => configs.clone(),
         (None, None) => Vec::new(),

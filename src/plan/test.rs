@@ -203,7 +203,7 @@ impl Test {
     pub fn launched_models(&self) -> impl Iterator<Item = Setting<'_, &str>> + Clone {
         let cases =
             self.bindings.iter().filter(|_| self.project().is_none()).flat_map(|it| &it.case);
-        let models = cases.filter_map(|case| case.launch()?.model.as_ref());
+        let models = cases.filter_map(|case| case.launch_call()?.model.as_ref());
         models.filter_map(|node| Some(Setting { value: node.value.as_str()?, node: Some(node) }))
     }
 

@@ -210,7 +210,7 @@ impl<'a> Interpreter<'a> {
         plan::Function {
             name: format!("{}::{name}", sheet.path).into(),
             span: function.span,
-            launches: followed.map(launch).collect(),
+            launch_calls: followed.map(launch).collect(),
             axes: tables.map(|all| all.iter().map(|table| axis(table, is_followed)).collect()),
             own_marks: data::marks(&own_marks),
             outer_marks: data::marks(&container.marks),

@@ -72,8 +72,8 @@ fn sorted_marks(marks: &Marks) -> String {
 
 /// A model that a spec hands to its function is among that spec's values.
 fn models(old: &Case, new: &Case) -> Option<[String; 2]> {
-    old.launch().or(new.launch())?;
-    let model = |case: &Case| match case.launch() {
+    old.launch_call().or(new.launch_call())?;
+    let model = |case: &Case| match case.launch_call() {
         Some(launch) => launch.model.as_ref()?.value.as_str().map(Into::into),
         None => model_path(case.test.filter(|_| case.is_generated())?).map(Into::into),
     };
@@ -81,7 +81,7 @@ fn models(old: &Case, new: &Case) -> Option<[String; 2]> {
 }
 
 fn configs(old: &Case, new: &Case, former: FormerPath) -> Option<[String; 2]> {
-    let both = [&old.launch()?.configs, &new.launch()?.configs];
+    let both = [&old.launch_call()?.configs, &new.launch_call()?.configs];
     let is_same = |(old, new): (&PathBuf, &PathBuf)| old == new || *old == former(new);
     let shown = |files: &Vec<PathBuf>| joined(files.iter().map(|it| paths::shown(it)), ", ");
     (!both[0].iter().zip(both[1]).all(is_same)).then(|| both.map(shown))

@@ -74,12 +74,13 @@ impl<'a> Overview<'a> {
     pub fn gpu_hours(&self, is_counted: impl Fn(&TestSummary) -> bool) -> BTreeMap<&str, f64> {
         let mut seconds: BTreeMap<_, _> =
             self.plan.lists().map(|list| (list.name.as_str(), 0.0)).collect();
-        for TestSummary { test, .. } in self.tests.iter().filter(|summary| is_counted(summary)) {
-            let gpus = test.gpu_count().unwrap_or(0) as f64;
-            for case in test.node_ids.iter().map(|id| self.listings.case(&id.text)) {
-                for (list, listing) in case.running().filter_map(|it| Some((it.list()?, it))) {
-                    *seconds.entry(&list.name).or_default() +=
-                        gpus * case.timeout_seconds(listing) as f64;
+        for summary in self.tests.iter().filter(|summary| is_counted(summary)) {
+            let (test, gpus) = (summary.test, summary.test.gpu_count().unwrap_or(0) as f64);
+            for case in test.node_ids.iter().map(|id| self.listings.case_of(test, &id.text)) {
+                let declared = case.running().filter_map(|listing| listing.declared);
+                for own in declared.filter(|declared| declared.test == summary.position) {
+                    *seconds.entry(&own.list.name).or_default() +=
+                        gpus * case.timeout_seconds() as f64;
                 }
             }
         }

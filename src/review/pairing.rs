@@ -127,7 +127,7 @@ fn former_config<'a>(base: &'a Overview, new: &TestSummary) -> Option<&'a TestSu
 /// Whether a spec's test is a case that the Python of the base had, with a config that is not at hand.
 fn is_adopted(base: &Overview, new: &TestSummary) -> bool {
     let mut cases = new.test.node_ids.iter().map(|id| base.listings.case(&id.text));
-    let had_config = |case: &Case| case.launch().is_some_and(|it| !it.configs.is_empty());
+    let had_config = |case: &Case| case.launch_call().is_some_and(|it| !it.configs.is_empty());
     !new.test.is_hand_written() && cases.any(|case| case.test.is_none() && had_config(&case))
 }
 

@@ -50,32 +50,27 @@ fn in_python(overview: &Overview, case: &Case) -> Vec<FactRow> {
     let mut rows = Vec::new();
     rows.extend(case.function().map(|it| ("function", overview.sources.place(it.span))));
     if case.is_missing() {
-        rows.push((
-            "missing",
-            "the Python has no such test; `tcc check` offers the nearest".into(),
-        ));
+        let words = "the Python has no such test; `tcc check` offers the nearest";
+        rows.push(("missing", words.into()));
         return rows;
     }
-    if let Some(launch) = case.launch() {
+    if let Some(launch) = case.launch_call() {
         let is_other =
             |config: &&_| overview.test_of(case.id).is_none_or(|it| it.config != **config);
         rows.extend(launch.configs.iter().filter(is_other).map(|it| ("config", paths::shown(it))));
-        let model =
-            launch.model.as_ref().and_then(|node| Some((node.value.as_str()?, node.span())));
-        rows.extend(
-            model.map(|(path, span)| {
-                ("model", format!("{path} at {}", overview.sources.place(span)))
-            }),
-        );
+        if let Some(node) = &launch.model
+            && let Some(path) = node.value.as_str()
+        {
+            rows.push(("model", format!("{path} at {}", overview.sources.place(node.span()))));
+        }
     }
-    let marks = case.marks.as_ref().map_or(
-        "unknown without the Python; see `--tests-dir`".into(),
-        |marks| {
-            let unseen =
-                marks.has_gaps.then(|| "perhaps some that only pytest can tell".to_owned());
+    let marks = match &case.marks {
+        Some(marks) => {
+            let unseen = marks.has_gaps.then(|| "perhaps some that only pytest can tell".into());
             joined(marks.in_force().map(ToString::to_string).chain(unseen), ", ")
-        },
-    );
+        }
+        None => "unknown without the Python; see `--tests-dir`".into(),
+    };
     rows.push(("marks", if marks.is_empty() { "none".into() } else { marks }));
     rows
 }

@@ -31,8 +31,8 @@ fn check(plan: &Plan, _: &Options, report: &mut Report) {
 }
 
 fn files(module: &Module, plan: &Plan, report: &mut Report) {
-    let launches = module.functions.values().flat_map(|function| &function.launches);
-    let users: FxHashMap<_, _> = launches.filter_map(|launch| launch.key.clone()).collect();
+    let launch_calls = module.functions.values().flat_map(|function| &function.launch_calls);
+    let users: FxHashMap<_, _> = launch_calls.filter_map(|launch| launch.key.clone()).collect();
     for entry in &module.config_map {
         let Some(place) = entry.location.as_ref().filter(|place| !place.is_there) else { continue };
         let name = place.path.file_name().unwrap_or_default().to_string_lossy();
@@ -53,8 +53,8 @@ fn files(module: &Module, plan: &Plan, report: &mut Report) {
 }
 
 fn keys(module: &Module, report: &mut Report) {
-    let launches = module.functions.values().flat_map(|function| &function.launches);
-    for (key, span) in launches.flat_map(|launch| &launch.missing_keys) {
+    let launch_calls = module.functions.values().flat_map(|function| &function.launch_calls);
+    for (key, span) in launch_calls.flat_map(|launch| &launch.missing_keys) {
         let finding =
             report.at_span(Level::Error, *span, format!("the config map has no key `{key}`"));
         let near = nearest(key, module.config_map.iter().map(|it| it.key.as_str()));

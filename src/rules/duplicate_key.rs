@@ -50,7 +50,7 @@ fn against_the_specs(plan: &Plan, report: &mut Report) {
     for (position, test) in plan.tests.iter().enumerate() {
         let functions = test.bindings.iter().filter(|it| it.is_generated).map(|it| &it.function);
         let mut askers =
-            functions.filter(|it| it.launches.iter().any(|launch| launch.key.is_some()));
+            functions.filter(|it| it.launch_calls.iter().any(|launch| launch.key.is_some()));
         let entry = askers.find_map(|function| by_key.get(&(function.span.file, &test.name)));
         let is_another =
             |entry: &&&ConfigEntry| entry.path().is_some_and(|it| !it.ends_with(&*test.file));

@@ -40,7 +40,7 @@ fn check(plan: &Plan, options: &Options, report: &mut Report) {
 
 fn judge(test: &Test, binding: &Binding, report: &mut Report) -> Option<()> {
     let (launch, case) = (&test.launch, binding.case.as_ref()?);
-    let call = case.launch()?;
+    let call = case.launch_call()?;
     let is_plain = !call.has_own_sizes && !call.configs.is_empty();
     let is_all_known = call.configs.len() == 1 && !call.may_start_more;
     let marks = test.marks_in_python(&binding.id).filter(|it| is_plain && !it.has_gaps)?;
@@ -94,5 +94,5 @@ fn is_shared(binding: &Binding, mark: &Mark) -> bool {
     let is_it = |other: &Mark| other.span == mark.span;
     function.outer_marks.known.iter().any(is_it)
         || function.own_marks.known.iter().any(is_it)
-            && function.launches.windows(2).any(|pair| pair[0].configs != pair[1].configs)
+            && function.launch_calls.windows(2).any(|pair| pair[0].configs != pair[1].configs)
 }

@@ -26,7 +26,8 @@ fn check(listings: &Listings, options: &Options, report: &mut Report) {
     let plan = listings.plan;
     for (id, of_case) in listings.listed() {
         for listing in of_case.iter().filter(|listing| listing.machines[0].is_known_in_part()) {
-            let position = listings.test_of(id).filter(|&at| plan.tests[at].states(id));
+            let stating = || listings.test_of(id).filter(|&at| plan.tests[at].states(id));
+            let position = listing.declared.map(|declared| declared.test).or_else(stating);
             let spec = position.map(|position| &plan.tests[position]);
             let is_judged = match listing.own_line() {
                 None => true,
@@ -37,8 +38,11 @@ fn check(listings: &Listings, options: &Options, report: &mut Report) {
             };
             if is_judged && spec.is_none_or(|test| test.is_whole) {
                 report.test = position;
-                let file = spec.map_or(listing.span(), |test| test.span).file;
-                judge(listings.case_in(file, id), listing, report);
+                let case = match spec {
+                    Some(test) => listings.case_of(test, id),
+                    None => listings.case_in(listing.span().file, id),
+                };
+                judge(case, listing, report);
             }
         }
     }
@@ -70,7 +74,7 @@ fn judge(mut case: Case, listing: &Listing, report: &mut Report) {
             _ => format!("the mark {} skips the test on the GPUs of {name}", mark.name),
         };
         let finding = match listing.declared {
-            Some((_, item)) => report.at(Level::error_if(is_sure), &item.origin, message),
+            Some(declared) => report.at(Level::error_if(is_sure), &declared.item.origin, message),
             None => report.at_span(Level::error_if(is_sure), listing.span(), message),
         };
         let spec = case.spec.filter(|_| mark.span.is_none());

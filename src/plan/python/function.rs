@@ -26,7 +26,7 @@ pub struct Function {
     /// Those of its classes and its module, which lose to those of a case.
     pub outer_marks: Marks,
     /// What each case starts, by its number. Empty if the module has nothing to do with configs.
-    pub launches: Vec<LaunchCall>,
+    pub launch_calls: Vec<LaunchCall>,
 }
 
 /// One `parametrize`, or one parametrized fixture.
@@ -44,7 +44,7 @@ pub struct Choice {
     pub span: Span,
     pub marks: Marks,
     /// The values by their arguments' names, an object as a map of its fields. They are kept only
-    /// where [`Function::launches`] are.
+    /// where [`Function::launch_calls`] are.
     pub arguments: Map,
 }
 
@@ -152,7 +152,7 @@ impl CollectedCase {
         self.function.marks_around(self.choices().map(|(_, choice)| &choice.marks))
     }
 
-    pub fn launch(&self) -> Option<&LaunchCall> {
-        self.function.launches.get(self.number)
+    pub fn launch_call(&self) -> Option<&LaunchCall> {
+        self.function.launch_calls.get(self.number)
     }
 }

@@ -26,7 +26,7 @@ pub fn add(checkout: &mut Checkout, files: &dyn Files) {
 
     let mut others: FxHashMap<PathBuf, Option<usize>> = FxHashMap::default();
     for (case, interest) in launching_cases(plan) {
-        for config in case.launch().into_iter().flat_map(|launch| &launch.configs) {
+        for config in case.launch_call().into_iter().flat_map(|launch| &launch.configs) {
             if let Some(positions) = positions.get(config) {
                 positions.iter().for_each(|&position| bind(&mut plan.tests[position], &case));
             } else if interest == Interest::Given {
@@ -55,9 +55,9 @@ fn bind_node_ids(Checkout { plan, sources, projects, .. }: &mut Checkout) {
             let found = folder.look_up(&id.text);
             let function = found.function()?.clone();
             let is_taker = takers.contains(&function.span.file);
-            let takes_environment = match &function.launches[..] {
+            let takes_environment = match &function.launch_calls[..] {
                 [] => is_taker,
-                launches => launches.iter().any(|launch| launch.may_take_environment),
+                launch_calls => launch_calls.iter().any(|launch| launch.may_take_environment),
             };
             let is_generated = is_taker && test.suite().is_some();
             Some(Binding {
@@ -85,7 +85,8 @@ fn expect_built_configs(plan: &mut Plan, is_planned: impl Fn(&Path) -> bool) {
 fn launching_cases(plan: &Plan) -> Vec<(CollectedCase, Interest)> {
     let mut cases = Vec::new();
     for module in plan.python.modules() {
-        let followed = module.functions.values().filter(|function| !function.launches.is_empty());
+        let followed =
+            module.functions.values().filter(|function| !function.launch_calls.is_empty());
         let mut followed: Vec<_> = followed.collect();
         followed.sort_by_key(|function| function.span);
         cases

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{DGX_B200, ID, PYTHON, WAIVES, diff, listed, loses_coverage};
-use crate::support::Folder;
+use crate::support::{Folder, PRELUDE};
 
 #[test]
 fn a_waiver_stops_a_test_only_under_the_prefix_of_its_stage() {
@@ -123,4 +123,18 @@ fn a_large_product_of_parameters_is_not_written_out() {
     folder.edit(PYTHON, "def ", "@pytest.mark.skip\ndef ");
     assert_eq!(diff(&folder)["tests"][0]["tests"], json!([id]));
     folder.tcc(&format!("show {ID}")).succeeds().says(&id).says("all 100000000 of");
+}
+
+#[test]
+fn two_projects_with_one_node_id_keep_their_own_marks() {
+    let folder = Folder::new();
+    for (project, gpus) in [("large", 8), ("small", 2)] {
+        let spec = format!(
+            "{PRELUDE}list ci {{ file = 'l0.yml', gpu_count = {gpus} }}
+             test a {{ use base, node_id = '{ID}', lists = [ci], workers.tp = {} }}",
+            gpus / 2
+        );
+        folder.write(&format!("{project}/specs/main.tcc"), spec);
+    }
+    assert_eq!(folder.findings("."), [""; 0]);
 }

@@ -30,7 +30,7 @@ impl<'a> WrittenCase<'a> {
     /// Every case that may start a cluster, in the order of the source.
     pub fn all(read: &'a Checkout) -> Vec<Self> {
         let of_module = |module: &'a Module| {
-            let functions = module.functions.values().filter(|it| !it.launches.is_empty());
+            let functions = module.functions.values().filter(|it| !it.launch_calls.is_empty());
             let cases = functions.sorted_by_key(|it| it.span).flat_map(|function| function.cases());
             let (source, sources) = (&read.sources[module.file], &read.sources);
             let is_given = module.interest == Interest::Given;
@@ -46,16 +46,16 @@ impl<'a> WrittenCase<'a> {
 
     /// The one config that it starts.
     pub fn config(&self) -> Option<&Path> {
-        self.case.launch()?.configs.iter().exactly_one().ok().map(|path| &**path)
+        self.case.launch_call()?.configs.iter().exactly_one().ok().map(|path| &**path)
     }
 
     /// The key under which the case finds its config in the config map.
     pub fn key(&self) -> Option<&str> {
-        self.case.launch()?.key.as_ref().map(|(key, _)| key.as_str())
+        self.case.launch_call()?.key.as_ref().map(|(key, _)| key.as_str())
     }
 
     pub fn model(&self) -> Option<&str> {
-        self.case.launch()?.model.as_ref()?.value.as_str().filter(|path| !path.is_empty())
+        self.case.launch_call()?.model.as_ref()?.value.as_str().filter(|path| !path.is_empty())
     }
 
     /// Each part of its ID, with the arguments that go with it.

@@ -13,7 +13,7 @@ use crate::lists::test_list::{self, Dialect};
 use crate::lists::{merge, qa_list, waives};
 use crate::python::{self, Library};
 use crate::syntax::lexer::{Lexer, TokenKind};
-use crate::text::{self, BOM, FileId, Source, Sources, is_conflict_marker};
+use crate::text::{self, BOM, FileId, Source, Sources, is_conflict_marker, without_bom};
 use crate::value::{Key, Map, Node, Value};
 use crate::workspace::{self, Files, Reach};
 use crate::yaml;
@@ -77,8 +77,8 @@ fn merge(text: &str) {
         let merge =
             |text: &str| Some(merge::merge(path, text, &[], Claimant::default()).ok()?.text);
         let Some(merged) = merge(text) else { continue };
-        let mut left = merged.trim_start_matches(BOM).lines().map(str::trim_end);
-        for line in text.trim_start_matches(BOM).lines().map(str::trim_end) {
+        let mut left = without_bom(&merged).lines().map(str::trim_end);
+        for line in without_bom(text).lines().map(str::trim_end) {
             let is_stamped = |id: &str| text.contains("owns ") && text.matches(id).count() > 1;
             let may_go = line.is_empty()
                 || line.contains("tcc")
@@ -106,7 +106,7 @@ pub fn list(text: &str) {
         (parsed.name, parsed.marker.as_ref().and_then(|it| it.argument.as_deref()).map(str::trim)),
         ("a.py::test_a[b]", Some(reason.trim()))
     );
-    let read = |text: &str| waives::read(FileId::default(), text.trim_start_matches(BOM)).waivers;
+    let read = |text: &str| waives::read(FileId::default(), without_bom(text)).waivers;
     let added = waives::with_lines(text, vec![line.clone()]);
     let waivers = read(&added);
     assert_eq!(waivers.len(), read(text).len() + 1);

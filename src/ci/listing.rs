@@ -14,14 +14,14 @@ use crate::value::Node;
 pub struct Listing<'a> {
     /// `None` where no build has written it yet.
     pub line: Option<(&'a ListFile, &'a Entry)>,
-    pub declared: Option<Declared<'a>>,
+    pub declared: Option<DeclaredListing<'a>>,
     /// Those that may run it. There is at least one.
     pub machines: Arc<[Machine<'a>]>,
 }
 
 /// An item of the `lists` of a test of the specs.
 #[derive(Clone, Copy)]
-pub struct Declared<'a> {
+pub struct DeclaredListing<'a> {
     /// The test's position in the plan.
     pub test: usize,
     pub list: &'a List,

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::case::Case;
 use super::condition::Condition;
-use super::listing::{Declared, Listing};
+use super::listing::{DeclaredListing, Listing};
 use super::machine::Machine;
 use super::overlap::ConditionKey;
 use super::scope::Scope;
@@ -63,7 +63,7 @@ impl<'a> Listings<'a> {
                 mentions.test.get_or_insert(position);
                 mentions.listings.extend(test.lists().map(|(list, item)| Listing {
                     line: None,
-                    declared: Some(Declared { test: position, list, item }),
+                    declared: Some(DeclaredListing { test: position, list, item }),
                     machines: machines[&list.span].clone(),
                 }));
             }

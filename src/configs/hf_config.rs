@@ -7,7 +7,7 @@ use crate::value::{Map, Node, Origin, Value};
 
 /// Parses one of the two files.
 pub fn parse(text: &str) -> Result<Json, String> {
-    let text = text.trim_start_matches(crate::text::BOM);
+    let text = crate::text::without_bom(text);
     // Every element but the first of its list or object follows a comma.
     if text.matches(',').nth(limits::VALUE_SIZE).is_some() {
         return Err(format!("it is past the limit of {} elements or commas", limits::VALUE_SIZE));

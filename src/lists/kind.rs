@@ -5,7 +5,7 @@
 use super::mako::{Template, TemplateLine};
 use super::parts::Parts;
 use super::test_list::{Dialect, body, resembles_a_marker};
-use crate::text::{BOM, is_conflict_marker};
+use crate::text::{is_conflict_marker, without_bom};
 use crate::value::{Key, Map, Node};
 use crate::yaml::Sketch;
 
@@ -44,7 +44,7 @@ pub fn of_text(file_name: &str, text: &str, is_named: bool) -> Result<Dialect, u
 
 /// Whether a line starts with what can only be the name of a test.
 pub fn names_a_test(line: &str) -> bool {
-    let word = line.split_whitespace().next().unwrap_or("").trim_start_matches(BOM);
+    let word = without_bom(line.split_whitespace().next().unwrap_or(""));
     let name = word.strip_prefix("full:").unwrap_or(word);
     // A list stays a list where `/` has slipped in for `::`.
     let slip = [".py/test", ".py/Test"].iter().find_map(|slip| name.find(slip));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::test_list::{self, Dialect, ParsedLine};
 use crate::allow::allow_comment;
 use crate::plan::{Disorder, Waiver, Waivers, bugs, node_id};
-use crate::text::{BOM, FileId, Lines, is_conflict_marker, line_ending};
+use crate::text::{FileId, Lines, is_conflict_marker, line_ending, without_bom};
 
 const CURE_OF_A_CONFLICT: &str =
     "`tcc check --fix` can settle it, with both sides' additions and removals";
@@ -77,7 +77,7 @@ fn keeps_comments_in_place(text: &str, sorted: &str) -> bool {
 
 /// Why lines cannot be added to `text` or taken from it, starting with the number of a line.
 pub fn unfit_to_edit(text: &str) -> Option<String> {
-    let lines = (1..).zip(text.trim_start_matches(BOM).lines());
+    let lines = (1..).zip(without_bom(text).lines());
     if let Some((number, _)) = lines.clone().find(|(_, line)| is_conflict_marker(line)) {
         return Some(format!(
             "{number}: this is a marker of a merge conflict; {CURE_OF_A_CONFLICT}"

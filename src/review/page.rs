@@ -11,7 +11,7 @@ use super::features::FeatureKind;
 use super::grid::{self, Grid};
 use super::overview::{Overview, TestSummary};
 use crate::emit;
-use crate::text::BOM;
+use crate::text::without_bom;
 use crate::words::{count, joined};
 use crate::workspace::{Disk, Failure, Files};
 
@@ -38,7 +38,7 @@ pub fn ensure_replaceable(path: &Path) -> Result<(), Failure> {
 
 /// Whether tcc wrote this page, whatever line endings git has given it since.
 fn is_page(text: &str) -> bool {
-    text.trim_start_matches(BOM).lines().take(OPENING.lines().count()).eq(OPENING.lines())
+    without_bom(text).lines().take(OPENING.lines().count()).eq(OPENING.lines())
 }
 
 pub fn page(overview: &Overview, notes: &[String]) -> String {

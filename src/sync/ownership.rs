@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::disk;
 use super::update_in_place::Headers;
 use crate::stamp::{FileStamp, Owner, StampEvidence};
-use crate::text::BOM;
+use crate::text::without_bom;
 use crate::workspace::{self, Disk, Hidden, Neighbour, OutputPaths, Reach, SpecsFolder, paths};
 
 /// What a stamp says about the file that it stands in.
@@ -62,7 +62,7 @@ impl<'a> Ownership<'a> {
     fn former_in(&self, path: &Path) -> Option<Former> {
         let text = disk::read(path).ok()??;
         let (stamp, line) = FileStamp::find(&text)?;
-        let header = text[..line.start].trim_start_matches(BOM).replace("\r\n", "\n");
+        let header = without_bom(&text[..line.start]).replace("\r\n", "\n");
         let folder = match self.project.output_paths.provenance(path, &stamp) {
             StampEvidence::Project(folder) => Some(folder),
             StampEvidence::Copy => return None,

@@ -2,7 +2,7 @@
 
 use super::differences::Drift;
 use crate::stamp::FileStamp;
-use crate::text::{FileId, line_ending, split_bom};
+use crate::text::{FileId, line_ending, split_bom, without_bom};
 use crate::value::{Key, Map, Node, Value};
 use crate::words::joined;
 use crate::yaml;
@@ -88,7 +88,7 @@ fn with_top(text: &str, fresh: &str, headers: &Headers) -> String {
 impl Headers<'_> {
     /// Whether a config holds a comment besides these and its stamp.
     pub fn leave_comments_in(&self, text: &str) -> bool {
-        let text = split_bom(text).1;
+        let text = without_bom(text);
         let comments: Vec<&str> = match yaml::read(FileId::default(), text) {
             Ok(document) => document.comments.iter().map(|span| &text[span.range()]).collect(),
             Err(_) => text.lines().filter_map(|line| Some(&line[line.find('#')?..])).collect(),

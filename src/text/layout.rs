@@ -12,6 +12,10 @@ pub fn split_bom(text: &str) -> (&str, &str) {
     text.split_at(text.len() - text.trim_start_matches(BOM).len())
 }
 
+pub fn without_bom(text: &str) -> &str {
+    split_bom(text).1
+}
+
 /// Splits a line into its content and its ending.
 pub(super) fn split_ending(line: &str) -> (&str, &str) {
     line.split_at(line.trim_end_matches(['\r', '\n']).len())

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::lists::waives;
 use crate::plan::Waiver;
 use crate::sync::Writer;
-use crate::text::{BOM, FileId, Source};
+use crate::text::{FileId, Source, without_bom};
 use crate::words::{did_you_mean, nearest_within};
 use crate::workspace::{
     self, Checkout, Disk, Failure, Files, Hidden, Inputs, Overrides, SpecsFolder, Surroundings,
@@ -93,9 +93,7 @@ impl Desk {
     ) -> Result<(), Failure> {
         self.writer.edit(&self.waives_file, |text| match waives::unfit_to_edit(text) {
             Some(problem) => Err(self.at(problem)),
-            None => {
-                change(text, &waives::read(FileId::default(), text.trim_start_matches(BOM)).waivers)
-            }
+            None => change(text, &waives::read(FileId::default(), without_bom(text)).waivers),
         })
     }
 

@@ -84,7 +84,7 @@ def _findings_on_a_line(bench: Bench, count: int) -> Job:
     folder = inputs.one_line(bench.new_folder(), count)
     name = f"Report {count:,} findings on one line"
     command = [str(bench.tcc), "check", "."]
-    return Job(name, command, folder, status=1, must_print=f"{count} errors")
+    return Job(name, command, folder, must_print=f"{count} warnings")
 
 
 def _fixes(bench: Bench, count: int) -> Job:

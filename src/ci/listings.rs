@@ -97,7 +97,10 @@ impl<'a> Listings<'a> {
             if let Some(machines) = in_scope.filter(|machines| !machines.is_empty()) {
                 listing.machines = machines.into();
             }
-            self.mentions(&entry.name).listings.push(listing);
+            let listings = &mut self.mentions(&entry.name).listings;
+            // Most cases have one line, and a first push would make room for four.
+            listings.reserve_exact(usize::from(listings.is_empty()));
+            listings.push(listing);
         }
     }
 

@@ -62,7 +62,7 @@ pub fn code_in(line: &str) -> Option<&'static str> {
         return None;
     }
     let inside = || TEMPLATE_CODE.into_iter().find(|code| line.contains(code));
-    (line.contains(['$', '%']).then(inside).flatten())
+    (memchr::memchr2(b'$', b'%', line.as_bytes()).and_then(|_| inside()))
         .or(statement(line).map(|_| "%"))
         .or(line.trim_end_matches('\r').ends_with('\\').then_some("\\"))
 }

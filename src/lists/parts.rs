@@ -29,6 +29,7 @@ impl<'a> Parts<'a> {
         let stamped = match (code, dialect) {
             ("", Dialect::Qa) => unstamped.as_a_stamp(),
             ("", _) => None,
+            _ if unstamped.before.is_empty() => None,
             _ => unstamped.with_stamp_at_end(),
         };
         stamped.unwrap_or(unstamped)

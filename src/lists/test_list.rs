@@ -1,5 +1,7 @@
 //! The line grammar that test lists and `waives.txt` share, read as upstream's parser reads it.
 
+use memchr::{memchr, memchr2, memchr3, memrchr3};
+
 use super::mako;
 use crate::ci::Scope;
 use crate::engine::hardware::GpuTypes;
@@ -28,7 +30,11 @@ pub type Flaw = (String, &'static str);
 
 /// A line without its comment and its outer blanks.
 pub fn body(line: &str) -> &str {
-    line.split('#').next().unwrap_or(line).trim()
+    up_to(line, memchr(b'#', line.as_bytes())).trim()
+}
+
+fn up_to(text: &str, end: Option<usize>) -> &str {
+    &text[..end.unwrap_or(text.len())]
 }
 
 /// Parses one line; blank ones and comments give `None`.
@@ -155,14 +161,16 @@ fn check_name(name: &str) -> Result<(), Flaw> {
     let never =
         |problem: &str, cure| Err((format!("{problem}, so the line matches no test"), cure));
     // Free text is possible in an ID's brackets, and in the quotes of pytest arguments.
-    let head = name.split(['[', '"', '\'']).next().unwrap_or(name);
-    let tail = name.rfind([']', '"', '\'']).map_or("", |last| &name[last + 1..]);
-    let mut words = head.split(' ').skip(1).chain(tail.split(' ')).filter(|word| !word.is_empty());
+    let head = up_to(name, memchr3(b'[', b'"', b'\'', name.as_bytes()));
+    let tail = memrchr3(b']', b'"', b'\'', name.as_bytes()).map_or("", |last| &name[last + 1..]);
+    let after_first = head.split_once(' ').map_or("", |(_, rest)| rest);
+    let parts = [after_first, tail].into_iter().filter(|part| !part.is_empty());
+    let mut words = parts.flat_map(|part| part.split(' ')).filter(|word| !word.is_empty());
     let is_marker = |word: &str| word.split('(').next().is_some_and(resembles_a_marker);
-    let (path, first) = (head.split([' ', ':']).next().unwrap_or(head), words.clone().next());
+    let (path, first) = (up_to(head, memchr2(b' ', b':', head.as_bytes())), words.clone().next());
     if name.contains('\t') {
         never("a tab is part of the name", "use single spaces")
-    } else if name.contains(BOM) {
+    } else if !name.is_ascii() && name.contains(BOM) {
         never("an invisible byte-order mark is part of the name", "delete it, or retype the line")
     } else if words.clone().any(|word| word == "ISOLATION") {
         never("`ISOLATION` means something only in test-db files", "remove it")
@@ -184,7 +192,7 @@ fn check_name(name: &str) -> Result<(), Flaw> {
         never("a platform needs `full:` before it", "write `full:PLATFORM/`")
     } else if path.contains(".py/") {
         never("a `/` stands after the file's name", "write `::` there")
-    } else if head.contains(".py:") && !head.contains(".py::") {
+    } else if !head.contains(".py::") && head.contains(".py:") {
         never("a single `:` stands after the file's name", "write `::` there")
     } else if !looks_like_a_test(path) {
         never("this is no test's name", "write `dir/test_file.py::test_name[id]`")

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -139,15 +140,9 @@ impl All {
         wants_all: bool,
         folder_for: impl Fn(FileId) -> Option<PathBuf>,
     ) -> FxHashSet<PathBuf> {
-        let mut modules_by_file: BTreeMap<FileId, (bool, FxHashSet<&str>)> = BTreeMap::new();
-        for line in checkout.plan.lines() {
-            let (_, modules) = modules_by_file
-                .entry(line.span.file)
-                .or_insert((line.is_checked, Default::default()));
-            modules.extend(module_of(line.name));
-        }
         let mut listed = FxHashSet::default();
-        for (file, (is_checked, modules)) in modules_by_file {
+        let files = checkout.plan.lines().chunk_by(|line| (line.span.file, line.is_checked));
+        for ((file, is_checked), lines) in &files {
             let Some(path) = folder_for(file) else { continue };
             let folder = self.position_of(&path);
             self.named_from.insert(file, folder);
@@ -155,7 +150,7 @@ impl All {
             let is_of_project = checkout.plan.owners.contains_key(&file);
             let interest =
                 if is_of_project || !is_checked { Interest::Context } else { Interest::Listed };
-            for module in modules {
+            for module in lines.filter_map(|line| module_of(line.name)).collect::<FxHashSet<_>>() {
                 listed.insert(path.join(module));
                 if is_checked || wants_all {
                     self.want(folder, module, interest);

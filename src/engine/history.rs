@@ -97,10 +97,12 @@ impl Standing {
 }
 
 impl History {
+    #[inline]
     pub fn standing(&self, releases: Releases) -> Standing {
         let is_deprecated = || self.deprecated.is_some_and(|it| it.is_before(releases.newest()));
         match (self.since, self.removed) {
             _ if let Some(standing) = self.by_schema => standing,
+            (None, None) if self.deprecated.is_none() && !self.unreleased => Standing::Current,
             (Some(since), _) if since.is_after(releases.newest()) => Standing::NotYet(since),
             (_, Some(removed)) if removed.is_before(releases.oldest()) => Standing::Refused,
             _ if self.removal_within(releases).is_some() => Standing::Outdated,

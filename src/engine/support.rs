@@ -77,13 +77,14 @@ impl Quant {
 
     /// Every format that a checkpoint's name may mean, such as `Foo-NVFP4` or `Foo/fp8`.
     pub fn suggested_by(name: &str) -> Vec<&'static Self> {
+        static KNOWN: LazyLock<Vec<(&String, &Vec<String>)>> =
+            LazyLock::new(|| SUPPORT.words.iter().chain(&SUPPORT.precisions).collect());
         let words = name.split(|c: char| !c.is_ascii_alphanumeric());
         let with_neighbours = [""].into_iter().chain(words).chain([""]).tuple_windows();
         let meanings = with_neighbours.filter_map(|(before, word, after)| {
-            let mut known = SUPPORT.words.iter().chain(&SUPPORT.precisions);
-            let (_, formats) = known.find(|(known, _)| known.eq_ignore_ascii_case(word))?;
+            let (_, formats) = KNOWN.iter().find(|(known, _)| known.eq_ignore_ascii_case(word))?;
             // In `Foo-FP8-KV` the format is that of the cache.
-            [before, after].iter().all(|it| !it.eq_ignore_ascii_case("kv")).then_some(formats)
+            [before, after].iter().all(|it| !it.eq_ignore_ascii_case("kv")).then_some(*formats)
         });
         meanings.flatten().filter_map(|name| Self::named(name)).collect()
     }

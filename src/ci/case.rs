@@ -128,15 +128,19 @@ impl<'a> Case<'a> {
         self.running().any(|listing| listing.stage() == Stage::PreMerge)
     }
 
+    /// The machines of all its listings.
+    pub fn machines(&self) -> impl Iterator<Item = &'a Machine<'a>> {
+        self.listings.iter().flat_map(|listing| &*listing.machines)
+    }
+
     /// The platforms under which its lists may run it on the GPU of `scope`.
     pub fn platforms_like(&self, scope: Scope<'a>) -> BTreeSet<&'a str> {
         let Some(gpu) = scope.gpu else { return BTreeSet::new() };
-        let machines = self.listings.iter().flat_map(|listing| &*listing.machines);
         let may_have_it = |machine: &&Machine| match machine.gpu {
             Some(own) => own == gpu,
             None => machine.sm.is_none_or(|sm| sm == gpu.sm),
         };
-        let alike = machines.filter(may_have_it);
+        let alike = self.machines().filter(may_have_it);
         alike.flat_map(|machine| machine.with_gpu(gpu)).filter_map(|it| it.platform).collect()
     }
 

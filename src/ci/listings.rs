@@ -12,6 +12,7 @@ use super::listing::{DeclaredListing, Listing};
 use super::machine::Machine;
 use super::overlap::ConditionKey;
 use super::scope::Scope;
+use crate::plan::python::TestsFolder;
 use crate::plan::{Entry, ListBlock, ListFile, Malformed, Plan, Test, Waiver};
 use crate::text::{FileId, Span};
 
@@ -146,6 +147,12 @@ impl<'a> Listings<'a> {
         self.by_id.keys().copied()
     }
 
+    /// The IDs that tests and lists name. A waiver alone does not show that there is such a test.
+    pub fn test_ids(&self) -> impl Iterator<Item = &'a str> {
+        let all = self.by_id.iter();
+        all.filter(|(_, it)| it.test.is_some() || !it.listings.is_empty()).map(|(&id, _)| id)
+    }
+
     /// Each ID that some list names, with its listings.
     pub fn listed(&self) -> impl Iterator<Item = (&'a str, &[Listing<'a>])> + Clone {
         let all = self.by_id.iter().map(|(&id, mentions)| (id, &mentions.listings[..]));
@@ -171,8 +178,9 @@ impl<'a> Listings<'a> {
 
     /// Any ID is a case, even one that nothing names.
     pub fn case<'c>(&'c self, id: &'c str) -> Case<'c> {
-        let folders = self.plan.python.folders.iter();
-        let folder = folders.min_by_key(|folder| folder.look_up(id).function().is_none());
+        let lacks_it = |folder: &TestsFolder| folder.look_up(id).function().is_none();
+        // Unlike `min_by_key`, this looks nothing up where there is one folder, as is usual.
+        let folder = self.plan.python.folders.iter().min_by(|a, b| lacks_it(a).cmp(&lacks_it(b)));
         Case::new(self.plan, id, self.by_id.get(id), folder, None)
     }
 

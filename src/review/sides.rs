@@ -89,7 +89,7 @@ fn with_adopted_files(
     retain(&mut wider, |path| is_given(path) || known.contains(path) || adopted.contains(path));
     wider.plan.list_files = lists;
     for list in &mut wider.plan.list_files {
-        list.is_checked = is_given(&wider.sources[list.file].path);
+        list.is_checked = is_given(&list.path);
     }
     Ok(Some(wider))
 }
@@ -112,7 +112,7 @@ fn leave_out_unreadable(base: &Base, old: &mut Checkout, head: &mut Checkout) ->
 fn retain(checkout: &mut Checkout, is_kept: impl Fn(&Path) -> bool) {
     let Checkout { plan, sources, .. } = checkout;
     plan.tests.retain(|test| !test.is_hand_written() || is_kept(&sources[test.span.file].path));
-    plan.list_files.retain(|list| is_kept(&sources[list.file].path));
+    plan.list_files.retain(|list| is_kept(&list.path));
     for file in &mut plan.waivers {
         file.waivers.retain(|waiver| is_kept(&sources[waiver.span.file].path));
     }

@@ -76,8 +76,7 @@ pub fn miss(listings: &Listings, case: &Case, scope: Scope, has_all_lists: bool)
         return None;
     }
     let meant = case.platforms_like(scope);
-    let machines = case.listings.iter().flat_map(|listing| &*listing.machines);
-    let used: BTreeSet<_> = machines.filter_map(|machine| machine.platform).collect();
+    let used: BTreeSet<_> = case.machines().filter_map(|machine| machine.platform).collect();
     let cure = match (meant.is_empty(), used.is_empty()) {
         (false, _) => format!("write {}", one_of(meant.iter().map(|it| format!("`full:{it}/`")))),
         (true, false) => format!("its lists run on {}", all_of(used)),

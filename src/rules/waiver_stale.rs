@@ -50,8 +50,7 @@ fn check(listings: &Listings, _: &Options, report: &mut Report) {
     if stale.is_empty() {
         return;
     }
-    let is_test = |id: &&str| listings.is_listed(id) || listings.test_of(id).is_some();
-    let tests: Vec<_> = listings.ids().filter(is_test).collect();
+    let tests: Vec<_> = listings.test_ids().collect();
     let built = plan.list_files.iter().flat_map(|list| &list.built);
     let built: FxHashSet<&str> = built.map(|line| line.name.as_str()).collect();
     for (earlier, waiver) in stale.into_iter().enumerate() {

@@ -9,6 +9,7 @@ use super::{ChangeKind, Differences};
 use crate::diagnostic::{Findings, Level, code};
 use crate::stamp::FileStamp;
 use crate::text::{Source, Sources, Span};
+use crate::workspace::harness::LIST_EXTENSIONS;
 use crate::workspace::{self, Hidden, SpecsFolder, paths};
 
 /// Reports an error if git hides any of the project's specs, or its waivers.
@@ -21,7 +22,8 @@ pub fn hidden_inputs(project: &SpecsFolder, hidden: &Hidden, sources: &mut Sourc
 pub fn check(project: &SpecsFolder, hidden: &Hidden, differences: &mut Differences) {
     let (places, owner) = (&project.output_paths, project.project.owner());
     let changed: Vec<_> = differences.changes.iter().map(|it| it.file.path.as_path()).collect();
-    let lists = hidden.under(&[&places.lists], &["txt", "yml"]).mentioning(&[format!("# {owner}")]);
+    let lists =
+        hidden.under(&[&places.lists], &LIST_EXTENSIONS).mentioning(&[format!("# {owner}")]);
     let configs = hidden.under(&places.config_folders(), &["yaml", "yml"]);
     let mut needed =
         hidden.at(&changed).and(lists).and(configs.mentioning(&[FileStamp::opening(owner)]));

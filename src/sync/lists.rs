@@ -13,6 +13,7 @@ use super::{Differences, OutputChange, disk};
 use crate::emit::WantedLists;
 use crate::lists::merge::{self, Claimant, Conflict, Merged, WantedLines};
 use crate::text::Span;
+use crate::workspace::harness::WAIVERS;
 use crate::workspace::{self, Disk, Failure, Files, SpecsFolder, paths};
 
 pub fn compare(
@@ -31,7 +32,7 @@ pub fn compare(
     let span = project.project.keys.lists_dir.span();
     for file in listing.files(&[".txt", ".yml"]).sorted_unstable() {
         let path = listing.folder.join(file);
-        let is_waivers = path == project.waives_file || path.ends_with("waives.txt");
+        let is_waivers = path == project.waives_file || path.ends_with(WAIVERS);
         if !outputs.contains(path.as_path()) && !is_waivers && may_have_lines(&path, ownership) {
             compare_one(&path, file, &[], span, ownership, differences)?;
         }

@@ -18,6 +18,7 @@ use crate::limits;
 use crate::lists::test_list;
 use crate::plan::{ConfigFolder, Test};
 use crate::stamp::FileStamp;
+use crate::workspace::harness::WAIVERS;
 use crate::workspace::{Failure, SpecsFolder, paths};
 use crate::yaml;
 
@@ -152,7 +153,7 @@ pub fn strays(
         // The stubs hold only comments.
         let has_entries = || text.lines().any(|line| !test_list::body(line).is_empty());
         let is_a_persons = path == project.waives_file
-            || path.ends_with("waives.txt")
+            || path.ends_with(WAIVERS)
             || paths::has_extension(&path, &["txt"]) && has_entries();
         let has_comments =
             paths::has_extension(&path, &["yaml", "yml"]) && headers.leave_comments_in(&text);

@@ -39,6 +39,7 @@ pub use self::settle::Settled;
 use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::sync::Replacement;
 use crate::value::Value;
+use crate::workspace::harness::LIST_EXTENSIONS;
 use crate::workspace::{self, Checkout, Disk, Hidden, Inputs, Overrides};
 use crate::{limits, rules};
 
@@ -85,7 +86,7 @@ pub fn import(inputs: &Inputs, specs: &Path, options: &ImportOptions) -> Result<
     }
     if options.may_edit {
         // The lines of a case that moves go with it.
-        hidden.under(&[&existing.output_paths.lists], &["txt", "yml"]).refuse()?;
+        hidden.under(&[&existing.output_paths.lists], &LIST_EXTENSIONS).refuse()?;
     }
     let mut problems = obstacles(&read);
     let Selection { chosen, already_there, files } =

@@ -86,8 +86,7 @@ impl<'a> Addition<'a> {
         desk: &Desk,
         caveat: Option<&str>,
     ) -> Result<(TestChoice, Vec<String>), Failure> {
-        let is_test = |id: &&str| listings.is_listed(id) || listings.test_of(id).is_some();
-        let (test, ids) = (self.test, listings.ids().filter(is_test).collect());
+        let (test, ids) = (self.test, listings.test_ids().collect());
         let refusal = |problem: String| {
             Failure::Refused(caveat.iter().fold(problem, |all, it| all + "\n" + it))
         };
@@ -150,18 +149,19 @@ impl<'a> Addition<'a> {
     /// Says why a waiver on `platform` might not do what its author thinks.
     fn doubt(&self, listings: &Listings, id: &str, platform: &str) -> Option<String> {
         let (case, scope) = (listings.case(id), listings.scope(platform));
-        let miss = rules::platform_miss(listings, &case, scope, !listings.may_lack_lines());
+        if let Some(miss) = rules::platform_miss(listings, &case, scope, !listings.may_lack_lines())
+        {
+            return Some(format!("{}; {}", miss.message, miss.cure));
+        }
         // Where the lists name their GPUs, the same GPU may also run it under another prefix.
-        let machines = case.listings.iter().flat_map(|listing| &*listing.machines);
-        let alike = machines.filter(|machine| scope.gpu.is_some() && machine.gpu == scope.gpu);
+        let alike =
+            case.machines().filter(|machine| scope.gpu.is_some() && machine.gpu == scope.gpu);
         let is_asked_for =
             |other: &&str| self.platforms.contains(&Some(other)) || scope.platform == Some(other);
         let others: BTreeSet<_> =
             alike.filter_map(|it| it.platform).filter(|it| !is_asked_for(it)).collect();
-        let others =
-            (!others.is_empty()).then(|| all_of(others.iter().map(|it| format!("`{it}`"))));
-        (miss.map(|miss| format!("{}; {}", miss.message, miss.cure))).or(others.map(|others| {
-            format!("`{platform}` does not cover {others}, where a list may run {id}")
-        }))
+        let names = all_of(others.iter().map(|other| format!("`{other}`")));
+        (!others.is_empty())
+            .then(|| format!("`{platform}` does not cover {names}, where a list may run {id}"))
     }
 }

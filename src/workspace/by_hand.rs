@@ -162,14 +162,14 @@ impl FileReader<'_> {
             None if !is_spec(path) => hand_written::read(file, &source),
             _ => Reading::of(Content::Other),
         };
-        match reading.content {
+        if let Content::Other = reading.content {
             // Upstream takes any such file in the folder of the lists for one.
-            Content::Other if purpose.is_among_all_lists && may_name_tests(&source) => {
-                reading.has_gaps = true;
+            reading.has_gaps |= purpose.is_among_all_lists && may_name_tests(&source);
+            if purpose.is_asked_for {
+                reading.findings.0.push(unrecognised(file, &source));
+            } else if !reading.has_gaps {
+                return passed_over();
             }
-            Content::Other if !purpose.is_asked_for => return passed_over(),
-            Content::Other => reading.findings.0.push(unrecognised(file, &source)),
-            _ => {}
         }
         self.total.add(&source);
         (source, reading)

@@ -10,8 +10,8 @@ pub static RULE: Rule = Rule {
     name: "waiver_misses_platform",
     level: "warning",
     finds: "A waiver whose platform is unknown, has a GPU that the test's marks exclude, or runs \
-            no list of the test. For a hand-written line, the last takes all the lists, as \
-            `waiver_stale` does.",
+            no list of the test. If a hand-written line names the test, tcc finds that last slip \
+            only when it has all the lists, as for `waiver_stale`.",
     outcome: "The waiver silently does not apply. Prefixes are matched exactly, and CI and QA name \
               one GPU differently: `B200` does not cover `DGX_B200`.",
     example: Example::file(

@@ -106,3 +106,8 @@ fn every_layout_is_checked() {
 fn the_python_is_held_to_lists_and_configs() {
     group("python").iter().for_each(|case| judge(case));
 }
+
+#[test]
+fn no_error_is_false_and_no_fault_is_passed_over() {
+    group("trust").iter().for_each(|case| judge(case));
+}

@@ -48,6 +48,7 @@ mod several_tests;
 mod show;
 mod small_rules;
 mod srt_slurm;
+mod trust;
 mod versions;
 mod waive;
 mod waives_merge;

@@ -1,0 +1,1 @@
+//! A line that pytest collects is never `unknown_test`.

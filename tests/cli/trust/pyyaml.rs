@@ -1,0 +1,1 @@
+//! YAML is judged as PyYAML judges it.

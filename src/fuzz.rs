@@ -256,7 +256,10 @@ pub fn version(text: &str) {
         let Some((release, rest)) = Release::leading(word) else { continue };
         assert!(word.ends_with(rest) && word.parse().ok().is_none_or(|it| release == it));
         assert_eq!(release.to_string().parse(), Ok(release));
-        assert!(release.series() <= release && Releases::from(release).admit(release));
+        assert!(
+            release.series() <= release
+                && Releases::from(release).narrowed(release.into()).is_some()
+        );
         releases.push((release, place(&release.to_string())));
     }
     for pair in releases.windows(2) {

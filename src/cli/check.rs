@@ -85,8 +85,12 @@ pub fn run(arguments: &CheckArguments, door: &Door, console: &mut Console) -> Ex
     let base = arguments.base.as_ref().map(|revision| Base::open(paths, revision)).transpose()?;
     let writer = arguments.fix.then(|| door.open(paths)).transpose()?;
     let (mut checkout, fixed, base) = Progress::new(true).during("checking", || {
-        let base = base.map(|base| base.load(paths, &overrides)).transpose()?;
-        let inputs = request.inputs(unknown)?;
+        let mut inputs = request.inputs(unknown)?;
+        let loaded = base.as_ref().map(|base| base.load(paths, &overrides)).transpose()?;
+        if let Some((base, loaded)) = base.zip(loaded.as_ref()) {
+            inputs.checked_at_base = base.checked_in(loaded);
+        }
+        let base = loaded;
         let (checkout, fixed) = match arguments.fix {
             true => fix::all(inputs, &overrides, paths, base.as_ref())?,
             false => (workspace::load(&Disk, &inputs, &overrides)?, Fixed::default()),

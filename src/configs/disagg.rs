@@ -9,7 +9,7 @@ use crate::diagnostic::Findings;
 use crate::engine::BUILT_IN;
 use crate::engine::options::Table;
 use crate::plan::{ConfigFolder, Format, Role, Test, Worker};
-use crate::value::{Entries, Map, Node, Value};
+use crate::value::{Entries, Key, Map, Node, Value};
 
 pub struct Disagg;
 
@@ -42,7 +42,8 @@ impl Layout for Disagg {
             keys: &[SECTIONS[0].1, SECTIONS[1].1],
             words: &[SECTIONS[0].1, SECTIONS[1].1, CLUSTER],
             in_broken_text: |sketch| {
-                SECTIONS.iter().any(|(_, key)| sketch.has_at_top(key)) || sketch.has_at_top(CLUSTER)
+                SECTIONS.iter().any(|(_, key)| sketch.has_at_top(key))
+                    || sketch.has_at_top(CLUSTER) && sketch.has("cluster_uri")
             },
             needs: "put `context_servers` and `generation_servers` at the top level",
         }
@@ -59,8 +60,14 @@ impl Layout for Disagg {
         };
         match SECTIONS.map(|(_, key)| document.get(key)) {
             [Some(only), None] => !only.value.as_map().is_some_and(is_foreign),
-            // A worker names its cluster too.
-            [None, None] => document.get(CLUSTER).is_some() && !options_file::recognises(document),
+            // Other launchers have a key of that name, and a worker names its cluster too.
+            [None, None] => {
+                let keys = BUILT_IN.server.get(CLUSTER).map(|cluster| &cluster.children);
+                let is_known = |(key, _): &(Key, Node)| BUILT_IN.server.get(key.as_str()).is_some();
+                let is_ours = keys.is_some_and(|keys| known(document.section(CLUSTER), keys))
+                    || document.len() > 1 && document.iter().all(is_known);
+                document.get(CLUSTER).is_some() && is_ours && !options_file::recognises(document)
+            }
             [_, generation] => generation.is_some(),
         }
     }

@@ -36,7 +36,7 @@ pub fn text_edits<'a>(
     for (document, changes) in by_document {
         let (positions, changes): (Vec<_>, Vec<_>) = changes.into_iter().unzip();
         let Source { path, text, .. } = &sources[document.file];
-        let made = match path.extension().is_some_and(|extension| extension == "tcc") {
+        let made = match crate::text::has_extension(path, &["tcc"]) {
             true => {
                 changes.iter().map(|change| Some(vec![spec_edit::edit(change, text)])).collect()
             }

@@ -2,21 +2,23 @@
 
 use std::borrow::Cow;
 
-use super::reader::{ConfigFile, Reader};
+use super::reader::{ConfigFile, Reader, filled};
 pub use super::reader::{Content, Reading};
 pub use super::recognition::Resemblance;
 use super::recognition::Signature;
 use super::{kubernetes, registry};
-use crate::diagnostic::Findings;
+use crate::diagnostic::{Findings, code};
 use crate::lists::test_list::{self, Dialect};
 use crate::lists::{kind, qa_list, test_db, waives};
-use crate::text::{FileId, Source};
+use crate::plan::Format;
+use crate::text::{FileId, Source, Span, has_extension};
+use crate::value::Value;
 use crate::yaml::Sketch;
 use crate::{allow, yaml};
 
 /// Whether a file of this name may be one that [`read`] knows.
 pub fn is_candidate(name: &str) -> bool {
-    is_yaml(name) || name.ends_with(".txt")
+    has_extension(name, &["yaml", "yml", "txt"])
 }
 
 /// What a file's name and a glance at its text make it.
@@ -32,15 +34,15 @@ impl Glance {
         let dialect = (!is_yaml(file_name)).then(|| kind::of_text(file_name, text, false).ok());
         match dialect.flatten() {
             Some(dialect) => Self::Lines(dialect),
-            None if file_name.ends_with(".txt") => Self::Other,
+            None if has_extension(file_name, &["txt"]) => Self::Other,
             None if signatures().any(|it| it.is_mentioned_in(text)) => Self::Yaml,
             None => Self::Other,
         }
     }
 }
 
-fn is_yaml(file_name: &str) -> bool {
-    file_name.ends_with(".yaml") || file_name.ends_with(".yml")
+pub(super) fn is_yaml(file_name: &str) -> bool {
+    has_extension(file_name, &["yaml", "yml"])
 }
 
 fn file_name(source: &Source) -> Cow<'_, str> {
@@ -85,14 +87,45 @@ pub fn read(file: FileId, source: &Source) -> Reading {
 /// Reads a file that is one YAML document. Returns `None` if no format takes it.
 fn read_document(file: FileId, source: &Source) -> Option<Reading> {
     let sketch = Some(Sketch(&source.text)).filter(|sketch| sketch.substitution().is_none())?;
+    match yaml::read(file, &source.text) {
+        Ok(document) => read_as(file, source, document, None),
+        Err(problem) => is_ours_though_broken(sketch).then(|| Reading::broken(problem)),
+    }
+}
+
+/// Reads a file that a test loads as a config, whatever it looks like. It is of `format` unless another
+/// takes it.
+pub fn read_config(file: FileId, source: &Source, format: Option<&'static Format>) -> Reading {
     let document = match yaml::read(file, &source.text) {
         Ok(document) => document,
-        Err(problem) => return is_ours_though_broken(sketch).then(|| Reading::broken(problem)),
+        Err(problem) => return Reading::broken(problem),
     };
+    let state = match &document.root {
+        Value::Null => "is empty".into(),
+        Value::Map(_) => "is of no kind that tcc knows".into(),
+        other => format!("is {}, not a map", other.kind()),
+    };
+    read_as(file, source, document, format).unwrap_or_else(|| {
+        let mut reading = Reading::of(Content::Broken);
+        let message = format!("a test loads this config, but it {state}");
+        let cure = "restore its content, or remove the test";
+        reading.findings.error(code::UNREADABLE_FILE, Span::top(file), message).help(cure);
+        reading
+    })
+}
+
+fn read_as(
+    file: FileId,
+    source: &Source,
+    document: yaml::LoadedYaml,
+    otherwise: Option<&'static Format>,
+) -> Option<Reading> {
     let root = document.root.as_map()?;
     let config = ConfigFile::new(file, source, root.clone(), document.comments);
     let mut findings = document.duplicates;
-    let content = match registry::readers().find_map(|it| it.tests(&config, &mut findings)) {
+    let imposed = || otherwise.map(|it| vec![filled(registry::layout(it), config.only_test(it))]);
+    let tests = registry::readers().find_map(|it| it.tests(&config, &mut findings));
+    let content = match tests.or_else(imposed) {
         Some(tests) if tests.is_empty() => Content::Broken,
         Some(tests) => Content::Config(tests),
         None => Content::List(test_db::read(file, source, root, false)?),
@@ -127,7 +160,7 @@ pub fn resemblance(source: &Source) -> Option<Resemblance> {
             .or_else(|| like_another_engines(sketch))
             .or_else(|| like_a_format(sketch)),
         false => like_a_list(sketch)
-            .or_else(|| like_a_format(sketch).filter(|_| !name.ends_with(".txt"))),
+            .or_else(|| like_a_format(sketch).filter(|_| !has_extension(&*name, &["txt"]))),
     }
 }
 

@@ -3,14 +3,17 @@
 //! Such a text is YAML just as it stands in the file, only indented. So it is read and edited
 //! there, and no position needs translating.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::hand_written::is_yaml;
 use super::options_file::{self, FORMAT};
-use super::pairs;
 use super::reader::{ConfigFile, Content, Part, Reading};
 use super::recognition::Resemblance;
+use super::{engine_version, pairs};
 use crate::diagnostic::Findings;
-use crate::plan::{Format, Test};
+use crate::engine::Releases;
+use crate::plan::{Format, Role, Test};
 use crate::text::{FileId, LineLayout, Source, Span};
 use crate::value::{Map, Node, Value};
 use crate::yaml;
@@ -43,6 +46,10 @@ pub fn read(file: FileId, source: &Source) -> Option<Reading> {
         Err(_) => return Some(Reading::default()),
     };
     let config = ConfigFile::new(file, source, Map::default(), Vec::new());
+    let images = Sketch(text).lines().filter(|line| line.key == Some("image"));
+    let engines = images.filter_map(|line| engine_version::of_image(line.value));
+    let releases = engines.reduce(Releases::joined);
+    let config = config.amended(|whole| whole.releases = releases);
     let (mut tests, mut embedded) = (Vec::new(), Vec::new());
     let (mut findings, mut comments) = (Findings::default(), stream.comments);
     for DataText { name, key, content } in data_texts(&stream.roots, text) {
@@ -62,7 +69,7 @@ pub fn read(file: FileId, source: &Source) -> Option<Reading> {
                 comments.extend(document.comments);
             }
             // A script may well have options in it.
-            Err(_) if !name.ends_with(".yaml") && !name.ends_with(".yml") => {}
+            Err(_) if !is_yaml(&name) => {}
             Err(problem) if options_file::is_meant(sketch) => findings.0.push(*problem.finding),
             Err(_) => {}
         }
@@ -99,8 +106,16 @@ fn is_meant(text: &str) -> bool {
 fn pair_up(tests: &mut [Test]) {
     let names: Vec<String> = tests.iter().flat_map(Test::part).map(|it| it.to_string()).collect();
     let positions: FxHashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
-    let other_of = |at: usize| {
-        pairs::names_of_peer(&names[at]).iter().find_map(|it| positions.get(it.as_str()).copied())
+    let only =
+        |role| names.iter().positions(|it| pairs::role_in(it) == Some(role)).exactly_one().ok();
+    // With one text for each role, the rest of their names does not matter.
+    let only_pair = only(Role::Context).zip(only(Role::Generation));
+    let other_of = |at: usize| match only_pair {
+        Some((context, generation)) => Some(if at == context { generation } else { context }),
+        None => {
+            let peers = pairs::names_of_peer(&names[at]);
+            peers.iter().find_map(|it| positions.get(it.as_str()).copied())
+        }
     };
     for (at, name) in names.iter().enumerate() {
         let peer = |other: usize| pairs::peer(name, &tests[other], other_of(other) == Some(at));

@@ -62,8 +62,23 @@ const WORDS: &[&str] = &[
 ];
 const SIGNS: &[&str] = WORDS.split_at(9).1;
 
-/// Keys that show a file to be for another program, whatever it shares with ours.
+/// Keys that show a file to be for another program, though that shares TensorRT-LLM's own.
 const FOREIGN: &[&str] = &[
+    // AutoDeploy
+    "transforms",
+    "compile_backend",
+    "model_factory",
+    "runtime",
+    // TensorRT-LLM's pipeline for images and video
+    "parallel_config",
+    "attention_config",
+    // Launchers that add keys of their own
+    "triton_config",
+    "llm_api_args",
+];
+
+/// Keys of other programs. One of them among TensorRT-LLM's own is a slip.
+const STRAY: &[&str] = &[
     // vLLM
     "gpu_memory_utilization",
     "max_model_len",
@@ -73,18 +88,8 @@ const FOREIGN: &[&str] = &[
     // SGLang
     "mem_fraction_static",
     "model_path",
-    // AutoDeploy
-    "transforms",
-    "compile_backend",
-    "model_factory",
-    "runtime",
+    // Launchers and front servers
     "world_size",
-    // TensorRT-LLM's pipeline for images and video
-    "parallel_config",
-    "attention_config",
-    // Launchers and front servers that add keys of their own
-    "triton_config",
-    "llm_api_args",
     "hostname",
     "port",
 ];
@@ -95,8 +100,7 @@ pub const SIGNATURE: Signature = Signature {
     words: WORDS,
     keys: SIGNS.split_at(4).0,
     in_broken_text: |sketch| {
-        let has_any = |keys: &[&str]| sketch.top_keys().any(|key| keys.contains(&key));
-        has_any(SIGNS) && !has_any(FOREIGN)
+        sketch.top_keys().any(|key| SIGNS.contains(&key)) && !is_foreign(sketch.top_keys())
     },
     needs: "keep only TensorRT-LLM's own options at the top level",
 };
@@ -135,7 +139,7 @@ pub fn recognises(root: &Map) -> bool {
     let is_likely = (has(&"tensor_parallel_size") || has(&"max_num_tokens"))
         && (has_limits && root.len() > 1 || backend == Some("pytorch"));
     if !has_sign && !is_likely
-        || FOREIGN.iter().any(has)
+        || is_foreign(root.iter().map(|(key, _)| key.as_str()))
         || backend.is_some_and(|name| FOREIGN_BACKENDS.contains(&name))
     {
         return false;
@@ -143,6 +147,13 @@ pub fn recognises(root: &Map) -> bool {
     let strangers: Vec<_> = root.iter().filter(|(key, _)| !resembles_an_option(*key)).collect();
     let most_strangers = if has_sign { root.len() / 2 } else { root.len() / 4 };
     strangers.len() <= most_strangers && !strangers.iter().any(|(_, node)| is_a_role(node))
+}
+
+/// Whether the keys at the top of a file show it to be for another program.
+fn is_foreign<'k>(keys: impl Iterator<Item = &'k str>) -> bool {
+    let keys: Vec<_> = keys.collect();
+    let count = |known: &[&str]| keys.iter().filter(|key| known.contains(key)).count();
+    count(FOREIGN) > 0 || count(STRAY) > usize::from(count(SIGNS) > 0)
 }
 
 /// A long sign may be misspelt. With a short one, `model_config` would pass for `moe_config`.

@@ -37,6 +37,13 @@ pub fn all_of(stem: &str) -> impl Iterator<Item = String> {
     PREFIXES.into_iter().map(move |prefix| id(prefix, stem))
 }
 
+/// Whether `id` runs something of a file with this stem.
+pub fn has_stem(id: &str, stem: &str) -> bool {
+    let case = id.strip_prefix(FUNCTION).unwrap_or_default();
+    case.contains(&format!("-{stem}]"))
+        || case.starts_with("[aggr") && case.contains(&format!("-{stem}-"))
+}
+
 pub const UNCOLLECTED: &str = "the perf-sanity pipeline finds only files that end in .yaml";
 
 pub fn derive(test: &Test, findings: &mut Findings) -> Vec<NodeId> {

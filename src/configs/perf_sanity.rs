@@ -148,7 +148,6 @@ impl Layout for PerfSanity {
         Some(LauncherFile {
             nodes: per_node.and_then(|gpus| nodes(&test.launch, gpus.value, is_generation_only)),
             placeholders: Vec::new(),
-            image: launcher::version_of_image(settings.node("environment.container_image")),
             is_generation_only,
             awaited_requests: concurrency.filter(|_| gathers).cloned(),
             label: document.at("metadata.benchmark_type").cloned(),

@@ -1,4 +1,5 @@
-//! A JSON Schema as a table of keys. It reads what pydantic and schemars write.
+//! A JSON Schema as a table of keys. It reads the classes that pydantic and schemars write, and
+//! leaves what narrows those to the validator.
 
 use std::cell::Cell;
 
@@ -8,7 +9,8 @@ use serde_json::Value as Json;
 
 use super::defaults::Defaults;
 use super::history::History;
-use super::options::{Facts, OptionInfo, Table, Type, Types};
+use super::options::{Facts, OptionInfo, StatedFacts, Table, Type, Types};
+use super::validator::phrases::{is_about_keys, list, resolved};
 use crate::limits;
 
 impl Table {
@@ -36,12 +38,9 @@ struct SchemaReader<'a> {
     visits: Cell<usize>,
 }
 
-fn list(json: &Json) -> &[Json] {
-    json.as_array().map_or(&[], Vec::as_slice)
-}
-
 fn is_open(shapes: &[&Json]) -> bool {
-    shapes.iter().any(|shape| is_a_map(shape) && shape["additionalProperties"] != false)
+    let is_open = |shape: &&Json| is_a_map(shape) && shape["additionalProperties"] != false;
+    shapes.iter().filter(|shape| !is_a_junction(shape)).any(is_open)
 }
 
 fn is_a_map(shape: &Json) -> bool {
@@ -50,9 +49,11 @@ fn is_a_map(shape: &Json) -> bool {
         || list(&shape["type"]).contains(&"object".into())
 }
 
-/// Whether a shape only leads to others.
+/// Whether a shape only leads to others. Beside keys or a type of its own, those only narrow it.
 fn is_a_junction(shape: &Json) -> bool {
-    ["$ref", "anyOf", "oneOf", "allOf"].iter().any(|key| shape.get(key).is_some())
+    let has = |key: &&str| shape.get(key).is_some();
+    let has_own = has(&"properties") || has(&"type") && !is_a_map(shape);
+    has(&"$ref") || !has_own && ["anyOf", "oneOf", "allOf"].iter().any(has)
 }
 
 /// The strings that a shape lists as its only values.
@@ -77,14 +78,14 @@ impl<'a> SchemaReader<'a> {
         }
         shapes.push(schema);
         if let Some(reference) = schema["$ref"].as_str() {
-            let target = reference.strip_prefix('#').and_then(|pointer| self.root.pointer(pointer));
-            let target = target
+            let target = resolved(self.root, schema)
                 .ok_or_else(|| format!("it refers to {reference}, which it does not hold"))?;
-            self.shapes(target, depth + 1, shapes)?;
+            return self.shapes(target, depth + 1, shapes);
         }
-        let mut alternatives =
-            ["anyOf", "oneOf", "allOf"].into_iter().flat_map(|key| list(&schema[key]));
-        alternatives.try_for_each(|alternative| self.shapes(alternative, depth + 1, shapes))
+        let base = list(&schema["allOf"]).iter().min_by_key(|part| is_about_keys(part));
+        let alternatives = list(&schema["anyOf"]).iter().chain(list(&schema["oneOf"]));
+        let mut parts = alternatives.chain(base).filter(|_| is_a_junction(schema));
+        parts.try_for_each(|part| self.shapes(part, depth + 1, shapes))
     }
 
     /// The keys of all the maps among `shapes`. `tag` is the key that tells those apart, and
@@ -96,8 +97,8 @@ impl<'a> SchemaReader<'a> {
         tag: Option<&str>,
         outer: &[&'a Json],
     ) -> Result<Table, String> {
-        let maps: Vec<&Json> =
-            shapes.iter().copied().filter(|it| it["properties"].is_object()).collect();
+        let is_class = |shape: &&Json| shape["properties"].is_object() && !is_a_junction(shape);
+        let maps: Vec<&Json> = shapes.iter().copied().filter(is_class).collect();
         let variants = |maps: &[&Json]| -> Vec<String> {
             let tags = maps.iter().filter_map(|map| Some(&map["properties"][tag?]));
             tags.flat_map(choices).map(Into::into).collect()
@@ -154,6 +155,7 @@ impl<'a> SchemaReader<'a> {
             defaults: default.map(Defaults::Always).unwrap_or_default(),
             doc: first("description").and_then(Json::as_str).map(|doc| doc.replace('\n', " ")),
             history: History::default().accepted(schemas.clone().all(is_deprecated)),
+            stated: StatedFacts { types: true, range: true, values: true, keys: true },
             ..limits_of(&[&shapes[..], &items].concat())
         };
         let children =
@@ -164,7 +166,8 @@ impl<'a> SchemaReader<'a> {
 
 fn types(shapes: &[&Json]) -> Types {
     let mut types = Vec::new();
-    for shape in shapes.iter().filter(|shape| !is_a_junction(shape) && shape.get("not").is_none()) {
+    let is_python_object = |shape: &Json| shape["not"].as_object().is_some_and(|it| it.is_empty());
+    for shape in shapes.iter().filter(|shape| !is_a_junction(shape) && !is_python_object(shape)) {
         let written = &shape["type"];
         for name in written.as_array().map_or(std::slice::from_ref(written), Vec::as_slice) {
             let kind = match name.as_str() {
@@ -175,7 +178,7 @@ fn types(shapes: &[&Json]) -> Types {
                 Some("number") => Type::Float,
                 Some("array") => Type::List,
                 _ if name == "object" || name.is_null() && is_a_map(shape) => Type::Map,
-                // The engine's plain export has the names of Python's types here.
+                // tcc's own declarations have types such as `model`.
                 _ => Type::deserialize(name).unwrap_or(Type::Any),
             };
             types.extend(Some(kind).filter(|kind| !types.contains(kind)));

@@ -6,6 +6,8 @@ use crate::value::Node;
 
 pub const SIZES: &str = "cuda_graph_config.batch_sizes";
 pub const TOP: &str = "cuda_graph_config.max_batch_size";
+/// Where the generated series ends, unless the graphs have a `max_batch_size` of their own.
+pub const DEFAULT_TOP: i64 = 128;
 const PADDING: &str = "cuda_graph_config.enable_padding";
 
 /// A worker's decode graphs, if it has any and they are well formed.
@@ -58,7 +60,7 @@ impl<'a> Graphs<'a> {
 
     /// The sizes that the engine captures under `limit`, sorted and distinct.
     pub fn captured(&self, limit: i64) -> Vec<i64> {
-        let top = self.top.map_or(128, |top| top.value);
+        let top = self.top.map_or(DEFAULT_TOP, |top| top.value);
         let mut sizes = match &self.sizes {
             Some((_, sizes)) => sizes.clone(),
             None => series(self.padding, self.release)

@@ -127,7 +127,7 @@ impl History {
             || releases.is_chosen() && self.since.is_some_and(is_in_doubt)
     }
 
-    fn first_to_do_without(&self) -> Option<Release> {
+    pub fn first_to_do_without(&self) -> Option<Release> {
         self.avoidable_from.or(self.deprecated.or(self.removed).map(|event| event.by))
     }
 

@@ -15,10 +15,12 @@ pub mod options;
 mod overlay;
 mod release;
 pub mod schema;
+mod schema_files;
 mod settings;
 pub mod support;
 mod tables;
 pub mod validation;
+pub mod validator;
 mod wording;
 mod worker;
 

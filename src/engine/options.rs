@@ -98,6 +98,17 @@ pub struct Facts {
     /// The history of single values.
     pub changes: BTreeMap<String, History>,
     pub doc: Option<String>,
+    #[serde(skip)]
+    pub stated: StatedFacts,
+}
+
+/// Which facts of an option come from the engine's schema. The others are tcc's own.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StatedFacts {
+    pub types: bool,
+    pub range: bool,
+    pub values: bool,
+    pub keys: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -149,6 +160,10 @@ impl Types {
             Type::TestList => matches!(value, Value::Declared(_)) && value.as_text().is_none(),
             Type::Any => true,
         })
+    }
+
+    pub fn without_null(&self) -> Self {
+        Self(self.0.iter().copied().filter(|&it| it != Type::Null).collect())
     }
 
     /// Words the types, as in "an int or null".
@@ -282,6 +297,12 @@ impl Facts {
     /// Whether a string must be one of `values`.
     pub fn is_enum(&self) -> bool {
         self.types.has(Type::Enum) || self.items.has(Type::Enum)
+    }
+
+    /// The choice that the engine takes `text` for.
+    pub fn choice(&self, text: &str) -> Option<&str> {
+        let is_it = |it: &&String| *it == text || self.any_case && it.eq_ignore_ascii_case(text);
+        self.values.iter().find(is_it).map(String::as_str)
     }
 
     /// The values that the releases accept without complaint, or that only some of them do.

@@ -4,16 +4,6 @@
 use super::history::History;
 use super::options::{Facts, OptionInfo, Table, Type, Types};
 
-/// Returns a worker's options, as `schema` has them. `known` is the built-in table.
-pub fn of_worker(schema: &Table, known: &Table) -> Table {
-    // The export of the engine's arguments requires the model, which the launcher supplies.
-    let optional = |option: &OptionInfo| OptionInfo {
-        facts: Facts { required: false, ..option.facts.clone() },
-        ..option.clone()
-    };
-    keys(schema, known, schema.is_open).iter().map(optional).collect()
-}
-
 /// The keys that a role or the top level adds. The harness's `own` stay whatever the schema says.
 pub fn of_harness(schema: &Table, own: &Table, known: &Table) -> Table {
     let stated = schema.iter().map(|stated| {
@@ -33,7 +23,8 @@ pub fn is_current(option: &OptionInfo) -> bool {
     option.facts.history.removed.is_none()
 }
 
-fn keys(schema: &Table, known: &Table, is_open: bool) -> Table {
+/// Returns the keys of a map as `schema` has them. `known` is the built-in table of that map.
+pub fn keys(schema: &Table, known: &Table, is_open: bool) -> Table {
     let stated =
         schema.iter().map(|it| known.get(it.name()).map_or(it.clone(), |known| merged(it, known)));
     let unstated = known.iter().filter(|it| schema.get(it.name()).is_none()).filter_map(|known| {
@@ -61,11 +52,12 @@ fn merged(stated: &OptionInfo, known: &OptionInfo) -> OptionInfo {
     facts.history = by_hand.history.accepted(is_deprecated);
     if facts.types.has(Type::Any) {
         (facts.types, facts.items) = (with_null(&by_hand.types), by_hand.items.clone());
-        facts.open = by_hand.open;
+        (facts.open, facts.stated.types) = (by_hand.open, false);
     }
     if facts.range().is_empty() {
         let Facts { min, above, max, below, also, power_of_two, .. } = *by_hand;
         facts = Facts { min, above, max, below, also, power_of_two, ..facts };
+        facts.stated.range = false;
     }
     choices(&mut facts, by_hand);
     // The engine's code may still check the keys of a map that the schema leaves free.
@@ -73,6 +65,7 @@ fn merged(stated: &OptionInfo, known: &OptionInfo) -> OptionInfo {
     let children = keys(&stated.children, &known.children, facts.open || is_free);
     if is_free && !known.children.is_empty() && facts.types.has(Type::Map) {
         (facts.open, facts.variant_by) = (by_hand.open, by_hand.variant_by.clone());
+        facts.stated.keys = false;
     }
     // Variants are known by their present names.
     let selector = facts.variant_by.as_ref().and_then(|key| children.get(key)).cloned();
@@ -87,7 +80,7 @@ fn merged(stated: &OptionInfo, known: &OptionInfo) -> OptionInfo {
 }
 
 fn with_null(types: &Types) -> Types {
-    Types(types.0.iter().copied().filter(|&it| it != Type::Null).chain([Type::Null]).collect())
+    Types([types.without_null().0, vec![Type::Null]].concat())
 }
 
 fn choices(facts: &mut Facts, by_hand: &Facts) {
@@ -101,6 +94,7 @@ fn choices(facts: &mut Facts, by_hand: &Facts) {
         }
     } else if !by_hand.values.is_empty() {
         (facts.values, facts.changes) = (by_hand.values.clone(), by_hand.changes.clone());
+        facts.stated.values = false;
         for kind in facts.types.0.iter_mut().chain(&mut facts.items.0) {
             if *kind == Type::String && by_hand.is_enum() {
                 *kind = Type::Enum;

@@ -49,6 +49,10 @@ impl Release {
         Self::new(series, 0, Maturity::Candidate(number))
     }
 
+    pub fn is_final(self) -> bool {
+        self.maturity == Maturity::Final
+    }
+
     /// The start of its series.
     pub fn series(self) -> Self {
         Self::new(self.series, 0, Maturity::Start)
@@ -159,6 +163,11 @@ impl Releases {
         self.newest
     }
 
+    /// The least range that holds both.
+    pub fn joined(self, other: Self) -> Self {
+        Self::between(self.oldest.min(other.oldest), self.newest.max(other.newest))
+    }
+
     pub fn is_chosen(self) -> bool {
         self != Self::default()
     }
@@ -168,12 +177,16 @@ impl Releases {
         self.newest > Self::default().newest || self.oldest < Release::V1_2
     }
 
-    /// Whether `release` is in the range. A series also takes in its versions that came after the tables.
-    pub fn admit(self, release: Release) -> bool {
-        match self == self.oldest.series().into() {
-            true => release.series() == self.oldest.series(),
-            false => !self.is_chosen() || self.oldest == release,
+    /// The part of the range that `other` leaves, if any. A series also takes in its versions that came
+    /// after the tables, and a range that nobody chose takes in all.
+    pub fn narrowed(self, other: Self) -> Option<Self> {
+        let series = self.oldest.series();
+        let is_in_series = [other.oldest, other.newest].map(Release::series) == [series; 2];
+        if !self.is_chosen() || self == series.into() && is_in_series {
+            return Some(other);
         }
+        let shared = Self::between(self.oldest.max(other.oldest), self.newest.min(other.newest));
+        (shared.oldest <= shared.newest).then_some(shared)
     }
 }
 
@@ -206,7 +219,8 @@ mod tests {
     #[test]
     fn a_series_admits_its_later_versions_and_an_exact_version_only_itself() {
         let admits = |range: &str, release: &str| {
-            range.parse::<Releases>().unwrap().admit(release.parse().unwrap())
+            let release = release.parse().unwrap();
+            range.parse::<Releases>().unwrap().narrowed(release) == Some(release)
         };
         assert!(admits("1.4", "1.4.0rc9") && admits("1.4", "1.4.0a0") && admits("1.5", "1.5.0rc1"));
         assert!(!admits("1.3", "1.4.0rc0") && !admits("1.3.0rc14", "1.3.0rc15"));

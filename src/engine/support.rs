@@ -103,8 +103,10 @@ impl Quant {
     }
 
     /// Whether they may load on `sm`, whatever the documentation says.
-    pub fn may_run_on(&self, sm: u32) -> bool {
-        within(&self.may_run, sm)
+    pub fn may_run_on(&self, sm: u32, may_be_dense: bool, kernels: &Kernels) -> bool {
+        const DENSE_MODELS_CHOOSE_MARLIN: Release = Release::candidate((1, 4), 4);
+        let may_choose = may_be_dense && kernels.releases.newest() >= DENSE_MODELS_CHOOSE_MARLIN;
+        within(&self.may_run, sm) || may_choose && within(&self.runs_marlin, sm)
     }
 
     /// Whether `backend` ran this format on `sm` in release 1.2, though it no longer does.
@@ -196,7 +198,7 @@ impl<'a> Kernels<'a> {
         let is_covered = |backend| moe_tables().any(|table| table.contains_key(backend));
         let tactic = settings.text("moe_config.tactic");
         let moe = match (tactic, settings.text_or("moe_config.backend", "AUTO")) {
-            (Some(tactic), _) => match SUPPORT.tactics.get(tactic.value) {
+            (Some(tactic), _) => match SUPPORT.tactics.get(&tactic.value.trim().to_lowercase()) {
                 Some(backend) => Moe::Named(tactic.with(backend.as_str())),
                 None => Moe::Unknown,
             },

@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, LazyLock};
 
-use rayon::prelude::*;
 use serde_json::Value as Json;
 
 use super::options::{OptionInfo, Table};
 use super::release::Releases;
+use super::schema_files::SchemaFiles;
+use super::validator::{Compiled, StatedKeys, Validator};
 use super::{from_schema, overlay};
 
 /// The engine that runs a test, as far as it is known.
@@ -41,6 +42,8 @@ pub struct Tables {
     pub disagg_file: Table,
     /// Whether the tables come from the engine's own schema, so that an unknown name is surely wrong.
     pub are_complete: bool,
+    /// Decides in place of the tables, if they come from a schema.
+    pub validator: Option<Validator>,
 }
 
 pub static BUILT_IN: LazyLock<Arc<Tables>> = LazyLock::new(|| {
@@ -49,7 +52,7 @@ pub static BUILT_IN: LazyLock<Arc<Tables>> = LazyLock::new(|| {
     Arc::new(Tables::stack(worker, Table::read(role), Table::read(server)))
 });
 
-const SECTIONS: [&str; 2] = ["context_servers", "generation_servers"];
+pub(super) const SECTIONS: [&str; 2] = ["context_servers", "generation_servers"];
 const SERVING: [&str; 3] =
     ["disagg_cluster", "allow_request_chat_template", "internal_request_auth_key"];
 
@@ -68,6 +71,7 @@ impl Tables {
             launched_role: count.over(&worker),
             disagg_file: Table::read(include_str!("data/disagg.yaml")).over(&server),
             are_complete: false,
+            validator: None,
             worker,
             role,
             server,
@@ -75,22 +79,25 @@ impl Tables {
     }
 
     /// The tables that the engine's schemas give: that of a worker, of a disaggregated config, or both.
-    pub fn from_schemas(schemas: &[Json]) -> Result<Self, String> {
-        let (mut worker, mut role, mut server) = (None, Table::default(), Table::default());
-        for root in schemas.par_iter().map(from_schema::root).collect::<Vec<_>>() {
-            let root = root?;
-            match root.get(SECTIONS[0]).map(|section| section.children.clone()) {
-                Some(block) => (role, server) = (block, root),
-                None => worker = Some(root),
-            }
-        }
+    pub fn from_schemas(schemas: Vec<Json>) -> Result<Self, String> {
+        let read = |schema: Option<Arc<Json>>| -> Result<_, String> {
+            let Some(schema) = schema else { return Ok((Table::default(), None)) };
+            let (table, compiled) =
+                rayon::join(|| from_schema::root(&schema), || Compiled::new(schema.clone()));
+            Ok((table?, Some(compiled?)))
+        };
+        let SchemaFiles { worker, disagg } = SchemaFiles::of(schemas);
+        let (worker, disagg) = rayon::join(|| read(worker), || read(disagg));
+        let ((worker, of_worker), (server, of_disagg)) = (worker?, disagg?);
+        let role = server.get(SECTIONS[0]).map(|it| it.children.clone()).unwrap_or_default();
         let known = &**BUILT_IN;
         let role_keys = known.role.added_to(&known.worker);
         let server_keys = known.server.added_to(&known.role);
-        let worker =
-            worker.unwrap_or_else(|| role.filtered(|key| role_keys.get(key.name()).is_none()));
+        let worker = match of_worker {
+            Some(_) => worker,
+            None => role.filtered(|key| role_keys.get(key.name()).is_none()),
+        };
         let are_complete = !worker.is_open;
-        // The harness hands a role's options to a worker, whose schema therefore has the last word.
         let is_no_option = |key: &OptionInfo| {
             worker.get(key.name()).is_none()
                 && !known.worker.get(key.name()).is_some_and(overlay::is_current)
@@ -99,11 +106,13 @@ impl Tables {
             is_no_option(key) && !SECTIONS.contains(&key.name()) && role.get(key.name()).is_none()
         });
         let tables = Self::stack(
-            overlay::of_worker(&worker, &known.worker),
+            overlay::keys(&worker, &known.worker, worker.is_open),
             overlay::of_harness(&role.filtered(is_no_option), &role_keys, &known.role),
             overlay::of_harness(&of_server, &server_keys, &known.server),
         );
-        Ok(Self { are_complete, ..tables })
+        let keys = StatedKeys { worker, role, top: server };
+        let validator = Some(Validator { worker: of_worker, disagg: of_disagg, keys });
+        Ok(Self { are_complete, validator, ..tables })
     }
 }
 

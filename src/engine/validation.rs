@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::conversion::Converted;
 use super::options::{Facts, OptionInfo, Table, Type, Types};
-use super::{History, Releases, Standing};
+use super::{History, Releases, Standing, Tables};
 use crate::value::{Key, Map, Node, Origin, Value};
 use crate::words::nearest;
 
@@ -41,7 +41,77 @@ pub enum Fault<'a> {
     Missing { option: &'a OptionInfo, map: &'a Origin },
 }
 
-impl Fault<'_> {
+impl<'a> Fault<'a> {
+    /// Where the key or the value at fault is written. A missing key has its map.
+    pub fn origin(self) -> &'a Origin {
+        match self {
+            Self::Missing { map, .. } => map,
+            Self::UnknownKey { node, .. }
+            | Self::OtherVariant { node, .. }
+            | Self::KeyHistory { node, .. }
+            | Self::ValueHistory { node, .. }
+            | Self::WrongType { node, .. }
+            | Self::Convertible { node, .. }
+            | Self::OutOfRange { node, .. }
+            | Self::UnknownValue { node, .. }
+            | Self::Empty { node, .. } => &node.origin,
+        }
+    }
+
+    /// The dotted path of its option, or of the map that holds an unknown key.
+    pub fn path(self) -> &'a str {
+        match self {
+            Self::UnknownKey { key, parent, .. } => parent.map_or(key.as_str(), |it| &it.path),
+            Self::OtherVariant { option, .. }
+            | Self::KeyHistory { option, .. }
+            | Self::ValueHistory { option, .. }
+            | Self::WrongType { option, .. }
+            | Self::Convertible { option, .. }
+            | Self::OutOfRange { option, .. }
+            | Self::UnknownValue { option, .. }
+            | Self::Empty { option, .. }
+            | Self::Missing { option, .. } => &option.path,
+        }
+    }
+
+    /// Whether it says that the engine refuses something.
+    pub fn is_refusal(self) -> bool {
+        match self {
+            Self::KeyHistory { standing, .. } | Self::ValueHistory { standing, .. } => {
+                !standing.is_accepted()
+            }
+            other => !matches!(other, Self::Convertible { .. }),
+        }
+    }
+
+    /// Whether it only words a refusal by the engine's schema. Any other rests on tcc's own facts.
+    pub fn is_stated(self, tables: &Tables) -> bool {
+        match self {
+            Self::UnknownKey { parent, .. } => {
+                parent.map_or(tables.are_complete, |parent| parent.facts.stated.keys)
+            }
+            Self::KeyHistory {
+                option: OptionInfo { facts: Facts { history, .. }, .. }, ..
+            }
+            | Self::ValueHistory { history, .. } => history.by_schema == Some(Standing::Refused),
+            // A schema knows of no dates, nor which values the engine declines to convert.
+            Self::WrongType { option: OptionInfo { facts, .. }, node, is_item } => {
+                let types = if is_item { &facts.items } else { &facts.types };
+                let is_float_for_int =
+                    matches!(node.value, Value::Float(_)) && types.has(Type::Int);
+                facts.stated.types
+                    && !(is_float_for_int || matches!(node.value, Value::Exotic(_)))
+                    && Converted::of(&node.value, types).is_none()
+            }
+            Self::Convertible { .. } => false,
+            Self::OutOfRange { option, .. } => option.facts.stated.range,
+            Self::UnknownValue { option, .. } => option.facts.stated.values,
+            Self::OtherVariant { option, .. }
+            | Self::Empty { option, .. }
+            | Self::Missing { option, .. } => option.facts.stated.types,
+        }
+    }
+
     /// Returns the values that tell this fault from others of its kind. A number is none of them,
     /// since a sweep varies it.
     pub fn own_values(&self) -> Vec<String> {
@@ -187,9 +257,7 @@ impl<'a> Walk<'a, '_> {
 
     fn choice(&mut self, option: &'a OptionInfo, node: &'a Node, types: &Types, text: &str) {
         let facts = &option.facts;
-        let matches =
-            |value: &&String| *value == text || facts.any_case && value.eq_ignore_ascii_case(text);
-        let Some(value) = facts.values.iter().find(matches) else {
+        let Some(value) = facts.choice(text) else {
             let fault = self.conversion(option, node, types);
             return self.faults.push(fault.unwrap_or(Fault::UnknownValue { option, node }));
         };

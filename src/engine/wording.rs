@@ -1,6 +1,6 @@
 //! Puts a fault into words, with its likely cure.
 
-use super::options::{OptionInfo, Table, Type, longhand};
+use super::options::{Facts, OptionInfo, Table, Type, longhand};
 use super::validation::Fault;
 use super::{History, Releases, Standing};
 use crate::diagnostic::Finding;
@@ -81,7 +81,9 @@ impl<'a> Fault<'a> {
                 at_value(node, message, "fill it, or leave it out".into())
             }
             Self::Missing { option, map } => {
-                let cure = format!("set it to {}", option.facts.summary(releases));
+                let types = option.facts.types.without_null();
+                let cure = Facts { types, ..option.facts.clone() }.summary(releases);
+                let cure = format!("set it to {cure}");
                 at_key(map, format!("`{}` is required here", option.path), Some(cure.into()))
             }
         }
@@ -133,7 +135,11 @@ impl Wording<'_> {
 
 /// Words how a key or a value stands, as in "is deprecated", and what to do about it.
 fn state_and_cure(history: &History, standing: Standing, releases: Releases) -> (String, Hint) {
-    const BE_EXACT: &str = "name the exact version that runs the test, with --release or `release`";
+    // In an exact version, a doubt is one of tcc's tables, and only the engine's schema can end it.
+    let be_sure = match releases.oldest() == releases.newest() {
+        true => "name this version's schema with --engine-schema, or leave it out",
+        false => "name the exact version that runs the test, with --release or `release`",
+    };
     let probably = if history.inferred { "probably " } else { "" };
     let (state, cure) = match standing {
         Standing::NotYet(since) => (
@@ -142,7 +148,7 @@ fn state_and_cure(history: &History, standing: Standing, releases: Releases) -> 
         ),
         Standing::Arriving => match history.since.filter(|_| !history.unreleased) {
             Some(since) => {
-                (format!("is new {since}, so {} may refuse it", releases.oldest()), BE_EXACT)
+                (format!("is new {since}, so {} may refuse it", releases.oldest()), be_sure)
             }
             None => (
                 "was seen on a development branch, but in no release".into(),
@@ -156,11 +162,19 @@ fn state_and_cure(history: &History, standing: Standing, releases: Releases) -> 
         _ if let Some(removed) = history.removal_within(releases) => {
             let seen =
                 removed.last_before().map_or(String::new(), |last| format!("in {last} and "));
-            (format!("is {seen}{probably}gone by {}", removed.by), BE_EXACT)
+            (format!("is {seen}{probably}gone by {}", removed.by), be_sure)
         }
         _ => ("is deprecated".into(), "remove it"),
     };
-    (state, history.advice.as_deref().unwrap_or(cure).into())
+    let later = history.renamed.as_ref().zip(history.first_to_do_without());
+    let cure = match (&history.advice, later) {
+        (Some(advice), _) => advice.into(),
+        (None, Some((name, from))) if history.successor(releases).is_none() => {
+            format!("from {from}, write `{name}`; for now, {cure}").into()
+        }
+        _ => cure.into(),
+    };
+    (state, cure)
 }
 
 /// The cure of a spec's shorthand that stands where it means nothing, or has the wrong letter case.

@@ -18,6 +18,9 @@ pub fn of_text(file_name: &str, text: &str, is_named: bool) -> Result<Dialect, u
     const LINES: usize = 50;
     const BYTES: usize = 256 << 10;
     const WEIGHT_OF_A_REMARK: usize = 2;
+    if file_name.eq_ignore_ascii_case("waives.txt") {
+        return Ok(Dialect::Waivers);
+    }
     let mut template = Template::default();
     let head = (1..).zip(text[..text.floor_char_boundary(BYTES)].lines());
     let lines = head.filter(|(_, line)| {
@@ -30,9 +33,7 @@ pub fn of_text(file_name: &str, text: &str, is_named: bool) -> Result<Dialect, u
     let tests = count(Evidence::Run) + waivers + usize::from(is_named);
     let against = count(Evidence::Word) + WEIGHT_OF_A_REMARK * count(Evidence::Remark);
     let is_list = tests > 0 && tests + count(Evidence::Path) > against;
-    if file_name == "waives.txt" && (tests > 0 || evidence.is_empty()) {
-        Ok(Dialect::Waivers)
-    } else if !is_list || ends_as_a_log(text) {
+    if !is_list || ends_as_a_log(text) {
         let mut strangers = evidence.iter().filter(|(_, it)| !it.is_a_test());
         Err(strangers.next().map_or(text.lines().count(), |&(number, _)| number))
     } else if file_name.contains("waive") && !is_named || waivers > 0 && waivers == evidence.len() {

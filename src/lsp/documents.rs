@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::protocol;
 use crate::configs::hand_written;
+use crate::text::has_extension;
 use crate::text::{Edit, Source, Sources, Span};
 use crate::workspace::{self, Overlay, paths};
 
@@ -81,7 +82,7 @@ impl Documents {
         }
         let path = protocol::path_of(&uri);
         let source = source(&path, text?);
-        let home = if paths::has_extension(&path, &["tcc"]) {
+        let home = if has_extension(&path, &["tcc"]) {
             Some(Home::Project(workspace::project_of(&path)))
         } else {
             hand_written::is_candidate(&path.to_string_lossy()).then(|| Home::Alone(path.clone()))

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::role::Role;
+use crate::engine::Tables;
 use crate::engine::options::Table;
-use crate::engine::{Release, Tables};
 use crate::value::{Map, Node};
 
 /// A table of keys, which may depend on the engine.
@@ -78,8 +78,6 @@ pub struct LauncherFile {
     pub nodes: Option<i64>,
     /// Texts such as `{tp}`, which the launcher replaces with values of any type.
     pub placeholders: Vec<String>,
-    /// The engine's version, if the file's image tells it.
-    pub image: Option<Release>,
     /// Whether the launcher leaves the context workers out.
     pub is_generation_only: bool,
     /// How many requests the launcher has each generation worker gather before its first step.

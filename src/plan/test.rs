@@ -13,7 +13,7 @@ use super::project::{Project, Suite};
 use super::python::Binding;
 use super::role::{Role, Worker};
 use crate::engine::hardware::GpuSet;
-use crate::engine::{Engine, Setting};
+use crate::engine::{Engine, Releases, Setting};
 use crate::text::Span;
 use crate::value::{Key, Map, Node, Patch, Text, Value};
 use crate::words::joined;
@@ -83,6 +83,8 @@ pub struct WholeFile {
     pub has_gaps: bool,
     /// The keys that some test deletes from what the tests share.
     pub deleted: FxHashSet<Key>,
+    /// The versions of the engine in the images that a manifest names.
+    pub releases: Option<Releases>,
 }
 
 #[derive(Clone, Debug)]

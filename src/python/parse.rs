@@ -19,21 +19,21 @@ pub fn span_in(file: FileId, range: TextRange) -> Span {
 }
 
 pub fn parse(file: FileId, text: &str) -> Result<Tree, Box<Finding>> {
-    let refusal = |span, problem: String, cure: &str| {
+    let refusal = |level, span, problem: String, cure: &str| {
         let message = format!("the tests of this file are not checked: {problem}");
-        let mut finding = Finding::new(Level::Warning, code::UNREADABLE_PYTHON, span, message);
+        let mut finding = Finding::new(level, code::UNREADABLE_PYTHON, span, message);
         finding.help(cure);
         Box::new(finding)
     };
     if is_too_deep(text) {
         let limit = limits::PYTHON_DEPTH;
         let problem = format!("an expression is past the limit of {limit} open tokens");
-        return Err(refusal(Span::top(file), problem, "split it"));
+        return Err(refusal(Level::Warning, Span::top(file), problem, "split it"));
     }
     let parsed = parse_module(text).map_err(|error| {
         let problem = format!("it does not parse: {}", error.error);
         let cure = "pytest cannot collect it either; correct it";
-        refusal(span_in(file, error.location), problem, cure)
+        refusal(Level::Error, span_in(file, error.location), problem, cure)
     })?;
     let comments = parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment);
     let comments = comments.map(|token| span_in(file, token.range())).collect();

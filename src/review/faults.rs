@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::overview::Overview;
 use crate::diagnostic::{Finding, Findings};
 use crate::plan::Malformed;
+use crate::text::has_extension;
 use crate::words::count;
 use crate::workspace::{Checkout, paths};
 
@@ -30,7 +31,7 @@ fn errors_among(checkout: &Checkout, also_counts: impl Fn(&Path) -> bool) -> Fin
         // A refusal of the whole run is placed at the working folder.
         checkout.files == 0 && !lists.contains(&finding.span().file)
             || path == paths::working_folder()
-            || paths::has_extension(path, &["tcc"])
+            || has_extension(path, &["tcc"])
             || also_counts(path)
     };
     let errors = checkout.findings.iter().filter(|finding| finding.is_error());
@@ -63,5 +64,5 @@ pub fn unreadable(checkout: &Checkout) -> BTreeSet<&Path> {
     let conflicts = lines.filter_map(|lines| Some(Malformed::conflict_in(lines)?.span.file));
     // An error in the Python is a slip in a file that was read.
     let unread = unread.chain(conflicts).map(|file| checkout.sources[file].path.as_path());
-    unread.filter(|path| !paths::has_extension(path, &["py"])).collect()
+    unread.filter(|path| !has_extension(path, &["py"])).collect()
 }

@@ -63,7 +63,8 @@ impl<'a> Abilities<'a> {
     fn loads_on(&self, sm: u32) -> Option<bool> {
         let kernels = Kernels::of(Settings::of(Map::EMPTY), Releases::default());
         let loads = self.weights(|quant| quant.runs_on(sm, self.is_moe == Some(true), &kernels))?;
-        (loads || !self.quants.iter().any(|quant| quant.may_run_on(sm))).then_some(loads)
+        let may_load = |quant: &&Quant| quant.may_run_on(sm, self.is_moe != Some(true), &kernels);
+        (loads || !self.quants.iter().any(may_load)).then_some(loads)
     }
 
     /// Whether its weights pass, if all the formats that they may have agree.

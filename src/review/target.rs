@@ -8,6 +8,7 @@ use super::overview::{Overview, TestSummary};
 use crate::ci::Scope;
 use crate::plan::node_id::{function_of, module_of};
 use crate::plan::python::Lookup;
+use crate::text::has_extension;
 use crate::words::{joined, nearest_within, one_of};
 use crate::workspace::{self, Request, paths};
 
@@ -36,7 +37,7 @@ impl<'a> ConfigAddress<'a> {
     fn read(text: &'a str) -> Option<Self> {
         let config = |path: &str, part| {
             let file = workspace::absolute(&[path.into()]).ok()?.pop()?;
-            paths::has_extension(&file, &["yaml", "yml"]).then_some(Self { file, part })
+            has_extension(&file, &["yaml", "yml"]).then_some(Self { file, part })
         };
         let mut cuts = text.match_indices(':').map(|(at, _)| (&text[..at], &text[at + 1..]));
         config(text, None).or_else(|| cuts.find_map(|(path, part)| config(path, Some(part))))

@@ -82,7 +82,7 @@ pub static ERRORS: [Rule; 13] = [
     ),
     fatal(
         code::UNREADABLE_FILE,
-        "A file that is missing, too large, or not UTF-8 text.",
+        "A file that is missing, too large, or not UTF-8 text; an empty config that a test loads.",
         "The other files are still checked.",
         NO_EXAMPLE,
     ),

@@ -18,7 +18,8 @@ pub static RULE: Rule = Rule {
 
 fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
     let Some(Graphs { sizes: Some((node, sizes)), .. }) = &running.graphs else { return };
-    let Some(&[first, next]) = sizes.array_windows().find(|[a, b]| a >= b) else { return };
+    let Some(at) = sizes.array_windows().position(|[a, b]| a >= b) else { return };
+    let (first, next, items) = (sizes[at], sizes[at + 1], node.one_or_many());
     let (kind, message) = match first == next {
         true => ("repeated", format!("CUDA graph size {first} is repeated")),
         false => {
@@ -27,7 +28,8 @@ fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
     };
     let tidy = sizes.iter().copied().sorted().dedup().collect_vec();
     report
-        .warning(*node, message)
+        .warning(&items[at + 1], message)
+        .involving(&items[at], "the size before it")
         .kind(kind)
         .help("look for a typo; then sort the sizes and drop repeats")
         .fix(OptionChange::set_numbers(SIZES, node, &tidy).into());

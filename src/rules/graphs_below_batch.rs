@@ -1,10 +1,11 @@
 use super::prelude::*;
-use crate::engine::graphs::Graphs;
+use crate::engine::graphs::{DEFAULT_TOP, Graphs, TOP};
 
 pub static RULE: Rule = Rule {
     name: "graphs_below_batch",
     level: "warning",
-    finds: "A generation worker whose written CUDA graph sizes stop short of its written `max_batch_size`.",
+    finds: "A worker that decodes, whose CUDA graphs stop short of its written `max_batch_size`. Without \
+            sizes or a limit of their own, they stop at 128.",
     outcome: "The fullest batches run without a graph, so the test is slowest just where it is loaded most.",
     example: Example::test(
         "generation { max_batch_size = 64, cuda_graph_config.batch_sizes = [1, 8, 32] }",
@@ -13,18 +14,25 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
-fn check(_: &Subject, running: &RunningRole, report: &mut Report) {
-    if running.role == Role::Generation
+fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
+    let Some(graphs) = running.graphs.as_ref() else { return };
+    let by_default = || Some((running.settings.node("cuda_graph_config")?, DEFAULT_TOP));
+    if subject.launch.known_role(running.worker).is_some_and(Role::decodes)
         && let Some(batch) = running.batch.filter(|batch| batch.node.is_some())
-        && let Some((node, largest)) = running.graphs.as_ref().and_then(Graphs::largest_written)
+        && let Some((node, largest)) = graphs.largest_written().or_else(by_default)
         && let Some(limit) = Graphs::limit(running).filter(|&limit| largest < limit)
     {
+        let (by, cure) = match graphs.sizes {
+            Some(_) => ("", "extend the sizes that far".into()),
+            None if graphs.top.is_some() => ("", format!("set {TOP} to {limit}")),
+            None => (" by default", format!("set {TOP} to {limit}")),
+        };
         let message =
-            format!("CUDA graphs stop at batch size {largest}, but batches reach {limit}");
+            format!("CUDA graphs stop at batch size {largest}{by}, but batches reach {limit}");
         report
             .warning(node, message)
             .kind("below_batch")
             .involving(batch, "max_batch_size")
-            .help("extend the sizes that far, or lower max_batch_size");
+            .help(format!("{cure}, or lower max_batch_size"));
     }
 }

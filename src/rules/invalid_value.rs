@@ -1,6 +1,7 @@
 use super::prelude::*;
 use crate::engine::Standing;
 use crate::engine::validation::Fault;
+use crate::engine::validator::RefusalKind;
 use crate::words::nearest;
 
 pub static RULE: Rule = Rule {
@@ -36,6 +37,10 @@ fn check(subject: &Subject, report: &mut Report) {
                 } else if !is_sure {
                     finding.note("it may be newer than tcc; with --release this is an error");
                 }
+                // A choice in another letter case is a slip in any version.
+                if finding.fix.is_empty() {
+                    subject.age_fault((role, fault), finding);
+                }
             }
             Fault::Convertible { option, node, to } => {
                 let finding = report.fault(Level::Warning, role, wording());
@@ -49,9 +54,10 @@ fn check(subject: &Subject, report: &mut Report) {
             | Fault::Empty { .. }
             | Fault::Missing { .. }
             | Fault::ValueHistory { standing: Standing::NotYet(_), .. } => {
-                report.fault(Level::Error, role, wording());
+                subject.age_fault((role, fault), report.fault(Level::Error, role, wording()));
             }
             _ => {}
         }
     }
+    subject.refused(RefusalKind::Value).for_each(|(role, it)| report.refusal(*role, it));
 }

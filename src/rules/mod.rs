@@ -7,6 +7,7 @@ mod driver;
 mod example;
 mod explanation;
 mod fatal;
+mod faults;
 mod grouping;
 mod notation;
 mod options;

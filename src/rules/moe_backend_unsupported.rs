@@ -136,7 +136,8 @@ impl Experts<'_> {
         let message = format!("{} does not run {guess}{format} on {gpu_name}", backend.value);
         let place = place.and_then(|gpu| gpu.origin());
         let level = Level::error_if(!weights.is_guess && !once_ran && !self.may_be_dense);
-        let finding = report.at(level, backend.origin().or(place), message).kind("gpu");
+        let finding =
+            subject.age(report.at(level, backend.origin().or(place), message)).kind("gpu");
         finding.involving(weights.source, "the model's format").involving(place, "the GPU");
         if weights.is_guess {
             finding.note("only the model's name tells its format");
@@ -156,7 +157,7 @@ impl Experts<'_> {
         let fails = |sm| !has_kernels(sm) && loads(sm);
         let Some(gpu) = subject.gpus.iter().find(|gpu| fails(gpu.value.sm)) else { return false };
         let message = format!("{} has no kernels for {}", backend.value, gpu.value.name);
-        let finding = report.at(Level::error_if(!self.may_be_dense), backend, message);
+        let finding = subject.age(report.at(Level::error_if(!self.may_be_dense), backend, message));
         finding.kind("no_kernels").involving(*gpu, "the GPU");
         let any: Vec<_> = Quant::all().iter().collect();
         let quants = weights.map_or(&any[..], |weights| weights.quants);
@@ -205,8 +206,8 @@ impl Experts<'_> {
                 weights.source.value,
                 all_of(self.able(|sm| self.runs(weights, sm)).names())
             );
-            report
-                .at(Level::error_if(!self.may_be_dense), backend, message)
+            subject
+                .age(report.at(Level::error_if(!self.may_be_dense), backend, message))
                 .kind("no_common_gpu")
                 .about(backend.value)
                 .help("choose MoE backends and a KV cache type for one kind of GPU");

@@ -63,6 +63,7 @@ fn outdated(subject: &Subject, role: Option<Role>, fault: Fault, report: &mut Re
                 option.path == "build_config" && loses_limits(subject.launch, node, siblings);
             let level = Level::error_if(is_refused(history, standing) && !may_run || is_lost);
             let finding = report.fault(level, role, wording(successor.map(|it| it.path.as_str())));
+            subject.age_fault((role, fault), finding);
             if is_lost {
                 finding.note("the PyTorch backend refuses it, and trtllm-serve drops these limits");
             }
@@ -79,7 +80,8 @@ fn outdated(subject: &Subject, role: Option<Role>, fault: Fault, report: &mut Re
             let successor = (history.successor(releases))
                 .filter(|new| option.facts.values_in(releases).any(|value| value == *new));
             let level = Level::error_if(is_refused(history, standing));
-            let finding = report.fault(level, role, wording(successor));
+            let finding =
+                subject.age_fault((role, fault), report.fault(level, role, wording(successor)));
             if let Some(new) = successor {
                 finding.fix(OptionChange::set(&option.path, node, new).into());
             }

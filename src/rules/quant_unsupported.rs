@@ -4,12 +4,16 @@ use crate::engine::support::{CacheType, Kernels};
 
 pub static RULE: Rule = Rule {
     name: "quant_unsupported",
-    level: "error; a warning where only the engine's documentation lacks the pair",
+    level: "error; a warning where only the engine's documentation lacks the pair, or a dense model may run all the same",
     finds: "Weights or a KV cache type that a GPU of the test cannot run.",
     outcome: "The worker fails while loading. Support does not grow with the GPU's age: SM120 \
               lacks kernels that SM100 has. NVFP4 runs on Ada and Hopper only if the config asks \
-              for the Marlin kernels.",
-    example: Example::test_of("quant = \"nvfp4\"", "gpus = [\"H100\"]", "gpus = [\"B200\"]"),
+              for the Marlin kernels, though from 1.4.0rc4 some dense models choose those unasked.",
+    example: Example::test_of(
+        "quant = \"nvfp4\", experts = 64",
+        "gpus = [\"H100\"]",
+        "gpus = [\"B200\"]",
+    ),
     check: Check::Worker(check),
 };
 
@@ -20,8 +24,8 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     if !subject.names_gpus && test.gpus.is_empty() && test.keys.gpus.node().is_none() {
         let weights = quant.and_then(|(_, quant)| quant.origin());
         let origin = cache.and_then(|cache| cache.origin()).or(weights);
-        report
-            .error(origin, "no GPU runs these weights together with this KV cache type")
+        subject
+            .age(report.error(origin, "no GPU runs these weights together with this KV cache type"))
             .involving(weights, "the weights")
             .help("choose another kv_cache_config.dtype");
     }
@@ -38,8 +42,10 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
                 true => format!("{name} is not documented to run {what} in {format_name}"),
                 false => format!("{name} cannot run {what} in {format_name}"),
             };
-            let finding = report
-                .at(Level::error_if(!may_run), gpu.origin().or(format.origin()), message)
+            let finding =
+                report.at(Level::error_if(!may_run), gpu.origin().or(format.origin()), message);
+            let finding = subject
+                .age(finding)
                 .kind("gpu")
                 .about(name)
                 .about(what)
@@ -50,7 +56,8 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
             }
         };
         if let Some((model, quant)) = quant.filter(|_| !weights_run(sm)) {
-            let may_run = model.quants.iter().any(|quant| quant.may_run_on(sm));
+            let may_be_dense = model.is_moe() != Some(true);
+            let may_run = model.quants.iter().any(|it| it.may_run_on(sm, may_be_dense, &kernels));
             misfit("weights", quant, all().keeping(weights_run), may_run);
             // A doubt about the weights must not hide a KV cache that cannot run.
             if !may_run {

@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Finding, Level};
 use crate::engine::Wording;
+use crate::engine::validator::{Refusal, RefusalKind};
 use crate::plan::{PlacedFinding, Role};
 use crate::text::Span;
 use crate::value::Origin;
@@ -66,6 +67,21 @@ impl Report {
         self.role = role;
         let finding = self.at(level, wording.origin, &wording.message);
         wording.complete(finding)
+    }
+
+    /// An error about something that the engine's schema refuses.
+    pub fn refusal(&mut self, role: Option<Role>, refusal: &Refusal) {
+        self.role = role;
+        let origins = refusal.nodes.iter().map(|node| &node.origin);
+        let finding = self.error(origins.clone().next(), &refusal.message);
+        if let Some(key) = refusal.nodes.first().filter(|_| refusal.kind == RefusalKind::UnknownKey)
+        {
+            finding.primary.span = key.origin.key;
+        }
+        finding.kind("schema").about(&refusal.path).help(refusal.cure.clone());
+        let finding =
+            origins.skip(1).fold(finding, |finding, it| finding.involving(it, "the other setting"));
+        finding.note("the engine's schema says so");
     }
 
     /// Makes the last finding one that no `allow` or level silences.

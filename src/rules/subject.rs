@@ -2,18 +2,20 @@
 
 use std::ptr;
 
+use super::faults;
 use super::notation::Notation;
 use super::options::Options;
 use crate::configs::Launcher;
+use crate::diagnostic::{Finding, Level};
 use crate::engine::conversion::Converted;
 use crate::engine::graphs::Graphs;
 use crate::engine::hardware::Gpu;
-use crate::engine::options::{OptionInfo, Table};
-use crate::engine::validation::{self, Fault, Sound};
-use crate::engine::{Effective, Releases, Runtime, Setting, Settings};
+use crate::engine::validation::{Fault, Sound};
+use crate::engine::validator::{Refusal, RefusalKind};
+use crate::engine::{Effective, Releases, Runtime, Setting};
 use crate::plan::keys::ModelKeys;
 use crate::plan::{Launch, Model, Role, Test, Worker};
-use crate::value::{Map, Node, first_key};
+use crate::value::Node;
 
 pub struct Subject<'a> {
     pub test: &'a Test,
@@ -28,6 +30,8 @@ pub struct Subject<'a> {
     peer: Option<RunningRole<'a>>,
     /// What the option tables find, by role; `None` for the rest of the file.
     pub faults: Vec<(Option<Role>, Fault<'a>)>,
+    /// What the engine's schema refuses, and no fault tells of.
+    pub refusals: Vec<(Option<Role>, Refusal<'a>)>,
     /// The keys of a recipe that only `srtctl` can judge. They are not among `faults`.
     pub unknown_to_launcher: Vec<Fault<'a>>,
     /// The GPUs of the test: its `gpus`, those of its lists, and `--gpu`. Those of which the tables
@@ -79,44 +83,16 @@ impl<'a> Subject<'a> {
             roles: launch.running().filter(is_covered).map(running).collect(),
             peer: launch.peer.as_ref().map(|peer| running(&peer.worker)),
             faults: Vec::new(),
+            refusals: Vec::new(),
             unknown_to_launcher: Vec::new(),
             names_gpus: gpus.clone().next().is_some(),
             gpus: gpus.filter(|gpu| gpu.value.is_charted()).collect(),
         };
-        subject.find_faults(sound);
+        faults::find(&mut subject, sound);
         if let Some(Launcher::Srtctl(_)) = subject.launcher {
             subject.defer_to_srtctl();
         }
         subject
-    }
-
-    fn find_faults(&mut self, sound: &mut Sound<'a>) {
-        let Self { test, launch, .. } = *self;
-        let tables = &*launch.engine.tables;
-        let (options, sections) = ((test.format.role_keys)(tables), (test.format.sections)(tables));
-        // Of options that no longer stand, only the unknown ones matter.
-        let mut walk = |role: Option<Role>, table: &'a Table, map: &'a Map, is_discarded: bool| {
-            let is_for_launcher = role.is_none() && test.launcher_file.is_some();
-            let converts = |option: &OptionInfo| !is_for_launcher && reaches_engine(test, option);
-            let mut found = Vec::new();
-            validation::find(table, map, self.releases, &converts, Some(sound), &mut found);
-            let matters =
-                |fault: &Fault| !is_discarded || matches!(fault, Fault::UnknownKey { .. });
-            self.faults.extend(found.into_iter().filter(matters).map(|fault| (role, fault)));
-        };
-        match &test.launcher_file {
-            Some(file) => walk(None, sections, &file.document, false),
-            None if self.roles.is_empty() && launch.running().next().is_some() => {}
-            // The top of a file may hold the roles too, which a spec's `server` may not.
-            None if self.notation == Notation::Yaml => walk(None, sections, &launch.server, false),
-            None => walk(None, &tables.server, &launch.server, false),
-        }
-        for running in &self.roles {
-            walk(Some(running.role), options, &running.worker.options, false);
-        }
-        for (role, map) in test.discarded() {
-            walk(*role, if role.is_some() { options } else { &tables.server }, map, true);
-        }
     }
 
     /// Drops the faults of the values that `srtctl` fills in or converts. It loads a recipe by a
@@ -140,6 +116,10 @@ impl<'a> Subject<'a> {
             }
             _ => true,
         });
+    }
+
+    pub fn refused(&self, kind: RefusalKind) -> impl Iterator<Item = &(Option<Role>, Refusal<'a>)> {
+        self.refusals.iter().filter(move |(_, refusal)| refusal.kind == kind)
     }
 
     pub fn running(&self, role: Role) -> Option<&RunningRole<'a>> {
@@ -193,24 +173,36 @@ impl<'a> Subject<'a> {
         self.notation == Notation::Spec
     }
 
-    /// Whether an unknown name may simply be newer than tcc's tables.
+    /// Whether an unknown name may simply be newer than tcc's tables, as nothing tells the version.
     pub fn may_be_newer(&self) -> bool {
-        let is_open_ended = !self.is_strict() && !self.releases.is_chosen();
-        !self.launch.engine.tables.are_complete && (is_open_ended || self.releases.are_unknown())
+        !self.launch.engine.tables.are_complete && !self.is_strict() && !self.releases.is_chosen()
+    }
+
+    /// Makes a warning of an error that rests on tcc's own tables, in versions that those have not seen.
+    pub fn age<'f>(&self, finding: &'f mut Finding) -> &'f mut Finding {
+        if finding.is_error() && self.releases.are_unknown() {
+            finding.level = Level::Warning;
+            let (known, releases) = (Releases::default(), self.releases);
+            finding.note(format!("tcc knows this of {known}; {releases} may differ"));
+        }
+        finding
+    }
+
+    /// As [`Self::age`], for the finding of a fault. Neither a schema nor a launcher's keys age with the
+    /// engine, and types do only by coming to allow null.
+    pub fn age_fault<'f>(
+        &self,
+        (role, fault): (Option<Role>, Fault),
+        finding: &'f mut Finding,
+    ) -> &'f mut Finding {
+        let lasts = fault.is_stated(&self.launch.engine.tables)
+            || role.is_none() && self.launcher.is_some()
+            || matches!(fault, Fault::WrongType { node, .. } if !node.value.is_null());
+        if lasts { finding } else { self.age(finding) }
     }
 }
 
 /// The most GPUs that one worker needs.
 pub fn widest_worker(launch: &Launch) -> Option<i64> {
     launch.running().filter_map(|worker| launch.gpus_each(worker)).max()
-}
-
-/// Whether a key of a role, or of the top of a config, gets to a worker before anything else uses it.
-fn reaches_engine(test: &Test, option: &OptionInfo) -> bool {
-    let (key, _) = first_key(&option.path);
-    // The front server multiplies these as they stand, to count ranks.
-    let is_multiplied = test.format.has_server && Settings::PARALLEL_SIZES.contains(&key);
-    let is_moved_into_cache_config = key == "free_gpu_memory_fraction";
-    is_moved_into_cache_config
-        || !is_multiplied && test.launch.engine.tables.worker.get(key).is_some()
 }

@@ -1,6 +1,7 @@
 use super::prelude::*;
 use crate::engine::Standing;
 use crate::engine::validation::Fault;
+use crate::engine::validator::RefusalKind;
 
 pub static RULE: Rule = Rule {
     name: "unknown_option",
@@ -19,39 +20,39 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, report: &mut Report) {
-    let has_schema = subject.launch.engine.tables.are_complete;
-    let is_beyond_tables = !has_schema && subject.releases.are_unknown();
-    for (role, fault) in &subject.faults {
+    let tables = &subject.launch.engine.tables;
+    for &(role, fault) in &subject.faults {
         let wording = || fault.wording(subject.releases);
-        match fault {
+        let finding = match fault {
             Fault::UnknownKey { .. } => {
                 let wording = wording();
-                let is_doubtful =
-                    is_beyond_tables || subject.may_be_newer() && wording.hint.is_none();
-                let cure = if has_schema {
+                let is_doubtful = subject.may_be_newer() && wording.hint.is_none();
+                let cure = if fault.is_stated(tables) {
                     "remove it; the engine's schema lacks it, so the engine would refuse to start"
-                } else if is_beyond_tables {
-                    "tcc does not know this version; name its schema with --engine-schema to be sure"
+                } else if subject.releases.are_unknown() {
+                    "remove it, or name this version's schema with --engine-schema"
                 } else if is_doubtful {
                     "remove it, unless it is newer than tcc; with --release this is an error"
                 } else {
                     "remove it; the engine would refuse to start. `tcc schema --worker` lists the options"
                 };
-                let finding = report.fault(Level::error_if(!is_doubtful), *role, wording);
+                let finding = report.fault(Level::error_if(!is_doubtful), role, wording);
                 finding.help.get_or_insert_with(|| cure.into());
+                finding
             }
             Fault::OtherVariant { selector, .. } => {
-                let level = Level::error_if(!is_beyond_tables);
-                report.fault(level, *role, wording()).involving(*selector, "chosen here");
+                report.fault(Level::Error, role, wording()).involving(selector, "chosen here")
             }
             Fault::KeyHistory { option, standing: Standing::NotYet(_), .. } => {
-                report.fault(Level::error_if(!option.facts.history.inferred), *role, wording());
+                report.fault(Level::error_if(!option.facts.history.inferred), role, wording())
             }
             Fault::KeyHistory { standing: Standing::Arriving, .. }
             | Fault::ValueHistory { standing: Standing::Arriving, .. } => {
-                report.fault(Level::Warning, *role, wording());
+                report.fault(Level::Warning, role, wording())
             }
-            _ => {}
-        }
+            _ => continue,
+        };
+        subject.age_fault((role, fault), finding);
     }
+    subject.refused(RefusalKind::UnknownKey).for_each(|(role, it)| report.refusal(*role, it));
 }

@@ -3,7 +3,7 @@ use crate::diagnostic::code;
 
 pub static RULE: Rule = Rule {
     name: code::UNREADABLE_PYTHON,
-    level: "warning",
+    level: "error for a listed module that does not parse, else a warning",
     finds: "A Python file that a check needs, and that is not UTF-8 or does not parse.",
     outcome: "tcc says nothing of the tests that depend on it. After a syntax error, pytest collects \
               none of them.",

@@ -18,8 +18,9 @@ use crate::limits;
 use crate::lists::test_list;
 use crate::plan::{ConfigFolder, Test};
 use crate::stamp::FileStamp;
+use crate::text::has_extension;
 use crate::workspace::harness::WAIVERS;
-use crate::workspace::{Failure, SpecsFolder, paths};
+use crate::workspace::{Failure, SpecsFolder};
 use crate::yaml;
 
 const CONFIGS_PER_TASK: usize = 256;
@@ -154,9 +155,9 @@ pub fn strays(
         let has_entries = || text.lines().any(|line| !test_list::body(line).is_empty());
         let is_a_persons = path == project.waives_file
             || path.ends_with(WAIVERS)
-            || paths::has_extension(&path, &["txt"]) && has_entries();
+            || has_extension(&path, &["txt"]) && has_entries();
         let has_comments =
-            paths::has_extension(&path, &["yaml", "yml"]) && headers.leave_comments_in(&text);
+            has_extension(&path, &["yaml", "yml"]) && headers.leave_comments_in(&text);
         Some(Stray { path, text, is_a_persons, has_comments })
     };
     paths.into_par_iter().filter_map(stray).collect()

@@ -1,7 +1,7 @@
 //! Input texts, and places in them.
 
 use std::ops::{Index, Range, RangeInclusive};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::layout::{BOM, split_ending};
@@ -143,6 +143,10 @@ impl Sources {
         FileId(self.0.len() as u32 - 1)
     }
 
+    pub fn replace(&mut self, file: FileId, source: Source) {
+        self.0[file.0 as usize] = source.into();
+    }
+
     /// The IDs that the next files will get, so that they can be read in parallel and added afterwards.
     pub fn coming(&self) -> impl Iterator<Item = FileId> + use<> {
         (self.0.len() as u32..).map(FileId)
@@ -169,6 +173,12 @@ impl Index<FileId> for Sources {
     fn index(&self, file: FileId) -> &Source {
         &self.0[file.0 as usize]
     }
+}
+
+/// Whether a file's name has one of these extensions, in any letter case.
+pub fn has_extension(path: impl AsRef<Path>, extensions: &[&str]) -> bool {
+    let own = path.as_ref().extension();
+    own.is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }
 
 /// Turns a file's bytes into text, or says why they are none and what to do.

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::checkout::{Checkout, Overrides};
 use super::failure::Failure;
 use super::files::{Disk, Files};
@@ -17,7 +19,7 @@ pub struct Base {
     revision: Revision,
     /// The path at the base of each file that git sees as renamed since.
     renames: BTreeMap<PathBuf, PathBuf>,
-    /// Files that git tracks and that a walk of the work tree does not meet.
+    /// The files that a sparse checkout hides.
     unseen: BTreeSet<PathBuf>,
 }
 
@@ -34,15 +36,12 @@ impl Base {
             ["diff", "--name-status", "--find-renames", "--diff-filter=R", "-z", &commit, "--"];
         let renamed = ask(&root, &renamed)?.unwrap_or_default();
         let renamed: Vec<_> = renamed.split('\0').collect();
-        let ignored = ["ls-files", "--cached", "--ignored", "--exclude-standard", "-z"];
-        let ignored = ask(&root, &ignored)?.unwrap_or_default();
-        let ignored = ignored.split_terminator('\0').map(|file| root.join(file));
         Ok(Self {
             renames: renamed
                 .chunks_exact(3)
                 .map(|it| (root.join(it[2]), root.join(it[1])))
                 .collect(),
-            unseen: ignored.chain(Hidden::around(&root).files).collect(),
+            unseen: Hidden::around(&root).files.into_iter().collect(),
             revision: Revision::open(root, &commit)?,
         })
     }
@@ -50,6 +49,17 @@ impl Base {
     /// Where a file was at the base.
     pub fn former_path<'a>(&'a self, path: &'a Path) -> &'a Path {
         self.renames.get(path).map_or(path, PathBuf::as_path)
+    }
+
+    /// The hand-written files that `base`, which [`Self::load`] gave, has checked, by their present paths.
+    pub fn checked_in(&self, base: &Checkout) -> BTreeSet<PathBuf> {
+        let configs =
+            base.plan.tests.iter().filter(|it| it.is_hand_written()).map(|it| it.span.file);
+        let files = configs.chain(base.plan.lines().map(|line| line.span.file)).dedup();
+        let mut paths: BTreeSet<_> = files.map(|file| base.sources[file].path.clone()).collect();
+        let renamed = self.renames.iter().filter(|(_, old)| paths.contains(*old));
+        paths.extend(renamed.map(|(new, _)| new.clone()).collect::<Vec<_>>());
+        paths
     }
 
     /// What these absolute paths held. One that the base lacks holds nothing.
@@ -87,8 +97,10 @@ fn merge_base(root: &Path, revision: &str) -> Result<String, Failure> {
         }
         _ => cure.to_owned(),
     };
-    let commit = format!("{name}^{{commit}}");
-    let commit = ask(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])?;
+    // A suffix would become part of a name such as `:/TEXT`, so the object is found first.
+    let find =
+        |name: &str| ask(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", name]);
+    let commit = find(name)?.map(|it| find(&format!("{it}^{{commit}}"))).transpose()?.flatten();
     let commit = commit.ok_or_else(|| Failure::NoRevision {
         revision: name.into(),
         cure: cure("check its spelling, or `git fetch` it"),

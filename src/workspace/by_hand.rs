@@ -11,11 +11,12 @@ use super::files::{Files, Reach};
 use super::inputs::Inputs;
 use super::projects::is_spec;
 use super::texts::{self, Total, read_source, source_of};
-use super::{harness, paths, peer_files};
+use super::unknown_files::UnknownFile;
+use super::{harness, peer_files};
 use crate::configs::hand_written::{self, Content, Reading};
-use crate::diagnostic::{Finding, Level, code};
 use crate::plan::{FileAllow, ListFile, Malformed, PlacedFinding, Plan, Test, Waivers};
 use crate::stamp::{FileStamp, StampEvidence};
+use crate::text::has_extension;
 use crate::text::{FileId, Source, Span};
 
 /// Why a file is read.
@@ -32,13 +33,14 @@ struct Purpose {
     waivers_of: Option<usize>,
 }
 
+/// Returns those of the given files that no reader took.
 pub fn add(
     checkout: &mut Checkout,
     files: &dyn Files,
     inputs: &Inputs,
     overrides: &Overrides,
     total: &Total,
-) {
+) -> Vec<UnknownFile> {
     let wanted = wanted(checkout, files, inputs, overrides);
     let reader = FileReader {
         files,
@@ -52,11 +54,23 @@ pub fn add(
         .map(|&(file, (path, &purpose))| (reader.read(file, path, purpose), purpose))
         .collect();
     checkout.passed_over += inputs.others;
+    let mut unknown = Vec::new();
     for ((source, reading), purpose) in read {
         let file = checkout.sources.add(source);
-        file_under(checkout, file, reading, purpose);
+        if purpose.is_checked
+            && reading.as_ref().is_some_and(|it| matches!(it.content, Content::Other))
+        {
+            unknown.push(UnknownFile { file, is_asked_for: purpose.is_asked_for });
+        }
+        file_under(checkout, file, reading.unwrap_or_default(), purpose);
     }
     peer_files::add(checkout, files);
+    unknown
+}
+
+/// Adds a file that was given, and has been read in some other way.
+pub fn add_checked(checkout: &mut Checkout, file: FileId, reading: Reading) {
+    file_under(checkout, file, reading, Purpose { is_checked: true, ..Purpose::default() });
 }
 
 fn wanted(
@@ -85,7 +99,7 @@ fn wanted(
     }
     let lists_in = |folder: &Path| {
         let all = files.walk(folder, Reach::Whole).unwrap_or_default();
-        all.into_iter().filter(|path| paths::has_extension(path, &harness::LIST_EXTENSIONS))
+        all.into_iter().filter(|path| has_extension(path, &harness::LIST_EXTENSIONS))
     };
     for specs in checkout.projects.iter().filter(|_| needs_lists) {
         for path in lists_in(&specs.output_paths.lists) {
@@ -142,11 +156,12 @@ struct FileReader<'a> {
 }
 
 impl FileReader<'_> {
-    /// The text of a file that is passed over is dropped at once, so that memory follows what is in use.
-    fn read(&self, file: FileId, path: &Path, purpose: Purpose) -> (Source, Reading) {
-        let passed_over = || (source_of(path, String::new()), Reading::of(Content::Other));
+    /// A file that is not tcc's to read has no reading. The text of one that is passed over is dropped
+    /// at once, so that memory follows what is in use.
+    fn read(&self, file: FileId, path: &Path, purpose: Purpose) -> (Source, Option<Reading>) {
+        let without_text = |reading| (source_of(path, String::new()), reading);
         if self.total.excess().is_some() {
-            return passed_over();
+            return without_text(None);
         }
         let (source, unreadable) = read_source(self.files, path);
         let mut reading = match unreadable {
@@ -157,7 +172,7 @@ impl FileReader<'_> {
             }
             None if purpose.waivers_of.is_some() => hand_written::read_waivers(file, &source),
             None if self.outputs.as_ref().is_some_and(|outputs| outputs.have(&source)) => {
-                return passed_over();
+                return without_text(None);
             }
             None if !is_spec(path) => hand_written::read(file, &source),
             _ => Reading::of(Content::Other),
@@ -165,14 +180,10 @@ impl FileReader<'_> {
         if let Content::Other = reading.content {
             // Upstream takes any such file in the folder of the lists for one.
             reading.has_gaps |= purpose.is_among_all_lists && may_name_tests(&source);
-            if purpose.is_asked_for {
-                reading.findings.0.push(unrecognised(file, &source));
-            } else if !reading.has_gaps {
-                return passed_over();
-            }
+            return without_text(Some(reading));
         }
         self.total.add(&source);
-        (source, reading)
+        (source, Some(reading))
     }
 
     /// Whether a file that is no proper text is still worth a finding.
@@ -184,8 +195,8 @@ impl FileReader<'_> {
     }
 }
 
-fn may_name_tests(source: &Source) -> bool {
-    paths::has_extension(&source.path, &harness::LIST_EXTENSIONS) && source.text.contains(".py::")
+pub fn may_name_tests(source: &Source) -> bool {
+    has_extension(&source.path, &harness::LIST_EXTENSIONS) && source.text.contains(".py::")
 }
 
 /// Notes a file that may hold other lines or waivers than were read in it.
@@ -195,7 +206,7 @@ fn note_gaps(plan: &mut Plan, file: FileId, path: &Path, reading: &Reading, purp
             Malformed::conflict_in(malformed).is_some()
         }
         Content::Broken => {
-            let is_config = path.extension().is_some_and(|it| it == "yaml");
+            let is_config = has_extension(path, &["yaml"]);
             !is_config || path.iter().any(|part| part == harness::LISTS)
         }
         Content::Config(_) | Content::Other => false,
@@ -206,27 +217,6 @@ fn note_gaps(plan: &mut Plan, file: FileId, path: &Path, reading: &Reading, purp
     if is_unread || reading.has_gaps {
         if holds_waivers { &mut plan.unread_waivers } else { &mut plan.unread_lists }.push(file);
     }
-}
-
-fn unrecognised(file: FileId, source: &Source) -> Finding {
-    let warning = |span, message: String| {
-        Finding::new(
-            Level::Warning,
-            code::UNRECOGNISED_FILE,
-            span,
-            format!("this file is not checked: {message}"),
-        )
-    };
-    let (mut finding, cure) = match hand_written::resemblance(source) {
-        _ if is_spec(&source.path) => (warning(Span::top(file), "it looks like C++".into()), None),
-        Some(like) => {
-            let span = Span::new(file, like.range);
-            (warning(span, format!("it looks like {}", like.description)), Some(like.cure))
-        }
-        None => (warning(Span::top(file), "it is of no kind that tcc knows".into()), None),
-    };
-    finding.help(cure.unwrap_or_else(|| "leave it out, or give `--ignore-unknown`".into()));
-    finding
 }
 
 /// Puts what was read in its place in the plan.

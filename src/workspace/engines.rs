@@ -11,7 +11,7 @@ use super::failure::Failure;
 use super::files::Files;
 use super::paths;
 use super::texts::{read_text, source_of};
-use crate::configs::hf_config;
+use crate::configs::{engine_version, hf_config};
 use crate::diagnostic::code;
 use crate::engine::{BUILT_IN, Engine, Release, Releases, Tables};
 use crate::plan::Project;
@@ -57,8 +57,8 @@ struct Unusable {
 struct Wishes {
     /// From the command line or the project, with which of them.
     release: Option<(Releases, &'static str)>,
-    /// The version in the tag of a recipe's image.
-    image: Option<Release>,
+    /// From the test's own file, with what in that.
+    of_file: Option<(Releases, &'static str)>,
     schema: Option<PathBuf>,
     /// The checkout that they lie in.
     package: Option<Arc<Package>>,
@@ -71,26 +71,24 @@ impl Chooser<'_> {
             None => (Releases::default(), String::new()),
         };
         let package = wishes.package.as_ref();
-        let mut narrow = |version: Release, source: String| {
-            let fits = releases.admit(version);
-            if fits && releases != version.into() {
-                why = if why.is_empty() {
-                    format!("by {source}")
-                } else {
-                    format!("{why} and {source}")
-                };
-                releases = version.into();
-            } else if !fits {
-                why += &format!("; {source}, which says {version}, is set aside");
+        let mut narrow = |versions: Releases, source: String| {
+            let narrowed = releases.narrowed(versions);
+            match narrowed {
+                None => why += &format!("; {source}, which says {versions}, is set aside"),
+                Some(same) if same == releases => {}
+                Some(fewer) => {
+                    why += &format!("{} {source}", if why.is_empty() { "by" } else { " and" });
+                    releases = fewer;
+                }
             }
-            fits
+            narrowed.is_some()
         };
-        if let Some(version) = wishes.image {
-            narrow(version, "the image's tag".into());
+        if let Some((versions, source)) = wishes.of_file {
+            narrow(versions, source.into());
         }
         let stated = package.and_then(|it| Some((it.version?, paths::shown(&it.version_file))));
         let has_version = stated.is_some();
-        let fits = stated.is_none_or(|(version, file)| narrow(version, file));
+        let fits = stated.is_none_or(|(version, file)| narrow(version.into(), file));
         let of_package = package.and_then(|it| it.schemas.clone()).filter(|_| fits);
         let mut path = wishes.schema.clone().or(of_package);
         let mut schema = path
@@ -99,7 +97,7 @@ impl Chooser<'_> {
             .transpose()?;
         // The checkout's own version is the better guide, as its schemas can lag behind.
         if let Some(version) = schema.as_ref().and_then(|it| it.version).filter(|_| !has_version)
-            && !narrow(version, "the schema's title".into())
+            && !narrow(version.into(), "the schema's title".into())
             && wishes.schema.is_none()
         {
             (path, schema) = (None, None);
@@ -162,7 +160,7 @@ impl Chooser<'_> {
         let version =
             title.and_then(|title| Some(Release::leading(title.strip_prefix("TensorRT-LLM ")?)?.0));
         let schema =
-            Arc::new(LoadedSchema { version, tables: Arc::new(Tables::from_schemas(&schemas)?) });
+            Arc::new(LoadedSchema { version, tables: Arc::new(Tables::from_schemas(schemas)?) });
         self.schemas.0.insert(path.to_owned(), (texts, schema.clone()));
         Ok(schema)
     }
@@ -179,7 +177,7 @@ impl Chooser<'_> {
         Wishes {
             release: (overrides.release.map(|releases| (releases, "--release")))
                 .or(of_project.map(|project| (project.releases, "the project's `release`"))),
-            image: None,
+            of_file: None,
             schema: overrides.engine_schema.clone().or(schema),
             package: self.package(folder),
         }
@@ -241,10 +239,7 @@ pub fn assign(
                 wishes
             }
         };
-        wishes.push(Wishes {
-            image: test.launcher_file.as_ref().and_then(|it| it.image),
-            ..of_its_place
-        });
+        wishes.push(Wishes { of_file: engine_version::of_test(test), ..of_its_place });
     }
 
     let (mut positions, mut unusable) = (HashMap::new(), Vec::<Unusable>::new());

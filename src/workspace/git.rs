@@ -39,6 +39,13 @@ pub fn own_folder(root: &Path) -> Option<PathBuf> {
     Some(ask(root, &["rev-parse", "--absolute-git-dir"]).ok()??.into())
 }
 
+/// The files under `folder` that git tracks, though a rule says to ignore such files.
+pub(super) fn tracked_but_ignored(folder: &Path) -> Vec<PathBuf> {
+    let question = ["ls-files", "--cached", "--ignored", "--exclude-standard", "-z"];
+    let answer = paths::repository_of(folder).and_then(|_| ask(folder, &question).ok()?);
+    answer.unwrap_or_default().split_terminator('\0').map(|file| folder.join(file)).collect()
+}
+
 /// What the index holds of a file that a merge, a rebase or the like has left in conflict.
 pub struct Stages {
     /// Empty if both sides added the file.

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use super::files::Files;
-use super::paths;
 
 const TESTS: &str = "defs";
 pub const LISTS: &str = "test_lists";
@@ -12,11 +11,15 @@ pub const LIST_EXTENSIONS: [&str; 2] = ["txt", "yml"];
 
 /// Where the harness looks for perf-sanity files, from the root of a checkout.
 pub const PERF_SANITY: &str = "tests/scripts/perf-sanity/disaggregated";
+pub const AGGREGATED_PERF_SANITY: &str = "tests/scripts/perf-sanity/aggregated";
+
+pub const QA: &str = "test_lists/qa";
+pub const TEST_DB: &str = "test_lists/test-db";
 
 /// Whether pytest looks into a file of this name.
 pub fn is_test_module(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-    name.starts_with(b"test_") && paths::has_extension(path, &["py"])
+    name.starts_with(b"test_") && name.ends_with(b".py")
 }
 
 fn above<'p>(path: &'p Path, name: &str) -> Option<&'p Path> {

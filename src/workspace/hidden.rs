@@ -9,6 +9,7 @@ use super::failure::Failure;
 use super::git::ask;
 use super::paths;
 use super::projects::is_spec;
+use crate::text::has_extension;
 use crate::words::all_of;
 
 /// All that one repository hides, or a part of that.
@@ -65,7 +66,7 @@ impl Hidden {
     /// The files under any of `folders` that have one of these extensions.
     pub fn under(&self, folders: &[impl AsRef<Path>], extensions: &[&str]) -> Self {
         let is_under = |file: &Path| folders.iter().any(|folder| file.starts_with(folder));
-        self.part(|file| paths::has_extension(file, extensions) && is_under(file), |_| false)
+        self.part(|file| has_extension(file, extensions) && is_under(file), |_| false)
     }
 
     /// What may be specs of the project in `specs`.

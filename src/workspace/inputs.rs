@@ -17,6 +17,7 @@ use crate::lists::kind;
 use crate::lists::test_list::Dialect;
 use crate::syntax::Likeness;
 use crate::text::Source;
+use crate::text::has_extension;
 
 #[derive(Clone, Default)]
 pub struct Inputs {
@@ -30,6 +31,10 @@ pub struct Inputs {
     pub python: Vec<Input>,
     /// The harness's folders of lists that the paths cover whole, and of which git hides nothing.
     pub whole_lists: Vec<PathBuf>,
+    /// The folders under the paths that cannot be opened.
+    pub closed: Vec<PathBuf>,
+    /// The files that were of a known kind at the revision that the run compares with.
+    pub checked_at_base: BTreeSet<PathBuf>,
     /// How many files are neither.
     pub others: usize,
 }
@@ -74,10 +79,12 @@ pub fn with_its_lists(source: &Source) -> Vec<Input> {
     let folder = source.path.parent().unwrap_or(&source.path);
     let name = source.path.file_name().unwrap_or_default().to_string_lossy();
     let mut found = vec![source.path.clone()];
-    if name.ends_with(".txt") && kind::of_text(&name, &source.text, false) == Ok(Dialect::Waivers) {
+    if has_extension(&*name, &["txt"])
+        && kind::of_text(&name, &source.text, false) == Ok(Dialect::Waivers)
+    {
         let walk = ignore::WalkBuilder::new(folder).max_depth(Some(LISTS_DEPTH)).build();
         let beside = walk.flatten().map(ignore::DirEntry::into_path);
-        found.extend(beside.filter(|path| paths::has_extension(path, &harness::LIST_EXTENSIONS)));
+        found.extend(beside.filter(|path| has_extension(path, &harness::LIST_EXTENSIONS)));
     }
     let input = |path| Input { path, root: folder.to_owned(), is_asked_for: false };
     found.into_iter().map(input).collect()
@@ -143,7 +150,7 @@ impl Sorter<'_> {
             self.inputs.specs.push(path.to_owned());
         } else {
             let root = path.parent().unwrap_or(path).to_owned();
-            let is_python = paths::has_extension(path, &["py"]);
+            let is_python = has_extension(path, &["py"]);
             let kind = if is_python { &mut self.inputs.python } else { &mut self.inputs.files };
             kind.push(Input { path: path.to_owned(), root, is_asked_for });
         }
@@ -153,8 +160,14 @@ impl Sorter<'_> {
         let walk = |folder: &Path, reach| {
             self.files.walk(folder, reach).map_err(|error| Failure::io("read", folder, error))
         };
-        let reach = if root.ends_with(SPECS) { Reach::Whole } else { Reach::Checkout };
-        let mut found = walk(root, reach)?;
+        let mut found = match root.ends_with(SPECS) {
+            true => walk(root, Reach::Whole)?,
+            false => {
+                let survey = self.files.survey(root).map_err(|it| Failure::io("read", root, it))?;
+                self.inputs.closed.extend(survey.closed);
+                survey.files
+            }
+        };
         // The one link to a folder that any walk follows.
         for link in found.extract_if(.., |path| path.ends_with(SPECS)).collect::<Vec<_>>() {
             found.extend(walk(&link, Reach::Whole).unwrap_or_default());

@@ -10,7 +10,7 @@ use super::files::Files;
 use super::inputs::Inputs;
 use super::specs::Trees;
 use super::texts::Total;
-use super::{by_hand, paths, python, specs};
+use super::{by_hand, paths, python, specs, unknown_files};
 use crate::diagnostic::{Findings, code};
 use crate::engine::{BUILT_IN, Engine, constraints, hardware, support};
 use crate::text::Span;
@@ -60,8 +60,10 @@ impl Loader {
             for folder in &inputs.projects {
                 specs::add(&mut checkout, files, folder, overrides, &mut self.trees, &total)?;
             }
-            by_hand::add(&mut checkout, files, inputs, overrides, &total);
+            let unknown = by_hand::add(&mut checkout, files, inputs, overrides, &total);
             python::add(&mut checkout, files, inputs, overrides, &total);
+            unknown_files::settle(&mut checkout, files, inputs, unknown);
+            python::link(&mut checkout, files);
             Ok(())
         };
         // The engine's tables take a few milliseconds to load, which reading can hide.

@@ -24,6 +24,7 @@ mod revision;
 mod specs;
 mod surroundings;
 mod texts;
+mod unknown_files;
 
 pub use base::Base;
 pub use checkout::{Checkout, ChosenEngine, Overrides, SpecsFolder};

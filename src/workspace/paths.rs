@@ -84,7 +84,3 @@ pub fn shell_word(path: &Path) -> String {
 pub fn working_folder() -> &'static Path {
     &WORKING_FOLDER
 }
-
-pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|extension| extensions.iter().any(|wanted| extension == *wanted))
-}

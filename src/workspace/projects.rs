@@ -7,11 +7,12 @@ use super::failure::Failure;
 use super::files::{Disk, Files, Reach};
 use super::paths;
 use super::surroundings::Surroundings;
+use crate::text::has_extension;
 
 pub const SPECS: &str = "specs";
 
 pub fn is_spec(path: &Path) -> bool {
-    paths::has_extension(path, &["tcc"])
+    has_extension(path, &["tcc"])
 }
 
 /// The whole project's folder: the one given, or else the nearest.

@@ -20,6 +20,7 @@ use crate::eval::Completeness;
 use crate::lower;
 use crate::plan::{ConfigFolder, PlacedFinding, Plan, Test};
 use crate::syntax::{self, ast};
+use crate::text::has_extension;
 use crate::text::{FileId, Source, Span};
 use crate::value::{Map, Origin};
 
@@ -141,7 +142,7 @@ fn unseen_by_the_harness(
 }
 
 fn read_facts(files: &dyn Files, path: &Path, origin: &Origin) -> Result<Map, String> {
-    let is_file = paths::has_extension(path, &["json"]);
+    let is_file = has_extension(path, &["json"]);
     let path = if is_file { path.to_owned() } else { path.join("config.json") };
     let cannot =
         |path: &Path, problem: String| format!("cannot read {}: {problem}", paths::shown(path));

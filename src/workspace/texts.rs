@@ -7,6 +7,7 @@ use super::files::Files;
 use super::paths;
 use crate::diagnostic::{Finding, Level, code};
 use crate::limits;
+use crate::text::has_extension;
 use crate::text::{self, Source, Span};
 
 /// Why a file gives no text, and what to do.
@@ -27,7 +28,7 @@ pub fn read_text(files: &dyn Files, path: &Path) -> Result<String, Unreadable> {
     let bytes = files.read(path).map_err(|error| unreadable(error.to_string(), false))?;
     let is_too_long = bytes.len() > limits::FILE_BYTES;
     let text = text::decode(bytes).map_err(|problem| unreadable(problem, is_too_long))?;
-    if paths::has_extension(path, &["txt"]) && text.lines().nth(limits::LIST_LINES).is_some() {
+    if has_extension(path, &["txt"]) && text.lines().nth(limits::LIST_LINES).is_some() {
         let problem = format!("it is past the limit of {} lines; split it", limits::LIST_LINES);
         return Err(unreadable(problem, true));
     }
@@ -68,7 +69,7 @@ impl Total {
         self.bytes.fetch_add(source.text.len(), Ordering::Relaxed);
         // A file with more is past a limit of its own, which says more.
         self.pieces.fetch_add((lines + count(b',')).min(limits::VALUE_SIZE), Ordering::Relaxed);
-        if paths::has_extension(&source.path, &["txt"]) {
+        if has_extension(&source.path, &["txt"]) {
             self.list_lines.fetch_add(lines, Ordering::Relaxed);
         }
     }

@@ -19,7 +19,7 @@ mod update;
 mod write;
 
 pub use change::edits;
-pub use read::{Problem, read, read_stream, read_within};
+pub use read::{LoadedYaml, Problem, read, read_stream, read_within};
 pub use scan::{Word, WordKind};
 pub use sketch::Sketch;
 pub use update::update;

@@ -42,13 +42,17 @@ impl<'a> Sketch<'a> {
         self.lines().find(is_code).map(|line| line.value)
     }
 
-    /// The first option whose whole value is a bare `${VARIABLE}`, which something must fill in.
+    /// The first option whose whole value is a bare `${VARIABLE}`, which something must fill in before
+    /// the file is used. A path or an image is none, since launchers expand those themselves.
     pub fn substitution(self) -> Option<&'a str> {
+        const PATHS: [&str; 4] = ["path", "_dir", "container", "image"];
+        let is_option = |key: &str| {
+            key.starts_with(char::is_lowercase) && !PATHS.iter().any(|it| key.ends_with(it))
+        };
         let is_filled_in = |line: &ScannedLine| {
             let name = line.value.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
             // One variable of the environment may well be set from another.
-            name.is_some_and(|name| !name.contains('}'))
-                && line.key.is_some_and(|key| key.starts_with(char::is_lowercase))
+            name.is_some_and(|name| !name.contains('}')) && line.key.is_some_and(is_option)
         };
         self.0.contains("${").then(|| self.lines().find(is_filled_in))?.map(|line| line.value)
     }

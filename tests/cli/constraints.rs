@@ -25,7 +25,7 @@ fn every_example_fires_at_its_level_and_its_near_miss_does_not() {
         serde_yaml::from_str(include_str!("../../src/engine/data/constraints.yaml")).unwrap();
     let text = |row: &Value, key: &str| row[key].as_str().unwrap_or("").to_owned();
     let release = |row: &Value| match row["before"].as_str() {
-        Some(_) => row["since"].as_str().unwrap_or("1.2").to_owned(),
+        Some(_) => format!("{}.0rc1", row["since"].as_str().unwrap_or("1.2")),
         None => "1.4.0rc4".to_owned(),
     };
     for version in rows.iter().map(release).collect::<BTreeSet<_>>() {

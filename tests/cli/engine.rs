@@ -99,23 +99,6 @@ fn a_checkout_narrows_the_range_that_holds_it_and_is_otherwise_set_aside() {
 }
 
 #[test]
-fn only_the_engines_own_image_tells_its_version() {
-    let folder = checkout("1.4.0rc9");
-    for (image, engine) in [
-        ("nvcr.io/nvidia/tensorrt-llm/release:1.3.0rc14", "1.3.0rc14..1.3.0rc14"),
-        ("nvcr.io#nvidia/tensorrt-llm/release:1.2.0rc6.post2", "1.2.0rc6..1.2.0rc6"),
-        ("nvcr.io/nvidia/ai-dynamo/tensorrtllm-runtime:1.2.0", "1.4.0rc9..1.4.0rc9 schema"),
-    ] {
-        let recipe = format!(
-            "name: r\nmodel: {{path: m, container: '{image}', precision: fp8}}\n\
-             resources: {{gpu_type: h100, agg_nodes: 1, agg_workers: 1}}\n\
-             backend: {{type: trtllm, trtllm_config: {{aggregated: {{}}}}}}\n"
-        );
-        assert_eq!(engines(folder.write("recipe.yaml", recipe), "recipe.yaml"), [engine]);
-    }
-}
-
-#[test]
 fn what_a_build_writes_does_not_depend_on_the_checkout() {
     let folder = Folder::with_spec(
         "suite s { function = \"t.py::t\" }\ntest t: s { use base, gpus = [\"B200\"] }",

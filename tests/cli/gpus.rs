@@ -92,7 +92,7 @@ fn declaring_a_type_loosens_no_mark() {
 #[test]
 fn a_declared_type_of_a_known_sm_is_judged_as_that() {
     let folder = Folder::with_spec(
-        "project { gpus.H800 { sm = 90 } }\nmodel q { path = \"Q\", quant = \"nvfp4\" }\n\
+        "project { gpus.H800 { sm = 90 } }\nmodel q { path = \"Q\", quant = \"nvfp4\", experts = 8 }\n\
          test t { use base, model = q, gpus = [\"H800\"] }",
     );
     assert_eq!(folder.findings(""), ["error quant_unsupported"]);

@@ -227,7 +227,7 @@ fn a_list_that_cannot_be_read_fails_the_drift_check() {
 
 #[test]
 fn a_spec_that_is_passed_over_is_named_as_its_outputs_go() {
-    for name in ["a.TCC", "a.tcc.txt", ".a.tcc", ".old/a.tcc"] {
+    for name in ["a.tcc.txt", ".a.tcc", ".old/a.tcc"] {
         let folder = built("");
         folder.write(&format!("specs/{name}"), folder.read("specs/a.tcc")).remove("specs/a.tcc");
         folder.tcc("build").succeeds().says("spec_passed_over").says(name);

@@ -42,7 +42,7 @@ fn other_programs_files_are_passed_over() {
         ("loop.yaml", &format!("{{% if a %}}\n{CONFIG}{{% endif %}}\n")),
         ("shell.yaml", &with_instances("num_instances: ${COUNT}")),
         ("lines.yaml", &with_instances("num_instances: 1\n${MORE}")),
-        ("waives.txt", "RULE-12 approved by legal\nRULE-13\n"),
+        ("waivers.txt", "RULE-12 approved by legal\nRULE-13\n"),
         ("log.txt", "t.py::a PASSED [ 50%]\nt.py::b SKIPPED (no GPU) [100%]\n"),
         ("times.txt", "t.py::a 0.25\nt.py::b 1.50\n"),
         ("ids.txt", "t.py::a\nt.py::b\nt.py::c\nt.py::d\n\n4 tests collected in 0.01s\n"),

@@ -15,8 +15,8 @@ fn validator(arguments: &str) -> Validator {
 
 impl Validator {
     fn faults(&self, document: &Json) -> Json {
-        let folder = self.0.write("document.json", document.to_string());
-        folder.script("validate_json.py", &["schema.json", "document.json"])
+        let folder = self.0.write("documents.json", json!([document]).to_string());
+        folder.script("validate_json.py", &["schema.json", "documents.json"])[0].take()
     }
 
     fn is_valid(&self, document: &Json) -> bool {

@@ -70,7 +70,10 @@ fn a_key_is_renamed_only_where_every_version_reads_the_new_name() {
         assert_eq!(folder.read("specs/main.tcc").contains("max_draft_len"), is_renamed);
     }
     let flat = "kv_cache_config.block_reuse_policy = \"per_request\"";
-    check(flat, "1.3").succeeds().says("gone by 1.3.0rc24").omits("block_reuse_config");
+    check(flat, "1.3")
+        .succeeds()
+        .says("from 1.3.0rc24, write `kv_cache_config.block_reuse_config")
+        .omits("--fix");
     check(flat, "1.4").exits(1).says("it is now `kv_cache_config.block_reuse_config.policy`");
 }
 

@@ -1,4 +1,4 @@
-"""Print, as JSON, what jsonschema holds against a document: validate_json.py SCHEMA DOCUMENT."""
+"""Print, as JSON, what jsonschema holds against each document of a list: validate_json.py SCHEMA LIST."""
 
 import json
 import pathlib
@@ -6,7 +6,8 @@ import sys
 
 import jsonschema
 
-schema, document = (json.loads(pathlib.Path(name).read_text(encoding="utf-8")) for name in sys.argv[1:])
-validator = jsonschema.validators.validator_for(schema)
-validator.check_schema(schema)
-print(json.dumps([f"{error.json_path}: {error.message}" for error in validator(schema).iter_errors(document)]))
+schema, documents = (json.loads(pathlib.Path(name).read_text(encoding="utf-8")) for name in sys.argv[1:])
+kind = jsonschema.validators.validator_for(schema)
+kind.check_schema(schema)
+validator = kind(schema)
+print(json.dumps([[f"{it.json_path}: {it.message}" for it in validator.iter_errors(one)] for one in documents]))

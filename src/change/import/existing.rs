@@ -20,6 +20,7 @@ use crate::sync::Replacement;
 use crate::syntax::ast::{self, SegmentKind, Statement};
 use crate::syntax::lexer::{Lexer, TokenKind};
 use crate::text::Sources;
+use crate::text::has_extension;
 use crate::value::{Key, Map};
 use crate::workspace::{
     self, Checkout, Files, Inputs, OutputPaths, Overlay, Overrides, Reach, paths,
@@ -77,7 +78,7 @@ impl Existing {
             OutputPaths::new(specs, &Project::default(), None, &mut Findings::default());
         let mut existing =
             Self { specs: specs.to_owned(), output_paths, file_names, ..Self::default() };
-        if !files.iter().any(|file| paths::has_extension(file, &["tcc"])) {
+        if !files.iter().any(|file| has_extension(file, &["tcc"])) {
             return Ok(existing);
         }
         let overrides = Overrides { needs_runs: true, ..Overrides::default() };

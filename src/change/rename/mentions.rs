@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::Renaming;
 use crate::stamp::FileStamp;
+use crate::text::has_extension;
 use crate::workspace::{self, Files, Reach, paths};
 
 /// The kinds of file that tests are named in.
@@ -26,7 +27,7 @@ pub fn mentions(files: &dyn Files, renaming: &Renaming) -> Vec<Leftover> {
         texts.map(|it| (paths::resolve(it.old_path()).ok(), it.new.unwrap_or_default())).collect();
     let mut found =
         files.walk(&renaming.output_paths.boundary, Reach::Checkout).unwrap_or_default();
-    found.retain(|path| paths::has_extension(path, &ENDINGS));
+    found.retain(|path| has_extension(path, &ENDINGS));
     let in_file = |path: &PathBuf| match edited.get(&paths::resolve(path).ok()) {
         Some(text) => in_text(path, text, renaming),
         None => in_text(path, &workspace::read_source(files, path).0.text, renaming),
@@ -40,7 +41,7 @@ fn in_text(path: &Path, text: &str, renaming: &Renaming) -> Vec<Leftover> {
     words.extend(old_file.iter().filter_map(|file| file.rsplit('/').next()).map(Into::into));
     // The name alone is a key of the generated module, and may mean anything elsewhere.
     let module = output_paths.params.file_stem().unwrap_or_default().to_string_lossy();
-    if paths::has_extension(path, &["py"]) && text.contains(&*module) {
+    if has_extension(path, &["py"]) && text.contains(&*module) {
         words.extend(['"', '\''].map(|quote| format!("{quote}{old_name}{quote}")));
     }
     words.retain(|word| text.contains(word));

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::lists::waives;
 use crate::plan::Waiver;
 use crate::sync::Writer;
+use crate::text::has_extension;
 use crate::text::{FileId, Source, without_bom};
 use crate::words::{did_you_mean, nearest_within};
 use crate::workspace::{
@@ -70,7 +71,7 @@ impl Desk {
 
         let mut inputs =
             Inputs::find(&Disk, &workspace::absolute(lists.as_slice())?, Unknown::Ignore)?;
-        inputs.files.retain(|file| paths::has_extension(&file.path, &harness::LIST_EXTENSIONS));
+        inputs.files.retain(|file| has_extension(&file.path, &harness::LIST_EXTENSIONS));
         inputs.projects = specs.into_iter().collect();
         let overrides = Overrides { skips_outputs: true, ..Overrides::for_runs(places.tests_dir) };
         let checkout = workspace::load(&Disk, &inputs, &overrides)?;

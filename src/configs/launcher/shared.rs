@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::diagnostic::{Findings, code};
+use crate::engine::BUILT_IN;
 use crate::engine::hardware::Gpu;
 use crate::engine::support::Quant;
-use crate::engine::{BUILT_IN, Release};
 use crate::plan::keys::{ModelKeys, Workload};
 use crate::plan::{Format, Launch, Model, Role, Test, Worker};
 use crate::value::{Change, Entries, Key, Map, Node, Origin, Value, Written};
@@ -211,14 +211,4 @@ pub fn read_worker(
         span: options.map_or(test.span, |node| node.origin.key),
         is_written: map.is_some(),
     });
-}
-
-/// The engine's version in the name of its own image, also where that is a file made from it.
-/// Other images, such as Dynamo's, carry versions of their own.
-pub fn version_of_image(image: Option<&Node>) -> Option<Release> {
-    let name = image?.value.as_str()?;
-    let (_, rest) = name.split_once("tensorrt-llm")?;
-    let tag = rest.strip_prefix(['/', '+', '_'])?.strip_prefix("release")?;
-    let tag = tag.strip_prefix([':', '+', '_'])?;
-    Release::leading(tag).map(|(release, _)| release).filter(|release| *release != release.series())
 }

@@ -65,7 +65,6 @@ impl Layout for RecipeSchema {
     fn launcher_file(&self, document: Map, _: &Test) -> Option<LauncherFile> {
         let recipe = Recipe { schema: *self, document: &document };
         Some(LauncherFile {
-            image: super::launcher::version_of_image(document.at("model.container")),
             placeholders: recipe.placeholders(),
             nodes: recipe.nodes_in_all(),
             document,

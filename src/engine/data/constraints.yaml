@@ -270,11 +270,20 @@
   example: workers.kv_cache_config { dtype = "mixed_nvfp4_fp8", use_kv_cache_manager_v2 = «false¦true» }
 - name: mixed_cache_excludes_features
   at: *mixed
-  when: [max_beam_width > 1 or speculative_config set or sparse_attention_config set or kv_cache_compression_config set or kv_connector_config set]
-  says: a mixed-precision cache excludes beams, speculation, sparse attention, compression and connectors
+  when: [max_beam_width > 1 or sparse_attention_config.algorithm isnt dsa|deepseek_v4 or kv_cache_compression_config set or kv_connector_config set]
+  says: a mixed-precision cache excludes beams, compression, connectors, and sparse attention other than dsa and deepseek_v4
   cure: *either
   source: *args
   example: workers { kv_cache_config.dtype = "mixed_nvfp4_fp8", max_beam_width = «2¦1» }
+- name: mixed_cache_excludes_speculation
+  at: *mixed
+  when: [speculative_config set or sparse_attention_config.algorithm is dsa|deepseek_v4]
+  since: '1.4'
+  before: 1.4.0rc4
+  says: a mixed-precision cache excludes speculation and sparse attention
+  cure: *either
+  source: *args
+  example: workers { kv_cache_config.dtype = "mixed_nvfp4_fp8"«, speculative_config.decoding_type = "MTP"¦» }
 - name: connector_incomplete
   at: kv_connector_config set
   when: [kv_connector_config.connector unset, kv_connector_config.connector_module unset or kv_connector_config.connector_scheduler_class unset or kv_connector_config.connector_worker_class unset]
@@ -305,7 +314,7 @@
   at: &python cache_transceiver_config.transceiver_runtime is PYTHON
   when: [$transport isnt NIXL]
   says: the PYTHON transceiver works only over NIXL
-  cure: use "NIXL", or the CPP runtime
+  cure: set cache_transceiver_config.backend to "NIXL"
   source: &transceiver _torch/disaggregation/kv_cache_transceiver.py
   example: workers.cache_transceiver_config.transceiver_runtime = "PYTHON", generation.cache_transceiver_config.backend = «"UCX"¦"DEFAULT"»
 - name: python_runtime_needs_timeout
@@ -321,7 +330,7 @@
   since: '1.4'
   needs_release: true
   says: the PYTHON transceiver needs cache manager V2
-  cure: remove use_kv_cache_manager_v2, or use the CPP runtime
+  cure: &v2 remove kv_cache_config.use_kv_cache_manager_v2
   source: *transceiver
   example: workers { cache_transceiver_config.transceiver_runtime = "PYTHON", kv_cache_config.use_kv_cache_manager_v2 = «false¦true» }
 - name: default_runtime_needs_nixl
@@ -330,7 +339,7 @@
   since: 1.4.0rc1
   needs_release: true
   says: the default transceiver is the PYTHON one, which works only over NIXL
-  cure: use "NIXL", or set transceiver_runtime to "CPP" and kv_cache_config.use_kv_cache_manager_v2 to false
+  cure: set backend to "NIXL"; to keep this one, choose the deprecated CPP transceiver_runtime and set kv_cache_config.use_kv_cache_manager_v2 to false
   source: *transceiver
   example: generation.cache_transceiver_config.backend = «"UCX"¦"DEFAULT"»
 - name: default_runtime_needs_manager_v2
@@ -339,14 +348,14 @@
   since: 1.4.0rc1
   needs_release: true
   says: the default transceiver is the PYTHON one, which needs cache manager V2
-  cure: set cache_transceiver_config.transceiver_runtime to "CPP", or remove this
+  cure: *v2
   source: *transceiver
   example: workers { kv_cache_config.use_kv_cache_manager_v2 = false«¦, cache_transceiver_config.transceiver_runtime = "CPP"» }
 - name: manager_v2_needs_python_runtime
   at: kv_cache_config.use_kv_cache_manager_v2 on
   when: [*transfers, &not_python $runtime is CPP or $transport isnt NIXL, cache_transceiver_config.transceiver_runtime unset or cache_transceiver_config.transceiver_runtime isnt PYTHON]
   says: cache manager V2 needs the PYTHON transceiver, over NIXL
-  cure: use those, or turn V2 off
+  cure: set backend to "NIXL" and transceiver_runtime to "PYTHON"
   source: *transceiver
   example: workers { kv_cache_config.use_kv_cache_manager_v2 = true, cache_transceiver_config.transceiver_runtime = «"CPP"¦"PYTHON"» }
 - name: default_manager_needs_python_runtime
@@ -356,7 +365,7 @@
   since: '1.4'
   needs_release: true
   says: cache manager V2 is the default, and it needs the PYTHON transceiver over NIXL
-  cure: set kv_cache_config.use_kv_cache_manager_v2 to false
+  cure: set backend to "NIXL" and transceiver_runtime to "PYTHON"; to keep the deprecated CPP one, set kv_cache_config.use_kv_cache_manager_v2 to false
   source: *transceiver
   example: workers { cache_transceiver_config.transceiver_runtime = "CPP"«¦, kv_cache_config.use_kv_cache_manager_v2 = false» }
 - name: pipelining_needs_python_runtime

@@ -9,6 +9,12 @@ disagg_cluster.minimal_instances.context_servers: {type: int, min: 0, default: '
 disagg_cluster.minimal_instances.generation_servers: {type: int, min: 0, default: '1', doc: The fewest generation workers.}
 disagg_cluster.heartbeat_interval_sec: {type: float, above: 0, default: '5', doc: Seconds between a worker's heartbeats.}
 disagg_cluster.inactive_timeout_sec: {type: float, above: 0, default: '10', doc: Seconds of silence after which a worker is dropped.}
+disagg_cluster.ca_cert: {type: string|null, history: {since: 1.4}}
+disagg_cluster.cert_cert: {type: string|null, history: {since: 1.4}}
+disagg_cluster.cert_key: {type: string|null, history: {since: 1.4}}
+disagg_cluster.user: {type: string|null, history: {since: 1.4}}
+disagg_cluster.password: {type: string|null, history: {since: 1.4}}
+disagg_cluster.record_auth_key: {type: string|null, history: {since: 1.4}}
 schedule_style: {type: enum, values: [context_first, generation_first], default: context_first, doc: Which role sees a request first. Only trtllm-serve reads it.}
 max_retries: {type: int, min: 0, default: '1', doc: How often the front server repeats a failed request.}
 otlp_config: {type: map|null, doc: Tracing by the front server.}
@@ -21,3 +27,4 @@ disagg_coordinator_url: {type: string|null, doc: The coordinator of several fron
 server_keep_alive_timeout: {type: int, default: '10', doc: Seconds that the front server keeps an idle connection open.}
 conversation_affinity_header_for_subagents: {type: string|null, doc: The HTTP header that ties a subagent to its parent's conversation.}
 subagent_affinity_scope: {type: enum, values: [context, both], default: context, doc: The roles in which a subagent follows its parent.}
+output_length_prediction: {type: map|null, open: true, history: {since: 1.4}, doc: Has the front server predict how long each answer is.}

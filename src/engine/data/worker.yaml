@@ -189,6 +189,10 @@ kv_cache_compression_config: {type: map|null, open_in: 1.3, variant_by: algorith
 kv_cache_compression_config.algorithm: {type: enum, values: [triattention, quantization_for_cold_page], doc: How the cache is compressed.}
 kv_cache_compression_config.quant: {type: enum, values: [nvfp4], only: [quantization_for_cold_page], default: nvfp4, doc: The format of pages that have gone cold.}
 kv_cache_compression_config.scale_checkpoint_path: {type: string|null, only: [quantization_for_cold_page], doc: A checkpoint that holds the scales of that format.}
+kv_cache_compression_config.mixed_precision_first_n: {type: int, min: 0, only: [quantization_for_cold_page], default: '0', history: {since: 1.4.0rc3..1.4.0rc4, inferred: true}, doc: How many of a request's first tokens keep their precision.}
+kv_cache_compression_config.mixed_precision_last_n: {type: int, min: 0, only: [quantization_for_cold_page], default: '0', history: {since: 1.4.0rc3..1.4.0rc4, inferred: true}, doc: How many of a request's last tokens keep their precision.}
+kv_cache_compression_config.nvfp4_residual_dim: {type: int, only: [quantization_for_cold_page], history: {since: 1.4}}
+kv_cache_compression_config.skip_rope_quantization: {type: bool, only: [quantization_for_cold_page], history: {since: 1.4}}
 kv_cache_compression_config.budget: {type: int, min: 1, only: [triattention], default: '2048', doc: How many tokens survive an eviction.}
 kv_cache_compression_config.beta: {type: int, min: 1, only: [triattention], default: '128', doc: How many tokens pass between evictions.}
 kv_cache_compression_config.eviction_mode: {type: enum, values: [union, per_head, per_layer_perhead], only: [triattention], default: union, doc: Whether heads and layers keep the same tokens.}
@@ -217,6 +221,8 @@ cuda_graph_config.max_num_token: {type: int, min: 0, default: '0', history: {sin
 cuda_graph_config.seq_lens: {type: list|null, items: int, min: 1, non_empty: true, history: {since: 1.3}, doc: 'Encoder graphs: the sequence lengths that get one.'}
 cuda_graph_config.max_seq_len: {type: int, min: 0, default: '0', history: {since: 1.3}, doc: 'Encoder graphs: where the generated lengths end. Not the worker''s max_seq_len.'}
 cuda_graph_config.extra_model_inputs: {type: list, history: {since: 1.4}}
+cuda_graph_config.sampling_variants: {type: list|null, items: string, history: {since: 1.4}}
+cuda_graph_config.padding_enabled: {type: bool, history: {removed: ..1.2.0, renamed: cuda_graph_config.enable_padding}, doc: 'The former name of enable_padding.'}
 
 kv_cache_config: {type: map, doc: The KV cache.}
 kv_cache_config.dtype: {type: enum, values: [auto, fp8, nvfp4, fp8_ds_mla, mixed_nvfp4_fp8, mixed_nvfp4_float16, mixed_nvfp4_bfloat16], any_case: true, default: auto, changes: {fp8_ds_mla: {since: 1.3}, mixed_nvfp4_fp8: {since: 1.4}, mixed_nvfp4_float16: {since: 1.4}, mixed_nvfp4_bfloat16: {since: 1.4}}, doc: 'The type that KV is stored in; auto asks the checkpoint.'}
@@ -276,9 +282,15 @@ kv_cache_config.mamba_state_config.periodic_snapshot_interval: {type: int, min: 
 kv_cache_config.mamba_state_config.additional_snapshot_offsets_from_start: {type: list, items: int, strict: true, min: 1, doc: Also saves state this many tokens into a prompt.}
 kv_cache_config.mamba_state_config.additional_snapshot_offsets_from_end: {type: list, items: int, strict: true, min: 0, doc: 'Also saves state this many tokens before a prompt''s end.'}
 kv_cache_config.mamba_state_config.enable_branch_snapshot: {type: bool, default: 'false', history: {deprecated: 1.4, renamed: kv_cache_config.block_reuse_config.enable_branch_snapshot}, doc: Saves state where a prompt departs from what is cached.}
+kv_cache_config.mamba_state_config.cold_tier_states_per_request: {type: int|null, history: {since: 1.4}}
+kv_cache_config.defer_generation_only_release: {type: bool, history: {since: 1.4}}
+kv_cache_config.mixed_precision_reuse: {type: string, values: [default, strict, recompute], history: {since: 1.4}}
+kv_cache_config.remote_cache_config: {type: map|null, open: true, history: {since: 1.4}}
+kv_cache_config.onboard_blocks: {type: bool, history: {removed: 1.3.0rc10..1.3.0rc12, advice: 'blocks come back whenever there is a host cache; remove it'}, doc: 'Brings offloaded blocks back to the GPU.'}
 kv_cache_config.block_reuse_config.enable_branch_snapshot: {type: bool, history: {since: 1.4}}
 kv_cache_config.block_reuse_config.max_parked_conversation_caches: {type: int, history: {since: 1.4, unreleased: true}}
 kv_cache_config.block_reuse_config.swa_endpoint_rewind_tokens: {type: int, min: 0, default: '0', history: {since: 1.4}}
+kv_cache_config.block_reuse_config.drop_extended_turns: {type: bool, history: {since: 1.4}}
 kv_cache_config.cold_tier_offload_min_priority: {type: int|null, history: {since: 1.4}}
 kv_cache_config.kv_pool_rebalance_config: {type: map, open: true, history: {since: 1.4}}
 kv_cache_config.kv_pool_rebalance_config.ratio_tolerance: {type: float, default: '0.25', doc: How far from its target a pool may get.}
@@ -301,10 +313,11 @@ cache_transceiver_config.kv_cache_bounce_size_mb: {type: int, min: 0, default: '
 cache_transceiver_config.enable_pipelined_transfer: {type: bool, default: 'false', doc: 'Transfers a prompt''s chunks as they finish.'}
 cache_transceiver_config.agent_bounce_buffer_enable: {type: bool, history: {since: 1.3, deprecated: 1.4.0rc0..1.4.0rc4, advice: 'it does nothing; remove it'}}
 cache_transceiver_config.agent_bounce_params: {type: map|null, open: true, history: {since: 1.3}}
+cache_transceiver_config.max_num_tokens: {type: int|null, history: {removed: ..1.2.0, renamed: cache_transceiver_config.max_tokens_in_buffer}, doc: The former name of the buffer's size.}
 
 moe_config: {type: map, doc: The mixture-of-experts layers.}
 moe_config.backend: {type: enum, values: [AUTO, CUTLASS, CUTEDSL, TRTLLM, DEEPGEMM, DENSEGEMM, VANILLA, TRITON, MARLIN, MEGAMOE_DEEPGEMM, MEGAMOE_CUTEDSL, CUTEDSL_FC12, WIDEEP], default: [{value: AUTO}, {value: CUTLASS, series: '1.2'}], changes: {DENSEGEMM: {since: 1.3}, MARLIN: {since: 1.3}, MEGAMOE_DEEPGEMM: {since: 1.3}, MEGAMOE_CUTEDSL: {since: 1.3}, CUTEDSL_FC12: {since: 1.3}, TRITON: {deprecated: 1.3.0rc24..1.3.0rc29, advice: choose another backend}, WIDEEP: {removed: 1.3.0rc21..1.3.0rc27, advice: 'use "DEEPGEMM" for FP8 block scales on Blackwell, "CUTLASS" on Hopper, otherwise "TRTLLM" or "CUTEDSL"'}}, doc: 'The MoE kernels to try. Where they do not fit, CUTLASS runs instead.'}
-moe_config.tactic: {type: string, values: [cutlass, trtllm_gen], history: {since: 1.4}, doc: Picks the MoE kernels in place of backend.}
+moe_config.tactic: {type: string|null, values: [cutlass, trtllm_gen], history: {since: 1.4}, doc: 'Picks the MoE kernels in place of backend, by words that dots join, as in deepgemm.grouped_gemm.'}
 moe_config.max_num_tokens: {type: int|null, doc: The most tokens that the experts take at once.}
 moe_config.disable_finalize_fusion: {type: bool, default: 'false', doc: Makes CUTLASS deterministic when a token goes to more than two experts.}
 moe_config.use_low_precision_moe_combine: {type: bool, default: 'false', doc: 'Gathers the experts'' results in fewer bits; NVFP4 only.'}
@@ -312,9 +325,21 @@ moe_config.load_balancer: {type: map|string|null, doc: 'Balancing of experts ove
 moe_config.load_balancer.num_slots: {type: int, min: 1, required: true, doc: How many expert copies all ranks hold together.}
 moe_config.load_balancer.layer_updates_per_iter: {type: int, min: 0, default: '0', doc: 'How many layers are rearranged in a step; 0 never rearranges.'}
 moe_config.load_balancer.initial_global_assignments: {type: map|null, open: true, doc: 'For each layer, which expert each slot starts with.'}
-moe_config.load_balancer.mode: {type: enum, values: [standard, per_layer_dynamic], history: {since: 1.4}}
+moe_config.load_balancer.mode: {type: enum, values: [standard, per_layer_dynamic, adaptive], history: {since: 1.4}}
 moe_config.load_balancer.helper_slot_mode: {type: enum, values: [per_layer_resident, shared_banks], history: {since: 1.4}}
 moe_config.load_balancer.auxiliary_sms: {type: int, history: {since: 1.4}}
+moe_config.load_balancer.balance: {type: any, history: {since: 1.4}}
+moe_config.load_balancer.calibration_cache_dir: {type: any, history: {since: 1.4}}
+moe_config.load_balancer.calibration_cache_max_entries: {type: any, history: {since: 1.4}}
+moe_config.load_balancer.calibration_designs: {type: any, history: {since: 1.4}}
+moe_config.load_balancer.calibration_fixed_designs: {type: any, history: {since: 1.4}}
+moe_config.load_balancer.calibration_holdout_z: {type: any, history: {since: 1.4}}
+moe_config.load_balancer.calibration_iters: {type: any, history: {since: 1.4}}
+moe_config.load_balancer.calibration_reps: {type: any, history: {since: 1.4}}
+moe_config.load_balancer.calibration_warmup: {type: any, history: {since: 1.4}}
+moe_config.load_balancer.rows_per_expert: {type: any, history: {since: 1.4}}
+moe_config.load_balancer.time_model: {type: any, history: {since: 1.4}}
+moe_config.load_balancer.time_model_file: {type: any, history: {since: 1.4}}
 moe_config.megamoe_fuse_shared_expert: {type: any, history: {since: 1.4}}
 moe_config.load_balancer.warmup_placement: {type: any, history: {since: 1.4}}
 
@@ -339,6 +364,7 @@ attention_dp_config.kv_cache_routing_hold_bound_conversations: {type: bool, hist
 attention_dp_config.enable_packed_sync: {type: bool, history: {since: 1.4}}
 attention_dp_config.kv_cache_routing_strict_conversation_affinity: {type: any, history: {since: 1.4}}
 attention_dp_config.kv_cache_routing_strict_affinity_max_wait_iters: {type: any, history: {since: 1.4}}
+attention_dp_config.kv_cache_routing_home_wait_rounds: {type: int|null, history: {since: 1.4}}
 
 scheduler_config: {type: map, doc: The scheduler.}
 scheduler_config.capacity_scheduler_policy: {type: enum, values: [GUARANTEED_NO_EVICT, MAX_UTILIZATION, STATIC_BATCH], default: GUARANTEED_NO_EVICT, doc: How much cache must be free before a request starts.}
@@ -357,6 +383,7 @@ scheduler_config.context_scheduling_policy: {type: any, history: {since: 1.4}}
 scheduler_config.context_starvation_iterations: {type: any, history: {since: 1.4}}
 scheduler_config.gen_preemption: {type: any, history: {since: 1.4}}
 scheduler_config.max_gen_init_admissions_per_pass: {type: any, history: {since: 1.4}}
+scheduler_config.waiting_queue_max_wait_s: {type: float|null, history: {since: 1.4}}
 
 torch_compile_config: {type: map|null, doc: 'torch.compile, which is on whenever this is a map.'}
 torch_compile_config.enable_fullgraph: {type: bool, default: 'true', doc: Demands a single compiled graph.}
@@ -366,6 +393,10 @@ torch_compile_config.capture_num_tokens: {type: list|null, items: int, min: 1, h
 torch_compile_config.enable_userbuffers: {type: bool, default: 'true', doc: Lets all-reduce use pre-registered memory.}
 torch_compile_config.max_num_streams: {type: int, min: 1, default: '3', doc: The most CUDA streams for compiled code.}
 torch_compile_config.compile_only_piecewise_graphs: {type: bool, history: {since: 1.4}}
+torch_compile_config.torch_compile_fullgraph: {type: bool, history: {removed: ..1.2.0, renamed: torch_compile_config.enable_fullgraph}, doc: 'The former name of enable_fullgraph.'}
+torch_compile_config.torch_compile_inductor_enabled: {type: bool, history: {removed: ..1.2.0, renamed: torch_compile_config.enable_inductor}, doc: 'The former name of enable_inductor.'}
+torch_compile_config.torch_compile_enable_userbuffers: {type: bool, history: {removed: ..1.2.0, renamed: torch_compile_config.enable_userbuffers}, doc: 'The former name of enable_userbuffers.'}
+torch_compile_config.torch_compile_piecewise_cuda_graph: {type: bool, history: {removed: ..1.2.0, renamed: torch_compile_config.enable_piecewise_cuda_graph}, doc: 'The former name of enable_piecewise_cuda_graph.'}
 
 speculative_config: {type: map|null, variant_by: decoding_type, doc: Speculative decoding. decoding_type decides which other keys exist.}
 speculative_config.decoding_type: {type: enum, values: [MTP, Eagle3, Eagle, NGram, Draft_Target, DraftTarget, SA, PARD, DFlash, DSpark, SaveState, User_Provided, UserProvided, AUTO, Medusa, Lookahead], required: true, changes: {Eagle3: {since: 1.3, advice: '1.2 calls it "Eagle"'}, Eagle: {deprecated: 1.3, renamed: Eagle3, avoidable_from: 1.3.0rc0}, Draft_Target: {since: 1.3, advice: '1.2 calls it "DraftTarget"'}, DraftTarget: {removed: 1.3, renamed: Draft_Target}, SA: {since: 1.3}, PARD: {since: 1.3}, DFlash: {since: 1.3}, DSpark: {since: 1.3}, NGram: {deprecated: 1.4, advice: choose another method}, User_Provided: {since: 1.3, deprecated: 1.4, advice: choose another method}, UserProvided: {removed: 1.3, renamed: User_Provided}, Medusa: {removed: 1.3}, Lookahead: {removed: 1.3}}, doc: How tokens are drafted.}
@@ -424,7 +455,7 @@ speculative_config.drafter: {type: 'null', only: [User_Provided], doc: A Python 
 speculative_config.resource_manager: {type: 'null', only: [User_Provided], doc: 'A Python object that manages the drafter''s resources.'}
 speculative_config.context_kv_dtype: {type: enum|null, values: [auto, fp8], history: {since: 1.4, unreleased: true}}
 speculative_config.context_kv_only: {type: bool, history: {since: 1.4, unreleased: true}}
-speculative_config.context_recompute_tail: {type: int|null, only: [DFlash], history: {since: 1.4}}
+speculative_config.context_recompute_tail: {type: int|null, only: [DFlash, DSpark], history: {since: 1.4}}
 speculative_config.moe_backend: {type: enum|null, values: [AUTO, CUTLASS, CUTEDSL, TRTLLM, DEEPGEMM, DENSEGEMM, VANILLA, TRITON, MARLIN, MEGAMOE_DEEPGEMM, MEGAMOE_CUTEDSL, CUTEDSL_FC12], history: {since: 1.3}}
 speculative_config.skip_ctx_buffer_budget_check: {type: bool, only: [DFlash], history: {since: 1.3}}
 speculative_config.spec_dec_variant: {type: int|null, history: {since: 1.4}}
@@ -433,6 +464,15 @@ speculative_config.draft_moe_dtype: {type: any, history: {since: 1.4}}
 speculative_config.enable_confidence_scheduling: {type: bool, history: {since: 1.4}}
 speculative_config.enable_fused_confidence_scheduler: {type: bool, history: {since: 1.4}}
 speculative_config.confidence_min_predicted_gain: {type: any, history: {since: 1.4}}
+speculative_config.moe_tactic: {type: string|null, history: {since: 1.4}, doc: Picks the drafter's MoE kernels in place of moe_backend.}
+speculative_config.rejection_sample_method: {type: string, values: [standard, block], history: {since: 1.4}}
+speculative_config.confidence_calibration_path: {type: string|null, only: [DSpark], history: {since: 1.4}}
+speculative_config.confidence_cost_table_path: {type: string|null, only: [DSpark], history: {since: 1.4}}
+speculative_config.use_ancestral_draft_sampling: {type: bool, only: [DSpark], history: {since: 1.4}}
+speculative_config.prompt_lookup_num_tokens: {type: int, history: {removed: ..1.2.0, renamed: speculative_config.max_draft_len}, doc: 'NGram once had this for max_draft_len.'}
+speculative_config.pytorch_weights_path: {type: string|null, history: {removed: ..1.2.0, renamed: speculative_config.speculative_model}, doc: 'A former name of speculative_model.'}
+speculative_config.pytorch_eagle_weights_path: {type: string|null, history: {removed: ..1.2.0, renamed: speculative_config.speculative_model}, doc: 'A former name of speculative_model.'}
+speculative_config.num_nextn_predict_layers_from_model_config: {type: int, history: {removed: 1.3.0rc10..1.3.0rc21, advice: 'the checkpoint gives it; remove it'}, doc: 'How many MTP layers the checkpoint has.'}
 
 sparse_attention_config: {type: map|null, variant_by: algorithm, doc: Sparse attention. algorithm decides which other keys exist.}
 sparse_attention_config.algorithm: {type: enum, values: [dsa, deepseek_v4, rocket, skip_softmax, minimax_m3, qsa, csa2], required: true, changes: {deepseek_v4: {since: 1.3}, minimax_m3: {since: 1.3}, qsa: {since: 1.3}, csa2: {since: 1.4}}, doc: Which kind of sparse attention runs.}
@@ -440,15 +480,15 @@ sparse_attention_config.seq_len_threshold: {type: int|null, only: [dsa, deepseek
 sparse_attention_config.index_n_heads: {type: int|null, only: [dsa, deepseek_v4], doc: How many heads the indexer has.}
 sparse_attention_config.index_head_dim: {type: int|null, only: [dsa, deepseek_v4], doc: The size of an indexer head.}
 sparse_attention_config.index_topk: {type: int|null, only: [dsa, deepseek_v4], doc: How many tokens the indexer picks for a query.}
-sparse_attention_config.indexer_max_chunk_size: {type: int|null, only: [dsa, deepseek_v4], default: '32768', doc: The most tokens that the indexer takes in one go.}
-sparse_attention_config.skip_indexer_for_short_seqs: {type: bool, only: [dsa, deepseek_v4], default: [{value: 'true', variant: dsa}, {value: 'false', variant: deepseek_v4}], doc: Attends to all of a short sequence without indexing.}
-sparse_attention_config.use_cute_dsl_topk: {type: bool, only: [dsa, deepseek_v4], default: 'false', doc: Picks tokens with the CuTe DSL kernel.}
-sparse_attention_config.use_cute_dsl_paged_mqa_logits: {type: bool, only: [dsa, deepseek_v4], default: [{value: 'false'}, {value: 'true', series: '1.4'}], doc: Scores tokens with the CuTe DSL kernel.}
-sparse_attention_config.q_split_threshold: {type: int, only: [dsa, deepseek_v4], default: '8192', doc: 'Larger chunks are indexed by all ranks together; negative for never.'}
+sparse_attention_config.indexer_max_chunk_size: {type: int|null, only: [dsa, deepseek_v4, csa2], default: '32768', doc: The most tokens that the indexer takes in one go.}
+sparse_attention_config.skip_indexer_for_short_seqs: {type: bool, only: [dsa, deepseek_v4, csa2], default: [{value: 'true', variant: dsa}, {value: 'false', variant: deepseek_v4}], doc: Attends to all of a short sequence without indexing.}
+sparse_attention_config.use_cute_dsl_topk: {type: bool, only: [dsa, deepseek_v4, csa2], default: 'false', doc: Picks tokens with the CuTe DSL kernel.}
+sparse_attention_config.use_cute_dsl_paged_mqa_logits: {type: bool, only: [dsa, deepseek_v4, csa2], default: [{value: 'false'}, {value: 'true', series: '1.4'}], doc: Scores tokens with the CuTe DSL kernel.}
+sparse_attention_config.q_split_threshold: {type: int, only: [dsa, deepseek_v4, csa2], default: '8192', doc: 'Larger chunks are indexed by all ranks together; negative for never.'}
 sparse_attention_config.indexer_rope_interleave: {type: bool, only: [dsa, deepseek_v4], default: 'false', doc: 'Interleaves the indexer''s rotary dimensions.'}
-sparse_attention_config.enable_heuristic_topk: {type: bool, only: [dsa, deepseek_v4, qsa], default: 'false', doc: Picks tokens by a quick estimate that is then verified.}
-sparse_attention_config.use_self_sampling_topk: {type: bool, only: [dsa, deepseek_v4], default: 'true', doc: Takes that estimate from the present scores.}
-sparse_attention_config.use_gvr_emission: {type: bool, only: [dsa, deepseek_v4], default: 'false', doc: Lets that pick pass over blocks that cannot win.}
+sparse_attention_config.enable_heuristic_topk: {type: bool, only: [dsa, deepseek_v4, csa2, qsa], default: 'false', doc: Picks tokens by a quick estimate that is then verified.}
+sparse_attention_config.use_self_sampling_topk: {type: bool, only: [dsa, deepseek_v4, csa2], default: 'true', doc: Takes that estimate from the present scores.}
+sparse_attention_config.use_gvr_emission: {type: bool, only: [dsa, deepseek_v4, csa2], default: 'false', doc: Lets that pick pass over blocks that cannot win.}
 sparse_attention_config.indexer_k_dtype: {type: enum, values: [fp8, fp4], only: [dsa, deepseek_v4], default: [{value: fp8, variant: dsa}, {value: fp4, variant: deepseek_v4}], doc: 'The type that the indexer''s keys are stored in; fp4 needs SM100.'}
 sparse_attention_config.index_share_for_mtp_iteration: {type: bool|null, only: [dsa, deepseek_v4, qsa], doc: 'Picks tokens once for all of a step''s drafts.'}
 sparse_attention_config.compress_ratios: {type: list, items: int, min: 0, non_empty: true, only: [deepseek_v4], default: '[1, 1, 4, 128, 4, 128, 4]', doc: By how much each layer compresses its KV.}
@@ -473,7 +513,7 @@ sparse_attention_config.sparse_disable_index_value: {type: bool, only: [minimax_
 sparse_attention_config.indexer_kv_dtype: {type: enum, values: [bf16, fp8], only: [minimax_m3], default: bf16, doc: 'The type that the index is stored in; fp8 needs msa.'}
 sparse_attention_config.num_attention_heads: {type: int|null, only: [minimax_m3], doc: 'Overrides the checkpoint''s number of query heads.'}
 sparse_attention_config.num_key_value_heads: {type: int|null, only: [minimax_m3], doc: 'Overrides the checkpoint''s number of KV heads.'}
-sparse_attention_config.enable_kv_cache_offload: {type: bool, only: [deepseek_v4], history: {since: 1.4}}
+sparse_attention_config.enable_kv_cache_offload: {type: bool, only: [dsa, deepseek_v4], history: {since: 1.4}}
 sparse_attention_config.fuse_qkv_index_projection: {type: bool, only: [minimax_m3], history: {since: 1.3}}
 sparse_attention_config.gvr_deterministic_topk: {type: bool, history: {since: 1.4}}
 sparse_attention_config.use_fp8_staging: {type: bool|null, only: [csa2], history: {since: 1.4}}
@@ -495,6 +535,19 @@ moe_load_balancer: {type: map|string, open: true, history: {removed: ..1.2.0, re
 autotuner_enabled: {type: bool, history: {removed: ..1.2.0, renamed: enable_autotuner}, doc: The former name of enable_autotuner.}
 mixed_sampler: {type: bool, history: {removed: ..1.2.0}, doc: Once let one batch mix sampling settings.}
 enable_trtllm_sampler: {type: bool, history: {removed: ..1.2.0}, doc: 'Once picked the C++ sampler.'}
+enable_overlap_scheduler: {type: bool, history: {removed: ..1.2.0, advice: 'set disable_overlap_scheduler to the opposite'}, doc: 'The former switch for the overlap scheduler.'}
+torch_compile_enabled: {type: bool, history: {removed: ..1.2.0, advice: 'compilation is on when there is a torch_compile_config'}, doc: 'The former switch for torch.compile.'}
+torch_compile_fullgraph: {type: bool, history: {removed: ..1.2.0, advice: 'if you compile, set torch_compile_config.enable_fullgraph'}, doc: 'The former place of enable_fullgraph.'}
+torch_compile_inductor_enabled: {type: bool, history: {removed: ..1.2.0, advice: 'if you compile, set torch_compile_config.enable_inductor'}, doc: 'The former place of enable_inductor.'}
+torch_compile_enable_userbuffers: {type: bool, history: {removed: ..1.2.0, advice: 'if you compile, set torch_compile_config.enable_userbuffers'}, doc: 'The former place of enable_userbuffers.'}
+torch_compile_piecewise_cuda_graph: {type: bool, history: {removed: ..1.2.0, advice: 'if you compile, set torch_compile_config.enable_piecewise_cuda_graph'}, doc: 'The former place of enable_piecewise_cuda_graph.'}
+enable_trtllm_decoder: {type: bool, history: {removed: ..1.2.0, advice: 'the engine chooses its sampler; remove it'}, doc: 'Once chose a sampler.'}
+enable_mixed_sampler: {type: bool, history: {removed: ..1.2.0, advice: 'the engine chooses its sampler; remove it'}, doc: 'Once chose a sampler.'}
+use_torch_sampler: {type: bool, history: {removed: ..1.2.0, advice: 'the engine chooses its sampler; remove it'}, doc: 'Once chose a sampler.'}
+max_lora_rank: {type: int|null, history: {removed: ..1.2.0, advice: 'set lora_config.max_lora_rank'}, doc: 'The former place of this LoRA limit.'}
+max_loras: {type: int|null, history: {removed: ..1.2.0, advice: 'set lora_config.max_loras'}, doc: 'The former place of this LoRA limit.'}
+max_cpu_loras: {type: int|null, history: {removed: ..1.2.0, advice: 'set lora_config.max_cpu_loras'}, doc: 'The former place of this LoRA limit.'}
+fail_fast_on_attention_window_too_large: {type: bool, on_command_line: true, history: {removed: 1.3, inferred: true, advice: 'only the TensorRT backend used it; remove it'}, doc: Stopped the start if the attention window did not fit the cache.}
 enable_sleep: {type: bool, history: {removed: 1.3, advice: use sleep_config}, doc: The former switch for sleeping.}
 disable_flashinfer_sampling: {type: bool, history: {removed: 1.3, inferred: true}, doc: Once kept sampling off FlashInfer.}
 quant_config: {type: any, history: {removed: ..1.2.0, advice: 'quantization comes from the checkpoint; choose a quantized one'}, doc: Not for the PyTorch backend.}
@@ -515,3 +568,5 @@ replicate_embedding: {type: any, history: {since: 1.4}}
 serve_frontend_affinity_port_stride: {type: any, history: {since: 1.4}}
 serve_graceful_shutdown_timeout_s: {type: any, history: {since: 1.4}}
 watermark_config: {type: any, history: {since: 1.4}}
+autotuner_nvmmh_config: {type: map|null, open: true, history: {since: 1.4}}
+memory_monitor_config: {type: map|null, open: true, history: {since: 1.4}}

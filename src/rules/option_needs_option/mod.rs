@@ -4,6 +4,7 @@ mod prover;
 use self::prover::Prover;
 use super::prelude::*;
 use crate::engine::constraints::Constraint;
+use crate::engine::validator::{Refusal, RefusalKind};
 
 pub static RULE: Rule = Rule {
     name: "option_needs_option",
@@ -16,26 +17,39 @@ pub static RULE: Rule = Rule {
         "generation { tp = 4, enable_lm_head_tp_in_adp = true }",
         "generation { tp = 4, enable_lm_head_tp_in_adp = true, dp = true }",
     ),
-    check: Check::Worker(check),
+    check: Check::Test(check),
 };
 
-fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
-    let prover = Prover { subject, running };
-    for constraint in Constraint::touched_by(running.settings) {
-        let Some(level) = constraint.level_in(subject.releases) else { continue };
-        let Some(at) = prover.proof(&constraint.at) else { continue };
-        let proofs = constraint.when.iter().map(|condition| prover.proof(condition));
-        let Some(proofs) = proofs.collect::<Option<Vec<_>>>() else { continue };
+fn check(subject: &Subject, report: &mut Report) {
+    let mut refusals: Vec<_> = subject.refused(RefusalKind::Combination).collect();
+    for running in &subject.roles {
+        (report.role, report.fallback) = (Some(running.role), running.worker.span);
+        let prover = Prover { subject, running };
+        for constraint in Constraint::touched_by(running.settings) {
+            let Some((level, proofs)) = prover.breach(constraint) else { continue };
+            let nodes = || proofs.iter().flat_map(|it| [it.node, it.other]).flatten();
+            // Where the schema refuses the same, the constraint has the better words, and is sure.
+            let is_the_same = |(role, refusal): &mut &(_, Refusal)| {
+                let is_shown = |node: &&Node| nodes().any(|it| it.is_identical(node));
+                *role == Some(running.role)
+                    && !refusal.nodes.is_empty()
+                    && refusal.nodes.iter().all(is_shown)
+            };
+            let is_confirmed = refusals.extract_if(.., is_the_same).count() > 0;
 
-        let mut message = prover.filled_in(constraint.says);
-        if let Some(versions) = constraint.versions() {
-            message = format!("{versions}, {message}");
-        }
-        let finding = report.at(level, at.node.map(|node| &node.origin), message);
-        finding.constraint = Some(constraint.name);
-        finding.kind(constraint.name).help(constraint.cure);
-        for node in proofs.iter().chain([&at]).flat_map(|it| [it.node, it.other]).flatten() {
-            finding.involving(&node.origin, "the other setting");
+            let mut message = prover.filled_in(constraint.says);
+            if let Some(versions) = constraint.versions().filter(|_| !is_confirmed) {
+                message = format!("{versions}, {message}");
+            }
+            let at = proofs[0].node.map(|node| &node.origin);
+            let finding = match is_confirmed {
+                true => report.error(at, message),
+                false => subject.age(report.at(level, at, message)),
+            };
+            finding.constraint = Some(constraint.name);
+            finding.kind(constraint.name).help(constraint.cure);
+            nodes().fold(finding, |finding, node| finding.involving(node, "the other setting"));
         }
     }
+    refusals.into_iter().for_each(|(role, refusal)| report.refusal(*role, refusal));
 }

@@ -2,6 +2,7 @@
 
 use super::facts::{Scalar, fact};
 use crate::engine::condition::{Clause, OptionCondition, Predicate, Term};
+use crate::engine::constraints::Constraint;
 use crate::engine::conversion::to_number;
 use crate::rules::prelude::*;
 
@@ -19,7 +20,17 @@ pub struct Proof<'a> {
 }
 
 impl<'a> Prover<'a, '_> {
-    pub fn proof(&self, condition: &OptionCondition) -> Option<Proof<'a>> {
+    /// The level of a constraint that the worker breaks, and the proofs of its `at` and its `when`.
+    pub fn breach(&self, constraint: &Constraint) -> Option<(Level, Vec<Proof<'a>>)> {
+        let level = constraint.level_in(self.subject.releases)?;
+        let at = self.proof(&constraint.at)?;
+        let mut proofs: Vec<_> =
+            constraint.when.iter().map(|it| self.proof(it)).collect::<Option<_>>()?;
+        proofs.insert(0, at);
+        Some((level, proofs))
+    }
+
+    fn proof(&self, condition: &OptionCondition) -> Option<Proof<'a>> {
         condition.0.iter().find_map(|clause| self.clause(clause))
     }
 

@@ -12,7 +12,7 @@ use crate::workspace::checkout::Checkout;
 use crate::workspace::files::Files;
 use crate::workspace::texts::{read_text, source_of};
 
-pub fn add(checkout: &mut Checkout, files: &dyn Files) {
+pub fn link(checkout: &mut Checkout, files: &dyn Files) {
     if checkout.plan.python.modules().next().is_none() {
         return;
     }

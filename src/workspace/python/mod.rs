@@ -10,6 +10,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use self::library::PythonReader;
+pub use self::links::link;
 use self::wanted::Wanted;
 use super::checkout::{Checkout, Overrides};
 use super::files::{Files, Reach};
@@ -56,7 +57,6 @@ pub fn add(
         finding.help("if that folder is not named `defs`, give `--tests-dir`");
         checkout.plan.raised.push(finding.into());
     }
-    links::add(checkout, files);
 }
 
 fn read_folder(
@@ -65,7 +65,7 @@ fn read_folder(
     wanted: Wanted,
     total: &Total,
 ) -> TestsFolder {
-    let Wanted { folder, modules } = wanted;
+    let Wanted { folder, modules, listed } = wanted;
     let names: Vec<&str> = modules.keys().map(Text::as_str).collect();
     let paths: Vec<_> = names.iter().map(|name| folder.join(name)).collect();
     let reader = PythonReader::new(files, total, &mut checkout.sources, &paths);
@@ -82,6 +82,9 @@ fn read_folder(
     add_allows(checkout, comments);
     findings.sort();
     findings.0.dedup_by_key(|finding| finding.span());
+    // A syntax error stops a run only if that collects the module.
+    let is_unlisted = |it: &&mut Finding| !listed.contains(&checkout.sources[it.span().file].path);
+    findings.0.iter_mut().filter(is_unlisted).for_each(|finding| finding.level = Level::Warning);
     checkout.plan.raised.extend(findings.0.into_iter().map(Into::into));
 
     let present = LazyCell::new(|| python_under(files, &folder));

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::plan::ConfigFolder;
 use crate::plan::node_id::module_of;
 use crate::plan::python::Interest;
-use crate::text::FileId;
+use crate::text::{FileId, has_extension};
 use crate::value::Text;
 use crate::workspace::checkout::{Checkout, Overrides, SpecsFolder};
 use crate::workspace::files::{Files, Reach};
@@ -19,9 +19,12 @@ use crate::workspace::inputs::Inputs;
 use crate::workspace::{paths, texts};
 
 /// What to read of one folder of tests.
+#[derive(Default)]
 pub struct Wanted {
     pub folder: PathBuf,
     pub modules: BTreeMap<Text, Interest>,
+    /// The modules that a checked list names.
+    pub listed: FxHashSet<PathBuf>,
 }
 
 #[derive(Default)]
@@ -43,7 +46,7 @@ pub fn find(checkout: &Checkout, files: &dyn Files, inputs: &Inputs, overrides: 
     });
 
     let mut candidates: BTreeMap<PathBuf, Interest> = BTreeMap::new();
-    for area in areas_of_configs(checkout, named) {
+    for area in areas_of_configs(checkout, inputs, named) {
         let found = files.walk(&area, Reach::Checkout).unwrap_or_default().into_iter();
         candidates.extend(found.filter(|it| is_test_module(it)).map(|it| (it, Interest::Context)));
     }
@@ -82,9 +85,13 @@ fn of_project(specs: &SpecsFolder, named: Option<&Path>, files: &dyn Files) -> O
 }
 
 /// Such as `defs/disaggregated`: the folders in which the tests that use the configs at hand are sought.
-fn areas_of_configs(checkout: &Checkout, named: Option<&Path>) -> BTreeSet<PathBuf> {
-    let by_hand = checkout.plan.tests.iter().filter(|test| test.is_hand_written());
-    let by_hand = by_hand.filter_map(|test| checkout.sources[test.span.file].path.parent());
+fn areas_of_configs(
+    checkout: &Checkout,
+    inputs: &Inputs,
+    named: Option<&Path>,
+) -> BTreeSet<PathBuf> {
+    let by_hand = inputs.files.iter().filter(|it| has_extension(&it.path, &["yaml", "yml"]));
+    let by_hand = by_hand.filter_map(|input| input.path.parent()).dedup();
     let built = checkout.projects.iter().flat_map(|specs| specs.output_paths.config_folders());
     let area = |configs: &Path| {
         let folder = harness::tests_holding(configs, named)?;
@@ -97,7 +104,7 @@ fn areas_of_configs(checkout: &Checkout, named: Option<&Path>) -> BTreeSet<PathB
 impl All {
     fn position_of(&mut self, folder: &Path) -> usize {
         self.folders.iter().position(|it| it.folder == folder).unwrap_or_else(|| {
-            self.folders.push(Wanted { folder: folder.into(), modules: BTreeMap::new() });
+            self.folders.push(Wanted { folder: folder.into(), ..Wanted::default() });
             self.folders.len() - 1
         })
     }
@@ -152,6 +159,9 @@ impl All {
                 if is_of_project || !is_checked { Interest::Context } else { Interest::Listed };
             for module in lines.filter_map(|line| module_of(line.name)).collect::<FxHashSet<_>>() {
                 listed.insert(path.join(module));
+                if interest == Interest::Listed {
+                    self.folders[folder].listed.insert(path.join(module));
+                }
                 if is_checked || wants_all {
                     self.want(folder, module, interest);
                 }

@@ -35,8 +35,7 @@ fn a_list_that_is_ignored_hidden_or_not_understood_makes_no_waiver_stale() {
 
     let folder = with_a_stale_waiver();
     folder.write("test_lists/qa/n.yml", "jobs:\n  nightly: {run: [test_x.py::test_b]}\n");
-    assert_eq!(folder.findings("."), NONE);
-    assert_eq!(folder.findings(". test_lists/qa/n.yml"), ["warning unrecognised_file"]);
+    assert_eq!(folder.findings("."), ["warning unrecognised_file"]);
 }
 
 #[test]

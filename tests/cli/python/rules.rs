@@ -150,7 +150,7 @@ fn slips_in_the_stand_in_checkout_are_each_one_finding() {
         (
             "def test_disaggregated_stress_test(",
             "def test_disaggregated_stress_test((",
-            "warning unreadable_python",
+            "error unreadable_python",
         ),
     ] {
         let folder = Folder::with_checkout();

@@ -9,6 +9,7 @@ use ruff_python_ast::Stmt;
 
 use super::module::{ModuleCode, Nodes, assigned};
 use crate::text::Source;
+use crate::text::has_extension;
 use crate::workspace::{self, Disk, Files, Hidden, Reach, harness, paths};
 
 /// A module that the import edits, with what the other files have to do with it.
@@ -39,7 +40,7 @@ impl<'a> EditedModule<'a> {
             return Err(format!("{problem}, which may use it"));
         }
         let mut files = Disk.walk(folder, Reach::Checkout).unwrap_or_default();
-        files.retain(|other| other != path && paths::has_extension(other, &["py"]));
+        files.retain(|other| other != path && has_extension(other, &["py"]));
         let others = files.par_iter().map(|other| workspace::read_source(&Disk, other).0);
         Ok(others.filter(|other| words.iter().any(|word| other.text.contains(word))).collect())
     }

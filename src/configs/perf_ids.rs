@@ -1,5 +1,9 @@
 //! The node IDs of a perf-sanity file. pytest makes them from its name, so no Python names it.
 
+use std::sync::LazyLock;
+
+use itertools::iproduct;
+
 use super::launcher;
 use crate::diagnostic::{Findings, code};
 use crate::plan::{NodeId, Test, node_id};
@@ -23,6 +27,13 @@ const PREFIXES: [&str; 8] = [
     "aggr-gen_only_no_context",
 ];
 
+/// What may follow a prefix. It changes what is recorded, and not the load.
+const MODIFIERS: [&str; 2] = ["", "-time_breakdown"];
+
+/// All that may stand before the stem in an ID.
+static STARTS: LazyLock<Vec<String>> =
+    LazyLock::new(|| iproduct!(MODIFIERS, PREFIXES).map(|(end, it)| [it, end].concat()).collect());
+
 /// The name of the test's file without its ending; `None` for a file that pytest does not collect.
 fn stem(test: &Test) -> Option<&str> {
     test.file.rsplit('/').next()?.strip_suffix(".yaml")
@@ -34,7 +45,7 @@ pub fn id(prefix: &str, stem: &str) -> String {
 
 /// Every ID that selects the disaggregated file of this stem.
 pub fn all_of(stem: &str) -> impl Iterator<Item = String> {
-    PREFIXES.into_iter().map(move |prefix| id(prefix, stem))
+    STARTS.iter().map(move |prefix| id(prefix, stem))
 }
 
 /// Whether `id` runs something of a file with this stem.
@@ -56,9 +67,10 @@ pub fn derive(test: &Test, findings: &mut Findings) -> Vec<NodeId> {
     };
     let written = test.keys.id_prefixes.items().iter().filter_map(|item| {
         let prefix = item.value.as_str()?;
-        if !PREFIXES.contains(&prefix) {
+        if !STARTS.iter().any(|start| start == prefix) {
             let message = format!("{} starts no ID of perf-sanity", item.value.brief());
-            let cure = Hint::among(prefix, PREFIXES);
+            let near = Hint::near(prefix, STARTS.iter().map(String::as_str));
+            let cure = near.unwrap_or_else(|| Hint::among(prefix, PREFIXES));
             findings.error(code::INVALID_SPEC, item.span(), message).help(cure);
         }
         Some(prefix)

@@ -4,12 +4,12 @@ use serde_json::{Value as Json, json};
 
 use crate::support::Folder;
 
-const HEAD: &str = "name: toy
+pub const HEAD: &str = "name: toy
 model: {path: toy, container: image, precision: fp8}
 benchmark: {type: sa-bench, isl: 128, osl: 128, concurrencies: 4x8}
 ";
 
-const SCHEMA_1: &str = "resources:
+pub const SCHEMA_1: &str = "resources:
   gpu_type: gb200
   prefill_nodes: 1
   prefill_workers: 1
@@ -22,7 +22,7 @@ backend:
     decode: {tensor_parallel_size: 4, cache_transceiver_config: {backend: NIXL}}
 ";
 
-const SCHEMA_2: &str = "schema: 2
+pub const SCHEMA_2: &str = "schema: 2
 resources: {gpu_type: gb200, gpus_per_node: 4}
 engine: trtllm
 roles:
@@ -38,24 +38,24 @@ roles:
     args: {tensor_parallel_size: 4, cache_transceiver_config: {backend: NIXL}}
 ";
 
-const REFUSED: &[&str] = &["error launcher_refuses"];
-const DOUBTED: &[&str] = &["warning launcher_refuses"];
-const INVALID: &[&str] = &["error invalid_value"];
-const MISMATCH: &[&str] = &["error resources_mismatch"];
-const CLEAN: &[&str] = &[];
+pub const REFUSED: &[&str] = &["error launcher_refuses"];
+pub const DOUBTED: &[&str] = &["warning launcher_refuses"];
+pub const INVALID: &[&str] = &["error invalid_value"];
+pub const MISMATCH: &[&str] = &["error resources_mismatch"];
+pub const CLEAN: &[&str] = &[];
 
-const TOP: &str = "name: toy";
+pub const TOP: &str = "name: toy";
 const NO_MODEL: (&str, &str) = ("model: {path: toy, container: image, precision: fp8}\n", "");
-const MIXED_ENGINES: [(&str, &str); 4] = [
-    ("engine: trtllm", "frontend: {type: none}"),
+pub const MIXED_ENGINES: [(&str, &str); 4] = [
+    ("engine: trtllm", "frontend: {type: smg}"),
     ("  prefill:", "  prefill:\n    engine: {type: vllm}"),
     ("tensor_parallel_size: 2", "tensor-parallel-size: 2"),
     ("  decode:", "  decode:\n    engine: trtllm"),
 ];
 
-type Edits<'a> = &'a [(&'a str, &'a str)];
+pub type Edits<'a> = &'a [(&'a str, &'a str)];
 
-fn edited(body: &str, edits: Edits) -> Folder {
+pub fn edited(body: &str, edits: Edits) -> Folder {
     let folder = Folder::new();
     folder.write("old/r.yaml", [HEAD, body].concat());
     for (old, new) in edits {
@@ -65,13 +65,13 @@ fn edited(body: &str, edits: Edits) -> Folder {
 }
 
 #[track_caller]
-fn judged(body: &str, cases: &[(Edits, &[&str])]) {
+pub fn judged(body: &str, cases: &[(Edits, &[&str])]) {
     for (edits, expected) in cases {
         assert_eq!(edited(body, edits).findings("old"), *expected, "{edits:?}");
     }
 }
 
-fn spec(format: &str, body: &str) -> Folder {
+pub fn spec(format: &str, body: &str) -> Folder {
     Folder::with_spec(&format!(
         "model q {{ path = \"Acme/Q\", quant = \"fp8\" }}
         profile recipe {{
@@ -83,7 +83,7 @@ fn spec(format: &str, body: &str) -> Folder {
     ))
 }
 
-fn built(body: &str) -> Json {
+pub fn built(body: &str) -> Json {
     let folder = spec("srt-slurm-2", body);
     folder.tcc("build specs").succeeds();
     assert_eq!(folder.findings("generated/test_configs"), CLEAN);
@@ -277,10 +277,11 @@ fn only_roles_of_tensorrt_llm_are_judged() {
 
 #[test]
 fn odd_recipes_come_back_from_import() {
-    let cases: [Edits; 6] = [
+    let cases: [Edits; 7] = [
         &MIXED_ENGINES,
         &[NO_MODEL, ("isl: 128", "isl: '@load.isl'")],
         &[("isl: 128", "isl: '128'"), ("workers: 2", "workers: '2'"), ("node: 4", "node: '4'")],
+        &[("isl: 128", "isl: 128.0"), ("workers: 2", "workers: 2.0"), ("node: 4", "node: 4.0")],
         &[
             ("engine: trtllm", "engine: {type: trtllm, numa_cpu_bind: true}"),
             ("nodes: 2", "nodes: colocate"),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::configs::srt_slurm::whole_number;
 use crate::diagnostic::{Findings, code};
 use crate::engine::BUILT_IN;
 use crate::engine::hardware::Gpu;
@@ -117,7 +118,7 @@ pub fn gpus_per_node(test: &Test, section: &str, findings: &mut Findings) -> Opt
             .help("add, for example, `gpus = [\"GB200\"]`; its nodes are counted from that");
     }
     match in_extra(test, section, "gpus_per_node") {
-        Some(written) => written.value.as_int().filter(|&count| count >= 1),
+        Some(written) => whole_number(&written.value).filter(|&count| count >= 1),
         None => named_gpus(test).next().map(|(gpu, _)| gpu.per_node),
     }
 }

@@ -1,9 +1,11 @@
 //! A TensorRT-LLM recipe for `srtctl`, of NVIDIA/srt-slurm, in either of its schemas.
 
+mod loading;
 mod packing;
 mod recipe;
 mod write;
 
+pub use loading::whole_number;
 pub use recipe::{Recipe, RecipeSchema, RoleCount, role_name};
 
 use super::layout::Layout;

@@ -1,7 +1,7 @@
 //! How `srtctl` places workers on nodes. Small workers share a node, and are never split.
 
 use super::recipe::RecipeSchema;
-use crate::plan::{Launch, Worker};
+use crate::plan::{Launch, Role, Worker};
 
 #[derive(Clone, Copy)]
 pub struct Packing {
@@ -37,6 +37,18 @@ impl Packing {
             }
         }
         Some(nodes)
+    }
+
+    /// Whether a job of so many nodes holds all the workers. Generation workers go beside context
+    /// workers when nodes run short, but under schema 1 only if no node at all is left for them.
+    pub fn holds(self, launch: &Launch, nodes: i64) -> Option<bool> {
+        let (context, rest): (Vec<_>, Vec<_>) =
+            launch.running().partition(|it| it.role == Role::Context);
+        let left = nodes - self.nodes(launch, context)?;
+        Some(match self.schema {
+            RecipeSchema::One if left > 0 => self.nodes(launch, rest)? <= left,
+            _ => self.nodes(launch, launch.running())? <= nodes,
+        })
     }
 
     /// The ranks that start for a worker of `gpus`. Schema 1 fills each node of a large worker.

@@ -2,8 +2,10 @@
 
 use std::sync::{Arc, LazyLock};
 
+use super::loading::whole_number;
 use super::packing::Packing;
 use crate::configs::launcher::{self, DerivedMap, Stated};
+use crate::engine::conversion::to_bool;
 use crate::engine::options::Table;
 use crate::engine::{Setting, Settings};
 use crate::plan::{ConfigFolder, Format, Role, Test, Worker};
@@ -134,17 +136,11 @@ impl<'a> Recipe<'a> {
         self.document.at(path).filter(|node| !node.value.is_null())
     }
 
-    /// A whole number that is not negative. `srtctl` converts one in quotes.
+    /// What `srtctl` loads as a whole number that is not negative.
     pub fn number(self, path: &str) -> Option<Setting<'a, i64>> {
         let node = self.node(path)?;
-        let value = node.value.as_int().or_else(|| node.value.as_str()?.trim().parse().ok())?;
+        let value = whole_number(&node.value)?;
         (0..=Setting::LARGEST_COUNT).contains(&value).then_some(Setting { value, node: Some(node) })
-    }
-
-    /// A bool, also in quotes; `default` if it is absent.
-    pub fn flag(self, path: &str, default: bool) -> Option<bool> {
-        let Some(node) = self.node(path) else { return Some(default) };
-        node.value.as_bool().or_else(|| node.value.as_str()?.to_lowercase().parse().ok())
     }
 
     pub fn stated(self, role: Role, count: RoleCount) -> Option<&'a Node> {
@@ -178,6 +174,11 @@ impl<'a> Recipe<'a> {
         nodes.map(|nodes| nodes.value).reduce(|a, b| a + b).filter(|_| self.has_sound_counts())
     }
 
+    /// The nodes that `srtctl` asks for. Where no role states any, schema 1 takes one.
+    pub fn nodes_in_job(self) -> i64 {
+        self.nodes_in_all().unwrap_or(i64::from(self.schema == RecipeSchema::One))
+    }
+
     /// GPUs in a node. Under schema 2 the cluster supplies an absent number.
     pub fn per_node(self) -> Option<Setting<'a, i64>> {
         const PATH: &str = "resources.gpus_per_node";
@@ -189,7 +190,8 @@ impl<'a> Recipe<'a> {
 
     /// How the workers are placed on nodes, if the size of a node is known.
     pub fn packing(self) -> Option<Packing> {
-        let is_spread = self.flag("resources.spread_workers", false)?;
+        let is_spread =
+            self.node("resources.spread_workers").map_or(Some(false), |it| to_bool(&it.value))?;
         Some(Packing { schema: self.schema, per_node: self.per_node()?.value, is_spread })
     }
 

@@ -4,13 +4,14 @@ use super::packing::Packing;
 use super::recipe::{RecipeSchema, RoleCount, long_name, role_name};
 use crate::configs::launcher::{self, DerivedMap};
 use crate::diagnostic::Findings;
+use crate::engine::conversion::to_bool;
 use crate::plan::{Launch, Test, Worker};
 use crate::value::{Map, Node, Value};
 
 pub fn recipe(schema: RecipeSchema, test: &Test, findings: &mut Findings) -> Map {
     let per_node = launcher::gpus_per_node(test, "resources", findings);
     let is_spread = launcher::in_extra(test, "resources", "spread_workers")
-        .is_some_and(|node| node.value.as_bool() == Some(true));
+        .is_some_and(|node| to_bool(&node.value) == Some(true));
     let packing = per_node.map(|per_node| Packing { schema, per_node, is_spread });
     let writer = RecipeWriter { schema, test, packing };
     let Launch { model, workload, workers, .. } = &test.launch;

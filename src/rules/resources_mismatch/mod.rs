@@ -29,7 +29,7 @@ fn check(subject: &Subject, report: &mut Report) {
     match subject.launcher {
         // The counts of a file that `extra` has put at odds with its test would repeat that slip.
         _ if report.raised.len() > earlier => {}
-        Some(Launcher::Srtctl(recipe)) => srt_slurm::check(launch, recipe, report),
+        Some(Launcher::Srtctl(recipe)) => srt_slurm::check(test, recipe, report),
         Some(Launcher::PerfSanity(document)) => perf_sanity::check(launch, document, report),
         Some(Launcher::AggregatedPerf(_)) | None => {}
     }

@@ -3,10 +3,11 @@
 use super::LAUNCHER;
 use crate::configs::{Recipe, RoleCount, role_name};
 use crate::engine::Settings;
-use crate::plan::Worker;
+use crate::plan::{Test, Worker};
 use crate::rules::prelude::*;
 
-pub fn check(launch: &Launch, recipe: Recipe, report: &mut Report) {
+pub fn check(test: &Test, recipe: Recipe, report: &mut Report) {
+    let launch = &test.launch;
     if !recipe.has_sound_counts() || recipe.has_sizes_in_flags() {
         return;
     }
@@ -14,7 +15,7 @@ pub fn check(launch: &Launch, recipe: Recipe, report: &mut Report) {
         report.role = Some(worker.role);
         let mut role = RoleResources { recipe, launch, worker, report };
         // Nodes are judged only for workers that get the right GPUs.
-        role.wrong_gpus().or_else(|| role.wrong_nodes());
+        role.wrong_gpus().or_else(|| role.wrong_nodes()).or_else(|| role.no_nodes(test));
     }
 }
 
@@ -58,17 +59,34 @@ impl RoleResources<'_> {
         self.raise(Level::Error, given, message, cure)
     }
 
+    fn is_short_in_all(&self) -> Option<bool> {
+        Some(!self.recipe.packing()?.holds(self.launch, self.recipe.nodes_in_job())?)
+    }
+
+    fn no_nodes(&mut self, test: &Test) -> Option<()> {
+        let Self { recipe, worker: &Worker { role, .. }, .. } = *self;
+        // srtctl refuses aggregated workers without nodes outright.
+        let is_lacking = role != Role::Aggregated
+            && recipe.lacks(&recipe.schema.path(role, RoleCount::Nodes))
+            && !recipe.is_fragment(test);
+        if !is_lacking || !self.is_short_in_all()? {
+            return None;
+        }
+        let (label, given) = (self.label(RoleCount::Nodes), count(recipe.nodes_in_job(), "node"));
+        let message = format!("without {label}, the job gets {given}, too few for its workers");
+        let cure = format!("set {label} to {}", self.nodes_needed()?);
+        self.raise(Level::Error, recipe.count(role, RoleCount::Workers)?, message, cure)
+    }
+
     fn wrong_nodes(&mut self) -> Option<()> {
-        let Self { recipe, launch, worker, .. } = *self;
+        let Self { recipe, worker, .. } = *self;
         let given = recipe.count(worker.role, RoleCount::Nodes)?;
         recipe.count(worker.role, RoleCount::Workers)?;
         let needed = self.nodes_needed()?;
         let shares =
             recipe.count(Role::Generation, RoleCount::Nodes).is_some_and(|it| it.value == 0);
-        // srtctl puts generation workers beside context workers when nodes would run short.
-        let is_short_in_all =
-            recipe.nodes_in_all()? < recipe.packing()?.nodes(launch, launch.running())?;
-        let is_short = is_short_in_all && (given.value < needed || shares && given.value == 0);
+        let is_short =
+            self.is_short_in_all()? && (given.value < needed || shares && given.value == 0);
         // A role that names its GPUs decides for itself how many workers a node holds.
         let indices = format!("{}.gpu_indices", recipe.schema.counts_of(worker.role));
         let is_wasteful = given.value > needed && !shares && recipe.node(&indices).is_none();

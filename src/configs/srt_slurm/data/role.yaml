@@ -13,4 +13,5 @@ roles.ROLE.container: {type: string|null, doc: This role's image.}
 roles.ROLE.sidecar: {type: bool|null, doc: Runs Dynamo beside the engine.}
 roles.ROLE.critical: {type: bool, default: 'true', doc: Whether a worker's exit ends the run.}
 roles.ROLE.restart: {type: any, doc: Whether a worker that exits starts again.}
+roles.ROLE.mooncake_store_config: {type: map, open: true, doc: How these workers use the Mooncake store.}
 roles.ROLE.kv_events: {type: any, doc: Only for other engines.}

@@ -1,13 +1,13 @@
 # The keys that only schema 1 has.
 resources.prefill_nodes: {type: int|null, min: 0, doc: Nodes for context workers. Derived.}
 resources.prefill_workers: {type: int|null, min: 0, doc: Context workers. Derived from num_instances.}
-resources.gpus_per_prefill: {type: int|null, min: 1, doc: GPUs of one context worker. Derived from its parallel sizes.}
+resources.gpus_per_prefill: {type: int|null, min: 0, doc: GPUs of one context worker. Derived from its parallel sizes.}
 resources.decode_nodes: {type: int|null, min: 0, doc: Nodes for generation workers; 0 shares those of the context workers. Derived.}
 resources.decode_workers: {type: int|null, min: 0, doc: Generation workers. Derived from num_instances.}
-resources.gpus_per_decode: {type: int|null, min: 1, doc: GPUs of one generation worker. Derived from its parallel sizes.}
+resources.gpus_per_decode: {type: int|null, min: 0, doc: GPUs of one generation worker. Derived from its parallel sizes.}
 resources.agg_nodes: {type: int|null, min: 0, doc: Nodes for aggregated workers. Derived.}
 resources.agg_workers: {type: int|null, min: 0, doc: Aggregated workers. Derived from num_instances.}
-resources.gpus_per_agg: {type: int|null, min: 1, doc: GPUs of one aggregated worker. Derived from its parallel sizes.}
+resources.gpus_per_agg: {type: int|null, min: 0, doc: GPUs of one aggregated worker. Derived from its parallel sizes.}
 backend: {type: map, doc: The engine.}
 backend.type: {type: string, values: [trtllm], doc: The engine's name.}
 backend.prefill_environment: {type: map, open: true, items: string, doc: Variables of context workers. Derived from env.}
@@ -33,3 +33,13 @@ schema: {type: int, doc: 'Absent, or 1.'}
 backend.prefill_extra_args: {type: list, items: string}
 backend.decode_extra_args: {type: list, items: string}
 backend.aggregated_extra_args: {type: list, items: string}
+frontend.type: {type: string, default: dynamo, values: [dynamo, trtllm_serve, sglang, vllm], doc: The front end.}
+benchmark.export_node_metrics: {type: bool}
+dynamo.version: {type: string|null, doc: The release of Dynamo to install.}
+dynamo.hash: {type: string|null, doc: The commit of Dynamo to build.}
+dynamo.wheel: {type: string|null, doc: The nightly version of Dynamo to install.}
+dynamo.cargo_patches: {type: list|null, items: string}
+observability.scrape_metrics: {type: bool|null}
+observability.scrape_interval_seconds: {type: float}
+observability.scrape_output: {type: string}
+observability.build_dashboard: {type: bool|null}

@@ -5,9 +5,8 @@ use std::ptr;
 use super::faults;
 use super::notation::Notation;
 use super::options::Options;
-use crate::configs::Launcher;
+use crate::configs::{Launcher, Recipe};
 use crate::diagnostic::{Finding, Level};
-use crate::engine::conversion::Converted;
 use crate::engine::graphs::Graphs;
 use crate::engine::hardware::Gpu;
 use crate::engine::validation::{Fault, Sound};
@@ -110,9 +109,8 @@ impl<'a> Subject<'a> {
                 self.unknown_to_launcher.push(fault);
                 false
             }
-            Fault::WrongType { option, node, is_item: false } if node.value.as_str().is_some() => {
-                Converted::of(&node.value, &option.facts.types)
-                    .is_none_or(|to| !to.fits(&option.facts))
+            Fault::WrongType { option, node, is_item: false } => {
+                Recipe::converted(&node.value, option).is_none_or(|to| !to.fits(&option.facts))
             }
             _ => true,
         });

@@ -1,5 +1,7 @@
 //! Puts a fault into words, with its likely cure.
 
+use itertools::Itertools;
+
 use super::options::{Facts, OptionInfo, Table, Type, longhand};
 use super::validation::Fault;
 use super::{History, Releases, Standing};
@@ -101,7 +103,7 @@ impl<'a> Fault<'a> {
             |name| current.clone().filter(move |it| it.name() == name).map(|it| it.path.as_str());
         match paths_of(key).next() {
             Some(top) if top == key => vec![top],
-            Some(_) => paths_of(key).collect(),
+            Some(_) => paths_of(key).sorted_by_key(|path| path.matches('.').count()).collect(),
             None => {
                 let siblings = parent.map_or(root, |map| &map.children).iter().filter(is_current);
                 let names = current.clone().map(OptionInfo::name);

@@ -1,8 +1,9 @@
 use super::prelude::*;
+use crate::plan::keys::Workload;
 
 pub static RULE: Rule = Rule {
     name: "draft_tokens_above_budget",
-    level: "error with speculation, else a warning",
+    level: "error with speculation, unless the workload never fills the budget; else a warning",
     finds: "A generation worker whose `max_num_tokens` cannot hold a full batch with its draft tokens.",
     outcome: "Fewer requests run at once than `max_batch_size` says, and CUDA graphs stop there. \
               With speculation this has hung real jobs.",
@@ -30,12 +31,23 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
         if step.value > 1 { format!(" of {} tokens each", step.value) } else { String::new() };
     let message =
         format!("max_num_tokens {} cannot hold {} requests{each}", tokens.value, batch.value);
-    let level = Level::error_if(step.value > 1 && written.is_some());
     let fitting = tokens.value / step.value;
+    let is_reached = fullest_batch(subject, running).is_none_or(|requests| requests >= fitting);
+    let level = Level::error_if(step.value > 1 && written.is_some() && is_reached);
     report
         .at(level, written.or(step.origin()), message)
         .kind("above_budget")
         .involving(batch, "max_batch_size")
         .involving(step, "the drafts")
         .help(format!("raise max_num_tokens to {needed}, or lower max_batch_size to {fitting}"));
+}
+
+/// The requests that one batch gets at the highest concurrency, if they are spread evenly.
+fn fullest_batch(subject: &Subject, running: &RunningRole) -> Option<i64> {
+    let highest =
+        |load: &Workload| load.concurrency.items().iter().filter_map(|it| it.value.as_int()).max();
+    let requests = subject.launch.workloads().map(highest).reduce(|a, b| Some(a?.max(b?)))??;
+    let ranks = if running.attention_dp?.value { running.tp?.value } else { 1 };
+    let batches = ranks * running.worker.instances()?.value;
+    Some(requests.saturating_add(batches - 1) / batches)
 }

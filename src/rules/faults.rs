@@ -7,7 +7,7 @@ use super::subject::{RunningRole, Subject};
 use crate::engine::Settings;
 use crate::engine::options::{OptionInfo, Table};
 use crate::engine::validation::{self, Fault, Sound};
-use crate::engine::validator::{Judgement, Refusal, RefusalKind, Submission};
+use crate::engine::validator::{Judgement, RefusalKind, SchemaRefusal, Submission};
 use crate::plan::{Role, Test};
 use crate::value::{Map, Node, first_key};
 
@@ -55,7 +55,7 @@ pub fn find<'a>(subject: &mut Subject<'a>, sound: &mut Sound<'a>) {
 /// fault tells of, unless it follows from another, or from a value that is not known yet.
 fn defer_to<'a>(Judgement { refusals, unjudged }: Judgement<'a>, subject: &mut Subject<'a>) {
     let identity = |node: &&Node| node.origin.identity();
-    let is_plain = |refusal: &&Refusal| refusal.kind != RefusalKind::Combination;
+    let is_plain = |refusal: &&SchemaRefusal| refusal.kind != RefusalKind::Combination;
     let plain = refusals.iter().map(|(_, refusal)| refusal).filter(is_plain);
     let refused: FxHashSet<_> = plain.flat_map(|it| &it.reach).map(identity).collect();
     subject.faults.retain(|(_, fault)| {
@@ -71,7 +71,7 @@ fn defer_to<'a>(Judgement { refusals, unjudged }: Judgement<'a>, subject: &mut S
         node.value.is_unknown()
             || file.zip(node.value.as_str()).is_some_and(|(file, it)| file.fills_in(it))
     };
-    let is_news = |(_, refusal): &(_, Refusal)| {
+    let is_news = |(_, refusal): &(_, SchemaRefusal)| {
         let follows = |node| !is_plain(&refusal) && refused.contains(&identity(node));
         let is_settled = |node| told.contains(&identity(node)) || follows(node) || is_open(node);
         !refusal.reach.iter().any(is_settled)

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Finding, Level};
 use crate::engine::Wording;
-use crate::engine::validator::{Refusal, RefusalKind};
+use crate::engine::validator::{RefusalKind, SchemaRefusal};
 use crate::plan::{PlacedFinding, Role};
 use crate::text::Span;
 use crate::value::Origin;
@@ -70,7 +70,7 @@ impl Report {
     }
 
     /// An error about something that the engine's schema refuses.
-    pub fn refusal(&mut self, role: Option<Role>, refusal: &Refusal) {
+    pub fn refusal(&mut self, role: Option<Role>, refusal: &SchemaRefusal) {
         self.role = role;
         let origins = refusal.nodes.iter().map(|node| &node.origin);
         let finding = self.error(origins.clone().next(), &refusal.message);

@@ -10,7 +10,7 @@ use crate::diagnostic::{Finding, Level};
 use crate::engine::graphs::Graphs;
 use crate::engine::hardware::Gpu;
 use crate::engine::validation::{Fault, Sound};
-use crate::engine::validator::{Refusal, RefusalKind};
+use crate::engine::validator::{RefusalKind, SchemaRefusal};
 use crate::engine::{Effective, Releases, Runtime, Setting};
 use crate::plan::keys::ModelKeys;
 use crate::plan::{Launch, Model, Role, Test, Worker};
@@ -30,7 +30,7 @@ pub struct Subject<'a> {
     /// What the option tables find, by role; `None` for the rest of the file.
     pub faults: Vec<(Option<Role>, Fault<'a>)>,
     /// What the engine's schema refuses, and no fault tells of.
-    pub refusals: Vec<(Option<Role>, Refusal<'a>)>,
+    pub refusals: Vec<(Option<Role>, SchemaRefusal<'a>)>,
     /// The keys of a recipe that only `srtctl` can judge. They are not among `faults`.
     pub unknown_to_launcher: Vec<Fault<'a>>,
     /// The GPUs of the test: its `gpus`, those of its lists, and `--gpu`. Those of which the tables
@@ -116,7 +116,10 @@ impl<'a> Subject<'a> {
         });
     }
 
-    pub fn refused(&self, kind: RefusalKind) -> impl Iterator<Item = &(Option<Role>, Refusal<'a>)> {
+    pub fn refused(
+        &self,
+        kind: RefusalKind,
+    ) -> impl Iterator<Item = &(Option<Role>, SchemaRefusal<'a>)> {
         self.refusals.iter().filter(move |(_, refusal)| refusal.kind == kind)
     }
 

@@ -136,6 +136,8 @@ fn splits_and_hardware_are_checked_on_effective_values() {
         error sequence_too_short | max_positions = «4096¦4097» | workload.input_tokens = 4096
         warning prompt_above_budget | | context { enable_chunked_prefill = true, max_num_tokens = «16¦32» }
         warning draft_tokens_above_budget | | «generation¦context».max_num_tokens = 512
+        warning draft_tokens_above_budget | | workload.concurrency = 18, workers { tp = 2, dp = true, max_batch_size = 16, max_num_tokens = «40¦64», speculative_config { decoding_type = "MTP", num_nextn_predict_layers = 3 } }
+        error draft_tokens_above_budget | | workload.concurrency = 19, workers { tp = 2, dp = true, max_batch_size = 16, max_num_tokens = «40¦64», speculative_config { decoding_type = "MTP", num_nextn_predict_layers = 3 } }
         error draft_tokens_above_budget | | > max_batch_size = 8, max_num_tokens = 40, speculative_config { decoding_type = «"PARD"¦"DFlash"», max_draft_len = 4 }
         error graph_size_above_batch | | server.max_batch_size = «4¦8», generation.cuda_graph_config.max_batch_size = 8
         error graph_size_above_batch | | context { num_instances = «1¦0», max_batch_size = 1, cuda_graph_config.batch_sizes = [2] }

@@ -70,7 +70,8 @@ fn perf_sanity_files() {
     assert_eq!(report["files"], 12);
     let faulty =
         ["draft_tokens_above_budget", "moe_backend_unsupported"].map(|it| with_rule(&report, it));
-    assert_eq!(with_errors(&report), faulty.concat());
+    // The first has 128 requests for each rank, which its budget holds.
+    assert_eq!(with_errors(&report), faulty[1]);
     assert!(matches!(&faulty[0][..], [file] if file.contains("1k1k_con2048")));
     assert!(matches!(&faulty[1][..], [file] if file.starts_with("h200_nemotron")));
 }

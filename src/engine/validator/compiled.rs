@@ -8,7 +8,7 @@ use jsonschema::{JsonType, ValidationError};
 use rustc_hash::FxHashSet;
 use serde_json::{Map as Object, Value as Json};
 
-use super::refusal::{Objection, Refusal, SourceOf};
+use super::refusal::{Objection, SchemaRefusal, SourceOf};
 use super::trail::Trail;
 use crate::engine::conversion::Converted;
 use crate::engine::options::{Type, Types};
@@ -32,7 +32,7 @@ impl Compiled {
         &self,
         object: &mut Object<String, Json>,
         source_of: SourceOf<'_, 'a>,
-    ) -> Vec<Refusal<'a>> {
+    ) -> Vec<SchemaRefusal<'a>> {
         let mut instance = Json::Object(mem::take(object));
         let mut refusals = Vec::new();
         if !self.validator.is_valid(&instance) {
@@ -43,7 +43,8 @@ impl Compiled {
                 });
             }
             // A misspelt key is one slip, though the right one is then missing too.
-            let meant: FxHashSet<_> = refusals.iter().filter_map(Refusal::meant_path).collect();
+            let meant: FxHashSet<_> =
+                refusals.iter().filter_map(SchemaRefusal::meant_path).collect();
             refusals.retain(|refusal| !meant.contains(&refusal.path));
         }
         *object = instance.as_object_mut().map(mem::take).unwrap_or_default();

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use serde_json::{Map as Object, Value as Json};
 
 pub use self::compiled::Compiled;
-pub use self::refusal::{Refusal, RefusalKind};
+pub use self::refusal::{RefusalKind, SchemaRefusal};
 use super::options::{OptionInfo, Table};
 use super::tables::SECTIONS;
 use super::{Settings, Standing, Tables};
@@ -44,7 +44,7 @@ pub struct Submission<'a> {
 #[derive(Default)]
 pub struct Judgement<'a> {
     /// Each with the position of the worker that it is about, unless it is about the top of the file.
-    pub refusals: Vec<(Option<usize>, Refusal<'a>)>,
+    pub refusals: Vec<(Option<usize>, SchemaRefusal<'a>)>,
     /// The keys that a launcher or the harness keeps for itself, which no schema has seen.
     pub unjudged: FxHashSet<Key>,
 }

@@ -14,7 +14,7 @@ use crate::words::{Hint, all_of, excerpt};
 /// By the first key of a path: the options that the path is in, and how many of its keys lead to those.
 pub type SourceOf<'f, 'a> = &'f dyn Fn(&str) -> (Settings<'a>, usize);
 
-pub struct Refusal<'a> {
+pub struct SchemaRefusal<'a> {
     pub kind: RefusalKind,
     /// The first key of its path, which may be the section of a role.
     pub root: String,
@@ -28,7 +28,7 @@ pub struct Refusal<'a> {
     pub cure: Hint,
 }
 
-impl Refusal<'_> {
+impl SchemaRefusal<'_> {
     /// The path that it probably has a misspelling of.
     pub(super) fn meant_path(&self) -> Option<String> {
         let parent = self.path.trim_end_matches(|c| c != '.');
@@ -125,7 +125,7 @@ fn gather<'a>(node: &'a Node, depth: usize, nodes: &mut Vec<&'a Node>) {
 }
 
 impl Objection<'_> {
-    pub fn refusals<'a>(&self, root: &Json, source_of: SourceOf<'_, 'a>) -> Vec<Refusal<'a>> {
+    pub fn refusals<'a>(&self, root: &Json, source_of: SourceOf<'_, 'a>) -> Vec<SchemaRefusal<'a>> {
         let keys = self.error.instance_path().iter().map(|key| key.to_string()).collect();
         let spot = Spot { keys, source_of };
         let of_key = |key: &str| self.refusal(root, &spot.join(&[key]));
@@ -144,8 +144,8 @@ impl Objection<'_> {
     }
 
     /// `None` if it may rest on an option that tcc cannot see.
-    fn refusal<'a>(&self, root: &Json, spot: &Spot<'_, 'a>) -> Option<Refusal<'a>> {
-        let Self { error, trail, guessed_at } = self;
+    fn refusal<'a>(&self, root: &Json, spot: &Spot<'_, 'a>) -> Option<SchemaRefusal<'a>> {
+        let Self { trail, guessed_at, .. } = self;
         let phrases = Phrases::of(root);
         let mut spots = vec![spot.clone()];
         let (mut kind, mut message, mut cure) = match self.rule_among_keys() {
@@ -177,7 +177,7 @@ impl Objection<'_> {
             gather(union, usize::MAX, &mut reach);
         }
         let (root, path) = (spot.root().into(), spot.name());
-        let refusal = Refusal { kind, root, path, nodes, reach, message, cure };
+        let refusal = SchemaRefusal { kind, root, path, nodes, reach, message, cure };
         (!spots.iter().any(Spot::is_unknown)).then_some(refusal)
     }
 

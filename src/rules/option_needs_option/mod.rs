@@ -4,7 +4,7 @@ mod prover;
 use self::prover::Prover;
 use super::prelude::*;
 use crate::engine::constraints::Constraint;
-use crate::engine::validator::{Refusal, RefusalKind};
+use crate::engine::validator::{RefusalKind, SchemaRefusal};
 
 pub static RULE: Rule = Rule {
     name: "option_needs_option",
@@ -29,7 +29,7 @@ fn check(subject: &Subject, report: &mut Report) {
             let Some((level, proofs)) = prover.breach(constraint) else { continue };
             let nodes = || proofs.iter().flat_map(|it| [it.node, it.other]).flatten();
             // Where the schema refuses the same, the constraint has the better words, and is sure.
-            let is_the_same = |(role, refusal): &mut &(_, Refusal)| {
+            let is_the_same = |(role, refusal): &mut &(_, SchemaRefusal)| {
                 let is_shown = |node: &&Node| nodes().any(|it| it.is_identical(node));
                 *role == Some(running.role)
                     && !refusal.nodes.is_empty()

@@ -193,7 +193,7 @@ fn the_size_that_is_out_of_place_is_shown() {
 fn graphs_that_stop_at_their_default_are_found_until_the_help_is_followed() {
     let limits = "enable_attention_dp: false\nmax_batch_size: 512\nmax_num_tokens: 8192\n";
     let said = |graphs: &str| about(&format!("{limits}{graphs}"), "");
-    for graphs in ["cuda_graph_config: {enable_padding: true}", "cuda_graph_config: {}"] {
+    for graphs in ["cuda_graph_config: {enable_padding: true}", "cuda_graph_config: {}", ""] {
         assert!(said(graphs).contains("set cuda_graph_config.max_batch_size to 512"), "{graphs}");
     }
     for graphs in ["cuda_graph_config: {max_batch_size: 512}", "cuda_graph_config: null"] {

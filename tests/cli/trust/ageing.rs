@@ -20,7 +20,7 @@ fn a_limit_is_a_warning_past_the_versions_in_which_it_was_seen() {
         ("workers.moe_config.brand_new = 1", "unknown_option"),
         ("model = moe, gpus = [\"H100\"]", "quant_unsupported"),
         (
-            "model = moe, gpus = [\"B200\"], workers.moe_config.backend = \"TRITON\"",
+            "model = moe, gpus = [\"B200\"], workers.moe_config.backend = \"DEEPGEMM\"",
             "moe_backend_unsupported",
         ),
     ] {

@@ -86,7 +86,8 @@ impl ConfigCursor {
         };
         // Half a key may be all that makes a file look foreign.
         let name = &source.text[typed.clone()];
-        let format = format_with(name).or_else(|| format_with(""))?;
+        let no_name = if after.starts_with(':') { "~" } else { "" };
+        let format = format_with(name).or_else(|| format_with(no_name))?;
         let text = [before, if name.is_empty() { "x" } else { name }, after].concat();
         let words: Vec<_> = Sketch(&text).lines().flat_map(|line| line.words).collect();
         let here = words.iter().position(|word| word.range.contains(&before.len()))?;

@@ -122,6 +122,9 @@ pub fn yaml(text: &str) {
     yaml::write_string(&mut scalar, text);
     let root = read(&scalar).expect("what is written can be read");
     assert_eq!(root.as_map().and_then(|map| map.get("key")?.value.as_str()), Some(text));
+    if let Err(problem) = yaml::read_stream(FileId::default(), text) {
+        assert!(text.get(problem.finding.span().range()).is_some());
+    }
 
     let written = |root: Value| {
         let mut out = String::new();

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use saphyr_parser::ScalarStyle;
 
 use super::editor::Editor;
+use super::events::ScalarStyle;
 use super::read::read;
 use super::splicer::{Regrouping, Splicer};
 use super::style::one_line;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::style::YamlStyle;
+use super::token::{BREAKS, is_space};
 use super::tree::{self, Syntax};
 use crate::text::{Edit, LineLayout, Span};
 
@@ -28,7 +29,9 @@ impl std::ops::Deref for Editor {
 impl Editor {
     /// Opens a text that loads, and has these comments. New lines will end in `newline`.
     pub fn open(saved: &str, comments: Vec<Span>, newline: &'static str) -> Option<Self> {
-        let root = tree::parse(saved)?;
+        // Edits go by lines, and know only the usual endings.
+        let root = tree::parse(saved)
+            .filter(|_| !saved.contains(|c: char| !c.is_ascii() && BREAKS.contains(&c)))?;
         let text = [saved, if saved.ends_with('\n') { "" } else { newline }].concat();
         let style = YamlStyle::of(&root, saved, newline);
         Some(Self { text, saved_length: saved.len(), comments, root, style })
@@ -44,6 +47,10 @@ impl Editor {
         &self.comments[first_from(range.start)..first_from(range.end)]
     }
 
+    fn starts_comment(&self, at: usize) -> bool {
+        !self.comments_in(at..at + 1).is_empty()
+    }
+
     /// Puts edits in order, joins those that touch, and fits them to the text as it was saved.
     /// Returns `None` if some overlap.
     pub fn settle(&self, mut edits: Vec<Edit>) -> Option<Vec<Edit>> {
@@ -57,6 +64,13 @@ impl Editor {
                     last.text += &edit.text;
                 }
                 _ => settled.push(edit),
+            }
+        }
+        // A comment may touch a quote, a bracket or a comma, but would be part of a plain scalar.
+        for Edit { place, text } in &mut settled {
+            let before = if text.is_empty() { &self[..place.start] } else { &**text };
+            if before.ends_with(|c| !is_space(c)) && self.starts_comment(place.end) {
+                text.push(' ');
             }
         }
         if let Some(last) = settled.pop_if(|last| last.place.end > self.saved_length) {

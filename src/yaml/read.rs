@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 
-use super::scalar;
-use crate::diagnostic::{Finding, Findings, Level, code};
+use super::events::{Consumer, EventKind, ScalarStyle, YamlEvent, events};
+use super::problem::{Problem, QUOTE_IT};
+use super::scalar::{self, OWN_TAGS};
+use crate::diagnostic::{Findings, code};
 use crate::limits;
-use crate::text::{FileId, LineLayout, Span};
+use crate::text::{FileId, Span};
 use crate::value::{Entries, Key, Map, Node, Origin, Provenance, Value, Written};
 
 pub struct LoadedYaml {
@@ -19,14 +20,7 @@ pub struct LoadedYaml {
     pub duplicates: Findings,
 }
 
-/// Why PyYAML would not load a text.
-#[derive(Debug)]
-pub struct Problem {
-    pub finding: Box<Finding>,
-}
-
-/// The documents of a file that PyYAML never sees, so that only YAML's own syntax binds it.
-/// Every scalar in them is text.
+/// The documents of a Kubernetes manifest, which PyYAML never sees. Every scalar in them is text.
 pub struct Stream {
     pub roots: Vec<Value>,
     pub comments: Vec<Span>,
@@ -38,57 +32,26 @@ pub fn read(file: FileId, text: &str) -> Result<LoadedYaml, Problem> {
 
 /// Reads the document that some whole lines of `text` make.
 pub fn read_within(file: FileId, text: &str, lines: Range<usize>) -> Result<LoadedYaml, Problem> {
-    let mut reader = YamlLoader::new(file, text, lines);
-    let comments = reader.run()?;
+    let mut reader = YamlLoader { file, text, ..YamlLoader::default() };
+    let comments = reader.run(lines)?;
     let root = reader.roots.pop().unwrap_or(Value::Null);
     Ok(LoadedYaml { root, comments, duplicates: reader.duplicates })
 }
 
 pub fn read_stream(file: FileId, text: &str) -> Result<Stream, Problem> {
-    let mut reader = YamlLoader { is_stream: true, ..YamlLoader::new(file, text, 0..text.len()) };
-    let comments = reader.run()?;
+    let mut reader =
+        YamlLoader { file, text, consumer: Consumer::Kubernetes, ..YamlLoader::default() };
+    let comments = reader.run(0..text.len())?;
     Ok(Stream { roots: reader.roots, comments })
-}
-
-/// Turns the parser's positions, which count characters, into byte offsets.
-#[derive(Default)]
-pub struct Offsets {
-    /// The byte offset of each character, unless all are ASCII.
-    starts: Option<Vec<u32>>,
-    length: usize,
-    /// Where in the file the parser starts.
-    base: usize,
-}
-
-impl Offsets {
-    pub fn of(text: &str) -> Self {
-        let starts = || text.char_indices().map(|(at, _)| at as u32).collect();
-        Self { starts: (!text.is_ascii()).then(starts), length: text.len(), base: 0 }
-    }
-
-    fn at(&self, marker: saphyr_parser::Marker) -> usize {
-        let offset = match &self.starts {
-            Some(starts) => starts.get(marker.index()).map_or(self.length, |&at| at as usize),
-            None => marker.index().min(self.length),
-        };
-        self.base + offset
-    }
-
-    pub fn range(&self, span: saphyr_parser::Span) -> Range<usize> {
-        self.at(span.start)..self.at(span.end).max(self.at(span.start))
-    }
 }
 
 #[derive(Default)]
 struct YamlLoader<'a> {
     file: FileId,
     text: &'a str,
-    offsets: Offsets,
-    open: Vec<OpenCollection>,
-    anchors: FxHashMap<usize, (Value, Span)>,
-    /// Quoted and block scalars, in which `#` and tabs are text.
-    opaque: Vec<Range<usize>>,
-    is_stream: bool,
+    consumer: Consumer,
+    open: Vec<OpenCollection<'a>>,
+    anchors: FxHashMap<&'a str, Anchor>,
     roots: Vec<Value>,
     elements: usize,
     /// The size of all that aliases have repeated.
@@ -96,8 +59,15 @@ struct YamlLoader<'a> {
     duplicates: Findings,
 }
 
-struct OpenCollection {
-    anchor: usize,
+struct Anchor {
+    /// The place of `&name`.
+    span: Span,
+    /// Its value and the place of that, once the value has ended.
+    value: Option<(Value, Span)>,
+}
+
+struct OpenCollection<'a> {
+    anchor: Option<&'a str>,
     span: Span,
     content: Members,
 }
@@ -113,141 +83,87 @@ enum PendingKey {
 }
 
 impl<'a> YamlLoader<'a> {
-    fn new(file: FileId, text: &'a str, lines: Range<usize>) -> Self {
-        let offsets = Offsets { base: lines.start, ..Offsets::of(&text[lines.clone()]) };
-        Self { file, text: &text[..lines.end], offsets, ..Self::default() }
+    /// Reads these lines to their end, and returns the comments.
+    fn run(&mut self, lines: Range<usize>) -> Result<Vec<Span>, Problem> {
+        let mut events = events(self.file, self.text, lines, self.consumer)?;
+        while let Some(event) = events.next()? {
+            self.event(event)?;
+        }
+        Ok(events.comments)
     }
 
-    /// Reads to the end, and returns the comments.
-    fn run(&mut self) -> Result<Vec<Span>, Problem> {
-        let (base, text) = (self.offsets.base, &self.text[self.offsets.base..]);
-        // The parser may queue a whole `[...]` before it gives the first element to count.
-        if let Some(at) = text.match_indices(',').nth(limits::VALUE_SIZE).map(|(at, _)| base + at) {
-            return Err(self.past_limit(at..at + 1, limits::VALUE_SIZE, "elements or commas"));
-        }
-        let is_unprintable = |c: char| {
-            c.is_control() && !"\t\n\r\u{85}".contains(c) || "\u{fffe}\u{ffff}".contains(c)
-        };
-        if let Some((at, character)) = text.char_indices().find(|&(_, c)| is_unprintable(c)) {
-            let message = format!("YAML may not hold the character U+{:04X}", u32::from(character));
-            let help = "remove it, or write it as an escape in double quotes";
-            return Err(self.problem(base + at..base + at, message, help));
-        }
-        for event in Parser::new_from_str(text) {
-            let (event, span) = event.map_err(|error| self.syntax_error(&error))?;
-            self.event(event, self.offsets.range(span))?;
-        }
-        self.comments()
-    }
-
-    fn problem(&self, range: Range<usize>, message: impl Into<String>, help: &str) -> Problem {
-        let mut finding =
-            Finding::new(Level::Error, code::SYNTAX_ERROR, Span::new(self.file, range), message);
-        finding.help(help);
-        Problem { finding: Box::new(finding) }
-    }
-
-    fn past_limit(&self, range: Range<usize>, limit: usize, unit: &str) -> Problem {
-        let message = format!("this YAML is past the limit of {limit} {unit}");
-        let mut problem = self.problem(range, message, "split or flatten it");
-        problem.finding.rule = code::LIMIT_EXCEEDED;
-        problem
-    }
-
-    fn syntax_error(&self, error: &saphyr_parser::ScanError) -> Problem {
-        let at = self.offsets.at(*error.marker());
-        if error.info().contains("recursion limit") {
-            return self.past_limit(at..at, limits::NESTING, "levels");
-        }
-        let (base, text) = (self.offsets.base, &self.text[self.offsets.base..]);
-        let later = text.find("\n<<<<<<< ").map(|at| base + at + 1);
-        if let Some(marker) = later.or(text.starts_with("<<<<<<< ").then_some(base)) {
-            return self.problem(marker..marker + 7, "this is a merge conflict", "resolve it");
-        }
-        let line = self.text.line_start(at);
-        let help = match self.text[line..].trim_start_matches(' ').starts_with('\t') {
-            true => "this line is indented with a tab; YAML takes only spaces",
-            false => "check the indentation, quotes and brackets here and just above",
-        };
-        self.problem(at..at, format!("invalid YAML: {}", error.info()), help)
-    }
-
-    fn event(&mut self, event: Event, range: Range<usize>) -> Result<(), Problem> {
-        let span = Span::new(self.file, range.clone());
-        match event {
-            Event::DocumentStart(_) if !self.is_stream && !self.roots.is_empty() => {
+    fn event(
+        &mut self,
+        YamlEvent { kind, range, anchor, tag, .. }: YamlEvent,
+    ) -> Result<(), Problem> {
+        let span = Span::new(self.file, range);
+        let anchor = anchor.map(|range| self.define(Span::new(self.file, range))).transpose()?;
+        let tag = tag.as_deref().filter(|_| self.consumer == Consumer::PyYaml);
+        match kind {
+            EventKind::Document if self.consumer == Consumer::PyYaml && !self.roots.is_empty() => {
                 let message = "a config is one YAML document, and a second starts here";
-                Err(self.problem(range, message, "remove the `---`"))
+                Err(Problem::new(span, message, "remove the `---`"))
             }
-            Event::Scalar(text, style, anchor, tag) => {
-                self.scalar(&text, style, anchor, tag.as_deref(), range)
-            }
-            Event::Alias(anchor) => {
-                let Some((value, written)) = self.anchors.get(&anchor).cloned() else {
-                    let message = "this alias stands inside the value that it names";
-                    return Err(self.problem(range, message, "write the value out"));
-                };
-                self.aliased += value.extent().size as usize;
-                if self.aliased > limits::VALUE_SIZE {
-                    let unit = "elements or bytes repeated by aliases";
-                    return Err(self.past_limit(range, limits::VALUE_SIZE, unit));
-                }
-                self.place(value, written, span, 0)
-            }
-            Event::SequenceStart(anchor, tag) => {
-                self.begin(Members::List(Vec::new()), anchor, tag.as_deref(), "seq", span)
-            }
-            Event::MappingStart(anchor, tag) => {
+            EventKind::Document => Ok(()),
+            EventKind::Scalar(text, style) => self.scalar(&text, style, anchor, tag, span),
+            EventKind::Alias => self.alias(span),
+            EventKind::List => self.begin(Members::List(Vec::new()), anchor, tag, "seq", span),
+            EventKind::Map => {
                 let content = Members::Map { own: Entries::new(), merged: Vec::new(), key: None };
-                self.begin(content, anchor, tag.as_deref(), "map", span)
+                self.begin(content, anchor, tag, "map", span)
             }
-            Event::SequenceEnd | Event::MappingEnd => self.end(span),
-            _ => Ok(()),
+            EventKind::End => self.end(span),
         }
     }
 
-    /// Where a value starts after its anchor and tag, which the parser counts as part of it.
-    fn body(&self, range: Range<usize>, anchor: usize, tag: Option<&Tag>) -> usize {
-        let skip = |at, _| scalar::next_token(self.text, scalar::property_end(self.text, at));
-        let properties = usize::from(anchor != 0) + usize::from(tag.is_some());
-        (0..properties).fold(range.start, skip).min(range.end)
+    /// Notes an anchor whose value comes next, and returns its name.
+    fn define(&mut self, span: Span) -> Result<&'a str, Problem> {
+        let name = &self.text[span.range()][1..];
+        match self.anchors.insert(name, Anchor { span, value: None }) {
+            Some(first) if self.consumer == Consumer::PyYaml => {
+                let message = format!("PyYAML refuses a second anchor `&{name}`");
+                let mut problem = Problem::new(span, message, "give this one another name");
+                problem.finding.related(first.span, "the first is here");
+                Err(problem)
+            }
+            _ => Ok(name),
+        }
     }
 
-    /// The place of the key whose value comes next.
-    fn open_key(&self) -> Option<Span> {
-        let Members::Map { key, .. } = &self.open.last()?.content else { return None };
-        key.as_ref().map(|&(_, span)| span)
-    }
-
-    /// Where a list opens under the last key. If it is not indented, the parser gives a later place.
-    fn first_dash(&self) -> Option<usize> {
-        let colon = scalar::next_token(self.text, self.open_key()?.end());
-        let next = self.text[colon..].starts_with(':').then_some(colon + 1)?;
-        let next = scalar::next_token(self.text, next);
-        self.text[next..].starts_with('-').then_some(next)
-    }
-
-    fn unknown_tag(&self, tag: &Tag, range: &Range<usize>) -> Problem {
-        let message = format!("a config cannot use the tag `{}` here", tag.suffix);
-        self.problem(range.clone(), message, "remove the tag")
+    fn alias(&mut self, span: Span) -> Result<(), Problem> {
+        let name = &self.text[span.range()][1..];
+        let Some(anchor) = self.anchors.get(name) else {
+            let message = format!("no anchor `&{name}` comes before this alias");
+            let help = format!("write `&{name}` before the value that it names; {QUOTE_IT}");
+            return Err(Problem::new(span, message, &help));
+        };
+        let Some((value, written)) = anchor.value.clone() else {
+            let message = "this alias stands inside the value that it names";
+            return Err(Problem::new(span, message, "write the value out"));
+        };
+        self.aliased += value.extent().size as usize;
+        if self.aliased > limits::VALUE_SIZE {
+            let unit = "elements or bytes repeated by aliases";
+            return Err(Problem::past_limit(span, limits::VALUE_SIZE, unit));
+        }
+        self.place(value, written, span, None)
     }
 
     fn begin(
         &mut self,
         content: Members,
-        anchor: usize,
-        tag: Option<&Tag>,
+        anchor: Option<&'a str>,
+        tag: Option<&str>,
         own_tag: &str,
         span: Span,
     ) -> Result<(), Problem> {
-        if let Some(tag) = tag.filter(|tag| !tag.is_yaml_core_schema() || tag.suffix != own_tag) {
-            return Err(self.unknown_tag(tag, &span.range()));
+        let fits = |tag: &str| tag == "!" || tag.strip_prefix(OWN_TAGS) == Some(own_tag);
+        if let Some(tag) = tag.filter(|tag| !fits(tag)) {
+            return Err(unfit_tag(tag, span));
         }
         if self.open.len() == limits::NESTING {
-            return Err(self.past_limit(span.range(), limits::NESTING, "levels"));
+            return Err(Problem::past_limit(span, limits::NESTING, "levels"));
         }
-        let start = self.first_dash().unwrap_or_else(|| self.body(span.range(), anchor, tag));
-        let span = Span::new(self.file, start..span.end().max(start));
         self.open.push(OpenCollection { anchor, span, content });
         Ok(())
     }
@@ -280,45 +196,39 @@ impl<'a> YamlLoader<'a> {
         &mut self,
         text: &str,
         style: ScalarStyle,
-        anchor: usize,
-        tag: Option<&Tag>,
-        mut range: Range<usize>,
+        anchor: Option<&'a str>,
+        tag: Option<&str>,
+        mut span: Span,
     ) -> Result<(), Problem> {
         if text.len() > limits::VALUE_SIZE {
-            return Err(self.past_limit(range, limits::VALUE_SIZE, "bytes in one value"));
+            return Err(Problem::past_limit(span, limits::VALUE_SIZE, "bytes in one value"));
         }
-        range.start = self.body(range.clone(), anchor, tag);
-        if matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted) {
-            range.end = range.start + scalar::quoted_length(&self.text[range.start..]);
-        }
-        if style != ScalarStyle::Plain {
-            // The line of a `|` or `>` may end in a comment.
-            let written = &self.text[range.clone()];
-            let header = written.find('\n').filter(|_| written.starts_with(['|', '>']));
-            self.opaque.push(range.start + header.unwrap_or(0)..range.end);
-        }
-        if let Some(OpenCollection { content: Members::Map { key: key @ None, .. }, .. }) =
-            self.open.last_mut()
-            && (text, style, tag) == ("<<", ScalarStyle::Plain, None)
+        let mut is_key = false;
+        if let Some(OpenCollection { content: Members::Map { key, .. }, .. }) = self.open.last_mut()
         {
-            *key = Some((PendingKey::Merge, Span::new(self.file, range)));
-            return Ok(());
+            match key {
+                None if scalar::is_merge(text, style, tag) => {
+                    *key = Some((PendingKey::Merge, span));
+                    return Ok(());
+                }
+                None => is_key = true,
+                // A value that is left out has no place of its own.
+                Some((_, key)) if span.range().is_empty() => span = *key,
+                Some(_) => {}
+            }
         }
-        let value = match tag {
-            _ if self.is_stream => Some(text.into()),
-            None if style == ScalarStyle::Plain => scalar::resolve(text),
-            None => Some(text.into()),
-            Some(tag) => Some(tagged(text, tag).ok_or_else(|| self.unknown_tag(tag, &range))?),
+        let value = match self.consumer {
+            Consumer::Kubernetes => Some(text.into()),
+            Consumer::PyYaml if is_key => scalar::load_key(text, style, tag),
+            Consumer::PyYaml => scalar::load(text, style, tag),
         };
-        let value = value.ok_or_else(|| {
-            let message = format!("PyYAML cannot load `{text}` without quotes");
-            self.problem(range.clone(), message, "put it in quotes")
+        let value = value.ok_or_else(|| match tag {
+            Some(tag) => unfit_tag(tag, span),
+            None => {
+                let message = format!("PyYAML cannot load `{text}` without quotes");
+                Problem::new(span, message, "put it in quotes")
+            }
         })?;
-        // A value that is left out has no place of its own; the parser gives that of what follows.
-        let is_absent = style == ScalarStyle::Plain
-            && value.is_null()
-            && !self.text[range.clone()].starts_with(['~', 'n', 'N']) | text.is_empty();
-        let span = self.open_key().filter(|_| is_absent).unwrap_or(Span::new(self.file, range));
         self.place(value, span, span, anchor)
     }
 
@@ -328,17 +238,17 @@ impl<'a> YamlLoader<'a> {
         value: Value,
         written: Span,
         used: Span,
-        anchor: usize,
+        anchor: Option<&str>,
     ) -> Result<(), Problem> {
         self.elements += 1;
         if self.elements > limits::VALUE_SIZE {
-            return Err(self.past_limit(used.range(), limits::VALUE_SIZE, "elements"));
+            return Err(Problem::past_limit(used, limits::VALUE_SIZE, "elements"));
         }
         if self.open.len() + usize::from(value.extent().depth) > limits::NESTING {
-            return Err(self.past_limit(used.range(), limits::NESTING, "levels"));
+            return Err(Problem::past_limit(used, limits::NESTING, "levels"));
         }
-        if anchor != 0 {
-            self.anchors.insert(anchor, (value.clone(), written));
+        if let Some(anchor) = anchor.and_then(|name| self.anchors.get_mut(name)) {
+            anchor.value = Some((value.clone(), written));
         }
         let Some(parent) = self.open.last_mut() else {
             self.roots.push(value);
@@ -354,13 +264,8 @@ impl<'a> YamlLoader<'a> {
         };
         match pending.take() {
             None => {
-                let Some(key) = as_key(value) else {
-                    let help = "if it is text, put it in quotes";
-                    return Err(self.problem(
-                        used.range(),
-                        "a list or a map cannot be a key",
-                        help,
-                    ));
+                let Some(key) = scalar::as_key(value) else {
+                    return Err(Problem::new(used, "a list or a map cannot be a key", QUOTE_IT));
                 };
                 *pending = Some((PendingKey::Plain(key), used));
             }
@@ -381,38 +286,18 @@ impl<'a> YamlLoader<'a> {
                 });
                 if maps.iter().any(|map| map.as_map().is_none()) {
                     let help = "give it an alias of a map, or a list of those";
-                    return Err(self.problem(span.range(), "`<<` merges only maps", help));
+                    return Err(Problem::new(span, "`<<` merges only maps", help));
                 }
                 merged.extend(maps);
             }
         }
         Ok(())
     }
+}
 
-    /// Finds the comments, and refuses the tabs that PyYAML refuses.
-    fn comments(&self) -> Result<Vec<Span>, Problem> {
-        let mut comments: Vec<Span> = Vec::new();
-        let mut opaque = self.opaque.iter().peekable();
-        let base = self.offsets.base;
-        for (at, found) in self.text[base..].match_indices(['#', '\t']) {
-            let at = base + at;
-            while opaque.next_if(|range| range.end <= at).is_some() {}
-            if opaque.peek().is_some_and(|range| range.contains(&at))
-                || comments.last().is_some_and(|last| at < last.end())
-                || found == "\t" && self.is_stream
-            {
-                continue;
-            }
-            if found == "\t" {
-                let message = "PyYAML refuses a tab here";
-                return Err(self.problem(at..at + 1, message, "replace tabs with spaces"));
-            }
-            if at == 0 || self.text[..at].ends_with([' ', '\n']) {
-                comments.push(Span::new(self.file, at..self.text.line_end(at)));
-            }
-        }
-        Ok(comments)
-    }
+fn unfit_tag(tag: &str, span: Span) -> Problem {
+    let message = format!("a config cannot use the tag `{}` here", tag.replace(OWN_TAGS, "!!"));
+    Problem::new(span, message, &format!("remove the tag; {QUOTE_IT}"))
 }
 
 /// Sets a key, and notes in its origin what it hides. Returns what it held.
@@ -425,26 +310,4 @@ fn overwrite(entries: &mut Entries<Node>, key: Key, mut node: Node) -> Option<No
         node.origin = Provenance { via: None, replaced, ..*node.origin }.into();
     }
     entries.insert(key, node)
-}
-
-pub fn tagged(text: &str, tag: &Tag) -> Option<Value> {
-    let plain = scalar::resolve(text);
-    match tag.suffix.as_str() {
-        _ if !tag.is_yaml_core_schema() => None,
-        "str" => Some(text.into()),
-        "null" => Some(Value::Null),
-        "bool" => plain.filter(|value| value.as_bool().is_some()),
-        "int" => plain.filter(|value| value.as_int().is_some()),
-        "float" => text.parse().ok().or_else(|| plain?.as_number()).map(Value::Float),
-        _ => None,
-    }
-}
-
-pub fn as_key(value: Value) -> Option<Key> {
-    match value {
-        Value::Str(text) => Some(text.as_str().into()),
-        Value::Int(number) => Some(Key::Int(number)),
-        Value::List(_) | Value::Map(_) => None,
-        other => Some(Key::Exotic(other.to_string().into())),
-    }
 }

@@ -1,39 +1,51 @@
-//! Where scalars start and end, and the types that PyYAML gives to plain ones.
+//! The types that PyYAML gives to scalars.
 
+use std::ops::RangeInclusive;
+
+use super::events::ScalarStyle;
 use crate::text::BLANKS;
-use crate::value::Value;
+use crate::value::{Key, Value};
 
-/// The length of the quoted scalar that `text` starts with.
-pub fn quoted_length(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    let mut at = 1;
-    while at < bytes.len() {
-        at += match (bytes[0], &bytes[at..]) {
-            (b'"', [b'\\', ..]) | (b'\'', [b'\'', b'\'', ..]) => 2,
-            (quote, [next, ..]) if quote == *next => return at + 1,
-            _ => 1,
-        };
-    }
-    text.len()
-}
+/// What `!!` stands for in a tag.
+pub const OWN_TAGS: &str = "tag:yaml.org,2002:";
 
-/// Passes over blanks, line endings and comments.
-pub fn next_token(text: &str, at: usize) -> usize {
-    let mut rest = text[at..].trim_start_matches([' ', '\r', '\n']);
-    while rest.starts_with('#') {
-        rest = rest.trim_start_matches(|c| c != '\n').trim_start_matches([' ', '\r', '\n']);
-    }
-    text.len() - rest.len()
-}
-
-/// The end of the anchor or tag at `at`.
-pub fn property_end(text: &str, at: usize) -> usize {
-    let rest = &text[at..];
-    let length = match rest.starts_with("!<") {
-        true => rest.find('>').map(|closer| closer + 1),
-        false => rest.find([' ', '\r', '\n', ',', '[', ']', '{', '}']),
+/// What a scalar is loaded as; `None` where PyYAML raises, or gives what no config can hold.
+pub fn load(text: &str, style: ScalarStyle, tag: Option<&str>) -> Option<Value> {
+    let name = match (tag, style) {
+        (Some("!"), _) | (None, ScalarStyle::Plain) => return resolve(text),
+        (None, _) => "str",
+        (Some(tag), _) => tag.strip_prefix(OWN_TAGS)?,
     };
-    at + length.unwrap_or(rest.len())
+    match name {
+        "str" => Some(text.into()),
+        "null" => Some(Value::Null),
+        "bool" => resolve(&text.to_lowercase()).filter(|value| value.as_bool().is_some()),
+        "int" => int(text)?,
+        "float" => text.parse().ok().or_else(|| resolve(text)?.as_number()).map(Value::Float),
+        "timestamp" => timestamp(text)?,
+        _ => None,
+    }
+}
+
+/// What a scalar is loaded as where it is a key.
+pub fn load_key(text: &str, style: ScalarStyle, tag: Option<&str>) -> Option<Value> {
+    load(text, style, tag).or_else(|| (text == "=").then(|| text.into()))
+}
+
+/// Whether a scalar, as a key, merges maps into its own.
+pub fn is_merge(text: &str, style: ScalarStyle, tag: Option<&str>) -> bool {
+    tag.map_or(text == "<<" && style == ScalarStyle::Plain, |tag| {
+        tag.strip_prefix(OWN_TAGS) == Some("merge")
+    })
+}
+
+pub fn as_key(value: Value) -> Option<Key> {
+    match value {
+        Value::Str(text) => Some(text.as_str().into()),
+        Value::Int(number) => Some(Key::Int(number)),
+        Value::List(_) | Value::Map(_) => None,
+        other => Some(Key::Exotic(other.to_string().into())),
+    }
 }
 
 /// What a scalar without quotes or a tag is loaded as; `None` where PyYAML raises.
@@ -49,10 +61,8 @@ pub fn resolve(text: &str) -> Option<Value> {
         _ if !text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) => {
             Some(text.into())
         }
-        _ if is_timestamp(text) => Some(Value::Exotic(text.into())),
-        _ => {
-            int(text).unwrap_or_else(|| Some(float(text).map_or_else(|| text.into(), Value::Float)))
-        }
+        _ => (timestamp(text).or_else(|| int(text)))
+            .unwrap_or_else(|| Some(float(text).map_or_else(|| text.into(), Value::Float))),
     }
 }
 
@@ -140,29 +150,41 @@ fn float(text: &str) -> Option<f64> {
     is_float.then(|| Some(sign * parse(body)?))?
 }
 
-fn is_timestamp(text: &str) -> bool {
-    /// Strips from `least` to `most` digits.
-    fn digits(text: &str, least: usize, most: usize) -> Option<&str> {
-        let count = text.bytes().take(most).take_while(u8::is_ascii_digit).count();
-        (count >= least).then(|| &text[count..])
+/// `None` if the text is no date or time; `Some(None)` if it looks like one that does not exist.
+fn timestamp(text: &str) -> Option<Option<Value>> {
+    /// Splits off a number of so many digits.
+    fn number(text: &str, digits: RangeInclusive<usize>) -> Option<(u16, &str)> {
+        let count = text.bytes().take(*digits.end()).take_while(u8::is_ascii_digit).count();
+        digits.contains(&count).then(|| Some((text[..count].parse().ok()?, &text[count..])))?
     }
-    let rest = || {
-        let month = digits(text, 4, 4)?.strip_prefix('-')?;
-        let time = digits(digits(month, 1, 2)?.strip_prefix('-')?, 1, 2)?;
-        if time.is_empty() {
-            return (text.len() == "2000-01-01".len()).then_some("");
-        }
-        let after_blanks = || time.starts_with(BLANKS).then(|| time.trim_start_matches(BLANKS));
-        let hour = time.strip_prefix(['T', 't']).or_else(after_blanks)?;
-        let minute = digits(hour, 1, 2)?.strip_prefix(':')?;
-        let rest = digits(digits(minute, 2, 2)?.strip_prefix(':')?, 2, 2)?;
-        let zone = rest.strip_prefix('.').map_or(Some(rest), |it| digits(it, 0, usize::MAX))?;
-        let zone = zone.trim_start_matches(BLANKS);
-        let Some(offset) = zone.strip_prefix(['+', '-']) else {
-            return Some(zone.strip_prefix('Z').unwrap_or(zone));
+    /// Whether a time of day exists, if the text is one.
+    fn time_exists(text: &str) -> Option<bool> {
+        let after_blanks = || text.starts_with(BLANKS).then(|| text.trim_start_matches(BLANKS));
+        let (hour, rest) = number(text.strip_prefix(['T', 't']).or_else(after_blanks)?, 1..=2)?;
+        let (minute, rest) = number(rest.strip_prefix(':')?, 2..=2)?;
+        let (second, rest) = number(rest.strip_prefix(':')?, 2..=2)?;
+        let is_digit = |c: char| c.is_ascii_digit();
+        let zone = rest.strip_prefix('.').map_or(rest, |it| it.trim_start_matches(is_digit));
+        let offset = match zone.trim_start_matches(BLANKS) {
+            "" | "Z" => 0,
+            zone => {
+                let (hours, rest) = number(zone.strip_prefix(['+', '-'])?, 1..=2)?;
+                let minutes = if rest.is_empty() { "00" } else { rest.strip_prefix(':')? };
+                hours * 60 + number(minutes, 2..=2).filter(|(_, rest)| rest.is_empty())?.0
+            }
         };
-        let rest = digits(offset, 1, 2)?;
-        rest.strip_prefix(':').map_or(Some(rest), |minutes| digits(minutes, 2, 2))
+        Some(hour < 24 && minute < 60 && second < 60 && offset < 24 * 60)
+    }
+    let (year, rest) = number(text, 4..=4)?;
+    let (month, rest) = number(rest.strip_prefix('-')?, 1..=2)?;
+    let (day, time) = number(rest.strip_prefix('-')?, 1..=2)?;
+    let is_date = time.is_empty() && text.len() == "2000-01-01".len();
+    let days = match month {
+        2 => 28 + u16::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
+        4 | 6 | 9 | 11 => 30,
+        1..=12 => 31,
+        _ => 0,
     };
-    rest() == Some("")
+    let exists = (is_date || time_exists(time)?) && year > 0 && (1..=days).contains(&day);
+    Some(exists.then(|| Value::Exotic(text.into())))
 }

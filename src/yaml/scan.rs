@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::scalar::quoted_length;
+use super::token::quoted_length;
 use crate::text::{BLANKS, range_in};
 use crate::words::is_identifier;
 

@@ -66,7 +66,7 @@ impl<'a> Splicer<'a> {
     /// Writes `new` in place of a member's value. Its anchor stays, and its tag goes.
     pub fn replace(&mut self, parent: &Collection, member: &Member, new: &Value) {
         let (text, old) = (self.text, &member.value);
-        let anchor = old.anchor.as_ref().map(|anchor| &text[anchor.range.clone()]);
+        let anchor = old.anchor.clone().map(|anchor| &text[anchor]);
         let was_flow = old.collection().is_some_and(|old| old.is_flow);
         let step = self.style.step(new).filter(|_| !parent.is_flow && !was_flow);
         let inline = step.is_none().then(|| one_line(new, old.quotes(), parent.is_flow));
@@ -96,7 +96,8 @@ impl<'a> Splicer<'a> {
         let mut out = if head.is_empty() { String::new() } else { format!(" {head}") };
         for comment in text.comments_in(range.clone()) {
             if comment.start() < text.line_end(member.lead) {
-                out += &text[text.before_blanks(comment.start())..comment.end()];
+                let gap = &text[text.before_blanks(comment.start())..comment.start()];
+                out.extend([if gap.is_empty() { " " } else { gap }, &text[comment.range()]]);
             } else {
                 out.extend([&self.style.break_to(column), &text[comment.range()]]);
             }

@@ -1,7 +1,6 @@
 //! Writes new values as the file writes its own.
 
-use saphyr_parser::ScalarStyle;
-
+use super::events::ScalarStyle;
 use super::scalar;
 use super::tree::{Member, Shape, Syntax};
 use super::write::{inline, write_double_quoted};

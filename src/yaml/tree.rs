@@ -1,14 +1,13 @@
 //! How a document is written: where each key, dash, comma and value stands.
 //!
-//! The parser says what comes next and where a scalar ends. It does not report punctuation, so a
-//! cursor follows it through the text.
+//! The parser does not report punctuation, so a cursor follows it through the text.
 
 use std::ops::Range;
 
-use saphyr_parser::{Event, Parser, ScalarStyle};
-
-use super::read::{Offsets, as_key, tagged};
-use super::scalar::{self, quoted_length};
+use super::events::{Consumer, EventKind, ScalarStyle, YamlEvent, events};
+use super::scalar::{as_key, is_merge, load_key};
+use super::token::next_token;
+use crate::text::FileId;
 use crate::value::Key;
 
 /// A value as it is written.
@@ -17,21 +16,16 @@ pub struct Syntax {
     pub range: Range<usize>,
     /// Where the value starts after its anchor and tag.
     pub body: usize,
-    pub anchor: Option<Anchor>,
-    pub shape: Shape,
-}
-
-pub struct Anchor {
-    pub id: usize,
     /// The place of `&name`.
-    pub range: Range<usize>,
+    pub anchor: Option<Range<usize>>,
+    pub shape: Shape,
 }
 
 pub enum Shape {
     /// A null that is written as nothing.
     Absent,
     Scalar(ScalarStyle),
-    Alias(usize),
+    Alias,
     Map(Collection),
     List(Collection),
     /// The map in `[key: value]`, which has no room for a second key.
@@ -104,25 +98,11 @@ impl Member {
 
 /// The tree of a text that loads, and so is within the limits. `None` if a key is an alias.
 pub fn parse(text: &str) -> Option<Syntax> {
-    let offsets = Offsets::of(text);
-    let events = Parser::new_from_str(text).map_while(Result::ok);
-    let mut events = events.map(|(event, span)| (event, offsets.range(span)));
-    let (_, marker) = events.find(|(event, _)| matches!(event, Event::DocumentStart(_)))?;
-    let at = if text[marker.clone()].starts_with("---") { marker.end } else { 0 };
-    let mut cursor = TreeBuilder { text, at, events };
-    let first = cursor.events.next()?;
-    cursor.value(first)
+    let mut parser = events(FileId::default(), text, 0..text.len(), Consumer::PyYaml).ok()?;
+    let mut events = std::iter::from_fn(|| parser.next().ok()?);
+    let first = events.nth(1)?;
+    TreeBuilder { text, at: first.start, events }.value(first)
 }
-
-/// The length of the scalar that `text` starts with, to which the parser gives `reported` bytes.
-fn scalar_length(text: &str, style: ScalarStyle, reported: usize) -> usize {
-    match style {
-        ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => quoted_length(text),
-        _ => text[..reported].trim_end_matches([' ', '\r', '\n']).len(),
-    }
-}
-
-type Placed<'a> = (Event<'a>, Range<usize>);
 
 struct TreeBuilder<'a, I> {
     text: &'a str,
@@ -131,9 +111,9 @@ struct TreeBuilder<'a, I> {
     events: I,
 }
 
-impl<'a, I: Iterator<Item = Placed<'a>>> TreeBuilder<'a, I> {
+impl<I: Iterator<Item = YamlEvent>> TreeBuilder<'_, I> {
     fn next_token(&self) -> usize {
-        scalar::next_token(self.text, self.at)
+        next_token(self.text, self.at)
     }
 
     /// Steps over a punctuation character if it comes next, and says where it was.
@@ -143,49 +123,31 @@ impl<'a, I: Iterator<Item = Placed<'a>>> TreeBuilder<'a, I> {
         Some(at)
     }
 
-    fn value(&mut self, (event, reported): Placed<'a>) -> Option<Syntax> {
-        let (id, has_tag) = match &event {
-            Event::Scalar(_, _, id, tag)
-            | Event::SequenceStart(id, tag)
-            | Event::MappingStart(id, tag) => (*id, tag.is_some()),
-            _ => (0, false),
+    fn value(&mut self, YamlEvent { kind, range, start, anchor, .. }: YamlEvent) -> Option<Syntax> {
+        let shape = match kind {
+            // The parser may place it at the next token.
+            EventKind::Scalar(..) if start == range.end => {
+                let (range, body) = (self.at..self.at, self.at);
+                return Some(Syntax { range, body, anchor, shape: Shape::Absent });
+            }
+            EventKind::Scalar(..) if range.is_empty() => Shape::Absent,
+            EventKind::Scalar(_, style) => Shape::Scalar(style),
+            EventKind::Alias => Shape::Alias,
+            EventKind::List => Shape::List(self.collection(range.start, '[', false)?),
+            EventKind::Map => Shape::Map(self.collection(range.start, '{', true)?),
+            EventKind::Document | EventKind::End => return None,
         };
-        let (mut start, mut anchor) = (None, None);
-        for _ in 0..usize::from(id != 0) + usize::from(has_tag) {
-            let at = self.next_token();
-            self.at = scalar::property_end(self.text, at);
-            start.get_or_insert(at);
-            if self.text[at..].starts_with('&') {
-                anchor = Some(Anchor { id, range: at..self.at });
-            }
-        }
-        let is_absent = matches!(&event, Event::Scalar(text, ScalarStyle::Plain, ..)
-            if text.is_empty() || text == "~" && !self.text[self.next_token()..].starts_with('~'));
-        let body = if is_absent { self.at } else { self.next_token() };
-        let shape = match event {
-            _ if is_absent => Shape::Absent,
-            Event::Scalar(_, style, ..) => {
-                let reported = reported.end.saturating_sub(body);
-                self.at = body + scalar_length(&self.text[body..], style, reported);
-                Shape::Scalar(style)
-            }
-            Event::Alias(id) => {
-                self.at = reported.end;
-                Shape::Alias(id)
-            }
-            Event::SequenceStart(..) => Shape::List(self.collection('[', false)?),
-            Event::MappingStart(..) => Shape::Map(self.collection('{', true)?),
-            _ => return None,
-        };
-        Some(Syntax { range: start.unwrap_or(body)..self.at, body, anchor, shape })
+        self.at = self.at.max(range.end);
+        Some(Syntax { range: start..self.at, body: range.start, anchor, shape })
     }
 
-    fn collection(&mut self, opener: char, has_keys: bool) -> Option<Collection> {
-        let (start, is_flow) = (self.next_token(), self.take(opener).is_some());
+    fn collection(&mut self, start: usize, opener: char, has_keys: bool) -> Option<Collection> {
+        self.at = start;
+        let is_flow = self.take(opener).is_some();
         let mut members = Vec::new();
         loop {
             let event = self.events.next()?;
-            if matches!(event.0, Event::SequenceEnd | Event::MappingEnd) {
+            if matches!(event.kind, EventKind::End) {
                 break;
             }
             let member = if has_keys { self.entry(event)? } else { self.item(event, is_flow)? };
@@ -197,7 +159,7 @@ impl<'a, I: Iterator<Item = Placed<'a>>> TreeBuilder<'a, I> {
         Some(Collection { is_flow, start, members })
     }
 
-    fn item(&mut self, event: Placed<'a>, is_flow: bool) -> Option<Member> {
+    fn item(&mut self, event: YamlEvent, is_flow: bool) -> Option<Member> {
         let start = if is_flow { self.next_token() } else { self.take('-')? };
         let (lead, mut value) = (self.at, self.value(event)?);
         if is_flow && matches!(&value.shape, Shape::Map(map) if !map.is_flow) {
@@ -206,15 +168,12 @@ impl<'a, I: Iterator<Item = Placed<'a>>> TreeBuilder<'a, I> {
         Some(Member { start, key: None, lead, value, comma: None })
     }
 
-    fn entry(&mut self, event: Placed<'a>) -> Option<Member> {
-        let name = match &event.0 {
-            Event::Scalar(text, ScalarStyle::Plain, _, None) => scalar::resolve(text),
-            Event::Scalar(text, _, _, None) => Some((**text).into()),
-            Event::Scalar(text, _, _, Some(tag)) => tagged(text, tag),
-            _ => return None,
-        };
+    fn entry(&mut self, event: YamlEvent) -> Option<Member> {
+        let EventKind::Scalar(text, style) = &event.kind else { return None };
+        let tag = event.tag.as_deref();
+        let name = load_key(text, *style, tag).filter(|_| !is_merge(text, *style, tag));
         let start = self.next_token();
-        if self.text[start..].starts_with("? ") {
+        if start < event.start {
             self.take('?');
         }
         let key = WrittenKey { name: name.and_then(as_key), syntax: self.value(event)? };

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use saphyr_parser::ScalarStyle;
 use similar::algorithms::{Capture, Replace, myers};
 
 use super::editor::Editor;
+use super::events::ScalarStyle;
 use super::read::read;
 use super::splicer::{Regrouping, Splicer};
 use super::style::flow_member;
@@ -35,7 +35,7 @@ pub fn update(text: &str, wanted: &Map) -> Option<String> {
 pub struct Update<'a, 'b> {
     splicer: &'b mut Splicer<'a>,
     /// What each anchor so far holds after the update. One that goes is not among them.
-    anchors: FxHashMap<usize, Value>,
+    anchors: FxHashMap<&'a str, Value>,
 }
 
 impl<'a, 'b> Update<'a, 'b> {
@@ -54,11 +54,18 @@ impl<'a, 'b> Update<'a, 'b> {
             (Shape::List(list), ..) if let Some((old, new)) = lists.filter(|_| fits(list)) => {
                 self.list(list, old, new);
             }
-            (Shape::Alias(id), ..) if self.anchors.get(id) == Some(new) => {}
+            (Shape::Alias, ..) if self.anchors.get(self.name(&member.value.range)) == Some(new) => {
+            }
             (Shape::Absent | Shape::Scalar(_) | Shape::Pair, ..) if old == new => {}
             _ => self.splicer.replace(parent, member, new),
         }
-        self.anchors.extend(member.value.anchor.as_ref().map(|anchor| (anchor.id, new.clone())));
+        if let Some(anchor) = &member.value.anchor {
+            self.anchors.insert(self.name(anchor), new.clone());
+        }
+    }
+
+    fn name(&self, anchor_or_alias: &Range<usize>) -> &'a str {
+        &self.splicer.text[anchor_or_alias.clone()][1..]
     }
 
     fn map(&mut self, map: &Collection, old: &Map, new: &Map) {
@@ -99,7 +106,7 @@ impl<'a, 'b> Update<'a, 'b> {
     /// What a `<<` brings after the update, weakest first. `None` unless it is all aliases that stay.
     fn merged(&self, source: &Syntax) -> Option<Vec<(Key, Node)>> {
         match &source.shape {
-            Shape::Alias(id) => Some(self.anchors.get(id)?.as_map()?.to_vec()),
+            Shape::Alias => Some(self.anchors.get(self.name(&source.range))?.as_map()?.to_vec()),
             Shape::List(list) => {
                 let maps = list.members.iter().rev().map(|item| self.merged(&item.value));
                 Some(maps.collect::<Option<Vec<_>>>()?.concat())

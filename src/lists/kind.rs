@@ -21,10 +21,12 @@ pub fn of_text(file_name: &str, text: &str, is_named: bool) -> Result<Dialect, u
     if file_name.eq_ignore_ascii_case("waives.txt") {
         return Ok(Dialect::Waivers);
     }
-    let mut template = Template::default();
+    let mut template = Template::new(text);
     let head = (1..).zip(text[..text.floor_char_boundary(BYTES)].lines());
-    let lines = head.filter(|(_, line)| {
-        !matches!(template.next(line), TemplateLine::Code | TemplateLine::Stray)
+    let lines = head.filter(|(_, line)| match template.next(line) {
+        TemplateLine::Text => true,
+        TemplateLine::Computed => names_a_test(line),
+        TemplateLine::Code | TemplateLine::Stray => false,
     });
     let judged = lines.filter_map(|(number, line)| Some((number, Evidence::in_line(line)?)));
     let evidence: Vec<_> = judged.take(LINES).collect();

@@ -11,7 +11,7 @@ use crate::text::{FileId, Span, range_in};
 pub fn read(file: FileId, text: &str) -> ListFile {
     const STRAY: &str = "the file is rendered as a Mako template, where this `%` fits no statement";
     const UNCLOSED: &str = "the file is rendered as a Mako template, and this is never closed";
-    let (mut list, mut template) = (ListFile::empty(file), Template::default());
+    let (mut list, mut template) = (ListFile::empty(file), Template::new(text));
     let mut stamps = Vec::new();
     list.blocks.push(ListBlock::of_qa());
     for (number, line, span) in spanned_lines(file, text) {
@@ -39,7 +39,7 @@ pub fn read(file: FileId, text: &str) -> ListFile {
         }
     }
     for line in template.unclosed().map(str::trim) {
-        let flaw = (UNCLOSED.into(), "add its `% endif`, `% endfor` or `%>`");
+        let flaw = (UNCLOSED.into(), "add its `% endif`, `% endfor`, `%>` or closing tag");
         list.malformed.push(malformed(line, Span::new(file, range_in(text, line)), flaw));
     }
     hand_out(stamps, &mut list.entries);
@@ -69,6 +69,7 @@ fn hand_out(mut stamps: Vec<(&str, EntryStamp)>, entries: &mut [Entry]) {
 
 /// Whether the list's template computes names, so that it may run tests that no entry shows.
 pub fn computes_names(text: &str) -> bool {
-    let mut template = Template::default();
-    text.contains('%') && text.lines().any(|line| template.next(line) == TemplateLine::Computed)
+    let mut template = Template::new(text);
+    memchr::memchr3(b'$', b'%', b'\\', text.as_bytes()).is_some()
+        && text.lines().any(|line| template.next(line) == TemplateLine::Computed)
 }

@@ -269,6 +269,7 @@ impl ListFile {
     ) -> Option<&mut Entry> {
         let ParsedLine { scope, name, marker } = match parse(text, dialect) {
             Ok(line) => line?,
+            Err(_) if dialect == Dialect::TestDb && mako::may_render_alone(text) => return None,
             Err(flaw) => {
                 self.malformed.push(malformed(text.trim_start(), span, flaw));
                 return None;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::mako;
 use super::test_list::{self, Dialect, ParsedLine};
 use crate::allow::allow_comment;
 use crate::plan::{Disorder, Waiver, Waivers, bugs, node_id};
@@ -32,6 +33,7 @@ pub fn read(file: FileId, text: &str) -> Waivers {
                 })
             }
             Ok(_) => {}
+            Err(_) if mako::may_render_alone(line) => {}
             Err((problem, cure)) => {
                 let cure = if is_conflict_marker(line) { CURE_OF_A_CONFLICT } else { cure };
                 waivers.malformed.push(test_list::malformed(

@@ -136,7 +136,7 @@ impl<'a> Template<'a> {
         let mut has_code = is_begun;
         let mut has_text = is_begun && self.last.writes != Writes::Nothing;
         for sign in memchr::memchr2_iter(b'$', b'<', line.as_bytes()).map(|it| start + it) {
-            if sign >= at && TEMPLATE_CODE.iter().any(|it| self.text[sign..].starts_with(it)) {
+            if sign >= at && TEMPLATE_CODE.iter().any(|it| self.text[sign..end].starts_with(it)) {
                 self.last = self.construct(sign, line)?;
                 has_code |= self.last.writes != Writes::Marker;
                 has_text |= !self.text[at..sign].trim().is_empty();

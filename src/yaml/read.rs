@@ -66,6 +66,13 @@ struct Anchor {
     value: Option<(Value, Span)>,
 }
 
+#[derive(Clone, Copy)]
+struct Tag<'a> {
+    name: &'a str,
+    /// Where it starts, or the anchor before it.
+    span: Span,
+}
+
 struct OpenCollection<'a> {
     anchor: Option<&'a str>,
     span: Span,
@@ -92,13 +99,12 @@ impl<'a> YamlLoader<'a> {
         Ok(events.comments)
     }
 
-    fn event(
-        &mut self,
-        YamlEvent { kind, range, anchor, tag, .. }: YamlEvent,
-    ) -> Result<(), Problem> {
+    fn event(&mut self, event: YamlEvent) -> Result<(), Problem> {
+        let YamlEvent { kind, range, start, anchor, tag } = event;
+        let tag = tag.as_deref().filter(|_| self.consumer == Consumer::PyYaml);
+        let tag = tag.map(|name| Tag { name, span: Span::new(self.file, start..start) });
         let span = Span::new(self.file, range);
         let anchor = anchor.map(|range| self.define(Span::new(self.file, range))).transpose()?;
-        let tag = tag.as_deref().filter(|_| self.consumer == Consumer::PyYaml);
         match kind {
             EventKind::Document if self.consumer == Consumer::PyYaml && !self.roots.is_empty() => {
                 let message = "a config is one YAML document, and a second starts here";
@@ -153,13 +159,13 @@ impl<'a> YamlLoader<'a> {
         &mut self,
         content: Members,
         anchor: Option<&'a str>,
-        tag: Option<&str>,
+        tag: Option<Tag>,
         own_tag: &str,
         span: Span,
     ) -> Result<(), Problem> {
-        let fits = |tag: &str| tag == "!" || tag.strip_prefix(OWN_TAGS) == Some(own_tag);
-        if let Some(tag) = tag.filter(|tag| !fits(tag)) {
-            return Err(unfit_tag(tag, span));
+        let fits = |name: &str| name == "!" || name.strip_prefix(OWN_TAGS) == Some(own_tag);
+        if let Some(tag) = tag.filter(|tag| !fits(tag.name)) {
+            return Err(tag.unfit());
         }
         if self.open.len() == limits::NESTING {
             return Err(Problem::past_limit(span, limits::NESTING, "levels"));
@@ -197,17 +203,17 @@ impl<'a> YamlLoader<'a> {
         text: &str,
         style: ScalarStyle,
         anchor: Option<&'a str>,
-        tag: Option<&str>,
+        tag: Option<Tag>,
         mut span: Span,
     ) -> Result<(), Problem> {
         if text.len() > limits::VALUE_SIZE {
             return Err(Problem::past_limit(span, limits::VALUE_SIZE, "bytes in one value"));
         }
-        let mut is_key = false;
+        let (mut is_key, name) = (false, tag.map(|tag| tag.name));
         if let Some(OpenCollection { content: Members::Map { key, .. }, .. }) = self.open.last_mut()
         {
             match key {
-                None if scalar::is_merge(text, style, tag) => {
+                None if scalar::is_merge(text, style, name) => {
                     *key = Some((PendingKey::Merge, span));
                     return Ok(());
                 }
@@ -219,11 +225,11 @@ impl<'a> YamlLoader<'a> {
         }
         let value = match self.consumer {
             Consumer::Kubernetes => Some(text.into()),
-            Consumer::PyYaml if is_key => scalar::load_key(text, style, tag),
-            Consumer::PyYaml => scalar::load(text, style, tag),
+            Consumer::PyYaml if is_key => scalar::load_key(text, style, name),
+            Consumer::PyYaml => scalar::load(text, style, name),
         };
         let value = value.ok_or_else(|| match tag {
-            Some(tag) => unfit_tag(tag, span),
+            Some(tag) => tag.unfit(),
             None => {
                 let message = format!("PyYAML cannot load `{text}` without quotes");
                 Problem::new(span, message, "put it in quotes")
@@ -295,9 +301,12 @@ impl<'a> YamlLoader<'a> {
     }
 }
 
-fn unfit_tag(tag: &str, span: Span) -> Problem {
-    let message = format!("a config cannot use the tag `{}` here", tag.replace(OWN_TAGS, "!!"));
-    Problem::new(span, message, &format!("remove the tag; {QUOTE_IT}"))
+impl Tag<'_> {
+    fn unfit(self) -> Problem {
+        let written = self.name.replace(OWN_TAGS, "!!");
+        let message = format!("a config cannot use the tag `{written}` here");
+        Problem::new(self.span, message, &format!("remove the tag; {QUOTE_IT}"))
+    }
 }
 
 /// Sets a key, and notes in its origin what it hides. Returns what it held.

@@ -130,6 +130,7 @@ fn a_syntax_error_names_its_place_and_its_cure() {
         ("é: {a:[], b:[], c: *d}", "9:22", "write `&d` before the value"),
         ("é: [a, !b, c]", "9:10", "put it in quotes"),
         ("urls: [:8002]", "9:10", "put it in quotes"),
+        ("a: !!python/tuple\n  - 1", "9:6", "the tag `!!python/tuple`"),
         ("a:1\n  b: 2", "9:3", "a blank after the colon"),
         ("a: \"b\n  c: 1", "9:6", "close this quote"),
         ("a: \"C:\\dir\"", "9:9", "use single quotes"),

@@ -92,11 +92,12 @@ impl Tables {
         let role = server.get(SECTIONS[0]).map(|it| it.children.clone()).unwrap_or_default();
         let known = &**BUILT_IN;
         let role_keys = known.role.added_to(&known.worker);
-        let server_keys = known.server.added_to(&known.role);
         let worker = match of_worker {
             Some(_) => worker,
             None => role.filtered(|key| role_keys.get(key.name()).is_none()),
         };
+        let server_keys = known.server.added_to(&known.role);
+        let server_keys = server_keys.filtered(|key| worker.get(key.name()).is_none());
         let are_complete = !worker.is_open;
         let is_no_option = |key: &OptionInfo| {
             worker.get(key.name()).is_none()

@@ -113,6 +113,24 @@ fn every_path_is_accepted_and_a_bogus_neighbour_refused() {
 }
 
 #[test]
+fn a_real_config_is_refused_only_if_jsonschema_refuses_it() {
+    let folder = checkout();
+    let configs = folder.copy(&shared("corpus/trtllm/test_configs"), "real").load_yaml("real");
+    let (names, configs): (Vec<_>, Vec<_>) =
+        configs.as_object().unwrap().clone().into_iter().unzip();
+    let theirs = folder
+        .write("all.json", json!(configs).to_string())
+        .script("validate_json.py", &[DISAGG, "all.json"]);
+    let ours = refused(&folder, &configs);
+    assert!(ours.len() > 10);
+    for (position, why) in ours {
+        assert_ne!(theirs[position], json!([]), "{}: {why}", names[position]);
+    }
+    // The harness supplies the `cluster_uri` that the schema requires of this file.
+    folder.tcc("check real/disagg_config.yaml").succeeds();
+}
+
+#[test]
 fn an_edit_of_the_schema_is_followed() {
     let folder = checkout();
     let configs =

@@ -78,6 +78,9 @@ impl Validator {
                 };
                 recipient.insert(key.to_string(), received(node, table.get(key.as_str())));
             }
+            if is_disagg {
+                [&mut options, &mut config].into_iter().for_each(supply_cluster_uri);
+            }
             if let Some(schema) = &self.worker {
                 let found = schema.refusals(&mut options, &|_| (worker.settings, 0));
                 judgement.refusals.extend(found.into_iter().map(|it| (Some(position), it)));
@@ -109,6 +112,13 @@ impl<'a> Submission<'a> {
         let own = self.settings.own.iter().map(|(key, node)| (*key, node, self.table));
         let inherited = self.settings.inherited.iter().filter(|(key, _)| self.inherits(*key));
         own.chain(inherited.map(|(key, node)| (*key, node, &tables.disagg_file)))
+    }
+}
+
+/// The test harness starts the service at which workers register, so a config need not name that.
+fn supply_cluster_uri(options: &mut Object<String, Json>) {
+    if let Some(Json::Object(cluster)) = options.get_mut("disagg_cluster") {
+        cluster.entry("cluster_uri").or_insert("".into());
     }
 }
 

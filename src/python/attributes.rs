@@ -2,7 +2,6 @@
 
 use ruff_python_ast::{self as ast, Expr};
 
-use super::forget::REFLECTION;
 use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::operators;
 use super::os_path::folder_of;
@@ -40,11 +39,7 @@ impl<'a> Interpreter<'a> {
                 Ok(PyValue::Path(PathRoot::Disk, path, span))
             }
             None if name == "__name__" => Ok(PyValue::Path(PathRoot::Unknown, "_", span)),
-            None => {
-                let is_reflective = self.trace.is_none() && REFLECTION.contains(&name);
-                scope.module.is_open.update(|is_open| is_open || is_reflective);
-                self.external("builtins", name)
-            }
+            None => self.external("builtins", name),
         }
     }
 
@@ -56,7 +51,7 @@ impl<'a> Interpreter<'a> {
     ) -> Result<Option<PyValue<'a>>, Stop> {
         match scope.lookup(name) {
             Some(value) => self.resolve(value).map(Some),
-            None => self.starred(name, scope.module),
+            None => Ok(self.unseen(name, scope)),
         }
     }
 
@@ -79,9 +74,22 @@ impl<'a> Interpreter<'a> {
             (PyValue::External(path), _) => self.external(path, name)?,
             (PyValue::Module(module), _) => match self.member(module, name)? {
                 Some(PyValue::Mark(mark)) => self.mark(mark.name, mark.arguments.clone(), span),
-                other => other.into(),
+                Some(member) => member,
+                None if name == "__dict__" => self.lose(owner),
+                None => PyValue::Unknown,
             },
+            (PyValue::Function(function), "__globals__") => {
+                self.lose(PyValue::Module(function.scope.outermost()))
+            }
+            (PyValue::Mark(mark), "args" | "kwargs" | "mark") => {
+                self.call_unknown(PyValue::Unknown, &mark.arguments)
+            }
+            (PyValue::Instance(instance), "__class__") => instance.class.map(PyValue::Class).into(),
             (PyValue::Instance(instance), _) => self.field(instance, name, span)?,
+            (PyValue::Class(class), "__base__" | "__bases__" | "__mro__" | "mro") => {
+                self.forget(class.lineage().map(PyValue::Class));
+                PyValue::Unknown
+            }
             (PyValue::Class(class), _) => self.inherited(class, name, None, span)?,
             (PyValue::Param(param), "values") => self.tuple(param.values.clone())?,
             (PyValue::Param(param), "marks") => param.marks,
@@ -90,8 +98,14 @@ impl<'a> Interpreter<'a> {
             (PyValue::Path(..) | PyValue::Str(..) | PyValue::Sequence(_) | PyValue::Dict(_), _) => {
                 self.partial(PyValue::Method(name), PyArgs::of([owner]))
             }
-            _ => PyValue::Unknown,
+            _ => self.lose(owner),
         })
+    }
+
+    /// Returns an attribute that is not known. It may be a method, or lead back to its owner.
+    fn lose(&mut self, owner: PyValue<'a>) -> PyValue<'a> {
+        self.forget([owner]);
+        PyValue::Unknown
     }
 
     fn field(&mut self, instance: &'a PyInstance<'a>, name: &'a str, span: Span) -> Evaluated<'a> {
@@ -100,7 +114,7 @@ impl<'a> Interpreter<'a> {
             (None, Some(class)) if !instance.is_forgotten.get() => {
                 self.inherited(class, name, Some(instance), span)
             }
-            _ => Ok(PyValue::Unknown),
+            _ => Ok(self.lose(PyValue::Instance(instance))),
         }
     }
 
@@ -111,10 +125,12 @@ impl<'a> Interpreter<'a> {
         instance: Option<&'a PyInstance<'a>>,
         span: Span,
     ) -> Evaluated<'a> {
-        let found = class.find(name).filter(|_| self.trace.is_some() || class.is_known());
-        let Some(value @ PyValue::Function(function)) = found else {
-            return self.resolve(found.into());
+        let is_veiled = |it: &_| matches!(it, PyValue::Function(it) if it.is_veiled.get());
+        let is_known = |it: &_| self.trace.is_some() || class.is_known() && !is_veiled(it);
+        let Some(value) = class.find(name).filter(is_known) else {
+            return Ok(self.lose(instance.map_or(PyValue::Class(class), PyValue::Instance)));
         };
+        let PyValue::Function(function) = value else { return self.resolve(value) };
         match (function.role.get(), instance.map(PyValue::Instance)) {
             (MethodKind::OfClass, _) => {
                 Ok(self.partial(value, PyArgs::of([PyValue::Class(class)])))
@@ -148,7 +164,8 @@ impl<'a> Interpreter<'a> {
     ) -> Evaluated<'a> {
         let (whole, span) = (self.evaluate(&access.value, scope)?, span_of(access, scope));
         if let Expr::Slice(slice) = &*access.slice {
-            return self.slice(whole, slice, span, scope);
+            let part = self.slice(whole, slice, span, scope)?;
+            return Ok(self.made_from(part, &[whole]));
         }
         let index = self.evaluate(&access.slice, scope)?;
         let at = |items: &[PyValue<'a>]| {
@@ -156,16 +173,16 @@ impl<'a> Interpreter<'a> {
             let position = if index < 0 { index.checked_add(items.len() as i64)? } else { index };
             items.get(usize::try_from(position).ok()?).copied()
         };
-        Ok(match whole {
+        let found = match whole {
             PyValue::Dict(dict) if let Some(found) = self.entry(dict, index) => {
-                found.ok_or(Stop::Raised)?
+                Some(found.ok_or(Stop::Raised)?)
             }
-            PyValue::Sequence(it) => it.known_items().and_then(|items| at(&items)).into(),
-            PyValue::Str(..) | PyValue::Instance(_) => {
-                self.items(whole)?.and_then(|it| at(&it)).into()
-            }
-            _ => PyValue::Unknown,
-        })
+            PyValue::Sequence(it) => it.known_items().and_then(|items| at(&items)),
+            PyValue::Str(..) | PyValue::Instance(_) => self.items(whole)?.and_then(|it| at(&it)),
+            _ => None,
+        };
+        self.forget_contents(found.is_none().then_some(whole));
+        Ok(found.into())
     }
 
     fn slice(

@@ -4,15 +4,15 @@ use std::cmp::Ordering;
 
 use itertools::Itertools;
 
-use super::classes::hides_order;
 use super::format;
 use super::interpreter::{Attempted, Evaluated, Interpreter, Stop};
 use super::operators::{self, truth};
 use super::os_path::folder_of;
-use super::value::{Fields, Flavour, Items, PathRoot, PyArgs, PyValue, SequenceKind};
+use super::records::make_dataclass;
+use super::value::{Items, PathRoot, PyArgs, PyValue, SequenceKind};
 use crate::text::Span;
 
-/// Each of these makes an object that has no name, and changes none of its arguments.
+/// Each of these makes an object that has no name.
 const OPAQUE: [&str; 8] = [
     "builtins.object",
     "contextlib.nullcontext",
@@ -25,12 +25,9 @@ const OPAQUE: [&str; 8] = [
 ];
 
 /// Each of these leaves a function's name, parameters and marks as they are.
-const TRANSPARENT: [&str; 7] = [
-    "abc.abstractmethod",
+const TRANSPARENT: [&str; 4] = [
     "contextlib.asynccontextmanager",
     "contextlib.contextmanager",
-    "functools.cache",
-    "functools.lru_cache",
     "pytest.hookimpl",
     "unittest.mock.patch.dict",
 ];
@@ -43,7 +40,10 @@ impl<'a> Interpreter<'a> {
         span: Span,
     ) -> Evaluated<'a> {
         let result = match name.split_once('.').unwrap_or_default() {
-            _ if OPAQUE.contains(&name) => Some(PyValue::Opaque),
+            _ if OPAQUE.contains(&name) => {
+                self.forget(arguments.all());
+                Some(PyValue::Opaque)
+            }
             _ if TRANSPARENT.contains(&name) => Some(match arguments.positional.last() {
                 Some(&target @ (PyValue::Function(_) | PyValue::Class(_))) => target,
                 _ => self.partial(PyValue::External(name), arguments.clone()),
@@ -65,7 +65,10 @@ impl<'a> Interpreter<'a> {
                 let pairs = self.pairs_of(arguments, span)?;
                 self.dict(pairs)?
             }
-            ("print" | "isinstance" | "type", _) => PyValue::Unknown,
+            ("type", &[object @ PyValue::Instance(_)]) => {
+                self.attribute(object, "__class__", span)?
+            }
+            ("print" | "isinstance", _) | ("type", [_]) => PyValue::Unknown,
             _ if arguments.keywords.iter().any(|&(key, _)| key != "strict") => return Ok(None),
             ("str", &[value]) => self.string(value, span)?,
             ("repr", &[value]) => self.text(format::repr(value), span)?,
@@ -79,6 +82,10 @@ impl<'a> Interpreter<'a> {
             ("float", &[value]) => value.as_float().map(PyValue::Float).into(),
             ("len", &[value]) => operators::length(value).map(|it| PyValue::Int(it as i64)).into(),
             ("getattr", &[owner, PyValue::Str(name, _)]) => self.attribute(owner, name, span)?,
+            ("setattr", &[owner, PyValue::Str(name, _), value]) => {
+                self.set_attribute(owner, name, value);
+                PyValue::None
+            }
             (_, &[target @ PyValue::Function(function)]) if let Ok(role) = name.parse() => {
                 function.role.set(role);
                 target
@@ -119,11 +126,14 @@ impl<'a> Interpreter<'a> {
             ("map", &[function, source]) if let Some(items) = self.items(source)? => {
                 let results =
                     items.into_iter().map(|it| self.call(function, PyArgs::of([it]), span));
-                (SequenceKind::Iterator, Some(results.collect::<Result<_, _>>()?))
+                let results = results.collect::<Result<_, _>>()?;
+                let made = self.sequence(SequenceKind::Iterator, Some(results))?;
+                return Ok(Some(self.computed_early(made)));
             }
             _ => return Ok(None),
         };
-        self.sequence(kind, items).map(Some)
+        let made = self.sequence(kind, items)?;
+        Ok(Some(self.made_from(made, given)))
     }
 
     /// Works as [`Self::items`], but also on a set, for a caller to whom the order does not matter.
@@ -163,12 +173,12 @@ impl<'a> Interpreter<'a> {
 
     fn itertool(&mut self, name: &str, arguments: &PyArgs<'a>) -> Attempted<'a> {
         let given = &arguments.positional[..];
+        let mut sources = given.to_vec();
         let items = match (name, given, &arguments.keywords[..]) {
             ("chain", _, []) => self.columns(given)?.map(|columns| columns.concat()),
-            ("chain.from_iterable", &[sources], [])
-                if let Some(sources) = self.items(sources)? =>
-            {
-                self.columns(&sources)?.map(|columns| columns.concat())
+            ("chain.from_iterable", &[outer], []) if let Some(inner) = self.items(outer)? => {
+                sources.extend(&inner);
+                self.columns(&inner)?.map(|columns| columns.concat())
             }
             ("product", _, []) if let Some(columns) = self.columns(given)? => {
                 self.product(&columns)?
@@ -180,7 +190,8 @@ impl<'a> Interpreter<'a> {
             }
             _ => return Ok(None),
         };
-        self.sequence(SequenceKind::Iterator, items).map(Some)
+        let made = self.sequence(SequenceKind::Iterator, items)?;
+        Ok(Some(self.made_from(made, &sources)))
     }
 
     fn product(&mut self, columns: &[Vec<PyValue<'a>>]) -> Result<Items<'a>, Stop> {
@@ -202,16 +213,19 @@ impl<'a> Interpreter<'a> {
         let later = || self.partial(PyValue::External(name), arguments.clone());
         Ok(Some(match (name, &arguments.positional[..]) {
             ("dataclasses.dataclass", &[target @ PyValue::Class(class)]) => {
-                class.flavour.set(Flavour::Dataclass);
-                let fields =
-                    if hides_order(arguments) { Fields::ByKeyword } else { Fields::InOrder };
-                class.fields.set(fields);
+                make_dataclass(class, arguments);
                 target
             }
             ("dataclasses.dataclass" | "dataclasses.field", []) | ("functools.wraps", [_]) => {
                 later()
             }
-            ("functools.wraps", &[wrapped, _]) => wrapped,
+            ("functools.wraps", &[PyValue::Function(wrapped), PyValue::Function(wrapper)]) => {
+                self.wrap(wrapped, wrapper)
+            }
+            ("abc.abstractmethod", &[target @ PyValue::Function(function)]) => {
+                function.is_abstract.set(true);
+                target
+            }
             ("functools.partial", [callee, positional @ ..]) => {
                 self.partial(*callee, PyArgs { positional: positional.into(), ..arguments.clone() })
             }

@@ -2,11 +2,11 @@
 
 use ruff_python_ast::{self as ast, Expr};
 
-use super::forget::Footprint;
+use super::footprint::Footprint;
 use super::imports::known_by_name;
 use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::trace::{self, Depth};
-use super::value::{Namespace, PyArgs, PyValue};
+use super::value::{Namespace, PyArgs, PyFunction, PyValue};
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
@@ -53,6 +53,7 @@ impl<'a> Interpreter<'a> {
             Expr::Attribute(access) => {
                 let owner = self.evaluate(&access.value, scope)?;
                 let method = self.attribute(owner, name, span_of(callee, scope))?;
+                self.note_reflection(method, scope);
                 let is_object = matches!(owner, PyValue::Instance(_) | PyValue::Class(_));
                 if is_object && matches!(method, PyValue::Unknown) {
                     self.forget([owner]);
@@ -95,6 +96,11 @@ impl<'a> Interpreter<'a> {
         span: Span,
     ) -> Evaluated<'a> {
         self.descend(|this| match callee {
+            PyValue::Function(function @ &PyFunction { wrapper: Some(wrapper), .. })
+                if function.is_plain() && this.trace.is_none() =>
+            {
+                this.call(wrapper, arguments, span)
+            }
             PyValue::Function(function) if function.is_plain() || this.trace.is_some() => {
                 this.run(function, arguments)
             }

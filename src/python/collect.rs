@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::admission::{Admission, SWITCH};
 use super::data;
 use super::fixtures::{Closure, Layer, Layers};
 use super::imports::Library;
@@ -12,10 +13,10 @@ use super::interpreter::{Heap, Interpreter, Shelf, Stop};
 use super::launch::{Call, may_launch};
 use super::parametrize::{ParamRow, ParamTable};
 use super::pytest_api::{MARKS, marks_in};
-use super::value::{Class, MethodKind, Names, Namespace, PyFunction, PyValue};
+use super::value::{Class, MethodKind, Names, PyFunction, PyValue};
 use crate::diagnostic::Findings;
 use crate::limits;
-use crate::plan::python::{self as plan, Axis, Choice, Module};
+use crate::plan::python::{self as plan, Axis, Bar, BarredScope, Choice, Module};
 use crate::text::Span;
 use crate::value::Key;
 
@@ -53,10 +54,17 @@ struct Sheet<'p> {
     may_launch: bool,
 }
 
+impl Sheet<'_> {
+    fn bar(&mut self, prefix: String, bar: Bar, span: Span) {
+        self.module.barred_scopes.push(BarredScope { prefix: prefix.into(), bar, span });
+    }
+}
+
 impl<'a> Interpreter<'a> {
     fn collect(&mut self, path: &str) -> Option<Module> {
         self.renew_steps();
         let file = self.root.join(path);
+        let mut layers = self.conftests(&file);
         let scope = self.load(&file)?;
         let text = &scope.module.source.text;
         let module = Module { file: scope.module.file, ..Module::default() };
@@ -65,20 +73,21 @@ impl<'a> Interpreter<'a> {
             sheet.module.config_map = self.config_map(scope);
         }
 
-        let mut layers = self.conftests(&file);
-        let (members, is_open) = self.members_of(scope);
+        let (members, is_open) = (scope.names.borrow().clone(), scope.is_open());
         if is_open || layers.iter().any(|layer| layer.makes_items) {
             sheet.module.open_scopes.push(Default::default());
         }
-        layers.push(Layer::new(&members, false));
-        let marks = members.get(MARKS).map(|&it| self.resolve(it).unwrap_or(PyValue::Unknown));
-        let container = Container {
-            prefix: String::new(),
-            class: None,
-            marks: marks.map_or_else(Vec::new, marks_in),
-            layers: layers.iter().collect(),
-        };
-        self.collect_members(&members, &container, &mut sheet);
+        layers.push(Layer::of_module(scope));
+        let mut marks = members.get(MARKS).map_or_else(Vec::new, |it| marks_in(it.settled()));
+        match Admission::of_module(scope) {
+            Admission::Refused(bar, span) => sheet.bar(String::new(), bar, span),
+            admission => {
+                marks.extend(matches!(admission, Admission::Unknown).then_some(PyValue::Unknown));
+                let layers = layers.iter().collect();
+                let container = Container { prefix: String::new(), class: None, marks, layers };
+                self.collect_members(&members, &container, &mut sheet);
+            }
+        }
 
         let unbound =
             self.unbound.iter().filter(|it| it.span.file == scope.module.file && !is_open);
@@ -92,24 +101,15 @@ impl<'a> Interpreter<'a> {
     fn conftests(&mut self, module: &Path) -> Vec<Layer<'a>> {
         let (root, mut layers) = (self.root, Vec::new());
         let folders = module.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
-        for path in folders.map(|folder| folder.join("conftest.py")) {
-            let Some(conftest) = self.load(&path) else {
-                layers.extend(self.library.has_file(&path).then(Layer::unknown));
+        for path in folders.map(|folder| folder.join("conftest.py")).collect_vec().iter().rev() {
+            let Some(conftest) = self.load(path) else {
+                layers.extend(self.library.has_file(path).then(Layer::unknown));
                 continue;
             };
-            for scope in std::iter::once(conftest).chain(self.plug_ins(conftest)) {
-                layers.push(Layer::new(&self.members_of(scope).0, false));
-            }
+            let scopes = self.plug_ins(conftest).into_iter().rev().chain([conftest]);
+            layers.extend(scopes.map(Layer::of_module));
         }
-        layers.reverse();
         layers
-    }
-
-    /// Returns what a module binds, and whether it may bind more.
-    fn members_of(&mut self, module: &'a Namespace<'a>) -> (Names<'a>, bool) {
-        let mut members = module.names.borrow().clone();
-        let is_open = self.part(|this| this.add_starred(module, &mut members)).unwrap_or(true);
-        (members, is_open)
     }
 
     fn collect_members(
@@ -121,12 +121,10 @@ impl<'a> Interpreter<'a> {
         for (&name, &value) in members {
             let own_name = || format!("{}{name}", container.prefix);
             let is_test = name.starts_with("test") || name.starts_with("Test");
-            let value =
-                if is_test { self.part(|this| this.resolve(value)).ok().into() } else { value };
-            match value {
-                PyValue::Function(function) if function.fixture.get().is_some() => {}
+            match value.settled() {
+                PyValue::Function(function) if function.fixture.is_some() => {}
                 PyValue::Function(function) if name.starts_with("test") => {
-                    let found = self.function_in(function, &own_name(), container, sheet);
+                    let found = self.function_in(function, name, container, sheet);
                     sheet.module.functions.insert(own_name().into(), Arc::new(found));
                 }
                 PyValue::Class(class) if name.starts_with("Test") => {
@@ -136,11 +134,18 @@ impl<'a> Interpreter<'a> {
                 }
                 // The class may be a `unittest.TestCase`, or call itself a test. Either can have
                 // any name.
-                PyValue::Class(class) if !class.is_known() || class.find("__test__").is_some() => {
-                    sheet.module.open_scopes.push(own_name().into())
+                PyValue::Class(class) if !class.is_known() || class.find(SWITCH).is_some() => {
+                    if class.span.file == sheet.module.file {
+                        sheet.module.open_scopes.push(own_name().into());
+                    }
+                    sheet.module.unknown_names.insert(own_name().into());
                 }
                 PyValue::Unknown | PyValue::Partial(_) | PyValue::Mark(_) if is_test => {
                     sheet.module.open_scopes.push(own_name().into());
+                }
+                PyValue::Function(function) if function.is_plain() => {}
+                PyValue::Unknown | PyValue::Function(_) => {
+                    sheet.module.unknown_names.insert(own_name().into());
                 }
                 _ => {}
             }
@@ -154,16 +159,21 @@ impl<'a> Interpreter<'a> {
         outer: &Container<'_, 'a>,
         sheet: &mut Sheet,
     ) -> Result<(), Stop> {
-        let (mut members, mut marks) = (Names::default(), Vec::new());
-        for ancestor in class.lineage().rev() {
-            let attributes = ancestor.attributes.borrow();
-            marks.extend(attributes.get(MARKS).into_iter().flat_map(|&it| marks_in(it)));
-            members.extend(attributes.iter());
-        }
+        let members = class.members();
+        let own_marks = |it: &Class<'a>| it.attributes.borrow().get(MARKS).copied();
+        let mut marks: Vec<_> =
+            class.lineage().rev().filter_map(own_marks).flat_map(marks_in).collect();
         self.charge(members.len() + marks.len() + outer.marks.len())?;
-        if !class.is_known() {
-            marks.push(PyValue::Unknown);
-            sheet.module.open_scopes.push(format!("{name}::").into());
+        match Admission::of_class(class, &members) {
+            Admission::Granted => {}
+            Admission::Refused(bar, span) => {
+                sheet.bar(name + "::", bar, span);
+                return Ok(());
+            }
+            Admission::Unknown => {
+                marks.push(PyValue::Unknown);
+                sheet.module.open_scopes.push(format!("{name}::").into());
+            }
         }
         let layer = Layer::new(&members, true);
         let container = Container {
@@ -179,16 +189,17 @@ impl<'a> Interpreter<'a> {
     fn function_in(
         &mut self,
         function: &'a PyFunction<'a>,
-        name: &str,
+        name: &'a str,
         container: &Container<'_, 'a>,
         sheet: &Sheet,
     ) -> plan::Function {
         let mut own_marks = function.marks.borrow().clone();
-        own_marks.extend(function.is_veiled.get().then_some(PyValue::Unknown));
+        let is_in_doubt = function.is_veiled.get() || function.is_forgotten.get();
+        own_marks.extend(is_in_doubt.then_some(PyValue::Unknown));
         let class = container.class.filter(|_| function.role.get() != MethodKind::Static);
         let marks = [&own_marks[..], &container.marks].concat();
-        let found =
-            self.part(|this| this.tables(function, class.is_some(), &marks, &container.layers));
+        let found = self
+            .part(|this| this.tables(function, name, class.is_some(), &marks, &container.layers));
         let (tables, closure) = found.ok().unzip();
         let fixtures: Vec<_> =
             closure.iter().flat_map(|it| it.values()).flatten().map(|it| it.function).collect();
@@ -208,7 +219,7 @@ impl<'a> Interpreter<'a> {
             self.launch(&call, &sheet.module.config_map)
         };
         plan::Function {
-            name: format!("{}::{name}", sheet.path).into(),
+            name: format!("{}::{}{name}", sheet.path, container.prefix).into(),
             span: function.span,
             launch_calls: followed.map(launch).collect(),
             axes: tables.map(|all| all.iter().map(|table| axis(table, is_followed)).collect()),
@@ -222,6 +233,7 @@ impl<'a> Interpreter<'a> {
     fn tables(
         &mut self,
         function: &'a PyFunction<'a>,
+        name: &'a str,
         takes_self: bool,
         marks: &[PyValue<'a>],
         layers: Layers<'_, 'a>,
@@ -240,11 +252,15 @@ impl<'a> Interpreter<'a> {
                 _ => return Err(Stop::Unknown),
             }
         }
+        // pytest fills no parameter that is given only by position.
+        if function.parameters.is_some_and(|it| !it.posonlyargs.is_empty()) {
+            return Err(Stop::Unknown);
+        }
         requests.extend(function.required().skip(takes_self.into()));
         let given: Vec<_> = marked.iter().flat_map(ParamTable::direct_names).collect();
         let closure = self.closure(requests, &given, layers)?;
         if layers.iter().any(|layer| layer.is_unknown)
-            || !self.hooks_pass_by(function, &closure, layers)?
+            || !self.hooks_pass_by(function, name, &closure, layers)?
         {
             return Err(Stop::Unknown);
         }

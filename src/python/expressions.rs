@@ -1,9 +1,10 @@
 //! Expressions.
 
+use ruff_python_ast::helpers::any_over_expr;
 use ruff_python_ast::{self as ast, BoolOp, CmpOp, Comprehension, Expr, Number, Operator};
 use rustc_hash::FxHashSet;
 
-use super::forget::Footprint;
+use super::footprint::Footprint;
 use super::format::Pieces;
 use super::interpolation::literal;
 use super::interpreter::{Attempted, Evaluated, Interpreter, Stop, span_of};
@@ -15,6 +16,7 @@ impl<'a> Interpreter<'a> {
     /// Evaluates an expression, or passes over it if it cannot be followed.
     pub fn evaluate(&mut self, expression: &'a Expr, scope: &'a Namespace<'a>) -> Evaluated<'a> {
         let value = self.descend(|this| this.compute(expression, scope))?;
+        self.note_reflection(value.into(), scope);
         Ok(value.unwrap_or_else(|| {
             self.pass_over(&Footprint::of_expression(expression), scope);
             PyValue::Unknown
@@ -39,7 +41,11 @@ impl<'a> Interpreter<'a> {
                 values.push(self.evaluate(element, scope)?);
             }
         }
-        Ok(is_known.then_some(values))
+        if !is_known {
+            self.forget(values);
+            return Ok(None);
+        }
+        Ok(Some(values))
     }
 
     /// Returns `None` if it is not even known which parts of the expression run.
@@ -66,12 +72,18 @@ impl<'a> Interpreter<'a> {
                 self.attribute(owner, &it.attr, span)?
             }
             Expr::Subscript(it) => self.subscript(it, scope)?,
-            Expr::Call(it) => self.call_expression(it, scope)?,
+            Expr::Call(it) if !feeds_on_itself(it) => self.call_expression(it, scope)?,
             Expr::Lambda(it) => self.lambda(it, scope)?,
             Expr::List(it) => self.display(SequenceKind::List, &it.elts, scope)?,
             Expr::Tuple(it) => self.display(SequenceKind::Tuple, &it.elts, scope)?,
             Expr::Set(it) => self.display(SequenceKind::Set, &it.elts, scope)?,
             Expr::Dict(it) => self.dict_display(it, scope)?,
+            // `:=` binds its name outside the comprehension.
+            Expr::ListComp(_) | Expr::SetComp(_) | Expr::DictComp(_) | Expr::Generator(_)
+                if any_over_expr(expression, Expr::is_named_expr) =>
+            {
+                return Ok(None);
+            }
             Expr::ListComp(it) => {
                 self.comprehension(SequenceKind::List, &it.elt, &it.generators, scope)?
             }
@@ -79,7 +91,9 @@ impl<'a> Interpreter<'a> {
                 self.comprehension(SequenceKind::Set, &it.elt, &it.generators, scope)?
             }
             Expr::Generator(it) => {
-                self.comprehension(SequenceKind::Iterator, &it.elt, &it.generators, scope)?
+                let made =
+                    self.comprehension(SequenceKind::Iterator, &it.elt, &it.generators, scope)?;
+                self.computed_early(made)
             }
             Expr::DictComp(ast::ExprDictComp { key: Some(key), value, generators, .. }) => {
                 let pairs = self.for_each(generators, scope, |this, scope| {
@@ -144,13 +158,17 @@ impl<'a> Interpreter<'a> {
             let key = item.key.as_ref().map(|key| self.evaluate(key, scope)).transpose()?;
             let more = match (key, self.evaluate(&item.value, scope)?) {
                 (Some(key), value) => Some(vec![(key, value)]),
-                (None, PyValue::Dict(other)) => other.pairs(),
-                (None, _) => None,
+                (None, PyValue::Dict(other)) if let Some(pairs) = other.pairs() => Some(pairs),
+                (None, other) => {
+                    self.forget_contents([other]);
+                    None
+                }
             };
             self.charge(more.as_ref().map_or(0, Vec::len))?;
             is_known &= more.is_some();
             pairs.extend(more.into_iter().flatten());
         }
+        self.forget(pairs.iter().filter(|_| !is_known).map(|&(_, value)| value));
         let pairs = is_known.then_some(pairs);
         let mut later = FxHashSet::default();
         let is_overridden =
@@ -174,7 +192,11 @@ impl<'a> Interpreter<'a> {
         let items = self.for_each(clauses, scope, |this, scope| this.evaluate(element, scope))?;
         if items.is_none() {
             let own = self.scope(scope, Names::default(), false);
-            self.pass_over(&Footprint::of_expression(element), own);
+            let conditions = clauses.iter().flat_map(|clause| &clause.ifs);
+            let inner = clauses.iter().skip(1).map(|clause| &clause.iter);
+            for part in conditions.chain(inner).chain([element]) {
+                self.pass_over(&Footprint::of_expression(part), own);
+            }
         }
         self.sequence(kind, items)
     }
@@ -188,30 +210,31 @@ impl<'a> Interpreter<'a> {
     ) -> Result<Option<Vec<T>>, Stop> {
         let (own, mut made) = (self.scope(scope, Names::default(), false), Vec::new());
         let mut round = |this: &mut Self| make(this, own).map(|item| made.push(item));
-        Ok(self.rounds(clauses, own, &mut round)?.then_some(made))
+        Ok(self.rounds(clauses, scope, own, &mut round)?.then_some(made))
     }
 
+    /// The first clause finds its items in `outer`; all else happens in `scope`.
     fn rounds(
         &mut self,
         clauses: &'a [Comprehension],
+        outer: &'a Namespace<'a>,
         scope: &'a Namespace<'a>,
         round: &mut dyn FnMut(&mut Self) -> Result<(), Stop>,
     ) -> Result<bool, Stop> {
         let Some((clause, inner)) = clauses.split_first() else {
             return round(self).map(|()| true);
         };
-        let source = self.evaluate(&clause.iter, scope)?;
+        let source = self.evaluate(&clause.iter, outer)?;
         let Some(items) = self.items(source)? else { return Ok(false) };
-        'items: for item in items {
+        for item in items {
             self.assign(&clause.target, item, scope)?;
-            for condition in &clause.ifs {
-                match truth(self.evaluate(condition, scope)?) {
-                    Some(true) => {}
-                    Some(false) => continue 'items,
-                    None => return Ok(false),
-                }
-            }
-            if !self.descend(|this| this.rounds(inner, scope, round))? {
+            let mut holds = clause.ifs.iter().map(|it| self.evaluate(it, scope).map(truth));
+            let is_known = match holds.find(|it| *it != Ok(Some(true))).transpose()? {
+                None => self.descend(|this| this.rounds(inner, scope, scope, round))?,
+                Some(verdict) => verdict.is_some(),
+            };
+            if !is_known {
+                self.forget_contents([source]);
                 return Ok(false);
             }
         }
@@ -244,8 +267,15 @@ impl<'a> Interpreter<'a> {
         for (&operator, right) in chain.ops.iter().zip(&chain.comparators) {
             let right = self.evaluate(right, scope)?;
             self.charge_for(right)?;
-            if let (PyValue::Dict(dict), CmpOp::In | CmpOp::NotIn) = (right, operator) {
-                self.entry(dict, left);
+            match (operator, right) {
+                (CmpOp::In | CmpOp::NotIn, PyValue::Dict(dict)) if self.trace.is_some() => {
+                    self.entry(dict, left);
+                }
+                // A search uses up some of the items.
+                (_, PyValue::Sequence(it)) if it.kind == SequenceKind::Iterator => {
+                    self.items(right)?;
+                }
+                _ => {}
             }
             match operators::compare(left, operator, right) {
                 Some(true) => left = right,
@@ -263,14 +293,16 @@ impl<'a> Interpreter<'a> {
         span: Span,
     ) -> Evaluated<'a> {
         let is_text = |value| matches!(value, PyValue::Str(..) | PyValue::Path(..));
-        match (left, operator, right) {
+        let result = match (left, operator, right) {
             (_, Operator::Add, _) if is_text(right) && (is_text(left) || left.is_unknown()) => {
                 let mut pieces = Pieces::default();
                 [left, right].into_iter().for_each(|piece| pieces.push(piece));
                 self.assemble(pieces, span)
             }
             (_, Operator::Div, _) if is_text(right) => self.join_path(&[left, right], span),
-            (PyValue::Str(template, _), Operator::Mod, _) => self.percent(template, right, span),
+            (PyValue::Str(template, _), Operator::Mod, _) => {
+                return self.percent(template, right, span);
+            }
             (PyValue::Str(text, _), Operator::Mult, PyValue::Int(times))
             | (PyValue::Int(times), Operator::Mult, PyValue::Str(text, _)) => {
                 let times = usize::try_from(times).unwrap_or(0);
@@ -290,6 +322,19 @@ impl<'a> Interpreter<'a> {
                 self.dict(first.pairs().zip(second.pairs()).map(|(a, b)| [a, b].concat()))
             }
             _ => Ok(operators::arithmetic(left, operator, right).into()),
-        }
+        }?;
+        Ok(self.made_from(result, &[left, right]))
     }
+}
+
+/// Whether a call is such as `seen.extend(it for it in all if it not in seen)`, where each item
+/// depends on what the call has done with those before.
+fn feeds_on_itself(call: &ast::ExprCall) -> bool {
+    let (Expr::Attribute(method), [items @ Expr::Generator(_)]) =
+        (&*call.func, &*call.arguments.args)
+    else {
+        return false;
+    };
+    let Expr::Name(owner) = &*method.value else { return false };
+    any_over_expr(items, |it| it.as_name_expr().is_some_and(|it| it.id == owner.id))
 }

@@ -1,12 +1,14 @@
 //! What surrounds a test: the fixtures and hooks of its `conftest.py` files, its module and its classes.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::interpreter::{Interpreter, Stop};
 use super::operators::truth;
 use super::parametrize::ParamTable;
-use super::value::{Names, PyArgs, PyFunction, PyValue};
+use super::revision::Reading;
+use super::value::{MethodKind, Names, Namespace, PyArgs, PyFunction, PyValue, SequenceKind};
 
 /// The fixtures of pytest and of the harness, which have no parameters; nor do the harness's
 /// `*_root` folders.
@@ -41,7 +43,8 @@ const PLAIN: [&str; 25] = [
 /// The fixtures and hooks that one file or class brings.
 #[derive(Default)]
 pub struct Layer<'a> {
-    fixtures: FxHashMap<&'a str, Fixture<'a>>,
+    /// `None` for a name that may be a fixture.
+    fixtures: FxHashMap<&'a str, Option<FixtureDef<'a>>>,
     /// The fixtures that every test uses, in pytest's order.
     automatic: Vec<&'a str>,
     /// The layer's `pytest_generate_tests`.
@@ -52,11 +55,13 @@ pub struct Layer<'a> {
     pub makes_items: bool,
 }
 
-#[derive(Clone, Copy)]
-pub enum Fixture<'a> {
-    Known(FixtureDef<'a>),
-    /// A name that may be a fixture, and that is looked into if a test asks for it.
-    Doubtful(PyValue<'a>),
+pub fn is_plain_fixture(name: &str) -> bool {
+    PLAIN.contains(&name) || name.ends_with("_root")
+}
+
+/// Whether a fixture with these keywords adds to the IDs of tests that do not name its function.
+pub fn gives_ids_unseen(has_keyword: impl Fn(&str) -> bool) -> bool {
+    has_keyword("params") && (has_keyword("autouse") || has_keyword("name"))
 }
 
 /// The layers around a test, the outermost first.
@@ -68,34 +73,48 @@ impl<'a> Layer<'a> {
         Self { is_unknown: true, ..Self::default() }
     }
 
+    pub fn of_module(scope: &Namespace<'a>) -> Self {
+        let mut layer = Self::new(&scope.names.borrow(), false);
+        layer.is_unknown |= scope.module.has_unseen_fixture.get();
+        layer
+    }
+
     pub fn new(members: &Names<'a>, is_class: bool) -> Self {
         let mut layer = Self::default();
-        for (&name, &value) in members {
+        for (&name, value) in members.iter().sorted_unstable_by_key(|&(name, _)| name) {
+            let value = value.settled();
             match (name, value) {
                 ("pytest_generate_tests", _) if !is_class => layer.hook = Some(value),
                 ("pytest_generate_tests" | "pytest_make_parametrize_id", _) => {
                     layer.is_unknown = true
                 }
                 ("pytest_pycollect_makeitem", _) => layer.makes_items = true,
-                (_, PyValue::Function(function))
-                    if let Some((arguments, _)) = function.fixture.get() =>
-                {
-                    let name = arguments.keyword("name").and_then(PyValue::as_str).unwrap_or(name);
-                    let definition = FixtureDef { function, is_method: is_class };
-                    layer.fixtures.insert(name, Fixture::Known(definition));
-                    if arguments.keyword("autouse").is_some_and(|it| truth(it) != Some(false)) {
-                        layer.automatic.push(name);
-                    }
+                (_, PyValue::Function(function)) if function.fixture.is_some() => {
+                    let is_method = is_class && function.role.get() != MethodKind::Static;
+                    layer.add(name, FixtureDef { function, is_method });
                 }
                 (_, PyValue::Function(function)) if function.is_plain() => {}
-                (_, PyValue::Function(_) | PyValue::Import(_) | PyValue::Unknown) => {
-                    layer.fixtures.insert(name, Fixture::Doubtful(value));
+                (_, PyValue::Function(_) | PyValue::Unknown) => {
+                    layer.fixtures.entry(name).or_default();
                 }
                 _ => {}
             }
         }
-        layer.automatic.sort_unstable();
         layer
+    }
+
+    fn add(&mut self, name: &'a str, fixture: FixtureDef<'a>) {
+        let name = fixture.setting("name").map_or(Some(name), PyValue::as_str);
+        let is_automatic = fixture.setting("autouse").map_or(Some(false), truth);
+        let Some((name, is_automatic)) = name.zip(is_automatic) else {
+            self.is_unknown = true;
+            return;
+        };
+        // A decorator that is not known may fill some of the parameters itself.
+        let is_known =
+            !fixture.function.is_veiled.get() || fixture.requests().all(is_plain_fixture);
+        self.fixtures.insert(name, is_known.then_some(fixture));
+        self.automatic.extend(is_automatic.then_some(name));
     }
 }
 
@@ -113,7 +132,7 @@ impl<'a> FixtureDef<'a> {
     }
 
     fn setting(self, name: &str) -> Option<PyValue<'a>> {
-        self.function.fixture.get()?.0.keyword(name).filter(|value| !value.is_none())
+        self.function.fixture.as_ref()?.0.keyword(name).filter(|value| !value.is_none())
     }
 
     /// Ranks the fixture by its scope. The wider that is, the earlier its part of an ID comes.
@@ -126,37 +145,22 @@ impl<'a> FixtureDef<'a> {
 /// The fixtures that a test uses, each with its definitions, the innermost first.
 pub type Closure<'a> = IndexMap<&'a str, Vec<FixtureDef<'a>>, FxBuildHasher>;
 
-impl<'a> Interpreter<'a> {
-    /// Returns the definitions of a fixture, the innermost first. Fails if no layer has it, since a
-    /// plug-in may then parametrize it.
-    pub fn definitions_of(
-        &mut self,
-        name: &str,
-        layers: Layers<'_, 'a>,
-    ) -> Result<Vec<FixtureDef<'a>>, Stop> {
-        let mut found: Vec<FixtureDef> = Vec::new();
-        for &fixture in layers.iter().rev().filter_map(|layer| layer.fixtures.get(name)) {
-            let definition = match fixture {
-                Fixture::Known(definition) => definition,
-                Fixture::Doubtful(value) => match self.resolve(value)? {
-                    PyValue::Function(function) if function.fixture.get().is_some() => {
-                        FixtureDef { function, is_method: false }
-                    }
-                    PyValue::Function(function) if function.is_plain() => continue,
-                    PyValue::Function(_) | PyValue::Unknown => return Err(Stop::Unknown),
-                    _ => continue,
-                },
-            };
-            found.push(definition);
-            // A definition hides the outer ones, unless it asks for the next.
-            if !definition.requests().any(|it| it == name) {
-                break;
-            }
+/// Returns the definitions of a fixture, the innermost first. Fails if no layer has it, since a plug-in
+/// may then parametrize it.
+pub fn definitions_of<'a>(name: &str, layers: Layers<'_, 'a>) -> Result<Vec<FixtureDef<'a>>, Stop> {
+    let mut found = Vec::new();
+    for fixture in layers.iter().rev().filter_map(|layer| layer.fixtures.get(name)) {
+        let definition = fixture.ok_or(Stop::Unknown)?;
+        found.push(definition);
+        // A definition hides the outer ones, unless it asks for the next.
+        if !definition.requests().any(|it| it == name) {
+            break;
         }
-        let is_plain = PLAIN.contains(&name) || name.ends_with("_root");
-        if found.is_empty() && !is_plain { Err(Stop::Unknown) } else { Ok(found) }
     }
+    if found.is_empty() && !is_plain_fixture(name) { Err(Stop::Unknown) } else { Ok(found) }
+}
 
+impl<'a> Interpreter<'a> {
     /// Returns all fixtures that `requests` lead to. `given` has the names that `parametrize` fills
     /// directly.
     pub fn closure(
@@ -174,7 +178,7 @@ impl<'a> Interpreter<'a> {
                 continue;
             }
             let is_given = given.contains(&name);
-            let found = if is_given { Vec::new() } else { self.definitions_of(name, layers)? };
+            let found = if is_given { Vec::new() } else { definitions_of(name, layers)? };
             let requests: Vec<_> = found.iter().flat_map(|it| it.requests()).collect();
             open.extend(requests.into_iter().rev());
             closure.insert(name, found);
@@ -191,7 +195,7 @@ impl<'a> Interpreter<'a> {
         let mut ranked = Vec::new();
         for (&name, definitions) in closure {
             if let Some(found) = definitions.iter().find(|it| it.setting("params").is_some())
-                && let Some((arguments, span)) = found.function.fixture.get()
+                && let Some((arguments, span)) = &found.function.fixture
                 && !marked.iter().any(|table| table.names.contains(&name))
             {
                 let rank = definitions[0].rank().ok_or(Stop::Unknown)?;
@@ -207,24 +211,26 @@ impl<'a> Interpreter<'a> {
     pub fn hooks_pass_by(
         &mut self,
         function: &'a PyFunction<'a>,
+        name: &'a str,
         closure: &Closure<'a>,
         layers: Layers<'_, 'a>,
     ) -> Result<bool, Stop> {
         let (own, span) = (PyValue::Function(function), function.span);
         for hook in layers.iter().filter_map(|layer| layer.hook) {
-            let name = PyValue::Str(function.name, span);
+            let name = PyValue::Str(name, span);
             let definition = [("function", own), ("name", name), ("originalname", name)];
-            let fixtures =
-                self.tuple(Vec::from_iter(closure.keys().map(|it| PyValue::Str(it, span))))?;
+            let fixtures = closure.keys().map(|it| PyValue::Str(it, span)).collect();
+            let fixtures = self.sequence(SequenceKind::List, Some(fixtures))?;
+            let readings = fixtures.readings();
             let fields = [
                 ("definition", PyValue::Instance(self.instance(None, definition, span))),
+                ("config", PyValue::Unknown),
                 ("function", own),
                 ("fixturenames", fixtures),
             ];
             let metafunc = self.instance(None, fields, span);
-            let hook = self.resolve(hook)?;
             self.call(hook, PyArgs::of([PyValue::Instance(metafunc)]), span)?;
-            if metafunc.is_forgotten.get() {
+            if metafunc.is_forgotten.get() || !readings.iter().all(Reading::is_current) {
                 return Ok(false);
             }
         }

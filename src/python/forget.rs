@@ -1,113 +1,36 @@
 //! What the interpreter does in place of code that it cannot follow: it forgets all that the code
 //! could change.
+//!
+//! No object is both known and within reach of an unknown value. So where an object goes into
+//! something unknown, it is forgotten too.
 
-use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{self as ast, ExceptHandler, Expr, Pattern, Stmt};
+use ruff_python_ast::Stmt;
+use rustc_hash::FxHashSet;
 
+use super::fixtures::gives_ids_unseen;
+use super::footprint::{Footprint, Mention};
 use super::interpreter::Interpreter;
-use super::value::{Body, Namespace, PyArgs, PyValue, SequenceKind};
+use super::revision::Reading;
+use super::value::{
+    Flavour, MethodKind, Names, Namespace, PyArgs, PyValue, SequenceKind, is_test_name,
+};
 
-/// The built-ins through which code can bind any name of its module.
-pub const REFLECTION: [&str; 4] = ["globals", "locals", "vars", "exec"];
+/// Through these, code gets at the names of its own scope.
+const LOCAL_REFLECTION: [&str; 3] = ["builtins.locals", "builtins.super", "builtins.vars"];
 
-/// What some code touches, by its syntax alone.
-#[derive(Default)]
-pub struct Footprint<'a> {
-    bound: Vec<&'a str>,
-    mentioned: Vec<&'a str>,
-    /// The names that the code declares `global` or `nonlocal`.
-    shared: Vec<&'a str>,
-    attributes: Vec<&'a str>,
-    has_star_import: bool,
-    /// The number of statements and expressions.
-    size: usize,
-    /// Whether the code may leave the block around it, or give a generator an item.
-    pub may_jump: bool,
-    pub may_yield: bool,
-}
-
-impl<'a> Footprint<'a> {
-    pub fn of_block(block: &'a [Stmt]) -> Self {
-        let mut footprint = Self::default();
-        footprint.visit_body(block);
-        footprint
-    }
-
-    pub fn of_expression(expression: &'a Expr) -> Self {
-        let mut footprint = Self::default();
-        footprint.visit_expr(expression);
-        footprint
-    }
-
-    pub fn of_body(body: Body<'a>) -> Self {
-        match body {
-            Body::Block(block) => Self::of_block(block),
-            Body::Lambda(result) => Self::of_expression(result),
-        }
-    }
-
-    /// Visits a definition, which binds only its own name. A jump in its body does not leave it.
-    fn definition(&mut self, name: &'a str, statement: &'a Stmt) {
-        let (bound, may_jump, may_yield) = (self.bound.len(), self.may_jump, self.may_yield);
-        visitor::walk_stmt(self, statement);
-        self.bound.truncate(bound);
-        self.bound.push(name);
-        (self.may_jump, self.may_yield) = (may_jump, may_yield);
-    }
-}
-
-impl<'a> Visitor<'a> for Footprint<'a> {
-    fn visit_stmt(&mut self, statement: &'a Stmt) {
-        self.size += 1;
-        match statement {
-            Stmt::FunctionDef(it) => return self.definition(&it.name, statement),
-            Stmt::ClassDef(it) => return self.definition(&it.name, statement),
-            Stmt::Return(_) | Stmt::Break(_) | Stmt::Continue(_) => self.may_jump = true,
-            Stmt::Global(ast::StmtGlobal { names, .. })
-            | Stmt::Nonlocal(ast::StmtNonlocal { names, .. }) => {
-                self.shared.extend(names.iter().map(ast::Identifier::as_str));
-            }
-            _ => {}
-        }
-        visitor::walk_stmt(self, statement);
-    }
-
-    fn visit_expr(&mut self, expression: &'a Expr) {
-        self.size += 1;
-        match expression {
-            Expr::Name(name) => {
-                self.mentioned.push(&name.id);
-                self.bound.extend((!name.ctx.is_load()).then_some(name.id.as_str()));
-            }
-            Expr::Attribute(access) => self.attributes.push(&access.attr),
-            Expr::Yield(_) | Expr::YieldFrom(_) => (self.may_jump, self.may_yield) = (true, true),
-            _ => {}
-        }
-        visitor::walk_expr(self, expression);
-    }
-
-    fn visit_alias(&mut self, alias: &'a ast::Alias) {
-        let name = alias.asname.as_ref().unwrap_or(&alias.name).as_str();
-        self.has_star_import |= name == "*";
-        self.bound.extend(name.split('.').next());
-    }
-
-    fn visit_except_handler(&mut self, handler: &'a ExceptHandler) {
-        let ExceptHandler::ExceptHandler(clause) = handler;
-        self.bound.extend(clause.name.as_deref());
-        visitor::walk_except_handler(self, handler);
-    }
-
-    fn visit_pattern(&mut self, pattern: &'a Pattern) {
-        if let Pattern::MatchAs(ast::PatternMatchAs { name, .. })
-        | Pattern::MatchStar(ast::PatternMatchStar { name, .. })
-        | Pattern::MatchMapping(ast::PatternMatchMapping { rest: name, .. }) = pattern
-        {
-            self.bound.extend(name.as_deref());
-        }
-        visitor::walk_pattern(self, pattern);
-    }
-}
+/// Through these, code gets at the names of its module, or of the module that has called it.
+const GLOBAL_REFLECTION: [&str; 10] = [
+    "builtins.__import__",
+    "builtins.eval",
+    "builtins.exec",
+    "builtins.globals",
+    "importlib.import_module",
+    "inspect.currentframe",
+    "inspect.getmodule",
+    "inspect.stack",
+    "sys._getframe",
+    "sys.modules",
+];
 
 impl<'a> Interpreter<'a> {
     /// Passes over code of `scope` that may run any number of times.
@@ -115,19 +38,20 @@ impl<'a> Interpreter<'a> {
         // If the steps run out here, the next step fails.
         let _ = self.charge(code.size);
         if let Some(trace) = &mut self.trace {
+            let mentioned = code.mentions.iter().map(|it| it.name);
             code.attributes.iter().for_each(|name| trace.note_attribute(name));
-            code.mentioned.iter().for_each(|name| trace.note_skipped(name));
-            let is_changeable = |name: &&&str| match scope.get(name) {
+            mentioned.clone().for_each(|name| trace.note_skipped(name));
+            let is_changeable = |name: &&str| match scope.get(name) {
                 Some(PyValue::Sequence(sequence)) => sequence.kind != SequenceKind::Tuple,
                 Some(PyValue::Dict(dict)) => !dict.is_config_map.get(),
                 _ => false,
             };
-            for name in code.mentioned.iter().filter(is_changeable) {
-                scope.set(name, PyValue::Unknown);
-            }
+            mentioned.filter(is_changeable).for_each(|name| scope.set(name, PyValue::Unknown));
+            unbind_shared(code, scope);
+        } else {
+            let within_reach = self.reach(code, scope);
+            self.forget(within_reach);
         }
-        let within_reach = reach(code, scope);
-        self.forget(within_reach);
         code.bound.iter().for_each(|name| scope.set(name, PyValue::Unknown));
     }
 
@@ -137,45 +61,238 @@ impl<'a> Interpreter<'a> {
     /// must not cost the next its IDs or its config map.
     pub fn forget(&mut self, values: impl IntoIterator<Item = PyValue<'a>>) {
         let mut open: Vec<_> = values.into_iter().filter(|_| self.trace.is_none()).collect();
-        while let Some(value) = open.pop() {
-            match value {
-                PyValue::Sequence(it) if !it.is_forgotten.replace(true) => {
-                    open.extend(it.items.borrow().iter());
-                }
-                PyValue::Dict(it) if !it.is_forgotten.replace(true) => {
-                    open.extend(it.entries.borrow().values().map(|&(_, value)| value));
-                }
-                PyValue::Instance(it) if !it.is_forgotten.replace(true) => {
-                    open.extend(it.fields.borrow().values());
-                }
-                PyValue::Class(it) if !it.is_forgotten.replace(true) => {
-                    open.extend(it.attributes.borrow().values());
-                }
-                PyValue::Function(it) if !it.is_forgotten.replace(true) => {
-                    open.extend(reach(&Footprint::of_body(it.body), it.scope));
-                }
-                PyValue::Partial(it) if self.charge(1).is_ok() => {
-                    open.extend(it.arguments.all().chain([it.callee]));
-                }
-                PyValue::Import(it) => open.extend(it.value.get()),
-                _ => {}
+        let mut seen = FxHashSet::default();
+        while let Some(value) = open.pop().map(PyValue::settled) {
+            if value.address().is_some_and(|it| seen.insert(it))
+                && (mark_forgotten(value) || self.may_lead_to_more(value))
+            {
+                open.extend(self.contents(value));
+            }
+        }
+    }
+
+    /// Whether to look again into a value that was forgotten before, which is done while steps last.
+    /// The names that a function uses keep their values once its module has run.
+    fn may_lead_to_more(&mut self, value: PyValue<'a>) -> bool {
+        let is_running = |file| self.running.is_some_and(|it| it.module.file == file);
+        let is_settled = matches!(value, PyValue::Function(it) if !is_running(it.span.file));
+        !is_settled && self.charge(1).is_ok()
+    }
+
+    /// Unknown code has got hold of what these values hold, but not of themselves.
+    pub fn forget_contents(&mut self, values: impl IntoIterator<Item = PyValue<'a>>) {
+        for value in values {
+            if self.trace.is_none() && self.charge(1).is_ok() {
+                let contents = self.contents(value);
+                self.forget(contents);
             }
         }
     }
 
     pub fn call_unknown(&mut self, callee: PyValue<'a>, arguments: &PyArgs<'a>) -> PyValue<'a> {
+        self.note_fixture_options(arguments);
         self.forget(arguments.all().chain([callee]));
         PyValue::Unknown
     }
+
+    /// Returns `result`, which was made from the items of `sources`. If it is unknown, those are
+    /// forgotten. If it is an iterator or a view, it is known only until a source changes.
+    pub fn made_from(&mut self, result: PyValue<'a>, sources: &[PyValue<'a>]) -> PyValue<'a> {
+        let is_known = match result {
+            PyValue::Sequence(sequence) => sequence.known_items().is_some(),
+            PyValue::Dict(dict) => !dict.is_forgotten.get(),
+            other => !other.is_unknown(),
+        };
+        if !is_known {
+            self.forget_contents(sources.iter().copied());
+        } else if let PyValue::Sequence(lazy) = result
+            && matches!(lazy.kind, SequenceKind::Iterator | SequenceKind::View)
+        {
+            let readings: Vec<_> = sources.iter().flat_map(|it| it.readings()).collect();
+            lazy.readings.borrow_mut().extend(readings);
+        }
+        result
+    }
+
+    /// Returns an iterator whose items were computed at once, though Python computes them when they
+    /// are used. It is known only until the next statement.
+    pub fn computed_early(&self, iterator: PyValue<'a>) -> PyValue<'a> {
+        if let PyValue::Sequence(lazy) = iterator {
+            lazy.readings.borrow_mut().push(Reading::of(&self.heap.clock));
+        }
+        iterator
+    }
+
+    /// Notes that code of `scope` has got hold of a value, which may be a means of reflection.
+    pub fn note_reflection(&mut self, value: PyValue<'a>, scope: &'a Namespace<'a>) {
+        if let PyValue::External(name) = value {
+            self.forget(self.reflected(name, scope));
+        }
+    }
+
+    /// Returns the scopes that code of `scope` gets at through a library's object of this name.
+    fn reflected(&self, name: &str, scope: &'a Namespace<'a>) -> Vec<PyValue<'a>> {
+        if LOCAL_REFLECTION.contains(&name) {
+            vec![PyValue::Module(scope)]
+        } else if GLOBAL_REFLECTION.contains(&name) {
+            self.running.into_iter().chain([scope.outermost()]).map(PyValue::Module).collect()
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Notes that a fixture that is not known may have these options.
+    fn note_fixture_options(&self, options: &PyArgs) {
+        if gives_ids_unseen(|keyword| options.keyword(keyword).is_some()) {
+            self.note_unseen_fixture();
+        }
+    }
+
+    fn note_unseen_fixture(&self) {
+        if let Some(running) = self.running {
+            running.module.has_unseen_fixture.set(true);
+        }
+    }
+
+    /// Returns the values that code can get at through `value`.
+    fn contents(&mut self, value: PyValue<'a>) -> Vec<PyValue<'a>> {
+        let values = |names: &Names<'a>| Vec::from_iter(names.values().copied());
+        let contents = match value {
+            PyValue::Sequence(it) => it.items.borrow().clone(),
+            PyValue::Dict(it) => it.entries.borrow().values().map(|&(_, value)| value).collect(),
+            PyValue::Instance(it) => {
+                let mut contents =
+                    it.class.map_or_else(Vec::new, |it| self.contents(PyValue::Class(it)));
+                if contents.iter().any(may_change_its_class) {
+                    contents.extend(it.class.map(PyValue::Class));
+                }
+                contents.extend(it.fields.borrow().values());
+                contents
+            }
+            PyValue::Class(it) => {
+                it.lineage().flat_map(|class| values(&class.attributes.borrow())).collect()
+            }
+            PyValue::Function(it) if !is_test_name(it.name) => {
+                let code = Footprint::of_body(it.body);
+                let _ = self.charge(code.size);
+                let mut values = self.reach(&code, self.scope(it.scope, Names::default(), false));
+                values.extend(it.defaults.iter().map(|&(_, value)| value).chain(it.wrapper));
+                values
+            }
+            PyValue::Partial(it) => it.arguments.all().chain([it.callee]).collect(),
+            PyValue::Param(it) => it.values.clone(),
+            PyValue::Module(it) => {
+                let mut values = values(&it.names.borrow());
+                values.retain(|it| !matches!(it, PyValue::Function(_) | PyValue::Import(_)));
+                values
+            }
+            _ => Vec::new(),
+        };
+        let _ = self.charge(contents.len());
+        contents
+    }
+
+    /// Unbinds what `code` may bind beyond its own scope, and returns the values that it can get at.
+    fn reach(&mut self, code: &Footprint<'a>, scope: &'a Namespace<'a>) -> Vec<PyValue<'a>> {
+        let imported = self.imports_of(code, scope);
+        let mut values: Vec<_> = code.shared.iter().filter_map(|it| scope.lookup(it)).collect();
+        // A name that becomes unknown may stand for its old value, or for what is imported.
+        for value in code.bound.iter().flat_map(|it| [scope.get(it), imported.get(it)]).flatten() {
+            if let PyValue::Function(function) = value.settled()
+                && let Some((arguments, _)) = &function.fixture
+            {
+                self.note_fixture_options(arguments);
+            }
+            values.push(value);
+        }
+        for mention in &code.mentions {
+            let meanings = [scope.lookup(mention.name), imported.get(mention.name)];
+            if meanings.iter().all(Option::is_none) {
+                values.extend(self.reflected(&["builtins.", mention.name].concat(), scope));
+            }
+            for meaning in meanings.into_iter().flatten() {
+                values.extend(self.reach_through(meaning.settled(), mention, scope));
+            }
+        }
+        if code.may_make_fixture {
+            self.note_unseen_fixture();
+        }
+        values.extend(code.has_star_import.then(|| PyValue::Module(scope.outermost())));
+        unbind_shared(code, scope);
+        values
+    }
+
+    /// Runs the imports of `code`, and returns the names that they may bind.
+    fn imports_of(&mut self, code: &Footprint<'a>, scope: &'a Namespace<'a>) -> &'a Namespace<'a> {
+        let imported = self.scope(scope, Names::default(), false);
+        for statement in &code.imports {
+            // If the steps run out here, the next step fails.
+            let _ = self.descend(|this| match statement {
+                Stmt::Import(it) => this.import(it, imported),
+                Stmt::ImportFrom(it) => this.import_from(it, imported),
+                _ => Ok(()),
+            });
+        }
+        imported
+    }
+
+    /// Returns what a mention gets at if its name stands for `value`. Of a module, that is only the
+    /// member that it names.
+    fn reach_through(
+        &mut self,
+        mut value: PyValue<'a>,
+        mention: &Mention<'a>,
+        scope: &'a Namespace<'a>,
+    ) -> Vec<PyValue<'a>> {
+        let mut attributes = mention.attributes.iter();
+        while let PyValue::Module(module) = value
+            && let Some(access) = attributes.next()
+        {
+            value = self.member(module, &access.attr).ok().flatten().unwrap_or(value);
+            if !access.ctx.is_load() {
+                module.set(&access.attr, PyValue::Unknown);
+            }
+        }
+        match (value, attributes.next()) {
+            (PyValue::External(name), Some(access)) if !name.contains('.') => {
+                self.reflected(&[name, ".", &access.attr].concat(), scope)
+            }
+            (PyValue::External(name), _) => self.reflected(name, scope),
+            _ => vec![value],
+        }
+    }
 }
 
-/// Unbinds what `code` may bind beyond its own scope, and returns the values that it can get at.
-fn reach<'a>(code: &Footprint<'a>, scope: &'a Namespace<'a>) -> Vec<PyValue<'a>> {
-    let values = code.mentioned.iter().filter_map(|name| scope.lookup(name)).collect();
-    let is_reflective = code.mentioned.iter().any(|name| REFLECTION.contains(name));
-    scope.module.is_open.update(|is_open| is_open || is_reflective || code.has_star_import);
+/// Returns whether this changes anything.
+fn mark_forgotten(value: PyValue) -> bool {
+    let flag = match value {
+        PyValue::Sequence(it) => {
+            it.revision.advance();
+            &it.is_forgotten
+        }
+        PyValue::Dict(it) => {
+            it.revision.advance();
+            &it.is_forgotten
+        }
+        // Nothing can set the name of an enum's member.
+        PyValue::Instance(it) if it.flavour() != Flavour::Enum => &it.is_forgotten,
+        PyValue::Class(it) => &it.is_forgotten,
+        PyValue::Function(it) => &it.is_forgotten,
+        PyValue::Module(it) => &it.is_forgotten,
+        _ => return false,
+    };
+    !flag.replace(true)
+}
+
+/// Whether a value is a method that gets at the class of its instance.
+fn may_change_its_class(value: &PyValue) -> bool {
+    let PyValue::Function(method) = value else { return false };
+    method.role.get() == MethodKind::OfClass
+        || ["type(", "__class__"].iter().any(|word| method.text().contains(word))
+}
+
+fn unbind_shared<'a>(code: &Footprint<'a>, scope: &'a Namespace<'a>) {
     for name in &code.shared {
         scope.outwards().for_each(|scope| scope.set(name, PyValue::Unknown));
     }
-    values
 }

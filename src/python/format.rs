@@ -8,10 +8,10 @@ pub fn plain(value: PyValue) -> Option<String> {
     match value {
         PyValue::Str(text, _) => Some(text.into()),
         PyValue::Instance(member) if member.flavour() == Flavour::Enum => {
-            let class = member.class.filter(|_| !member.defines(&["__str__", "__format__"]))?;
+            let class = member.class.filter(|_| !member.defines("__str__"))?;
             Some(format!("{}.{}", class.name, member.field("name")?.as_str()?))
         }
-        PyValue::Instance(instance) if instance.defines(&["__str__", "__format__"]) => None,
+        PyValue::Instance(instance) if instance.defines("__str__") => None,
         other => repr(other),
     }
 }
@@ -56,7 +56,7 @@ fn write_repr(value: PyValue, out: &mut String, depth: usize) -> Option<()> {
 }
 
 fn write_record(instance: &PyInstance, out: &mut String, depth: usize) -> Option<()> {
-    let is_plain = instance.flavour() == Flavour::NamedTuple && !instance.defines(&["__repr__"]);
+    let is_plain = instance.flavour() == Flavour::NamedTuple && !instance.defines("__repr__");
     out.push_str(instance.class.filter(|_| is_plain)?.name);
     write_series(["(", ")"], instance.fields.borrow().iter(), out, |(name, &value), out| {
         out.extend([*name, "="]);

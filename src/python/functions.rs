@@ -2,7 +2,7 @@
 
 use ruff_python_ast::{self as ast, Decorator, Expr, Parameters};
 
-use super::forget::Footprint;
+use super::footprint::Footprint;
 use super::imports::known_by_name;
 use super::interpreter::{CallFrame, Control, Evaluated, Interpreter, Stop, span_of};
 use super::value::{Body, MethodKind, Names, Namespace, PyArgs, PyFunction, PyValue, SequenceKind};
@@ -17,6 +17,7 @@ impl<'a> Interpreter<'a> {
         let ast::StmtFunctionDef { name, parameters, body, decorator_list, .. } = definition;
         let span = span_of(name, scope);
         let function = self.function(name, span, Some(parameters), Body::Block(body), scope)?;
+        let function = self.callable(PyFunction { is_async: definition.is_async, ..function });
         let decorated = self.decorated(function, decorator_list, scope);
         scope.set(name, known_by_name(name).unwrap_or(decorated));
         Ok(())
@@ -28,7 +29,23 @@ impl<'a> Interpreter<'a> {
         scope: &'a Namespace<'a>,
     ) -> Evaluated<'a> {
         let (parameters, body) = (lambda.parameters.as_deref(), Body::Lambda(&lambda.body));
-        self.function("<lambda>", span_of(lambda, scope), parameters, body, scope)
+        let function =
+            self.function("<lambda>", span_of(lambda, scope), parameters, body, scope)?;
+        Ok(self.callable(function))
+    }
+
+    pub fn callable(&self, function: PyFunction<'a>) -> PyValue<'a> {
+        PyValue::Function(self.heap.functions.alloc(function))
+    }
+
+    /// `functools.wraps`: to pytest the result looks like `wrapped`, but a call runs `wrapper`.
+    pub fn wrap(&self, wrapped: &PyFunction<'a>, wrapper: &'a PyFunction<'a>) -> PyValue<'a> {
+        let is_bare = wrapper.is_plain() && wrapper.marks.borrow().is_empty();
+        self.callable(PyFunction {
+            wrapper: Some(PyValue::Function(wrapper)),
+            is_veiled: (wrapped.is_veiled.get() || !is_bare).into(),
+            ..wrapped.clone()
+        })
     }
 
     fn function(
@@ -38,26 +55,29 @@ impl<'a> Interpreter<'a> {
         parameters: Option<&'a Parameters>,
         body: Body<'a>,
         scope: &'a Namespace<'a>,
-    ) -> Evaluated<'a> {
+    ) -> Result<PyFunction<'a>, Stop> {
         let all = parameters.into_iter().flat_map(Parameters::iter_non_variadic_params);
         let written =
             all.filter_map(|it| Some((it.parameter.name.as_str(), it.default.as_deref()?)));
         let defaults = written.map(|(name, default)| Ok((name, self.evaluate(default, scope)?)));
         let defaults = defaults.collect::<Result<_, _>>()?;
-        Ok(PyValue::Function(self.heap.functions.alloc(PyFunction {
+        Ok(PyFunction {
             name,
             span,
             parameters,
             defaults,
             body,
-            scope: scope.outwards().find(|scope| !scope.is_class).unwrap_or(scope),
+            scope,
             role: MethodKind::Method.into(),
             marks: Default::default(),
-            fixture: Default::default(),
+            fixture: None,
+            wrapper: None,
             is_veiled: false.into(),
             is_forgotten: false.into(),
+            is_abstract: false.into(),
+            is_async: false,
             is_generator: Default::default(),
-        })))
+        })
     }
 
     /// Applies decorators. One that is not known leaves a function or a class in place, but in doubt.
@@ -103,9 +123,15 @@ impl<'a> Interpreter<'a> {
         self.call(callee, PyArgs::of([target]), span_of(decorator, scope))
     }
 
-    /// Runs a function's body. A generator runs to its end at once.
+    /// Runs a function's body. That of a generator or a coroutine runs at times that are not known, so
+    /// it is followed only from a test's body, and there to its end at once.
     pub fn run(&mut self, function: &'a PyFunction<'a>, arguments: PyArgs<'a>) -> Evaluated<'a> {
-        let Some(names) = self.bind_parameters(function, &arguments)? else {
+        let is_generator = *function.is_generator.get_or_init(|| {
+            function.text().contains("yield") && Footprint::of_body(function.body).may_yield
+        });
+        let is_followed = self.trace.is_some() || !(is_generator || function.is_async);
+        let Some(names) = self.bind_parameters(function, &arguments)?.filter(|_| is_followed)
+        else {
             return Ok(self.call_unknown(PyValue::Function(function), &arguments));
         };
         let scope = self.scope(function.scope, names, false);
@@ -115,12 +141,9 @@ impl<'a> Interpreter<'a> {
             Body::Lambda(result) => self.evaluate(result, scope).map(Control::Return),
         };
         let CallFrame { yielded, may_have_returned } = self.frames.pop().unwrap_or_default();
-        let is_generator = function.is_generator.get_or_init(|| {
-            function.text().contains("yield") && Footprint::of_body(function.body).may_yield
-        });
         match flow? {
             _ if may_have_returned => Ok(PyValue::Unknown),
-            _ if *is_generator => self.sequence(SequenceKind::Iterator, Some(yielded)),
+            _ if is_generator => self.sequence(SequenceKind::Iterator, Some(yielded)),
             Control::Return(value) => Ok(value),
             _ => Ok(PyValue::None),
         }

@@ -1,4 +1,4 @@
-//! Modules and imports. A file is read only when something that it defines is used.
+//! Modules and imports. What a test's body imports is read only when it is used.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use ruff_python_ast as ast;
 
 use super::interpreter::{Evaluated, Interpreter, Stop};
 use super::parse::parse;
-use super::value::{Names, Namespace, PyArgs, PyImport, PyModule, PyValue};
+use super::value::{Namespace, PyArgs, PyImport, PyModule, PyValue};
 use crate::engine::hardware::NamedMark;
 use crate::text::{FileId, Source, Span};
 
@@ -22,7 +22,7 @@ pub trait Library: Sync {
 }
 
 /// The libraries of which something is known by name. No file of a checkout stands for them.
-const LIBRARIES: [&str; 15] = [
+const LIBRARIES: [&str; 17] = [
     "pytest",
     "os",
     "pathlib",
@@ -38,6 +38,8 @@ const LIBRARIES: [&str; 15] = [
     "copy",
     "datetime",
     "sys",
+    "importlib",
+    "inspect",
 ];
 
 /// Returns what stands for a function of this name, wherever that is defined.
@@ -73,14 +75,16 @@ impl<'a> Interpreter<'a> {
         let tree = parse(file, &source.text).map_err(|it| self.findings.0.push(*it)).ok()?;
         let tree = &*self.shelf.trees.alloc(tree);
         self.comments.extend(&tree.comments);
-        let module = PyModule { file, source, stars: Default::default(), is_open: false.into() };
+        let (has_unseen_names, has_unseen_fixture, names, is_forgotten) = Default::default();
+        let module = PyModule { file, source, has_unseen_names, has_unseen_fixture };
         let module = &*self.heap.modules.alloc(module);
-        let scope = Namespace { names: Default::default(), outer: None, is_class: false, module };
+        let scope = Namespace { names, outer: None, is_class: false, module, is_forgotten };
         let scope = &*self.heap.scopes.alloc(scope);
         self.modules.insert(path.into(), Some(scope));
-        let interrupted = (self.trace.take(), std::mem::take(&mut self.frames));
+        let interrupted =
+            (self.running.replace(scope), self.trace.take(), std::mem::take(&mut self.frames));
         self.definitions(&tree.module.body, scope);
-        (self.trace, self.frames) = interrupted;
+        (self.running, self.trace, self.frames) = interrupted;
         Some(scope)
     }
 
@@ -95,41 +99,78 @@ impl<'a> Interpreter<'a> {
         self.heap.imports.alloc(PyImport { importer, level, module, name, home, value })
     }
 
-    pub fn import(&mut self, statement: &'a ast::StmtImport, scope: &'a Namespace<'a>) {
+    pub fn import(
+        &mut self,
+        statement: &'a ast::StmtImport,
+        scope: &'a Namespace<'a>,
+    ) -> Result<(), Stop> {
         for alias in &statement.names {
             let first = alias.name.split('.').next().unwrap_or_default();
             let (name, module) =
                 alias.asname.as_deref().map_or((first, first), |it| (it, &alias.name));
-            scope.set(name, PyValue::Import(self.defer(0, module, None, scope)));
-            self.run_if_unused(name, self.defer(0, &alias.name, None, scope));
+            scope.set(name, self.start(self.defer(0, module, None, scope))?);
+            if module != alias.name.as_str() {
+                self.start(self.defer(0, &alias.name, None, scope))?;
+            }
         }
+        Ok(())
     }
 
-    pub fn import_from(&mut self, statement: &'a ast::StmtImportFrom, scope: &'a Namespace<'a>) {
+    pub fn import_from(
+        &mut self,
+        statement: &'a ast::StmtImportFrom,
+        scope: &'a Namespace<'a>,
+    ) -> Result<(), Stop> {
         let (level, module) = (statement.level, statement.module.as_deref().unwrap_or_default());
         for alias in &statement.names {
-            if &alias.name == "*" {
-                scope.module.stars.borrow_mut().push(self.defer(level, module, None, scope));
-                continue;
+            let member = Some(alias.name.as_str()).filter(|&name| name != "*");
+            let import = self.defer(level, module, member, scope);
+            match member {
+                Some(name) => {
+                    scope.set(alias.asname.as_deref().unwrap_or(name), self.start(import)?)
+                }
+                None => self.import_all(import, scope)?,
             }
-            let import = self.defer(level, module, Some(&alias.name), scope);
-            let name = alias.asname.as_ref().unwrap_or(&alias.name);
-            scope.set(name, PyValue::Import(import));
-            if level > 0 && module.is_empty() {
-                self.run_if_unused(name, import);
+            if let Some(Some(home)) = import.home.get() {
+                let theirs = home.module.has_unseen_fixture.get();
+                scope.module.has_unseen_fixture.update(|ours| ours || theirs);
             }
         }
+        Ok(())
     }
 
-    /// Runs a module that is imported and never named again. Its side effects may add cases.
-    fn run_if_unused(&mut self, name: &str, import: &'a PyImport<'a>) {
-        let text = &import.importer.source.text;
-        let is_unused = || text.matches(name).nth(1).is_none();
-        if self.frames.is_empty() && !import.is_of_library() && is_unused() {
-            // If the steps run out here, the next step fails.
-            let _ =
-                self.charge(text.len() / 256).and_then(|()| self.resolve(PyValue::Import(import)));
+    /// Outside a test's body, an import runs at once, as it may add cases or bring fixtures.
+    fn start(&mut self, import: &'a PyImport<'a>) -> Evaluated<'a> {
+        if self.trace.is_none() {
+            self.resolve(PyValue::Import(import))?;
         }
+        Ok(PyValue::Import(import))
+    }
+
+    /// `from ... import *`.
+    fn import_all(&mut self, import: &'a PyImport<'a>, scope: &Namespace<'a>) -> Result<(), Stop> {
+        let PyValue::Module(source) = self.resolve(PyValue::Import(import))? else {
+            scope.module.has_unseen_names.set(true);
+            return Ok(());
+        };
+        let all: Vec<_> = source.names.borrow().keys().copied().collect();
+        self.charge(all.len())?;
+        let exported = match source.get("__all__") {
+            Some(listed) => self.strings(listed)?,
+            None => Some(all.iter().copied().filter(|name| !name.starts_with('_')).collect()),
+        };
+        scope.module.has_unseen_names.update(|it| it || source.is_open() || exported.is_none());
+        for &name in exported.as_ref().unwrap_or(&all) {
+            let value = match source.get(name) {
+                // The module of a library is the same wherever it comes from.
+                Some(value @ PyValue::Import(it)) if it.is_of_library() => value,
+                _ if exported.is_none() => PyValue::Unknown,
+                Some(value) => value,
+                None => self.member(source, name)?.into(),
+            };
+            scope.set(name, value);
+        }
+        Ok(())
     }
 
     /// Returns what an import stands for, and any other value as it is.
@@ -229,68 +270,15 @@ impl<'a> Interpreter<'a> {
             Some(PyValue::Import(import)) if is_own_module(import) => Ok(inner(self)),
             Some(value) => self.resolve(value).map(Some),
             None if let Some(found) = inner(self) => Ok(Some(found)),
-            None => self.starred(name, module.module),
+            None => Ok(self.unseen(name, module)),
         }
     }
 
-    /// Returns what a module's star imports give for a name. That is unknown if one of them cannot
-    /// be read.
-    pub fn starred(
-        &mut self,
-        name: &'a str,
-        module: &PyModule<'a>,
-    ) -> Result<Option<PyValue<'a>>, Stop> {
-        let (stars, mut is_open) = (module.stars.borrow().clone(), module.is_open.get());
-        for import in stars.into_iter().rev() {
-            let found = match self.resolve(PyValue::Import(import))? {
-                PyValue::Module(source) if self.exports(source, name)? => {
-                    self.descend(|this| this.bound(name, source))?
-                }
-                PyValue::Module(_) => None,
-                _ => Some(PyValue::Unknown),
-            };
-            match found {
-                Some(PyValue::Unknown) => is_open = true,
-                Some(value) => return Ok(Some(value)),
-                None => {}
-            }
-        }
-        Ok(match NamedMark::named(name) {
-            _ if !is_open => None,
-            Some(_) => Some(self.mark(name, PyArgs::default(), Span::top(module.file))),
-            None => Some(known_by_name(name).into()),
+    /// Returns what may stand for a name that no statement of a module is seen to bind.
+    pub fn unseen(&self, name: &'a str, scope: &'a Namespace<'a>) -> Option<PyValue<'a>> {
+        scope.is_open().then(|| match NamedMark::named(name) {
+            Some(_) => self.mark(name, PyArgs::default(), Span::top(scope.module.file)),
+            None => known_by_name(name).into(),
         })
-    }
-
-    fn exports(&mut self, module: &'a Namespace<'a>, name: &str) -> Result<bool, Stop> {
-        Ok(match module.get("__all__").map(|all| self.items(all)).transpose()?.flatten() {
-            Some(all) => all.iter().any(|it| it.as_str().is_none_or(|it| it == name)),
-            None => !name.starts_with('_'),
-        })
-    }
-
-    /// Adds what a module's star imports bind. Returns whether it may bind more.
-    pub fn add_starred(
-        &mut self,
-        module: &'a Namespace<'a>,
-        names: &mut Names<'a>,
-    ) -> Result<bool, Stop> {
-        let (stars, mut is_open) =
-            (module.module.stars.borrow().clone(), module.module.is_open.get());
-        for import in stars.into_iter().rev() {
-            let PyValue::Module(source) = self.resolve(PyValue::Import(import))? else {
-                is_open = true;
-                continue;
-            };
-            let mut theirs = source.names.borrow().clone();
-            is_open |= self.descend(|this| this.add_starred(source, &mut theirs))?;
-            self.charge(theirs.len())?;
-            for (name, value) in theirs {
-                if self.exports(source, name)? {
-                    names.entry(name).or_insert(value);
-                }
-            }
-        }
-        Ok(is_open)
     }
 }

@@ -14,7 +14,7 @@ impl<'a> Interpreter<'a> {
     pub fn string(&mut self, value: PyValue<'a>, span: Span) -> Evaluated<'a> {
         match value {
             PyValue::Str(..) | PyValue::Path(..) => Ok(value),
-            PyValue::Instance(instance) if instance.defines(&["__str__"]) => {
+            PyValue::Instance(instance) if instance.defines("__str__") => {
                 let method = self.attribute(value, "__str__", span)?;
                 self.call(method, PyArgs::default(), span)
             }

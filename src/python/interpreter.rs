@@ -15,6 +15,7 @@ use super::imports::Library;
 use super::memo::Memo;
 use super::operators;
 use super::parse::{Tree, span_in};
+use super::revision::Revision;
 use super::trace::Trace;
 use super::value::{
     Class, Dict, Flavour, Items, Names, Namespace, Pairs, Partial, PathRoot, PyArgs, PyFunction,
@@ -46,6 +47,8 @@ pub struct Heap<'a> {
     pub imports: Arena<PyImport<'a>>,
     pub marks: Arena<PyMark<'a>>,
     pub params: Arena<PyParam<'a>>,
+    /// It advances with each statement.
+    pub clock: Revision,
 }
 
 /// Why an evaluation ends without a value.
@@ -91,6 +94,8 @@ pub struct Interpreter<'a> {
     pub heap: &'a Heap<'a>,
     /// Each file that was asked for, with its names if it could be run.
     pub modules: FxHashMap<PathBuf, Option<&'a Namespace<'a>>>,
+    /// The module whose statements are being run.
+    pub running: Option<&'a Namespace<'a>>,
     pub findings: Findings,
     pub comments: Vec<Span>,
     /// The marks and decorators that were used while nothing bound them.
@@ -120,6 +125,7 @@ impl<'a> Interpreter<'a> {
             shelf,
             heap,
             modules: FxHashMap::default(),
+            running: None,
             findings: Findings::default(),
             comments: Vec::new(),
             unbound: Vec::new(),
@@ -203,7 +209,9 @@ impl<'a> Interpreter<'a> {
         let kind =
             if kind == SequenceKind::Tuple && items.is_none() { SequenceKind::View } else { kind };
         let (is_forgotten, items) = (items.is_none().into(), items.unwrap_or_default().into());
-        Ok(PyValue::Sequence(self.heap.sequences.alloc(Sequence { kind, items, is_forgotten })))
+        let (revision, readings) = Default::default();
+        let sequence = Sequence { kind, items, revision, readings, is_forgotten };
+        Ok(PyValue::Sequence(self.heap.sequences.alloc(sequence)))
     }
 
     pub fn tuple(&mut self, items: impl Into<Vec<PyValue<'a>>>) -> Evaluated<'a> {
@@ -216,18 +224,21 @@ impl<'a> Interpreter<'a> {
         Ok(PyValue::Dict(dict))
     }
 
-    pub fn update(&mut self, dict: &Dict<'a>, pairs: Pairs<'a>) -> Result<(), Stop> {
+    pub fn update(&mut self, dict: &'a Dict<'a>, pairs: Pairs<'a>) -> Result<(), Stop> {
         let mut entries = dict.entries.borrow_mut();
         let copied = if Rc::strong_count(&entries) > 1 { entries.len() } else { 0 };
         self.charge(copied + pairs.as_ref().map_or(0, Vec::len))?;
-        let entries = Rc::make_mut(&mut entries);
-        let put = |(key, value)| {
-            entries.insert(operators::key(key)?, (key, value));
-            Some(())
-        };
-        if pairs.and_then(|pairs| pairs.into_iter().try_for_each(put)).is_none() {
-            dict.is_forgotten.set(true);
+        dict.revision.advance();
+        let (is_known, mut lost) = (pairs.is_some(), Vec::new());
+        for (key, value) in pairs.into_iter().flatten() {
+            match operators::key(key) {
+                Some(it) => Rc::make_mut(&mut entries).entry(it).or_insert((key, value)).1 = value,
+                None => lost.extend([key, value]),
+            }
         }
+        drop(entries);
+        dict.is_forgotten.update(|it| it || !is_known || !lost.is_empty());
+        self.forget(lost);
         Ok(())
     }
 
@@ -249,15 +260,16 @@ impl<'a> Interpreter<'a> {
         self.heap.instances.alloc(PyInstance { class, fields, span, is_forgotten: false.into() })
     }
 
-    /// Makes a scope inside `outer`.
+    /// Makes a scope inside `outer`. It does not see the names of a class's body.
     pub fn scope(
         &self,
         outer: &'a Namespace<'a>,
         names: Names<'a>,
         is_class: bool,
     ) -> &'a Namespace<'a> {
-        let (names, module) = (names.into(), outer.module);
-        self.heap.scopes.alloc(Namespace { names, outer: Some(outer), is_class, module })
+        let (names, module, is_forgotten) = (names.into(), outer.module, false.into());
+        let outer = outer.outwards().find(|scope| !scope.is_class);
+        self.heap.scopes.alloc(Namespace { names, outer, is_class, module, is_forgotten })
     }
 
     /// Returns what a loop over `value` goes through.
@@ -268,7 +280,10 @@ impl<'a> Interpreter<'a> {
             }
             PyValue::Sequence(sequence) => {
                 let items = sequence.known_items().map(|items| items.clone());
-                sequence.is_forgotten.update(|it| it || sequence.kind == SequenceKind::Iterator);
+                if sequence.kind == SequenceKind::Iterator {
+                    sequence.is_forgotten.set(true);
+                    sequence.revision.advance();
+                }
                 items
             }
             PyValue::Dict(dict) => {
@@ -287,6 +302,7 @@ impl<'a> Interpreter<'a> {
             }
             _ => None,
         };
+        self.forget_contents(items.is_none().then_some(value));
         self.charge(items.as_ref().map_or(0, Vec::len))?;
         Ok(items)
     }

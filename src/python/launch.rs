@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use itertools::Itertools;
 
 use super::data;
-use super::fixtures::Layers;
+use super::fixtures::{Layers, definitions_of};
 use super::interpreter::{Evaluated, Interpreter, Stop};
 use super::parametrize::{ParamRow, ParamTable};
 use super::trace::{Trace, is_config_map, leads_to_configs, takes_environment, yaml_path};
@@ -167,7 +167,7 @@ impl<'a> Interpreter<'a> {
         // Other fixtures set up the machine, and following them would read half the harness.
         let may_matter =
             given.is_some() || ["model", "config", "root"].iter().any(|it| name.contains(it));
-        let definitions = self.definitions_of(name, call.layers).unwrap_or_default();
+        let definitions = definitions_of(name, call.layers).unwrap_or_default();
         let Some(&fixture) = definitions.first().filter(|_| may_matter) else {
             return Ok(PyValue::Unknown);
         };

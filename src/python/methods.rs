@@ -94,6 +94,7 @@ impl<'a> Interpreter<'a> {
         };
         Ok(added.map(|added| {
             list.items.borrow_mut().extend(added);
+            list.revision.advance();
             PyValue::None
         }))
     }
@@ -105,10 +106,14 @@ impl<'a> Interpreter<'a> {
         arguments: &PyArgs<'a>,
         span: Span,
     ) -> Attempted<'a> {
-        Ok(Some(match (name, &arguments.positional[..]) {
-            ("get", &[key]) => self.entry(dict, key).map(|it| it.unwrap_or(PyValue::None)).into(),
-            ("get", &[key, default]) => {
-                self.entry(dict, key).map(|it| it.unwrap_or(default)).into()
+        let made = match (name, &arguments.positional[..]) {
+            ("get", &[key, ref default @ ..]) => {
+                let default = default.first().copied().unwrap_or(PyValue::None);
+                if let Some(found) = self.entry(dict, key) {
+                    return Ok(Some(found.unwrap_or(default)));
+                }
+                self.forget([default]);
+                PyValue::Unknown
             }
             ("keys" | "values" | "items", []) => {
                 let item = |(key, value)| match name {
@@ -126,13 +131,24 @@ impl<'a> Interpreter<'a> {
                 PyValue::None
             }
             _ => return Ok(None),
-        }))
+        };
+        Ok(Some(self.made_from(made, &[PyValue::Dict(dict)])))
     }
 
     /// The entries that the arguments of `dict` or `update` stand for.
     pub fn pairs_of(&mut self, arguments: &PyArgs<'a>, span: Span) -> Result<Pairs<'a>, Stop> {
+        let Some(mut pairs) = self.pairs_in(&arguments.positional)? else {
+            self.call_unknown(PyValue::Unknown, arguments);
+            return Ok(None);
+        };
+        let keyed = |&(key, value)| (PyValue::Str(key, span), value);
+        pairs.extend(arguments.keywords.iter().map(keyed));
+        Ok(Some(pairs))
+    }
+
+    fn pairs_in(&mut self, given: &[PyValue<'a>]) -> Result<Pairs<'a>, Stop> {
         let mut pairs = Vec::new();
-        match arguments.positional[..] {
+        match *given {
             [] => {}
             [PyValue::Dict(other)] if let Some(known) = other.pairs() => pairs = known,
             [source] if let Some(items) = self.items(source)? => {
@@ -143,8 +159,6 @@ impl<'a> Interpreter<'a> {
             }
             _ => return Ok(None),
         }
-        let keyed = |&(key, value)| (PyValue::Str(key, span), value);
-        pairs.extend(arguments.keywords.iter().map(keyed));
         Ok(Some(pairs))
     }
 }

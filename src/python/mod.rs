@@ -8,6 +8,7 @@
 mod format;
 mod memo;
 mod operators;
+mod revision;
 mod value;
 
 // The interpreter.
@@ -16,6 +17,7 @@ mod builtins;
 mod calls;
 mod classes;
 mod expressions;
+mod footprint;
 mod forget;
 mod functions;
 mod imports;
@@ -25,11 +27,13 @@ mod methods;
 mod os_path;
 mod parse;
 mod pytest_api;
+mod records;
 mod statements;
 mod targets;
 mod trace;
 
 // What pytest and the harness make of a module.
+mod admission;
 mod collect;
 mod data;
 mod fixtures;

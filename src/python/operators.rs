@@ -8,7 +8,7 @@ use super::value::{DictKey, Flavour, PathRoot, PyValue, SequenceKind};
 
 pub fn truth(value: PyValue) -> Option<bool> {
     Some(match value {
-        PyValue::None => false,
+        PyValue::None | PyValue::External("typing.TYPE_CHECKING") => false,
         PyValue::Bool(flag) => flag,
         PyValue::Int(number) => number != 0,
         PyValue::Float(number) => number != 0.0,
@@ -17,8 +17,8 @@ pub fn truth(value: PyValue) -> Option<bool> {
         PyValue::Sequence(sequence) if sequence.kind == SequenceKind::Iterator => true,
         PyValue::Sequence(_) | PyValue::Dict(_) => length(value)? > 0,
         PyValue::Path(root, rest, _) if root != PathRoot::Unknown || !rest.is_empty() => true,
-        PyValue::Instance(instance) if !instance.defines(&["__bool__", "__len__"]) => true,
-        PyValue::Function(_) | PyValue::Class(_) | PyValue::Mark(_) | PyValue::Param(_) => true,
+        PyValue::Instance(_) | PyValue::Function(_) | PyValue::Class(_) => true,
+        PyValue::Mark(_) | PyValue::Param(_) => true,
         _ => return None,
     })
 }

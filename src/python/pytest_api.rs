@@ -2,7 +2,7 @@
 
 use super::format::Pieces;
 use super::interpreter::{Attempted, Evaluated, Interpreter, Stop};
-use super::value::{Body, PathRoot, PyArgs, PyMark, PyParam, PyValue, SequenceKind};
+use super::value::{Body, PathRoot, PyArgs, PyFunction, PyMark, PyParam, PyValue, SequenceKind};
 use crate::text::Span;
 
 /// The attribute in which a class or a module has its marks.
@@ -50,10 +50,13 @@ impl<'a> Interpreter<'a> {
                 let param = PyParam { values: given.into(), marks, id, span };
                 PyValue::Param(self.heap.params.alloc(param))
             }
-            ("pytest.fixture", []) => self.partial(PyValue::External(name), arguments.clone()),
-            ("pytest.fixture", &[target @ PyValue::Function(function)]) => {
-                function.fixture.get_or_init(|| (arguments.clone(), span));
-                target
+            ("pytest.fixture", []) => {
+                let options = self.fixture_options(arguments)?;
+                self.partial(PyValue::External(name), options)
+            }
+            ("pytest.fixture", &[PyValue::Function(function)]) => {
+                let fixture = Some((self.fixture_options(arguments)?, span));
+                self.callable(PyFunction { fixture, ..function.clone() })
             }
             ("harness.llm_models_root", []) => models,
             // A relative path is under the root of the models.
@@ -73,6 +76,18 @@ impl<'a> Interpreter<'a> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// Unlike `parametrize`, `fixture` copies its values and IDs at once.
+    fn fixture_options(&mut self, arguments: &PyArgs<'a>) -> Result<PyArgs<'a>, Stop> {
+        let mut options = PyArgs::named(arguments.keywords.clone());
+        for (_, value) in &mut options.keywords {
+            if let PyValue::Sequence(_) | PyValue::Dict(_) = value {
+                let items = self.items(*value)?;
+                *value = self.sequence(SequenceKind::Tuple, items)?;
+            }
+        }
+        Ok(options)
     }
 
     /// A `parametrize` whose IDs read `a=1-b=None`.

@@ -1,10 +1,12 @@
 //! Statements.
 
-use ruff_python_ast::{self as ast, ExceptHandler, Operator, Stmt};
+use ruff_python_ast::helpers::any_over_expr;
+use ruff_python_ast::{self as ast, CmpOp, ExceptHandler, Expr, Operator, Stmt};
 
-use super::forget::Footprint;
+use super::footprint::Footprint;
 use super::interpreter::{Control, Executed, Interpreter, Stop, span_of};
 use super::operators::truth;
+use super::revision::Reading;
 use super::value::{Names, Namespace, PyArgs, PyValue, SequenceKind};
 
 /// The result is `None` for a statement that cannot be followed.
@@ -18,6 +20,7 @@ impl<'a> Interpreter<'a> {
                 self.skip(statement, scope);
             }
         }
+        self.heap.clock.advance();
     }
 
     pub fn block(&mut self, block: &'a [Stmt], scope: &'a Namespace<'a>) -> Executed<'a> {
@@ -35,6 +38,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn statement(&mut self, statement: &'a Stmt, scope: &'a Namespace<'a>) -> Executed<'a> {
+        self.heap.clock.advance();
         let flow = self.descend(|this| this.follow(statement, scope))?;
         Ok(flow.unwrap_or_else(|| self.skip(statement, scope)))
     }
@@ -60,15 +64,19 @@ impl<'a> Interpreter<'a> {
                 let value = self.evaluate(value, scope)?;
                 self.assign(target, value, scope)?;
             }
-            Stmt::AugAssign(it) => self.augment(it, scope)?,
+            // The target is evaluated twice, so it must not call anything.
+            Stmt::AugAssign(it) if !any_over_expr(&it.target, Expr::is_call_expr) => {
+                self.augment(it, scope)?
+            }
             Stmt::FunctionDef(it) => self.define_function(it, scope)?,
             Stmt::ClassDef(it) => self.define_class(it, scope)?,
-            Stmt::Import(it) => self.import(it, scope),
-            Stmt::ImportFrom(it) => self.import_from(it, scope),
+            Stmt::Import(it) => self.import(it, scope)?,
+            Stmt::ImportFrom(it) => self.import_from(it, scope)?,
+            Stmt::Assert(it) if self.trace.is_none() => drop(self.evaluate(&it.test, scope)?),
             Stmt::AnnAssign(_) | Stmt::Assert(_) | Stmt::Pass(_) => {}
             Stmt::If(it) => return self.branch(it, scope),
             Stmt::For(it) => return self.repeat(it, scope),
-            Stmt::With(it) => return self.enter(it, scope).map(Some),
+            Stmt::With(it) if self.trace.is_some() => return self.enter(it, scope).map(Some),
             Stmt::Try(it) if self.trace.is_some() => return self.attempt(it, scope).map(Some),
             Stmt::Return(it) => {
                 let value = it.value.as_ref().map(|value| self.evaluate(value, scope));
@@ -95,11 +103,13 @@ impl<'a> Interpreter<'a> {
                 self.call_method(old, "extend", &PyArgs::of([change]), span)?;
                 old
             }
-            // Other operators change a list, a set or a dict in place too.
-            (PyValue::Sequence(_) | PyValue::Dict(_), _) => {
-                let new = self.binary(old, statement.op, change, span)?;
-                self.forget([old]);
-                new
+            (PyValue::Dict(_), Operator::BitOr) => {
+                self.call_method(old, "update", &PyArgs::of([change]), span)?;
+                old
+            }
+            // Other operators change a list or a set in place too.
+            (PyValue::Sequence(it), _) if it.kind != SequenceKind::Tuple => {
+                self.call_unknown(old, &PyArgs::of([change]))
             }
             _ => self.binary(old, statement.op, change, span)?,
         };
@@ -110,6 +120,9 @@ impl<'a> Interpreter<'a> {
         let later = statement.elif_else_clauses.iter().map(|it| (it.test.as_ref(), &it.body));
         let mut branches = std::iter::once((Some(&*statement.test), &statement.body)).chain(later);
         while let Some((test, body)) = branches.next() {
+            if test.is_some_and(asks_for_main) {
+                continue;
+            }
             let holds = test.map(|test| self.evaluate(test, scope)).transpose()?;
             match holds.map_or(Some(true), truth) {
                 Some(true) => return self.block(body, scope).map(Some),
@@ -139,9 +152,14 @@ impl<'a> Interpreter<'a> {
     fn repeat(&mut self, statement: &'a ast::StmtFor, scope: &'a Namespace<'a>) -> Followed<'a> {
         let source = self.evaluate(&statement.iter, scope)?;
         let Some(items) = self.items(source)? else { return Ok(None) };
+        let readings = if self.trace.is_none() { source.readings() } else { Vec::new() };
         for item in items {
             self.assign(&statement.target, item, scope)?;
             match self.block(&statement.body, scope)? {
+                // The body may have changed what the loop goes through.
+                Control::Next | Control::Continue if !readings.iter().all(Reading::is_current) => {
+                    return Ok(None);
+                }
                 Control::Next | Control::Continue => {}
                 Control::Break => return Ok(Some(Control::Next)),
                 Control::Lost => return Ok(None),
@@ -151,6 +169,7 @@ impl<'a> Interpreter<'a> {
         self.block(&statement.orelse, scope).map(Some)
     }
 
+    /// Follows a `with` in a test's body.
     fn enter(&mut self, statement: &'a ast::StmtWith, scope: &'a Namespace<'a>) -> Executed<'a> {
         for item in &statement.items {
             self.evaluate(&item.context_expr, scope)?;
@@ -177,4 +196,14 @@ impl<'a> Interpreter<'a> {
         self.block(&statement.finalbody, scope)?;
         flow
     }
+}
+
+/// Whether a condition is `__name__ == "__main__"`, which never holds under pytest.
+fn asks_for_main(test: &Expr) -> bool {
+    let Expr::Compare(test) = test else { return false };
+    matches!(
+        (&*test.left, &*test.ops, &*test.comparators),
+        (Expr::Name(name), [CmpOp::Eq], [Expr::StringLiteral(text)])
+            if name.id == "__name__" && text.value.to_str() == "__main__"
+    )
 }

@@ -2,10 +2,10 @@
 
 use ruff_python_ast::{self as ast, Expr};
 
-use super::forget::Footprint;
+use super::footprint::Footprint;
 use super::interpreter::{Interpreter, Stop, span_of};
 use super::trace::is_config_map;
-use super::value::{Namespace, PyArgs, PyValue};
+use super::value::{Fields, Namespace, PyArgs, PyValue};
 use crate::engine::hardware::NamedMark;
 
 impl<'a> Interpreter<'a> {
@@ -20,17 +20,16 @@ impl<'a> Interpreter<'a> {
             Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
                 let is_plain = !elts.iter().any(Expr::is_starred_expr);
                 let items = self.items(value)?.filter(|it| is_plain && it.len() == elts.len());
+                self.forget_contents(items.is_none().then_some(value));
                 for (position, target) in elts.iter().enumerate() {
                     let item = items.as_ref().map(|items| items[position]);
                     self.descend(|this| this.assign(target, item.into(), scope))?;
                 }
             }
-            Expr::Attribute(access) => match self.evaluate(&access.value, scope)? {
-                PyValue::Instance(it) => drop(it.fields.borrow_mut().insert(&access.attr, value)),
-                PyValue::Class(it) => drop(it.attributes.borrow_mut().insert(&access.attr, value)),
-                PyValue::Function(it) => it.is_veiled.set(true),
-                _ => self.forget([value]),
-            },
+            Expr::Attribute(access) => {
+                let owner = self.evaluate(&access.value, scope)?;
+                self.set_attribute(owner, &access.attr, value);
+            }
             Expr::Subscript(access) => {
                 match (self.evaluate(&access.value, scope)?, self.evaluate(&access.slice, scope)?) {
                     (PyValue::Dict(dict), key) => self.update(dict, Some(vec![(key, value)]))?,
@@ -40,6 +39,34 @@ impl<'a> Interpreter<'a> {
             _ => self.pass_over(&Footprint::of_expression(target), scope),
         }
         Ok(())
+    }
+
+    pub fn set_attribute(&mut self, owner: PyValue<'a>, name: &'a str, value: PyValue<'a>) {
+        match owner {
+            PyValue::Instance(it) => {
+                let is_new = it.fields.borrow_mut().insert(name, value).is_none();
+                // A property or a descriptor may take the value.
+                let of_class = it.class.and_then(|class| class.find(name)).filter(|_| is_new);
+                if matches!(of_class, Some(PyValue::Function(_) | PyValue::Unknown)) {
+                    self.forget([owner]);
+                }
+            }
+            PyValue::Class(it) => {
+                it.attributes.borrow_mut().insert(name, value);
+                // A record's initializer keeps the default that it was made with.
+                if it.fields.get() != Fields::None
+                    && it.annotated.iter().flatten().any(|&it| it == name)
+                {
+                    self.forget([owner]);
+                }
+            }
+            PyValue::Module(it) if self.trace.is_none() => it.set(name, value),
+            PyValue::Function(it) => {
+                it.is_veiled.set(true);
+                self.forget([value]);
+            }
+            _ => self.forget([value]),
+        }
     }
 
     /// The harness's marks and its config map are known by the names that they are given.

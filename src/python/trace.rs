@@ -103,7 +103,7 @@ impl<'a> Trace<'a> {
     /// Notes that unknown code has got hold of a value.
     fn note_escape(&mut self, value: PyValue<'a>) {
         match value {
-            PyValue::Instance(case) => self.asks_for_environment |= case.defines(&[ENVIRONMENT]),
+            PyValue::Instance(case) => self.asks_for_environment |= case.defines(ENVIRONMENT),
             PyValue::Dict(map) => self.may_change_map |= map.is_config_map.get(),
             _ => {}
         }

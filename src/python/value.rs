@@ -10,6 +10,7 @@ use indexmap::IndexMap;
 use ruff_python_ast::{Expr, Parameters, Stmt};
 use rustc_hash::FxBuildHasher;
 
+use super::revision::{Reading, Revision};
 use crate::text::{FileId, Source, Span};
 
 #[derive(Clone, Copy)]
@@ -36,7 +37,7 @@ pub enum PyValue<'a> {
     Class(&'a Class<'a>),
     Instance(&'a PyInstance<'a>),
     Module(&'a Namespace<'a>),
-    /// What an `import` binds. It is resolved when it is first used.
+    /// What an `import` binds. In a test's body, it is resolved only when it is used.
     Import(&'a PyImport<'a>),
     /// Something that is known by its dotted name, such as `os.path.join` or `builtins.len`.
     External(&'a str),
@@ -70,6 +71,9 @@ pub struct PyArgs<'a> {
 pub struct Sequence<'a> {
     pub kind: SequenceKind,
     pub items: RefCell<Vec<PyValue<'a>>>,
+    pub revision: Revision,
+    /// What the items of an iterator or a view were made from.
+    pub readings: RefCell<Vec<Reading<'a>>>,
     pub is_forgotten: Cell<bool>,
 }
 
@@ -92,6 +96,7 @@ pub type DictEntries<'a> = IndexMap<DictKey<'a>, (PyValue<'a>, PyValue<'a>), FxB
 pub struct Dict<'a> {
     /// Dicts share their entries until one of them changes.
     pub entries: RefCell<Rc<DictEntries<'a>>>,
+    pub revision: Revision,
     pub is_forgotten: Cell<bool>,
     pub is_config_map: Cell<bool>,
     /// The entries of its display that a later one with the same key replaced.
@@ -111,6 +116,7 @@ pub enum DictKey<'a> {
     Identity(usize),
 }
 
+#[derive(Clone)]
 pub struct PyFunction<'a> {
     pub name: &'a str,
     pub span: Span,
@@ -123,10 +129,14 @@ pub struct PyFunction<'a> {
     /// The marks that decorators have put on the function, the nearest first.
     pub marks: RefCell<Vec<PyValue<'a>>>,
     /// The arguments and the place of `pytest.fixture`, if it is one.
-    pub fixture: OnceCell<(PyArgs<'a>, Span)>,
+    pub fixture: Option<(PyArgs<'a>, Span)>,
+    /// What a call runs in its place, if `functools.wraps` has made it.
+    pub wrapper: Option<PyValue<'a>>,
     /// Whether a decorator that is not known has wrapped the function.
     pub is_veiled: Cell<bool>,
     pub is_forgotten: Cell<bool>,
+    pub is_abstract: Cell<bool>,
+    pub is_async: bool,
     pub is_generator: OnceCell<bool>,
 }
 
@@ -160,8 +170,9 @@ pub struct Class<'a> {
     /// All ancestors, in the order in which an attribute is sought.
     pub ancestors: Vec<&'a Class<'a>>,
     pub attributes: RefCell<Names<'a>>,
-    /// The annotated names of the class's body, which a dataclass takes as its fields.
-    pub annotated: Vec<&'a str>,
+    /// The annotated names of the class's body, which a dataclass takes as its fields. `None` if it
+    /// would do more with them than that.
+    pub annotated: Option<Vec<&'a str>>,
     pub fields: Cell<Fields>,
     pub flavour: Cell<Flavour>,
     /// Whether the class may have attributes or marks that are not known, as from an unknown base.
@@ -175,6 +186,13 @@ pub enum Fields {
     InOrder,
     /// Some fields are not given by position, so tcc does not match positional arguments to them.
     ByKeyword,
+}
+
+/// What gives a new instance its fields.
+pub enum Initializer<'a> {
+    Written(PyValue<'a>),
+    /// The one that Python makes for a dataclass or a named tuple.
+    OfRecord,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -199,15 +217,17 @@ pub struct Namespace<'a> {
     pub outer: Option<&'a Namespace<'a>>,
     pub is_class: bool,
     pub module: &'a PyModule<'a>,
+    /// Whether unknown code may bind any of the names at any time, as through `globals()`.
+    pub is_forgotten: Cell<bool>,
 }
 
 pub struct PyModule<'a> {
     pub file: FileId,
     pub source: &'a Source,
-    /// The module's `from ... import *` statements.
-    pub stars: RefCell<Vec<&'a PyImport<'a>>>,
-    /// Whether the module may bind names that no statement shows, as through `globals()`.
-    pub is_open: Cell<bool>,
+    /// Whether the module has a `from ... import *` that cannot be read.
+    pub has_unseen_names: Cell<bool>,
+    /// Whether code that was not followed may have made a fixture that adds to any ID.
+    pub has_unseen_fixture: Cell<bool>,
 }
 
 pub struct PyImport<'a> {
@@ -235,6 +255,11 @@ pub struct PyParam<'a> {
     pub marks: PyValue<'a>,
     pub id: PyValue<'a>,
     pub span: Span,
+}
+
+/// Whether a function of this name is surely a test, which does not run while tests are collected.
+pub fn is_test_name(name: &str) -> bool {
+    name.starts_with("test_")
 }
 
 impl<'a> PyValue<'a> {
@@ -269,13 +294,47 @@ impl<'a> PyValue<'a> {
         matches!(self, Self::Unknown | Self::External(_) | Self::Import(_))
     }
 
+    /// Returns what an import has been resolved to, and any other value as it is.
+    pub fn settled(self) -> Self {
+        match self {
+            Self::Import(import) => import.value.get().copied().into(),
+            other => other,
+        }
+    }
+
+    /// Tells apart the objects that lead to other values.
+    pub fn address(self) -> Option<*const ()> {
+        Some(match self {
+            Self::Sequence(it) => std::ptr::from_ref(it).cast(),
+            Self::Dict(it) => std::ptr::from_ref(it).cast(),
+            Self::Function(it) => std::ptr::from_ref(it).cast(),
+            Self::Partial(it) => std::ptr::from_ref(it).cast(),
+            Self::Class(it) => std::ptr::from_ref(it).cast(),
+            Self::Instance(it) => std::ptr::from_ref(it).cast(),
+            Self::Module(it) => std::ptr::from_ref(it).cast(),
+            Self::Param(it) => std::ptr::from_ref(it).cast(),
+            _ => return None,
+        })
+    }
+
+    /// Returns the present state of all that the value's items depend on.
+    pub fn readings(self) -> Vec<Reading<'a>> {
+        match self {
+            Self::Sequence(it) if it.kind != SequenceKind::Tuple => {
+                it.readings.borrow().iter().copied().chain([Reading::of(&it.revision)]).collect()
+            }
+            Self::Dict(it) => vec![Reading::of(&it.revision)],
+            _ => Vec::new(),
+        }
+    }
+
     /// Returns the value's `__name__`, if it surely has one.
     pub fn name(self) -> Option<&'a str> {
         const ALIASES: [&str; 5] =
             ["IOError", "EnvironmentError", "NotImplemented", "Ellipsis", "WindowsError"];
         match self {
             Self::Function(function) if function.is_plain() => Some(function.name),
-            Self::Class(class) => Some(class.name),
+            Self::Class(class) if class.find("__name__").is_none() => Some(class.name),
             Self::External(name) => name
                 .strip_prefix("builtins.")
                 .filter(|name| !name.contains(['.', '_']) && !ALIASES.contains(name)),
@@ -324,7 +383,9 @@ impl<'a> PyArgs<'a> {
 impl<'a> Sequence<'a> {
     /// Returns the items, if they are known. Nothing can change which items a tuple has.
     pub fn known_items(&self) -> Option<std::cell::Ref<'_, Vec<PyValue<'a>>>> {
-        (self.kind == SequenceKind::Tuple || !self.is_forgotten.get()).then(|| self.items.borrow())
+        let is_current = self.readings.borrow().iter().all(Reading::is_current);
+        (self.kind == SequenceKind::Tuple || is_current && !self.is_forgotten.get())
+            .then(|| self.items.borrow())
     }
 }
 
@@ -337,7 +398,7 @@ impl<'a> Dict<'a> {
 impl<'a> PyFunction<'a> {
     /// Whether calling the function's name runs its body.
     pub fn is_plain(&self) -> bool {
-        !self.is_veiled.get() && self.fixture.get().is_none()
+        !self.is_veiled.get() && self.fixture.is_none()
     }
 
     /// The parameters that pytest fills: those without a default.
@@ -367,6 +428,25 @@ impl<'a> Class<'a> {
         self.lineage().find_map(|class| class.attributes.borrow().get(name).copied())
     }
 
+    /// Returns the attributes with the inherited ones, in the order in which pytest meets them.
+    pub fn members(&'a self) -> Names<'a> {
+        let mut members = Names::default();
+        for class in self.lineage() {
+            for (&name, &value) in class.attributes.borrow().iter() {
+                members.entry(name).or_insert(value);
+            }
+        }
+        members
+    }
+
+    pub fn initializer(&'a self) -> Option<Initializer<'a>> {
+        self.lineage().find_map(|class| {
+            let written = class.attributes.borrow().get("__init__").copied();
+            let made = (class.fields.get() != Fields::None).then_some(Initializer::OfRecord);
+            written.map(Initializer::Written).or(made)
+        })
+    }
+
     pub fn is_known(&'a self) -> bool {
         self.lineage().all(|class| !class.is_forgotten.get())
     }
@@ -381,9 +461,9 @@ impl<'a> PyInstance<'a> {
         self.fields.borrow().get(name).copied().filter(|_| !self.is_forgotten.get())
     }
 
-    /// Whether the instance's class has any of these methods.
-    pub fn defines(&self, methods: &[&str]) -> bool {
-        self.class.is_some_and(|class| methods.iter().any(|name| class.find(name).is_some()))
+    /// Whether the instance's class has this method.
+    pub fn defines(&self, method: &str) -> bool {
+        self.class.is_some_and(|class| class.find(method).is_some())
     }
 }
 
@@ -393,8 +473,23 @@ impl<'a> Namespace<'a> {
         std::iter::successors(Some(self), |scope| scope.outer)
     }
 
+    /// Returns the scope of the module.
+    pub fn outermost(&'a self) -> &'a Self {
+        self.outwards().last().unwrap_or(self)
+    }
+
+    /// Whether the module of this scope may bind names that no statement shows.
+    pub fn is_open(&'a self) -> bool {
+        self.module.has_unseen_names.get() || self.outermost().is_forgotten.get()
+    }
+
+    /// A forgotten scope is taken to keep its functions, its marks and its imports.
     pub fn get(&self, name: &str) -> Option<PyValue<'a>> {
-        self.names.borrow().get(name).copied()
+        self.names.borrow().get(name).map(|&value| match value {
+            PyValue::Function(_) | PyValue::Mark(_) | PyValue::Import(_) => value,
+            _ if self.is_forgotten.get() => PyValue::Unknown,
+            _ => value,
+        })
     }
 
     /// Finds a name here, or in a scope around this one.

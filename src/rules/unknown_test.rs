@@ -8,7 +8,7 @@ use super::waiver_stale;
 use crate::ci::Case;
 use crate::diagnostic::Finding;
 use crate::plan::node_id::{function_of, module_of};
-use crate::plan::python::{Function, Lookup, Module};
+use crate::plan::python::{Bar, Function, Lookup, Module};
 use crate::text::Span;
 use crate::words::{Hint, nearest_within};
 
@@ -76,6 +76,18 @@ fn describe(case: &Case, level: Level, span: Span, report: &mut Report) {
                     "its whole folder is missing; if no sparse checkout hides it, correct the path"
                         .into()
                 }
+            });
+        }
+        Lookup::NoFunction(module) if let Some(scope) = module.barred_scope_of(name) => {
+            let (owner, bar) = (scope.prefix.strip_suffix("::").unwrap_or(path), scope.bar);
+            let message = format!("pytest collects no test from `{owner}`, as it has `{bar}`");
+            let finding = report.at_span(level, span, message).kind("function");
+            finding.about(function_of(id)).related(scope.span, "passed over for this");
+            finding.help(match bar {
+                Bar::Init | Bar::New => {
+                    "set the class up in `setup_method` or a fixture, or remove the line"
+                }
+                Bar::Switch => "set `__test__ = True`, or remove the line",
             });
         }
         Lookup::NoFunction(module) => {

@@ -3,7 +3,7 @@
 mod function;
 mod launch_call;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -67,8 +67,31 @@ pub struct Module {
     pub functions: BTreeMap<Text, Arc<Function>>,
     /// The starts of names under which there may be more: `TestFoo::`, or the empty one for all.
     pub open_scopes: Vec<Text>,
+    /// The names of values that do not look like tests, but that may be a test or a class of them.
+    pub unknown_names: BTreeSet<Text>,
+    pub barred_scopes: Vec<BarredScope>,
     pub config_map: Vec<ConfigEntry>,
     pub unbound: Vec<Unbound>,
+}
+
+/// A class or a module in which pytest does not look for tests.
+#[derive(Debug)]
+pub struct BarredScope {
+    /// The start of the names in it: `TestFoo::`, or the empty one for the module.
+    pub prefix: Text,
+    pub bar: Bar,
+    pub span: Span,
+}
+
+/// What keeps pytest out of a class or a module.
+#[derive(Clone, Copy, Debug, strum::Display)]
+pub enum Bar {
+    #[strum(to_string = "__init__")]
+    Init,
+    #[strum(to_string = "__new__")]
+    New,
+    #[strum(to_string = "__test__ = False")]
+    Switch,
 }
 
 /// A mark, a decorator or a constant that a module uses while it is imported, and that is not there.
@@ -151,9 +174,23 @@ impl TestsFolder {
         match module.functions.get(name) {
             Some(function) if function.axes.is_none() => Lookup::Unresolved(function),
             Some(function) => function.case(id).map_or(Lookup::NoCase(function), Lookup::Found),
-            None if module.open_scopes.iter().any(|it| name.starts_with(&**it)) => Lookup::Unknown,
+            None if module.may_have(name) => Lookup::Unknown,
             None => Lookup::NoFunction(module),
         }
+    }
+}
+
+impl Module {
+    /// Whether pytest may find a test of this name that is not among the functions.
+    fn may_have(&self, name: &str) -> bool {
+        let mut starts = name.match_indices("::").map(|(end, _)| &name[..end]).chain([name]);
+        self.open_scopes.iter().any(|it| name.starts_with(&**it))
+            || starts.any(|it| self.unknown_names.contains(it))
+    }
+
+    /// The scope that keeps a test of this name from being collected.
+    pub fn barred_scope_of(&self, name: &str) -> Option<&BarredScope> {
+        self.barred_scopes.iter().find(|it| name.starts_with(&*it.prefix))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Real pytest, on a machine whose GPUs a stand-in `nvidia-smi` reports.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::fs::PermissionsExt;
 
 use serde::Deserialize;
@@ -115,6 +115,18 @@ impl Folder {
     pub fn collected(&self, defs: &str) -> Vec<String> {
         let output = self.pytest(defs, None, &["--collect-only"]).succeeds().stdout;
         output.lines().filter(|line| line.contains("::")).map(Into::into).collect()
+    }
+
+    /// The lines of a list that tcc says name no test, by their text.
+    pub fn refused(&self, list: &str) -> BTreeSet<String> {
+        let (text, report) =
+            (self.read(list), self.tcc(&format!("check {list} --format json")).json());
+        let lines: Vec<_> = text.lines().collect();
+        let findings = report["findings"].as_array().unwrap().iter();
+        let numbers = findings
+            .filter(|it| it["rule"] == "unknown_test")
+            .map(|it| it["line"].as_u64().unwrap());
+        numbers.map(|number| lines[number as usize - 1].to_owned()).collect()
     }
 
     /// The node IDs that run and pass.

@@ -27,6 +27,17 @@ fn what_is_past_a_limit_is_unknown_and_costs_no_other_test_its_ids() {
 }
 
 #[test]
+fn code_that_leads_back_to_itself_is_forgotten_once() {
+    for source in [
+        "class A:\n    def b(self): globals()\nprint(vars())",
+        "def f():\n    from test_x import *\n__all__ = {f, len}\nfrom test_x import *",
+    ] {
+        let folder = checkout(&format!("{source}\ndef test_a(): ...\n"), &["test_x.py::test_a"]);
+        assert_eq!(folder.findings("."), [""; 0], "{source}");
+    }
+}
+
+#[test]
 fn a_function_of_a_billion_cases_is_looked_into_without_making_them() {
     let stack: String = "abc"
         .chars()

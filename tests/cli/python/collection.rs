@@ -9,16 +9,6 @@ use super::{LIST, checkout};
 use crate::support::pytest::DEFS;
 use crate::support::{Folder, samples};
 
-/// The lines of the list that tcc says name no test, by their text.
-fn refused(folder: &Folder, list: &str) -> BTreeSet<String> {
-    let (text, report) =
-        (folder.read(list), folder.tcc(&format!("check {list} --format json")).json());
-    let findings = report["findings"].as_array().unwrap().iter();
-    let lines =
-        findings.filter(|it| it["rule"] == "unknown_test").map(|it| it["line"].as_u64().unwrap());
-    lines.map(|line| text.lines().nth(line as usize - 1).unwrap().to_owned()).collect()
-}
-
 /// Each ID with a letter added, and with its first part moved to its end.
 fn near_misses(ids: &[String]) -> BTreeSet<String> {
     let variants = |id: &String| match id.strip_suffix(']').and_then(|it| it.split_once('[')) {
@@ -42,7 +32,7 @@ fn agrees(folder: &Folder, defs: &str, list: &str, unknown: &[&str]) {
     wrong.retain(|id| {
         !unknown.contains(&id.split('[').next().unwrap().rsplit("::").next().unwrap())
     });
-    assert_eq!(refused(folder, list), wrong);
+    assert_eq!(folder.refused(list), wrong);
 }
 
 #[test]
@@ -223,7 +213,7 @@ class TestMixed(Mixin):
         .map(|name| format!("test_x.py::test_{name}")),
     );
     folder.append(LIST, "test_x.py::TestMixed::test_own[z]\ntest_x.py::TestMixed::test_other\n");
-    assert_eq!(refused(&folder, LIST), ["test_x.py::test_plain[z]".to_owned()].into());
+    assert_eq!(folder.refused(LIST), ["test_x.py::test_plain[z]".to_owned()].into());
     folder.tcc("check .").says("11 test functions in 1 file; the IDs of 10 are unknown");
 }
 

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod collection;
+mod hard_modules;
 mod rules;
 
 use crate::support::Folder;

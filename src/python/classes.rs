@@ -16,8 +16,18 @@ const PLAIN_BASES: [&str; 2] = ["builtins.object", "abc.ABC"];
 
 /// The special names that the interpreter follows, or that it never asks an instance for. With any
 /// other, a class's instances are unknown.
-const PLAIN_SPECIALS: [&str; 7] =
-    ["__doc__", "__init__", "__post_init__", "__repr__", "__slots__", "__str__", "__test__"];
+const PLAIN_SPECIALS: [&str; 10] = [
+    "__doc__",
+    "__eq__",
+    "__hash__",
+    "__init__",
+    "__lt__",
+    "__post_init__",
+    "__repr__",
+    "__slots__",
+    "__str__",
+    "__test__",
+];
 
 impl<'a> Interpreter<'a> {
     pub fn define_class(

@@ -4,10 +4,10 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::changes::Sighting;
 use super::interpreter::{Interpreter, Stop};
 use super::operators::truth;
 use super::parametrize::ParamTable;
-use super::revision::Reading;
 use super::value::{MethodKind, Names, Namespace, PyArgs, PyFunction, PyValue, SequenceKind};
 
 /// The fixtures of pytest and of the harness, which have no parameters; nor do the harness's
@@ -221,7 +221,7 @@ impl<'a> Interpreter<'a> {
             let definition = [("function", own), ("name", name), ("originalname", name)];
             let fixtures = closure.keys().map(|it| PyValue::Str(it, span)).collect();
             let fixtures = self.sequence(SequenceKind::List, Some(fixtures))?;
-            let readings = fixtures.readings();
+            let sightings = fixtures.sightings();
             let fields = [
                 ("definition", PyValue::Instance(self.instance(None, definition, span))),
                 ("config", PyValue::Unknown),
@@ -230,7 +230,7 @@ impl<'a> Interpreter<'a> {
             ];
             let metafunc = self.instance(None, fields, span);
             self.call(hook, PyArgs::of([PyValue::Instance(metafunc)]), span)?;
-            if metafunc.is_forgotten.get() || !readings.iter().all(Reading::is_current) {
+            if metafunc.is_forgotten.get() || !sightings.iter().all(Sighting::is_current) {
                 return Ok(false);
             }
         }

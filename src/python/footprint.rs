@@ -9,7 +9,7 @@ use super::value::{Body, is_test_name};
 #[derive(Default)]
 pub struct Footprint<'a> {
     pub bound: Vec<&'a str>,
-    pub mentions: Vec<Mention<'a>>,
+    pub mentions: Vec<DottedName<'a>>,
     /// The names that the code declares `global` or `nonlocal`.
     pub shared: Vec<&'a str>,
     pub attributes: Vec<&'a str>,
@@ -25,7 +25,7 @@ pub struct Footprint<'a> {
 }
 
 /// A name with the attributes after it, such as `os.path.sep`.
-pub struct Mention<'a> {
+pub struct DottedName<'a> {
     pub name: &'a str,
     pub attributes: Vec<&'a ast::ExprAttribute>,
 }
@@ -75,7 +75,7 @@ impl<'a> Footprint<'a> {
         attributes.reverse();
         let Expr::Name(name) = expression else { return self.visit_expr(expression) };
         self.bound.extend((!name.ctx.is_load()).then_some(name.id.as_str()));
-        self.mentions.push(Mention { name: &name.id, attributes });
+        self.mentions.push(DottedName { name: &name.id, attributes });
     }
 }
 

@@ -7,16 +7,16 @@
 use ruff_python_ast::Stmt;
 use rustc_hash::FxHashSet;
 
+use super::changes::Sighting;
 use super::fixtures::gives_ids_unseen;
-use super::footprint::{Footprint, Mention};
+use super::footprint::{DottedName, Footprint};
 use super::interpreter::Interpreter;
-use super::revision::Reading;
 use super::value::{
     Flavour, MethodKind, Names, Namespace, PyArgs, PyValue, SequenceKind, is_test_name,
 };
 
 /// Through these, code gets at the names of its own scope.
-const LOCAL_REFLECTION: [&str; 3] = ["builtins.locals", "builtins.super", "builtins.vars"];
+const LOCAL_REFLECTION: [&str; 2] = ["builtins.locals", "builtins.vars"];
 
 /// Through these, code gets at the names of its module, or of the module that has called it.
 const GLOBAL_REFLECTION: [&str; 10] = [
@@ -108,8 +108,8 @@ impl<'a> Interpreter<'a> {
         } else if let PyValue::Sequence(lazy) = result
             && matches!(lazy.kind, SequenceKind::Iterator | SequenceKind::View)
         {
-            let readings: Vec<_> = sources.iter().flat_map(|it| it.readings()).collect();
-            lazy.readings.borrow_mut().extend(readings);
+            let sightings: Vec<_> = sources.iter().flat_map(|it| it.sightings()).collect();
+            lazy.sightings.borrow_mut().extend(sightings);
         }
         result
     }
@@ -118,7 +118,7 @@ impl<'a> Interpreter<'a> {
     /// are used. It is known only until the next statement.
     pub fn computed_early(&self, iterator: PyValue<'a>) -> PyValue<'a> {
         if let PyValue::Sequence(lazy) = iterator {
-            lazy.readings.borrow_mut().push(Reading::of(&self.heap.clock));
+            lazy.sightings.borrow_mut().push(Sighting::of(&self.heap.clock));
         }
         iterator
     }
@@ -132,7 +132,9 @@ impl<'a> Interpreter<'a> {
 
     /// Returns the scopes that code of `scope` gets at through a library's object of this name.
     fn reflected(&self, name: &str, scope: &'a Namespace<'a>) -> Vec<PyValue<'a>> {
-        if LOCAL_REFLECTION.contains(&name) {
+        // `super()` takes the first argument of its method.
+        let is_in_function = scope.outer.is_some() && !scope.is_class;
+        if LOCAL_REFLECTION.contains(&name) || name == "builtins.super" && is_in_function {
             vec![PyValue::Module(scope)]
         } else if GLOBAL_REFLECTION.contains(&name) {
             self.running.into_iter().chain([scope.outermost()]).map(PyValue::Module).collect()
@@ -241,7 +243,7 @@ impl<'a> Interpreter<'a> {
     fn reach_through(
         &mut self,
         mut value: PyValue<'a>,
-        mention: &Mention<'a>,
+        mention: &DottedName<'a>,
         scope: &'a Namespace<'a>,
     ) -> Vec<PyValue<'a>> {
         let mut attributes = mention.attributes.iter();
@@ -267,11 +269,11 @@ impl<'a> Interpreter<'a> {
 fn mark_forgotten(value: PyValue) -> bool {
     let flag = match value {
         PyValue::Sequence(it) => {
-            it.revision.advance();
+            it.changes.advance();
             &it.is_forgotten
         }
         PyValue::Dict(it) => {
-            it.revision.advance();
+            it.changes.advance();
             &it.is_forgotten
         }
         // Nothing can set the name of an enum's member.

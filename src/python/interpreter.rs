@@ -10,12 +10,12 @@ use ruff_text_size::Ranged;
 use rustc_hash::FxHashMap;
 use typed_arena::Arena;
 
+use super::changes::ChangeCount;
 use super::format::Pieces;
 use super::imports::Library;
 use super::memo::Memo;
 use super::operators;
 use super::parse::{Tree, span_in};
-use super::revision::Revision;
 use super::trace::Trace;
 use super::value::{
     Class, Dict, Flavour, Items, Names, Namespace, Pairs, Partial, PathRoot, PyArgs, PyFunction,
@@ -48,7 +48,7 @@ pub struct Heap<'a> {
     pub marks: Arena<PyMark<'a>>,
     pub params: Arena<PyParam<'a>>,
     /// It advances with each statement.
-    pub clock: Revision,
+    pub clock: ChangeCount,
 }
 
 /// Why an evaluation ends without a value.
@@ -209,8 +209,8 @@ impl<'a> Interpreter<'a> {
         let kind =
             if kind == SequenceKind::Tuple && items.is_none() { SequenceKind::View } else { kind };
         let (is_forgotten, items) = (items.is_none().into(), items.unwrap_or_default().into());
-        let (revision, readings) = Default::default();
-        let sequence = Sequence { kind, items, revision, readings, is_forgotten };
+        let (changes, sightings) = Default::default();
+        let sequence = Sequence { kind, items, changes, sightings, is_forgotten };
         Ok(PyValue::Sequence(self.heap.sequences.alloc(sequence)))
     }
 
@@ -228,7 +228,7 @@ impl<'a> Interpreter<'a> {
         let mut entries = dict.entries.borrow_mut();
         let copied = if Rc::strong_count(&entries) > 1 { entries.len() } else { 0 };
         self.charge(copied + pairs.as_ref().map_or(0, Vec::len))?;
-        dict.revision.advance();
+        dict.changes.advance();
         let (is_known, mut lost) = (pairs.is_some(), Vec::new());
         for (key, value) in pairs.into_iter().flatten() {
             match operators::key(key) {
@@ -282,7 +282,7 @@ impl<'a> Interpreter<'a> {
                 let items = sequence.known_items().map(|items| items.clone());
                 if sequence.kind == SequenceKind::Iterator {
                     sequence.is_forgotten.set(true);
-                    sequence.revision.advance();
+                    sequence.changes.advance();
                 }
                 items
             }

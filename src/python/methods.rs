@@ -94,7 +94,7 @@ impl<'a> Interpreter<'a> {
         };
         Ok(added.map(|added| {
             list.items.borrow_mut().extend(added);
-            list.revision.advance();
+            list.changes.advance();
             PyValue::None
         }))
     }

@@ -5,10 +5,10 @@
 //! statement could change. So what it still knows at the end is what pytest would find.
 
 // Values.
+mod changes;
 mod format;
 mod memo;
 mod operators;
-mod revision;
 mod value;
 
 // The interpreter.

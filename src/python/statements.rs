@@ -3,10 +3,10 @@
 use ruff_python_ast::helpers::any_over_expr;
 use ruff_python_ast::{self as ast, CmpOp, ExceptHandler, Expr, Operator, Stmt};
 
+use super::changes::Sighting;
 use super::footprint::Footprint;
 use super::interpreter::{Control, Executed, Interpreter, Stop, span_of};
 use super::operators::truth;
-use super::revision::Reading;
 use super::value::{Names, Namespace, PyArgs, PyValue, SequenceKind};
 
 /// The result is `None` for a statement that cannot be followed.
@@ -152,12 +152,14 @@ impl<'a> Interpreter<'a> {
     fn repeat(&mut self, statement: &'a ast::StmtFor, scope: &'a Namespace<'a>) -> Followed<'a> {
         let source = self.evaluate(&statement.iter, scope)?;
         let Some(items) = self.items(source)? else { return Ok(None) };
-        let readings = if self.trace.is_none() { source.readings() } else { Vec::new() };
+        let sightings = if self.trace.is_none() { source.sightings() } else { Vec::new() };
         for item in items {
             self.assign(&statement.target, item, scope)?;
             match self.block(&statement.body, scope)? {
                 // The body may have changed what the loop goes through.
-                Control::Next | Control::Continue if !readings.iter().all(Reading::is_current) => {
+                Control::Next | Control::Continue
+                    if !sightings.iter().all(Sighting::is_current) =>
+                {
                     return Ok(None);
                 }
                 Control::Next | Control::Continue => {}

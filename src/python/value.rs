@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use ruff_python_ast::{Expr, Parameters, Stmt};
 use rustc_hash::FxBuildHasher;
 
-use super::revision::{Reading, Revision};
+use super::changes::{ChangeCount, Sighting};
 use crate::text::{FileId, Source, Span};
 
 #[derive(Clone, Copy)]
@@ -71,9 +71,9 @@ pub struct PyArgs<'a> {
 pub struct Sequence<'a> {
     pub kind: SequenceKind,
     pub items: RefCell<Vec<PyValue<'a>>>,
-    pub revision: Revision,
+    pub changes: ChangeCount,
     /// What the items of an iterator or a view were made from.
-    pub readings: RefCell<Vec<Reading<'a>>>,
+    pub sightings: RefCell<Vec<Sighting<'a>>>,
     pub is_forgotten: Cell<bool>,
 }
 
@@ -96,7 +96,7 @@ pub type DictEntries<'a> = IndexMap<DictKey<'a>, (PyValue<'a>, PyValue<'a>), FxB
 pub struct Dict<'a> {
     /// Dicts share their entries until one of them changes.
     pub entries: RefCell<Rc<DictEntries<'a>>>,
-    pub revision: Revision,
+    pub changes: ChangeCount,
     pub is_forgotten: Cell<bool>,
     pub is_config_map: Cell<bool>,
     /// The entries of its display that a later one with the same key replaced.
@@ -318,12 +318,12 @@ impl<'a> PyValue<'a> {
     }
 
     /// Returns the present state of all that the value's items depend on.
-    pub fn readings(self) -> Vec<Reading<'a>> {
+    pub fn sightings(self) -> Vec<Sighting<'a>> {
         match self {
             Self::Sequence(it) if it.kind != SequenceKind::Tuple => {
-                it.readings.borrow().iter().copied().chain([Reading::of(&it.revision)]).collect()
+                it.sightings.borrow().iter().copied().chain([Sighting::of(&it.changes)]).collect()
             }
-            Self::Dict(it) => vec![Reading::of(&it.revision)],
+            Self::Dict(it) => vec![Sighting::of(&it.changes)],
             _ => Vec::new(),
         }
     }
@@ -383,7 +383,7 @@ impl<'a> PyArgs<'a> {
 impl<'a> Sequence<'a> {
     /// Returns the items, if they are known. Nothing can change which items a tuple has.
     pub fn known_items(&self) -> Option<std::cell::Ref<'_, Vec<PyValue<'a>>>> {
-        let is_current = self.readings.borrow().iter().all(Reading::is_current);
+        let is_current = self.sightings.borrow().iter().all(Sighting::is_current);
         (self.kind == SequenceKind::Tuple || is_current && !self.is_forgotten.get())
             .then(|| self.items.borrow())
     }

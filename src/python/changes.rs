@@ -7,26 +7,27 @@ use std::cell::Cell;
 
 /// The number of times that something may have changed.
 #[derive(Default)]
-pub struct Revision(Cell<usize>);
+pub struct ChangeCount(Cell<usize>);
 
-impl Revision {
+impl ChangeCount {
     pub fn advance(&self) {
         self.0.update(|count| count + 1);
     }
 }
 
+/// A count as it was at one time.
 #[derive(Clone, Copy)]
-pub struct Reading<'a> {
-    revision: &'a Revision,
+pub struct Sighting<'a> {
+    changes: &'a ChangeCount,
     seen: usize,
 }
 
-impl<'a> Reading<'a> {
-    pub fn of(revision: &'a Revision) -> Self {
-        Self { revision, seen: revision.0.get() }
+impl<'a> Sighting<'a> {
+    pub fn of(changes: &'a ChangeCount) -> Self {
+        Self { changes, seen: changes.0.get() }
     }
 
     pub fn is_current(&self) -> bool {
-        self.revision.0.get() == self.seen
+        self.changes.0.get() == self.seen
     }
 }

@@ -168,10 +168,12 @@ pub struct PlacedFinding {
     pub role: Option<Role>,
     /// Whether no output is possible while it stands, so that nothing silences it.
     pub is_unsilenceable: bool,
+    /// Another rule whose `allow` covers it, as that would report it if tcc knew less.
+    pub broader_rule: Option<&'static str>,
 }
 
 impl From<Finding> for PlacedFinding {
     fn from(finding: Finding) -> Self {
-        Self { finding, test: None, role: None, is_unsilenceable: false }
+        Self { finding, test: None, role: None, is_unsilenceable: false, broader_rule: None }
     }
 }

@@ -194,18 +194,19 @@ impl<'a> Judge<'a> {
 
     /// The spans of the `allow`s that cover a finding.
     fn allows_of(&self, raised: &PlacedFinding) -> Vec<Span> {
-        let PlacedFinding { finding, test, role, .. } = raised;
+        let PlacedFinding { finding, test, role, broader_rule, .. } = raised;
+        let names = || finding.names().chain(*broader_rule);
         let mut spans = Vec::new();
         if let Some(test) = test.map(|position| &self.plan.tests[position]) {
             let applies = |allow: &&Allow| {
-                finding.names().any(|name| allow.rule == name)
+                names().any(|name| allow.rule == name)
                     && (allow.role.is_none() || role.is_none() || allow.role == *role)
                     && allow.at.as_ref().is_none_or(|path| test.is_about(finding, path))
             };
             spans.extend(test.allows.iter().filter(applies).map(|allow| allow.span));
         }
         for file in once(finding.span().file).chain(self.file_of_peer(raised)) {
-            for rule in finding.names() {
+            for rule in names() {
                 let at = |line| AllowReach { file, rule, line };
                 // The last comment that starts before a label is the only one that can be on its line.
                 let labels = once(&finding.primary).chain(&finding.related);

@@ -1,5 +1,6 @@
 use super::prelude::*;
 use super::safe_fixes::is_block;
+use super::unknown_option;
 use crate::diagnostic::Action;
 use crate::engine::options::OptionInfo;
 use crate::engine::validation::Fault;
@@ -13,7 +14,7 @@ pub static RULE: Rule = Rule {
     outcome: "A removed one stops the worker at start-up. A deprecated one still works, and will \
               not for long. Nothing is renamed while a version in the range may honour only the old \
               name: up to 1.3.0rc14, MTP ignores `max_draft_len` and drafts \
-              `num_nextn_predict_layers` tokens.",
+              `num_nextn_predict_layers` tokens. An `allow` of `unknown_option` covers an old key too.",
     example: Example::test(
         "workers { kv_cache_dtype = \"fp8\" }",
         "workers { kv_cache_config.dtype = \"fp8\" }",
@@ -75,6 +76,8 @@ fn outdated(subject: &Subject, role: Option<Role>, fault: Fault, report: &mut Re
                 let action = if key.contains('.') { Action::Move } else { Action::Rename };
                 finding.fix(OptionChange::new(&option.path, node, action(key.into())).into());
             }
+            // Until tcc learns what became of a key, that is an unknown one.
+            report.answer_to(unknown_option::RULE.name);
         }
         Fault::ValueHistory { option, node, history, standing } if is_outdated(standing) => {
             let successor = (history.successor(releases))

@@ -84,6 +84,11 @@ impl Report {
         finding.note("the engine's schema says so");
     }
 
+    /// Lets an `allow` of `rule` cover the last finding too.
+    pub fn answer_to(&mut self, rule: &'static str) {
+        self.raised.last_mut().into_iter().for_each(|raised| raised.broader_rule = Some(rule));
+    }
+
     /// Makes the last finding one that no `allow` or level silences.
     pub fn insist(&mut self) {
         self.raised.last_mut().into_iter().for_each(|raised| raised.is_unsilenceable = true);

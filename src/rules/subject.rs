@@ -183,8 +183,8 @@ impl<'a> Subject<'a> {
     pub fn age<'f>(&self, finding: &'f mut Finding) -> &'f mut Finding {
         if finding.is_error() && self.releases.are_unknown() {
             finding.level = Level::Warning;
-            let (known, releases) = (Releases::default(), self.releases);
-            finding.note(format!("tcc knows this of {known}; {releases} may differ"));
+            finding
+                .note(format!("tcc knows only {}; this version may differ", Releases::default()));
         }
         finding
     }

@@ -31,6 +31,8 @@ enum Reliance {
     Test(Span, Option<&'static Format>),
     /// The harness reads all such files in its folder.
     Harness,
+    /// A project declares it as a list, here.
+    Project(Span),
     /// It was checked at the base revision.
     Base,
     /// Someone named it.
@@ -43,6 +45,7 @@ pub fn settle(checkout: &mut Checkout, files: &dyn Files, inputs: &Inputs, all: 
         let path = checkout.sources[file].path.clone();
         let of_test = loaded.get(&path).map(|&span| Reliance::Test(span, configs::named("disagg")));
         let reliance = (of_test.or_else(|| in_the_harness(&path, &checkout.plan, files)))
+            .or_else(|| declaration(checkout, &path).map(Reliance::Project))
             .or(inputs.checked_at_base.contains(&path).then_some(Reliance::Base))
             .or(is_asked_for.then_some(Reliance::Request));
         match reliance {
@@ -69,6 +72,14 @@ fn loaded_configs(plan: &Plan) -> FxHashMap<PathBuf, Span> {
         loaded.extend(entries.filter_map(|it| Some((it.location.as_ref()?.path.clone(), it.span))));
     }
     loaded
+}
+
+/// The `list` of a project that names a file.
+fn declaration(checkout: &Checkout, path: &Path) -> Option<Span> {
+    checkout.projects.iter().find_map(|specs| {
+        let file = path.strip_prefix(&specs.output_paths.lists).ok()?;
+        specs.project.lists.iter().find(|list| file == Path::new(&*list.file)).map(|list| list.span)
+    })
 }
 
 /// What relies on a file because of where it lies.
@@ -108,6 +119,7 @@ fn read_again(checkout: &mut Checkout, files: &dyn Files, file: FileId, reliance
     };
     match reliance {
         Reliance::Test(span, _) => finding.related(span, "it is loaded here"),
+        Reliance::Project(span) => finding.related(span, "it is declared as a list here"),
         Reliance::Harness => finding.note("the test harness reads such files in this folder"),
         Reliance::Base => finding.note("it was checked at the base revision"),
         Reliance::Request => &mut finding,

@@ -172,6 +172,15 @@ fn an_old_name_gets_its_successor() {
 }
 
 #[test]
+fn an_allow_outlasts_what_tcc_learns_of_a_key() {
+    let said = about(
+        "print_iter_log: true\nuse_torch_sampler: true # tcc: allow unknown_option why\n",
+        "",
+    );
+    assert!(said.contains("no findings"), "{said}");
+}
+
+#[test]
 fn an_exact_version_is_not_asked_for_again() {
     let said = about("kv_cache_config: {block_reuse_policy: per_request}\n", "--release 1.3.0rc22");
     assert!(said.contains("--engine-schema") && !said.contains("exact version"), "{said}");

@@ -4,7 +4,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 
-use crate::support::{Folder, Run, TCC};
+use crate::support::{Folder, Run, TCC, build};
 
 const SOUND: &str = "cache_transceiver_config: {backend: NIXL}\ncontext_servers: {}\ngeneration_servers:\n  num_instances: 1\n";
 const CONFIG: &str = "defs/d/test_configs/one.yaml";
@@ -68,6 +68,19 @@ fn a_file_among_the_lists_is_a_list_or_is_named() {
     assert_eq!(findings("test_lists/test-db/l0_a.yml", "l0_a: 3\n"), ["warning unrecognised_file"]);
     let waiver = "TestX::test_y SKIP (https://nvbugs/1)\n";
     assert_eq!(findings("anywhere/waives.txt", waiver), ["error malformed_line"]);
+}
+
+#[test]
+fn a_projects_list_that_is_no_list_is_named() {
+    let folder = Folder::with_spec(
+        "project { lists_dir = \"../lists\" }\nlist qa { file = \"n.txt\" }\n\
+         test t { use base, node_id = \"t.py::t\", lists = [qa] }",
+    );
+    assert_eq!(build(&folder).findings("."), NOTHING);
+    folder
+        .write("lists/n.txt", "this line is only prose\n")
+        .tcc("check .")
+        .says("declared as a list");
 }
 
 #[test]

@@ -68,11 +68,20 @@ pub fn nearest_within<'a>(
     if word.len() > LONGEST {
         return None;
     }
-    let lower = word.to_lowercase();
+    // Each letter that only one of two words has takes an edit, which rules out most at once.
+    let letters = |word: &str| {
+        let ascii = word.bytes().filter(u8::is_ascii);
+        ascii.fold(0_u128, |set, byte| set | 1 << byte.to_ascii_lowercase())
+    };
+    let (lower, own) = (word.to_lowercase(), letters(word));
+    let may_be_near = |other: u128| {
+        (own & !other).count_ones().max((other & !own).count_ones()) as usize <= edits
+    };
     candidates
         .into_iter()
         .filter(|&candidate| candidate != word && candidate.len().abs_diff(word.len()) <= edits)
         .take(MOST_COMPARED)
+        .filter(|candidate| may_be_near(letters(candidate)))
         .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= edits)
         .min()

@@ -35,12 +35,10 @@ impl SchemaFiles {
 fn drop_python_types(part: &mut Json) {
     const TYPES: [&str; 7] = ["null", "boolean", "integer", "number", "string", "array", "object"];
     match part {
-        Json::Object(part) => {
-            if part.get("type").and_then(Json::as_str).is_some_and(|it| !TYPES.contains(&it)) {
-                part.remove("type");
-            }
-            part.values_mut().for_each(drop_python_types);
-        }
+        Json::Object(part) => part.retain(|key, value| {
+            drop_python_types(value);
+            key != "type" || value.as_str().is_none_or(|name| TYPES.contains(&name))
+        }),
         Json::Array(parts) => parts.iter_mut().for_each(drop_python_types),
         _ => {}
     }

@@ -70,8 +70,8 @@ pub static ERRORS: [Rule; 13] = [
         "A value that depends on itself, or a profile that uses itself.",
         "A reference reads the final value of a key, never an earlier one.",
         Example::test(
-            "generation { max_batch_size = max_batch_size * 2 }",
-            "generation { max_batch_size = context.max_batch_size * 2 }",
+            "generation { max_num_tokens = max_num_tokens * 2 }",
+            "generation { max_num_tokens = context.max_num_tokens * 2 }",
         ),
     ),
     fatal(

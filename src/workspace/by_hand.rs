@@ -55,14 +55,10 @@ pub fn add(
         .collect();
     checkout.passed_over += inputs.others;
     let mut unknown = Vec::new();
-    for ((source, reading), purpose) in read {
+    for ((source, reading, file), purpose) in read {
+        unknown.extend(file.filter(|_| purpose.is_checked));
         let file = checkout.sources.add(source);
-        if purpose.is_checked
-            && reading.as_ref().is_some_and(|it| matches!(it.content, Content::Other))
-        {
-            unknown.push(UnknownFile { file, is_asked_for: purpose.is_asked_for });
-        }
-        file_under(checkout, file, reading.unwrap_or_default(), purpose);
+        file_under(checkout, file, reading, purpose);
     }
     peer_files::add(checkout, files);
     unknown
@@ -156,14 +152,19 @@ struct FileReader<'a> {
 }
 
 impl FileReader<'_> {
-    /// A file that is not tcc's to read has no reading. The text of one that is passed over is dropped
-    /// at once, so that memory follows what is in use.
-    fn read(&self, file: FileId, path: &Path, purpose: Purpose) -> (Source, Option<Reading>) {
-        let without_text = |reading| (source_of(path, String::new()), reading);
+    /// The text of a file that is passed over is dropped at once, so that memory follows what is in use.
+    fn read(
+        &self,
+        file: FileId,
+        path: &Path,
+        purpose: Purpose,
+    ) -> (Source, Reading, Option<UnknownFile>) {
+        let passed_over = |reading, unknown| (source_of(path, String::new()), reading, unknown);
         if self.total.excess().is_some() {
-            return without_text(None);
+            return passed_over(Reading::default(), None);
         }
         let (source, unreadable) = read_source(self.files, path);
+        let is_text = unreadable.is_none();
         let mut reading = match unreadable {
             Some(unreadable) if self.may_be_ours(path, purpose) => {
                 let mut reading = Reading::of(Content::Broken);
@@ -172,18 +173,19 @@ impl FileReader<'_> {
             }
             None if purpose.waivers_of.is_some() => hand_written::read_waivers(file, &source),
             None if self.outputs.as_ref().is_some_and(|outputs| outputs.have(&source)) => {
-                return without_text(None);
+                return passed_over(Reading::default(), None);
             }
             None if !is_spec(path) => hand_written::read(file, &source),
-            _ => Reading::of(Content::Other),
+            _ => Reading::default(),
         };
         if let Content::Other = reading.content {
             // Upstream takes any such file in the folder of the lists for one.
             reading.has_gaps |= purpose.is_among_all_lists && may_name_tests(&source);
-            return without_text(Some(reading));
+            let is_asked_for = purpose.is_asked_for;
+            return passed_over(reading, Some(UnknownFile { file, is_asked_for, is_text }));
         }
         self.total.add(&source);
-        (source, Some(reading))
+        (source, reading, None)
     }
 
     /// Whether a file that is no proper text is still worth a finding.

@@ -13,7 +13,7 @@ use super::texts::Total;
 use super::{by_hand, paths, python, specs, unknown_files};
 use crate::diagnostic::{Findings, code};
 use crate::engine::{BUILT_IN, Engine, constraints, hardware, support};
-use crate::text::Span;
+use crate::text::{Span, has_extension};
 use crate::{configs, rules};
 
 /// Used again, it parses only the specs and schemas that have changed.
@@ -57,6 +57,11 @@ impl Loader {
     ) -> Result<Checkout, Failure> {
         let (mut checkout, total) = (Checkout::default(), Total::default());
         let read = || {
+            // Reading a config waits for the tables, but most of the work on its schema need not.
+            let config = inputs.files.iter().find(|it| has_extension(&it.path, &["yaml"]));
+            if let Some(folder) = config.and_then(|it| it.path.parent()) {
+                engines::at(files, folder, overrides, &mut self.schemas).ok();
+            }
             for folder in &inputs.projects {
                 specs::add(&mut checkout, files, folder, overrides, &mut self.trees, &total)?;
             }

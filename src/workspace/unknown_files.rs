@@ -22,6 +22,7 @@ use crate::text::{FileId, Source, Span, has_extension};
 pub struct UnknownFile {
     pub file: FileId,
     pub is_asked_for: bool,
+    pub is_text: bool,
 }
 
 /// What relies on a file.
@@ -41,7 +42,7 @@ enum Reliance {
 
 pub fn settle(checkout: &mut Checkout, files: &dyn Files, inputs: &Inputs, all: Vec<UnknownFile>) {
     let loaded = if all.is_empty() { FxHashMap::default() } else { loaded_configs(&checkout.plan) };
-    for UnknownFile { file, is_asked_for } in all {
+    for UnknownFile { file, is_asked_for, is_text } in all {
         let path = checkout.sources[file].path.clone();
         let of_test = loaded.get(&path).map(|&span| Reliance::Test(span, configs::named("disagg")));
         let reliance = (of_test.or_else(|| in_the_harness(&path, &checkout.plan, files)))
@@ -50,6 +51,7 @@ pub fn settle(checkout: &mut Checkout, files: &dyn Files, inputs: &Inputs, all: 
             .or(is_asked_for.then_some(Reliance::Request));
         match reliance {
             Some(reliance) => read_again(checkout, files, file, reliance),
+            None if is_text => {}
             None => checkout.plan.raised.extend(closed(files, file, &path).map(Into::into)),
         }
     }

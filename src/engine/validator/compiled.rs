@@ -8,11 +8,14 @@ use jsonschema::{JsonType, ValidationError};
 use rustc_hash::FxHashSet;
 use serde_json::{Map as Object, Value as Json};
 
-use super::refusal::{Objection, SchemaRefusal, SourceOf};
+use super::refusal::{SchemaError, SchemaRefusal, SourceOf};
 use super::trail::Trail;
 use crate::engine::conversion::Converted;
 use crate::engine::options::{Type, Types};
 use crate::value::Value;
+
+/// The refusal of a guessed alternative reaches all of its union, so each takes a walk of that.
+const MOST_GUESSES: usize = 20;
 
 pub struct Compiled {
     schema: Arc<Json>,
@@ -37,9 +40,13 @@ impl Compiled {
         let mut refusals = Vec::new();
         if !self.validator.is_valid(&instance) {
             self.convert(&mut instance);
+            let mut guesses = 0;
             for error in self.validator.iter_errors(&instance) {
-                self.visit(&error, None, &mut |objection| {
-                    refusals.extend(objection.refusals(&self.schema, source_of));
+                self.visit(&error, None, &mut |error| {
+                    guesses += usize::from(error.guessed_at.is_some());
+                    if error.guessed_at.is_none() || guesses <= MOST_GUESSES {
+                        refusals.extend(error.refusals(&self.schema, source_of));
+                    }
                 });
             }
             // A misspelt key is one slip, though the right one is then missing too.
@@ -55,7 +62,7 @@ impl Compiled {
     fn convert(&self, instance: &mut Json) {
         let mut changes = Vec::new();
         for error in self.validator.iter_errors(instance) {
-            self.visit(&error, None, &mut |Objection { error, trail, .. }| {
+            self.visit(&error, None, &mut |SchemaError { error, trail, .. }| {
                 let converted = converted(error).filter(|_| trail.conditions.is_empty());
                 changes.extend(converted.map(|to| (error.instance_path().clone(), to)));
             });
@@ -72,7 +79,7 @@ impl Compiled {
         &self,
         error: &ValidationError,
         mut guessed_at: Option<usize>,
-        visit: &mut dyn FnMut(Objection),
+        visit: &mut dyn FnMut(SchemaError),
     ) {
         let trail = Trail::to(error, &self.schema);
         let is_union = !trail.is_among_keys(error) && is_collection(error.instance());
@@ -80,7 +87,7 @@ impl Compiled {
             |errors: &&Vec<_>| !errors.iter().any(|it| wants_another_type(it, error));
         let fitting = alternatives(error).iter().filter(|_| is_union).filter(is_of_its_type);
         match fitting.clone().min_by_key(|errors| distance(errors)) {
-            None => visit(Objection { error, trail, guessed_at }),
+            None => visit(SchemaError { error, trail, guessed_at }),
             Some(errors) => {
                 if fitting.count() > 1 {
                     guessed_at.get_or_insert(trail.depth);

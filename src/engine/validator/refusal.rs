@@ -45,7 +45,7 @@ pub enum RefusalKind {
 }
 
 /// One error of the validator.
-pub struct Objection<'o> {
+pub struct SchemaError<'o> {
     pub error: &'o ValidationError<'o>,
     pub trail: Trail<'o>,
     /// The depth of a union whose alternative is a guess, so that the fault may lie anywhere in it.
@@ -94,7 +94,7 @@ impl<'a> Spot<'_, 'a> {
     }
 
     /// Itself, or the nearest map around it that is written and at least `least` deep.
-    fn as_far_as_written(self, least: usize) -> Self {
+    fn nearest_written(self, least: usize) -> Self {
         let mut around = (least..=self.keys.len()).rev().map(|depth| self.up_to(depth));
         around.find(|spot| spot.node().is_some() || spot.is_unknown()).unwrap_or(self)
     }
@@ -124,7 +124,7 @@ fn gather<'a>(node: &'a Node, depth: usize, nodes: &mut Vec<&'a Node>) {
     }
 }
 
-impl Objection<'_> {
+impl SchemaError<'_> {
     pub fn refusals<'a>(&self, root: &Json, source_of: SourceOf<'_, 'a>) -> Vec<SchemaRefusal<'a>> {
         let keys = self.error.instance_path().iter().map(|key| key.to_string()).collect();
         let spot = Spot { keys, source_of };
@@ -160,7 +160,7 @@ impl Objection<'_> {
             let word = if premise.holds { "when" } else { "unless" };
             message += &format!(" {word} {}", phrases.keys(premise.schema, "", "is"));
             let map = spot.up_to(premise.depth);
-            let written = |keys: &Vec<&str>| map.join(keys).as_far_as_written(premise.depth + 1);
+            let written = |keys: &Vec<&str>| map.join(keys).nearest_written(premise.depth + 1);
             let others: Vec<_> = mentioned(premise.schema).iter().map(written).collect();
             let names = all_of(others.iter().map(|it| format!("`{}`", it.name())));
             (kind, cure) =

@@ -89,12 +89,17 @@ fn follow(mut flat: Flat, path: &str, help: &str) -> Option<Flat> {
 #[test]
 fn following_the_help_on_a_name_ends_the_finding() {
     let mut slips = Vec::new();
-    for (path, facts) in options() {
+    let options = options();
+    for (path, facts) in &options {
         let misspelt = format!("{}{}", &path[..path.len() - 2], &path[path.len() - 1..]);
-        let misplaced = format!("moe_config.{}", path.rsplit('.').next().unwrap());
-        let is_old = facts["history"]["removed"].is_string();
-        let names = if is_old { vec![path.clone()] } else { vec![misspelt, misplaced] };
-        slips.extend(names.into_iter().map(|name| (slip(&path, &name, &facts), name)));
+        let key = path.rsplit('.').next();
+        let is_unique = options.keys().filter(|it| it.rsplit('.').next() == key).count() == 1;
+        let misplaced = key.filter(|_| is_unique).map(|key| format!("moe_config.{key}"));
+        let names = match facts["history"]["removed"].is_string() {
+            true => vec![path.clone()],
+            false => misplaced.into_iter().chain([misspelt]).collect(),
+        };
+        slips.extend(names.into_iter().map(|name| (slip(path, &name, facts), name)));
     }
     let found = findings(&Vec::from_iter(slips.iter().map(|(flat, _)| flat.clone())));
     let followed = slips.into_iter().zip(found).filter_map(|((flat, path), found)| {

@@ -6,9 +6,10 @@ use crate::words::nearest;
 
 pub static RULE: Rule = Rule {
     name: "invalid_value",
-    level: "error; a warning where the engine converts the value. `--fix` corrects that, and letter case",
+    level: "error; a warning where the engine converts the value, or for a limit in a version that \
+            tcc does not know. `--fix` corrects a converted value, and letter case",
     finds: "A value of the wrong type, out of range or not among the choices; `null` where a map \
-            is needed; a required key that is missing.",
+            is needed; a required key that is missing; any other value that the engine's schema refuses.",
     outcome: "The worker exits, at times only after it has loaded the weights. Most choices must \
               match in letter case. A worker converts \"8\" and 8.0 to 8, and 1 and \"yes\" to true, \
               and the other rules see what it makes of them. Nothing converts the front server's \

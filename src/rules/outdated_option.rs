@@ -9,7 +9,7 @@ use crate::value::{Map, first_key};
 
 pub static RULE: Rule = Rule {
     name: "outdated_option",
-    level: "error if every version in the range refuses it, else a warning; `--fix` renames",
+    level: "error if every version in the range is known to refuse it, else a warning; `--fix` renames",
     finds: "A key or a value that has been renamed or removed.",
     outcome: "A removed one stops the worker at start-up. A deprecated one still works, and will \
               not for long. Nothing is renamed while a version in the range may honour only the old \

@@ -4,7 +4,8 @@ use crate::engine::support::{CacheType, Kernels};
 
 pub static RULE: Rule = Rule {
     name: "quant_unsupported",
-    level: "error; a warning where only the engine's documentation lacks the pair, or a dense model may run all the same",
+    level: "error; a warning where only the engine's documentation lacks the pair, where a dense \
+            model may run all the same, or in a version that tcc does not know",
     finds: "Weights or a KV cache type that a GPU of the test cannot run.",
     outcome: "The worker fails while loading. Support does not grow with the GPU's age: SM120 \
               lacks kernels that SM100 has. NVFP4 runs on Ada and Hopper only if the config asks \

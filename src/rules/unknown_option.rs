@@ -5,8 +5,8 @@ use crate::engine::validator::RefusalKind;
 
 pub static RULE: Rule = Rule {
     name: "unknown_option",
-    level: "error; a warning if only some of the versions lack it, if the version is newer than \
-            tcc, or in a hand-written file of unknown version if no known key is near",
+    level: "error; a warning if only some of the versions lack it, if tcc does not know the version \
+            and has no schema, or in a hand-written file of unknown version if no known key is near",
     finds: "A key that the engine does not have: misspelt, nested wrongly, of another \
             `decoding_type`, or from a later release.",
     outcome: "The worker refuses its config and exits at start-up. For an option that is newer \

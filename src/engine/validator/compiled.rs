@@ -5,17 +5,14 @@ use std::sync::Arc;
 
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::{JsonType, ValidationError};
-use rustc_hash::FxHashSet;
 use serde_json::{Map as Object, Value as Json};
 
-use super::refusal::{SchemaError, SchemaRefusal, SourceOf};
+use super::refusal::{SchemaError, SchemaRefusal, one_for_each_slip};
 use super::trail::Trail;
+use super::value_path::SourceOf;
 use crate::engine::conversion::Converted;
 use crate::engine::options::{Type, Types};
 use crate::value::Value;
-
-/// The refusal of a guessed alternative reaches all of its union, so each takes a walk of that.
-const MOST_GUESSES: usize = 20;
 
 pub struct Compiled {
     schema: Arc<Json>,
@@ -40,19 +37,12 @@ impl Compiled {
         let mut refusals = Vec::new();
         if !self.validator.is_valid(&instance) {
             self.convert(&mut instance);
-            let mut guesses = 0;
             for error in self.validator.iter_errors(&instance) {
                 self.visit(&error, None, &mut |error| {
-                    guesses += usize::from(error.guessed_at.is_some());
-                    if error.guessed_at.is_none() || guesses <= MOST_GUESSES {
-                        refusals.extend(error.refusals(&self.schema, source_of));
-                    }
+                    refusals.extend(error.refusals(&self.schema, source_of));
                 });
             }
-            // A misspelt key is one slip, though the right one is then missing too.
-            let meant: FxHashSet<_> =
-                refusals.iter().filter_map(SchemaRefusal::meant_path).collect();
-            refusals.retain(|refusal| !meant.contains(&refusal.path));
+            one_for_each_slip(&mut refusals);
         }
         *object = instance.as_object_mut().map(mem::take).unwrap_or_default();
         refusals

@@ -6,6 +6,7 @@ mod compiled;
 pub(super) mod phrases;
 mod refusal;
 mod trail;
+mod value_path;
 
 use rustc_hash::FxHashSet;
 use serde_json::{Map as Object, Value as Json};

@@ -3,16 +3,14 @@
 use itertools::Itertools;
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
+use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
 use super::phrases::{Phrases, mentioned};
 use super::trail::Trail;
-use crate::engine::Settings;
-use crate::value::{Key, Map, Node, Value};
+use super::value_path::{SourceOf, ValuePath};
+use crate::value::Node;
 use crate::words::{Hint, all_of, excerpt};
-
-/// By the first key of a path: the options that the path is in, and how many of its keys lead to those.
-pub type SourceOf<'f, 'a> = &'f dyn Fn(&str) -> (Settings<'a>, usize);
 
 pub struct SchemaRefusal<'a> {
     pub kind: RefusalKind,
@@ -24,15 +22,25 @@ pub struct SchemaRefusal<'a> {
     pub nodes: Vec<&'a Node>,
     /// Where a fault that the tables find would be this same slip.
     pub reach: Vec<&'a Node>,
+    /// The union around it, if the alternative of that is a guess.
+    union: Option<&'a Node>,
     pub message: String,
     pub cure: Hint,
 }
 
-impl SchemaRefusal<'_> {
-    /// The path that it probably has a misspelling of.
-    pub(super) fn meant_path(&self) -> Option<String> {
-        let parent = self.path.trim_end_matches(|c| c != '.');
-        Some(format!("{parent}{}", self.cure.suggestion.as_ref()?))
+/// Drops the lack of a key that is only misspelt. Of a union whose alternative is a guess, keeps the
+/// first refusal, which then reaches all of it.
+pub fn one_for_each_slip(refusals: &mut Vec<SchemaRefusal>) {
+    let meant_path = |refusal: &SchemaRefusal| {
+        let parent = refusal.path.trim_end_matches(|c| c != '.');
+        Some(format!("{parent}{}", refusal.cure.suggestion.as_ref()?))
+    };
+    let meant: FxHashSet<_> = refusals.iter().filter_map(meant_path).collect();
+    refusals.retain(|refusal| !meant.contains(&refusal.path));
+    let mut seen = FxHashSet::default();
+    refusals.retain(|refusal| refusal.union.is_none_or(|it| seen.insert(std::ptr::from_ref(it))));
+    for SchemaRefusal { union, reach, .. } in refusals {
+        union.inspect(|union| gather(union, usize::MAX, reach));
     }
 }
 
@@ -52,69 +60,6 @@ pub struct SchemaError<'o> {
     pub guessed_at: Option<usize>,
 }
 
-/// A path into what was validated, and the written values along it.
-#[derive(Clone)]
-struct Spot<'f, 'a> {
-    keys: Vec<String>,
-    source_of: SourceOf<'f, 'a>,
-}
-
-impl<'a> Spot<'_, 'a> {
-    fn up_to(&self, depth: usize) -> Self {
-        Self { keys: self.keys.iter().take(depth).cloned().collect(), ..*self }
-    }
-
-    fn join(&self, keys: &[&str]) -> Self {
-        let keys = self.keys.iter().cloned().chain(keys.iter().map(|&key| key.into()));
-        Self { keys: keys.collect(), ..*self }
-    }
-
-    fn root(&self) -> &str {
-        self.keys.first().map_or("", String::as_str)
-    }
-
-    /// The options that it is in, and its path from there.
-    fn source(&self) -> (Settings<'a>, &[String]) {
-        let (settings, skipped) = (self.source_of)(self.root());
-        (settings, self.keys.get(skipped..).unwrap_or_default())
-    }
-
-    fn node(&self) -> Option<&'a Node> {
-        let (settings, keys) = self.source();
-        let (first, rest) = keys.split_first()?;
-        let find = |map: &'a Map, key: &str| {
-            let others = || [key.parse().ok().map(Key::Int), Some(Key::Exotic(key.into()))];
-            map.get(key).or_else(|| others().iter().flatten().find_map(|key| map.find(key)))
-        };
-        let top = find(settings.own, first).or_else(|| find(settings.inherited, first))?;
-        rest.iter().try_fold(top, |node, key| match &node.value {
-            Value::Map(map) => find(map, key),
-            other => other.as_list()?.get(key.parse::<usize>().ok()?),
-        })
-    }
-
-    /// Itself, or the nearest map around it that is written and at least `least` deep.
-    fn nearest_written(self, least: usize) -> Self {
-        let mut around = (least..=self.keys.len()).rev().map(|depth| self.up_to(depth));
-        around.find(|spot| spot.node().is_some() || spot.is_unknown()).unwrap_or(self)
-    }
-
-    /// Whether a command line that tcc cannot see may set it.
-    fn is_unknown(&self) -> bool {
-        let (settings, keys) = self.source();
-        settings.find(&keys.join(".")).is_some_and(|(node, _)| node.value.is_unknown())
-    }
-
-    fn name(&self) -> String {
-        let skipped = self.keys.len() - self.source().1.len();
-        let step = |depth: usize| match self.up_to(depth).node().map(|parent| &parent.value) {
-            Some(Value::List(_)) => format!("[{}]", self.keys[depth]),
-            _ => format!(".{}", self.keys[depth]),
-        };
-        excerpt((skipped..self.keys.len()).map(step).collect::<String>().trim_start_matches('.'))
-    }
-}
-
 /// Adds `node`, and what it holds down to `depth`.
 fn gather<'a>(node: &'a Node, depth: usize, nodes: &mut Vec<&'a Node>) {
     nodes.push(node);
@@ -127,8 +72,8 @@ fn gather<'a>(node: &'a Node, depth: usize, nodes: &mut Vec<&'a Node>) {
 impl SchemaError<'_> {
     pub fn refusals<'a>(&self, root: &Json, source_of: SourceOf<'_, 'a>) -> Vec<SchemaRefusal<'a>> {
         let keys = self.error.instance_path().iter().map(|key| key.to_string()).collect();
-        let spot = Spot { keys, source_of };
-        let of_key = |key: &str| self.refusal(root, &spot.join(&[key]));
+        let at = ValuePath { keys, source_of };
+        let of_key = |key: &str| self.refusal(root, &at.join(&[key]));
         match self.error.kind() {
             Kind::AdditionalProperties { unexpected }
             | Kind::UnevaluatedProperties { unexpected } => {
@@ -139,46 +84,44 @@ impl SchemaError<'_> {
             }
             Kind::Required { property } => Vec::from_iter(property.as_str().and_then(of_key)),
             Kind::BacktrackLimitExceeded { .. } => Vec::new(),
-            _ => Vec::from_iter(self.refusal(root, &spot)),
+            _ => Vec::from_iter(self.refusal(root, &at)),
         }
     }
 
     /// `None` if it may rest on an option that tcc cannot see.
-    fn refusal<'a>(&self, root: &Json, spot: &Spot<'_, 'a>) -> Option<SchemaRefusal<'a>> {
+    fn refusal<'a>(&self, root: &Json, at: &ValuePath<'_, 'a>) -> Option<SchemaRefusal<'a>> {
         let Self { trail, guessed_at, .. } = self;
         let phrases = Phrases::of(root);
-        let mut spots = vec![spot.clone()];
+        let mut paths = vec![at.clone()];
         let (mut kind, mut message, mut cure) = match self.rule_among_keys() {
             Some(rule) => {
-                spots = mentioned(&rule).iter().map(|keys| spot.join(keys)).collect();
+                paths = mentioned(&rule).iter().map(|keys| at.join(keys)).collect();
                 let cure = "change or remove one of these settings";
-                (RefusalKind::Combination, self.breach(phrases, &rule, &spots), cure.into())
+                (RefusalKind::Combination, self.breach(phrases, &rule, &paths), cure.into())
             }
-            None => self.wording(phrases, spot),
+            None => self.wording(phrases, at),
         };
         for premise in &trail.conditions {
             let word = if premise.holds { "when" } else { "unless" };
             message += &format!(" {word} {}", phrases.keys(premise.schema, "", "is"));
-            let map = spot.up_to(premise.depth);
+            let map = at.up_to(premise.depth);
             let written = |keys: &Vec<&str>| map.join(keys).nearest_written(premise.depth + 1);
             let others: Vec<_> = mentioned(premise.schema).iter().map(written).collect();
             let names = all_of(others.iter().map(|it| format!("`{}`", it.name())));
             (kind, cure) =
                 (RefusalKind::Combination, format!("{}, or change {names}", cure.text).into());
-            spots.extend(others);
+            paths.extend(others);
         }
-        let mut nodes: Vec<_> = spots.iter().filter_map(Spot::node).collect();
+        let mut nodes: Vec<_> = paths.iter().filter_map(ValuePath::node).collect();
         let mut reach = nodes.clone();
-        if let Some(map) = spot.up_to(trail.depth).node().filter(|_| nodes.is_empty()) {
+        if let Some(map) = at.up_to(trail.depth).node().filter(|_| nodes.is_empty()) {
             nodes.push(map);
             gather(map, 1, &mut reach);
         }
-        if let Some(union) = guessed_at.and_then(|depth| spot.up_to(depth).node()) {
-            gather(union, usize::MAX, &mut reach);
-        }
-        let (root, path) = (spot.root().into(), spot.name());
-        let refusal = SchemaRefusal { kind, root, path, nodes, reach, message, cure };
-        (!spots.iter().any(Spot::is_unknown)).then_some(refusal)
+        let union = guessed_at.and_then(|depth| at.up_to(depth).node());
+        let (root, path) = (at.root().into(), at.name());
+        let refusal = SchemaRefusal { kind, root, path, nodes, reach, union, message, cure };
+        (!paths.iter().any(ValuePath::is_unknown)).then_some(refusal)
     }
 
     /// The keyword that failed, with its value, if it is a rule among the keys of one map.
@@ -188,11 +131,11 @@ impl SchemaError<'_> {
         self.trail.is_among_keys(self.error).then(rule)
     }
 
-    /// Words the breach of a rule among the keys at `spots`.
-    fn breach(&self, phrases: Phrases, rule: &Json, spots: &[Spot]) -> String {
+    /// Words the breach of a rule among the keys at `paths`.
+    fn breach(&self, phrases: Phrases, rule: &Json, paths: &[ValuePath]) -> String {
         let setting =
-            |spot: &Spot| Some(format!("`{}` as {}", spot.name(), spot.node()?.value.brief()));
-        let settings: Vec<_> = spots.iter().filter_map(setting).unique().collect();
+            |at: &ValuePath| Some(format!("`{}` as {}", at.name(), at.node()?.value.brief()));
+        let settings: Vec<_> = paths.iter().filter_map(setting).unique().collect();
         match (self.error.kind(), settings.split_first()) {
             (Kind::AnyOf { .. } | Kind::OneOfNotValid { .. }, _) => {
                 phrases.keys(rule, "", "must be")
@@ -208,10 +151,10 @@ impl SchemaError<'_> {
     }
 
     /// Words the refusal of one key or value.
-    fn wording(&self, phrases: Phrases, spot: &Spot) -> (RefusalKind, String, Hint) {
-        let (name, part) = (spot.name(), self.trail.part);
-        let key = spot.keys.last().map_or("", String::as_str);
-        let written = spot.node().map_or(String::new(), |node| node.value.brief());
+    fn wording(&self, phrases: Phrases, at: &ValuePath) -> (RefusalKind, String, Hint) {
+        let (name, part) = (at.name(), self.trail.part);
+        let key = at.keys.last().map_or("", String::as_str);
+        let written = at.node().map_or(String::new(), |node| node.value.brief());
         let of_value = |message, cure: String| (RefusalKind::Value, message, cure.into());
         let described = |part| phrases.value(part).filter(|it| !it.is_empty());
         match self.error.kind() {

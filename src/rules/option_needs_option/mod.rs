@@ -8,9 +8,11 @@ use crate::engine::validator::{RefusalKind, SchemaRefusal};
 
 pub static RULE: Rule = Rule {
     name: "option_needs_option",
-    level: "error where the worker or its requests fail, a warning where the engine adjusts",
+    level: "error where the worker or its requests fail, a warning where the engine adjusts or tcc \
+            does not know the version",
     finds: "One setting that needs or excludes another: in prefill graphs, load balancing, Helix, \
-            DWDP, the KV cache, the transceiver, speculation and a few smaller features.",
+            DWDP, the KV cache, the transceiver, speculation and a few smaller features. Also any \
+            rule across options in the engine's schema.",
     outcome: "Most of these stop the worker at start-up. The rest make it change a value, so that \
               the test runs something else than it says.",
     example: Example::test(

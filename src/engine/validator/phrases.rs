@@ -8,6 +8,7 @@ use crate::words::{all_of, count, joined, one_of};
 /// References may lead in circles, and a phrase that goes deeper helps nobody.
 const DEEPEST: usize = 6;
 const LONGEST_PATTERN: usize = 60;
+const LONG_PATTERN: &str = "of the form that the schema's `pattern` gives";
 
 pub fn list(json: &Json) -> &[Json] {
     json.as_array().map_or(&[], Vec::as_slice)
@@ -84,8 +85,11 @@ impl<'s> Phrases<'s> {
             phrases.push(one_of(takes));
             let refused = part.get("not").and_then(|part| inner.value(part));
             phrases.extend(limits(part));
-            phrases
-                .extend(refused.filter(|it| !it.is_empty()).map(|it| format!("other than {it}")));
+            phrases.extend(
+                refused
+                    .filter(|it| !it.is_empty() && it != LONG_PATTERN)
+                    .map(|it| format!("other than {it}")),
+            );
         }
         Some(joined(phrases.into_iter().filter(|it| !it.is_empty()).unique(), ", "))
     }
@@ -148,9 +152,7 @@ fn limits(part: &Json) -> impl Iterator<Item = String> {
             "exclusiveMaximum" => Some(format!("below {limit}")),
             "multipleOf" => Some(format!("a multiple of {limit}")),
             "pattern" => Some(match limit.as_str()? {
-                pattern if pattern.len() > LONGEST_PATTERN => {
-                    "of a form that the schema spells out".into()
-                }
+                pattern if pattern.len() > LONGEST_PATTERN => LONG_PATTERN.into(),
                 pattern => format!("of the form `{pattern}`"),
             }),
             "uniqueItems" if *limit == true => Some("with no item twice".into()),

@@ -76,6 +76,13 @@ fn classes() -> Json {
                   "then": { "properties": { "sticky": { "const": true } }, "required": ["sticky"] } },
             ],
         })),
+        "Remote": class(json!({ "donor": optional(of("Spread")), "level": optional(of("Spread")), "shared": flag }), json!({
+            "anyOf": [
+                { "properties": { "donor": { "type": "object" } }, "required": ["donor"] },
+                { "properties": { "level": { "type": "object" } }, "required": ["level"] },
+            ],
+            "allOf": [{ "if": { "properties": { "shared": { "const": true } }, "required": ["shared"] }, "then": { "required": ["level"] } }],
+        })),
         "Spread": class(json!({ "dense": flag, "size": { "type": "integer", "exclusiveMinimum": 0, "minimum": 1 } }), json!({})),
     })
 }
@@ -98,11 +105,16 @@ fn options() -> Json {
         "inputs": list_of(of("Input")),
         "pause": optional(of("Pause")),
         "queue": of("Queue"),
+        "remote": optional(json!({ "$ref": "#/$defs/Remote", "status": "prototype" })),
         "spread": optional(of("Spread")),
         "cluster": optional(class(json!({ "uri": { "type": "string" } }), json!({ "required": ["uri"] }))),
     });
     let scalars = json!({
-        "stages": { "type": "integer", "deprecated": false },
+        "stages": { "type": "integer", "deprecated": true },
+        "watch": { "anyOf": [{ "enum": ["off", "null", "0"], "type": "string" }, { "type": "boolean" }, { "enum": [0, 1], "type": "integer" }] },
+        "share": { "anyOf": [{ "type": "integer" }, { "type": "number" }, { "type": "null" }] },
+        "segment": { "anyOf": [{ "type": "integer" }, { "type": "string" }], "status": "deprecated" },
+        "libraries": { "type": "array", "minItems": 1, "items": { "enum": ["deep", "fast"], "type": "string" } },
         "overlap": { "type": "boolean" },
         "node": { "type": ["integer", "null"], "minimum": 0, "maximum": 5 },
         "seed": { "type": "integer", "minimum": 0, "exclusiveMaximum": 18446744073709551616.0 },
@@ -199,7 +211,7 @@ pub fn sound_options() -> [Json; 3] {
             "queue": { "policy": "fifo", "rounds": 2, "sticky": true },
             "spread": { "dense": true, "size": 2 },
             "stages": 1, "overlap": false, "node": 2, "manager": "auto", "sparsity": { "decode": 0.5 },
-            "names": { "a": 2, "b": 2 },
+            "names": { "a": 2, "b": 2 }, "remote": { "donor": {}, "shared": false }, "watch": "null",
         }),
         json!({
             "second_drafter": { "kind": "Chain", "kernel": "AUTO", "tactic": "deep" },
@@ -208,6 +220,7 @@ pub fn sound_options() -> [Json; 3] {
             "spread": { "dense": false, "size": 1 },
             "cluster": { "uri": "etcd" }, "anything": [2], "old_map": {}, "vocabulary": "words",
             "backends": { "image": "Fast" }, "bundles": [[2], [3]], "ranks": [0, 2],
+            "remote": { "level": { "size": 2 }, "shared": true }, "share": 2.5, "segment": 16, "libraries": ["fast"],
         }),
     ]
 }

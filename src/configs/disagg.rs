@@ -60,13 +60,14 @@ impl Layout for Disagg {
         };
         match SECTIONS.map(|(_, key)| document.get(key)) {
             [Some(only), None] => !only.value.as_map().is_some_and(is_foreign),
+            [None, None] if document.get(CLUSTER).is_none() => false,
             // Other launchers have a key of that name, and a worker names its cluster too.
             [None, None] => {
                 let keys = BUILT_IN.server.get(CLUSTER).map(|cluster| &cluster.children);
                 let is_known = |(key, _): &(Key, Node)| BUILT_IN.server.get(key.as_str()).is_some();
                 let is_ours = keys.is_some_and(|keys| known(document.section(CLUSTER), keys))
                     || document.len() > 1 && document.iter().all(is_known);
-                document.get(CLUSTER).is_some() && is_ours && !options_file::recognises(document)
+                is_ours && !options_file::recognises(document)
             }
             [_, generation] => generation.is_some(),
         }

@@ -6,7 +6,7 @@ use super::spec_edit;
 use crate::diagnostic::{Fix, OptionChange};
 use crate::lists::waives::sorted;
 use crate::plan::Test;
-use crate::text::{Edit, FileId, Source, Sources, Span};
+use crate::text::{Edit, FileId, Source, Sources, Span, has_extension};
 use crate::yaml;
 
 /// Returns the edits of each fix, or none for a fix with a change that cannot be made. The edits
@@ -36,7 +36,7 @@ pub fn text_edits<'a>(
     for (document, changes) in by_document {
         let (positions, changes): (Vec<_>, Vec<_>) = changes.into_iter().unzip();
         let Source { path, text, .. } = &sources[document.file];
-        let made = match crate::text::has_extension(path, &["tcc"]) {
+        let made = match has_extension(path, &["tcc"]) {
             true => {
                 changes.iter().map(|change| Some(vec![spec_edit::edit(change, text)])).collect()
             }

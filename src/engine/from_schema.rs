@@ -10,7 +10,9 @@ use serde_json::Value as Json;
 use super::defaults::Defaults;
 use super::history::History;
 use super::options::{Facts, OptionInfo, StatedFacts, Table, Type, Types};
-use super::validator::phrases::{is_about_keys, list, resolved};
+use super::schema_parts::{
+    self, alternatives, is_about_keys, is_python_object, list, resolved, type_named, type_names,
+};
 use crate::limits;
 
 impl Table {
@@ -58,7 +60,7 @@ fn is_a_junction(shape: &Json) -> bool {
 
 /// The strings that a shape lists as its only values.
 fn choices(shape: &Json) -> impl Iterator<Item = &str> {
-    list(&shape["enum"]).iter().chain(shape.get("const")).filter_map(Json::as_str)
+    schema_parts::choices(shape).filter_map(Json::as_str)
 }
 
 impl<'a> SchemaReader<'a> {
@@ -83,8 +85,7 @@ impl<'a> SchemaReader<'a> {
             return self.shapes(target, depth + 1, shapes);
         }
         let base = list(&schema["allOf"]).iter().min_by_key(|part| is_about_keys(part));
-        let alternatives = list(&schema["anyOf"]).iter().chain(list(&schema["oneOf"]));
-        let mut parts = alternatives.chain(base).filter(|_| is_a_junction(schema));
+        let mut parts = alternatives(schema).chain(base).filter(|_| is_a_junction(schema));
         parts.try_for_each(|part| self.shapes(part, depth + 1, shapes))
     }
 
@@ -166,20 +167,15 @@ impl<'a> SchemaReader<'a> {
 
 fn types(shapes: &[&Json]) -> Types {
     let mut types = Vec::new();
-    let is_python_object = |shape: &Json| shape["not"].as_object().is_some_and(|it| it.is_empty());
     for shape in shapes.iter().filter(|shape| !is_a_junction(shape) && !is_python_object(shape)) {
-        let written = &shape["type"];
-        for name in written.as_array().map_or(std::slice::from_ref(written), Vec::as_slice) {
-            let kind = match name.as_str() {
-                Some("null") => Type::Null,
+        for name in type_names(shape) {
+            let kind = match name.as_str().and_then(type_named) {
+                Some(Type::Null) => Type::Null,
                 _ if choices(shape).next().is_some() => Type::Enum,
-                Some("boolean") => Type::Bool,
-                Some("integer") => Type::Int,
-                Some("number") => Type::Float,
-                Some("array") => Type::List,
-                _ if name == "object" || name.is_null() && is_a_map(shape) => Type::Map,
+                Some(kind) => kind,
+                None if name.is_null() && is_a_map(shape) => Type::Map,
                 // tcc's own declarations have types such as `model`.
-                _ => Type::deserialize(name).unwrap_or(Type::Any),
+                None => Type::deserialize(name).unwrap_or(Type::Any),
             };
             types.extend(Some(kind).filter(|kind| !types.contains(kind)));
         }

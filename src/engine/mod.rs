@@ -16,6 +16,7 @@ mod overlay;
 mod release;
 pub mod schema;
 mod schema_files;
+mod schema_parts;
 mod settings;
 pub mod support;
 mod tables;

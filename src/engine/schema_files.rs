@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
+use super::schema_parts::type_named;
 use super::tables::SECTIONS;
 
 pub struct SchemaFiles {
@@ -33,11 +34,10 @@ impl SchemaFiles {
 
 /// The plain export has the names of Python's types under `type`, for the sake of the documentation.
 fn drop_python_types(part: &mut Json) {
-    const TYPES: [&str; 7] = ["null", "boolean", "integer", "number", "string", "array", "object"];
     match part {
         Json::Object(part) => part.retain(|key, value| {
             drop_python_types(value);
-            key != "type" || value.as_str().is_none_or(|name| TYPES.contains(&name))
+            key != "type" || value.as_str().is_none_or(|name| type_named(name).is_some())
         }),
         Json::Array(parts) => parts.iter_mut().for_each(drop_python_types),
         _ => {}

@@ -7,7 +7,7 @@ use super::validation::Fault;
 use super::{History, Releases, Standing};
 use crate::diagnostic::Finding;
 use crate::text::Span;
-use crate::value::{Node, Origin, Value};
+use crate::value::{Origin, Value};
 use crate::words::{Hint, nearest, nearest_within, one_of};
 
 /// A fault in words.
@@ -22,30 +22,30 @@ pub struct Wording<'a> {
 
 impl<'a> Fault<'a> {
     pub fn wording(self, releases: Releases) -> Wording<'a> {
-        let at = |origin, span, message, hint| Wording { fault: self, origin, span, message, hint };
-        let at_key = |origin: &'a Origin, message, hint| at(origin, origin.key, message, hint);
-        let at_value =
-            |node: &'a Node, message, hint| at(&node.origin, node.span(), message, Some(hint));
+        let origin = self.origin();
+        let at = |span, message, hint| Wording { fault: self, origin, span, message, hint };
+        let at_key = |message, hint| at(origin.key, message, hint);
+        let at_value = |message, hint| at(origin.span, message, Some(hint));
         match self {
-            Self::UnknownKey { key, node, parent, root } => {
+            Self::UnknownKey { key, parent, root, .. } => {
                 let place = parent.map_or(String::new(), |parent| format!(" in {}", parent.path));
                 let hint = shorthand_hint(key.as_str(), root)
                     .or_else(|| key_hint(key.as_str(), &self.meant_keys(releases)));
-                at_key(&node.origin, format!("unknown key `{key}`{place}"), hint)
+                at_key(format!("unknown key `{key}`{place}"), hint)
             }
-            Self::OtherVariant { option, node, selector } => {
+            Self::OtherVariant { option, selector, .. } => {
                 let (key, variant) = (option.name(), selector.value.brief());
                 let cure = format!("remove it; it belongs to {}", one_of(&option.facts.only));
-                at_key(&node.origin, format!("`{key}` is no key of {variant}"), Some(cure.into()))
+                at_key(format!("`{key}` is no key of {variant}"), Some(cure.into()))
             }
-            Self::KeyHistory { option, node, standing, .. } => {
+            Self::KeyHistory { option, standing, .. } => {
                 let (state, cure) = state_and_cure(&option.facts.history, standing, releases);
-                at_key(&node.origin, format!("`{}` {state}", option.path), Some(cure))
+                at_key(format!("`{}` {state}", option.path), Some(cure))
             }
             Self::ValueHistory { option, node, history, standing } => {
                 let (state, cure) = state_and_cure(history, standing, releases);
                 let message = format!("{} for `{}` {state}", node.value.brief(), option.path);
-                at_value(node, message, cure)
+                at_value(message, cure)
             }
             Self::WrongType { option, node, is_item } => {
                 let (subject, types) = match is_item {
@@ -54,7 +54,7 @@ impl<'a> Fault<'a> {
                 };
                 let message =
                     format!("{subject} must be {}, not {}", types.phrase(), node.value.kind());
-                at_value(node, message, type_hint(option, &node.value, releases).into())
+                at_value(message, type_hint(option, &node.value, releases).into())
             }
             Self::Convertible { option: OptionInfo { path, .. }, node, to } => {
                 let (value, kind, to) = (node.value.brief(), node.value.kind(), to.value());
@@ -66,27 +66,27 @@ impl<'a> Fault<'a> {
                     }
                     _ => format!("write {to}"),
                 };
-                at_value(node, message, cure.into())
+                at_value(message, cure.into())
             }
             Self::OutOfRange { option, node } => {
                 let range = option.facts.range();
                 let message = format!("`{}` must be {range}, not {}", option.path, node.value);
-                at_value(node, message, option.meaning().into())
+                at_value(message, option.meaning().into())
             }
             Self::UnknownValue { option, node } => {
                 let message = format!("{} is no value of `{}`", node.value.brief(), option.path);
                 let choices = option.facts.values_in(releases);
-                at_value(node, message, Hint::among(node.value.as_str().unwrap_or(""), choices))
+                at_value(message, Hint::among(node.value.as_str().unwrap_or(""), choices))
             }
-            Self::Empty { option, node } => {
+            Self::Empty { option, .. } => {
                 let message = format!("`{}` may not be empty", option.path);
-                at_value(node, message, "fill it, or leave it out".into())
+                at_value(message, "fill it, or leave it out".into())
             }
-            Self::Missing { option, map } => {
+            Self::Missing { option, .. } => {
                 let types = option.facts.types.without_null();
                 let cure = Facts { types, ..option.facts.clone() }.summary(releases);
                 let cure = format!("set it to {cure}");
-                at_key(map, format!("`{}` is required here", option.path), Some(cure.into()))
+                at_key(format!("`{}` is required here", option.path), Some(cure.into()))
             }
         }
     }

@@ -108,6 +108,11 @@ impl<'a> Effective<'a> {
         Some(if self.attention_dp?.value { 1 } else { self.tp?.value })
     }
 
+    /// The ranks that each have a batch of their own.
+    pub fn batching_ranks(&self) -> Option<i64> {
+        Some(if self.attention_dp?.value { self.tp?.value } else { 1 })
+    }
+
     /// The written `ep` or `moe_tp`: `Some(None)` where the engine works it out.
     #[inline(always)]
     pub fn moe_size(&self, path: &str) -> Option<Option<Setting<'a, i64>>> {

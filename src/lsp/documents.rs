@@ -8,8 +8,7 @@ use serde::Deserialize;
 
 use super::protocol;
 use crate::configs::hand_written;
-use crate::text::has_extension;
-use crate::text::{Edit, Source, Sources, Span};
+use crate::text::{Edit, Source, Sources, Span, has_extension};
 use crate::workspace::{self, Overlay, paths};
 
 /// The params of a notification that opens, changes or closes a buffer. The protocol's own type for

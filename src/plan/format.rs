@@ -85,10 +85,3 @@ pub struct LauncherFile {
     /// A text that sums up the test, in words like those of a name.
     pub label: Option<Node>,
 }
-
-impl LauncherFile {
-    /// Whether the launcher replaces some part of `text`.
-    pub fn fills_in(&self, text: &str) -> bool {
-        self.placeholders.iter().any(|it| text.contains(it))
-    }
-}

@@ -179,6 +179,12 @@ impl Test {
         self.document().is_some()
     }
 
+    /// Whether its launcher replaces some part of this value.
+    pub fn is_placeholder(&self, node: &Node) -> bool {
+        let mut placeholders = self.launcher_file.iter().flat_map(|file| &file.placeholders);
+        node.value.as_str().is_some_and(|text| placeholders.any(|it| text.contains(it)))
+    }
+
     /// Whether its spec gives it this ID. The IDs of a config come from the Python that starts it.
     pub fn states(&self, id: &str) -> bool {
         self.project().is_some() && self.node_ids.iter().any(|own| own.text == id)

@@ -47,7 +47,7 @@ fn fullest_batch(subject: &Subject, running: &RunningRole) -> Option<i64> {
     let highest =
         |load: &Workload| load.concurrency.items().iter().filter_map(|it| it.value.as_int()).max();
     let requests = subject.launch.workloads().map(highest).reduce(|a, b| Some(a?.max(b?)))??;
-    let ranks = if running.attention_dp?.value { running.tp?.value } else { 1 };
+    let ranks = running.batching_ranks()?;
     let batches = ranks * running.worker.instances()?.value;
     Some(requests.saturating_add(batches - 1) / batches)
 }

@@ -66,11 +66,7 @@ fn defer_to<'a>(Judgement { refusals, unjudged }: Judgement<'a>, subject: &mut S
 
     let told = subject.faults.iter().filter(|(_, fault)| fault.is_refusal());
     let told: FxHashSet<_> = told.map(|(_, fault)| fault.origin().identity()).collect();
-    let file = subject.test.launcher_file.as_deref();
-    let is_open = |node: &Node| {
-        node.value.is_unknown()
-            || file.zip(node.value.as_str()).is_some_and(|(file, it)| file.fills_in(it))
-    };
+    let is_open = |node: &Node| node.value.is_unknown() || subject.test.is_placeholder(node);
     let is_news = |(_, refusal): &(_, SchemaRefusal)| {
         let follows = |node| !is_plain(&refusal) && refused.contains(&identity(node));
         let is_settled = |node| told.contains(&identity(node)) || follows(node) || is_open(node);

@@ -17,10 +17,10 @@ pub static RULE: Rule = Rule {
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let Some(graphs) = running.graphs.as_ref() else { return };
     if subject.launch.known_role(running.worker).is_some_and(Role::decodes)
-        && let Some(batch) = running.batch.filter(|batch| batch.node.is_some())
-        && let by_default = (running.settings.node("cuda_graph_config").or(batch.node), DEFAULT_TOP)
-        && let (node, largest) =
-            graphs.largest_written().map_or(by_default, |(node, size)| (Some(node), size))
+        && let Some(batch) = running.batch.and_then(|batch| batch.node)
+        && let by_default =
+            (running.settings.node("cuda_graph_config").unwrap_or(batch), DEFAULT_TOP)
+        && let (node, largest) = graphs.largest_written().unwrap_or(by_default)
         && let Some(limit) = Graphs::limit(running).filter(|&limit| largest < limit)
     {
         let (by, cure) = match graphs.sizes {
@@ -31,7 +31,7 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
         let message =
             format!("CUDA graphs stop at batch size {largest}{by}, but batches reach {limit}");
         report
-            .warning(node.map(|node| &node.origin), message)
+            .warning(node, message)
             .kind("below_batch")
             .involving(batch, "max_batch_size")
             .help(format!("{cure}, or lower max_batch_size"));

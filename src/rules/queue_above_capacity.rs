@@ -45,7 +45,7 @@ fn awaited<'a>(subject: &Subject<'a>, running: &RunningRole<'a>) -> Option<Setti
 
 /// Each pipeline stage has a batch in flight, and with attention DP so has each rank.
 fn capacity<'a>(running: &RunningRole<'a>) -> Option<Setting<'a, i64>> {
-    let ranks = if running.attention_dp?.value { running.tp?.value } else { 1 };
+    let ranks = running.batching_ranks()?;
     let batch = running.batch?;
     Some(batch.with((batch.value * ranks).saturating_mul(running.pp?.value)))
 }

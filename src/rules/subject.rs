@@ -14,7 +14,6 @@ use crate::engine::validator::{RefusalKind, SchemaRefusal};
 use crate::engine::{Effective, Releases, Runtime, Setting};
 use crate::plan::keys::ModelKeys;
 use crate::plan::{Launch, Model, Role, Test, Worker};
-use crate::value::Node;
 
 pub struct Subject<'a> {
     pub test: &'a Test,
@@ -97,13 +96,11 @@ impl<'a> Subject<'a> {
     /// Drops the faults of the values that `srtctl` fills in or converts. It loads a recipe by a
     /// schema of its own, which may have more keys than tcc knows, so those are set aside too.
     fn defer_to_srtctl(&mut self) {
-        let file = self.test.launcher_file.as_deref();
-        let is_placeholder =
-            |node: &Node| file.zip(node.value.as_str()).is_some_and(|(file, it)| file.fills_in(it));
+        let test = self.test;
         let sections = (self.test.format.sections)(&self.launch.engine.tables);
         self.faults.retain(|&(role, fault)| match fault {
-            Fault::WrongType { node, .. } if is_placeholder(node) => false,
-            Fault::UnknownValue { node, .. } if is_placeholder(node) => false,
+            Fault::WrongType { node, .. } if test.is_placeholder(node) => false,
+            Fault::UnknownValue { node, .. } if test.is_placeholder(node) => false,
             _ if role.is_some() => true,
             Fault::UnknownKey { root, .. } if ptr::eq(root, sections) => {
                 self.unknown_to_launcher.push(fault);

@@ -16,8 +16,7 @@ use super::{harness, peer_files};
 use crate::configs::hand_written::{self, Content, Reading};
 use crate::plan::{FileAllow, ListFile, Malformed, PlacedFinding, Plan, Test, Waivers};
 use crate::stamp::{FileStamp, StampEvidence};
-use crate::text::has_extension;
-use crate::text::{FileId, Source, Span};
+use crate::text::{FileId, Source, Span, has_extension};
 
 /// Why a file is read.
 #[derive(Clone, Copy, Default)]

@@ -16,8 +16,7 @@ use crate::configs::hand_written;
 use crate::lists::kind;
 use crate::lists::test_list::Dialect;
 use crate::syntax::Likeness;
-use crate::text::Source;
-use crate::text::has_extension;
+use crate::text::{Source, has_extension};
 
 #[derive(Clone, Default)]
 pub struct Inputs {

@@ -20,8 +20,7 @@ use crate::eval::Completeness;
 use crate::lower;
 use crate::plan::{ConfigFolder, PlacedFinding, Plan, Test};
 use crate::syntax::{self, ast};
-use crate::text::has_extension;
-use crate::text::{FileId, Source, Span};
+use crate::text::{FileId, Source, Span, has_extension};
 use crate::value::{Map, Origin};
 
 /// The specs that were parsed last, by path.

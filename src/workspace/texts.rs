@@ -7,8 +7,7 @@ use super::files::Files;
 use super::paths;
 use crate::diagnostic::{Finding, Level, code};
 use crate::limits;
-use crate::text::has_extension;
-use crate::text::{self, Source, Span};
+use crate::text::{self, Source, Span, has_extension};
 
 /// Why a file gives no text, and what to do.
 pub struct Unreadable {

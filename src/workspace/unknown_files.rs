@@ -144,7 +144,7 @@ fn closed(files: &dyn Files, file: FileId, path: &Path) -> Option<Finding> {
     Some(unchecked(Span::top(file), "file", &reason).help(OPEN_IT).clone())
 }
 
-fn unchecked(span: Span, what: &str, why: &str) -> Finding {
+pub fn unchecked(span: Span, what: &str, why: &str) -> Finding {
     let message = format!("this {what} is not checked: {why}");
     Finding::new(Level::Warning, code::UNRECOGNISED_FILE, span, message)
 }

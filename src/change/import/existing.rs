@@ -19,8 +19,7 @@ use crate::plan::{Format, Model, Project};
 use crate::sync::Replacement;
 use crate::syntax::ast::{self, SegmentKind, Statement};
 use crate::syntax::lexer::{Lexer, TokenKind};
-use crate::text::Sources;
-use crate::text::has_extension;
+use crate::text::{Sources, has_extension};
 use crate::value::{Key, Map};
 use crate::workspace::{
     self, Checkout, Files, Inputs, OutputPaths, Overlay, Overrides, Reach, paths,

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::lists::waives;
 use crate::plan::Waiver;
 use crate::sync::Writer;
-use crate::text::has_extension;
-use crate::text::{FileId, Source, without_bom};
+use crate::text::{FileId, Source, has_extension, without_bom};
 use crate::words::{did_you_mean, nearest_within};
 use crate::workspace::{
     self, Checkout, Disk, Failure, Files, Hidden, Inputs, Overrides, SpecsFolder, Surroundings,

@@ -3,7 +3,7 @@
 //! It has the last word on all that a schema states. The option tables only word what it refuses.
 
 mod compiled;
-pub(super) mod phrases;
+mod phrases;
 mod refusal;
 mod trail;
 mod value_path;

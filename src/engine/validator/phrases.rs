@@ -3,25 +3,17 @@
 use itertools::Itertools;
 use serde_json::Value as Json;
 
+use crate::engine::options::Types;
+use crate::engine::schema_parts::{
+    alternatives, choices, is_about_keys, is_python_object, list, operands, resolved, type_named,
+    type_names,
+};
 use crate::words::{all_of, count, joined, one_of};
 
 /// References may lead in circles, and a phrase that goes deeper helps nobody.
 const DEEPEST: usize = 6;
 const LONGEST_PATTERN: usize = 60;
 const LONG_PATTERN: &str = "of the form that the schema's `pattern` gives";
-
-pub fn list(json: &Json) -> &[Json] {
-    json.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// What the `$ref` of `part` leads to.
-pub fn resolved<'s>(root: &'s Json, part: &Json) -> Option<&'s Json> {
-    root.pointer(part["$ref"].as_str()?.strip_prefix('#')?)
-}
-
-fn alternatives(part: &Json) -> impl Iterator<Item = &Json> {
-    list(&part["anyOf"]).iter().chain(list(&part["oneOf"]))
-}
 
 fn properties(part: &Json) -> impl Iterator<Item = (&str, &Json)> {
     part["properties"].as_object().into_iter().flatten().map(|(key, part)| (key.as_str(), part))
@@ -31,16 +23,9 @@ fn required(part: &Json) -> impl Iterator<Item = &str> {
     list(&part["required"]).iter().filter_map(Json::as_str)
 }
 
-/// The parts that say more of the same value.
-fn operands(part: &Json) -> impl Iterator<Item = &Json> {
-    alternatives(part).chain(list(&part["allOf"])).chain(part.get("not"))
-}
-
-/// Whether `part` asks something of a map's keys, and is no class of its own.
-pub fn is_about_keys(part: &Json) -> bool {
-    let is_class = ["$ref", "additionalProperties"].iter().any(|key| part.get(key).is_some());
-    let names_keys = ["properties", "required"].iter().any(|key| part.get(key).is_some());
-    !is_class && (names_keys || operands(part).any(is_about_keys))
+/// The keys that `part` requires and says nothing else of.
+fn only_required(part: &Json) -> impl Iterator<Item = &str> {
+    required(part).filter(|key| part["properties"].get(key).is_none())
 }
 
 /// The path of each key that `part` asks something of.
@@ -49,8 +34,8 @@ pub fn mentioned(part: &Json) -> Vec<Vec<&str>> {
         let paths = Some(mentioned(part)).filter(|it| !it.is_empty()).unwrap_or(vec![vec![]]);
         paths.into_iter().map(move |path| [vec![key], path].concat())
     });
-    let bare = required(part).filter(|key| part["properties"].get(key).is_none());
-    below.chain(bare.map(|key| vec![key])).chain(operands(part).flat_map(mentioned)).collect()
+    let bare = only_required(part).map(|key| vec![key]);
+    below.chain(bare).chain(operands(part).flat_map(mentioned)).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -67,14 +52,14 @@ impl<'s> Phrases<'s> {
     /// The values that `part` takes, as in "an int, at least 1". It is empty if `part` says nothing
     /// that has words, and `None` if no value can be written for it.
     pub fn value(self, part: &Json) -> Option<String> {
-        if *part == false || part["not"].as_object().is_some_and(|it| it.is_empty()) {
+        if *part == false || is_python_object(part) {
             return None;
         }
         if self.depth > DEEPEST {
             return Some(String::new());
         }
         let inner = Self { depth: self.depth + 1, ..self };
-        let mut phrases = Vec::from_iter(choices(part).or_else(|| types(part)));
+        let mut phrases = vec![choices_or_types(part)];
         for part in resolved(self.root, part).into_iter().chain(list(&part["allOf"])) {
             phrases.push(inner.value(part)?);
         }
@@ -107,7 +92,7 @@ impl<'s> Phrases<'s> {
                 Some(value) => format!("`{path}` {verb} {value}{or_unset}"),
             }
         };
-        let bare = required(part).filter(|key| part["properties"].get(key).is_none());
+        let bare = only_required(part).map(|key| (key, &Json::Null));
         let either = joined(alternatives(part).map(|it| self.keys(it, prefix, verb)), ", or ");
         let negated = part.get("not").map(|it| match mentioned(it).as_slice() {
             [only] if it["properties"].is_null() => {
@@ -115,7 +100,7 @@ impl<'s> Phrases<'s> {
             }
             _ => format!("it {verb} untrue that {}", self.keys(it, prefix, "is")),
         });
-        let clauses = (properties(part).chain(bare.map(|key| (key, &Json::Null))).map(of_key))
+        let clauses = (properties(part).chain(bare).map(of_key))
             .chain(list(&part["allOf"]).iter().map(|it| self.keys(it, prefix, verb)))
             .chain([either])
             .chain(negated);
@@ -123,23 +108,12 @@ impl<'s> Phrases<'s> {
     }
 }
 
-fn choices(part: &Json) -> Option<String> {
-    let choices = list(&part["enum"]).iter().chain(part.get("const"));
-    Some(one_of(choices)).filter(|it| !it.is_empty())
-}
-
-fn types(part: &Json) -> Option<String> {
-    let written = part.get("type")?;
-    let names = written.as_array().map_or(std::slice::from_ref(written), Vec::as_slice);
-    Some(one_of(names.iter().filter_map(Json::as_str).map(|name| match name {
-        "boolean" => "a bool",
-        "integer" => "an int",
-        "number" => "a number",
-        "string" => "a string",
-        "array" => "a list",
-        "object" => "a map",
-        other => other,
-    })))
+fn choices_or_types(part: &Json) -> String {
+    let types = type_names(part).iter().filter_map(|name| type_named(name.as_str()?));
+    match choices(part).next() {
+        Some(_) => one_of(choices(part)),
+        None => Types(types.collect()).phrase(),
+    }
 }
 
 fn limits(part: &Json) -> impl Iterator<Item = String> {

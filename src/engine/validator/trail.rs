@@ -4,7 +4,7 @@ use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::Value as Json;
 
-use super::phrases::{is_about_keys, resolved};
+use crate::engine::schema_parts::{is_about_keys, resolved};
 
 pub struct Trail<'s> {
     /// The part of the schema that holds the keyword.

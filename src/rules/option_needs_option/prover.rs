@@ -23,11 +23,8 @@ impl<'a> Prover<'a, '_> {
     /// The level of a constraint that the worker breaks, and the proofs of its `at` and its `when`.
     pub fn breach(&self, constraint: &Constraint) -> Option<(Level, Vec<Proof<'a>>)> {
         let level = constraint.level_in(self.subject.releases)?;
-        let at = self.proof(&constraint.at)?;
-        let mut proofs: Vec<_> =
-            constraint.when.iter().map(|it| self.proof(it)).collect::<Option<_>>()?;
-        proofs.insert(0, at);
-        Some((level, proofs))
+        let conditions = std::iter::once(&constraint.at).chain(&constraint.when);
+        Some((level, conditions.map(|it| self.proof(it)).collect::<Option<_>>()?))
     }
 
     fn proof(&self, condition: &OptionCondition) -> Option<Proof<'a>> {

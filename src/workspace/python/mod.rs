@@ -18,8 +18,9 @@ use super::harness::is_test_module;
 use super::inputs::Inputs;
 use super::paths;
 use super::texts::{Total, source_of};
+use super::unknown_files::unchecked;
 use crate::allow;
-use crate::diagnostic::{Finding, Findings, Level, code};
+use crate::diagnostic::{Finding, Findings, Level};
 use crate::plan::FileAllow;
 use crate::plan::python::{Absence, Interest, Module, TestFile, TestsFolder};
 use crate::python::{self, Collected};
@@ -52,8 +53,7 @@ pub fn add(
     checkout.passed_over += inputs.python.len().saturating_sub(given);
     for path in all.strays {
         let span = Span::top(checkout.sources.add(source_of(&path, String::new())));
-        let message = "this file is not checked: it is Python outside the folder of the tests";
-        let mut finding = Finding::new(Level::Warning, code::UNRECOGNISED_FILE, span, message);
+        let mut finding = unchecked(span, "file", "it is Python outside the folder of the tests");
         finding.help("if that folder is not named `defs`, give `--tests-dir`");
         checkout.plan.raised.push(finding.into());
     }

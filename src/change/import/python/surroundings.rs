@@ -8,8 +8,7 @@ use rayon::prelude::*;
 use ruff_python_ast::Stmt;
 
 use super::module::{ModuleCode, Nodes, assigned};
-use crate::text::Source;
-use crate::text::has_extension;
+use crate::text::{Source, has_extension};
 use crate::workspace::{self, Disk, Files, Hidden, Reach, harness, paths};
 
 /// A module that the import edits, with what the other files have to do with it.

@@ -68,7 +68,7 @@ impl<'a> Srtctl<'a> {
     fn text(&self, path: &str) -> Option<(&'a str, &'a Node)> {
         let node = self.recipe.node(path)?;
         let text = node.value.as_str()?;
-        (!self.subject.test.launcher_file.as_ref()?.fills_in(text)).then_some((text, node))
+        (!self.subject.test.is_placeholder(node)).then_some((text, node))
     }
 
     /// What `srtctl` loads for a key, spelt as the tables spell a default. `None` where tcc cannot

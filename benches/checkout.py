@@ -1,39 +1,38 @@
-"""`tcc check .` on a made-up checkout, beside check-jsonschema on its configs alone."""
+"""`tcc check .` on a made-up checkout, beside pytest's collection of its tests."""
 
-import shutil
-import subprocess
+import importlib.util
+import sys
 from pathlib import Path
 
 import report
 import tree
+from accuracy import LAUNCHES
 from measure import Bench, Job
 from scaling import FACTOR
-from schema import CONFIG_SCHEMA, REPEAT, SCHEMAS
+from schema import SCHEMAS
+from stages import STAGES
+
+_COLLECT = ["-m", "pytest", "--collect-only", "-q", "--disable-plugin-autoload"]
 
 
 def run(bench: Bench) -> None:
     """Times a tree of TensorRT-LLM's size, and one of ten times that."""
-    peer = shutil.which("check-jsonschema")
-    if not bench.corpus or not peer:
-        report.note(
-            "No checkout was checked: give `--corpus`, and install check-jsonschema."
-        )
+    if not importlib.util.find_spec("pytest"):
+        report.note("No checkout was checked: install pytest.")
         return
-    schemas = bench.corpus / "trtllm/schemas"
-    small, large = (_checkout(bench, schemas, scale) for scale in (1, FACTOR))
-    configs = sorted((small / tree.CONFIGS).iterdir())
-    jobs = [
-        Job(
-            f"check-jsonschema: {len(configs)} configs",
-            [peer, "--schemafile", CONFIG_SCHEMA, *configs],
-            small,
-        ),
-        _check(bench, small, 1),
-        _check(bench, large, FACTOR),
-    ]
-    results = bench.measure(jobs, REPEAT)
-    _require_mistakes_found(bench, small, 1)
-    _require_mistakes_found(bench, large, FACTOR)
+    small, large = (
+        tree.write(bench.new_folder(), scale, bench.corpus) for scale in (1, FACTOR)
+    )
+    collect = Job(
+        "pytest --collect-only -q",
+        [sys.executable, *_COLLECT],
+        small / tree.DEFS,
+        must_print="tests collected",
+    )
+    bench.run(collect)  # The timed runs find the modules compiled.
+    results = bench.measure(
+        [collect, _check(bench, small, 1), _check(bench, large, FACTOR)]
+    )
 
     report.table(
         "A whole checkout",
@@ -45,31 +44,31 @@ def run(bench: Bench) -> None:
     )
     theirs, once, tenfold = results.values()
     report.note(
-        f"tcc is {report.ratio(theirs.seconds, once.seconds)} as fast. The larger tree "
-        f"takes {report.ratio(tenfold.seconds, once.seconds)} the time and "
-        f"{report.ratio(tenfold.peak_bytes, once.peak_bytes)} the memory. "
-        "Each planted mistake was found."
+        f"tcc is {report.ratio(theirs.seconds, once.seconds)} as fast as pytest "
+        f"(target: 20x), in {report.memory(once.peak_bytes)} (target: under 150 MiB). "
+        f"The larger tree takes {report.ratio(tenfold.seconds, once.seconds)} the time "
+        f"(target: at most 12x) and {report.ratio(tenfold.peak_bytes, once.peak_bytes)} "
+        "the memory."
     )
-
-
-def _checkout(bench: Bench, schemas: Path, scale: int) -> Path:
-    folder = tree.write(bench.new_folder(), scale)
-    shutil.copytree(schemas, folder / SCHEMAS)
-    subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
-    return folder
+    if not bench.corpus:
+        report.note("The trees lack the engine's schema: give `--corpus`.")
+    _require_mistakes_found(bench, small, 1)
+    _require_mistakes_found(bench, large, FACTOR)
+    report.note("Each planted mistake was found.")
 
 
 def _check(bench: Bench, folder: Path, scale: int) -> Job:
     return Job(
-        f"tcc: {tree.FILES * scale:,} files",
-        [bench.tcc, "check", "."],
+        f"tcc: {tree.FILES * scale:,} files, {LAUNCHES * scale:,} launches in Python, "
+        f"{STAGES * scale} stages",
+        [bench.tcc, "check", ".", "--deny-warnings"],
         folder,
-        must_print=f"options from {SCHEMAS}",
+        must_print=f"options from {SCHEMAS}" if bench.corpus else "",
     )
 
 
 def _require_mistakes_found(bench: Bench, folder: Path, scale: int) -> None:
-    """Spoils the tree. The count shows that the tests of every module were resolved."""
+    """Spoils the tree. The count shows that every module and launch was followed."""
     count = tree.plant_mistakes(folder, scale)
     command = [str(bench.tcc), "check", "."]
     bench.run(Job("Planted mistakes", command, folder, 1, f"{count} errors"))

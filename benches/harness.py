@@ -7,15 +7,63 @@ _CLASSES = 4
 _FIXTURES = 100
 _CONFIGS_PER_FUNCTION = 4
 
+ENGINE = {
+    "__init__.py": "from .llmapi import LLM\n",
+    "version.py": '__version__ = "1.3.0rc29"\n',
+    "quantization.py": """\
+import enum
+
+
+class QuantAlgo(str, enum.Enum):
+    FP8 = "FP8"
+    FP8_BLOCK_SCALES = "FP8_BLOCK_SCALES"
+    NVFP4 = "NVFP4"
+""",
+    "llmapi.py": "".join(
+        f"class {name}:\n    def __init__(self, *args, **options): ...\n\n\n"
+        for name in (
+            "CudaGraphConfig",
+            "Eagle3DecodingConfig",
+            "KvCacheConfig",
+            "LLM",
+            "LlmArgs",
+            "MoeConfig",
+            "MTPDecodingConfig",
+            "SamplingParams",
+            "TorchCompileConfig",
+        )
+    ),
+}
+"""The files of a `tensorrt_llm` package that is just enough to collect the tests."""
+
+PYTEST_INI = """\
+[pytest]
+pythonpath = ../../..
+markers =
+    skip_less_device
+    skip_less_device_memory
+    skip_less_mpi_world_size
+    timeout
+"""
+
 COMMON = """\
 import os
+import subprocess
 
 
 def llm_models_root():
-    return os.environ["LLM_MODELS_ROOT"]
+    return os.environ.get("LLM_MODELS_ROOT", "/models")
 
 
-class AccuracyHarness:
+def run_example(script, arguments, env=None):
+    return subprocess.check_output(["python3", script, *arguments], env=env, text=True)
+
+
+def serve(model, config, env=None):
+    raise NotImplementedError("these tests are only collected")
+
+
+class ExampleHarness:
     MODEL_PATH = None
 """
 
@@ -28,7 +76,24 @@ from .common import llm_models_root
 
 
 def get_sm_version():
-    return int(os.environ["SM"])
+    return int(os.environ.get("SM", "0"))
+
+
+def is_sm_100f():
+    return 100 <= get_sm_version() < 110
+
+
+def get_device_count():
+    return int(os.environ.get("GPUS", "0"))
+
+
+def parametrize_with_ids(names, rows):
+    keys = names.split(",")
+    ids = [
+        "-".join(f"{key}={it}" for key, it in zip(keys, row if len(keys) > 1 else [row]))
+        for row in rows
+    ]
+    return pytest.mark.parametrize(names, rows, ids=ids)
 
 
 skip_pre_hopper = pytest.mark.skipif(get_sm_version() < 90, reason="before Hopper")
@@ -56,16 +121,15 @@ _IMPORTS = """\
 import os
 
 import pytest
-from defs.common import AccuracyHarness, llm_models_root
+from defs.common import ExampleHarness, llm_models_root, run_example, serve
 from defs.conftest import skip_pre_blackwell, skip_pre_hopper
-from engine import LLM, CudaGraphConfig, KvCacheConfig, Task, start_cluster
 """
 
 _CLASS = '''
 
 @pytest.mark.timeout(3600)
-class {name}(AccuracyHarness):
-    """Holds the answers of one model against its reference scores."""
+class {name}(ExampleHarness):
+    """Runs the example scripts with one model, and reads what they print."""
 
     MODEL_NAME = "Acme/{name}"
     MODEL_PATH = f"{{llm_models_root()}}/Acme/{name}"
@@ -79,16 +143,16 @@ class {name}(AccuracyHarness):
     )
     def test_parallel(self, tp_size, pp_size, backend, overlap):
         # The cache is kept small, so that the weights fit beside it on every GPU.
-        kv_cache_config = KvCacheConfig(free_gpu_memory_fraction=0.6)
-        with LLM(
-            self.MODEL_PATH,
-            tensor_parallel_size=tp_size,
-            pipeline_parallel_size=pp_size,
-            moe_backend=backend,
-            disable_overlap_scheduler=not overlap,
-            kv_cache_config=kv_cache_config,
-        ) as llm:
-            Task(self.MODEL_NAME).evaluate(llm)
+        arguments = ["--model_dir", self.MODEL_PATH, "--kv_cache_fraction=0.6"]
+        arguments += [
+            f"--tp_size={{tp_size}}",
+            f"--pp_size={{pp_size}}",
+            f"--moe_backend={{backend}}",
+        ]
+        if not overlap:
+            arguments.append("--disable_overlap_scheduler")
+        printed = run_example("summarize.py", arguments)
+        assert f"{{self.MODEL_NAME}}: passed" in printed
 
     @pytest.mark.parametrize("batch", [1, 64], ids=lambda size: f"bs{{size}}")
     @pytest.mark.parametrize(
@@ -96,23 +160,23 @@ class {name}(AccuracyHarness):
     )
     def test_quantized(self, llm_venv, dtype, batch):
         """Quantized weights may lose a little accuracy, and no more."""
-        options = dict(
-            max_batch_size=batch,
-            cuda_graph_config=CudaGraphConfig(max_batch_size=batch, enable_padding=True),
-        )
+        arguments = [
+            f"--model_dir={{os.path.join(self.MODEL_PATH, dtype)}}",
+            f"--max_batch_size={{batch}}",
+            "--tolerance=0.02",
+        ]
         if dtype == "fp8":
-            options["kv_cache_config"] = KvCacheConfig(dtype="fp8")
-        with LLM(os.path.join(self.MODEL_PATH, dtype), **options) as llm:
-            assert llm.args.quant_config.name == dtype, "the checkpoint is of another kind"
-            Task(self.MODEL_NAME).evaluate(llm, tolerance=0.02, env=llm_venv)
+            arguments.append("--kv_cache_dtype=fp8")
+        printed = run_example("summarize.py", arguments, env=llm_venv)
+        assert f"weights: {{dtype}}" in printed, "the checkpoint is of another kind"
+        assert f"{{self.MODEL_NAME}}: passed" in printed
 
     def test_streaming(self):
-        prompts = ["The capital of France is", "One, two, three,"]
-        with LLM(self.MODEL_PATH, stream_interval=4) as llm:
-            whole = [output.text for output in llm.generate(prompts)]
-            for prompt, expected in zip(prompts, whole):
-                pieces = llm.generate_async(prompt, streaming=True)
-                assert "".join(piece.text_diff for piece in pieces) == expected
+        for prompt in ["The capital of France is", "One, two, three,"]:
+            arguments = ["--model_dir", self.MODEL_PATH, "--prompt", prompt]
+            whole = run_example("generate.py", arguments)
+            pieces = run_example("generate.py", [*arguments, "--stream_interval=4"])
+            assert "".join(pieces.splitlines()) == whole.strip()
 '''
 
 _RUNNERS = """
@@ -127,7 +191,7 @@ def get_test_config(test_desc, test_root):
 
 
 def setup_disagg_cluster(config_file, model_name=None, env=None):
-    return start_cluster(config_file, model_name, env)
+    return serve(model_name, config_file, env)
 
 
 def run_disaggregated_test(test_desc, env=None, model_path=None):
@@ -164,7 +228,7 @@ def conftest() -> str:
 
 
 def ordinary(index: int) -> Module:
-    """About 10 KB of classes with stacked parameters and marks."""
+    """About 10 KB of classes with stacked parameters and marks. They start no engine."""
     names = [f"TestModel{index}Size{size}" for size in range(_CLASSES)]
     parallel = itertools.product(
         ("tp4", "tp2pp2", "pp4"), ("CUTLASS", "TRTLLM"), ("False", "True")

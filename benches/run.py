@@ -1,7 +1,7 @@
 """Benchmarks tcc, and prints the figures as Markdown.
 
-Needs a C compiler, git and PyYAML. Peers are found on PATH: jrsonnet, pkl, cue, and a
-python3 with pydantic. Files are written under TMPDIR, whose file system counts.
+Needs a C compiler, git, PyYAML and pytest. Peers are found on PATH: jrsonnet, pkl, cue,
+and a python3 with pydantic. Files are written under TMPDIR, whose file system counts.
 
 Example:
   python3 benches/run.py --tcc target/release/tcc peers editor

@@ -25,7 +25,7 @@ def run(bench: Bench) -> None:
     )
     collect = Job(
         "pytest --collect-only -q",
-        [sys.executable, *_COLLECT],
+        ["env", "PYTHONDONTWRITEBYTECODE=", sys.executable, *_COLLECT],
         small / tree.DEFS,
         must_print="tests collected",
     )

@@ -5,16 +5,18 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::ci::Listings;
 use crate::configs::text_edits;
 use crate::diagnostic::{self, Action, Fix, OptionChange};
 use crate::engine::{Release, Releases};
 use crate::lists::merge::Claimant;
 use crate::lists::test_list::{self, Dialect};
 use crate::lists::{merge, qa_list, waives};
-use crate::python::{self, Library};
+use crate::plan::Plan;
+use crate::python::{self, Library, ListedCases};
 use crate::syntax::lexer::{Lexer, TokenKind};
 use crate::text::{self, BOM, FileId, Source, Sources, is_conflict_marker, without_bom};
-use crate::value::{Key, Map, Node, Value};
+use crate::value::{Key, Map, Node, Text, Value};
 use crate::workspace::{self, Files, Reach};
 use crate::yaml;
 use crate::{limits, syntax};
@@ -228,7 +230,24 @@ pub fn python(text: &str) {
     let Some(files) = sources(paths.into_iter().zip(text.split(DIVIDER))) else { return };
     let mut sources = Sources::default();
     let library = Modules(files.into_iter().map(|it| (sources.add(it.clone()), it)).collect());
-    let collect = move || python::collect(&library, Path::new("/defs"), &["test_a.py"]);
+    let collect = move || {
+        let collect = |lines: &str| {
+            let mut plan = Plan::default();
+            plan.list_files.push(qa_list::read(FileId::default(), lines));
+            let listings = Listings::of(&plan);
+            python::collect(
+                &library,
+                Path::new("/defs"),
+                &["test_a.py"],
+                &ListedCases::of(&listings),
+            )
+        };
+        // A QA list has each case followed on every GPU. That must change no ID of any other.
+        let ids = ids_of(&collect(""));
+        let listed = collect(&ids.join("\n"));
+        assert_eq!(ids_of(&listed), ids);
+        listed
+    };
     let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(collect);
     let collected = thread.expect("a thread starts").join().expect("collecting ends well");
     for finding in &collected.findings.0 {
@@ -240,6 +259,11 @@ pub fn python(text: &str) {
         assert_eq!(case.function.case(&id).map(|found| found.id()), Some(id));
         assert!(!sources.text(case.span()).is_empty());
     }
+}
+
+fn ids_of(collected: &python::Collected) -> Vec<Text> {
+    let functions = collected.modules.iter().flatten().flat_map(|it| it.functions.values());
+    functions.flat_map(|function| function.cases().take(4)).map(|case| case.id()).take(12).collect()
 }
 
 /// Any word that reads as a version is written so that it reads back, and has its place in the

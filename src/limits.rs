@@ -39,10 +39,14 @@ pub const STACK_BYTES: usize = 32 << 20;
 pub const THREADS: usize = 8;
 /// Parts of an engine's schema, with every reference followed. Its own has about 5,000.
 pub const SCHEMA_PARTS: usize = 200_000;
+/// Shards of one CI stage. A row of the Jenkins table with more is taken for something else.
+pub const SHARDS: i64 = 1_000;
 /// GPU types that one project declares.
 pub const GPU_TYPES: usize = 64;
 /// Steps for one Python module with all that it imports. A quarter of them may go to one statement.
 pub const PYTHON_STEPS: usize = 2_000_000;
+/// Steps for one listed case on one machine, beyond those of its module.
+pub const PYTHON_CASE_STEPS: usize = 50_000;
 /// Expressions, statements and calls of Python that are open at once. It bounds the stack.
 pub const PYTHON_CALLS: usize = 200;
 /// Tokens of Python that are open at once, which bounds the depth of its tree.

@@ -7,7 +7,7 @@ use super::listings::Mentions;
 use super::machine::Machine;
 use super::scope::Scope;
 use super::verdict::{Run, Verdict};
-use crate::plan::python::{Function, LaunchCall, Lookup, TestsFolder};
+use crate::plan::python::{Function, LaunchCall, Lookup, Rehearsal, TestsFolder};
 use crate::plan::{Mark, Marks, Plan, Stage, Test, Waiver};
 use crate::text::Span;
 
@@ -57,6 +57,10 @@ impl<'a> Case<'a> {
         case
     }
 
+    pub fn with_marks(self, marks: Marks) -> Self {
+        Self { marks: Some(marks), ..self }
+    }
+
     /// Whether its function takes it from the generated module, which may be a build behind.
     pub fn is_generated(&self) -> bool {
         self.spec.and_then(|test| test.binding(self.id)).is_some_and(|it| it.is_generated)
@@ -70,7 +74,7 @@ impl<'a> Case<'a> {
     pub fn is_missing(&self) -> bool {
         match self.lookup {
             Lookup::NoFile(absence) => absence.has_folder || absence.near.is_some(),
-            Lookup::NoFunction(_) => true,
+            Lookup::NoFunction(_) | Lookup::NoConfig(_) => true,
             Lookup::NoCase(_) => !self.is_generated(),
             Lookup::Found(_) | Lookup::Unresolved(_) | Lookup::Unknown => false,
         }
@@ -92,6 +96,20 @@ impl<'a> Case<'a> {
             Lookup::Found(case) if !self.is_generated() => case.launch_call(),
             _ => None,
         }
+    }
+
+    /// Nothing is known of the body unless the case is listed, and its function has it.
+    pub fn rehearsals(&self) -> &[Rehearsal] {
+        if let Lookup::Found(case) = &self.lookup { case.rehearsals() } else { &[] }
+    }
+
+    /// The runs that nothing but a waiver stops, with one for each GPU where a list names none.
+    pub fn runs_by_gpu<'r>(&'r self) -> impl Iterator<Item = Run<'r>> {
+        let runs = self.listings.iter().flat_map(move |listing| {
+            let machines = listing.machines.iter().flat_map(|it| it.by_gpu(self.plan));
+            machines.map(move |machine| self.run_on(machine, listing))
+        });
+        runs.filter(|run| run.verdict().stops().iter().all(|reason| reason.is_waiver()))
     }
 
     pub fn run_on<'r>(&'r self, machine: Machine<'r>, listing: &'r Listing<'r>) -> Run<'r> {

@@ -1,9 +1,10 @@
 //! The condition of a test-db block: what it says of the machines that run the block.
 
+use itertools::Itertools;
 use wildmatch::WildMatch;
 
 use super::scope::StageName;
-use crate::engine::hardware::Gpu;
+use crate::engine::hardware::{ARM, Gpu, X86};
 use crate::value::{Map, Node};
 
 /// That of a QA list is empty.
@@ -61,14 +62,28 @@ impl<'a> Condition<'a> {
         wanted.is_none_or(|(node, cpu)| patterns(Some(node)).any(|it| matches(it, cpu)))
     }
 
-    /// Whether it admits the terms and the number of GPUs that follow from a stage's name.
-    pub fn admits_stage(self, stage: StageName) -> bool {
+    /// The CPU or the SM version, where it leaves no choice.
+    pub fn cpu(self) -> Option<&'a str> {
+        patterns(self.0.at("wildcards.cpu")).exactly_one().ok().filter(|it| [ARM, X86].contains(it))
+    }
+
+    pub fn sm(self) -> Option<u32> {
+        let written = &self.0.at("terms.compute_capability")?.value;
+        let version = written.as_number().or_else(|| written.as_str()?.parse().ok())?;
+        Some((version * 10.0).round() as u32)
+    }
+
+    pub fn term(self, key: &str) -> Option<&'a str> {
+        self.0.section("terms").get(key)?.value.as_str()
+    }
+
+    /// Whether it admits the terms that follow from a stage's name, and so many GPUs.
+    pub fn admits_stage(self, stage: StageName, gpus: i64) -> bool {
         let agrees = |(key, own): (&str, Option<&str>)| {
-            let wanted = self.0.section("terms").get(key).and_then(|node| node.value.as_str());
-            wanted.zip(own).is_none_or(|(wanted, own)| wanted == own)
+            self.term(key).zip(own).is_none_or(|(wanted, own)| wanted == own)
         };
         stage.terms().into_iter().all(agrees)
-            && self.gpu_count().is_none_or(|it| it.meets(Interval::exactly(stage.gpu_count())))
+            && self.gpu_count().is_none_or(|it| it.meets(Interval::exactly(gpus)))
     }
 }
 
@@ -90,6 +105,20 @@ pub struct Interval {
 impl Interval {
     pub fn exactly(count: i64) -> Self {
         Self { least: Some(count as f64), most: Some(count as f64) }
+    }
+
+    /// The one number that it admits.
+    pub fn only(self) -> Option<i64> {
+        self.least.filter(|_| self.least == self.most).map(|number| number as i64)
+    }
+
+    /// Whether its numbers are below `limit`, if they all agree on that.
+    pub fn is_below(self, limit: i64) -> Option<bool> {
+        match self {
+            Self { most: Some(most), .. } if most < limit as f64 => Some(true),
+            Self { least: Some(least), .. } if least >= limit as f64 => Some(false),
+            _ => None,
+        }
     }
 
     pub fn of(range: &Node) -> Self {

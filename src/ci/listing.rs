@@ -78,7 +78,8 @@ impl<'a> Listing<'a> {
     pub fn machines_in(&self, scope: Scope<'a>) -> Vec<Machine<'a>> {
         // A stage that someone names is there, even if the tables would not have expected it.
         let any = [Machine::meeting(self.condition(), self.stage())];
-        let is_open = scope.stage.is_some() && self.stated_scope().is_none();
+        let is_new = |stage| !self.machines[0].knows(stage);
+        let is_open = scope.stage.is_some_and(is_new) && self.stated_scope().is_none();
         let machines = if is_open { &any } else { &*self.machines };
         let within = machines.iter().filter(|machine| machine.is_in(scope) != Truth::No);
         within.map(|machine| machine.within(scope)).collect()

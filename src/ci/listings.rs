@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::case::Case;
-use super::condition::Condition;
 use super::listing::{DeclaredListing, Listing};
 use super::machine::Machine;
 use super::overlap::ConditionKey;
@@ -26,6 +26,8 @@ pub struct Listings<'a> {
 pub(super) struct Mentions<'a> {
     /// The position of the test that states the ID, or else of the first whose config it starts.
     pub test: Option<usize>,
+    /// The positions of the tests that its Python launches.
+    pub calls: Vec<usize>,
     pub listings: Vec<Listing<'a>>,
     pub waivers: Vec<&'a Waiver>,
     /// A line of the waivers that names it and is malformed.
@@ -61,7 +63,10 @@ impl<'a> Listings<'a> {
         for (position, test) in plan.tests.iter().enumerate() {
             for id in &test.node_ids {
                 let mentions = self.mentions(&id.text);
-                mentions.test.get_or_insert(position);
+                match test.call() {
+                    Some(_) => mentions.calls.push(position),
+                    None => drop(mentions.test.get_or_insert(position)),
+                }
                 mentions.listings.extend(test.lists().map(|(list, item)| Listing {
                     line: None,
                     declared: Some(DeclaredListing { test: position, list, item }),
@@ -69,7 +74,7 @@ impl<'a> Listings<'a> {
                 }));
             }
         }
-        for (position, test) in plan.tests.iter().enumerate() {
+        for (position, test) in plan.tests.iter().enumerate().filter(|it| it.1.call().is_none()) {
             for binding in &test.bindings {
                 self.mentions(&binding.id).test.get_or_insert(position);
             }
@@ -80,16 +85,14 @@ impl<'a> Listings<'a> {
     fn add_lines(&mut self, file: &'a ListFile) {
         let plan = self.plan;
         let declared = self.declared_blocks(file);
+        let blocks = (0..file.blocks.len()).map(|at| Machine::of_block(file, at, plan).into());
+        let blocks: Vec<Arc<[Machine]>> = blocks.collect();
         for entry in &file.built {
-            self.give_to_declaration(file, entry, &declared);
+            self.give_to_declaration(file, entry, &declared, &blocks);
         }
-        let blocks = file.blocks.iter().map(|block| {
-            Machine::meeting(Condition(&block.condition), block.stage).of_block(&file.path, plan)
-        });
-        let blocks: Vec<Arc<[Machine]>> = blocks.map(Into::into).collect();
         for entry in &file.entries {
             // The next build takes over such a line.
-            if self.give_to_declaration(file, entry, &declared) {
+            if self.give_to_declaration(file, entry, &declared, &blocks) {
                 continue;
             }
             let machines = blocks[entry.block].clone();
@@ -125,6 +128,7 @@ impl<'a> Listings<'a> {
         file: &'a ListFile,
         entry: &'a Entry,
         declared: &FxHashSet<(Span, usize)>,
+        blocks: &[Arc<[Machine<'a>]>],
     ) -> bool {
         if declared.is_empty() || !entry.has_plain_form {
             return false;
@@ -135,7 +139,12 @@ impl<'a> Listings<'a> {
         };
         let mentions = self.by_id.get_mut(&*entry.name);
         let listing = mentions.and_then(|mentions| mentions.listings.iter_mut().find(lacks_it));
-        listing.map(|listing| listing.line = Some((file, entry))).is_some()
+        let Some(listing) = listing else { return false };
+        listing.line = Some((file, entry));
+        if file.stage_table.is_some() {
+            listing.machines = blocks[entry.block].clone();
+        }
+        true
     }
 
     pub fn scope(&self, text: &'a str) -> Scope<'a> {
@@ -174,6 +183,21 @@ impl<'a> Listings<'a> {
     /// The position in the plan of the test whose config a case starts.
     pub fn test_of(&self, id: &str) -> Option<usize> {
         self.by_id.get(id)?.test
+    }
+
+    /// The positions of the tests that a case launches by calls in its Python.
+    pub fn calls_of(&self, id: &str) -> &[usize] {
+        self.by_id.get(id).map_or(&[], |mentions| &mentions.calls)
+    }
+
+    /// Each case that a checked line names, or that a line names in a module which was given.
+    pub fn judged(&self) -> impl ParallelIterator<Item = Case<'_>> {
+        let listed = Vec::from_iter(self.listed()).into_par_iter();
+        listed.filter_map(|(id, listings)| {
+            let mut files = listings.iter().filter_map(|it| it.own_line()).map(|(file, _)| file);
+            let file = files.find(|it| self.plan.python.judges(id, it.file, it.is_checked))?;
+            Some(self.case_in(file.file, id))
+        })
     }
 
     /// Any ID is a case, even one that nothing names.

@@ -10,12 +10,15 @@ mod listing;
 mod listings;
 mod machine;
 pub mod overlap;
+mod queries;
 mod scope;
+mod skips;
 mod verdict;
 mod wording;
 
 pub use case::Case;
 pub use listing::Listing;
 pub use listings::Listings;
-pub use scope::Scope;
+pub use machine::Machine;
+pub use scope::{Scope, StageName};
 pub use verdict::{Reason, Run, Verdict};

@@ -37,24 +37,42 @@ impl<'a> Scope<'a> {
 
 /// Such as `DGX_B200-8_GPUs-PyTorch-Post-Merge-1`.
 #[derive(Clone, Copy, PartialEq)]
-pub struct StageName<'a>(&'a str);
+pub struct StageName<'a>(pub &'a str);
 
 impl StageName<'_> {
     pub fn gpu_count(self) -> i64 {
-        let mut words = self.0.split('-');
-        let has_gpu = words.next() != Some(CPU_PLATFORM);
-        words.find_map(|word| word.strip_suffix("_GPUs")?.parse().ok()).unwrap_or(has_gpu.into())
+        self.count_of("_GPUs").unwrap_or(self.has_gpus().into())
+    }
+
+    pub fn node_count(self) -> i64 {
+        self.count_of("_Nodes").unwrap_or(1)
+    }
+
+    pub fn has_gpus(self) -> bool {
+        self.0.split('-').next() != Some(CPU_PLATFORM)
+    }
+
+    fn count_of(self, unit: &str) -> Option<i64> {
+        self.0.split('-').find_map(|word| word.strip_suffix(unit)?.parse().ok())
+    }
+
+    fn has(self, word: &str) -> bool {
+        self.0.split('-').skip(1).any(|it| it.eq_ignore_ascii_case(word))
+    }
+
+    pub fn is_ray(self) -> bool {
+        self.has("Ray")
     }
 
     /// The terms by which it selects blocks. It leaves one without a value open.
     pub fn terms(self) -> [(&'static str, Option<&'static str>); 4] {
-        let has = |word: &str| self.0.split('-').skip(1).any(|it| it.eq_ignore_ascii_case(word));
+        let has = |word| self.has(word);
         let triggers = [("DeepSeek", "deepseek"), ("GptOss", "gpt_oss")];
-        let trigger = triggers.into_iter().find(|(word, _)| has(word));
+        let trigger = triggers.into_iter().find(|&(word, _)| has(word));
         [
             ("stage", Some(if has("Post") { "post_merge" } else { "pre_merge" })),
             ("backend", BACKENDS.into_iter().find(|backend| has(backend))),
-            ("orchestrator", Some(if has("Ray") { "ray" } else { "mpi" })),
+            ("orchestrator", Some(if self.is_ray() { "ray" } else { "mpi" })),
             ("auto_trigger", Some(trigger.map_or("others", |(_, term)| term))),
         ]
     }

@@ -6,6 +6,7 @@ use super::case::Case;
 use super::listing::Listing;
 use super::machine::{Machine, Truth};
 use super::scope::Scope;
+use crate::plan::python::SkipCall;
 use crate::plan::{Malformed, Mark, Marker, MarkerKind, Waiver};
 use crate::text::Span;
 
@@ -13,7 +14,7 @@ use crate::text::Span;
 #[derive(Clone, Copy)]
 pub struct Run<'a> {
     pub(super) case: &'a Case<'a>,
-    pub(super) listing: &'a Listing<'a>,
+    pub listing: &'a Listing<'a>,
     pub machine: Machine<'a>,
 }
 
@@ -39,6 +40,12 @@ pub enum Reason<'a> {
     Mark(&'a Mark),
     /// The case may have marks that tcc cannot see.
     UnseenMarks,
+    /// A `pytest.skip` in the test, a helper or a fixture; or code there that may have one.
+    Body(&'a SkipCall),
+    /// The body asks about the machine, and was not followed for this one.
+    UnseenBody,
+    /// No stage of the Jenkins table selects the block.
+    NoStage,
     /// Text in a list or in the waivers that tcc could not read.
     Unread(Span),
 }
@@ -55,7 +62,8 @@ impl<'a> Run<'a> {
         weigh(Reason::NoTest, Some(self.case.is_missing()).into());
         self.weigh_waivers(&mut weigh);
         self.weigh_line(&mut weigh);
-        self.weigh_marks(&mut weigh);
+        weigh(Reason::NoStage, Some(self.machine.lacks_a_stage()).into());
+        self.skips().into_iter().for_each(|(reason, truth)| weigh(reason, truth));
         if stops.is_empty() { Verdict::Runs { unless, may_fail } } else { Verdict::Stopped(stops) }
     }
 
@@ -101,23 +109,6 @@ impl<'a> Run<'a> {
             weigh(Reason::Unread(conflict.span), Truth::Perhaps);
         }
     }
-
-    fn weigh_marks(self, weigh: &mut impl FnMut(Reason<'a>, Truth)) {
-        let marks = self.case.marks.as_ref();
-        let has_gaps = marks.is_none_or(|marks| marks.has_gaps);
-        // Only the closest count of GPUs holds, and nothing is closer than the function's own.
-        let own = self.case.function().map(|it| &it.own_marks).filter(|own| !own.has_gaps);
-        let is_count_sure = !has_gaps || own.and_then(|it| it.closest(Mark::GPU_COUNT)).is_some();
-        for mark in marks.iter().flat_map(|marks| marks.in_force()) {
-            let skips = mark.skip().map_or(Truth::No, |skip| self.machine.is_skipped(skip));
-            let may_be_hidden = mark.name == Mark::GPU_COUNT && !is_count_sure;
-            let truth = if may_be_hidden { skips.min(Truth::Perhaps) } else { skips };
-            weigh(Reason::Mark(mark), truth);
-        }
-        if has_gaps {
-            weigh(Reason::UnseenMarks, Truth::Perhaps);
-        }
-    }
 }
 
 /// `UNSTABLE` only labels a test, and a `TIMEOUT` only limits it.
@@ -146,6 +137,11 @@ impl<'a> Verdict<'a> {
         matches!(self, Self::Runs { .. })
     }
 
+    /// Whether it runs, and nothing in the Python may skip it.
+    pub fn is_past_all_skips(&self) -> bool {
+        matches!(self, Self::Runs { unless, .. } if !unless.iter().any(|it| it.is_skip()))
+    }
+
     /// What surely stops it.
     pub fn stops(&self) -> &[Reason<'a>] {
         match self {
@@ -161,8 +157,9 @@ fn add_new<'a>(reasons: &mut Vec<Reason<'a>>, mut more: Vec<Reason<'a>>) {
 }
 
 impl<'a> Reason<'a> {
-    pub fn mark(self) -> Option<&'a Mark> {
-        if let Self::Mark(mark) = self { Some(mark) } else { None }
+    /// Whether it is, or may be, a skip that the Python has.
+    pub fn is_skip(self) -> bool {
+        matches!(self, Self::Mark(_) | Self::Body(_) | Self::UnseenMarks | Self::UnseenBody)
     }
 
     /// Whether people have switched the test off, or excused it, for the time being.
@@ -179,10 +176,11 @@ impl<'a> Reason<'a> {
     }
 
     /// Whether two runs of one listing have this reason in common.
-    fn is(self, other: Self) -> bool {
+    pub fn is(self, other: Self) -> bool {
         match (self, other) {
             (Self::Waiver(one), Self::Waiver(other)) => ptr::eq(one, other),
             (Self::Mark(one), Self::Mark(other)) => ptr::eq(one, other),
+            (Self::Body(one), Self::Body(other)) => one.span == other.span,
             (Self::Unread(one), Self::Unread(other)) => one == other,
             _ => std::mem::discriminant(&self) == std::mem::discriminant(&other),
         }

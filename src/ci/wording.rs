@@ -1,9 +1,13 @@
 //! Listings and verdicts in words, the same in every command.
 
+use itertools::Itertools;
+
 use super::case::Case;
 use super::listing::Listing;
 use super::listings::Listings;
 use super::verdict::{Reason, Verdict};
+use crate::plan::StageRow;
+use crate::plan::python::{SkipCall, SkipSource};
 use crate::text::Sources;
 use crate::words::{all_of, count, joined};
 
@@ -19,6 +23,16 @@ impl Listings<'_> {
 }
 
 impl Listing<'_> {
+    /// The stages that select its block, with the shards of each as one.
+    pub fn stage_names(&self) -> Vec<String> {
+        let rows = self.machines.iter().filter_map(|machine| machine.row);
+        let name = |row: &StageRow| match row.name.rsplit_once('-').filter(|_| row.shards > 1) {
+            Some((start, _)) => format!("{start}-*"),
+            None => row.name.to_string(),
+        };
+        rows.map(name).unique().collect()
+    }
+
     /// Such as `test-db/l0_h100.yml:5 (pre-merge, *h100*, 4 GPUs)`.
     pub fn describe(&self, sources: &Sources) -> String {
         let patterns = Some(joined(self.condition().gpu_patterns(), " or "));
@@ -74,6 +88,16 @@ impl Reason<'_> {
                 let span = mark.span.or(case.spec.map(|test| test.span));
                 format!("skipped by {mark}{}", span.map(at).unwrap_or_default())
             }
+            Self::Body(SkipCall { source: SkipSource::Unfollowed, span, .. }) => {
+                format!("skipped by code that tcc cannot follow{}", at(*span))
+            }
+            Self::Body(skip) => {
+                let reason =
+                    joined(skip.reason.iter().map(|reason| format!(", for {reason:?}")), "");
+                format!("skipped by its own code{}{reason}", at(skip.span))
+            }
+            Self::UnseenBody => "skipped by its own code, which asks about the machine".into(),
+            Self::NoStage => "does not run: no stage of the Jenkins table selects its block".into(),
             Self::UnseenMarks => "skipped by a mark that tcc cannot see".into(),
             Self::Unread(span) => format!("stopped by what tcc could not read{}", at(span)),
         }

@@ -71,6 +71,10 @@ pub struct PythonRead {
     pub functions: usize,
     /// Of how many of those only pytest can tell the IDs.
     pub unknown_functions: usize,
+    /// Of how many listed cases it is known what they launch.
+    pub known_launches: usize,
+    /// Of how many it is not, or is not seen that they launch anything.
+    pub unknown_launches: usize,
 }
 
 impl From<&Python> for PythonRead {
@@ -79,6 +83,8 @@ impl From<&Python> for PythonRead {
             files: python.modules().count(),
             functions: python.functions().count(),
             unknown_functions: python.functions().filter(|it| it.axes.is_none()).count(),
+            known_launches: python.known_launches,
+            unknown_launches: python.unknown_launches,
         }
     }
 }

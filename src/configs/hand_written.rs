@@ -1,6 +1,7 @@
 //! Tells hand-written files apart by their content, and reads them into parts of a plan.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use super::reader::{ConfigFile, Reader, filled};
 pub use super::reader::{Content, Reading};
@@ -10,7 +11,7 @@ use super::{kubernetes, registry};
 use crate::diagnostic::{Findings, code};
 use crate::lists::test_list::{self, Dialect};
 use crate::lists::{kind, qa_list, test_db, waives};
-use crate::plan::Format;
+use crate::plan::{Format, References};
 use crate::text::{FileId, Source, Span, has_extension};
 use crate::value::Value;
 use crate::yaml::Sketch;
@@ -72,6 +73,7 @@ pub fn read(file: FileId, source: &Source) -> Reading {
     let of_lines =
         |content| Reading::of(content).with_allows(allow::comments_in_lines(file, text), source);
     match Glance::of(&file_name(source), text) {
+        _ if is_among_references(&source.path) => read_references(file, source),
         Glance::Lines(Dialect::Waivers) => of_lines(Content::Waivers(waives::read(file, text))),
         Glance::Lines(_) => Reading {
             has_gaps: qa_list::computes_names(text),
@@ -132,6 +134,24 @@ fn read_as(
     };
     let comments = config.whole.comments.iter().copied();
     Some(Reading { findings, ..Reading::of(content) }.with_allows(comments, source))
+}
+
+/// Nothing in its content tells such a file from any other map of lists.
+fn is_among_references(path: &Path) -> bool {
+    let folder = Path::new("accuracy").join(References::FOLDER);
+    has_extension(path, &["yaml"]) && path.parent().is_some_and(|it| it.ends_with(folder))
+}
+
+pub fn read_references(file: FileId, source: &Source) -> Reading {
+    let document = match yaml::read(file, &source.text) {
+        Ok(document) => document,
+        Err(problem) => return Reading::broken(problem),
+    };
+    let models = document.root.as_map().cloned().unwrap_or_default();
+    let has_rows = !source.path.ends_with(References::ACCEPTANCE_LENGTHS);
+    let content = Content::References(References { models, has_rows, is_checked: true });
+    Reading { findings: document.duplicates, ..Reading::of(content) }
+        .with_allows(document.comments, source)
 }
 
 /// Reads a file that a project names as its waivers, whatever it looks like.

@@ -112,11 +112,11 @@ fn quantized(section: &Json) -> Option<&'static str> {
         "fp8" if section.get("weight_block_size").is_some_and(|size| !size.is_null()) => {
             Some("fp8_block")
         }
-        "fp8_block_scales" | "fp8_pb_wo" => Some("fp8_block"),
-        "fp8_per_channel_per_token" => Some("fp8_rowwise"),
         "awq" if is_four_bits => Some("w4a16_awq"),
         "gptq" if is_four_bits => Some("w4a16_gptq"),
-        other => crate::engine::support::Quant::named(other).map(|quant| quant.name.as_str()),
+        other => {
+            crate::engine::support::Quant::of_algorithm(other).map(|quant| quant.name.as_str())
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The formats of configs: each one's reader beside its writer. All of it is pure, from text to text.
 
 mod aggregated_perf;
+pub mod call;
 mod detect;
 mod disagg;
 mod edits;
@@ -15,7 +16,6 @@ pub mod lookup;
 mod options_file;
 pub mod pairs;
 mod perf_ids;
-mod perf_lines;
 mod perf_runner;
 mod perf_sanity;
 mod reader;
@@ -29,7 +29,6 @@ pub use detect::{document_at, format_of};
 pub use edits::text_edits;
 pub use family::path_in_test;
 pub use launcher::{Launcher, lay_out, read_back, steering_keys};
-pub use perf_ids::{UNCOLLECTED, has_stem, stray_ids, usual_id};
-pub use perf_lines::add_listed_ids;
+pub use perf_ids::{PerfId, UNCOLLECTED, stray_ids, usual_id};
 pub use registry::{DEFAULT, all, document, is_writable, layout, named, schema};
 pub use srt_slurm::{Recipe, RecipeSchema, RoleCount, role_name};

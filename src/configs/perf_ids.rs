@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use itertools::iproduct;
 
-use super::launcher;
+use super::{aggregated_perf, launcher, perf_sanity};
 use crate::diagnostic::{Findings, code};
-use crate::plan::{NodeId, Test, node_id};
+use crate::plan::{Launch, NodeId, Role, Test, node_id};
 use crate::value::Node;
 use crate::words::Hint;
 
@@ -43,16 +43,56 @@ pub fn id(prefix: &str, stem: &str) -> String {
     format!("{FUNCTION}[{prefix}-{stem}]")
 }
 
-/// Every ID that selects the disaggregated file of this stem.
-pub fn all_of(stem: &str) -> impl Iterator<Item = String> {
-    STARTS.iter().map(move |prefix| id(prefix, stem))
+/// What an ID selects, as the runner reads it.
+#[derive(Clone, Copy)]
+pub struct PerfId<'a> {
+    /// Such as `e2e`. The ID of an aggregated file has none.
+    mode: Option<&'a str>,
+    pub stem: &'a str,
+    /// The one server of an aggregated file that it runs.
+    pub server: Option<&'a str>,
+    /// All that follows its prefix.
+    rest: &'a str,
 }
 
-/// Whether `id` runs something of a file with this stem.
-pub fn has_stem(id: &str, stem: &str) -> bool {
-    let case = id.strip_prefix(FUNCTION).unwrap_or_default();
-    case.contains(&format!("-{stem}]"))
-        || case.starts_with("[aggr") && case.contains(&format!("-{stem}-"))
+impl<'a> PerfId<'a> {
+    pub fn parse(id: &'a str) -> Option<Self> {
+        let case = id.strip_prefix(FUNCTION)?.strip_prefix('[')?.strip_suffix(']')?;
+        let after = |start: &str| case.strip_prefix(start)?.strip_prefix('-');
+        if let Some(stem) = STARTS.iter().rev().find_map(|start| after(start)) {
+            return Some(Self { mode: case.split('-').nth(1), stem, server: None, rest: stem });
+        }
+        let rest = after("aggr_upload").or(after("aggr"))?;
+        let (stem, server) = rest.split_once('-').map_or((rest, None), |(a, b)| (a, Some(b)));
+        Some(Self { mode: None, stem, server, rest })
+    }
+
+    pub fn is_aggregated(self) -> bool {
+        self.mode.is_none()
+    }
+
+    /// The stems that it may mean, if it starts with a mode that tcc does not know, or none does.
+    pub fn other_stems(self) -> impl Iterator<Item = &'a str> {
+        self.rest.match_indices('-').map(move |(at, _)| &self.rest[at + 1..]).chain([self.stem])
+    }
+
+    /// Whether it runs this test, given that the test's file has its stem.
+    pub fn selects(self, test: &Test) -> bool {
+        let format =
+            if self.is_aggregated() { &aggregated_perf::FORMAT } else { &perf_sanity::FORMAT };
+        test.format == format
+            && self.server.is_none_or(|name| test.part().is_some_and(|it| it == name))
+    }
+
+    /// The GPUs of the workers that it starts.
+    pub fn gpus_used(self, launch: &Launch) -> Option<i64> {
+        let only = |role| launch.gpus_each(launch.worker(role)?);
+        match self.mode {
+            Some("ctx_only") => only(Role::Context),
+            Some("gen_only" | "gen_only_no_context") => only(Role::Generation),
+            _ => launch.gpus_used(),
+        }
+    }
 }
 
 pub const UNCOLLECTED: &str = "the perf-sanity pipeline finds only files that end in .yaml";
@@ -92,7 +132,7 @@ fn usual_prefix(test: &Test) -> &'static str {
 
 /// What each of the test's IDs measures, such as `e2e`. The runner goes by this, not by the file.
 pub fn modes(test: &Test) -> impl Iterator<Item = &str> + Clone {
-    test.node_ids.iter().filter_map(|id| id.text.strip_prefix(FUNCTION)?.split('-').nth(1))
+    test.node_ids.iter().filter_map(|id| PerfId::parse(&id.text)?.mode)
 }
 
 /// The ID that the test gets if it names none; `None` if pytest does not collect its file.
@@ -102,7 +142,9 @@ pub fn usual_id(test: &Test) -> Option<String> {
 
 /// The perf-sanity IDs in `node_id` that do not select the test's file.
 pub fn stray_ids(test: &Test) -> impl Iterator<Item = &Node> {
-    let is_own = |text| stem(test).is_some_and(|stem| all_of(stem).any(|id| id == text));
+    let is_own = |text| {
+        PerfId::parse(text).is_some_and(|id| Some(id.stem) == stem(test) && id.selects(test))
+    };
     let is_stray = move |text| node_id::function_of(text) == FUNCTION && !is_own(text);
     test.keys.node_id.items().iter().filter(move |item| item.value.as_str().is_some_and(is_stray))
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::layout::{Layout, attach};
 use super::recognition::Signature;
 use crate::diagnostic::{Finding, Findings, Level, code};
-use crate::plan::{Document, FileAllow, Format, ListFile, Test, TestOrigin, Waivers, WholeFile};
+use crate::plan::{
+    Document, FileAllow, Format, ListFile, References, Test, TestOrigin, Waivers, WholeFile,
+};
 use crate::stamp::{FileStamp, StampEvidence};
 use crate::text::{FileId, Source, Span};
 use crate::value::{Map, Text};
@@ -46,6 +48,7 @@ pub enum Content {
     Config(Vec<Test>),
     List(ListFile),
     Waivers(Waivers),
+    References(References),
     /// The file is recognisably one of the above, but cannot be read. A finding says why.
     Broken,
     /// The file is none that tcc knows.

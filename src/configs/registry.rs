@@ -69,6 +69,7 @@ pub fn schema(format: &Format, Engine { releases, tables }: &Engine) -> serde_js
 /// The whole config of a test.
 pub fn document(test: &Test) -> Cow<'_, Map> {
     match (test.document(), &test.launcher_file) {
+        _ if let Some(call) = test.call() => Cow::Borrowed(&call.root),
         (Some(document), _) => Cow::Borrowed(&document.root),
         (None, Some(cluster)) => Cow::Borrowed(&cluster.document),
         (None, None) => Cow::Owned(layout(test.format).write(test, &mut Findings::default())),

@@ -64,13 +64,22 @@ pub struct Finding {
 pub struct Label {
     pub span: Span,
     pub text: String,
-    /// Whether a profile or a suite brought the line, so that many tests may have it.
-    pub is_shared: bool,
+    pub reach: LabelReach,
+}
+
+/// How many findings may have one line among their labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LabelReach {
+    Own,
+    /// A profile or a suite brought the line, so many tests may have it.
+    Shared,
+    /// All findings with this label and one key are one slip.
+    Cause,
 }
 
 impl Label {
     pub fn new(span: Span, text: impl Into<String>) -> Self {
-        Self { span, text: text.into(), is_shared: false }
+        Self { span, text: text.into(), reach: LabelReach::Own }
     }
 }
 
@@ -175,7 +184,13 @@ impl Finding {
         let Some(origin) = origin.into().filter(|origin| !origin.is_default()) else { return self };
         let text =
             origin.via.as_ref().map_or_else(|| what.into(), |via| format!("{what}, set by {via}"));
-        self.relate(Label { span: origin.span, text, is_shared: origin.via.is_some() })
+        let reach = if origin.via.is_some() { LabelReach::Shared } else { LabelReach::Own };
+        self.relate(Label { span: origin.span, text, reach })
+    }
+
+    /// Adds the line that stands for this finding and its like, if there are several.
+    pub fn caused_by(&mut self, span: Span, text: impl Into<String>) -> &mut Self {
+        self.relate(Label { reach: LabelReach::Cause, ..Label::new(span, text) })
     }
 
     pub fn note(&mut self, text: impl Into<String>) -> &mut Self {

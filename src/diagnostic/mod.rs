@@ -5,6 +5,6 @@ mod finding;
 mod fix;
 mod render;
 
-pub use finding::{Finding, FindingKey, Findings, Label, Level};
+pub use finding::{Finding, FindingKey, Findings, Label, LabelReach, Level};
 pub use fix::{Action, Fix, OptionChange, Proposal};
 pub use render::{JsonFinding, github, human, plain, printable};

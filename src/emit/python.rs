@@ -11,6 +11,7 @@ use minijinja::context;
 use rayon::prelude::*;
 
 use super::Addresses;
+use crate::plan::keys::Workload;
 use crate::plan::{Mark, Param, ParamKind, Project, Suite, Test};
 use crate::value::{Key, Value, float_text};
 use crate::words::joined;
@@ -108,7 +109,7 @@ fn case(out: &mut String, test: &Test, addresses: &Addresses) -> fmt::Result {
     if let Some(draft) = test.launch.running().find_map(|worker| test.launch.draft_model(worker)) {
         field("speculative_model_path", &Quoted(draft.value))?;
     }
-    for name in ["input_tokens", "output_tokens", "concurrency"] {
+    for name in Workload::NAMES {
         let Some(node) = test.keys.workload.map().get(name) else { continue };
         match node.value.as_list().map(|levels| levels.iter().map(|level| &level.value)) {
             Some(levels) => field(name, &format_args!("({},)", joined(levels, ", ")))?,

@@ -13,6 +13,7 @@ use super::{Release, Releases, embedded};
 struct Hardware {
     gpus: Vec<Gpu>,
     on_arm: Vec<String>,
+    memory: BTreeMap<String, i64>,
     ci_platforms: BTreeMap<String, Vec<String>>,
     qa_platforms: BTreeMap<String, Vec<String>>,
     marks: Vec<NamedMark>,
@@ -20,6 +21,10 @@ struct Hardware {
 
 static HARDWARE: LazyLock<Hardware> =
     LazyLock::new(|| embedded(include_str!("data/hardware.yaml")));
+
+/// The CPUs, as `platform.machine()` calls them.
+pub const ARM: &str = "aarch64";
+pub const X86: &str = "x86_64";
 
 /// The prefix of the stages that have no GPU.
 pub const CPU_PLATFORM: &str = "CPU";
@@ -29,6 +34,13 @@ pub fn gpu_of_platform(platform: &str) -> &str {
     let mut all = HARDWARE.ci_platforms.iter().chain(&HARDWARE.qa_platforms);
     all.find(|(_, names)| names.iter().any(|name| name == platform))
         .map_or(platform, |(gpu, _)| gpu)
+}
+
+/// Whether `word` is part of what `nvidia-smi` calls a GPU of the type `name`. That has more words
+/// than the type's, so only the name of another type is surely none of them.
+pub fn name_contains(name: &str, word: &str) -> Option<bool> {
+    let is_a_type = HARDWARE.gpus.iter().any(|gpu| gpu.name == word);
+    Some(name.contains(word)).filter(|&is_part| is_part || is_a_type)
 }
 
 /// Reads the table ahead of its first use.
@@ -61,8 +73,13 @@ impl Gpu {
 
     /// The CPU of its machines, if it is a built-in type.
     pub fn cpu(&self) -> Option<&'static str> {
-        let cpu = if HARDWARE.on_arm.contains(&self.name) { "aarch64" } else { "x86_64" };
+        let cpu = if HARDWARE.on_arm.contains(&self.name) { ARM } else { X86 };
         HARDWARE.gpus.iter().any(|gpu| gpu.name == self.name).then_some(cpu)
+    }
+
+    /// Its MiB, if they were ever read off a machine.
+    pub fn memory(&self) -> Option<i64> {
+        HARDWARE.memory.get(&self.name).copied()
     }
 
     /// The prefixes of the CI stages that have it.

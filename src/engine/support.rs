@@ -67,6 +67,15 @@ impl Quant {
         Self::all().iter().find(|quant| quant.name == name)
     }
 
+    /// The format that a `quant_algo` of the engine stands for.
+    pub fn of_algorithm(algorithm: &str) -> Option<&'static Self> {
+        Self::named(match algorithm.to_lowercase().as_str() {
+            "fp8_block_scales" | "fp8_pb_wo" => "fp8_block",
+            "fp8_per_channel_per_token" => "fp8_rowwise",
+            same => same,
+        })
+    }
+
     /// Every format that a multi-node file's `precision` may mean.
     pub fn meant_by(precision: &str) -> Vec<&'static Self> {
         match SUPPORT.precisions.get(precision) {
@@ -93,6 +102,11 @@ impl Quant {
     pub fn precision(&self) -> &str {
         let found = SUPPORT.precisions.iter().find(|(_, names)| names.contains(&self.name));
         found.map_or(&self.name, |(precision, _)| precision)
+    }
+
+    /// Whether the engine's documentation says where it loads.
+    pub fn is_charted(&self) -> bool {
+        self.runs.is_some()
     }
 
     /// Whether weights of this format load on `sm`.

@@ -255,6 +255,7 @@ impl ListFile {
             entries: Vec::new(),
             built: Vec::new(),
             malformed: Vec::new(),
+            stage_table: None,
             is_checked: true,
         }
     }

@@ -16,6 +16,7 @@ pub fn read(file: FileId, text: &str) -> Waivers {
         waivers: Vec::new(),
         malformed: Vec::new(),
         disorder: None,
+        remarks: Vec::new(),
         is_checked: true,
         has_all_lists: false,
     };
@@ -32,6 +33,7 @@ pub fn read(file: FileId, text: &str) -> Waivers {
                     span,
                 })
             }
+            Ok(_) if line.trim_start().starts_with('#') => waivers.remarks.push(span),
             Ok(_) => {}
             Err(_) if mako::may_render_alone(line) => {}
             Err((problem, cure)) => {

@@ -210,6 +210,11 @@ keys! {
     }
 }
 
+impl Workload {
+    /// Its keys, which are also the names of the harness's parameters for them.
+    pub const NAMES: [&str; 3] = ["input_tokens", "output_tokens", "concurrency"];
+}
+
 /// The marks of the harness that take an argument.
 #[derive(Default, schemars::JsonSchema)]
 #[schemars(default)]

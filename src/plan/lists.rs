@@ -3,8 +3,10 @@
 use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::keys::ListKeys;
+use super::stages::StageTable;
 use super::{bugs, node_id};
 use crate::engine::hardware::{Gpu, GpuTypes};
 use crate::stamp::Owner;
@@ -85,6 +87,8 @@ pub struct ListFile {
     /// The tests that the project's last build put there, which are not among `entries`.
     pub built: Vec<Entry>,
     pub malformed: Vec<Malformed>,
+    /// The stages that may run a test-db file, if the Jenkins scripts were read.
+    pub stage_table: Option<Arc<StageTable>>,
     /// Whether its own faults are reported, or it is only read for the tests that it names.
     pub is_checked: bool,
 }
@@ -197,6 +201,8 @@ pub struct Waivers {
     pub waivers: Vec<Waiver>,
     pub malformed: Vec<Malformed>,
     pub disorder: Option<Disorder>,
+    /// The lines that hold only a comment.
+    pub remarks: Vec<Span>,
     /// Whether every line is checked, or only those about the project's own pytest functions.
     pub is_checked: bool,
     /// Whether every list that its tests may be in was asked for.

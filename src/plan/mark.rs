@@ -1,8 +1,8 @@
 //! pytest marks, whether tcc derives them or a person wrote them.
 
-use crate::engine::hardware::{NamedMark, SmRange};
+use crate::engine::hardware::{ARM, NamedMark, SmRange, X86};
 use crate::text::Span;
-use crate::value::{Text, Value};
+use crate::value::{Node, Text, Value};
 
 #[derive(Clone, Debug)]
 pub struct Mark {
@@ -15,16 +15,32 @@ pub struct Mark {
 
 /// The machines on which a mark skips its test.
 #[derive(Clone, Copy)]
-pub enum Skip {
+pub enum Skip<'a> {
     Always,
     OutsideOf(SmRange),
+    /// Counts the GPUs of one node.
     WithFewerGpus(i64),
+    /// Counts the GPUs of all nodes.
+    WithFewerRanks(i64),
+    WithLessMemory(i64),
+    /// Unless one of these words is part of the GPU's name.
+    OnOtherGpus(&'a [Node]),
+    OnGpu(&'a str),
+    OnCpu(&'a str),
+    /// With Ray, or without it.
+    IfRayIs(bool),
+    /// Where the condition of a `skipif` holds, which a rehearsal tells.
+    OnCondition,
     Unknown,
 }
 
 impl Mark {
     /// Skips a test on a machine with fewer GPUs than its argument.
     pub const GPU_COUNT: &str = "skip_less_device";
+    /// The same for the size of the MPI world, which on one node is the number of GPUs.
+    pub const RANK_COUNT: &str = "skip_less_mpi_world_size";
+    const GPU_NAMES: &str = "skip_device_not_contain";
+    pub const SKIP_IF: &str = "skipif";
     /// Its argument is in seconds.
     pub const TIMEOUT: &str = "timeout";
 
@@ -37,13 +53,33 @@ impl Mark {
     }
 
     /// `None` for a mark that skips nothing.
-    pub fn skip(&self) -> Option<Skip> {
-        match (&*self.name, self.named.and_then(|named| named.runs_on)) {
-            ("skip", _) => Some(Skip::Always),
-            (Self::GPU_COUNT, _) => Some(self.number().map_or(Skip::Unknown, Skip::WithFewerGpus)),
-            (_, Some(range)) => Some(Skip::OutsideOf(range)),
-            (name, None) => name.starts_with("skip").then_some(Skip::Unknown),
-        }
+    pub fn skip(&self) -> Option<Skip<'_>> {
+        let below = |skip: fn(i64) -> Skip<'static>| self.number().map_or(Skip::Unknown, skip);
+        Some(match &*self.name {
+            _ if let Some(range) = self.named.and_then(|it| it.runs_on) => Skip::OutsideOf(range),
+            "skip" => Skip::Always,
+            Self::SKIP_IF => Skip::OnCondition,
+            Self::GPU_COUNT => below(Skip::WithFewerGpus),
+            Self::RANK_COUNT => below(Skip::WithFewerRanks),
+            "skip_less_device_memory" => below(Skip::WithLessMemory),
+            Self::GPU_NAMES
+                if let Some(words) = self.argument.as_ref().and_then(Value::as_list) =>
+            {
+                Skip::OnOtherGpus(words)
+            }
+            "skip_device_contain_gb200" => Skip::OnGpu("GB200"),
+            "skip_arm" => Skip::OnCpu(ARM),
+            "skip_x86" => Skip::OnCpu(X86),
+            "skip_ray" => Skip::IfRayIs(true),
+            "ray" => Skip::IfRayIs(false),
+            name => name.starts_with("skip").then_some(Skip::Unknown)?,
+        })
+    }
+
+    /// Whether a closer mark of its name takes its place.
+    pub fn can_be_hidden(&self) -> bool {
+        let names = [Self::GPU_COUNT, Self::RANK_COUNT, Self::GPU_NAMES, Self::TIMEOUT];
+        names.contains(&&*self.name) || self.name == "skip_less_host_memory"
     }
 }
 
@@ -86,7 +122,7 @@ impl Marks {
     /// Those that no closer one hides.
     pub fn in_force(&self) -> impl Iterator<Item = &Mark> {
         self.known.iter().filter(|&mark| {
-            ![Mark::GPU_COUNT, Mark::TIMEOUT].contains(&&*mark.name)
+            !mark.can_be_hidden()
                 || self.closest(&mark.name).is_some_and(|closest| std::ptr::eq(closest, mark))
         })
     }

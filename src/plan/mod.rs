@@ -13,10 +13,14 @@ mod marks;
 pub mod node_id;
 mod project;
 pub mod python;
+mod references;
 mod role;
 mod setting_paths;
+mod stages;
 mod test;
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,9 +33,12 @@ pub use self::lists::{
 };
 pub use self::mark::{Mark, Marks, Skip};
 pub use self::project::{Model, Param, ParamKind, Project, Suite};
+pub use self::references::References;
 pub use self::role::{Peer, Role, Worker};
+pub use self::stages::{StageRow, StageTable};
 pub use self::test::{
-    Allow, Document, NodeId, SpecBlock, Test, TestOrigin, WholeFile, describe_loop,
+    Allow, CaseLaunch, Document, ListedGpu, NodeId, SpecBlock, Test, TestOrigin, WholeFile,
+    describe_loop,
 };
 use crate::diagnostic::Finding;
 use crate::engine::hardware::{Gpu, GpuTypes};
@@ -50,7 +57,9 @@ pub struct Plan {
     pub list_files: Vec<ListFile>,
     pub waivers: Vec<Waivers>,
     pub python: python::Python,
-    /// The configs that were not given, but that a Python test which was given starts.
+    /// The files of accuracy references that were given or looked into, and could be read.
+    pub references: BTreeMap<PathBuf, References>,
+    /// The configs that were not given, but that a Python test or a line which was given starts.
     pub other_configs: Vec<Test>,
     /// What was found while the plan was made.
     pub raised: Vec<PlacedFinding>,

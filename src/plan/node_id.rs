@@ -21,11 +21,24 @@ pub fn function_of(node_id: &str) -> &str {
 /// The Python file that an ID names, if its function is one of that file's own. The harness makes
 /// the cases of unit tests and of `test_perf.py` from the lists.
 pub fn module_of(node_id: &str) -> Option<&str> {
-    // IDs are too short to repay the searchers of `str`.
-    let path = &node_id[..node_id.as_bytes().windows(2).position(|pair| pair == b"::")?];
+    let path = Some(path_of(node_id)).filter(|path| path.len() < node_id.len())?;
     let mut parts = path.as_bytes().split(|&byte| byte == b'/');
     let is_inside = !path.contains('[') && parts.all(|it| !matches!(it, b"" | b"." | b".."));
     (path.ends_with(".py") && is_inside && !is_made_from_lists(node_id)).then_some(path)
+}
+
+/// The file or the folder that an ID starts with.
+pub fn path_of(node_id: &str) -> &str {
+    // IDs are too short to repay the searchers of `str`.
+    let end = node_id.as_bytes().windows(2).position(|pair| pair == b"::");
+    &node_id[..end.unwrap_or(node_id.len())]
+}
+
+/// What a `unittest/` line hands to pytest before any options, if no shell would change that.
+pub fn unit_test_of(line: &str) -> Option<&str> {
+    let word = line.starts_with("unittest/").then(|| line.split(' ').next())??;
+    let is_whole = !word.contains('[') || word.ends_with(']');
+    (is_whole && !word.contains(['"', '\'', '*', '\\']) && !word.contains("..")).then_some(word)
 }
 
 /// Whether the harness makes the test from the line that names it.

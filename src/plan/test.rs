@@ -10,11 +10,11 @@ use super::keys::{TestKeys, Workload};
 use super::launch::Launch;
 use super::lists::List;
 use super::project::{Project, Suite};
-use super::python::Binding;
+use super::python::{Binding, CallKind};
 use super::role::{Role, Worker};
-use crate::engine::hardware::GpuSet;
+use crate::engine::hardware::{Gpu, GpuSet};
 use crate::engine::{Engine, Releases, Setting};
-use crate::text::Span;
+use crate::text::{FileId, Span};
 use crate::value::{Key, Map, Node, Patch, Text, Value};
 use crate::words::joined;
 
@@ -33,6 +33,7 @@ pub struct Test {
     pub launcher_file: Option<Box<LauncherFile>>,
     /// The GPU types that it is meant for: as written, or else all that can run it.
     pub gpus: GpuSet,
+    pub listed_gpus: Vec<ListedGpu>,
     pub node_ids: Vec<NodeId>,
     /// Those of its node IDs whose functions the Python at hand has.
     pub bindings: Vec<Binding>,
@@ -46,6 +47,34 @@ pub enum TestOrigin {
     Spec(SpecBlock),
     /// A config that a person wrote.
     File(Arc<Document>),
+    /// A call in the Python of a listed case.
+    Call(Arc<CaseLaunch>),
+}
+
+/// What a case gives to one engine or cluster, on the machines where it gives the same.
+#[derive(Debug)]
+pub struct CaseLaunch {
+    /// The case's name in its module, and what tells this launch from its others.
+    pub name: Text,
+    pub kind: CallKind,
+    /// The call.
+    pub span: Span,
+    /// Its options, laid out as its format has them.
+    pub root: Map,
+    /// The config that it overrides in part.
+    pub config: Option<FileId>,
+    /// The positions of the case's rehearsals that make this launch.
+    pub rehearsals: Vec<usize>,
+}
+
+/// A GPU type on which a list runs a hand-written test.
+#[derive(Clone, Debug)]
+pub struct ListedGpu {
+    pub gpu: Gpu,
+    /// The list's line.
+    pub line: Node,
+    /// False if the test may skip itself there, or if it is only the oldest that a QA list admits.
+    pub is_sure: bool,
 }
 
 /// What a block of the specs says besides its keys.
@@ -115,7 +144,7 @@ impl Test {
     pub fn new(name: Text, span: Span, format: &'static Format, origin: TestOrigin) -> Self {
         let engine = match &origin {
             TestOrigin::Spec(it) => Engine { releases: it.project.releases, ..Engine::default() },
-            TestOrigin::File(_) => Engine::default(),
+            TestOrigin::File(_) | TestOrigin::Call(_) => Engine::default(),
         };
         Self {
             file: name.clone(),
@@ -128,6 +157,7 @@ impl Test {
             keys: TestKeys::default(),
             launcher_file: None,
             gpus: GpuSet::default(),
+            listed_gpus: Vec::new(),
             node_ids: Vec::new(),
             bindings: Vec::new(),
             allows: Vec::new(),
@@ -142,7 +172,7 @@ impl Test {
     pub fn declaration(&self) -> Option<&SpecBlock> {
         match &self.origin {
             TestOrigin::Spec(declaration) => Some(declaration),
-            TestOrigin::File(_) => None,
+            TestOrigin::File(_) | TestOrigin::Call(_) => None,
         }
     }
 
@@ -166,17 +196,24 @@ impl Test {
     pub fn document(&self) -> Option<&Document> {
         match &self.origin {
             TestOrigin::File(document) => Some(document),
-            TestOrigin::Spec(_) => None,
+            TestOrigin::Spec(_) | TestOrigin::Call(_) => None,
+        }
+    }
+
+    pub fn call(&self) -> Option<&CaseLaunch> {
+        match &self.origin {
+            TestOrigin::Call(call) => Some(call),
+            TestOrigin::Spec(_) | TestOrigin::File(_) => None,
         }
     }
 
     /// Its name within a hand-written file that may hold other tests.
     pub fn part(&self) -> Option<&Text> {
-        self.document()?.part.as_ref()
+        self.call().map(|call| &call.name).or_else(|| self.document()?.part.as_ref())
     }
 
     pub fn is_hand_written(&self) -> bool {
-        self.document().is_some()
+        self.declaration().is_none()
     }
 
     /// Whether its launcher replaces some part of this value.
@@ -210,7 +247,7 @@ impl Test {
     /// own word on the model wins over them.
     pub fn launched_models(&self) -> impl Iterator<Item = Setting<'_, &str>> + Clone {
         let cases =
-            self.bindings.iter().filter(|_| self.project().is_none()).flat_map(|it| &it.case);
+            self.bindings.iter().filter(|_| self.document().is_some()).flat_map(|it| &it.case);
         let models = cases.filter_map(|case| case.launch_call()?.model.as_ref());
         models.filter_map(|node| Some(Setting { value: node.value.as_str()?, node: Some(node) }))
     }

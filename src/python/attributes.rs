@@ -85,6 +85,7 @@ impl<'a> Interpreter<'a> {
                 self.call_unknown(PyValue::Unknown, &mark.arguments)
             }
             (PyValue::Instance(instance), "__class__") => instance.class.map(PyValue::Class).into(),
+            (PyValue::Config(config), _) => self.config_field(config, name, span),
             (PyValue::Instance(instance), _) => self.field(instance, name, span)?,
             (PyValue::Class(class), "__base__" | "__bases__" | "__mro__" | "mro") => {
                 self.forget(class.lineage().map(PyValue::Class));
@@ -103,7 +104,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Returns an attribute that is not known. It may be a method, or lead back to its owner.
-    fn lose(&mut self, owner: PyValue<'a>) -> PyValue<'a> {
+    pub fn lose(&mut self, owner: PyValue<'a>) -> PyValue<'a> {
         self.forget([owner]);
         PyValue::Unknown
     }
@@ -114,6 +115,8 @@ impl<'a> Interpreter<'a> {
             (None, Some(class)) if !instance.is_forgotten.get() => {
                 self.inherited(class, name, Some(instance), span)
             }
+            // What is known of an engine or a `request` stays as it is.
+            (None, None) if self.trace.is_some() => Ok(PyValue::Unknown),
             _ => Ok(self.lose(PyValue::Instance(instance))),
         }
     }

@@ -4,12 +4,13 @@ use std::cmp::Ordering;
 
 use itertools::Itertools;
 
+use super::branches::FORGIVING;
 use super::format;
 use super::interpreter::{Attempted, Evaluated, Interpreter, Stop};
 use super::operators::{self, truth};
 use super::os_path::folder_of;
 use super::records::make_dataclass;
-use super::value::{Items, PathRoot, PyArgs, PyValue, SequenceKind};
+use super::value::{Items, Keyword, PathRoot, PyArgs, PyValue, SequenceKind};
 use crate::text::Span;
 
 /// Each of these makes an object that has no name.
@@ -40,6 +41,7 @@ impl<'a> Interpreter<'a> {
         span: Span,
     ) -> Evaluated<'a> {
         let result = match name.split_once('.').unwrap_or_default() {
+            _ if FORGIVING.contains(&name) && self.trace.is_some() => Some(PyValue::External(name)),
             _ if OPAQUE.contains(&name) => {
                 self.forget(arguments.all());
                 Some(PyValue::Opaque)
@@ -49,6 +51,7 @@ impl<'a> Interpreter<'a> {
                 _ => self.partial(PyValue::External(name), arguments.clone()),
             }),
             ("builtins", name) => self.builtin(name, &arguments, span)?,
+            ("tensorrt_llm", _) => self.engine_function(name, &arguments, span)?,
             ("itertools", name) => self.itertool(name, &arguments)?,
             ("pytest" | "harness" | "generated", _) => {
                 self.pytest_function(name, &arguments, span)?
@@ -62,14 +65,14 @@ impl<'a> Interpreter<'a> {
         let given = &arguments.positional[..];
         Ok(Some(match (name, given) {
             ("dict", _) => {
-                let pairs = self.pairs_of(arguments, span)?;
+                let pairs = self.pairs_of(arguments)?;
                 self.dict(pairs)?
             }
             ("type", &[object @ PyValue::Instance(_)]) => {
                 self.attribute(object, "__class__", span)?
             }
             ("print" | "isinstance", _) | ("type", [_]) => PyValue::Unknown,
-            _ if arguments.keywords.iter().any(|&(key, _)| key != "strict") => return Ok(None),
+            _ if arguments.keywords.iter().any(|it| it.name != "strict") => return Ok(None),
             ("str", &[value]) => self.string(value, span)?,
             ("repr", &[value]) => self.text(format::repr(value), span)?,
             ("bool", &[value]) => truth(value).map(PyValue::Bool).into(),
@@ -81,9 +84,14 @@ impl<'a> Interpreter<'a> {
             ("float", &[PyValue::Str(text, _)]) => text.parse().ok().map(PyValue::Float).into(),
             ("float", &[value]) => value.as_float().map(PyValue::Float).into(),
             ("len", &[value]) => operators::length(value).map(|it| PyValue::Int(it as i64)).into(),
+            ("min" | "max", _) if let Some(numbers) = self.whole_numbers(given)? => {
+                let extreme =
+                    if name == "min" { numbers.iter().min() } else { numbers.iter().max() };
+                extreme.copied().map(PyValue::Int).into()
+            }
             ("getattr", &[owner, PyValue::Str(name, _)]) => self.attribute(owner, name, span)?,
-            ("setattr", &[owner, PyValue::Str(name, _), value]) => {
-                self.set_attribute(owner, name, value);
+            ("setattr", &[owner, PyValue::Str(name, place), value]) => {
+                self.set_attribute(owner, name, value, place);
                 PyValue::None
             }
             (_, &[target @ PyValue::Function(function)]) if let Ok(role) = name.parse() => {
@@ -92,6 +100,13 @@ impl<'a> Interpreter<'a> {
             }
             _ => return self.collection(name, given, span),
         }))
+    }
+
+    /// The arguments, or the items of the only one, if they are all ints.
+    fn whole_numbers(&mut self, given: &[PyValue<'a>]) -> Result<Option<Vec<i64>>, Stop> {
+        let items = if let [only] = *given { self.items(only)? } else { Some(given.into()) };
+        let number = |item| if let PyValue::Int(number) = item { Some(number) } else { None };
+        Ok(items.and_then(|items| items.into_iter().map(number).collect()))
     }
 
     /// The built-ins that make one sequence of others.
@@ -183,9 +198,11 @@ impl<'a> Interpreter<'a> {
             ("product", _, []) if let Some(columns) = self.columns(given)? => {
                 self.product(&columns)?
             }
-            ("product", &[source], &[("repeat", PyValue::Int(times @ 0..64))])
-                if let Some(column) = self.items(source)? =>
-            {
+            (
+                "product",
+                &[source],
+                &[Keyword { name: "repeat", value: PyValue::Int(times @ 0..64), .. }],
+            ) if let Some(column) = self.items(source)? => {
                 self.product(&vec![column; times as usize])?
             }
             _ => return Ok(None),
@@ -231,6 +248,8 @@ impl<'a> Interpreter<'a> {
             }
             ("dataclasses.replace", _) => self.replaced(arguments, span)?,
             ("collections.namedtuple", _) => self.named_tuple(arguments, span)?,
+            ("copy.copy", &[value]) => self.copy(value, 1, &mut Vec::new())?,
+            ("copy.deepcopy", &[value]) => self.copy(value, usize::MAX, &mut Vec::new())?,
             ("os.path.join", parts) => self.join_path(parts, span)?,
             ("pathlib.Path", parts) => match self.join_path(parts, span)? {
                 PyValue::Str(text, span) => PyValue::Path(PathRoot::Unknown, text, span),

@@ -2,11 +2,12 @@
 
 use ruff_python_ast::{self as ast, Expr};
 
+use super::engine_api::LAUNCHER;
 use super::footprint::Footprint;
-use super::imports::known_by_name;
-use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
-use super::trace::{self, Depth};
-use super::value::{Namespace, PyArgs, PyFunction, PyValue};
+use super::interpreter::{Attempted, Evaluated, Interpreter, Stop, span_of};
+use super::trace::{Depth, leads_to_configs};
+use super::value::{Keyword, Namespace, PyArgs, PyFunction, PyMark, PyValue};
+use crate::plan::Mark;
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
@@ -22,16 +23,82 @@ impl<'a> Interpreter<'a> {
             _ => "",
         };
         let callee = self.callee(&call.func, name, scope)?;
-        let Some(arguments) = self.arguments(&call.arguments, scope)? else {
+        let Some(mut arguments) = self.arguments(&call.arguments, scope)? else {
+            self.trace.iter_mut().for_each(|trace| trace.note_skipped(name));
             self.forget([callee]);
             let all = call.arguments.iter_source_order();
             all.for_each(|it| self.pass_over(&Footprint::of_expression(it.value()), scope));
             return Ok(PyValue::Unknown);
         };
-        match self.trace.as_mut().map(|trace| trace.note_call(name, callee, &arguments)) {
-            Some(Depth::Enough) => Ok(PyValue::Unknown),
-            Some(Depth::Further) | None => self.call(callee, arguments, span),
+        if let PyValue::Mark(PyMark { name: Mark::SKIP_IF, arguments: earlier, .. }) = callee
+            && earlier.all().next().is_none()
+            && let ([condition @ PyValue::Unknown], [written]) =
+                (&mut arguments.positional[..], &*call.arguments.args)
+        {
+            *condition = self.postponed(written, scope)?;
         }
+        let depth = self.trace.as_mut().map(|trace| trace.note_call(name, callee, &arguments));
+        if let Some(result) = self.call_harness(name, callee, &arguments, span)? {
+            return Ok(result);
+        }
+        match (depth, callee) {
+            (Some(Depth::Enough), PyValue::Function(runner)) => {
+                self.note_skips_in(&runner.footprint(), runner.scope);
+                Ok(PyValue::Unknown)
+            }
+            (Some(Depth::Enough), _) => Ok(PyValue::Unknown),
+            (Some(Depth::Further), PyValue::Function(helper))
+                if helper.span.file != span.file && !leads_to_configs(name) =>
+            {
+                self.call_helper(callee, arguments, span)
+            }
+            (Some(Depth::Further) | None, _) => self.call(callee, arguments, span),
+        }
+    }
+
+    /// The YAML files that another module's helper opens by itself are none of the test's configs.
+    fn call_helper(
+        &mut self,
+        helper: PyValue<'a>,
+        arguments: PyArgs<'a>,
+        span: Span,
+    ) -> Evaluated<'a> {
+        let before = self.trace.as_ref().map(|trace| (trace.yaml_files.len(), trace.has_runner));
+        let result = self.call(helper, arguments, span);
+        if let Some((trace, (files, has_runner))) = self.trace.as_mut().zip(before) {
+            trace.yaml_files.truncate(files);
+            trace.has_runner = has_runner;
+        }
+        result
+    }
+
+    /// Stands in for those functions of the harness whose names say more than their source.
+    fn call_harness(
+        &mut self,
+        written: &'a str,
+        callee: PyValue<'a>,
+        arguments: &PyArgs<'a>,
+        span: Span,
+    ) -> Attempted<'a> {
+        let name = match callee {
+            PyValue::Function(function) => function.name,
+            PyValue::External(path) if path.starts_with("tensorrt_llm.") => written,
+            PyValue::External(path) => path,
+            PyValue::Unknown => written,
+            _ => return Ok(None),
+        };
+        match callee {
+            _ if self.trace.is_none() => {}
+            _ if name == LAUNCHER => return self.start_servers(arguments, span).map(Some),
+            PyValue::Function(helper) if name.starts_with("assert_acceptance_length") => {
+                self.note_acceptance(helper, arguments.all().next().into(), span);
+                return Ok(Some(PyValue::None));
+            }
+            PyValue::Unknown if name.starts_with("skip") => self.note_unfollowed_skip(span),
+            _ if leads_to_configs(name) => self.note_overrides(callee, arguments, span),
+            _ => {}
+        }
+        self.query(name, arguments, span)
     }
 
     fn callee(
@@ -41,20 +108,14 @@ impl<'a> Interpreter<'a> {
         scope: &'a Namespace<'a>,
     ) -> Evaluated<'a> {
         match callee {
-            // A test's body calls many imported helpers. Only those that lead to configs are read.
-            Expr::Name(_)
-                if self.trace.is_some()
-                    && !trace::leads_to_configs(name)
-                    && let Some(PyValue::Import(import)) = scope.lookup(name)
-                    && !import.is_of_library() =>
-            {
-                Ok(import.name.and_then(known_by_name).into())
-            }
             Expr::Attribute(access) => {
                 let owner = self.evaluate(&access.value, scope)?;
                 let method = self.attribute(owner, name, span_of(callee, scope))?;
                 self.note_reflection(method, scope);
-                let is_object = matches!(owner, PyValue::Instance(_) | PyValue::Class(_));
+                let is_object = match owner {
+                    PyValue::Instance(it) => it.class.is_some() || self.trace.is_none(),
+                    other => matches!(other, PyValue::Class(_) | PyValue::Config(_)),
+                };
                 if is_object && matches!(method, PyValue::Unknown) {
                     self.forget([owner]);
                 }
@@ -75,11 +136,14 @@ impl<'a> Interpreter<'a> {
         for keyword in &written.keywords {
             let value = self.evaluate(&keyword.value, scope)?;
             if let Some(name) = &keyword.arg {
-                keywords.push((name.as_str(), value));
+                keywords.push(Keyword { name, value, span: span_of(name, scope) });
                 continue;
             }
             let PyValue::Dict(dict) = value else { return Ok(None) };
-            let named = |(key, value): (PyValue<'a>, _)| Some((key.as_str()?, value));
+            let named = |(key, value)| match key {
+                PyValue::Str(name, span) => Some(Keyword { name, value, span }),
+                _ => None,
+            };
             let more: Option<Vec<_>> =
                 dict.pairs().and_then(|it| it.into_iter().map(named).collect());
             let Some(more) = more else { return Ok(None) };
@@ -97,7 +161,7 @@ impl<'a> Interpreter<'a> {
     ) -> Evaluated<'a> {
         self.descend(|this| match callee {
             PyValue::Function(function @ &PyFunction { wrapper: Some(wrapper), .. })
-                if function.is_plain() && this.trace.is_none() =>
+                if function.is_plain() =>
             {
                 this.call(wrapper, arguments, span)
             }

@@ -105,6 +105,9 @@ impl<'a> Interpreter<'a> {
         arguments: PyArgs<'a>,
         span: Span,
     ) -> Evaluated<'a> {
+        if let Some(task) = self.task(class, &arguments, span) {
+            return Ok(task);
+        }
         if class.flavour.get() == Flavour::Enum {
             self.forget_contents([PyValue::Class(class)]);
             return Ok(self.call_unknown(PyValue::Unknown, &arguments));

@@ -4,21 +4,26 @@ use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::admission::{Admission, SWITCH};
+use super::case::Call;
 use super::data;
 use super::fixtures::{Closure, Layer, Layers};
 use super::imports::Library;
 use super::interpreter::{Heap, Interpreter, Shelf, Stop};
-use super::launch::{Call, may_launch};
+use super::launch::may_launch;
 use super::parametrize::{ParamRow, ParamTable};
 use super::pytest_api::{MARKS, marks_in};
-use super::value::{Class, MethodKind, Names, PyFunction, PyValue};
+use super::value::{Class, MethodKind, Names, Namespace, PyFunction, PyValue};
+use crate::ci::{Listing, Listings};
 use crate::diagnostic::Findings;
 use crate::limits;
+use crate::plan::Plan;
+use crate::plan::node_id::function_of;
 use crate::plan::python::{self as plan, Axis, Bar, BarredScope, Choice, Module};
 use crate::text::Span;
-use crate::value::Key;
+use crate::value::{Key, Text};
 
 pub struct Collected {
     /// One module for each path. It is `None` if the file is not there or cannot be read.
@@ -28,12 +33,33 @@ pub struct Collected {
     pub comments: Vec<Span>,
 }
 
+/// The cases that lists name, by their functions. Only these are rehearsed.
+pub struct ListedCases<'a> {
+    plan: &'a Plan,
+    by_function: FxHashMap<&'a str, Vec<(&'a str, &'a [Listing<'a>])>>,
+}
+
+impl<'a> ListedCases<'a> {
+    pub fn of(listings: &'a Listings) -> Self {
+        let mut by_function: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        listings
+            .listed()
+            .for_each(|case| by_function.entry(function_of(case.0)).or_default().push(case));
+        Self { plan: listings.plan, by_function }
+    }
+}
+
 /// Collects some modules under `root`. They share one reading of all that they import.
-pub fn collect(library: &dyn Library, root: &Path, paths: &[&str]) -> Collected {
+pub fn collect(
+    library: &dyn Library,
+    root: &Path,
+    paths: &[&str],
+    listed: &ListedCases,
+) -> Collected {
     let shelf = Shelf::default();
     let heap = Heap::default();
     let mut interpreter = Interpreter::new(library, root, &shelf, &heap);
-    let modules = paths.iter().map(|path| interpreter.collect(path)).collect();
+    let modules = paths.iter().map(|path| interpreter.collect(path, listed)).collect();
     Collected { modules, findings: interpreter.findings, comments: interpreter.comments }
 }
 
@@ -48,27 +74,28 @@ struct Container<'c, 'a> {
 }
 
 /// A module's result while it is being made.
-struct Sheet<'p> {
+struct Sheet<'p, 'a> {
     path: &'p str,
+    listed: &'p ListedCases<'a>,
     module: Module,
     may_launch: bool,
 }
 
-impl Sheet<'_> {
+impl Sheet<'_, '_> {
     fn bar(&mut self, prefix: String, bar: Bar, span: Span) {
         self.module.barred_scopes.push(BarredScope { prefix: prefix.into(), bar, span });
     }
 }
 
 impl<'a> Interpreter<'a> {
-    fn collect(&mut self, path: &str) -> Option<Module> {
+    fn collect(&mut self, path: &str, listed: &ListedCases<'a>) -> Option<Module> {
         self.renew_steps();
         let file = self.root.join(path);
         let mut layers = self.conftests(&file);
         let scope = self.load(&file)?;
-        let text = &scope.module.source.text;
-        let module = Module { file: scope.module.file, ..Module::default() };
-        let mut sheet = Sheet { path, module, may_launch: may_launch(path) || may_launch(text) };
+        let model_keys = self.keys_of(scope, "MODEL_PATH_DICT");
+        let module = Module { file: scope.module.file, model_keys, ..Module::default() };
+        let mut sheet = Sheet { path, listed, module, may_launch: may_launch(path, scope) };
         if sheet.may_launch {
             sheet.module.config_map = self.config_map(scope);
         }
@@ -77,7 +104,7 @@ impl<'a> Interpreter<'a> {
         if is_open || layers.iter().any(|layer| layer.makes_items) {
             sheet.module.open_scopes.push(Default::default());
         }
-        layers.push(Layer::of_module(scope));
+        layers.extend(self.with_plug_ins(scope));
         let mut marks = members.get(MARKS).map_or_else(Vec::new, |it| marks_in(it.settled()));
         match Admission::of_module(scope) {
             Admission::Refused(bar, span) => sheet.bar(String::new(), bar, span),
@@ -96,8 +123,7 @@ impl<'a> Interpreter<'a> {
         Some(sheet.module)
     }
 
-    /// The layers of the `conftest.py` files from the root down to a module, each after those of the
-    /// checkout's plug-ins that it names.
+    /// The layers of the `conftest.py` files from the root down to a module.
     fn conftests(&mut self, module: &Path) -> Vec<Layer<'a>> {
         let (root, mut layers) = (self.root, Vec::new());
         let folders = module.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
@@ -106,17 +132,27 @@ impl<'a> Interpreter<'a> {
                 layers.extend(self.library.has_file(path).then(Layer::unknown));
                 continue;
             };
-            let scopes = self.plug_ins(conftest).into_iter().rev().chain([conftest]);
-            layers.extend(scopes.map(Layer::of_module));
+            layers.extend(self.with_plug_ins(conftest));
         }
         layers
+    }
+
+    /// The layer of a module, after those of the checkout's plug-ins that it names.
+    fn with_plug_ins(&mut self, module: &'a Namespace<'a>) -> Vec<Layer<'a>> {
+        self.plug_ins(module).into_iter().rev().chain([module]).map(Layer::of_module).collect()
+    }
+
+    /// The keys of a dict of the module, if they are known.
+    fn keys_of(&mut self, module: &'a Namespace<'a>, name: &str) -> Option<Vec<Text>> {
+        let PyValue::Dict(dict) = module.get(name)?.settled() else { return None };
+        dict.pairs()?.into_iter().map(|(key, _)| key.as_str().map(Into::into)).collect()
     }
 
     fn collect_members(
         &mut self,
         members: &Names<'a>,
         container: &Container<'_, 'a>,
-        sheet: &mut Sheet,
+        sheet: &mut Sheet<'_, 'a>,
     ) {
         for (&name, &value) in members {
             let own_name = || format!("{}{name}", container.prefix);
@@ -157,7 +193,7 @@ impl<'a> Interpreter<'a> {
         class: &'a Class<'a>,
         name: String,
         outer: &Container<'_, 'a>,
-        sheet: &mut Sheet,
+        sheet: &mut Sheet<'_, 'a>,
     ) -> Result<(), Stop> {
         let members = class.members();
         let own_marks = |it: &Class<'a>| it.attributes.borrow().get(MARKS).copied();
@@ -191,7 +227,7 @@ impl<'a> Interpreter<'a> {
         function: &'a PyFunction<'a>,
         name: &'a str,
         container: &Container<'_, 'a>,
-        sheet: &Sheet,
+        sheet: &Sheet<'_, 'a>,
     ) -> plan::Function {
         let mut own_marks = function.marks.borrow().clone();
         let is_in_doubt = function.is_veiled.get() || function.is_forgotten.get();
@@ -201,31 +237,50 @@ impl<'a> Interpreter<'a> {
         let found = self
             .part(|this| this.tables(function, name, class.is_some(), &marks, &container.layers));
         let (tables, closure) = found.ok().unzip();
-        let fixtures: Vec<_> =
-            closure.iter().flat_map(|it| it.values()).flatten().map(|it| it.function).collect();
+        let definitions = closure.iter().flatten();
+        let fixtures = definitions
+            .flat_map(|(&name, all)| all.iter().map(move |&it| (name, it)))
+            .collect_vec();
         let cases = tables.as_ref().and_then(|tables| {
             tables.iter().try_fold(1_usize, |cases, table| cases.checked_mul(table.rows.len()))
         });
         let tables = tables.filter(|_| cases.is_some());
         let is_followed = sheet.may_launch && cases.is_some_and(|it| it <= limits::TESTS_IN_FILE);
-        // Each case takes one row of each table, in pytest's order.
-        let followed = tables.iter().filter(|_| is_followed).flat_map(|tables| {
-            let rows = tables.iter().map(|table| table.rows.iter().map(move |row| (table, row)));
-            rows.multi_cartesian_product()
-        });
-        let launch = |rows| {
-            let call =
-                Call { function, class, rows, layers: &container.layers, fixtures: &fixtures };
-            self.launch(&call, &sheet.module.config_map)
-        };
-        plan::Function {
-            name: format!("{}::{}{name}", sheet.path, container.prefix).into(),
+        let name = format!("{}::{}{name}", sheet.path, container.prefix);
+        let listed = sheet.listed.by_function.get(&*name).map_or(&[][..], Vec::as_slice);
+        let axis = |table| axis(table, is_followed || !listed.is_empty());
+        let mut found = plan::Function {
+            name: name.into(),
             span: function.span,
-            launch_calls: followed.map(launch).collect(),
-            axes: tables.map(|all| all.iter().map(|table| axis(table, is_followed)).collect()),
+            axes: tables.as_ref().map(|tables| tables.iter().map(axis).collect()),
             own_marks: data::marks(&own_marks),
             outer_marks: data::marks(&container.marks),
+            ..plan::Function::default()
+        };
+        let call = |found: &plan::Function, number| {
+            let positions = tables.iter().flatten().zip(found.positions(number));
+            let rows = positions.map(|(table, position)| (table, &table.rows[position])).collect();
+            Call {
+                function,
+                class,
+                marks: &marks,
+                rows,
+                layers: &container.layers,
+                fixtures: &fixtures,
+            }
+        };
+        for number in 0..cases.filter(|_| is_followed).unwrap_or(0) {
+            let launch = self.launch(&call(&found, number), &sheet.module.config_map);
+            found.launch_calls.push(launch);
         }
+        for &(id, listings) in listed {
+            let Some(number) = found.number_of(id) else { continue };
+            let machines = listings.iter().flat_map(|listing| &*listing.machines);
+            let machines = machines.flat_map(|machine| machine.by_gpu(sheet.listed.plan));
+            let rehearsals = self.rehearse(&call(&found, number), machines);
+            found.rehearsals.insert(number, rehearsals);
+        }
+        found
     }
 
     /// Returns the tables that parametrize a function, in the order of its IDs' parts, and the

@@ -114,21 +114,6 @@ impl<'a> Interpreter<'a> {
                 None => return Ok(None),
             },
             Expr::Await(it) => self.evaluate(&it.value, scope)?,
-            Expr::Yield(it) => {
-                let value =
-                    it.value.as_ref().map(|value| self.evaluate(value, scope)).transpose()?;
-                let frame = self.frames.last_mut().ok_or(Stop::Raised)?;
-                frame.yielded.push(value.unwrap_or(PyValue::None));
-                PyValue::Unknown
-            }
-            Expr::YieldFrom(it) => {
-                let source = self.evaluate(&it.value, scope)?;
-                let items = self.items(source)?;
-                let frame = self.frames.last_mut().ok_or(Stop::Raised)?;
-                frame.may_have_returned |= items.is_none();
-                frame.yielded.extend(items.into_iter().flatten());
-                PyValue::Unknown
-            }
             _ => return Ok(None),
         }))
     }
@@ -174,8 +159,7 @@ impl<'a> Interpreter<'a> {
         let is_overridden =
             |(key, _): &&_| operators::key(*key).is_some_and(|it| !later.insert(it));
         let overridden = pairs.iter().flatten().rev().filter(is_overridden).copied().collect();
-        let dict = self.heap.dicts.alloc(Dict { overridden, ..Dict::default() });
-        self.update(dict, pairs)?;
+        let dict = self.new_dict(Dict { overridden, ..Dict::default() }, pairs)?;
         if self.trace.is_some() {
             self.memo.note(display, scope, dict);
         }

@@ -2,6 +2,7 @@
 
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, ExceptHandler, Expr, Pattern, Stmt};
+use ruff_text_size::{Ranged, TextRange};
 
 use super::fixtures::{gives_ids_unseen, is_plain_fixture};
 use super::value::{Body, is_test_name};
@@ -21,7 +22,12 @@ pub struct Footprint<'a> {
     pub size: usize,
     /// Whether the code may leave the block around it, or change what the names after it mean.
     pub may_jump: bool,
+    /// Whether it may leave its function, or a loop around it.
+    pub may_return: bool,
+    pub may_break: bool,
     pub may_yield: bool,
+    /// Where it may skip its test.
+    pub skip: Option<TextRange>,
 }
 
 /// A name with the attributes after it, such as `os.path.sep`.
@@ -52,7 +58,8 @@ impl<'a> Footprint<'a> {
 
     /// Visits a definition, which binds only its own name. A jump in its body does not leave it.
     fn definition(&mut self, name: &'a str, statement: &'a Stmt) {
-        let (bound, may_jump, may_yield) = (self.bound.len(), self.may_jump, self.may_yield);
+        let bound = self.bound.len();
+        let exits = (self.may_jump, self.may_return, self.may_break, self.may_yield);
         match statement {
             Stmt::FunctionDef(test) if is_test_name(name) => {
                 test.decorator_list.iter().for_each(|it| self.visit_decorator(it));
@@ -61,7 +68,7 @@ impl<'a> Footprint<'a> {
         }
         self.bound.truncate(bound);
         self.bound.push(name);
-        (self.may_jump, self.may_yield) = (may_jump, may_yield);
+        (self.may_jump, self.may_return, self.may_break, self.may_yield) = exits;
     }
 
     fn dotted(&mut self, mut expression: &'a Expr) {
@@ -75,6 +82,10 @@ impl<'a> Footprint<'a> {
         attributes.reverse();
         let Expr::Name(name) = expression else { return self.visit_expr(expression) };
         self.bound.extend((!name.ctx.is_load()).then_some(name.id.as_str()));
+        let last = attributes.last().map_or(name.id.as_str(), |it| &it.attr);
+        if may_skip(last) && attributes.iter().all(|it| it.attr.as_str() != "mark") {
+            self.skip.get_or_insert(name.range());
+        }
         self.mentions.push(DottedName { name: &name.id, attributes });
     }
 }
@@ -88,12 +99,19 @@ impl<'a> Visitor<'a> for Footprint<'a> {
                 return self.definition(&it.name, statement);
             }
             Stmt::ClassDef(it) => return self.definition(&it.name, statement),
-            Stmt::Return(_) | Stmt::Break(_) | Stmt::Continue(_) => self.may_jump = true,
+            Stmt::Return(_) => (self.may_jump, self.may_return) = (true, true),
+            Stmt::Break(_) | Stmt::Continue(_) => (self.may_jump, self.may_break) = (true, true),
+            Stmt::For(ast::StmtFor { orelse, .. }) | Stmt::While(ast::StmtWhile { orelse, .. }) => {
+                let may_break = self.may_break;
+                visitor::walk_stmt(self, statement);
+                self.may_break = may_break || self.may_break && !orelse.is_empty();
+                return;
+            }
             Stmt::Import(_) | Stmt::ImportFrom(_) => self.imports.push(statement),
             Stmt::Global(ast::StmtGlobal { names, .. })
             | Stmt::Nonlocal(ast::StmtNonlocal { names, .. }) => {
                 self.shared.extend(names.iter().map(ast::Identifier::as_str));
-                self.may_jump = true;
+                (self.may_jump, self.may_return) = (true, true);
             }
             _ => {}
         }
@@ -108,7 +126,9 @@ impl<'a> Visitor<'a> for Footprint<'a> {
                 let has = |keyword: &str| call.arguments.find_keyword(keyword).is_some();
                 self.may_make_fixture |= gives_ids_unseen(has);
             }
-            Expr::Yield(_) | Expr::YieldFrom(_) => (self.may_jump, self.may_yield) = (true, true),
+            Expr::Yield(_) | Expr::YieldFrom(_) => {
+                (self.may_jump, self.may_return, self.may_yield) = (true, true, true);
+            }
             _ => {}
         }
         visitor::walk_expr(self, expression);
@@ -135,6 +155,11 @@ impl<'a> Visitor<'a> for Footprint<'a> {
         }
         visitor::walk_pattern(self, pattern);
     }
+}
+
+/// Whether code that has this name in it may skip its test.
+fn may_skip(name: &str) -> bool {
+    ["skip", "importorskip", "skipTest", "SkipTest", "Skipped", "xfail"].contains(&name)
 }
 
 /// Whether a function is an autouse fixture that asks for others, which may have parameters.

@@ -38,37 +38,53 @@ impl<'a> Interpreter<'a> {
         // If the steps run out here, the next step fails.
         let _ = self.charge(code.size);
         if let Some(trace) = &mut self.trace {
-            let mentioned = code.mentions.iter().map(|it| it.name);
             code.attributes.iter().for_each(|name| trace.note_attribute(name));
-            mentioned.clone().for_each(|name| trace.note_skipped(name));
-            let is_changeable = |name: &&str| match scope.get(name) {
-                Some(PyValue::Sequence(sequence)) => sequence.kind != SequenceKind::Tuple,
-                Some(PyValue::Dict(dict)) => !dict.is_config_map.get(),
-                _ => false,
-            };
-            mentioned.filter(is_changeable).for_each(|name| scope.set(name, PyValue::Unknown));
-            unbind_shared(code, scope);
-        } else {
-            let within_reach = self.reach(code, scope);
-            self.forget(within_reach);
+            code.mentions.iter().for_each(|it| trace.note_skipped(it.name));
         }
+        let within_reach = self.reach(code, scope);
+        self.forget(within_reach);
         code.bound.iter().for_each(|name| scope.set(name, PyValue::Unknown));
     }
 
     /// Unknown code has got hold of these values.
-    ///
-    /// While a test's body is followed, only its own names are forgotten, not the objects: one test
-    /// must not cost the next its IDs or its config map.
     pub fn forget(&mut self, values: impl IntoIterator<Item = PyValue<'a>>) {
-        let mut open: Vec<_> = values.into_iter().filter(|_| self.trace.is_none()).collect();
+        let mut open: Vec<_> =
+            values.into_iter().filter(|it| it.settled().address().is_some()).collect();
         let mut seen = FxHashSet::default();
         while let Some(value) = open.pop().map(PyValue::settled) {
             if value.address().is_some_and(|it| seen.insert(it))
-                && (mark_forgotten(value) || self.may_lead_to_more(value))
+                && (self.mark_forgotten(value) || self.may_lead_to_more(value))
             {
                 open.extend(self.contents(value));
             }
         }
+    }
+
+    /// Returns whether this changes anything. A test is not taken to change functions, classes or
+    /// the config map, only the data that those lead to.
+    fn mark_forgotten(&mut self, value: PyValue<'a>) -> bool {
+        let is_in_test = self.trace.is_some();
+        let flag = match value {
+            PyValue::Class(_) | PyValue::Function(_) if is_in_test => {
+                return self.charge(1).is_ok();
+            }
+            PyValue::Dict(it) if is_in_test && it.is_config_map.get() => return false,
+            PyValue::Sequence(it) => {
+                it.changes.advance();
+                &it.is_forgotten
+            }
+            PyValue::Dict(it) | PyValue::Config(it) => {
+                it.changes.advance();
+                &it.is_forgotten
+            }
+            // Nothing can set the name of an enum's member.
+            PyValue::Instance(it) if it.flavour() != Flavour::Enum => &it.is_forgotten,
+            PyValue::Class(it) => &it.is_forgotten,
+            PyValue::Function(it) => &it.is_forgotten,
+            PyValue::Module(it) => &it.is_forgotten,
+            _ => return false,
+        };
+        self.raise(flag)
     }
 
     /// Whether to look again into a value that was forgotten before, which is done while steps last.
@@ -82,7 +98,7 @@ impl<'a> Interpreter<'a> {
     /// Unknown code has got hold of what these values hold, but not of themselves.
     pub fn forget_contents(&mut self, values: impl IntoIterator<Item = PyValue<'a>>) {
         for value in values {
-            if self.trace.is_none() && self.charge(1).is_ok() {
+            if self.charge(1).is_ok() {
                 let contents = self.contents(value);
                 self.forget(contents);
             }
@@ -92,6 +108,12 @@ impl<'a> Interpreter<'a> {
     pub fn call_unknown(&mut self, callee: PyValue<'a>, arguments: &PyArgs<'a>) -> PyValue<'a> {
         self.note_fixture_options(arguments);
         self.forget(arguments.all().chain([callee]));
+        // So do `patch.object` and `monkeypatch.setattr` name what they replace.
+        if let [PyValue::Class(class), PyValue::Str(name, _), ..] = arguments.positional[..]
+            && class.find(name).is_some()
+        {
+            self.store(&class.attributes, name, PyValue::Unknown);
+        }
         PyValue::Unknown
     }
 
@@ -161,7 +183,9 @@ impl<'a> Interpreter<'a> {
         let values = |names: &Names<'a>| Vec::from_iter(names.values().copied());
         let contents = match value {
             PyValue::Sequence(it) => it.items.borrow().clone(),
-            PyValue::Dict(it) => it.entries.borrow().values().map(|&(_, value)| value).collect(),
+            PyValue::Dict(it) | PyValue::Config(it) => {
+                it.entries.borrow().values().map(|&(_, value)| value).collect()
+            }
             PyValue::Instance(it) => {
                 let mut contents =
                     it.class.map_or_else(Vec::new, |it| self.contents(PyValue::Class(it)));
@@ -175,7 +199,7 @@ impl<'a> Interpreter<'a> {
                 it.lineage().flat_map(|class| values(&class.attributes.borrow())).collect()
             }
             PyValue::Function(it) if !is_test_name(it.name) => {
-                let code = Footprint::of_body(it.body);
+                let code = it.footprint();
                 let _ = self.charge(code.size);
                 let mut values = self.reach(&code, self.scope(it.scope, Names::default(), false));
                 values.extend(it.defaults.iter().map(|&(_, value)| value).chain(it.wrapper));
@@ -196,6 +220,7 @@ impl<'a> Interpreter<'a> {
 
     /// Unbinds what `code` may bind beyond its own scope, and returns the values that it can get at.
     fn reach(&mut self, code: &Footprint<'a>, scope: &'a Namespace<'a>) -> Vec<PyValue<'a>> {
+        self.note_skips_in(code, scope);
         let imported = self.imports_of(code, scope);
         let mut values: Vec<_> = code.shared.iter().filter_map(|it| scope.lookup(it)).collect();
         // A name that becomes unknown may stand for its old value, or for what is imported.
@@ -260,30 +285,19 @@ impl<'a> Interpreter<'a> {
                 self.reflected(&[name, ".", &access.attr].concat(), scope)
             }
             (PyValue::External(name), _) => self.reflected(name, scope),
+            // To read a constant such as `self.MODEL_PATH` gets at nothing else.
+            (PyValue::Instance(object), Some(access))
+                if access.ctx.is_load()
+                    && let Some(constant) =
+                        object.field(&access.attr).or_else(|| object.class?.find(&access.attr))
+                    && constant.address().is_none()
+                    && !constant.is_unknown() =>
+            {
+                Vec::new()
+            }
             _ => vec![value],
         }
     }
-}
-
-/// Returns whether this changes anything.
-fn mark_forgotten(value: PyValue) -> bool {
-    let flag = match value {
-        PyValue::Sequence(it) => {
-            it.changes.advance();
-            &it.is_forgotten
-        }
-        PyValue::Dict(it) => {
-            it.changes.advance();
-            &it.is_forgotten
-        }
-        // Nothing can set the name of an enum's member.
-        PyValue::Instance(it) if it.flavour() != Flavour::Enum => &it.is_forgotten,
-        PyValue::Class(it) => &it.is_forgotten,
-        PyValue::Function(it) => &it.is_forgotten,
-        PyValue::Module(it) => &it.is_forgotten,
-        _ => return false,
-    };
-    !flag.replace(true)
 }
 
 /// Whether a value is a method that gets at the class of its instance.

@@ -5,7 +5,9 @@ use ruff_python_ast::{self as ast, Decorator, Expr, Parameters};
 use super::footprint::Footprint;
 use super::imports::known_by_name;
 use super::interpreter::{CallFrame, Control, Evaluated, Interpreter, Stop, span_of};
-use super::value::{Body, MethodKind, Names, Namespace, PyArgs, PyFunction, PyValue, SequenceKind};
+use super::value::{
+    Body, Keyword, MethodKind, Names, Namespace, PyArgs, PyFunction, PyValue, SequenceKind,
+};
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
@@ -48,7 +50,7 @@ impl<'a> Interpreter<'a> {
         })
     }
 
-    fn function(
+    pub fn function(
         &mut self,
         name: &'a str,
         span: Span,
@@ -76,7 +78,7 @@ impl<'a> Interpreter<'a> {
             is_forgotten: false.into(),
             is_abstract: false.into(),
             is_async: false,
-            is_generator: Default::default(),
+            footprint: Default::default(),
         })
     }
 
@@ -124,11 +126,9 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Runs a function's body. That of a generator or a coroutine runs at times that are not known, so
-    /// it is followed only from a test's body, and there to its end at once.
+    /// it is followed only from a test's body, and there at once, up to the first `yield`.
     pub fn run(&mut self, function: &'a PyFunction<'a>, arguments: PyArgs<'a>) -> Evaluated<'a> {
-        let is_generator = *function.is_generator.get_or_init(|| {
-            function.text().contains("yield") && Footprint::of_body(function.body).may_yield
-        });
+        let is_generator = function.footprint().may_yield;
         let is_followed = self.trace.is_some() || !(is_generator || function.is_async);
         let Some(names) = self.bind_parameters(function, &arguments)?.filter(|_| is_followed)
         else {
@@ -140,10 +140,18 @@ impl<'a> Interpreter<'a> {
             Body::Block(block) => self.block(block, scope),
             Body::Lambda(result) => self.evaluate(result, scope).map(Control::Return),
         };
-        let CallFrame { yielded, may_have_returned } = self.frames.pop().unwrap_or_default();
+        if let Some(since) = self.frames.pop().and_then(|frame| frame.may_have_returned) {
+            self.blur(since);
+            return match flow {
+                // The code that ended it may not have been reached.
+                Err(Stop::Raised | Stop::Skipped) if self.trace.is_some() => Ok(PyValue::Unknown),
+                Ok(Control::Return(value) | Control::Yield(value)) => Ok(self.lose(value)),
+                other => other.map(|_| PyValue::Unknown),
+            };
+        }
         match flow? {
-            _ if may_have_returned => Ok(PyValue::Unknown),
-            _ if is_generator => self.sequence(SequenceKind::Iterator, Some(yielded)),
+            Control::Yield(first) => self.sequence(SequenceKind::Generator, Some(vec![first])),
+            _ if is_generator => Ok(PyValue::Unknown),
             Control::Return(value) => Ok(value),
             _ => Ok(PyValue::None),
         }
@@ -162,14 +170,14 @@ impl<'a> Interpreter<'a> {
         let in_order = parameters.posonlyargs.iter().chain(&parameters.args);
         names.extend(in_order.map(|it| it.parameter.name.as_str()).zip(&mut positional));
         let is_named = |name: &str| parameters.find(name).is_some();
-        let (named, others) = arguments.keywords.iter().partition::<Vec<_>, _>(|it| is_named(it.0));
-        names.extend(named.into_iter().copied());
+        let (named, others) =
+            arguments.keywords.iter().partition::<Vec<&Keyword>, _>(|it| is_named(it.name));
+        names.extend(named.into_iter().map(|it| (it.name, it.value)));
         if let Some(rest) = &parameters.vararg {
             names.insert(&rest.name, self.tuple(Vec::from_iter(&mut positional))?);
         }
         if let Some(rest) = &parameters.kwarg {
-            let pairs =
-                others.iter().map(|&&(key, value)| (PyValue::Str(key, function.span), value));
+            let pairs = others.iter().map(|it| (PyValue::Str(it.name, it.span), it.value));
             names.insert(&rest.name, self.dict(Some(pairs.collect()))?);
         }
         let fits = positional.len() == 0

@@ -29,9 +29,8 @@ pub fn explicit(value: PyValue) -> Printed {
         }
         PyValue::Instance(member) if member.flavour() == Flavour::Enum => format::plain(value),
         PyValue::Instance(instance) if instance.fields.borrow().contains_key("__name__") => None,
-        PyValue::Sequence(_) | PyValue::Dict(_) | PyValue::Instance(_) | PyValue::Opaque => {
-            return Printed::Numbered;
-        }
+        PyValue::Sequence(_) | PyValue::Dict(_) | PyValue::Config(_) => return Printed::Numbered,
+        PyValue::Instance(_) | PyValue::Opaque => return Printed::Numbered,
         other => other.name().map(Into::into),
     };
     text.map_or(Printed::Unknown, Printed::As)

@@ -22,7 +22,7 @@ pub trait Library: Sync {
 }
 
 /// The libraries of which something is known by name. No file of a checkout stands for them.
-const LIBRARIES: [&str; 17] = [
+const LIBRARIES: [&str; 20] = [
     "pytest",
     "os",
     "pathlib",
@@ -40,6 +40,9 @@ const LIBRARIES: [&str; 17] = [
     "sys",
     "importlib",
     "inspect",
+    "platform",
+    "torch",
+    "tensorrt_llm",
 ];
 
 /// Returns what stands for a function of this name, wherever that is defined.
@@ -75,8 +78,9 @@ impl<'a> Interpreter<'a> {
         let tree = parse(file, &source.text).map_err(|it| self.findings.0.push(*it)).ok()?;
         let tree = &*self.shelf.trees.alloc(tree);
         self.comments.extend(&tree.comments);
-        let (has_unseen_names, has_unseen_fixture, names, is_forgotten) = Default::default();
-        let module = PyModule { file, source, has_unseen_names, has_unseen_fixture };
+        let (has_unseen_names, has_unseen_fixture, may_skip, names, is_forgotten) =
+            Default::default();
+        let module = PyModule { file, source, has_unseen_names, has_unseen_fixture, may_skip };
         let module = &*self.heap.modules.alloc(module);
         let scope = Namespace { names, outer: None, is_class: false, module, is_forgotten };
         let scope = &*self.heap.scopes.alloc(scope);
@@ -232,7 +236,7 @@ impl<'a> Interpreter<'a> {
         })
     }
 
-    /// The modules of the checkout that a `conftest.py` names in `pytest_plugins`.
+    /// The modules of the checkout that a `conftest.py` or a test module names in `pytest_plugins`.
     pub fn plug_ins(&mut self, conftest: &'a Namespace<'a>) -> Vec<&'a Namespace<'a>> {
         let names = match conftest.get("pytest_plugins") {
             Some(PyValue::Sequence(names)) => names.items.borrow().clone(),

@@ -13,6 +13,7 @@ use typed_arena::Arena;
 use super::changes::ChangeCount;
 use super::format::Pieces;
 use super::imports::Library;
+use super::journal::Former;
 use super::memo::Memo;
 use super::operators;
 use super::parse::{Tree, span_in};
@@ -56,6 +57,8 @@ pub struct Heap<'a> {
 pub enum Stop {
     /// Python would surely raise an exception.
     Raised,
+    /// The test ends in `pytest.skip`.
+    Skipped,
     /// What happens next is not known, or is past the limit on steps or on depth.
     Unknown,
 }
@@ -72,18 +75,28 @@ pub enum Control<'a> {
     Break,
     Continue,
     Return(PyValue<'a>),
+    Yield(PyValue<'a>),
     /// Control may go to any of those places.
     Lost,
 }
 
 pub type Executed<'a> = Result<Control<'a>, Stop>;
 
-/// What a call in progress has done so far.
+/// The result is `None` for a statement that cannot be followed.
+pub type Followed<'a> = Result<Option<Control<'a>>, Stop>;
+
+/// A call in progress.
 #[derive(Default)]
-pub struct CallFrame<'a> {
-    pub yielded: Vec<PyValue<'a>>,
-    /// Whether the call may have returned already, so that its result is unknown.
-    pub may_have_returned: bool,
+pub struct CallFrame {
+    /// If the call may have returned already, how long the journal was then.
+    pub may_have_returned: Option<usize>,
+}
+
+impl CallFrame {
+    /// The journal has been rewritten from this length on.
+    pub fn rewind(&mut self, length: usize) {
+        self.may_have_returned = self.may_have_returned.map(|since| since.min(length));
+    }
 }
 
 pub struct Interpreter<'a> {
@@ -103,9 +116,10 @@ pub struct Interpreter<'a> {
     /// The config maps, each with the place where it got its name.
     pub config_maps: Vec<(&'a Dict<'a>, Span)>,
     pub memo: Memo<'a>,
-    pub frames: Vec<CallFrame<'a>>,
+    pub frames: Vec<CallFrame>,
     /// While a test's body is followed, this records what it starts.
     pub trace: Option<Trace<'a>>,
+    pub journal: Vec<Former<'a>>,
     /// The steps left for the module that is being collected, and for the part of it in hand.
     steps: usize,
     steps_of_part: usize,
@@ -133,6 +147,7 @@ impl<'a> Interpreter<'a> {
             memo: Memo::default(),
             frames: Vec::new(),
             trace: None,
+            journal: Vec::new(),
             steps: 0,
             steps_of_part: 0,
             depth: 0,
@@ -149,6 +164,14 @@ impl<'a> Interpreter<'a> {
         let outer = std::mem::replace(&mut self.steps_of_part, limits::PYTHON_STEPS / 4);
         let result = run(self);
         self.steps_of_part = outer;
+        result
+    }
+
+    /// Runs a listed case, whose steps do not depend on how many others its module has.
+    pub fn with_own_steps<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let of_module = std::mem::replace(&mut self.steps, limits::PYTHON_CASE_STEPS);
+        let result = run(self);
+        self.steps = of_module;
         result
     }
 
@@ -219,27 +242,51 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn dict(&mut self, pairs: Pairs<'a>) -> Evaluated<'a> {
-        let dict = self.heap.dicts.alloc(Dict::default());
-        self.update(dict, pairs)?;
-        Ok(PyValue::Dict(dict))
+        self.new_dict(Dict::default(), pairs).map(PyValue::Dict)
+    }
+
+    /// Fills an empty dict. The journal has no need of that, as nothing had the dict before.
+    pub fn new_dict(&mut self, empty: Dict<'a>, pairs: Pairs<'a>) -> Result<&'a Dict<'a>, Stop> {
+        self.charge(pairs.as_ref().map_or(0, Vec::len))?;
+        let dict = &*self.heap.dicts.alloc(empty);
+        let (is_known, mut lost) = (pairs.is_some(), Vec::new());
+        for (key, value) in pairs.into_iter().flatten() {
+            lost.extend(dict.insert(key, value).is_none().then_some([key, value]));
+        }
+        dict.is_forgotten.set(!is_known || !lost.is_empty());
+        self.forget(lost.into_iter().flatten());
+        Ok(dict)
     }
 
     pub fn update(&mut self, dict: &'a Dict<'a>, pairs: Pairs<'a>) -> Result<(), Stop> {
-        let mut entries = dict.entries.borrow_mut();
+        let entries = dict.entries.borrow();
         let copied = if Rc::strong_count(&entries) > 1 { entries.len() } else { 0 };
-        self.charge(copied + pairs.as_ref().map_or(0, Vec::len))?;
-        dict.changes.advance();
-        let (is_known, mut lost) = (pairs.is_some(), Vec::new());
-        for (key, value) in pairs.into_iter().flatten() {
-            match operators::key(key) {
-                Some(it) => Rc::make_mut(&mut entries).entry(it).or_insert((key, value)).1 = value,
-                None => lost.extend([key, value]),
-            }
-        }
         drop(entries);
-        dict.is_forgotten.update(|it| it || !is_known || !lost.is_empty());
-        self.forget(lost);
+        self.charge(copied + pairs.as_ref().map_or(0, Vec::len))?;
+        match pairs {
+            Some(pairs) => pairs.into_iter().for_each(|(key, value)| self.put(dict, key, value)),
+            None => self.forget([PyValue::Dict(dict)]),
+        }
         Ok(())
+    }
+
+    pub fn put(&mut self, dict: &'a Dict<'a>, key: PyValue<'a>, value: PyValue<'a>) {
+        dict.changes.advance();
+        match dict.insert(key, value) {
+            // What a function adds to a config map is among the map's entries.
+            Some(_) if dict.is_config_map.get() => {}
+            Some(former) => self.record(former),
+            None => self.forget([PyValue::Dict(dict), key, value]),
+        }
+    }
+
+    /// Makes an object of pytest's or of the engine's, of which only these attributes are known.
+    pub fn object(
+        &self,
+        attributes: impl IntoIterator<Item = (&'a str, PyValue<'a>)>,
+        span: Span,
+    ) -> PyValue<'a> {
+        PyValue::Instance(self.instance(None, attributes, span))
     }
 
     pub fn partial(&self, callee: PyValue<'a>, arguments: PyArgs<'a>) -> PyValue<'a> {
@@ -281,7 +328,7 @@ impl<'a> Interpreter<'a> {
             PyValue::Sequence(sequence) => {
                 let items = sequence.known_items().map(|items| items.clone());
                 if sequence.kind == SequenceKind::Iterator {
-                    sequence.is_forgotten.set(true);
+                    self.raise(&sequence.is_forgotten);
                     sequence.changes.advance();
                 }
                 items

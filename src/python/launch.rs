@@ -1,15 +1,14 @@
-//! Follows the body of each case, to find the config and the model that it starts.
+//! The config maps, and the config and the model that each case starts.
 
 use std::path::{Component, Path, PathBuf};
 
 use itertools::Itertools;
 
+use super::case::Call;
 use super::data;
-use super::fixtures::{Layers, definitions_of};
-use super::interpreter::{Evaluated, Interpreter, Stop};
-use super::parametrize::{ParamRow, ParamTable};
-use super::trace::{Trace, is_config_map, leads_to_configs, takes_environment, yaml_path};
-use super::value::{Class, Names, Namespace, PathRoot, PyArgs, PyFunction, PyValue, SequenceKind};
+use super::interpreter::{Interpreter, Stop};
+use super::trace::{is_config_map, leads_to_configs, takes_environment, yaml_path};
+use super::value::{Namespace, PathRoot, PyArgs, PyFunction, PyValue};
 use crate::plan::python::{ConfigEntry, LaunchCall, Location};
 use crate::text::Span;
 use crate::value::Text;
@@ -17,32 +16,16 @@ use crate::value::Text;
 /// The folder of the configs, beside the module.
 const CONFIGS: &str = "test_configs";
 
-/// One case, as the interpreter has it.
-pub struct Call<'c, 'a> {
-    pub function: &'a PyFunction<'a>,
-    /// The class in which the function is collected, if it takes `self`.
-    pub class: Option<&'a Class<'a>>,
-    pub rows: Vec<(&'c ParamTable<'a>, &'c ParamRow<'a>)>,
-    pub layers: Layers<'c, 'a>,
-    /// All fixtures that the function uses.
-    pub fixtures: &'c [&'a PyFunction<'a>],
-}
-
-/// Whether the tests of a module with this path or text may start a cluster.
-pub fn may_launch(text: &str) -> bool {
-    ["disagg", "config_map", "CONFIG_MAP", "test_configs"].iter().any(|word| text.contains(word))
+/// Whether the tests of a module may start a cluster from a config.
+pub fn may_launch(path: &str, scope: &Namespace) -> bool {
+    let text = &scope.module.source.text;
+    let is_import = |line: &&str| line.starts_with("from ") || line.starts_with("import ");
+    path.contains("disagg")
+        || ["config_map", "CONFIG_MAP", CONFIGS, "_disagg"].iter().any(|word| text.contains(word))
+        || text.lines().filter(is_import).any(|line| line.contains("disagg"))
 }
 
 impl<'a> Interpreter<'a> {
-    fn traced(
-        &mut self,
-        run: impl FnOnce(&mut Self) -> Evaluated<'a>,
-    ) -> (Trace<'a>, Option<Stop>) {
-        self.trace = Some(Trace::default());
-        let stop = self.part(run).err();
-        (self.trace.take().unwrap_or_default(), stop)
-    }
-
     /// The entries of the config maps of a module, and of those that it imports a map or a runner from.
     pub fn config_map(&mut self, module: &'a Namespace<'a>) -> Vec<ConfigEntry> {
         let home = |member| {
@@ -61,8 +44,8 @@ impl<'a> Interpreter<'a> {
             if let PyValue::Function(function) = member
                 && function.text().contains("config_map")
             {
-                let keywords = function.required().map(|name| (name, PyValue::Unknown)).collect();
-                self.traced(|this| this.run(function, PyArgs::named(keywords)));
+                let unknown = function.required().map(|name| (name, PyValue::Unknown));
+                self.traced(None, |this| this.run(function, PyArgs::named(unknown, function.span)));
             }
         }
         let mut maps = self.config_maps.clone();
@@ -88,12 +71,11 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn launch(&mut self, call: &Call<'_, 'a>, config_map: &[ConfigEntry]) -> LaunchCall {
-        let (mut trace, stop) = self.traced(|this| this.run_case(call));
+        let (mut trace, stop) = self.traced(None, |this| this.run_case(call));
         if stop == Some(Stop::Raised) {
             trace.note_raise();
         }
         let module = &call.function.scope.module.source.path;
-        let own_code = || std::iter::once(call.function).chain(call.fixtures.iter().copied());
         // A class of accuracy tests states the model of all its methods.
         let of_class = call.class.and_then(|class| class.find("MODEL_PATH"));
         trace.models.extend(of_class.filter(|_| trace.models.is_empty()));
@@ -103,10 +85,10 @@ impl<'a> Interpreter<'a> {
             model: first_model.filter(|first| models.flatten().all(|it| it.value == first.value)),
             has_runner: trace.has_runner,
             may_start_more: trace.may_start_more || stop.is_some(),
-            has_own_sizes: trace.has_own_sizes || own_code().any(has_own_sizes),
+            has_own_sizes: trace.has_own_sizes || call.own_code().any(has_own_sizes),
             may_take_environment: trace.asks_for_environment
                 || stop.is_some()
-                || own_code().any(takes_environment),
+                || call.own_code().any(takes_environment),
             ..LaunchCall::default()
         };
         for &(key, value) in &trace.found {
@@ -136,57 +118,6 @@ impl<'a> Interpreter<'a> {
             }
         }
         launch
-    }
-
-    fn run_case(&mut self, call: &Call<'_, 'a>) -> Evaluated<'a> {
-        let own =
-            call.class.map(|class| PyValue::Instance(self.instance(Some(class), [], class.span)));
-        let requests = call.function.required().skip(own.is_some().into());
-        let mut made = Names::default();
-        let keywords = requests.map(|name| Ok((name, self.argument(name, call, &mut made)?)));
-        let keywords = keywords.collect::<Result<_, _>>()?;
-        self.run(call.function, PyArgs { positional: own.into_iter().collect(), keywords })
-    }
-
-    /// Returns what pytest passes under a name. `made` has the fixtures that this case has run so far.
-    fn argument(
-        &mut self,
-        name: &'a str,
-        call: &Call<'_, 'a>,
-        made: &mut Names<'a>,
-    ) -> Evaluated<'a> {
-        let given = call.rows.iter().find_map(|(table, row)| {
-            let position = table.names.iter().position(|&it| it == name)?;
-            Some((row.values[position], table.indirect.contains(&name)))
-        });
-        let direct = given.and_then(|(value, is_indirect)| (!is_indirect).then_some(value));
-        if let Some(value) = direct.or(made.get(name).copied()) {
-            return Ok(value);
-        }
-        made.insert(name, PyValue::Unknown);
-        // Other fixtures set up the machine, and following them would read half the harness.
-        let may_matter =
-            given.is_some() || ["model", "config", "root"].iter().any(|it| name.contains(it));
-        let definitions = definitions_of(name, call.layers).unwrap_or_default();
-        let Some(&fixture) = definitions.first().filter(|_| may_matter) else {
-            return Ok(PyValue::Unknown);
-        };
-        let request =
-            self.instance(None, given.map(|(value, _)| ("param", value)), fixture.function.span);
-        let keywords = fixture.requests().map(|wanted| match wanted {
-            "request" => Ok((wanted, PyValue::Instance(request))),
-            _ => Ok((wanted, self.descend(|this| this.argument(wanted, call, made))?)),
-        });
-        let keywords = keywords.collect::<Result<_, _>>()?;
-        let positional = fixture.is_method.then_some(PyValue::Unknown).into_iter().collect();
-        let value = match self.run(fixture.function, PyArgs { positional, keywords }) {
-            Ok(PyValue::Sequence(yielded)) if yielded.kind == SequenceKind::Iterator => {
-                yielded.items.borrow().first().copied().into()
-            }
-            result => result.ok().into(),
-        };
-        made.insert(name, value);
-        Ok(value)
     }
 
     /// The file that a path of `module` means. A start that is not known is taken to be the nearest

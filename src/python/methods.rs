@@ -2,6 +2,7 @@
 
 use super::format::Pieces;
 use super::interpreter::{Attempted, Evaluated, Interpreter, Stop};
+use super::journal::Former;
 use super::value::{Dict, Pairs, PyArgs, PyValue, Sequence, SequenceKind};
 use crate::limits;
 use crate::text::Span;
@@ -19,7 +20,7 @@ impl<'a> Interpreter<'a> {
             PyValue::Str(template, _) if name == "format" => {
                 Some(self.braces(template, arguments, span)?)
             }
-            PyValue::Dict(dict) => self.dict_method(dict, name, arguments, span)?,
+            PyValue::Dict(dict) => self.dict_method(dict, name, arguments)?,
             _ if !arguments.keywords.is_empty() => None,
             PyValue::Str(text, _) => self.text_method(text, name, given, span)?,
             PyValue::Sequence(list) if list.kind == SequenceKind::List => {
@@ -93,6 +94,7 @@ impl<'a> Interpreter<'a> {
             _ => None,
         };
         Ok(added.map(|added| {
+            self.record(Former::Length(list, list.items.borrow().len()));
             list.items.borrow_mut().extend(added);
             list.changes.advance();
             PyValue::None
@@ -104,7 +106,6 @@ impl<'a> Interpreter<'a> {
         dict: &'a Dict<'a>,
         name: &str,
         arguments: &PyArgs<'a>,
-        span: Span,
     ) -> Attempted<'a> {
         let made = match (name, &arguments.positional[..]) {
             ("get", &[key, ref default @ ..]) => {
@@ -114,6 +115,14 @@ impl<'a> Interpreter<'a> {
                 }
                 self.forget([default]);
                 PyValue::Unknown
+            }
+            ("setdefault", &[key, default]) if let Some(found) = self.entry(dict, key) => {
+                self.put(dict, key, found.unwrap_or(default));
+                return Ok(Some(found.unwrap_or(default)));
+            }
+            ("pop", &[key, ref default @ ..]) if let Some(found) = self.entry(dict, key) => {
+                self.remove(dict, key)?;
+                return found.or(default.first().copied()).ok_or(Stop::Raised).map(Some);
             }
             ("keys" | "values" | "items", []) => {
                 let item = |(key, value)| match name {
@@ -126,7 +135,7 @@ impl<'a> Interpreter<'a> {
             }
             ("copy", []) => self.dict(dict.pairs())?,
             ("update", _) => {
-                let pairs = self.pairs_of(arguments, span)?;
+                let pairs = self.pairs_of(arguments)?;
                 self.update(dict, pairs)?;
                 PyValue::None
             }
@@ -135,14 +144,49 @@ impl<'a> Interpreter<'a> {
         Ok(Some(self.made_from(made, &[PyValue::Dict(dict)])))
     }
 
+    /// Copies so many levels of lists, dicts and config objects. `made` has each original so far with
+    /// its copy, as what was shared in the original is shared in the copy.
+    pub fn copy(
+        &mut self,
+        value: PyValue<'a>,
+        levels: usize,
+        made: &mut Vec<(PyValue<'a>, PyValue<'a>)>,
+    ) -> Evaluated<'a> {
+        self.charge(made.len())?;
+        let earlier = made.iter().find(|(original, _)| original.address() == value.address());
+        let earlier = earlier.map(|&(_, copy)| copy);
+        let mut inner = |this: &mut Self, it| this.descend(|this| this.copy(it, levels - 1, made));
+        let copy = match value {
+            _ if levels == 0 || value.address().is_none() => return Ok(value),
+            _ if let Some(copy) = earlier => return Ok(copy),
+            PyValue::Dict(dict) | PyValue::Config(dict) if let Some(pairs) = dict.pairs() => {
+                let pairs = pairs.into_iter().map(|(key, value)| Ok((key, inner(self, value)?)));
+                let pairs = pairs.collect::<Result<_, _>>()?;
+                let copy =
+                    self.new_dict(Dict { config: dict.config, ..Dict::default() }, Some(pairs))?;
+                if dict.config.is_some() { PyValue::Config(copy) } else { PyValue::Dict(copy) }
+            }
+            PyValue::Sequence(list)
+                if matches!(list.kind, SequenceKind::List | SequenceKind::Tuple)
+                    && let Some(items) = self.items(value)? =>
+            {
+                let items =
+                    items.into_iter().map(|it| inner(self, it)).collect::<Result<_, _>>()?;
+                self.sequence(list.kind, Some(items))?
+            }
+            _ => self.lose(value),
+        };
+        made.push((value, copy));
+        Ok(copy)
+    }
+
     /// The entries that the arguments of `dict` or `update` stand for.
-    pub fn pairs_of(&mut self, arguments: &PyArgs<'a>, span: Span) -> Result<Pairs<'a>, Stop> {
+    pub fn pairs_of(&mut self, arguments: &PyArgs<'a>) -> Result<Pairs<'a>, Stop> {
         let Some(mut pairs) = self.pairs_in(&arguments.positional)? else {
             self.call_unknown(PyValue::Unknown, arguments);
             return Ok(None);
         };
-        let keyed = |&(key, value)| (PyValue::Str(key, span), value);
-        pairs.extend(arguments.keywords.iter().map(keyed));
+        pairs.extend(arguments.pairs());
         Ok(Some(pairs))
     }
 

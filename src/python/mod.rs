@@ -1,4 +1,4 @@
-//! Python source to pytest cases: their IDs, their marks, and the config and model of each.
+//! Python source to pytest cases: their IDs, their marks, what each launches and where it skips.
 //!
 //! Nothing is run or imported. An interpreter of its own goes through a module as Python would, on
 //! values that may be unknown. Where it cannot tell what a statement does, it forgets all that the
@@ -7,12 +7,14 @@
 // Values.
 mod changes;
 mod format;
+mod journal;
 mod memo;
 mod operators;
 mod value;
 
 // The interpreter.
 mod attributes;
+mod branches;
 mod builtins;
 mod calls;
 mod classes;
@@ -33,14 +35,18 @@ mod targets;
 mod trace;
 
 // What pytest and the harness make of a module.
+mod accuracy;
 mod admission;
+mod case;
 mod collect;
 mod data;
+mod engine_api;
 mod fixtures;
 mod ids;
 mod launch;
 mod parametrize;
+mod skips;
 
-pub use self::collect::{Collected, collect};
+pub use self::collect::{Collected, ListedCases, collect};
 pub use self::imports::Library;
 pub use self::parse::is_too_deep;

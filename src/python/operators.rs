@@ -18,7 +18,7 @@ pub fn truth(value: PyValue) -> Option<bool> {
         PyValue::Sequence(_) | PyValue::Dict(_) => length(value)? > 0,
         PyValue::Path(root, rest, _) if root != PathRoot::Unknown || !rest.is_empty() => true,
         PyValue::Instance(_) | PyValue::Function(_) | PyValue::Class(_) => true,
-        PyValue::Mark(_) | PyValue::Param(_) => true,
+        PyValue::Config(_) | PyValue::Mark(_) | PyValue::Param(_) => true,
         _ => return None,
     })
 }

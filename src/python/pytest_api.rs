@@ -1,8 +1,11 @@
-//! What test modules call of pytest and of the harness while they are imported.
+//! What test modules call of pytest and of the harness.
 
+use super::accuracy::EVALUATE;
 use super::format::Pieces;
 use super::interpreter::{Attempted, Evaluated, Interpreter, Stop};
-use super::value::{Body, PathRoot, PyArgs, PyFunction, PyMark, PyParam, PyValue, SequenceKind};
+use super::value::{
+    Body, Keyword, PathRoot, PyArgs, PyFunction, PyMark, PyParam, PyValue, SequenceKind,
+};
 use crate::text::Span;
 
 /// The attribute in which a class or a module has its marks.
@@ -58,6 +61,14 @@ impl<'a> Interpreter<'a> {
                 let fixture = Some((self.fixture_options(arguments)?, span));
                 self.callable(PyFunction { fixture, ..function.clone() })
             }
+            ("pytest.skip" | "pytest.importorskip" | "pytest.xfail", _) => {
+                return self.skip_test(name, arguments, span);
+            }
+            ("pytest.fail", _) if self.trace.is_some() => return Err(Stop::Raised),
+            (EVALUATE, _) => {
+                self.evaluate_task(arguments, span);
+                PyValue::Unknown
+            }
             ("harness.llm_models_root", []) => models,
             // A relative path is under the root of the models.
             ("harness.resolve_llm_model_path", _) => match arguments.all().next() {
@@ -80,8 +91,8 @@ impl<'a> Interpreter<'a> {
 
     /// Unlike `parametrize`, `fixture` copies its values and IDs at once.
     fn fixture_options(&mut self, arguments: &PyArgs<'a>) -> Result<PyArgs<'a>, Stop> {
-        let mut options = PyArgs::named(arguments.keywords.clone());
-        for (_, value) in &mut options.keywords {
+        let mut options = PyArgs { positional: Vec::new(), keywords: arguments.keywords.clone() };
+        for Keyword { value, .. } in &mut options.keywords {
             if let PyValue::Sequence(_) | PyValue::Dict(_) = value {
                 let items = self.items(*value)?;
                 *value = self.sequence(SequenceKind::Tuple, items)?;
@@ -98,7 +109,7 @@ impl<'a> Interpreter<'a> {
             rows.into_iter().map(|row| self.named_values(&names, row, span)).collect()
         });
         let ids = self.sequence(SequenceKind::List, ids.transpose()?)?;
-        let with_ids = PyArgs::named(vec![("ids", ids)]);
+        let with_ids = PyArgs::named([("ids", ids)], span);
         Ok(self.mark("parametrize", arguments.and(with_ids), span))
     }
 

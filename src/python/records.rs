@@ -55,7 +55,7 @@ impl<'a> Interpreter<'a> {
         let is_in_order = records.clone().all(|it| it.fields.get() == Fields::InOrder)
             && !defaults.values().any(is_special);
         let fits = arguments.positional.len() <= if is_in_order { defaults.len() } else { 0 }
-            && arguments.keywords.iter().all(|(name, _)| defaults.contains_key(name));
+            && arguments.keywords.iter().all(|it| defaults.contains_key(it.name));
         let mut fields = Vec::with_capacity(defaults.len());
         for (position, (name, default)) in defaults.into_iter().enumerate().filter(|_| fits) {
             let value = match (arguments.get(position, name), default) {
@@ -83,9 +83,9 @@ impl<'a> Interpreter<'a> {
                 if let Some(class) = old.class
                     && !old.is_forgotten.get() =>
             {
-                let mut keywords = Vec::from_iter(old.fields.borrow().clone());
-                keywords.extend(&arguments.keywords);
-                self.instantiate(class, PyArgs::named(keywords), span)
+                let changes = PyArgs { positional: Vec::new(), ..arguments.clone() };
+                let fields = PyArgs::named(old.fields.borrow().clone(), span);
+                self.instantiate(class, fields.and(changes), span)
             }
             _ => Ok(self.call_unknown(PyValue::Unknown, arguments)),
         }

@@ -1,16 +1,13 @@
 //! Statements.
 
 use ruff_python_ast::helpers::any_over_expr;
-use ruff_python_ast::{self as ast, CmpOp, ExceptHandler, Expr, Operator, Stmt};
+use ruff_python_ast::{self as ast, CmpOp, Expr, Operator, Stmt};
 
 use super::changes::Sighting;
 use super::footprint::Footprint;
-use super::interpreter::{Control, Executed, Interpreter, Stop, span_of};
+use super::interpreter::{Control, Evaluated, Executed, Followed, Interpreter, Stop, span_of};
 use super::operators::truth;
-use super::value::{Names, Namespace, PyArgs, PyValue, SequenceKind};
-
-/// The result is `None` for a statement that cannot be followed.
-type Followed<'a> = Result<Option<Control<'a>>, Stop>;
+use super::value::{Namespace, PyArgs, PyValue, SequenceKind};
 
 impl<'a> Interpreter<'a> {
     /// Runs the body of a module or a class. A statement that fails does not stop the others.
@@ -47,14 +44,20 @@ impl<'a> Interpreter<'a> {
     fn skip(&mut self, statement: &'a Stmt, scope: &'a Namespace<'a>) -> Control<'a> {
         let code = Footprint::of_block(std::slice::from_ref(statement));
         self.pass_over(&code, scope);
-        if let Some(frame) = self.frames.last_mut() {
-            frame.may_have_returned |= code.may_jump;
+        if code.may_return || code.may_jump && self.trace.is_none() {
+            self.may_return_here();
         }
-        if code.may_jump && self.trace.is_none() { Control::Lost } else { Control::Next }
+        let is_lost = if self.trace.is_some() { code.may_break } else { code.may_jump };
+        if is_lost { Control::Lost } else { Control::Next }
     }
 
     fn follow(&mut self, statement: &'a Stmt, scope: &'a Namespace<'a>) -> Followed<'a> {
         match statement {
+            Stmt::Expr(it) if let Expr::Yield(pause) = &*it.value => {
+                return self
+                    .result(pause.value.as_deref(), scope)
+                    .map(|it| Some(Control::Yield(it)));
+            }
             Stmt::Expr(it) => drop(self.evaluate(&it.value, scope)?),
             Stmt::Assign(it) => {
                 let value = self.evaluate(&it.value, scope)?;
@@ -73,21 +76,31 @@ impl<'a> Interpreter<'a> {
             Stmt::Import(it) => self.import(it, scope)?,
             Stmt::ImportFrom(it) => self.import_from(it, scope)?,
             Stmt::Assert(it) if self.trace.is_none() => drop(self.evaluate(&it.test, scope)?),
+            Stmt::Assert(it) if self.learn_format(&it.test, scope)? => {}
+            Stmt::Assert(it) if truth(self.evaluate(&it.test, scope)?) == Some(false) => {
+                return Err(Stop::Raised);
+            }
             Stmt::AnnAssign(_) | Stmt::Assert(_) | Stmt::Pass(_) => {}
             Stmt::If(it) => return self.branch(it, scope),
             Stmt::For(it) => return self.repeat(it, scope),
-            Stmt::With(it) if self.trace.is_some() => return self.enter(it, scope).map(Some),
-            Stmt::Try(it) if self.trace.is_some() => return self.attempt(it, scope).map(Some),
+            Stmt::With(it) if self.trace.is_some() => return self.enter(it, scope),
+            Stmt::Try(it) if self.trace.is_some() => return self.attempt(it, scope),
             Stmt::Return(it) => {
-                let value = it.value.as_ref().map(|value| self.evaluate(value, scope));
-                return Ok(Some(Control::Return(value.transpose()?.unwrap_or(PyValue::None))));
+                return self.result(it.value.as_deref(), scope).map(|it| Some(Control::Return(it)));
             }
             Stmt::Break(_) => return Ok(Some(Control::Break)),
             Stmt::Continue(_) => return Ok(Some(Control::Continue)),
-            Stmt::Raise(_) => return Err(Stop::Raised),
+            Stmt::Raise(_) => {
+                self.note_skips_in(&Footprint::of_block(std::slice::from_ref(statement)), scope);
+                return Err(Stop::Raised);
+            }
             _ => return Ok(None),
         }
         Ok(Some(Control::Next))
+    }
+
+    fn result(&mut self, value: Option<&'a Expr>, scope: &'a Namespace<'a>) -> Evaluated<'a> {
+        value.map_or(Ok(PyValue::None), |value| self.evaluate(value, scope))
     }
 
     fn augment(
@@ -127,32 +140,22 @@ impl<'a> Interpreter<'a> {
             match holds.map_or(Some(true), truth) {
                 Some(true) => return self.block(body, scope).map(Some),
                 Some(false) => {}
+                None if self.trace.is_none() => return Ok(None),
                 None => {
-                    self.explore(body, scope);
-                    branches.for_each(|(_, body)| self.explore(body, scope));
-                    return Ok(None);
+                    let later = branches.clone().filter_map(|(test, _)| test);
+                    later.for_each(|test| self.pass_over(&Footprint::of_expression(test), scope));
+                    let others = branches.map(|(_, body)| &**body);
+                    return self.explore(std::iter::once(&**body).chain(others), scope);
                 }
             }
         }
         Ok(Some(Control::Next))
     }
 
-    /// In a test's body, looks for the keys that a branch uses, though it may not run.
-    fn explore(&mut self, branch: &'a [Stmt], scope: &'a Namespace<'a>) {
-        let Some(mut outer) = self.trace.as_mut().map(std::mem::take) else { return };
-        let stop = self.block(branch, self.scope(scope, Names::default(), false)).err();
-        let mut inner = self.trace.take().unwrap_or_default();
-        if stop == Some(Stop::Raised) {
-            inner.note_raise();
-        }
-        outer.note_branch(inner);
-        self.trace = Some(outer);
-    }
-
     fn repeat(&mut self, statement: &'a ast::StmtFor, scope: &'a Namespace<'a>) -> Followed<'a> {
         let source = self.evaluate(&statement.iter, scope)?;
         let Some(items) = self.items(source)? else { return Ok(None) };
-        let sightings = if self.trace.is_none() { source.sightings() } else { Vec::new() };
+        let sightings = source.sightings();
         for item in items {
             self.assign(&statement.target, item, scope)?;
             match self.block(&statement.body, scope)? {
@@ -165,38 +168,10 @@ impl<'a> Interpreter<'a> {
                 Control::Next | Control::Continue => {}
                 Control::Break => return Ok(Some(Control::Next)),
                 Control::Lost => return Ok(None),
-                result @ Control::Return(_) => return Ok(Some(result)),
+                result @ (Control::Return(_) | Control::Yield(_)) => return Ok(Some(result)),
             }
         }
         self.block(&statement.orelse, scope).map(Some)
-    }
-
-    /// Follows a `with` in a test's body.
-    fn enter(&mut self, statement: &'a ast::StmtWith, scope: &'a Namespace<'a>) -> Executed<'a> {
-        for item in &statement.items {
-            self.evaluate(&item.context_expr, scope)?;
-            if let Some(target) = &item.optional_vars {
-                self.assign(target, PyValue::Unknown, scope)?;
-            }
-        }
-        match self.block(&statement.body, scope) {
-            // The context manager may swallow the exception, as `pytest.raises` does.
-            Err(Stop::Raised) => Err(Stop::Unknown),
-            other => other,
-        }
-    }
-
-    /// Follows a `try` in a test's body. A handler runs only if the block surely raises.
-    fn attempt(&mut self, statement: &'a ast::StmtTry, scope: &'a Namespace<'a>) -> Executed<'a> {
-        let flow = match (self.block(&statement.body, scope), statement.handlers.first()) {
-            (Err(Stop::Raised), Some(ExceptHandler::ExceptHandler(it))) => {
-                self.block(&it.body, scope)
-            }
-            (Ok(Control::Next), _) => self.block(&statement.orelse, scope),
-            (other, _) => other,
-        };
-        self.block(&statement.finalbody, scope)?;
-        flow
     }
 }
 

@@ -7,6 +7,7 @@ use super::interpreter::{Interpreter, Stop, span_of};
 use super::trace::is_config_map;
 use super::value::{Fields, Namespace, PyArgs, PyValue};
 use crate::engine::hardware::NamedMark;
+use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
     pub fn assign(
@@ -28,7 +29,7 @@ impl<'a> Interpreter<'a> {
             }
             Expr::Attribute(access) => {
                 let owner = self.evaluate(&access.value, scope)?;
-                self.set_attribute(owner, &access.attr, value);
+                self.set_attribute(owner, &access.attr, value, span_of(&access.attr, scope));
             }
             Expr::Subscript(access) => {
                 match (self.evaluate(&access.value, scope)?, self.evaluate(&access.slice, scope)?) {
@@ -41,10 +42,19 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
-    pub fn set_attribute(&mut self, owner: PyValue<'a>, name: &'a str, value: PyValue<'a>) {
+    /// `span` is the place of the name.
+    pub fn set_attribute(
+        &mut self,
+        owner: PyValue<'a>,
+        name: &'a str,
+        value: PyValue<'a>,
+        span: Span,
+    ) {
         match owner {
+            PyValue::Config(config) => self.put(config, PyValue::Str(name, span), value),
             PyValue::Instance(it) => {
-                let is_new = it.fields.borrow_mut().insert(name, value).is_none();
+                let is_new = !it.fields.borrow().contains_key(name);
+                self.store(&it.fields, name, value);
                 // A property or a descriptor may take the value.
                 let of_class = it.class.and_then(|class| class.find(name)).filter(|_| is_new);
                 if matches!(of_class, Some(PyValue::Function(_) | PyValue::Unknown)) {
@@ -52,7 +62,7 @@ impl<'a> Interpreter<'a> {
                 }
             }
             PyValue::Class(it) => {
-                it.attributes.borrow_mut().insert(name, value);
+                self.store(&it.attributes, name, value);
                 // A record's initializer keeps the default that it was made with.
                 if it.fields.get() != Fields::None
                     && it.annotated.iter().flatten().any(|&it| it == name)
@@ -60,9 +70,9 @@ impl<'a> Interpreter<'a> {
                     self.forget([owner]);
                 }
             }
-            PyValue::Module(it) if self.trace.is_none() => it.set(name, value),
+            PyValue::Module(it) => self.store(&it.names, name, value),
             PyValue::Function(it) => {
-                it.is_veiled.set(true);
+                self.raise(&it.is_veiled);
                 self.forget([value]);
             }
             _ => self.forget([value]),

@@ -1,7 +1,12 @@
-//! What is noted while a test's body is followed: its runners, and its lookups in the config map.
+//! What is noted while a test's body is followed: its runners, its lookups in the config map, and
+//! all that makes its rehearsal.
 
+use super::engine_api::starts_an_engine;
 use super::operators::truth;
 use super::value::{PyArgs, PyFunction, PyValue};
+use crate::ci::Machine;
+use crate::plan::python::{Query, Rehearsal, SkipCall, SkipSource};
+use crate::value::Value;
 
 /// The method of a generated case that gives its variables.
 const ENVIRONMENT: &str = "environment";
@@ -24,6 +29,10 @@ pub struct Trace<'a> {
     pub has_own_sizes: bool,
     pub may_change_map: bool,
     pub asks_for_environment: bool,
+    machine: Option<Machine<'a>>,
+    pub rehearsal: Rehearsal,
+    /// What each of the rehearsal's engine calls has returned.
+    pub engines: Vec<PyValue<'a>>,
 }
 
 /// The key that a runner was called with.
@@ -58,6 +67,37 @@ pub fn yaml_path(value: PyValue<'_>) -> Option<&str> {
 }
 
 impl<'a> Trace<'a> {
+    pub fn on(machine: Option<Machine<'a>>) -> Self {
+        Self { machine, ..Self::default() }
+    }
+
+    pub fn for_branch(&self) -> Self {
+        Self::on(self.machine)
+    }
+
+    pub fn ask(&mut self, query: Query) -> Value {
+        let answer = self.machine.map_or(Value::Unknown, |machine| machine.answer(query));
+        if !self.rehearsal.asks(query) {
+            self.rehearsal.answers.push((query, answer.clone()));
+        }
+        answer
+    }
+
+    /// A place counts once, by the surest way in which it is reached.
+    pub fn add_skip(&mut self, skip: SkipCall) {
+        match self.rehearsal.skips.iter_mut().find(|it| it.span == skip.span) {
+            Some(known) if skip.is_sure => *known = skip,
+            Some(_) => {}
+            None => self.rehearsal.skips.push(skip),
+        }
+    }
+
+    /// The body may not have got as far as it seemed.
+    pub fn doubt_skips(&mut self) {
+        let in_body = self.rehearsal.skips.iter_mut().filter(|it| it.source != SkipSource::Mark);
+        in_body.for_each(|skip| skip.is_sure = false);
+    }
+
     pub fn note_attribute(&mut self, name: &str) {
         self.asks_for_environment |= name == ENVIRONMENT;
     }
@@ -65,6 +105,7 @@ impl<'a> Trace<'a> {
     /// Notes a name in code that was passed over.
     pub fn note_skipped(&mut self, name: &str) {
         self.may_start_more |= name.starts_with("run_disagg") || name.starts_with("setup_disagg");
+        self.rehearsal.misses_a_launch |= starts_an_engine(name);
     }
 
     pub fn note_lookup(&mut self, key: PyValue<'a>, found: Option<PyValue<'a>>) {
@@ -82,6 +123,11 @@ impl<'a> Trace<'a> {
         self.may_start_more |= branch.has_runner;
         self.refused.extend(branch.refused);
         self.given.extend(branch.given.into_iter().map(|it| Given { is_conditional: true, ..it }));
+        self.asks_for_environment |= branch.asks_for_environment;
+        let Rehearsal { answers, skips, engine_calls, misses_a_launch, .. } = branch.rehearsal;
+        self.rehearsal.misses_a_launch |= misses_a_launch || !engine_calls.is_empty();
+        answers.into_iter().for_each(|(query, _)| drop(self.ask(query)));
+        skips.into_iter().for_each(|skip| self.add_skip(SkipCall { is_sure: false, ..skip }));
     }
 
     pub fn note_call(&mut self, name: &str, callee: PyValue<'a>, arguments: &PyArgs<'a>) -> Depth {
@@ -110,14 +156,7 @@ impl<'a> Trace<'a> {
     }
 
     fn note_runner(&mut self, name: &str, callee: PyValue<'a>, arguments: &PyArgs<'a>) -> Depth {
-        let parameters = match callee {
-            PyValue::Function(function) => function.parameters,
-            _ => None,
-        };
-        let argument = |name| {
-            let position = parameters.and_then(|it| it.index(name));
-            arguments.get(position.unwrap_or(usize::MAX), name)
-        };
+        let argument = |name| argument_of(callee, arguments, name);
         let is_out_of_sight = !matches!(callee, PyValue::Function(_) | PyValue::Partial(_));
         // The harness's runners take the key after the folder of the examples.
         let places = match name {
@@ -140,6 +179,19 @@ impl<'a> Trace<'a> {
         self.has_own_sizes |= own_sizes.any(|it| truth(it) != Some(false));
         if argument("config_file").and(model).is_some() { Depth::Enough } else { Depth::Further }
     }
+}
+
+/// What a call gives for a parameter, by its name or, where the function is at hand, by its position.
+pub fn argument_of<'a>(
+    callee: PyValue<'a>,
+    arguments: &PyArgs<'a>,
+    name: &str,
+) -> Option<PyValue<'a>> {
+    let position = match callee {
+        PyValue::Function(function) => function.parameters.and_then(|it| it.index(name)),
+        _ => None,
+    };
+    arguments.get(position.unwrap_or(usize::MAX), name)
 }
 
 /// Whether a function asks a generated case for its variables.

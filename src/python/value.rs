@@ -11,6 +11,7 @@ use ruff_python_ast::{Expr, Parameters, Stmt};
 use rustc_hash::FxBuildHasher;
 
 use super::changes::{ChangeCount, Sighting};
+use super::footprint::Footprint;
 use crate::text::{FileId, Source, Span};
 
 #[derive(Clone, Copy)]
@@ -29,6 +30,8 @@ pub enum PyValue<'a> {
     Path(PathRoot, &'a str, Span),
     Sequence(&'a Sequence<'a>),
     Dict(&'a Dict<'a>),
+    /// An object of one of the engine's config classes, by the fields that it was given.
+    Config(&'a Dict<'a>),
     Function(&'a PyFunction<'a>),
     /// A callable with some of its arguments, such as a bound method.
     Partial(&'a Partial<'a>),
@@ -65,7 +68,15 @@ pub type Names<'a> = IndexMap<&'a str, PyValue<'a>, FxBuildHasher>;
 #[derive(Clone, Default)]
 pub struct PyArgs<'a> {
     pub positional: Vec<PyValue<'a>>,
-    pub keywords: Vec<(&'a str, PyValue<'a>)>,
+    pub keywords: Vec<Keyword<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Keyword<'a> {
+    pub name: &'a str,
+    pub value: PyValue<'a>,
+    /// Where the name is written, which may be as a key of a dict.
+    pub span: Span,
 }
 
 pub struct Sequence<'a> {
@@ -87,6 +98,8 @@ pub enum SequenceKind {
     View,
     /// An iterator gives its items once.
     Iterator,
+    /// A generator of a test's body is followed to its first `yield`, and has only that item.
+    Generator,
 }
 
 /// A dict's values, each beside its key as that was written.
@@ -99,6 +112,8 @@ pub struct Dict<'a> {
     pub changes: ChangeCount,
     pub is_forgotten: Cell<bool>,
     pub is_config_map: Cell<bool>,
+    /// If it holds the fields of a config class, the call of that.
+    pub config: Option<Span>,
     /// The entries of its display that a later one with the same key replaced.
     pub overridden: Vec<(PyValue<'a>, PyValue<'a>)>,
 }
@@ -137,7 +152,7 @@ pub struct PyFunction<'a> {
     pub is_forgotten: Cell<bool>,
     pub is_abstract: Cell<bool>,
     pub is_async: bool,
-    pub is_generator: OnceCell<bool>,
+    pub footprint: OnceCell<Rc<Footprint<'a>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -228,6 +243,8 @@ pub struct PyModule<'a> {
     pub has_unseen_names: Cell<bool>,
     /// Whether code that was not followed may have made a fixture that adds to any ID.
     pub has_unseen_fixture: Cell<bool>,
+    /// Where the module may skip all its tests while it is imported.
+    pub may_skip: Cell<Option<Span>>,
 }
 
 pub struct PyImport<'a> {
@@ -306,7 +323,7 @@ impl<'a> PyValue<'a> {
     pub fn address(self) -> Option<*const ()> {
         Some(match self {
             Self::Sequence(it) => std::ptr::from_ref(it).cast(),
-            Self::Dict(it) => std::ptr::from_ref(it).cast(),
+            Self::Dict(it) | Self::Config(it) => std::ptr::from_ref(it).cast(),
             Self::Function(it) => std::ptr::from_ref(it).cast(),
             Self::Partial(it) => std::ptr::from_ref(it).cast(),
             Self::Class(it) => std::ptr::from_ref(it).cast(),
@@ -354,12 +371,18 @@ impl<'a> PyArgs<'a> {
         Self { positional: positional.into(), keywords: Vec::new() }
     }
 
-    pub fn named(keywords: Vec<(&'a str, PyValue<'a>)>) -> Self {
-        Self { positional: Vec::new(), keywords }
+    pub fn named(pairs: impl IntoIterator<Item = (&'a str, PyValue<'a>)>, span: Span) -> Self {
+        let keywords = pairs.into_iter().map(|(name, value)| Keyword { name, value, span });
+        Self { positional: Vec::new(), keywords: keywords.collect() }
     }
 
     pub fn keyword(&self, name: &str) -> Option<PyValue<'a>> {
-        self.keywords.iter().rev().find(|(key, _)| *key == name).map(|&(_, value)| value)
+        self.keywords.iter().rev().find(|it| it.name == name).map(|it| it.value)
+    }
+
+    /// The keywords, as the entries of a dict.
+    pub fn pairs(&self) -> impl Iterator<Item = (PyValue<'a>, PyValue<'a>)> {
+        self.keywords.iter().map(|it| (PyValue::Str(it.name, it.span), it.value))
     }
 
     /// The argument of a parameter that may be given either way.
@@ -368,7 +391,7 @@ impl<'a> PyArgs<'a> {
     }
 
     pub fn all(&self) -> impl Iterator<Item = PyValue<'a>> {
-        self.positional.iter().copied().chain(self.keywords.iter().map(|&(_, value)| value))
+        self.positional.iter().copied().chain(self.keywords.iter().map(|it| it.value))
     }
 
     /// Returns these arguments, followed by `later`.
@@ -384,8 +407,8 @@ impl<'a> Sequence<'a> {
     /// Returns the items, if they are known. Nothing can change which items a tuple has.
     pub fn known_items(&self) -> Option<std::cell::Ref<'_, Vec<PyValue<'a>>>> {
         let is_current = self.sightings.borrow().iter().all(Sighting::is_current);
-        (self.kind == SequenceKind::Tuple || is_current && !self.is_forgotten.get())
-            .then(|| self.items.borrow())
+        let is_whole = self.kind != SequenceKind::Generator && !self.is_forgotten.get();
+        (self.kind == SequenceKind::Tuple || is_current && is_whole).then(|| self.items.borrow())
     }
 }
 
@@ -405,6 +428,10 @@ impl<'a> PyFunction<'a> {
     pub fn required(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let parameters = self.parameters.into_iter().flat_map(Parameters::iter_non_variadic_params);
         parameters.filter(|it| it.default.is_none()).map(|it| it.parameter.name.as_str())
+    }
+
+    pub fn footprint(&self) -> Rc<Footprint<'a>> {
+        self.footprint.get_or_init(|| Rc::new(Footprint::of_body(self.body))).clone()
     }
 
     /// Returns the source text of the function.

@@ -1,6 +1,6 @@
 //! What a change to the Python does to the pytest cases.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::features::model_path;
@@ -8,7 +8,8 @@ use super::overview::{Overview, TestSummary};
 use super::pairing::FormerPath;
 use crate::ci::Case;
 use crate::plan::Marks;
-use crate::value::Text;
+use crate::plan::python::Lookup;
+use crate::value::{Map, Text};
 use crate::words::joined;
 use crate::workspace::paths;
 
@@ -29,7 +30,8 @@ pub fn between(base: &Overview, head: &Overview, former: FormerPath) -> Vec<Case
             ("model", models(&old, &new)),
             ("config", configs(&old, &new, former)),
         ];
-        let known = facts.into_iter().filter_map(|(what, sides)| Some((what, sides?)));
+        let facts = facts.into_iter().chain([("parameters", parameters(&old, &new))]);
+        let known = facts.filter_map(|(what, sides)| Some((what, sides?)));
         let changed = known.filter(|(_, [old, new])| old != new);
         changes.extend(changed.map(|(what, [old, new])| CaseChange {
             id: id.into(),
@@ -68,6 +70,25 @@ fn marks(old: &Case, new: &Case) -> Option<[String; 2]> {
 /// The marks in force, by name, so that their order in the source makes no difference.
 fn sorted_marks(marks: &Marks) -> String {
     joined(marks.in_force().map(ToString::to_string).collect::<BTreeSet<_>>(), ", ")
+}
+
+/// The parameters that have another value, where both are known. Those of a spec are among its values.
+fn parameters(old: &Case, new: &Case) -> Option<[String; 2]> {
+    let values = |case: &Case| {
+        let Lookup::Found(found) = &case.lookup else { return None };
+        let (all, mut values): (Map, _) = (found.arguments().cloned().collect(), BTreeMap::new());
+        all.for_each_leaf(&mut |path, node| {
+            drop(values.insert(joined(path, "."), node.value.clone()))
+        });
+        Some(values).filter(|_| !case.is_generated())
+    };
+    let (old, new) = (values(old)?, values(new)?);
+    let both = old.iter().filter_map(|(name, old)| Some((name, [old, new.get(name)?])));
+    let changed =
+        both.filter(|(_, [old, new])| old != new && !old.is_unknown() && !new.is_unknown());
+    Some([0, 1].map(|side| {
+        joined(changed.clone().map(|(name, it)| format!("{name} = {}", it[side])), ", ")
+    }))
 }
 
 /// A model that a spec hands to its function is among that spec's values.

@@ -52,7 +52,11 @@ pub fn features(test: &Test) -> BTreeSet<Feature> {
     test.launched_models().for_each(|model| add(FeatureKind::Model, Some(model.value)));
     add(
         FeatureKind::Quantization,
-        test.launch.model.as_ref().and_then(|model| Some(model.facts.quant.setting()?.value)),
+        test.launch
+            .model
+            .as_ref()
+            .and_then(|model| model.facts.quant.get())
+            .filter(|it| !it.contains(" or ")),
     );
     for worker in test.launch.running() {
         let (transceiver, worker) = (test.transceiver(worker), test.launch.effective(worker));

@@ -66,7 +66,15 @@ impl<'a> Overview<'a> {
 
     /// The test whose config a pytest case starts.
     pub fn test_of(&self, id: &str) -> Option<&TestSummary<'a>> {
-        let position = self.listings.test_of(id)?;
+        self.at(self.listings.test_of(id)?)
+    }
+
+    /// The tests that a case launches by calls in its Python.
+    pub fn calls_of(&self, id: &str) -> impl Iterator<Item = &TestSummary<'a>> {
+        self.listings.calls_of(id).iter().filter_map(|&position| self.at(position))
+    }
+
+    fn at(&self, position: usize) -> Option<&TestSummary<'a>> {
         Some(&self.tests[self.tests.binary_search_by_key(&position, |it| it.position).ok()?])
     }
 

@@ -51,5 +51,6 @@ fn runs_with_gpus<'a>(test: &'a Test, case: &'a Case) -> Vec<(Run<'a>, bool)> {
             }
         }
     }
+    runs.retain(|(run, _)| run.launches(test));
     runs
 }

@@ -5,7 +5,7 @@ use super::show_case::{self, FactRow};
 use super::values::leaves;
 use crate::ci::Scope;
 use crate::engine::graphs::Graphs;
-use crate::plan::{Test, describe_loop};
+use crate::plan::{CaseLaunch, Test, describe_loop};
 use crate::text::Sources;
 use crate::value::{Node, Origin};
 use crate::words::{count, excerpt, joined};
@@ -37,10 +37,16 @@ pub fn show_test(overview: &Overview, summary: &TestSummary) -> Vec<Section> {
     head.chain(cases).chain(settings(summary.test, overview.sources)).collect()
 }
 
-/// One pytest case, and then its test if it has one. `stage` is the one that was asked about.
+/// One pytest case, and then what it launches. `stage` is the one that was asked about.
 pub fn show_case(overview: &Overview, id: &str, stage: Option<Scope>) -> Vec<Section> {
     let mut sections = vec![Section::of_case(overview, id, stage)];
-    if let Some(summary) = overview.test_of(id) {
+    let case = overview.listings.case(id);
+    let runs: Vec<_> = case.listings.iter().flat_map(|it| case.runs_in(stage, it)).collect();
+    let is_asked_about = |it: &&TestSummary| {
+        stage.is_none() || runs.is_empty() || runs.iter().any(|run| run.may_launch(it.test))
+    };
+    let of_config = overview.test_of(id).filter(|_| overview.calls_of(id).next().is_none());
+    for summary in overview.calls_of(id).filter(is_asked_about).chain(of_config) {
         sections.push(outline(overview, summary));
         sections.extend(settings(summary.test, overview.sources));
     }
@@ -53,7 +59,20 @@ fn outline(overview: &Overview, summary: &TestSummary) -> Section {
     let mut facts = Vec::new();
     facts.extend(test.project().map(|_| ("declared", sources.place(test.span))));
     facts.extend(test.loop_values().map(|values| ("loop", describe_loop(values))));
-    facts.push(("config", format!("{} ({})", summary.file(), test.format.name)));
+    facts.push(match test.call() {
+        Some(CaseLaunch { config: Some(config), span, .. }) => (
+            "config",
+            format!("{}, with the overrides at {}", sources[*config].name, sources.place(*span)),
+        ),
+        Some(call) => ("call", sources.place(call.span)),
+        None => ("config", format!("{} ({})", summary.file(), test.format.name)),
+    });
+    let path = test.call().and(test.launch.model.as_ref()).and_then(|it| it.facts.path.node());
+    facts.extend(
+        path.map(|it| {
+            ("model", format!("{} at {}", summary.model_path(), sources.place(it.span())))
+        }),
+    );
     facts.push((
         "GPUs",
         format!(

@@ -6,7 +6,7 @@ use super::overview::Overview;
 use crate::ci::{Case, Scope, Verdict};
 use crate::plan::python::Lookup;
 use crate::plan::{MarkerKind, node_id};
-use crate::words::{joined, shell_word};
+use crate::words::{all_of, joined, shell_word};
 use crate::workspace::paths;
 
 /// What a row is about, and what it says.
@@ -58,7 +58,8 @@ fn in_python(overview: &Overview, case: &Case) -> Vec<FactRow> {
         let is_other =
             |config: &&_| overview.test_of(case.id).is_none_or(|it| it.config != **config);
         rows.extend(launch.configs.iter().filter(is_other).map(|it| ("config", paths::shown(it))));
-        if let Some(node) = &launch.model
+        if let Some(node) =
+            launch.model.as_ref().filter(|_| overview.calls_of(case.id).next().is_none())
             && let Some(path) = node.value.as_str()
         {
             rows.push(("model", format!("{path} at {}", overview.sources.place(node.span()))));
@@ -71,6 +72,9 @@ fn in_python(overview: &Overview, case: &Case) -> Vec<FactRow> {
         }
         None => "unknown without the Python; see `--tests-dir`".into(),
     };
+    if case.rehearsals().iter().any(|it| it.misses_a_launch) {
+        rows.push(("launch", "not known in full: tcc cannot follow how it is made".into()));
+    }
     rows.push(("marks", if marks.is_empty() { "none".into() } else { marks }));
     rows
 }
@@ -95,6 +99,9 @@ fn in_lists(overview: &Overview, case: &Case, asked: Option<Scope>) -> Vec<FactR
             false => ("list", Verdict::of_all(runs)),
         };
         rows.push((what, listing.describe(sources)));
+        let stages = Some(listing.stage_names())
+            .filter(|it| !it.is_empty() && (asked.is_none() || what != "list"));
+        rows.extend(stages.map(|names| ("", format!("  in {}", all_of(names)))));
         rows.extend(verdict.describe(case, sources).iter().map(|words| ("", format!("  {words}"))));
     }
     let built = plan.list_files.iter().flat_map(|file| &file.built).filter(|it| it.name == case.id);

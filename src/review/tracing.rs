@@ -28,7 +28,7 @@ impl<'a> Tracing<'a> {
                 match file {
                     TestFile::Read(module) => areas.entry(path).or_default().add(module, sources),
                     TestFile::Unreadable => areas.entry(path).or_default().has_unknown_ids = true,
-                    TestFile::Absent(_) => {}
+                    TestFile::Unopened | TestFile::Absent(_) => {}
                 }
             }
         }

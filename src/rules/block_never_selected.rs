@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::ci::Machine;
 use crate::lists::kind;
 use crate::plan::{Context, ListFile};
 use crate::value::Map;
@@ -7,8 +8,8 @@ use crate::words::{Hint, nearest};
 pub static RULE: Rule = Rule {
     name: "block_never_selected",
     level: "warning",
-    finds: "A test-db file whose only context is not named as the file, and a condition with a \
-            misspelt part or `stage`.",
+    finds: "A test-db file whose only context is not named as the file, a condition with a \
+            misspelt part or `stage`, and a block that no stage of the Jenkins table selects.",
     outcome: "A stage asks for a context by its file's name, and for blocks by their conditions. \
               It gets other tests than were meant, or none.",
     example: Example::file(
@@ -24,8 +25,36 @@ const STAGES: [&str; 2] = ["pre_merge", "post_merge"];
 
 fn check(plan: &Plan, _: &Options, report: &mut Report) {
     for list in plan.list_files.iter().filter(|list| list.is_checked) {
+        let earlier = report.raised.len();
         context(list, report);
         list.blocks.iter().for_each(|it| condition(&it.condition, report));
+        // Either slip explains why no stage has the block.
+        if report.raised.len() == earlier {
+            list.contexts.iter().for_each(|it| stages(list, it, plan, report));
+        }
+    }
+}
+
+fn stages(list: &ListFile, context: &Context, plan: &Plan, report: &mut Report) {
+    let has_tests =
+        |&block: &usize| list.entries.iter().chain(&list.built).any(|it| it.block == block);
+    let lacks_a_stage = |&block: &usize| Machine::of_block(list, block, plan)[0].lacks_a_stage();
+    let unselected = context.blocks.clone().filter(lacks_a_stage).filter(has_tests);
+    let rows = list.stage_table.iter().flat_map(|table| &table.rows);
+    let other = rows.filter(|row| row.context == context.name).map(|row| row.span).next();
+    // Without any stage, the context is one slip.
+    for block in unselected.take(if other.is_some() { usize::MAX } else { 1 }) {
+        let keys =
+            list.blocks[block].node.as_ref().and_then(|node| node.value.as_map()?.get("condition"));
+        let (span, message) = match keys.filter(|_| other.is_some()) {
+            Some(condition) => (condition.origin.key, "no stage selects this block".into()),
+            None => (context.span, format!("no stage asks for `{}`", context.name)),
+        };
+        report
+            .at_span(Level::Warning, span, message)
+            .kind("no_stage")
+            .related(other, "a stage of this context")
+            .help("add a stage to the Jenkins table, or move the tests to a block that has one");
     }
 }
 
@@ -33,6 +62,7 @@ fn context(list: &ListFile, report: &mut Report) {
     // Of several contexts, the stages must name each on its own.
     if let [Context { name, span, stem, .. }] = &list.contexts[..]
         && name != stem
+        && list.stage_table.iter().flat_map(|it| &it.rows).all(|row| row.context != *name)
     {
         let message = format!("a stage that asks for `{stem}` finds no such context");
         report

@@ -3,8 +3,9 @@ use super::prelude::*;
 pub static RULE: Rule = Rule {
     name: "draft_model_mismatch",
     level: "error",
-    finds: "A draft model whose `drafts_for` does not name the test's model, or MTP on a \
-            checkpoint without MTP layers.",
+    finds: "A draft model whose `drafts_for` does not name the test's model, MTP on a \
+            checkpoint without MTP layers, or a listed case with a `speculative_model_path` whose \
+            config has no `speculative_model` for the harness to replace.",
     outcome: "The worker fails while loading, or drafts tokens that are all rejected.",
     example: Example::test_of(
         "mtp_layers = 0",
@@ -14,7 +15,34 @@ pub static RULE: Rule = Rule {
     check: Check::Worker(check),
 };
 
+fn nothing_to_replace(subject: &Subject, report: &mut Report) {
+    const KEY: &str = "speculative_config.speculative_model";
+    let Subject { test, launch, .. } = subject;
+    let mut places = launch.workers.iter().map(|it| &it.options).chain([&launch.server]);
+    if test.document().is_none() || !test.format.has_server || places.any(|it| it.at(KEY).is_some())
+    {
+        return;
+    }
+    let listed =
+        test.bindings.iter().flat_map(|it| &it.case).filter(|it| !it.rehearsals().is_empty());
+    // The harness reads it from the object that also names the config.
+    let objects = listed.flat_map(|case| case.arguments()).filter_map(|(_, it)| it.value.as_map());
+    let paths = objects.filter_map(|it| it.get("test_desc").and(it.get("speculative_model_path")));
+    report.role = None;
+    for path in paths.filter(|path| path.value.as_str().is_some()) {
+        report
+            .error(path, format!("the harness puts this draft model in place of a `speculative_model`, but {} has none", test.name))
+            .kind("nothing_to_replace")
+            .related(subject.roles[0].worker.span, "the config")
+            .help(format!("add `{KEY}` there, or remove the path"));
+    }
+}
+
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
+    if running.role == subject.roles[0].role {
+        nothing_to_replace(subject, report);
+        report.role = Some(running.role);
+    }
     let (Some(model), Some(speculation)) = (subject.model, running.speculation) else { return };
     let test = subject.test;
     if let Some(draft) = subject.launch.draft_model(running.worker) {

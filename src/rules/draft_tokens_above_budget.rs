@@ -3,8 +3,9 @@ use crate::plan::keys::Workload;
 
 pub static RULE: Rule = Rule {
     name: "draft_tokens_above_budget",
-    level: "error with speculation, unless the workload never fills the budget; else a warning",
-    finds: "A generation worker whose `max_num_tokens` cannot hold a full batch with its draft tokens.",
+    level: "error for a generation worker with speculation, unless the workload never fills the \
+            budget; else a warning",
+    finds: "A worker that decodes, and whose `max_num_tokens` cannot hold a full batch with its draft tokens.",
     outcome: "Fewer requests run at once than `max_batch_size` says, and CUDA graphs stop there. \
               With speculation this has hung real jobs.",
     example: Example::test(
@@ -33,7 +34,9 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
         format!("max_num_tokens {} cannot hold {} requests{each}", tokens.value, batch.value);
     let fitting = tokens.value / step.value;
     let is_reached = fullest_batch(subject, running).is_none_or(|requests| requests >= fitting);
-    let level = Level::error_if(step.value > 1 && written.is_some() && is_reached);
+    let is_disaggregated = running.role == Role::Generation;
+    let level =
+        Level::error_if(step.value > 1 && written.is_some() && is_reached && is_disaggregated);
     report
         .at(level, written.or(step.origin()), message)
         .kind("above_budget")

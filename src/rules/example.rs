@@ -9,8 +9,8 @@ pub struct Example {
     frame: Frame,
     pub(super) bad: &'static str,
     good: &'static str,
-    /// The name and text of another file that both need.
-    pub beside: Option<(&'static str, &'static str)>,
+    /// The names and texts of other files that both need.
+    pub beside: [Option<(&'static str, &'static str)>; 2],
 }
 
 enum Frame {
@@ -31,7 +31,7 @@ impl Example {
         bad: &'static str,
         good: &'static str,
     ) -> Self {
-        Self { file: "example.tcc", frame: Frame::Test(facts), bad, good, beside: None }
+        Self { file: "example.tcc", frame: Frame::Test(facts), bad, good, beside: [None; 2] }
     }
 
     pub(super) const fn file(
@@ -40,11 +40,11 @@ impl Example {
         bad: &'static str,
         good: &'static str,
     ) -> Self {
-        Self { file, frame: Frame::Text(frame), bad, good, beside: None }
+        Self { file, frame: Frame::Text(frame), bad, good, beside: [None; 2] }
     }
 
     pub(super) const fn beside(self, file: &'static str, text: &'static str) -> Self {
-        Self { beside: Some((file, text)), ..self }
+        Self { beside: [self.beside[1], Some((file, text))], ..self }
     }
 
     pub fn bad(&self) -> String {

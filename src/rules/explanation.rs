@@ -60,7 +60,7 @@ impl Rule {
             format!("```{}\n{text}```\n", file.rsplit('.').next().unwrap_or(""))
         };
         let mut page = format!("## {name}\n\nLevel: {level}.\n\n{finds}\n\n{outcome}\n");
-        if let Some((file, text)) = example.beside {
+        for (file, text) in example.beside.into_iter().flatten() {
             page += &format!("\nGiven `{file}`:\n\n{}", block(file, &format!("{text}\n")));
         }
         if !example.bad.is_empty() {

@@ -26,7 +26,7 @@ pub fn find<'a>(subject: &mut Subject<'a>, sound: &mut Sound<'a>) {
     let is_uncovered = subject.roles.is_empty() && launch.running().next().is_some();
     if test.launcher_file.is_none() && !is_uncovered {
         // The top of a file may hold the roles too, which a spec's `server` may not.
-        let top = if subject.notation == Notation::Yaml { sections } else { &tables.server };
+        let top = if subject.notation == Notation::Spec { &tables.server } else { sections };
         subject.faults.extend(walk(None, top, &launch.server));
     }
     for running in &subject.roles {

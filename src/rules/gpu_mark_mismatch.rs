@@ -1,15 +1,19 @@
 use super::prelude::*;
+use super::stage_too_small;
 use super::subject::widest_worker;
-use crate::plan::python::Binding;
-use crate::plan::{Mark, Marks, Test};
+use crate::ci::Case;
+use crate::plan::python::{Binding, Query, Rehearsal};
+use crate::plan::{Mark, Marks, Stage, Test};
 
 pub static RULE: Rule = Rule {
     name: "gpu_mark_mismatch",
-    level: "warning; an error if not even one worker fits",
+    level: "warning; an error if not even one worker of a config fits, or if a launch does not fit \
+            a stage that lists it",
     finds: "A pytest case whose `skip_less_device` is below or above the GPUs that the workers of \
             its config use. A case without the mark shares GPUs on purpose, so it is reported only \
             if one worker needs several. One that overrides sizes, passes `share_gpu` or counts \
-            GPUs itself is left alone.",
+            GPUs itself is left alone. For a launch in Python, a mark below its need, or none in a \
+            QA list, which gives a test as few GPUs as its marks allow.",
     outcome: "Below, the harness silently puts several workers on one GPU, or a worker cannot \
               start. Above, machines that could run the test skip it.",
     example: Example::file(
@@ -22,20 +26,70 @@ pub static RULE: Rule = Rule {
         "defs/test_configs/a.yaml",
         "cache_transceiver_config: {backend: NIXL}\ncontext_servers: {tensor_parallel_size: 4}\ngeneration_servers: {tensor_parallel_size: 4}",
     ),
-    check: Check::Plan(check),
+    check: Check::Runs(check),
 };
 
-fn check(plan: &Plan, options: &Options, report: &mut Report) {
+fn check(listings: &Listings, options: &Options, report: &mut Report) {
+    let plan = listings.plan;
     let given = plan.tests.iter().enumerate().map(|(position, test)| (Some(position), test));
     for (position, test) in given.chain(plan.other_configs.iter().map(|test| (None, test))) {
         // The Python is not the project's, so it stops no build.
         if test.is_whole && (test.project().is_none() || options.judges_foreign_lines) {
             report.test = position;
             for binding in &test.bindings {
-                judge(test, binding, report);
+                match test.call() {
+                    Some(_) => judge_call(test, &listings.case(&binding.id), report),
+                    None => judge(test, binding, report),
+                };
             }
         }
     }
+}
+
+/// The GPUs that a launch in Python needs, and the mark that asks for fewer.
+pub fn too_low<'a>(test: &Test, case: &'a Case) -> Option<(i64, &'a Mark)> {
+    let (needed, marks) = unguarded_need(test, case)?;
+    let counts =
+        [Mark::GPU_COUNT, Mark::RANK_COUNT].into_iter().filter_map(|name| marks.closest(name));
+    let highest = counts.max_by_key(|mark| mark.number().unwrap_or(i64::MAX))?;
+    (highest.number()? < needed).then_some((needed, highest))
+}
+
+/// The same need, and all the marks, unless the case counts the GPUs by itself.
+fn unguarded_need<'a>(test: &Test, case: &'a Case) -> Option<(i64, &'a Marks)> {
+    let needed = test.call().and_then(|_| stage_too_small::needed(test, case.id))?;
+    let counts = |it: &Rehearsal| it.asks(Query::NodeGpus) || it.asks(Query::Ranks);
+    let marks =
+        case.marks.as_ref().filter(|it| !it.has_gaps && !case.rehearsals().iter().any(counts))?;
+    Some((needed, marks))
+}
+
+fn judge_call(test: &Test, case: &Case, report: &mut Report) -> Option<()> {
+    let (needed, marks) = unguarded_need(test, case).filter(|&(needed, _)| needed > 1)?;
+    let finding = if let Some((_, mark)) = too_low(test, case) {
+        let shortfall = stage_too_small::shortfalls(test, case).max_by_key(|it| it.is_sure);
+        let asked = count(mark.number()?, "GPU");
+        let message = format!("the mark asks for {asked}, but the test takes {needed}");
+        let level = Level::error_if(shortfall.as_ref().is_some_and(|it| it.is_sure));
+        let line = shortfall.map(|it| it.run.listing.span());
+        report
+            .at_span(level, mark.span?, message)
+            .kind("below")
+            .related(line, "this stage has too few")
+    } else {
+        let has_mark =
+            [Mark::GPU_COUNT, Mark::RANK_COUNT].iter().any(|it| marks.closest(it).is_some());
+        let line = case.running().find(|it| it.stage() == Stage::Qa);
+        let line = line.filter(|line| !has_mark && line.file().ends_with(".txt"))?;
+        let message = format!("no mark asks for GPUs, but the test takes {needed}");
+        let finding = report.at_span(Level::Warning, test.span, message).kind("none");
+        finding.related(line.span(), "QA probably gives it one")
+    };
+    finding.help(format!("give the case `pytest.mark.{}({needed})`", Mark::GPU_COUNT));
+    for size in test.launch.sizes() {
+        finding.involving(size, "counted");
+    }
+    Some(())
 }
 
 fn judge(test: &Test, binding: &Binding, report: &mut Report) -> Option<()> {

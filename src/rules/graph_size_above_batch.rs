@@ -41,7 +41,7 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
         (Notation::Yaml, Some(sizes), Some(_)) => {
             format!("write the sizes that the engine captures: [{}]", joined(sizes, ", "))
         }
-        (Notation::Yaml, ..) => "stay within the limit, or raise it".into(),
+        (Notation::Yaml | Notation::Python, ..) => "stay within the limit, or raise it".into(),
         (Notation::Spec, _, None) => "write `max_batch_size` as its value".into(),
         (Notation::Spec, _, Some(_)) => {
             "write `powers_of_two(max_batch_size)`, or `up_to([...], max_batch_size)`".into()

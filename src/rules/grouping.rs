@@ -1,10 +1,12 @@
 //! Folds what was found in many tests into one finding for each slip.
 
+use std::iter::once;
+
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::notation::Notation;
-use crate::diagnostic::{Finding, FindingKey, Findings, Label, Level};
+use crate::diagnostic::{Finding, FindingKey, Findings, Label, LabelReach, Level};
 use crate::plan::{PlacedFinding, Plan, Role, Test, describe_loop};
 use crate::text::Span;
 use crate::words::{all_of, count};
@@ -25,6 +27,7 @@ struct SharedLine {
     slip: FindingKey,
     level: Level,
     span: Span,
+    is_cause: bool,
 }
 
 /// Keeps one finding for each failed statement. A `workers` block runs once for each role, so it
@@ -42,6 +45,11 @@ pub fn group(plan: &Plan, raised: Vec<PlacedFinding>) -> Findings {
     let mut groups: Vec<FindingGroup> = Vec::new();
     let (mut positions, mut turns) = (FxHashMap::default(), FxHashMap::default());
     for PlacedFinding { mut finding, test, role, .. } in raised {
+        // A config answers for its own lines, whichever cases override others.
+        let config = test.and_then(|test| plan.tests[test].call()?.config);
+        if once(&finding.primary).chain(&finding.related).all(|it| Some(it.span.file) == config) {
+            continue;
+        }
         // One statement of a loop is one slip, though its words vary with the round.
         if test.is_some_and(|test| plan.tests[test].loop_values().is_some()) {
             finding.or_kind("in_a_loop");
@@ -77,8 +85,11 @@ pub fn group(plan: &Plan, raised: Vec<PlacedFinding>) -> Findings {
 /// may clash with a line in each test, and rules point at the latter.
 fn fold_around_shared_lines(groups: Vec<FindingGroup>) -> Vec<FindingGroup> {
     let shared_lines = |FindingGroup { finding, .. }: &FindingGroup| {
-        let line = |span| SharedLine { slip: finding.key(), level: finding.level, span };
-        finding.related.iter().filter(|it| it.is_shared).map(|it| line(it.span)).collect_vec()
+        let line = |label: &Label| {
+            let is_cause = label.reach == LabelReach::Cause;
+            SharedLine { slip: finding.key(), level: finding.level, span: label.span, is_cause }
+        };
+        finding.related.iter().filter(|it| it.reach != LabelReach::Own).map(line).collect_vec()
     };
     let mut crowd = FxHashMap::<_, usize>::default();
     groups.iter().flat_map(shared_lines).for_each(|line| *crowd.entry(line).or_default() += 1);
@@ -86,7 +97,9 @@ fn fold_around_shared_lines(groups: Vec<FindingGroup>) -> Vec<FindingGroup> {
     let mut positions = FxHashMap::default();
     for mut group in groups {
         let busiest = shared_lines(&group).into_iter().rev().max_by_key(|line| crowd[line]);
-        let Some(line) = busiest.filter(|line| crowd[line] > MOST_AROUND_ONE_LINE) else {
+        let is_the_slip =
+            |line: &SharedLine| crowd[line] > if line.is_cause { 1 } else { MOST_AROUND_ONE_LINE };
+        let Some(line) = busiest.filter(is_the_slip) else {
             folded.push(group);
             continue;
         };
@@ -97,7 +110,11 @@ fn fold_around_shared_lines(groups: Vec<FindingGroup>) -> Vec<FindingGroup> {
                 first.finding.fix.extend(group.finding.fix);
             }
             None => {
-                point_at(&mut group.finding, line.span);
+                let first = match line.is_cause {
+                    true => format!("the first of {} places", crowd[&line]),
+                    false => "in the first test".into(),
+                };
+                point_at(&mut group.finding, line.span, first);
                 folded.push(group);
             }
         }
@@ -105,9 +122,9 @@ fn fold_around_shared_lines(groups: Vec<FindingGroup>) -> Vec<FindingGroup> {
     folded
 }
 
-fn point_at(finding: &mut Finding, span: Span) {
+fn point_at(finding: &mut Finding, span: Span, first: String) {
     if let Some(label) = finding.related.iter_mut().find(|label| label.span == span) {
-        let example = Label::new(finding.primary.span, "in the first test");
+        let example = Label::new(finding.primary.span, first);
         finding.primary = std::mem::replace(label, example);
     }
 }
@@ -138,11 +155,13 @@ impl FindingGroup {
 
 /// The note that names a test and its roles, as far as the finding's place does not.
 fn whereabouts(test: &Test, roles: &[&str], is_pointed_at: bool) -> Option<String> {
-    // The role of options that stand alone is a guess, and tells nothing apart.
-    let roles = (!roles.is_empty() && !test.launch.has_command_line)
+    // The role of options that stand alone tells nothing apart.
+    let is_alone =
+        test.launch.has_command_line || test.call().is_some() && test.launch.workers.len() == 1;
+    let roles = (!roles.is_empty() && !is_alone)
         .then(|| format!("the {} role{}", all_of(roles), if roles.len() > 1 { "s" } else { "" }));
     let name = match (Notation::of(test), test.loop_values()) {
-        (Notation::Yaml, _) => test.part().map(|part| part.to_string()),
+        (Notation::Yaml | Notation::Python, _) => test.part().map(|part| part.to_string()),
         (Notation::Spec, Some(values)) => {
             Some(format!("{} ({})", test.name, describe_loop(values)))
         }

@@ -1,15 +1,20 @@
+use rayon::prelude::*;
+
 use super::prelude::*;
-use crate::ci::{Case, Listing};
+use crate::ci::{Case, Listing, Reason, Run};
 use crate::diagnostic::Finding;
-use crate::plan::{Mark, Skip, Test};
+use crate::plan::{Mark, Skip, Stage, Test};
+use crate::text::Span;
 
 pub static RULE: Rule = Rule {
     name: "list_would_skip",
-    level: "error; a warning for a hand-written line whose test has its marks in Python that is \
-            not at hand, and for a spec's list that only the Python's marks exclude",
-    finds: "A test in a list whose stage has too few GPUs for it, or a GPU type that its marks \
-            exclude. The marks are those of the Python where that is at hand, and else those that \
-            tcc derives. `tcc check` also judges the lines that people add for tests of the specs.",
+    level: "error; a warning for a QA list, for a skip that holds everywhere or cites a bug, for a \
+            hand-written line whose test has its marks in Python that is not at hand, and for a \
+            spec's list that only the Python excludes",
+    finds: "A line whose test is skipped on every machine that its list gives it to: by a mark, by \
+            the condition of a `skipif`, or by `pytest.skip` in its body, a helper or a fixture. The \
+            marks are those of the Python where that is at hand, and else those that tcc derives. \
+            `tcc check` also judges the lines that people add for tests of the specs.",
     outcome: "pytest skips the test and the stage passes, so nobody learns that it never runs.",
     example: Example::test(
         "workers { tp = 4 }\nnode_id = \"test_x.py::test_a\", lists = [four_gpus]",
@@ -24,114 +29,200 @@ pub static RULE: Rule = Rule {
 
 fn check(listings: &Listings, options: &Options, report: &mut Report) {
     let plan = listings.plan;
-    for (id, of_case) in listings.listed() {
-        for listing in of_case.iter().filter(|listing| listing.machines[0].is_known_in_part()) {
-            let stating = || listings.test_of(id).filter(|&at| plan.tests[at].states(id));
-            let position = listing.declared.map(|declared| declared.test).or_else(stating);
-            let spec = position.map(|position| &plan.tests[position]);
-            let is_judged = match listing.own_line() {
-                None => true,
-                Some((list, _)) if spec.is_some() => {
-                    list.is_checked || options.judges_foreign_lines
-                }
-                Some((list, _)) => plan.python.judges(id, list.file, list.is_checked),
-            };
-            if is_judged && spec.is_none_or(|test| test.is_whole) {
-                report.test = position;
-                let case = match spec {
-                    Some(test) => listings.case_of(test, id),
-                    None => listings.case_in(listing.span().file, id),
-                };
-                judge(case, listing, report);
-            }
-        }
+    let lines =
+        listings.listed().flat_map(|(id, all)| all.iter().map(move |listing| (id, listing)));
+    let skipped = Vec::from_iter(lines).into_par_iter().filter_map(|(id, listing)| {
+        let stating = || listings.test_of(id).filter(|&at| plan.tests[at].states(id));
+        let position = listing.declared.map(|declared| declared.test).or_else(stating);
+        let spec = position.map(|position| &plan.tests[position]);
+        let is_judged = match listing.own_line() {
+            None => true,
+            Some((list, _)) if spec.is_some() => list.is_checked || options.judges_foreign_lines,
+            Some((list, _)) => plan.python.judges(id, list.file, list.is_checked),
+        };
+        let case = match spec {
+            _ if !is_judged => return None,
+            Some(test) => test.is_whole.then(|| listings.case_of(test, id))?,
+            None => listings.case_in(listing.span().file, id),
+        };
+        let is_skipped = !skips(&case, listing).is_empty();
+        is_skipped.then_some((position, case, listing))
+    });
+    for (position, case, listing) in skipped.collect::<Vec<_>>() {
+        report.test = position;
+        judge(&case, listing, listings, report);
     }
 }
 
-fn judge(mut case: Case, listing: &Listing, report: &mut Report) {
-    let found = skipping_marks(&case, listing);
-    if found.iter().all(Option::is_none) {
-        return;
-    }
-    let is_sure = match (case.spec, case.marks_in_python()) {
-        // The Python is not the project's, so it stops a build only where the spec agrees.
-        (Some(test), Some(_)) if listing.declared.is_some() => {
-            case.marks = Some(test.expected_marks());
-            skipping_marks(&case, listing).map(|mark| mark.is_some())
+/// What skips a case on the machines of a listing. It is nothing if one of them is left.
+fn skips<'a>(case: &'a Case, listing: &'a Listing) -> Vec<Reason<'a>> {
+    let mut all = Vec::<Reason>::new();
+    for verdict in case.runs(listing).map(Run::verdict) {
+        let own = verdict.stops().iter().copied().filter(|reason| reason.is_skip());
+        if own.clone().next().is_none() {
+            return Vec::new();
         }
-        // Without a suite, whether the function has the marks that tcc derives is not known.
-        (Some(test), None) => [listing.declared.is_some() || test.suite().is_some(); 2],
-        _ => [true; 2],
+        all = all
+            .iter()
+            .copied()
+            .chain(own.filter(|&new| !all.iter().any(|it| it.is(new))))
+            .collect();
+    }
+    all
+}
+
+fn needed_gpus(reason: &Reason) -> Option<i64> {
+    let Reason::Mark(mark) = reason else { return None };
+    let (Skip::WithFewerGpus(needed) | Skip::WithFewerRanks(needed)) = mark.skip()? else {
+        return None;
     };
+    Some(needed)
+}
+
+/// Too few GPUs are one slip, and all other reasons another.
+fn judge(case: &Case, listing: &Listing, listings: &Listings, report: &mut Report) {
+    let of_spec =
+        case.spec.map(|test| listings.case_of(test, case.id).with_marks(test.expected_marks()));
+    let (counts, others): (Vec<_>, Vec<_>) =
+        skips(case, listing).into_iter().partition(|it| needed_gpus(it).is_some());
+    for reasons in [counts, others].iter().filter(|reasons| !reasons.is_empty()) {
+        let is_alike = |it: &Reason| {
+            matches!(it, Reason::Mark(_))
+                && needed_gpus(it).is_some() == needed_gpus(&reasons[0]).is_some()
+        };
+        let is_sure = match (&of_spec, case.marks_in_python()) {
+            // The Python is not the project's, so it stops a build only where the spec agrees.
+            (Some(of_spec), Some(_)) if listing.declared.is_some() => {
+                skips(of_spec, listing).iter().any(is_alike)
+            }
+            // Without a suite, whether the function has the marks that tcc derives is not known.
+            (Some(_), None) => {
+                listing.declared.is_some() || case.spec.and_then(Test::suite).is_some()
+            }
+            _ => true,
+        };
+        describe(case, listing, reasons, is_sure, report);
+    }
+}
+
+fn describe(
+    case: &Case,
+    listing: &Listing,
+    reasons: &[Reason],
+    is_sure: bool,
+    report: &mut Report,
+) {
+    let (first, machine) = (reasons[0], listing.machines[0]);
     let name = listing.list().map_or("this block".into(), |list| format!("list `{}`", list.name));
-    for (mark, is_sure) in found.iter().zip(is_sure) {
-        let Some(mark) = mark else { continue };
-        let most = listing.machines[0].gpu_count.most;
-        let message = match mark.skip().zip(most) {
-            Some((Skip::WithFewerGpus(needed), most)) => {
-                format!("the test needs {needed} GPUs, but {name} runs on {most}")
-            }
-            _ => format!("the mark {} skips the test on the GPUs of {name}", mark.name),
-        };
-        let finding = match listing.declared {
-            Some(declared) => report.at(Level::error_if(is_sure), &declared.item.origin, message),
-            None => report.at_span(Level::error_if(is_sure), listing.span(), message),
-        };
-        let spec = case.spec.filter(|_| mark.span.is_none());
-        match mark.number().filter(|_| mark.name == Mark::GPU_COUNT) {
-            Some(needed) => explain_count(needed, spec, listing, finding.about(&name)),
-            None => explain_architecture(mark, spec, listing, finding),
+    let always = reasons.iter().copied().find(|&reason| holds_everywhere(reason, case));
+    let is_for_any_gpu = listing.stage() == Stage::Qa && machine.sm.is_none();
+    let message = match (needed_gpus(&first), first) {
+        _ if always.is_some() => {
+            "the test is skipped on every machine, though a list names it".into()
         }
-        finding.related(mark.span, "this skips it");
+        (Some(needed), _) => match machine.gpu_count.most.filter(|&most| most < needed as f64) {
+            Some(most) => format!("the test needs {needed} GPUs, but {name} runs on {most}"),
+            None => format!(
+                "the mark asks for {needed} GPUs on one node, but {name} runs on several smaller ones"
+            ),
+        },
+        _ if is_for_any_gpu => "the test is skipped on every GPU that tcc knows".into(),
+        (None, Reason::Mark(mark)) if matches!(mark.skip(), Some(Skip::OutsideOf(_))) => {
+            format!("the mark {} skips the test on the GPUs of {name}", mark.name)
+        }
+        (None, Reason::Mark(mark)) => {
+            format!("the mark {} skips the test on the machines of {name}", mark.name)
+        }
+        (None, _) => format!("the test skips itself on the machines of {name}"),
+    };
+    let is_meant =
+        always.is_some() || is_for_any_gpu || reasons.iter().any(|&it| cites_a_bug(it, case));
+    let level = Level::error_if(is_sure && !is_meant);
+    let finding = match listing.declared {
+        Some(declared) => report.at(level, &declared.item.origin, message),
+        None => report.at_span(level, listing.span(), message),
+    };
+    let spec = case.spec.filter(|_| place(first).is_none());
+    match (needed_gpus(&first), first) {
+        _ if always.is_some() => {
+            finding.help("remove the line; or waive the test, which shows in reviews")
+        }
+        _ if is_for_any_gpu => finding.help("remove the line, or correct the skips"),
+        (Some(needed), _) => explain_count(needed, spec, listing, finding.about(&name)),
+        (None, Reason::Mark(mark)) => explain_mark(mark, spec, listing, finding),
+        (None, _) => finding.help("move the line to a block where the test runs"),
+    };
+    for (earlier, span) in always.iter().chain(reasons).filter_map(|&it| place(it)).enumerate() {
+        match earlier {
+            0 => finding.caused_by(span, "this skips it"),
+            _ => finding.related(span, "so does this"),
+        };
     }
 }
 
-/// The mark for the number of GPUs, and one for their architecture, if that stops each run.
-fn skipping_marks(case: &Case, listing: &Listing) -> [Option<Mark>; 2] {
-    let verdicts: Vec<_> = case.runs(listing).map(|run| run.verdict()).collect();
-    let of_kind = |is_kind: fn(Skip) -> bool| {
-        let marks = verdicts.iter().map(|verdict| {
-            let mut marks = verdict.stops().iter().filter_map(|reason| reason.mark());
-            marks.find(|mark| mark.skip().is_some_and(is_kind))
-        });
-        marks.reduce(|first, next| next.and(first))?.cloned()
-    };
-    [
-        of_kind(|skip| matches!(skip, Skip::WithFewerGpus(_))),
-        of_kind(|skip| matches!(skip, Skip::OutsideOf(_))),
-    ]
+fn place(reason: Reason) -> Option<Span> {
+    match reason {
+        Reason::Mark(mark) => mark.span,
+        Reason::Body(skip) => Some(skip.span),
+        _ => None,
+    }
+}
+
+fn holds_everywhere(reason: Reason, case: &Case) -> bool {
+    match reason {
+        Reason::Mark(mark) if !matches!(mark.skip(), Some(Skip::OnCondition)) => {
+            matches!(mark.skip(), Some(Skip::Always))
+        }
+        _ => case.rehearsals().iter().all(|it| it.answers.is_empty()),
+    }
+}
+
+/// Such a skip is a waiver by other means.
+fn cites_a_bug(reason: Reason, case: &Case) -> bool {
+    let mut skips = case.rehearsals().iter().flat_map(|it| &it.skips);
+    let why = skips.find(|skip| Some(skip.span) == place(reason)).and_then(|it| it.reason.as_ref());
+    why.is_some_and(|why| why.to_lowercase().contains("bug") || why.contains("/issues/"))
 }
 
 /// `spec` is the test, if tcc derives the mark from it.
-fn explain_count(needed: i64, spec: Option<&Test>, listing: &Listing, finding: &mut Finding) {
+fn explain_count<'f>(
+    needed: i64,
+    spec: Option<&Test>,
+    listing: &Listing,
+    finding: &'f mut Finding,
+) -> &'f mut Finding {
     let declared = listing.list().and_then(|list| list.keys.gpu_count.node());
     let offered = listing.condition().most_gpus_node().or(declared);
     finding.kind("too_few_gpus").involving(offered.map(|node| &node.origin), "the stage's GPUs");
     finding.help(match spec {
+        None if listing.machines[0].gpu_count.is_below(needed) == Some(false) => {
+            format!("write `{}({needed})`, which counts the GPUs of all nodes", Mark::RANK_COUNT)
+        }
         Some(_) => "use a list with more GPUs; or to share GPUs on purpose, set `gpu_count`".into(),
         None => format!("move the line to a block with {needed} GPUs, or lower the mark"),
     });
-    for size in spec.into_iter().flat_map(|test| test.launch.sizes()) {
-        finding.involving(size, "counted");
-    }
+    let sizes = spec.into_iter().flat_map(|test| test.launch.sizes());
+    sizes.fold(finding, |finding, size| finding.involving(size, "counted"))
 }
 
-fn explain_architecture(
+fn explain_mark<'f>(
     mark: &Mark,
     spec: Option<&Test>,
     listing: &Listing,
-    finding: &mut Finding,
-) {
+    finding: &'f mut Finding,
+) -> &'f mut Finding {
     let declared =
         listing.list().and_then(|list| list.keys.gpu.node().or(list.keys.platform.node()));
     let offered = declared.or(listing.condition().gpu_node());
+    let offered = offered.filter(|_| !matches!(mark.skip(), Some(Skip::IfRayIs(_))));
     finding.involving(offered.map(|node| &node.origin), "the stage's GPU");
     let Some(test) = spec else {
-        finding.help("move the line to a block for GPUs that the mark admits, or change the mark");
-        return;
+        return finding.help(
+            "move the line to a block for machines that the mark admits, or change the mark",
+        );
     };
     let cause = test.keys.marks.map().get(&mark.name).or(test.keys.gpus.node());
     finding
         .involving(cause.map(|node| &node.origin), "the cause of the mark")
-        .help(format!("use a list for {}", one_of(test.gpus.names())));
+        .help(format!("use a list for {}", one_of(test.gpus.names())))
 }

@@ -1,7 +1,5 @@
 use std::collections::BTreeSet;
 
-use itertools::Itertools;
-
 use super::prelude::*;
 use crate::diagnostic::Finding;
 use crate::engine::hardware::{Gpu, GpuSet};
@@ -11,7 +9,7 @@ use crate::plan::Model;
 pub static RULE: Rule = Rule {
     name: "moe_backend_unsupported",
     level: "error; a warning where only the model's name tells its format, where earlier releases \
-            ran it, or where a profile or suite names the backend and the model states no `experts`",
+            ran it, where the test may not reach that GPU, or where a profile or suite names the backend and the model states no `experts`",
     finds: "An MoE backend that does not run the model's format on a GPU of the test, or on any \
             GPU; or that has no kernels at all for a GPU of the test.",
     outcome: "Usually CUTLASS runs in its place, so the test exercises another backend than it \
@@ -66,34 +64,16 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
         return;
     }
     // A mere precision leaves a choice of formats, which the name may narrow.
-    if !subject.model.is_some_and(has_exact_format) {
-        let mut guesses =
-            names(subject, running).map(|name| (name, Quant::suggested_by(name.value)));
-        if let Some((source, quants)) = guesses.find(|(_, quants)| !quants.is_empty()) {
-            experts.misfit(&Weights { quants: &quants, source, is_guess: true }, report);
-        }
+    if !subject.model.is_some_and(has_exact_format)
+        && let Some((quants, source)) = subject.suggested_quants(running)
+    {
+        experts.misfit(&Weights { quants: &quants, source, is_guess: true }, report);
     }
 }
 
 /// Whether the format of a model's weights is stated, and that of its experts if they have another.
 fn has_exact_format(model: &Model) -> bool {
     model.quants.len() == 1 + usize::from(model.facts.all.get("expert_quant").is_some())
-}
-
-/// What the checkpoint is called, without the folders that it lies in.
-fn names<'a>(
-    subject: &Subject<'a>,
-    running: &RunningRole<'a>,
-) -> impl Iterator<Item = Setting<'a, &'a str>> {
-    let of_model = subject.model.into_iter().flat_map(|model| {
-        let path = Setting { value: model.path.as_str(), node: model.facts.path.node() };
-        [path, Setting::default(model.name.as_str())]
-    });
-    // The config's `model` counts only if no pytest case names one.
-    let launched = subject.test.launched_models();
-    let fallback = running.settings.text("model").filter(|_| launched.clone().next().is_none());
-    let paths = launched.chain(fallback).chain(of_model).dedup_by(|a, b| a.value == b.value);
-    paths.filter_map(|path| Some(path.with(path.value.rsplit('/').find(|part| !part.is_empty())?)))
 }
 
 impl Experts<'_> {
@@ -134,11 +114,15 @@ impl Experts<'_> {
         let gpu_name = place.map_or("any GPU", |gpu| &gpu.value.name);
         let guess = if weights.is_guess { "the format of " } else { "" };
         let message = format!("{} does not run {guess}{format} on {gpu_name}", backend.value);
-        let place = place.and_then(|gpu| gpu.origin());
-        let level = Level::error_if(!weights.is_guess && !once_ran && !self.may_be_dense);
+        let is_sure = place.is_none_or(|gpu| subject.surely_runs_on(gpu));
+        let level =
+            Level::error_if(is_sure && !weights.is_guess && !once_ran && !self.may_be_dense);
+        let of_gpu =
+            place.filter(|gpu| subject.listing_of(gpu).is_none()).and_then(|it| it.origin());
         let finding =
-            subject.age(report.at(level, backend.origin().or(place), message)).kind("gpu");
-        finding.involving(weights.source, "the model's format").involving(place, "the GPU");
+            subject.age(report.at(level, backend.origin().or(of_gpu), message)).kind("gpu");
+        finding.involving(weights.source, "the model's format");
+        place.inspect(|gpu| subject.point_to(gpu, finding));
         if weights.is_guess {
             finding.note("only the model's name tells its format");
         }
@@ -157,8 +141,9 @@ impl Experts<'_> {
         let fails = |sm| !has_kernels(sm) && loads(sm);
         let Some(gpu) = subject.gpus.iter().find(|gpu| fails(gpu.value.sm)) else { return false };
         let message = format!("{} has no kernels for {}", backend.value, gpu.value.name);
-        let finding = subject.age(report.at(Level::error_if(!self.may_be_dense), backend, message));
-        finding.kind("no_kernels").involving(*gpu, "the GPU");
+        let level = Level::error_if(!self.may_be_dense && subject.surely_runs_on(gpu));
+        let finding = subject.age(report.at(level, backend, message)).kind("no_kernels");
+        subject.point_to(gpu, finding);
         let any: Vec<_> = Quant::all().iter().collect();
         let quants = weights.map_or(&any[..], |weights| weights.quants);
         self.advise(finding, quants, gpu.value, &self.able(has_kernels));

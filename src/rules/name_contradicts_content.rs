@@ -64,6 +64,10 @@ fn check_label(subject: &Subject, label: &Node, report: &mut Report) {
 
 fn check_names(subject: &Subject, report: &mut Report) {
     let test = subject.test;
+    // A function's name sums up many cases, and is often true of only some.
+    if test.call().is_some() {
+        return;
+    }
     let stem = test.file.rsplit('/').next().unwrap_or_default().trim_end_matches(".yaml");
     let file = test.keys.file.node().filter(|_| stem != test.name).map(|node| (Some(node), stem));
     let own = (None, test.part().unwrap_or(&test.name).as_str());
@@ -83,7 +87,7 @@ fn check_names(subject: &Subject, report: &mut Report) {
     let facts = all_of(refuted.iter().map(|(_, actual)| &actual.value));
     // A file's name stands on no line, so there the finding points at the value.
     let origin = match subject.notation {
-        Notation::Yaml => first.origin(),
+        Notation::Yaml | Notation::Python => first.origin(),
         Notation::Spec => place.map(|node| &node.origin),
     };
     let finding = report.warning(origin, format!("the name says {words}, but {facts}"));

@@ -8,6 +8,7 @@ use crate::plan::{Test, TestOrigin};
 pub enum Notation {
     Spec,
     Yaml,
+    Python,
 }
 
 impl Notation {
@@ -15,6 +16,7 @@ impl Notation {
         match test.origin {
             TestOrigin::Spec(_) => Self::Spec,
             TestOrigin::File(_) => Self::Yaml,
+            TestOrigin::Call(_) => Self::Python,
         }
     }
 }

@@ -150,6 +150,7 @@ fn new_key<'a>(
             parent.is_empty() && role.is_some() && siblings.get(first).map_or(is_absent, is_block)
         }
         Notation::Spec => true,
+        Notation::Python => false,
     };
     (fits && siblings.at(key).is_none()).then_some(key)
 }

@@ -1,11 +1,13 @@
 use super::prelude::*;
-use crate::engine::hardware::GpuSet;
+use crate::engine::hardware::{Gpu, GpuSet};
 use crate::engine::support::{CacheType, Kernels};
+use crate::plan::Model;
 
 pub static RULE: Rule = Rule {
     name: "quant_unsupported",
     level: "error; a warning where only the engine's documentation lacks the pair, where a dense \
-            model may run all the same, or in a version that tcc does not know",
+            model may run all the same, where only the model's name tells its format, where the \
+            test may not reach that GPU, or in a version that tcc does not know",
     finds: "Weights or a KV cache type that a GPU of the test cannot run.",
     outcome: "The worker fails while loading. Support does not grow with the GPU's age: SM120 \
               lacks kernels that SM100 has. NVFP4 runs on Ada and Hopper only if the config asks \
@@ -30,46 +32,83 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
             .involving(weights, "the weights")
             .help("choose another kv_cache_config.dtype");
     }
+    let kernels = Kernels::of(running.settings, subject.releases);
+    let (is_moe, all) = (subject.model.and_then(Model::is_moe), || test.gpu_types().charted());
+    let stated = quant.map(|(model, source)| (model.quants.clone(), source));
+    let suggested = || subject.suggested_quants(running).filter(|_| !test.listed_gpus.is_empty());
+    let weights = stated.or_else(suggested);
     for gpu in &subject.gpus {
-        let kernels = Kernels::of(running.settings, subject.releases);
-        let weights_run = |sm| {
-            let Some((model, _)) = quant else { return true };
-            model.quants.iter().any(|it| it.runs_on(sm, model.is_moe() != Some(false), &kernels))
-        };
-        let (sm, all) = (gpu.value.sm, || test.gpu_types().charted());
-        let mut misfit = |what: &str, format: Setting<&str>, able: GpuSet, may_run: bool| {
-            let (name, format_name) = (&gpu.value.name, format.value);
-            let message = match may_run {
-                true => format!("{name} is not documented to run {what} in {format_name}"),
-                false => format!("{name} cannot run {what} in {format_name}"),
-            };
-            let finding =
-                report.at(Level::error_if(!may_run), gpu.origin().or(format.origin()), message);
-            let finding = subject
-                .age(finding)
-                .kind("gpu")
-                .about(name)
-                .about(what)
-                .involving(format, "the format")
-                .help(format!("use {}", one_of(able.names())));
-            if may_run {
-                finding.note("the documentation lags behind the kernels, so it may run");
-            }
-        };
-        if let Some((model, quant)) = quant.filter(|_| !weights_run(sm)) {
-            let may_be_dense = model.is_moe() != Some(true);
-            let may_run = model.quants.iter().any(|it| it.may_run_on(sm, may_be_dense, &kernels));
-            misfit("weights", quant, all().keeping(weights_run), may_run);
-            // A doubt about the weights must not hide a KV cache that cannot run.
-            if !may_run {
-                continue;
+        let sm = gpu.value.sm;
+        if let Some((quants, format)) = &weights {
+            // Of the formats that a name may mean, some are too rare to be in the tables.
+            let charted = quants.iter().filter(|it| quant.is_some() || it.is_charted());
+            let runs =
+                |sm| charted.clone().any(|it| it.runs_on(sm, is_moe != Some(false), &kernels));
+            let may_run =
+                charted.clone().any(|it| it.may_run_on(sm, is_moe != Some(true), &kernels));
+            let is_guess = quant.is_none();
+            if !runs(sm) && (!is_guess || !may_run && charted.clone().next().is_some()) {
+                let what = if is_guess { "weights in the format of" } else { "weights in" };
+                Misfit { what, format: *format, may_run, is_guess }.report(
+                    subject,
+                    gpu,
+                    all().keeping(runs),
+                    report,
+                );
+                // A doubt about the weights must not hide a KV cache that cannot run.
+                if !may_run {
+                    continue;
+                }
             }
         }
-        if let Some(dtype) = cache
-            && let Some(cache) = CacheType::named(dtype.value).filter(|it| !it.runs_on(sm))
+        if let Some(format) = cache
+            && let Some(cache) = CacheType::named(format.value).filter(|it| !it.runs_on(sm))
         {
-            let able = all().keeping(|sm| cache.runs_on(sm));
-            misfit("a KV cache", dtype, able, cache.may_run_on(sm));
+            let misfit = Misfit {
+                what: "a KV cache in",
+                format,
+                may_run: cache.may_run_on(sm),
+                is_guess: false,
+            };
+            misfit.report(subject, gpu, all().keeping(|sm| cache.runs_on(sm)), report);
+        }
+    }
+}
+
+/// A format that a GPU does not run.
+struct Misfit<'a> {
+    what: &'static str,
+    format: Setting<'a, &'a str>,
+    /// Whether only the documentation says so.
+    may_run: bool,
+    is_guess: bool,
+}
+
+impl Misfit<'_> {
+    fn report(self, subject: &Subject, gpu: &Setting<&Gpu>, able: GpuSet, report: &mut Report) {
+        let (Self { what, format, may_run, is_guess }, name) = (self, &gpu.value.name);
+        let verb = if may_run { "is not documented to run" } else { "cannot run" };
+        let message = format!("{name} {verb} {what} {}", format.value);
+        let level = Level::error_if(!may_run && !is_guess && subject.surely_runs_on(gpu));
+        // The marks of a hand-written test are one slip, however many GPUs they let through.
+        let is_listed = subject.listing_of(gpu).is_some();
+        let case = subject.test.bindings.first().filter(|_| subject.test.call().is_some());
+        let finding = match case {
+            Some(case) if is_listed => report.at_span(level, case.function.span, message),
+            _ => report.at(level, gpu.origin().filter(|_| !is_listed).or(format.origin()), message),
+        };
+        let finding = subject.age(finding).kind("gpu");
+        if is_listed {
+            finding.help(format!("add a mark, or use a list, for {}", one_of(able.names())));
+            subject.point_to(gpu, finding);
+        } else {
+            finding.about(name).help(format!("use {}", one_of(able.names())));
+        }
+        finding.about(what).involving(format, "the format");
+        if may_run {
+            finding.note("the documentation lags behind the kernels, so it may run");
+        } else if is_guess {
+            finding.note("only the model's name tells its format");
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ptr;
 
+use itertools::Itertools;
+
 use super::faults;
 use super::notation::Notation;
 use super::options::Options;
@@ -9,11 +11,12 @@ use crate::configs::{Launcher, Recipe};
 use crate::diagnostic::{Finding, Level};
 use crate::engine::graphs::Graphs;
 use crate::engine::hardware::Gpu;
+use crate::engine::support::Quant;
 use crate::engine::validation::{Fault, Sound};
 use crate::engine::validator::{RefusalKind, SchemaRefusal};
 use crate::engine::{Effective, Releases, Runtime, Setting};
 use crate::plan::keys::ModelKeys;
-use crate::plan::{Launch, Model, Role, Test, Worker};
+use crate::plan::{Launch, ListedGpu, Model, Role, Test, Worker};
 
 pub struct Subject<'a> {
     pub test: &'a Test,
@@ -32,10 +35,10 @@ pub struct Subject<'a> {
     pub refusals: Vec<(Option<Role>, SchemaRefusal<'a>)>,
     /// The keys of a recipe that only `srtctl` can judge. They are not among `faults`.
     pub unknown_to_launcher: Vec<Fault<'a>>,
-    /// The GPUs of the test: its `gpus`, those of its lists, and `--gpu`. Those of which the tables
-    /// know nothing are left out.
+    /// The GPUs of the test: its `gpus`, those of its lists, and `--gpu`, the sure ones first. Those of
+    /// which the tables know nothing are left out.
     pub gpus: Vec<Setting<'a, &'a Gpu>>,
-    /// Whether any GPU is named, even one of which the tables know nothing.
+    /// Whether the test or the command line names any GPU, even one of which the tables know nothing.
     pub names_gpus: bool,
 }
 
@@ -71,6 +74,8 @@ impl<'a> Subject<'a> {
             Some(Setting { value: test.gpu_types().named(node.value.as_str()?)?, node: Some(node) })
         });
         let gpus = gpus.chain(options.gpu.as_ref().map(Setting::default));
+        let listed = test.listed_gpus.iter().sorted_by_key(|it| !it.is_sure);
+        let listed = listed.map(|it| Setting { value: &it.gpu, node: Some(&it.line) });
         let mut subject = Self {
             test,
             launch,
@@ -84,7 +89,7 @@ impl<'a> Subject<'a> {
             refusals: Vec::new(),
             unknown_to_launcher: Vec::new(),
             names_gpus: gpus.clone().next().is_some(),
-            gpus: gpus.filter(|gpu| gpu.value.is_charted()).collect(),
+            gpus: gpus.chain(listed).filter(|gpu| gpu.value.is_charted()).collect(),
         };
         faults::find(&mut subject, sound);
         if let Some(Launcher::Srtctl(_)) = subject.launcher {
@@ -156,6 +161,47 @@ impl<'a> Subject<'a> {
     pub fn stated_quant(&self) -> Option<(&'a Model, Setting<'a, &'a str>)> {
         let model = self.model.filter(|model| !model.quants.is_empty())?;
         Some((model, model.facts.quant.setting()?))
+    }
+
+    /// The formats that the checkpoint's name suggests, with that name less the folders around it.
+    pub fn suggested_quants(
+        &self,
+        running: &RunningRole<'a>,
+    ) -> Option<(Vec<&'static Quant>, Setting<'a, &'a str>)> {
+        let of_model = self.model.into_iter().flat_map(|model| {
+            let path = Setting { value: model.path.as_str(), node: model.facts.path.node() };
+            [path, Setting::default(model.name.as_str())]
+        });
+        // The config's `model` counts only if no pytest case names one.
+        let launched = self.test.launched_models();
+        let fallback = running.settings.text("model").filter(|_| launched.clone().next().is_none());
+        // Which of several models meets which GPU is not known.
+        (self.test.listed_gpus.is_empty() || launched.clone().map(|it| it.value).all_equal())
+            .then_some(())?;
+        let paths = launched.chain(fallback).chain(of_model);
+        let names = paths
+            .filter_map(|it| Some(it.with(it.value.rsplit('/').find(|part| !part.is_empty())?)));
+        names
+            .map(|name| (Quant::suggested_by(name.value), name))
+            .find(|(quants, _)| !quants.is_empty())
+    }
+
+    /// The list's line that brings one of [`Self::gpus`], if the test is hand-written.
+    pub fn listing_of(&self, gpu: &Setting<&Gpu>) -> Option<&'a ListedGpu> {
+        self.test.listed_gpus.iter().find(|it| gpu.node.is_some_and(|node| ptr::eq(node, &it.line)))
+    }
+
+    pub fn surely_runs_on(&self, gpu: &Setting<&Gpu>) -> bool {
+        self.listing_of(gpu).is_none_or(|listed| listed.is_sure)
+    }
+
+    /// Adds the line that names a GPU to a finding about that.
+    pub fn point_to(&self, gpu: &Setting<&Gpu>, finding: &mut Finding) {
+        match self.listing_of(gpu) {
+            Some(ListedGpu { is_sure: true, .. }) => finding.involving(*gpu, "this runs it there"),
+            Some(_) => finding.involving(*gpu, "this may run it there, as no mark rules that out"),
+            None => finding.involving(*gpu, "the GPU"),
+        };
     }
 
     /// The runtime of a worker's transceiver, if that is sure. Only NIXL has more than one.

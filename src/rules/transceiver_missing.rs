@@ -45,6 +45,9 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
             "add `cache_transceiver_config: {backend: DEFAULT}`"
         }
         Notation::Yaml => "add `cache_transceiver_config: {backend: DEFAULT}` to both roles",
+        Notation::Python => {
+            "add `\"cache_transceiver_config\": {\"backend\": \"DEFAULT\"}` to both roles"
+        }
         Notation::Spec => "add `workers { cache_transceiver_config.backend = \"DEFAULT\" }`",
     };
     let message = "there is no cache transceiver backend, so no KV cache can be transferred";

@@ -7,8 +7,8 @@ use super::prelude::*;
 use super::waiver_stale;
 use crate::ci::Case;
 use crate::diagnostic::Finding;
-use crate::plan::node_id::{function_of, module_of};
-use crate::plan::python::{Bar, Function, Lookup, Module};
+use crate::plan::node_id::{function_of, path_of, unit_test_of};
+use crate::plan::python::{Bar, Function, Lookup, Module, Unselected};
 use crate::text::Span;
 use crate::words::{Hint, nearest_within};
 
@@ -17,9 +17,10 @@ pub static RULE: Rule = Rule {
     level: "error; a warning in a spec, and where a whole folder is missing",
     finds: "A list line, a waiver, or a spec's `node_id` or suite that names a file, a function or \
             an ID that the Python does not have. A function whose IDs only pytest can tell is \
-            taken to have any.",
-    outcome: "A list's line is passed over and the run goes on, so the test never runs. A waiver \
-              matches nothing and says nothing.",
+            taken to have any. So are `unittest/` lines held to their files, and perf-sanity lines \
+            to theirs and to the servers in them.",
+    outcome: "In CI such a line stops its whole stage; elsewhere it is passed over, so the test never \
+              runs. A waiver matches nothing and says nothing.",
     example: Example::file("test_lists/qa/nightly.txt", "test_x.py::test_a[@]", "tp8", "tp4").beside(
         "defs/test_x.py",
         "import pytest\n\n\n@pytest.mark.parametrize(\"tp\", [2, 4], ids=lambda n: f\"tp{n}\")\ndef test_a(tp): ...",
@@ -61,8 +62,8 @@ fn check(listings: &Listings, options: &Options, report: &mut Report) {
 }
 
 fn describe(case: &Case, level: Level, span: Span, report: &mut Report) {
-    let id = case.id;
-    let (path, wants_hint) = (module_of(id).unwrap_or_default(), report.raised.len() < MOST_HINTS);
+    let id = unit_test_of(case.id).unwrap_or(case.id);
+    let (path, wants_hint) = (path_of(id), report.raised.len() < MOST_HINTS);
     let name = function_of(id).get(path.len() + "::".len()..).unwrap_or_default();
     match case.lookup {
         Lookup::NoFile(absence) => {
@@ -113,6 +114,12 @@ fn describe(case: &Case, level: Level, span: Span, report: &mut Report) {
             if wants_hint {
                 suggest_case(id, function, finding);
             }
+        }
+        Lookup::NoConfig(Unselected { problem, near }) => {
+            let cure = near
+                .as_deref()
+                .map_or("correct the ID, or remove the line".into(), Hint::suggesting);
+            report.at_span(level, span, problem).kind("config").about(id).help(cure);
         }
         Lookup::Found(_) | Lookup::Unresolved(_) | Lookup::Unknown => {}
     }

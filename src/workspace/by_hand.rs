@@ -210,7 +210,7 @@ fn note_gaps(plan: &mut Plan, file: FileId, path: &Path, reading: &Reading, purp
             let is_config = has_extension(path, &["yaml"]);
             !is_config || path.iter().any(|part| part == harness::LISTS)
         }
-        Content::Config(_) | Content::Other => false,
+        Content::Config(_) | Content::References(_) | Content::Other => false,
     };
     let holds_waivers = matches!(reading.content, Content::Waivers(_))
         || purpose.waivers_of.is_some()
@@ -259,6 +259,9 @@ fn file_under(checkout: &mut Checkout, file: FileId, reading: Reading, purpose: 
             waivers.is_checked = is_checked;
             waivers.has_all_lists = is_checked && purpose.is_among_all_lists;
             plan.waivers.push(waivers);
+        }
+        Content::References(references) => {
+            drop(plan.references.insert(source.path.clone(), references))
         }
         Content::Other => return checkout.passed_over += usize::from(is_checked),
         Content::Config(_) | Content::Waivers(_) | Content::Broken => {}

@@ -13,6 +13,8 @@ pub const LIST_EXTENSIONS: [&str; 2] = ["txt", "yml"];
 pub const PERF_SANITY: &str = "tests/scripts/perf-sanity/disaggregated";
 pub const AGGREGATED_PERF_SANITY: &str = "tests/scripts/perf-sanity/aggregated";
 
+pub const SCRIPTS: &str = "tests/scripts";
+
 pub const QA: &str = "test_lists/qa";
 pub const TEST_DB: &str = "test_lists/test-db";
 
@@ -24,6 +26,22 @@ pub fn is_test_module(path: &Path) -> bool {
 
 fn above<'p>(path: &'p Path, name: &str) -> Option<&'p Path> {
     path.ancestors().find(|folder| folder.ends_with(name))
+}
+
+/// The root of the checkout in which a folder such as `defs` lies where upstream has it.
+pub fn root_above(folder: &Path) -> Option<&Path> {
+    folder.parent().filter(|it| it.ends_with("tests/integration"))?.ancestors().nth(2)
+}
+
+/// The folder of the Jenkins scripts whose stages run a test-db file.
+pub fn scripts_for(list: &Path) -> Option<PathBuf> {
+    let folder = list.parent().filter(|folder| folder.ends_with(TEST_DB))?;
+    Some(root_above(folder.parent()?)?.join("jenkins"))
+}
+
+/// The folder from which the `unittest/` lines for the tests in `folder` count, if it has any.
+pub fn unit_tests_beside(folder: &Path, files: &dyn Files) -> Option<PathBuf> {
+    Some(root_above(folder)?.join("tests")).filter(|it| files.is_folder(&it.join("unittest")))
 }
 
 /// The folder of the tests that holds `path`. `named` is the one that the command line gives.

@@ -10,11 +10,11 @@ use super::files::Files;
 use super::inputs::Inputs;
 use super::specs::Trees;
 use super::texts::Total;
-use super::{by_hand, paths, python, specs, unknown_files};
+use super::{by_hand, paths, python, specs, stage_tables, unknown_files};
 use crate::diagnostic::{Findings, code};
 use crate::engine::{BUILT_IN, Engine, constraints, hardware, support};
+use crate::rules;
 use crate::text::{Span, has_extension};
-use crate::{configs, rules};
 
 /// Used again, it parses only the specs and schemas that have changed.
 #[derive(Default)]
@@ -66,6 +66,7 @@ impl Loader {
                 specs::add(&mut checkout, files, folder, overrides, &mut self.trees, &total)?;
             }
             let unknown = by_hand::add(&mut checkout, files, inputs, overrides, &total);
+            stage_tables::add(&mut checkout, files, overrides);
             python::add(&mut checkout, files, inputs, overrides, &total);
             unknown_files::settle(&mut checkout, files, inputs, unknown);
             python::link(&mut checkout, files);
@@ -85,8 +86,6 @@ impl Loader {
         };
         checkout.findings.append(rules::check(&mut checkout.plan, &options));
         checkout.findings.sort();
-        // A file of the same stem in another folder may be the one that runs, so no rule relies on these.
-        configs::add_listed_ids(&mut checkout.plan, &checkout.sources);
         Ok(checkout)
     }
 }

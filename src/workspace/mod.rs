@@ -22,6 +22,7 @@ mod python;
 mod request;
 mod revision;
 mod specs;
+mod stage_tables;
 mod surroundings;
 mod texts;
 mod unknown_files;

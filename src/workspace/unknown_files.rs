@@ -12,8 +12,8 @@ use super::inputs::Inputs;
 use super::projects::is_spec;
 use super::texts::{read_source, source_of};
 use super::{by_hand, harness};
-use crate::configs;
 use crate::configs::hand_written::{self, Content};
+use crate::configs::{self, PerfId};
 use crate::diagnostic::{Finding, Level, code};
 use crate::lists::test_list;
 use crate::plan::{Format, Plan};
@@ -91,7 +91,8 @@ fn in_the_harness(path: &Path, plan: &Plan, files: &dyn Files) -> Option<Relianc
     if is_in(harness::PERF_SANITY) || is_in(harness::AGGREGATED_PERF_SANITY) {
         let stem = path.file_stem()?.to_str()?;
         let format = configs::named("perf-sanity").filter(|_| is_in(harness::PERF_SANITY));
-        let line = plan.lines().find(|line| configs::has_stem(line.name, stem));
+        let line =
+            plan.lines().find(|line| PerfId::parse(line.name).is_some_and(|id| id.stem == stem));
         return Some(line.map_or(Reliance::Harness, |line| Reliance::Test(line.span, format)));
     }
     let is_among_lists = folder.iter().any(|part| part == harness::LISTS);

@@ -94,7 +94,7 @@ impl ListUpdate<'_> {
                 let span = reading.findings.iter().next().map_or(Span::top(file), |it| it.span());
                 Err(self.refusal(span, "this list cannot be read; `tcc check` says why"))
             }
-            Content::Config(_) | Content::Other => Ok(Vec::new()),
+            Content::Config(_) | Content::References(_) | Content::Other => Ok(Vec::new()),
         }
     }
 

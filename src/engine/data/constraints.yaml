@@ -144,6 +144,7 @@
   at: context_parallel_size > 1
   when: [cp_config.cp_type is HELIX, $role is aggregated or cache_transceiver_config.backend unset]
   since: '1.4'
+  before: 1.4.0rc4
   says: Helix is only for generation workers that get their KV cache from a transceiver
   cure: use tp or pp on this role
   source: *creator

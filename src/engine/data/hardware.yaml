@@ -26,6 +26,9 @@ gpus:
 # The types whose machines have an Arm CPU.
 on_arm: [GH200, GB200, GB300, GB10]
 
+# MiB as `nvidia-smi` gives them. Marks sit just below these, so nominal sizes would not do.
+memory: {H20: 97871, H100: 81559, B200: 183359, GB200: 189471, B300: 275040, GB300: 284208}
+
 # The platforms, which are the prefixes of CI stages and QA jobs. A type that is not named here has
 # one, its own name. QA's are defined outside TensorRT-LLM's repository, so there may be more.
 ci_platforms:

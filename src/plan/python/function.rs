@@ -6,12 +6,13 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::launch_call::LaunchCall;
+use super::rehearsal::Rehearsal;
 use crate::plan::mark::{Mark, Marks};
 use crate::text::Span;
-use crate::value::{Map, Text};
+use crate::value::{Key, Map, Node, Text};
 
 #[derive(Debug, Default)]
 pub struct Function {
@@ -27,6 +28,8 @@ pub struct Function {
     pub outer_marks: Marks,
     /// What each case starts, by its number. Empty if the module has nothing to do with configs.
     pub launch_calls: Vec<LaunchCall>,
+    /// For each listed case by its number, one for each way in which its machines answer it.
+    pub rehearsals: FxHashMap<usize, Vec<Rehearsal>>,
 }
 
 /// One `parametrize`, or one parametrized fixture.
@@ -44,7 +47,7 @@ pub struct Choice {
     pub span: Span,
     pub marks: Marks,
     /// The values by their arguments' names, an object as a map of its fields. They are kept only
-    /// where [`Function::launch_calls`] are.
+    /// for a function that is listed, or that has [`Function::launch_calls`].
     pub arguments: Map,
 }
 
@@ -68,12 +71,24 @@ impl Function {
 
     /// The case of a whole node ID.
     pub fn case(self: &Arc<Self>, id: &str) -> Option<CollectedCase> {
+        Some(CollectedCase { function: self.clone(), number: self.number_of(id)? })
+    }
+
+    pub fn number_of(&self, id: &str) -> Option<usize> {
         let brackets = id.strip_prefix(&*self.name)?;
-        let number = match self.axes.as_deref()? {
-            [] => brackets.is_empty().then_some(0)?,
-            axes => number_of(brackets.strip_prefix('[')?.strip_suffix(']')?, axes)?,
-        };
-        Some(CollectedCase { function: self.clone(), number })
+        match self.axes.as_deref()? {
+            [] => brackets.is_empty().then_some(0),
+            axes => number_of(brackets.strip_prefix('[')?.strip_suffix(']')?, axes),
+        }
+    }
+
+    /// The position of a case's choice on each axis.
+    pub fn positions(&self, number: usize) -> impl Iterator<Item = usize> + Clone {
+        let mut later: usize = self.known_axes().iter().map(Axis::len).product();
+        self.known_axes().iter().map(move |axis| {
+            later /= axis.len();
+            number / later % axis.len()
+        })
     }
 
     /// Those of the function, of what is around it, and of all its cases.
@@ -125,12 +140,19 @@ impl Axis {
 impl CollectedCase {
     /// Its choice on each axis, with that one's part of the ID.
     pub fn choices(&self) -> impl Iterator<Item = (&Text, &Choice)> + Clone {
-        let axes = self.function.known_axes();
-        let mut later: usize = axes.iter().map(Axis::len).product();
-        axes.iter().filter_map(move |axis| {
-            later /= axis.len();
-            axis.choices.get_index(self.number / later % axis.len())
-        })
+        let on_axes = self.function.known_axes().iter().zip(self.function.positions(self.number));
+        on_axes.filter_map(|(axis, position)| axis.choices.get_index(position))
+    }
+
+    /// Its parameters by their names.
+    pub fn arguments(&self) -> impl Iterator<Item = &(Key, Node)> + Clone {
+        self.choices().flat_map(|(_, choice)| choice.arguments.iter())
+    }
+
+    /// A parameter of this name, or else such a field of an object among them.
+    pub fn parameter(&self, name: &str) -> Option<&Node> {
+        let own = self.choices().find_map(|(_, choice)| choice.arguments.get(name));
+        own.or_else(|| self.arguments().find_map(|(_, node)| node.value.as_map()?.get(name)))
     }
 
     pub fn id(&self) -> Text {
@@ -154,5 +176,10 @@ impl CollectedCase {
 
     pub fn launch_call(&self) -> Option<&LaunchCall> {
         self.function.launch_calls.get(self.number)
+    }
+
+    /// There are none unless it is listed.
+    pub fn rehearsals(&self) -> &[Rehearsal] {
+        self.function.rehearsals.get(&self.number).map_or(&[], Vec::as_slice)
     }
 }

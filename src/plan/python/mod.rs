@@ -2,6 +2,7 @@
 
 mod function;
 mod launch_call;
+mod rehearsal;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -11,6 +12,9 @@ use rustc_hash::FxHashMap;
 
 pub use self::function::{Axis, Choice, CollectedCase, Function};
 pub use self::launch_call::{ConfigEntry, LaunchCall, Location};
+pub use self::rehearsal::{
+    CallKind, EngineCall, Query, ReferenceUse, Rehearsal, SkipCall, SkipSource,
+};
 use super::node_id::{self, function_of};
 use crate::text::{FileId, Span};
 use crate::value::Text;
@@ -21,6 +25,9 @@ pub struct Python {
     pub folders: Vec<TestsFolder>,
     /// For a list, the waivers or a spec, the position of the folder whose tests it names.
     pub named_from: FxHashMap<FileId, usize>,
+    /// Of the cases that checked lines name, how many have a launch that is known, and how many not.
+    pub known_launches: usize,
+    pub unknown_launches: usize,
 }
 
 /// A folder such as `defs`, from which node IDs count.
@@ -29,6 +36,16 @@ pub struct TestsFolder {
     pub path: PathBuf,
     /// The files that were looked for, by the path that node IDs have.
     pub files: BTreeMap<Text, TestFile>,
+    /// The listed perf-sanity IDs for which the folders of those files have no test.
+    pub unselected: FxHashMap<Text, Unselected>,
+}
+
+/// Why a perf-sanity ID selects nothing.
+#[derive(Debug)]
+pub struct Unselected {
+    pub problem: String,
+    /// The ID that was probably meant.
+    pub near: Option<String>,
 }
 
 #[derive(Debug)]
@@ -36,6 +53,8 @@ pub enum TestFile {
     Read(Module),
     /// It is there, but beyond reading. A finding says why.
     Unreadable,
+    /// A file or a folder of unit tests, of which no line names a single test.
+    Unopened,
     Absent(Absence),
 }
 
@@ -72,6 +91,8 @@ pub struct Module {
     pub barred_scopes: Vec<BarredScope>,
     pub config_map: Vec<ConfigEntry>,
     pub unbound: Vec<Unbound>,
+    /// The keys of its `MODEL_PATH_DICT`, if they are known.
+    pub model_keys: Option<Vec<Text>>,
 }
 
 /// A class or a module in which pytest does not look for tests.
@@ -94,7 +115,7 @@ pub enum Bar {
     Switch,
 }
 
-/// A mark, a decorator or a constant that a module uses while it is imported, and that is not there.
+/// A name that a module needs while it is imported, and that is not there.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Unbound {
     pub name: Text,
@@ -111,6 +132,7 @@ pub enum Lookup<'a> {
     NoFile(&'a Absence),
     NoFunction(&'a Module),
     NoCase(&'a Arc<Function>),
+    NoConfig(&'a Unselected),
     Unknown,
 }
 
@@ -164,14 +186,24 @@ impl TestsFolder {
     }
 
     pub fn look_up(&self, id: &str) -> Lookup<'_> {
-        let Some(path) = node_id::module_of(id) else { return Lookup::Unknown };
+        if let Some(unselected) = self.unselected.get(id) {
+            return Lookup::NoConfig(unselected);
+        }
+        let unit_test = node_id::unit_test_of(id);
+        let id = unit_test.unwrap_or(id);
+        let path = node_id::path_of(id);
         let module = match self.files.get(path) {
             Some(TestFile::Read(module)) => module,
             Some(TestFile::Absent(absence)) => return Lookup::NoFile(absence),
-            Some(TestFile::Unreadable) | None => return Lookup::Unknown,
+            Some(TestFile::Unreadable | TestFile::Unopened) | None => return Lookup::Unknown,
         };
-        let name = &function_of(id)[path.len() + "::".len()..];
+        let Some(name) = function_of(id).get(path.len() + "::".len()..) else {
+            return Lookup::Unknown;
+        };
+        // A unit test's line is an argument of pytest, which takes a class or a whole function too.
+        let is_group = unit_test.is_some() && function_of(id) == id;
         match module.functions.get(name) {
+            _ if is_group && module.has_group(name) => Lookup::Unknown,
             Some(function) if function.axes.is_none() => Lookup::Unresolved(function),
             Some(function) => function.case(id).map_or(Lookup::NoCase(function), Lookup::Found),
             None if module.may_have(name) => Lookup::Unknown,
@@ -181,6 +213,14 @@ impl TestsFolder {
 }
 
 impl Module {
+    /// Whether it has a function or a class of tests with this name.
+    fn has_group(&self, name: &str) -> bool {
+        let starts_with_it = |own: &Text| {
+            own.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
+        };
+        self.functions.keys().chain(&self.open_scopes).any(starts_with_it)
+    }
+
     /// Whether pytest may find a test of this name that is not among the functions.
     fn may_have(&self, name: &str) -> bool {
         let mut starts = name.match_indices("::").map(|(end, _)| &name[..end]).chain([name]);
@@ -198,7 +238,7 @@ impl TestFile {
     pub fn module(&self) -> Option<&Module> {
         match self {
             Self::Read(module) => Some(module),
-            Self::Unreadable | Self::Absent(_) => None,
+            Self::Unreadable | Self::Unopened | Self::Absent(_) => None,
         }
     }
 }
@@ -208,7 +248,7 @@ impl Lookup<'_> {
         match self {
             Self::Found(case) => Some(&case.function),
             Self::Unresolved(function) | Self::NoCase(function) => Some(function),
-            Self::NoFile(_) | Self::NoFunction(_) | Self::Unknown => None,
+            Self::NoFile(_) | Self::NoFunction(_) | Self::NoConfig(_) | Self::Unknown => None,
         }
     }
 

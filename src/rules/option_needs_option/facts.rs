@@ -47,7 +47,11 @@ pub fn fact<'a>(
         Fact::Method => word(running.speculation?.method),
         Fact::DraftLength => number(running.speculation?.length?),
         Fact::Sm => {
-            let gpu = subject.gpus.iter().min_by_key(|gpu| gpu.value.sm)?;
+            let gpu = subject
+                .gpus
+                .iter()
+                .filter(|gpu| subject.surely_runs_on(gpu))
+                .min_by_key(|gpu| gpu.value.sm)?;
             number(gpu.with(gpu.value.sm.into()))
         }
         Fact::Experts => number(subject.fact(running, |model| model.experts.setting())?),

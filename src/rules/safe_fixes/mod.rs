@@ -54,7 +54,10 @@ pub fn keep_only_safe(plan: &Plan, raised: &mut [PlacedFinding], has_gaps: bool)
     unsafe_lines.extend(yaml_aliases::lines_used_elsewhere(plan, raised));
     for PlacedFinding { finding, test, .. } in raised {
         let Some(test) = *test else { continue };
-        if plan.tests[test].document().map_or(has_gaps, |document| forbids(&document.file, finding))
+        let is_python = plan.tests[test].call().is_some();
+        if plan.tests[test]
+            .document()
+            .map_or(has_gaps || is_python, |it| forbids(&it.file, finding))
             || changes(finding).any(|change| unsafe_lines.contains(&(change.place(), finding.rule)))
         {
             finding.fix.clear();

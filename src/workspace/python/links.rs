@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::configs::hand_written::{self, Content};
-use crate::plan::python::{Binding, CollectedCase, Interest, TestFile};
+use crate::plan::python::{Binding, CallKind, CollectedCase, Interest, TestFile};
 use crate::plan::{NodeId, Plan, Test};
 use crate::text::{FileId, Sources};
 use crate::workspace::checkout::Checkout;
 use crate::workspace::files::Files;
 use crate::workspace::texts::{read_text, source_of};
 
-pub fn link(checkout: &mut Checkout, files: &dyn Files) {
+pub fn bind_cases(checkout: &mut Checkout, files: &dyn Files) {
     if checkout.plan.python.modules().next().is_none() {
         return;
     }
@@ -29,9 +29,12 @@ pub fn link(checkout: &mut Checkout, files: &dyn Files) {
         for config in case.launch_call().into_iter().flat_map(|launch| &launch.configs) {
             if let Some(positions) = positions.get(config) {
                 positions.iter().for_each(|&position| bind(&mut plan.tests[position], &case));
-            } else if interest == Interest::Given {
+            } else if interest == Interest::Given
+                || interest == Interest::Listed && overrides(&case)
+            {
                 let read = || {
-                    plan.other_configs.push(read_config(config, sources, files)?);
+                    plan.other_configs
+                        .push(read_configs(config, sources, files).into_iter().next()?);
                     Some(plan.other_configs.len() - 1)
                 };
                 if let Some(position) = *others.entry(config.clone()).or_insert_with(read) {
@@ -106,10 +109,19 @@ fn bind(test: &mut Test, case: &CollectedCase) {
     test.bindings.push(binding);
 }
 
-fn read_config(path: &Path, sources: &mut Sources, files: &dyn Files) -> Option<Test> {
-    let file = sources.add(source_of(path, read_text(files, path).ok()?));
+fn overrides(case: &CollectedCase) -> bool {
+    case.rehearsals()
+        .iter()
+        .flat_map(|it| &it.engine_calls)
+        .any(|it| it.kind == CallKind::Overrides)
+}
+
+/// The tests of a config that was not given. Its own faults are not this run's.
+pub fn read_configs(path: &Path, sources: &mut Sources, files: &dyn Files) -> Vec<Test> {
+    let Ok(text) = read_text(files, path) else { return Vec::new() };
+    let file = sources.add(source_of(path, text));
     match hand_written::read(file, &sources[file]).content {
-        Content::Config(tests) => tests.into_iter().next(),
-        _ => None,
+        Content::Config(tests) => tests,
+        _ => Vec::new(),
     }
 }

@@ -1,29 +1,35 @@
 //! Adds to a checkout what its Python tests say.
 
+mod launches;
 mod library;
 mod links;
+mod models;
+mod perf;
+mod references;
 mod wanted;
 
 use std::cell::LazyCell;
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use self::library::PythonReader;
-pub use self::links::link;
 use self::wanted::Wanted;
 use super::checkout::{Checkout, Overrides};
 use super::files::{Files, Reach};
-use super::harness::is_test_module;
+use super::harness::{self, is_test_module};
 use super::inputs::Inputs;
 use super::paths;
 use super::texts::{Total, source_of};
 use super::unknown_files::unchecked;
 use crate::allow;
+use crate::ci::Listings;
 use crate::diagnostic::{Finding, Findings, Level};
-use crate::plan::FileAllow;
 use crate::plan::python::{Absence, Interest, Module, TestFile, TestsFolder};
-use crate::python::{self, Collected};
+use crate::plan::{FileAllow, node_id};
+use crate::python::{self, Collected, ListedCases};
 use crate::text::Span;
 use crate::value::Text;
 use crate::words::nearest;
@@ -59,18 +65,49 @@ pub fn add(
     }
 }
 
+/// Ties the cases to the configs that they start, and adds what they launch by themselves.
+pub fn link(checkout: &mut Checkout, files: &dyn Files) {
+    links::bind_cases(checkout, files);
+    perf::link(checkout, files);
+    if checkout.plan.python.checked_modules().next().is_some() {
+        references::add(checkout, files);
+        launches::add(checkout);
+    }
+}
+
 fn read_folder(
     checkout: &mut Checkout,
     files: &dyn Files,
     wanted: Wanted,
     total: &Total,
 ) -> TestsFolder {
-    let Wanted { folder, modules, listed } = wanted;
-    let names: Vec<&str> = modules.keys().map(Text::as_str).collect();
-    let paths: Vec<_> = names.iter().map(|name| folder.join(name)).collect();
+    let Wanted { folder, modules, unit_tests, listed } = wanted;
+    let unit_root = harness::unit_tests_beside(&folder, files);
+    let (opened, unopened): (Vec<_>, Vec<_>) = unit_tests
+        .into_iter()
+        .filter(|_| unit_root.is_some())
+        .partition(|&(_, is_opened)| is_opened);
+    let unit_root = unit_root.unwrap_or_default();
+    let groups = [
+        (&folder, modules.keys().map(Text::as_str).collect_vec()),
+        (&unit_root, opened.iter().map(|(name, _)| name.as_str()).collect_vec()),
+    ];
+    let paths = groups
+        .iter()
+        .flat_map(|(root, names)| names.iter().map(|name| root.join(name)))
+        .collect_vec();
     let reader = PythonReader::new(files, total, &mut checkout.sources, &paths);
-    let tasks = names.par_chunks(MODULES_PER_TASK).map(|it| python::collect(&reader, &folder, it));
-    let tasks: Vec<Collected> = tasks.collect();
+    let tasks = groups
+        .iter()
+        .flat_map(|(root, names)| names.chunks(MODULES_PER_TASK).map(move |it| (root, it)));
+    let tasks: Vec<Collected> = if paths.is_empty() {
+        Vec::new()
+    } else {
+        let listings = Listings::of(&checkout.plan);
+        let cases = ListedCases::of(&listings);
+        let collect = |(root, names): (&&PathBuf, _)| python::collect(&reader, root, names, &cases);
+        tasks.collect_vec().into_par_iter().map(collect).collect()
+    };
     let (mut findings, mut comments, mut read) = (reader.finish(), Vec::new(), Vec::new());
     for task in tasks {
         findings.append(task.findings);
@@ -87,25 +124,33 @@ fn read_folder(
     findings.0.iter_mut().filter(is_unlisted).for_each(|finding| finding.level = Level::Warning);
     checkout.plan.raised.extend(findings.0.into_iter().map(Into::into));
 
-    let present = LazyCell::new(|| python_under(files, &folder));
+    let present = LazyCell::new(|| python_under(files, &folder, &folder));
+    let of_units = LazyCell::new(|| python_under(files, &unit_root.join("unittest"), &unit_root));
     let mut absent = 0..;
-    let file = |((name, interest), module): ((Text, Interest), Option<Module>)| {
-        let path = folder.join(&*name);
-        let file = match module {
-            Some(module) => TestFile::Read(Module { interest, ..module }),
-            None if files.has(&path) => TestFile::Unreadable,
-            None => TestFile::Absent(Absence {
-                has_folder: path.parent().is_some_and(|it| files.is_folder(it)),
-                near: absent
-                    .next()
-                    .filter(|&it| it < MOST_HINTS)
-                    .and_then(|_| meant(&name, &present)),
-            }),
-        };
-        (name, file)
+    let mut unread = |name: &str, otherwise| {
+        let is_unit_test = node_id::unit_test_of(name).is_some();
+        let path = if is_unit_test { &unit_root } else { &folder }.join(name);
+        if files.has(&path) || files.is_folder(&path) {
+            return otherwise;
+        }
+        let has_folder = is_unit_test || path.parent().is_some_and(|it| files.is_folder(it));
+        let is_hinted = absent.next().is_some_and(|it| it < MOST_HINTS);
+        let near = is_hinted.then(|| meant(name, if is_unit_test { &of_units } else { &present }));
+        TestFile::Absent(Absence { has_folder, near: near.flatten() })
     };
-    let files = modules.into_iter().zip(read).map(file).collect();
-    TestsFolder { path: folder, files }
+    let wanted =
+        modules.into_iter().chain(opened.into_iter().map(|(name, _)| (name, Interest::Context)));
+    let mut found = BTreeMap::new();
+    for ((name, interest), module) in wanted.zip(read) {
+        let read = module.map(|module| TestFile::Read(Module { interest, ..module }));
+        let file = read.unwrap_or_else(|| unread(&name, TestFile::Unreadable));
+        found.insert(name, file);
+    }
+    for (name, _) in unopened {
+        let file = unread(&name, TestFile::Unopened);
+        found.insert(name, file);
+    }
+    TestsFolder { path: folder, files: found, unselected: Default::default() }
 }
 
 /// Which findings such a comment is needed for depends on what else was given, so none is unused.
@@ -115,12 +160,10 @@ fn add_allows(Checkout { plan, sources, .. }: &mut Checkout, comments: Vec<Span>
     plan.file_allows.extend(allows.map(|allow| FileAllow { is_checked: false, ..allow }));
 }
 
-fn python_under(files: &dyn Files, folder: &Path) -> Vec<String> {
+/// The test modules in `folder`, by their paths from `root`.
+fn python_under(files: &dyn Files, folder: &Path, root: &Path) -> Vec<String> {
     let all = files.walk(folder, Reach::Checkout).unwrap_or_default();
-    all.iter()
-        .filter(|path| is_test_module(path))
-        .map(|path| paths::relative(folder, path))
-        .collect()
+    all.iter().filter(|path| is_test_module(path)).map(|path| paths::relative(root, path)).collect()
 }
 
 /// The file of that name in another folder, or else one of nearly that path.

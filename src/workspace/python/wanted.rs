@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::plan::ConfigFolder;
-use crate::plan::node_id::module_of;
+use crate::plan::node_id::{module_of, path_of, unit_test_of};
 use crate::plan::python::Interest;
 use crate::text::{FileId, has_extension};
 use crate::value::Text;
@@ -23,6 +23,8 @@ use crate::workspace::{paths, texts};
 pub struct Wanted {
     pub folder: PathBuf,
     pub modules: BTreeMap<Text, Interest>,
+    /// The paths that `unittest/` lines name, each with whether a line names a test inside it.
+    pub unit_tests: BTreeMap<Text, bool>,
     /// The modules that a checked list names.
     pub listed: FxHashSet<PathBuf>,
 }
@@ -157,7 +159,17 @@ impl All {
             let is_of_project = checkout.plan.owners.contains_key(&file);
             let interest =
                 if is_of_project || !is_checked { Interest::Context } else { Interest::Listed };
-            for module in lines.filter_map(|line| module_of(line.name)).collect::<FxHashSet<_>>() {
+            let names = lines.map(|line| line.name).collect_vec();
+            for test in names
+                .iter()
+                .filter_map(|name| unit_test_of(name))
+                .filter(|_| is_checked || wants_all)
+            {
+                let is_opened =
+                    self.folders[folder].unit_tests.entry(path_of(test).into()).or_default();
+                *is_opened |= test.contains(".py::");
+            }
+            for module in names.into_iter().filter_map(module_of).collect::<FxHashSet<_>>() {
                 listed.insert(path.join(module));
                 if interest == Interest::Listed {
                     self.folders[folder].listed.insert(path.join(module));

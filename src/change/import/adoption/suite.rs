@@ -8,12 +8,12 @@ use super::written::{DRAFT, MODEL, NAME};
 use crate::change::import::line::SpecLine;
 use crate::change::import::python::{Commas, Fate, FunctionCode, ModuleCode, Parametrize, Uses};
 use crate::lower::can_name_param;
+use crate::plan::keys::Workload;
 use crate::text::{Edit, LineLayout, line_ending};
 use crate::value::{Value, quoted};
 use crate::words::joined;
 
 const CASE_ARGUMENT: &str = "test_config";
-const WORKLOAD: [&str; 3] = ["input_tokens", "output_tokens", "concurrency"];
 
 /// The cases of one function that move.
 pub struct MovingSuite<'a> {
@@ -89,7 +89,7 @@ impl<'a> MovingSuite<'a> {
         let (axes, written) = (self.function.axes(), self.cases[0].written);
         let others = axes.iter().rev().filter(|axis| axis.argument != self.axis.argument);
         let value = |axis: &Parametrize<'a>| {
-            let name = WORKLOAD.into_iter().find(|name| *name == axis.argument)?;
+            let name = Workload::NAMES.into_iter().find(|name| *name == axis.argument)?;
             let value = written.argument(name)?.as_int().filter(|&value| value > 0)?;
             let differs =
                 |it: &Movable| it.fields.get(name).is_some_and(|it| it.value != value.into());
@@ -122,7 +122,8 @@ impl<'a> MovingSuite<'a> {
         let values = values.filter(|values| values.iter().all(|it| case::is_scalar(it)));
         let values = values.ok_or(format!("a spec cannot write each `{name}` of its function"))?;
         let is_amount = |value: &&Value| value.is_null() || value.as_int().is_some_and(|it| it > 0);
-        let (declaration, own) = if WORKLOAD.contains(&name) && values.iter().all(is_amount) {
+        let (declaration, own) = if Workload::NAMES.contains(&name) && values.iter().all(is_amount)
+        {
             let line = |value: &&Value| Some(SpecLine::set(&["workload", name], value.as_int()?));
             (None, values.iter().map(line).collect())
         } else if can_name_param(name) {

@@ -39,7 +39,7 @@ impl Srtctl<'_> {
         match (self.recipe.schema, self.recipe.node("schema")) {
             (RecipeSchema::One, Some(node)) if node.value == 2.into() => {
                 let cure = match self.subject.notation {
-                    Notation::Yaml => {
+                    Notation::Yaml | Notation::Python => {
                         "remove this line, and let `srtctl migrate` convert the recipe"
                     }
                     Notation::Spec => "remove it, and set `format = \"srt-slurm-2\"`",
@@ -67,7 +67,7 @@ impl Srtctl<'_> {
         for (path, line) in REQUIRED.iter().chain(own) {
             if recipe.lacks(path) && has_map(path) {
                 let cure = match self.subject.notation {
-                    Notation::Yaml => format!("give `{path}` a value"),
+                    Notation::Yaml | Notation::Python => format!("give `{path}` a value"),
                     Notation::Spec => format!("add {line}"),
                 };
                 let message = format!("srtctl does not load a recipe without `{path}`");
@@ -107,7 +107,7 @@ impl Srtctl<'_> {
         let Some((_, first)) = unused.first() else { return };
         let names = all_of(unused.iter().map(|(key, _)| format!("`{key}`")));
         let removal = match self.subject.notation {
-            Notation::Yaml => "remove",
+            Notation::Yaml | Notation::Python => "remove",
             Notation::Spec => "in `extra.benchmark`, `unset`",
         };
         // One of srtctl's own examples sets `env` for a type that does not use it.

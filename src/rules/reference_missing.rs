@@ -1,0 +1,131 @@
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::prelude::*;
+use crate::ci::Case;
+use crate::plan::References;
+use crate::plan::python::ReferenceUse;
+use crate::words::{Hint, nearest};
+
+pub static RULE: Rule = Rule {
+    name: "reference_missing",
+    level: "error; a warning for a row that no test is seen to use",
+    finds: "A listed accuracy test for which no row of `references/` can fit, whatever the formats \
+            of its checkpoint are; a key that `acceptance_length.yaml` lacks; and a row without a score.",
+    outcome: "The test fails after its model has loaded.",
+    example: Example::file(
+        "defs/accuracy/references/gsm8k.yaml",
+        "Acme/Foo-7B:\n  - quant_algo: FP8\n    @: 79.8",
+        "acuracy",
+        "accuracy",
+    ),
+    check: Check::Runs(check),
+};
+
+const SCORE: &str = "accuracy";
+const LEAST_LENGTH: &str = "min_al";
+
+fn check(listings: &Listings, _: &Options, report: &mut Report) {
+    let plan = listings.plan;
+    if plan.references.is_empty() {
+        return;
+    }
+    let faulty = listings.judged().filter(|case| {
+        case.rehearsals().iter().flat_map(|it| &it.references).any(|used| !is_met(used, plan))
+    });
+    for case in faulty.collect::<Vec<_>>() {
+        judge(&case, listings, report);
+    }
+    report.test = None;
+    let told = report.raised.iter().map(|it| it.finding.span()).collect_vec();
+    for file in plan.references.values().filter(|file| file.is_checked && file.has_rows) {
+        let rows = file.models.iter().flat_map(|(_, rows)| rows.one_or_many());
+        for row in rows.filter(|row| !has_score(row) && !told.contains(&row.span())) {
+            without_score(row, Level::Warning, report);
+        }
+    }
+}
+
+/// A task may have a metric of its own, such as `wer`.
+fn has_score(row: &Node) -> bool {
+    const SETTINGS: [&str; 5] = ["alpha", "beta", "sigma", "num_samples", "threshold"];
+    let is_score =
+        |key: &str| key == SCORE || !SETTINGS.contains(&key) && nearest(key, [SCORE]).is_none();
+    let keys = row.value.as_map().into_iter().flat_map(|row| row.iter());
+    keys.filter(|(key, _)| is_score(key.as_str())).any(|(_, node)| node.value.as_number().is_some())
+}
+
+/// A file that is not at hand proves nothing.
+fn is_met(used: &ReferenceUse, plan: &Plan) -> bool {
+    plan.references.get(&used.file).is_none_or(|file| match used.wanted {
+        Some(_) => file.fitting(used).any(has_score),
+        None => {
+            file.entry(used).is_some_and(|it| !References::value_in(it, LEAST_LENGTH).is_null())
+        }
+    })
+}
+
+fn judge(case: &Case, listings: &Listings, report: &mut Report) {
+    let plan = listings.plan;
+    for position in case.runs_by_gpu().filter_map(|run| run.rehearsal()).unique() {
+        let makes_it = |&&test: &&usize| {
+            plan.tests[test].call().is_some_and(|it| it.rehearsals.contains(&position))
+        };
+        report.test = listings.calls_of(case.id).iter().find(makes_it).copied();
+        for used in case.rehearsals()[position].references.iter().filter(|it| !is_met(it, plan)) {
+            describe(used, &plan.references[&used.file], report);
+        }
+    }
+}
+
+fn describe(used: &ReferenceUse, file: &References, report: &mut Report) {
+    let (name, file_name) = (used.name.value.as_str().unwrap_or_default(), used.file.file_name());
+    let file_name = file_name.unwrap_or_default().to_string_lossy();
+    match (file.entry(used), &used.wanted) {
+        (None, _) => {
+            let known = file.models.iter().map(|(key, _)| key.as_str());
+            let cure =
+                Hint::near(name, known).unwrap_or_else(|| format!("add it to {file_name}").into());
+            let finding = report.error(&used.name, format!("{file_name} has no entry for {name}"));
+            finding
+                .kind("entry")
+                .about(&file_name)
+                .about(name)
+                .related(used.span, "looked up here")
+                .help(cure);
+        }
+        (Some(entry), None) => {
+            let message = format!("{name} has no `{LEAST_LENGTH}`");
+            let finding = report.at_span(Level::Error, entry.origin.key, message);
+            finding.related(used.span, "looked up here").help("measure it, and fill it in");
+        }
+        (Some(_), Some(_)) if let Some(row) = file.fitting(used).next() => {
+            without_score(row, Level::Error, report);
+        }
+        (Some(rows), Some(wanted)) => {
+            let known = wanted.iter().filter(|(_, node)| !node.value.is_unknown());
+            let written =
+                known.filter(|(key, node)| node.value != References::default_of(key.as_str()));
+            let keys =
+                all_of(written.map(|(key, node)| {
+                    format!("{key}: {}", node.value.as_str().unwrap_or("null"))
+                }));
+            let row =
+                if keys.is_empty() { "plain row".into() } else { format!("row with just {keys}") };
+            report
+                .at_span(Level::Error, used.span, format!("{file_name} has no {row} for {name}"))
+                .kind("row")
+                .about(&file_name)
+                .about(name)
+                .about(&keys)
+                .caused_by(rows.origin.key, "the model's rows")
+                .help("measure the score, and add such a row");
+        }
+    }
+}
+
+fn without_score(row: &Node, level: Level, report: &mut Report) {
+    let finding =
+        report.at_span(level, row.span(), format!("this row has no `{SCORE}` that is a number"));
+    finding.kind("score").help(format!("add `{SCORE}: SCORE`"));
+}

@@ -1,0 +1,202 @@
+//! Makes a test of each launch in the Python of a listed case, and tells each hand-written test on
+//! which GPUs the lists run it.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::models::ModelFacts;
+use crate::ci::{Case, Listings, Run};
+use crate::configs;
+use crate::plan::keys::Workload;
+use crate::plan::python::{Binding, CallKind, CollectedCase, Interest, Lookup, Query, Rehearsal};
+use crate::plan::{CaseLaunch, ListedGpu, NodeId, Stage, Test, node_id};
+use crate::value::{Map, Node, Origin, Value, Written};
+use crate::words::{count, joined};
+use crate::workspace::checkout::Checkout;
+
+/// What one listed case launches.
+#[derive(Default)]
+struct Launches {
+    tests: Vec<Test>,
+    /// The configs that it starts as they are, and what it tells about them.
+    configs: Vec<PathBuf>,
+    gpus: Vec<ListedGpu>,
+    workload: Option<Workload>,
+    is_known: bool,
+}
+
+struct LaunchFinder<'a> {
+    models: ModelFacts<'a>,
+    configs: FxHashMap<PathBuf, &'a Test>,
+}
+
+pub fn add(checkout: &mut Checkout) {
+    let (plan, listings) = (&checkout.plan, Listings::of(&checkout.plan));
+    let configs = plan.tests.iter().chain(&plan.other_configs);
+    let configs = configs.map(|test| (checkout.config_path(test), test)).collect();
+    let finder = LaunchFinder { models: ModelFacts::of(plan), configs };
+    let all: Vec<_> = listings.judged().filter_map(|case| finder.launches(&case)).collect();
+
+    let mut by_hand: FxHashMap<&Path, Vec<usize>> = FxHashMap::default();
+    let Checkout { plan, sources, .. } = checkout;
+    for (position, test) in plan.tests.iter().enumerate().filter(|it| it.1.is_hand_written()) {
+        by_hand.entry(&sources[test.span.file].path).or_default().push(position);
+    }
+    plan.python.known_launches = all.iter().filter(|it| it.is_known).count();
+    plan.python.unknown_launches = all.len() - plan.python.known_launches;
+    plan.tests.reserve(all.iter().map(|it| it.tests.len()).sum());
+    for Launches { tests, configs, gpus, workload, .. } in all {
+        for &position in configs.iter().filter_map(|it| by_hand.get(&**it)).flatten() {
+            plan.tests[position].listed_gpus.extend(gpus.iter().cloned());
+            plan.tests[position].launch.more_workloads.extend(workload.clone());
+        }
+        plan.tests.extend(tests);
+    }
+}
+
+impl LaunchFinder<'_> {
+    /// Returns `None` for a line that is no case of an integration test.
+    fn launches(&self, case: &Case) -> Option<Launches> {
+        let module = case.folder?.module_of(case.id).filter(|_| !case.is_missing())?;
+        (module.interest > Interest::Context && node_id::module_of(case.id).is_some())
+            .then_some(())?;
+        let Lookup::Found(found) = &case.lookup else {
+            let is_known = case.test.is_some();
+            return Some(Launches { is_known, ..Launches::default() });
+        };
+        let runs = case.runs_by_gpu().filter_map(|run| Some((run.rehearsal()?, run))).collect_vec();
+        let used = runs.iter().map(|&(position, _)| position).unique().collect_vec();
+        let rehearsals = found.rehearsals();
+        let configs = found.launch_call().map(|call| call.configs.clone()).unwrap_or_default();
+        let has_config = case.test.is_some() || !configs.is_empty();
+        let is_seen =
+            |it: &Rehearsal| !it.misses_a_launch && (has_config || !it.engine_calls.is_empty());
+        let mut launches = Launches {
+            is_known: used.iter().all(|&position| is_seen(&rehearsals[position])),
+            workload: workload_of(found),
+            ..Launches::default()
+        };
+        let most_calls =
+            used.iter().map(|&it| rehearsals[it].engine_calls.len()).max().unwrap_or(0);
+        for call in 0..most_calls {
+            let variants = variants(rehearsals, &used, call);
+            let are_several = variants.len() > 1;
+            for variant in variants {
+                let mut name = case.id.split_once("::")?.1.to_owned();
+                if most_calls > 1 {
+                    name += &format!(" #{}", call + 1);
+                }
+                if are_several {
+                    name += &format!(" ({})", machine_in_words(&rehearsals[variant[0]]));
+                }
+                let own = runs.iter().filter(|(position, _)| variant.contains(position));
+                let listed_gpus = listed_gpus(own.map(|&(_, run)| run));
+                match self.test(found, name, call, variant) {
+                    Some(test) => launches.tests.push(Test { listed_gpus, ..test }),
+                    None => launches.is_known = false,
+                }
+            }
+        }
+        if most_calls == 0 && has_config && launches.is_known {
+            (launches.configs, launches.gpus) =
+                (configs, listed_gpus(runs.iter().map(|&(_, run)| run)));
+        }
+        Some(launches)
+    }
+
+    /// The test of the call at `position` in some rehearsals, which agree on it. Returns `None` if it
+    /// overrides a config that is not at hand.
+    fn test(
+        &self,
+        case: &CollectedCase,
+        name: String,
+        position: usize,
+        rehearsals: Vec<usize>,
+    ) -> Option<Test> {
+        let rehearsal = &case.rehearsals()[rehearsals[0]];
+        let call = &rehearsal.engine_calls[position];
+        let (config, model) = match case.launch_call().filter(|_| call.kind == CallKind::Overrides)
+        {
+            Some(runner) => {
+                let config = self.configs.get(runner.configs.iter().exactly_one().ok()?)?;
+                (Some(*config), runner.model.as_ref())
+            }
+            None if call.kind == CallKind::Overrides => return None,
+            None => (None, call.model.as_ref()),
+        };
+        let root =
+            configs::call::document_of(call, &config.map(configs::document).unwrap_or_default());
+        let (name, kind, config) = (name.into(), call.kind, config.map(|it| it.span.file));
+        let launch = CaseLaunch { name, kind, span: call.span, root, config, rehearsals };
+        let mut test = configs::call::test_of(launch, case.function.span);
+        test.launch.model = Some(self.models.model(model, rehearsal, position));
+        test.launch.more_workloads.extend(workload_of(case).filter(|_| config.is_some()));
+        let binding = Binding::from(case.clone());
+        test.node_ids.push(NodeId { text: binding.id.clone(), span: case.span() });
+        test.bindings.push(binding);
+        Some(test)
+    }
+}
+
+/// Sorts the rehearsals at `positions` by what their call of this number launches.
+fn variants(rehearsals: &[Rehearsal], positions: &[usize], call: usize) -> Vec<Vec<usize>> {
+    let launch = |position: usize| {
+        let call = rehearsals[position].engine_calls.get(call)?;
+        Some((call.span, &call.options, call.model.as_ref().map(|it| &it.value)))
+    };
+    let mut variants: Vec<Vec<usize>> = Vec::new();
+    for &position in positions.iter().filter(|&&position| launch(position).is_some()) {
+        match variants.iter_mut().find(|variant| launch(variant[0]) == launch(position)) {
+            Some(variant) => variant.push(position),
+            None => variants.push(vec![position]),
+        }
+    }
+    variants
+}
+
+/// Such as "SM 90, 4 GPUs".
+fn machine_in_words(rehearsal: &Rehearsal) -> String {
+    let words = rehearsal.answers.iter().filter_map(|(query, answer)| {
+        Some(match (query, answer) {
+            (Query::Sm, Value::Int(sm)) => format!("SM {sm}"),
+            (Query::GpuMemory, Value::Int(memory)) => format!("{memory} MiB"),
+            (Query::NodeGpus, &Value::Int(gpus)) => count(gpus, "GPU"),
+            (Query::Ranks, &Value::Int(ranks)) => count(ranks, "rank"),
+            (Query::IsRay, &Value::Bool(is_ray)) => if is_ray { "Ray" } else { "MPI" }.into(),
+            (_, other) => other.as_str()?.into(),
+        })
+    });
+    Some(joined(words, ", ")).filter(|words| !words.is_empty()).unwrap_or("elsewhere".into())
+}
+
+/// A QA list goes to machines that tcc does not know, so it stands for the oldest GPU that it admits.
+fn listed_gpus<'r>(runs: impl Iterator<Item = Run<'r>>) -> Vec<ListedGpu> {
+    let (mut gpus, mut has_oldest) = (Vec::<ListedGpu>::new(), false);
+    for run in runs {
+        let is_named = run.listing.machines.iter().any(|machine| machine.gpu.is_some());
+        let Some(gpu) =
+            run.machine.gpu.filter(|_| is_named || run.machine.stage == Stage::Qa && !has_oldest)
+        else {
+            continue;
+        };
+        let verdict = run.verdict();
+        let is_sure = is_named && verdict.is_past_all_skips();
+        has_oldest |= !is_named && verdict.may_run();
+        if verdict.may_run() && !gpus.iter().any(|it| it.gpu == *gpu && it.is_sure >= is_sure) {
+            let line =
+                Node::new(gpu.name.as_str(), Origin::new(run.listing.span(), Written::Literally));
+            gpus.push(ListedGpu { gpu: gpu.clone(), line, is_sure });
+        }
+    }
+    gpus
+}
+
+fn workload_of(case: &CollectedCase) -> Option<Workload> {
+    let stated = Workload::NAMES.into_iter().filter_map(|name| {
+        Some((name.into(), case.parameter(name).filter(|it| it.value.as_int() > Some(0))?.clone()))
+    });
+    Some(stated.collect::<Map>()).filter(|stated| !stated.is_empty()).map(Workload::read)
+}

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::diagnostic::{Finding, FindingKey, Level};
-use crate::text::FileId;
+use crate::text::{FileId, Span, has_extension};
 use crate::workspace::Checkout;
 
 /// A finding without its position, which any edit above it would change.
@@ -50,17 +50,22 @@ impl<'a> Side<'a> {
         }
     }
 
-    fn fingerprint(&self, finding: &'a Finding) -> Fingerprint<'a> {
+    /// One for each place, so that a finding is new if it has spread.
+    fn fingerprints(&self, finding: &'a Finding) -> impl Iterator<Item = Fingerprint<'a>> {
+        finding.places().into_iter().map(|place| self.fingerprint(finding, place))
+    }
+
+    fn fingerprint(&self, finding: &'a Finding, place: Span) -> Fingerprint<'a> {
         let sources = &self.checkout.sources;
-        let path = sources[finding.span().file].path.as_path();
-        let has_parts = self.with_parts.contains(&finding.span().file);
-        let notes = if has_parts { &[][..] } else { &finding.notes };
+        let path = sources[place.file].path.as_path();
+        let has_parts = self.with_parts.contains(&place.file) || has_extension(path, &["py"]);
+        let notes = if has_parts || place != finding.span() { &[][..] } else { &finding.notes };
         let home = match self.specs.contains(path) {
             true => Whereabouts::Specs,
             false => Whereabouts::File(self.paths_of_the_other.get(path).copied(), notes),
         };
         // A finding about a whole block is not renewed by every edit inside it.
-        let first_line = sources.text(finding.span()).lines().next().unwrap_or_default();
+        let first_line = sources.text(place).lines().next().unwrap_or_default();
         let words = first_line.split_whitespace().take_while(|it| !it.starts_with('#')).collect();
         let (rule, level) = (finding.rule, finding.level);
         Fingerprint { home, rule, key: Some(finding.key()), level, words }
@@ -86,13 +91,17 @@ pub fn drop_known(head: &mut Checkout, base: &Checkout) -> usize {
 /// second of the same kind is new.
 pub fn are_known(head: &Checkout, base: &Checkout, wording: Rewording) -> Vec<bool> {
     let (now, then) = (Side::new(head, base), Side::new(base, head));
-    let mut old: Vec<_> = base.findings.iter().map(|finding| then.fingerprint(finding)).collect();
-    let mut are_known = vec![false; head.findings.len()];
+    let mut old: Vec<_> =
+        base.findings.iter().flat_map(|finding| then.fingerprints(finding)).collect();
+    let mut new: Vec<Vec<_>> =
+        head.findings.iter().map(|it| now.fingerprints(it).collect()).collect();
     let mut excuse = |blur: fn(Fingerprint) -> Fingerprint| {
         let mut unused = old.drain(..).map(blur).counts_with_hasher(FxBuildHasher);
-        for (finding, is_known) in head.findings.iter().zip(&mut are_known).filter(|it| !*it.1) {
-            let left = unused.get_mut(&blur(now.fingerprint(finding))).filter(|left| **left > 0);
-            *is_known = left.map(|left| *left -= 1).is_some();
+        for places in &mut new {
+            places.retain(|place| {
+                let left = unused.get_mut(&blur(place.clone())).filter(|left| **left > 0);
+                left.map(|left| *left -= 1).is_none()
+            });
         }
         old.extend(unused.into_iter().flat_map(|(it, left)| std::iter::repeat_n(it, left)));
     };
@@ -100,5 +109,5 @@ pub fn are_known(head: &Checkout, base: &Checkout, wording: Rewording) -> Vec<bo
     if wording == Rewording::MayChange {
         excuse(|exact| Fingerprint { key: None, words: Vec::new(), ..exact });
     }
-    are_known
+    new.iter().map(Vec::is_empty).collect()
 }

@@ -103,6 +103,13 @@ impl<'a> Case<'a> {
         if let Lookup::Found(case) = &self.lookup { case.rehearsals() } else { &[] }
     }
 
+    /// Whether it is listed, and may start an engine with options that are not known.
+    pub fn may_launch_unseen(&self) -> bool {
+        let is_unread = matches!(self.lookup, Lookup::Unknown | Lookup::Unresolved(_));
+        is_unread && !self.listings.is_empty()
+            || self.rehearsals().iter().any(|it| it.misses_a_launch)
+    }
+
     /// The runs that nothing but a waiver stops, with one for each GPU where a list names none.
     pub fn runs_by_gpu<'r>(&'r self) -> impl Iterator<Item = Run<'r>> {
         let runs = self.listings.iter().flat_map(move |listing| {

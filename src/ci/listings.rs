@@ -74,7 +74,7 @@ impl<'a> Listings<'a> {
                 }));
             }
         }
-        for (position, test) in plan.tests.iter().enumerate().filter(|it| it.1.call().is_none()) {
+        for (position, test) in plan.configured_tests().iter().enumerate() {
             for binding in &test.bindings {
                 self.mentions(&binding.id).test.get_or_insert(position);
             }

@@ -45,7 +45,7 @@ pub struct Machine<'a> {
     /// False if the platform is only what tcc's tables give for the GPU, so that CI may have others.
     is_platform_sure: bool,
     pub name: Option<StageName<'a>>,
-    pub(super) nodes: Nodes,
+    pub(super) nodes: NodeCount,
     pub(super) cpu: Option<&'a str>,
     /// The Jenkins table, and the context that a stage must ask for to get the block.
     table: Option<(&'a StageTable, &'a str)>,
@@ -54,7 +54,7 @@ pub struct Machine<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Nodes {
+pub(super) enum NodeCount {
     Exactly(i64),
     /// One, unless it has more GPUs than a node usually does.
     AsNeeded,
@@ -74,7 +74,7 @@ impl<'a> Machine<'a> {
             platform: None,
             is_platform_sure: false,
             name: None,
-            nodes: Nodes::AsNeeded,
+            nodes: NodeCount::AsNeeded,
             cpu: condition.cpu(),
             table: None,
             row: None,
@@ -107,7 +107,7 @@ impl<'a> Machine<'a> {
             && self.cpu.zip(row.cpu).is_none_or(|(wanted, own)| wanted == own);
         fits.then(|| Self {
             gpu_count: Interval::exactly(row.gpus),
-            nodes: Nodes::Exactly(row.nodes),
+            nodes: NodeCount::Exactly(row.nodes),
             cpu: row.cpu.or(self.cpu),
             row: Some(row),
             ..self.within(scope)
@@ -149,7 +149,7 @@ impl<'a> Machine<'a> {
     fn with_any_of(mut self, gpus: &[&'a Gpu], path: &Path) -> Vec<Self> {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy() + "_";
         if stem.contains("multi_node") {
-            self.nodes = Nodes::Unknown;
+            self.nodes = NodeCount::Unknown;
         }
         let all: Vec<_> = gpus.iter().flat_map(|gpu| self.with_gpu(gpu)).collect();
         let names_the_file = |machine: &&Self| {
@@ -192,7 +192,7 @@ impl<'a> Machine<'a> {
             return self;
         }
         Self {
-            nodes: scope.stage.map_or(self.nodes, |it| Nodes::Exactly(it.node_count())),
+            nodes: scope.stage.map_or(self.nodes, |it| NodeCount::Exactly(it.node_count())),
             gpu: scope.gpu.or(self.gpu),
             sm: scope.sm.or(self.sm),
             gpu_count: scope.stage.map_or(self.gpu_count, |it| Interval::exactly(it.gpu_count())),

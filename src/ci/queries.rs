@@ -1,7 +1,7 @@
 //! What a machine answers when a test or a mark asks about it.
 
 use super::condition::Interval;
-use super::machine::{Machine, Nodes, Truth};
+use super::machine::{Machine, NodeCount, Truth};
 use crate::engine::hardware::{Gpu, name_contains};
 use crate::plan::Skip;
 use crate::plan::python::{Query, Rehearsal};
@@ -43,15 +43,15 @@ impl<'a> Machine<'a> {
     pub fn node_gpus(self) -> Interval {
         let Interval { least, most } = self.gpu_count;
         match self.nodes {
-            Nodes::Exactly(nodes) => {
+            NodeCount::Exactly(nodes) => {
                 let share = |gpus: f64| (gpus / nodes.max(1) as f64).ceil();
                 Interval { least: least.map(share), most: most.map(share) }
             }
-            Nodes::AsNeeded => {
+            NodeCount::AsNeeded => {
                 let usual = self.gpu.map_or(USUAL_NODE, |gpu| gpu.per_node);
                 Interval { least: least.map(|least| least.min(usual as f64)), most }
             }
-            Nodes::Unknown => Interval { least: None, most },
+            NodeCount::Unknown => Interval { least: None, most },
         }
     }
 

@@ -11,7 +11,7 @@ use super::{kubernetes, registry};
 use crate::diagnostic::{Findings, code};
 use crate::lists::test_list::{self, Dialect};
 use crate::lists::{kind, qa_list, test_db, waives};
-use crate::plan::{Format, References};
+use crate::plan::{Format, ReferenceFile};
 use crate::text::{FileId, Source, Span, has_extension};
 use crate::value::Value;
 use crate::yaml::Sketch;
@@ -138,7 +138,7 @@ fn read_as(
 
 /// Nothing in its content tells such a file from any other map of lists.
 fn is_among_references(path: &Path) -> bool {
-    let folder = Path::new("accuracy").join(References::FOLDER);
+    let folder = Path::new("accuracy").join(ReferenceFile::FOLDER);
     has_extension(path, &["yaml"]) && path.parent().is_some_and(|it| it.ends_with(folder))
 }
 
@@ -148,8 +148,8 @@ pub fn read_references(file: FileId, source: &Source) -> Reading {
         Err(problem) => return Reading::broken(problem),
     };
     let models = document.root.as_map().cloned().unwrap_or_default();
-    let has_rows = !source.path.ends_with(References::ACCEPTANCE_LENGTHS);
-    let content = Content::References(References { models, has_rows, is_checked: true });
+    let has_rows = !source.path.ends_with(ReferenceFile::ACCEPTANCE_LENGTHS);
+    let content = Content::References(ReferenceFile { models, has_rows, is_checked: true });
     Reading { findings: document.duplicates, ..Reading::of(content) }
         .with_allows(document.comments, source)
 }

@@ -6,7 +6,7 @@ use super::layout::{Layout, attach};
 use super::recognition::Signature;
 use crate::diagnostic::{Finding, Findings, Level, code};
 use crate::plan::{
-    Document, FileAllow, Format, ListFile, References, Test, TestOrigin, Waivers, WholeFile,
+    Document, FileAllow, Format, ListFile, ReferenceFile, Test, TestOrigin, Waivers, WholeFile,
 };
 use crate::stamp::{FileStamp, StampEvidence};
 use crate::text::{FileId, Source, Span};
@@ -48,7 +48,7 @@ pub enum Content {
     Config(Vec<Test>),
     List(ListFile),
     Waivers(Waivers),
-    References(References),
+    References(ReferenceFile),
     /// The file is recognisably one of the above, but cannot be read. A finding says why.
     Broken,
     /// The file is none that tcc knows.

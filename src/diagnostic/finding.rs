@@ -75,6 +75,8 @@ pub enum LabelReach {
     Shared,
     /// All findings with this label and one key are one slip.
     Cause,
+    /// The place of one of the findings that were folded into this one, for their common cause.
+    Folded,
 }
 
 impl Label {
@@ -114,6 +116,18 @@ impl Finding {
 
     pub fn span(&self) -> Span {
         self.primary.span
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = &Label> {
+        std::iter::once(&self.primary).chain(&self.related)
+    }
+
+    /// Where it was found: at its own place, or at those of all the findings that it stands for.
+    pub fn places(&self) -> Vec<Span> {
+        let folded = self.related.iter().filter(|label| label.reach == LabelReach::Folded);
+        Some(Vec::from_iter(folded.map(|label| label.span)))
+            .filter(|it| !it.is_empty())
+            .unwrap_or(vec![self.span()])
     }
 
     /// The names that it answers to, the finer first.

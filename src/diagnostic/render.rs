@@ -7,7 +7,7 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Origin, Renderer, Sni
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Finding, Label, Level};
+use super::{Finding, Label, LabelReach, Level};
 use crate::text::{Source, Sources, Span};
 
 /// The finding with its source lines, in colour. The stream strips that where it is unwanted.
@@ -51,6 +51,7 @@ struct Excerpt<'a> {
 }
 
 impl<'a> Excerpt<'a> {
+    const MOST_FOLDED: usize = 3;
     const NEAR_LINES: usize = 100;
     const NEAR_BYTES: usize = 16 << 10;
     /// How much of a line is kept on each side of a label. The renderer shows less than this.
@@ -60,7 +61,10 @@ impl<'a> Excerpt<'a> {
     fn all_of(finding: &'a Finding, sources: &'a Sources) -> Vec<Self> {
         let of = |label: &'a Label| Self { source: &sources[label.span.file], labels: vec![label] };
         let mut excerpts = vec![of(&finding.primary)];
-        for label in finding.related.iter().filter(|label| label.span.end() > 0) {
+        let (folded, own): (Vec<_>, Vec<_>) =
+            finding.related.iter().partition(|it| it.reach == LabelReach::Folded);
+        let shown = own.into_iter().chain(folded.into_iter().take(Self::MOST_FOLDED));
+        for label in shown.filter(|label| label.span.end() > 0) {
             match excerpts.iter_mut().find(|excerpt| excerpt.is_near(label.span)) {
                 Some(excerpt) => excerpt.labels.push(label),
                 None => excerpts.push(of(label)),

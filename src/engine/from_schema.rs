@@ -36,7 +36,7 @@ pub fn root(schema: &Json) -> Result<Table, String> {
 
 struct SchemaReader<'a> {
     root: &'a Json,
-    /// References can multiply one another, so the work is counted.
+    /// ReferenceFile can multiply one another, so the work is counted.
     visits: Cell<usize>,
 }
 

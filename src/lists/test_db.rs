@@ -24,6 +24,7 @@ pub fn read(file: FileId, source: &Source, document: &Map, is_named: bool) -> Op
     if !kind::is_test_db(document, &stem, is_named) {
         return None;
     }
+    list.version = document.get("version").cloned();
     for (name, node, blocks) in contexts(document) {
         list.contexts.push(Context {
             name: name.as_str().into(),

@@ -252,6 +252,7 @@ impl ListFile {
             path: Default::default(),
             blocks: Vec::new(),
             contexts: Vec::new(),
+            version: None,
             entries: Vec::new(),
             built: Vec::new(),
             malformed: Vec::new(),

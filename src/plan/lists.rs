@@ -83,6 +83,8 @@ pub struct ListFile {
     pub blocks: Vec<ListBlock>,
     /// The names under which a test-db file has its blocks.
     pub contexts: Vec<Context>,
+    /// What a test-db file has under `version`.
+    pub version: Option<Node>,
     pub entries: Vec<Entry>,
     /// The tests that the project's last build put there, which are not among `entries`.
     pub built: Vec<Entry>,

@@ -33,7 +33,7 @@ pub use self::lists::{
 };
 pub use self::mark::{Mark, Marks, Skip};
 pub use self::project::{Model, Param, ParamKind, Project, Suite};
-pub use self::references::References;
+pub use self::references::ReferenceFile;
 pub use self::role::{Peer, Role, Worker};
 pub use self::stages::{StageRow, StageTable};
 pub use self::test::{
@@ -49,6 +49,7 @@ pub struct Plan {
     pub projects: Vec<Arc<Project>>,
     /// The position of the project that answers for a file: a spec, or the project's waivers.
     pub owners: FxHashMap<FileId, usize>,
+    /// The launches in Python come last.
     pub tests: Vec<Test>,
     /// The values that other settings read, which a fix must therefore leave alone.
     pub referenced: FxHashSet<Span>,
@@ -58,7 +59,7 @@ pub struct Plan {
     pub waivers: Vec<Waivers>,
     pub python: python::Python,
     /// The files of accuracy references that were given or looked into, and could be read.
-    pub references: BTreeMap<PathBuf, References>,
+    pub references: BTreeMap<PathBuf, ReferenceFile>,
     /// The configs that were not given, but that a Python test or a line which was given starts.
     pub other_configs: Vec<Test>,
     /// What was found while the plan was made.
@@ -92,6 +93,17 @@ impl Plan {
                 is_checked: file.is_checked,
             })
         }))
+    }
+
+    /// The tests that a config has, or will have once the specs are built.
+    pub fn configured_tests(&self) -> &[Test] {
+        &self.tests[..self.tests.partition_point(|test| test.call().is_none())]
+    }
+
+    /// Its tests with their positions, then the configs that were not given.
+    pub fn tests_at_hand(&self) -> impl Iterator<Item = (Option<usize>, &Test)> {
+        let given = self.tests.iter().enumerate().map(|(position, test)| (Some(position), test));
+        given.chain(self.other_configs.iter().map(|test| (None, test)))
     }
 
     /// The lists that the specs declare.
@@ -162,7 +174,7 @@ pub struct FileAllow {
 impl FileAllow {
     /// Whether it reaches a finding of its file: a line covers any that points at it.
     pub fn covers(&self, finding: &Finding) -> bool {
-        let mut labels = std::iter::once(&finding.primary).chain(&finding.related);
+        let mut labels = finding.labels();
         self.line.is_none_or(|line| {
             labels.any(|it| it.span.file == line.file && line.range().contains(&it.span.start()))
         })

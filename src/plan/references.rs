@@ -5,7 +5,7 @@ use crate::value::{Map, Node, Value};
 
 /// One file of `accuracy/references`: for each model, its rows.
 #[derive(Debug)]
-pub struct References {
+pub struct ReferenceFile {
     pub models: Map,
     /// False for the acceptance lengths, which are a map for each test.
     pub has_rows: bool,
@@ -13,7 +13,7 @@ pub struct References {
     pub is_checked: bool,
 }
 
-impl References {
+impl ReferenceFile {
     pub const FOLDER: &str = "references";
     pub const ACCEPTANCE_LENGTHS: &str = "acceptance_length.yaml";
 

@@ -8,7 +8,7 @@ use super::data;
 use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::value::{Class, Namespace, PyArgs, PyFunction, PyValue};
 use crate::engine::Settings;
-use crate::plan::References;
+use crate::plan::ReferenceFile;
 use crate::plan::python::{CallKind, ReferenceUse};
 use crate::text::Span;
 use crate::value::Map;
@@ -53,11 +53,11 @@ impl<'a> Interpreter<'a> {
             },
         };
         let wanted = [
-            (References::DTYPE, field(llm, "args.dtype")),
-            (References::WEIGHTS, field(llm, "args.quant_config.quant_algo")),
-            (References::CACHE, field(llm, "args.quant_config.kv_cache_quant_algo")),
-            (References::SPECULATION, speculation),
-            (References::EXTRA, arguments.get(4, References::EXTRA).unwrap_or(PyValue::None)),
+            (ReferenceFile::DTYPE, field(llm, "args.dtype")),
+            (ReferenceFile::WEIGHTS, field(llm, "args.quant_config.quant_algo")),
+            (ReferenceFile::CACHE, field(llm, "args.quant_config.kv_cache_quant_algo")),
+            (ReferenceFile::SPECULATION, speculation),
+            (ReferenceFile::EXTRA, arguments.get(4, ReferenceFile::EXTRA).unwrap_or(PyValue::None)),
         ];
         let wanted = wanted.map(|(key, value)| (key.into(), data::option(value, span)));
         let mut modules = self.modules.values().flatten().map(|scope| scope.module);
@@ -79,7 +79,8 @@ impl<'a> Interpreter<'a> {
         key: PyValue<'a>,
         span: Span,
     ) -> Option<()> {
-        let file = reference_file(&helper.scope.module.source.path, References::ACCEPTANCE_LENGTHS);
+        let file =
+            reference_file(&helper.scope.module.source.path, ReferenceFile::ACCEPTANCE_LENGTHS);
         self.note_reference(file, key, None, None, span)
     }
 
@@ -147,7 +148,7 @@ impl<'a> Interpreter<'a> {
         span: Span,
     ) -> PyValue<'a> {
         let formats =
-            self.object([(References::WEIGHTS, weights), (References::CACHE, cache)], span);
+            self.object([(ReferenceFile::WEIGHTS, weights), (ReferenceFile::CACHE, cache)], span);
         let args =
             [("dtype", dtype), ("quant_config", formats), ("speculative_config", speculation)];
         self.object([("args", self.object(args, span))], span)
@@ -162,7 +163,7 @@ impl<'a> Interpreter<'a> {
         else {
             return Ok(false);
         };
-        if ![References::WEIGHTS, References::CACHE].contains(&access.attr.as_str()) {
+        if ![ReferenceFile::WEIGHTS, ReferenceFile::CACHE].contains(&access.attr.as_str()) {
             return Ok(false);
         }
         let (owner, value) = (self.evaluate(&access.value, scope)?, self.evaluate(format, scope)?);
@@ -174,7 +175,7 @@ impl<'a> Interpreter<'a> {
         let position =
             llm.and_then(|&llm| self.engine_call_of(llm)).filter(|_| !self.is_in_doubt());
         if let Some((trace, position)) = self.trace.as_mut().zip(position)
-            && access.attr.as_str() == References::WEIGHTS
+            && access.attr.as_str() == ReferenceFile::WEIGHTS
         {
             let asserted = data::option(value, span_of(format, scope));
             trace.rehearsal.engine_calls[position].asserted_quant = Some(asserted);
@@ -185,7 +186,7 @@ impl<'a> Interpreter<'a> {
 
 /// The files lie beside the module that reads them.
 fn reference_file(module: &Path, name: &str) -> PathBuf {
-    module.with_file_name(References::FOLDER).join(name)
+    module.with_file_name(ReferenceFile::FOLDER).join(name)
 }
 
 /// What stands at a dotted path of attributes.

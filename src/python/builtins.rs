@@ -84,6 +84,14 @@ impl<'a> Interpreter<'a> {
             ("float", &[PyValue::Str(text, _)]) => text.parse().ok().map(PyValue::Float).into(),
             ("float", &[value]) => value.as_float().map(PyValue::Float).into(),
             ("len", &[value]) => operators::length(value).map(|it| PyValue::Int(it as i64)).into(),
+            ("any" | "all", &[source]) if let Some(items) = self.members(source)? => {
+                let (decisive, truths) = (Some(name == "any"), items.into_iter().map(truth));
+                let is_decided = truths.clone().contains(&decisive);
+                let result = is_decided == (name == "any");
+                (is_decided || !truths.into_iter().contains(&None))
+                    .then_some(PyValue::Bool(result))
+                    .into()
+            }
             ("min" | "max", _) if let Some(numbers) = self.whole_numbers(given)? => {
                 let extreme =
                     if name == "min" { numbers.iter().min() } else { numbers.iter().max() };
@@ -152,7 +160,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Works as [`Self::items`], but also on a set, for a caller to whom the order does not matter.
-    fn members(&mut self, source: PyValue<'a>) -> Result<Items<'a>, Stop> {
+    pub fn members(&mut self, source: PyValue<'a>) -> Result<Items<'a>, Stop> {
         match source {
             PyValue::Sequence(set) if set.kind == SequenceKind::Set => {
                 self.charge_for(source)?;

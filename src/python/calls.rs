@@ -1,12 +1,13 @@
 //! Calls: their arguments, and what each kind of callee does with them.
 
+use ruff_python_ast::helpers::any_over_expr;
 use ruff_python_ast::{self as ast, Expr};
 
 use super::engine_api::LAUNCHER;
 use super::footprint::Footprint;
 use super::interpreter::{Attempted, Evaluated, Interpreter, Stop, span_of};
 use super::trace::{Depth, leads_to_configs};
-use super::value::{Keyword, Namespace, PyArgs, PyFunction, PyMark, PyValue};
+use super::value::{Keyword, Namespace, PyArgs, PyFunction, PyMark, PyValue, SequenceKind};
 use crate::plan::Mark;
 use crate::text::Span;
 
@@ -23,6 +24,16 @@ impl<'a> Interpreter<'a> {
             _ => "",
         };
         let callee = self.callee(&call.func, name, scope)?;
+        // To these, the order of the items makes no difference.
+        if let (PyValue::External("builtins.any" | "builtins.all"), [Expr::Generator(items)]) =
+            (callee, &*call.arguments.args)
+            && self.trace.is_some()
+            && !any_over_expr(&call.arguments.args[0], Expr::is_named_expr)
+        {
+            let items =
+                self.comprehension(SequenceKind::Set, &items.elt, &items.generators, scope)?;
+            return self.call(callee, PyArgs::of([items]), span);
+        }
         let Some(mut arguments) = self.arguments(&call.arguments, scope)? else {
             self.trace.iter_mut().for_each(|trace| trace.note_skipped(name));
             self.forget([callee]);

@@ -96,7 +96,7 @@ impl<'a> Interpreter<'a> {
                 self.computed_early(made)
             }
             Expr::DictComp(ast::ExprDictComp { key: Some(key), value, generators, .. }) => {
-                let pairs = self.for_each(generators, scope, |this, scope| {
+                let pairs = self.for_each(generators, true, scope, |this, scope| {
                     Ok((this.evaluate(key, scope)?, this.evaluate(value, scope)?))
                 })?;
                 return pairs.map(|pairs| self.dict(Some(pairs))).transpose();
@@ -166,14 +166,16 @@ impl<'a> Interpreter<'a> {
         Ok(PyValue::Dict(dict))
     }
 
-    fn comprehension(
+    pub fn comprehension(
         &mut self,
         kind: SequenceKind,
         element: &'a Expr,
         clauses: &'a [Comprehension],
         scope: &'a Namespace<'a>,
     ) -> Evaluated<'a> {
-        let items = self.for_each(clauses, scope, |this, scope| this.evaluate(element, scope))?;
+        let items = self.for_each(clauses, kind != SequenceKind::Set, scope, |this, scope| {
+            this.evaluate(element, scope)
+        })?;
         if items.is_none() {
             let own = self.scope(scope, Names::default(), false);
             let conditions = clauses.iter().flat_map(|clause| &clause.ifs);
@@ -185,22 +187,25 @@ impl<'a> Interpreter<'a> {
         self.sequence(kind, items)
     }
 
-    /// Returns what `make` gives in each round of a comprehension, if the rounds are known.
+    /// Returns what `make` gives in each round of a comprehension, if the rounds are known. Those over a
+    /// set are, where their order does not matter.
     fn for_each<T>(
         &mut self,
         clauses: &'a [Comprehension],
+        is_ordered: bool,
         scope: &'a Namespace<'a>,
         make: impl Fn(&mut Self, &'a Namespace<'a>) -> Result<T, Stop>,
     ) -> Result<Option<Vec<T>>, Stop> {
         let (own, mut made) = (self.scope(scope, Names::default(), false), Vec::new());
         let mut round = |this: &mut Self| make(this, own).map(|item| made.push(item));
-        Ok(self.rounds(clauses, scope, own, &mut round)?.then_some(made))
+        Ok(self.rounds(clauses, is_ordered, scope, own, &mut round)?.then_some(made))
     }
 
     /// The first clause finds its items in `outer`; all else happens in `scope`.
     fn rounds(
         &mut self,
         clauses: &'a [Comprehension],
+        is_ordered: bool,
         outer: &'a Namespace<'a>,
         scope: &'a Namespace<'a>,
         round: &mut dyn FnMut(&mut Self) -> Result<(), Stop>,
@@ -209,12 +214,13 @@ impl<'a> Interpreter<'a> {
             return round(self).map(|()| true);
         };
         let source = self.evaluate(&clause.iter, outer)?;
-        let Some(items) = self.items(source)? else { return Ok(false) };
+        let items = if is_ordered { self.items(source)? } else { self.members(source)? };
+        let Some(items) = items else { return Ok(false) };
         for item in items {
             self.assign(&clause.target, item, scope)?;
             let mut holds = clause.ifs.iter().map(|it| self.evaluate(it, scope).map(truth));
             let is_known = match holds.find(|it| *it != Ok(Some(true))).transpose()? {
-                None => self.descend(|this| this.rounds(inner, scope, scope, round))?,
+                None => self.descend(|this| this.rounds(inner, is_ordered, scope, scope, round))?,
                 Some(verdict) => verdict.is_some(),
             };
             if !is_known {

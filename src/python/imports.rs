@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ruff_python_ast as ast;
 
-use super::interpreter::{Evaluated, Interpreter, Stop};
+use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::parse::parse;
 use super::value::{Namespace, PyArgs, PyImport, PyModule, PyValue};
 use crate::engine::hardware::NamedMark;
@@ -78,9 +78,10 @@ impl<'a> Interpreter<'a> {
         let tree = parse(file, &source.text).map_err(|it| self.findings.0.push(*it)).ok()?;
         let tree = &*self.shelf.trees.alloc(tree);
         self.comments.extend(&tree.comments);
-        let (has_unseen_names, has_unseen_fixture, may_skip, names, is_forgotten) =
-            Default::default();
-        let module = PyModule { file, source, has_unseen_names, has_unseen_fixture, may_skip };
+        let (has_unseen_names, has_unseen_fixture, may_skip, has_run) = Default::default();
+        let module =
+            PyModule { file, source, has_unseen_names, has_unseen_fixture, may_skip, has_run };
+        let (names, is_forgotten) = Default::default();
         let module = &*self.heap.modules.alloc(module);
         let scope = Namespace { names, outer: None, is_class: false, module, is_forgotten };
         let scope = &*self.heap.scopes.alloc(scope);
@@ -88,6 +89,7 @@ impl<'a> Interpreter<'a> {
         let interrupted =
             (self.running.replace(scope), self.trace.take(), std::mem::take(&mut self.frames));
         self.definitions(&tree.module.body, scope);
+        module.has_run.set(true);
         (self.running, self.trace, self.frames) = interrupted;
         Some(scope)
     }
@@ -136,6 +138,10 @@ impl<'a> Interpreter<'a> {
                 None => self.import_all(import, scope)?,
             }
             if let Some(Some(home)) = import.home.get() {
+                if scope.outer.is_none() && self.lacks(home, import)? {
+                    let module = [&".".repeat(level as usize), module].concat();
+                    self.note_unbound(&alias.name, span_of(alias, scope), Some(&module));
+                }
                 let theirs = home.module.has_unseen_fixture.get();
                 scope.module.has_unseen_fixture.update(|ours| ours || theirs);
             }
@@ -244,6 +250,21 @@ impl<'a> Interpreter<'a> {
         };
         let module = |name| self.module_of(self.defer(0, name, None, conftest));
         names.into_iter().filter_map(PyValue::as_str).filter_map(module).collect()
+    }
+
+    /// Whether the checkout's own module, which has run to its end, surely lacks what is imported from
+    /// it. A mark is missed where it is used.
+    fn lacks(&mut self, home: &'a Namespace<'a>, import: &PyImport<'a>) -> Result<bool, Stop> {
+        let is_surely_it = import.level > 0 || import.module.starts_with("defs.");
+        let is_closed = home.module.has_run.get() && home.get("__getattr__").is_none();
+        let name =
+            import.name.filter(|name| is_surely_it && is_closed && !name.starts_with("skip_"));
+        let is_package = home.module.source.path.ends_with("__init__.py");
+        Ok(name
+            .filter(|_| !is_package)
+            .map(|name| self.member(home, name))
+            .transpose()?
+            .is_some_and(|it| it.is_none()))
     }
 
     /// Whether the module of an import defines marks of the harness, and surely not this name.

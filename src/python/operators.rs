@@ -6,6 +6,9 @@ use ruff_python_ast::{CmpOp, Operator, UnaryOp};
 
 use super::value::{DictKey, Flavour, PathRoot, PyValue, SequenceKind};
 
+/// A larger tuple is no key, and a larger set is not compared. No step is paid for either.
+const MOST_ITEMS: usize = 16;
+
 pub fn truth(value: PyValue) -> Option<bool> {
     Some(match value {
         PyValue::None | PyValue::External("typing.TYPE_CHECKING") => false,
@@ -35,7 +38,6 @@ pub fn length(value: PyValue) -> Option<usize> {
 
 /// Returns the key under which a dict finds a value. A tuple has one only if it is short and flat.
 pub fn key(value: PyValue<'_>) -> Option<DictKey<'_>> {
-    const MOST_ITEMS: usize = 16;
     match value {
         PyValue::Sequence(tuple) if tuple.kind == SequenceKind::Tuple => {
             let items = tuple.known_items().filter(|items| items.len() <= MOST_ITEMS)?;
@@ -69,6 +71,11 @@ pub fn compare(left: PyValue, operator: CmpOp, right: PyValue) -> Option<bool> {
         CmpOp::In => contains(right, left),
         CmpOp::NotEq | CmpOp::IsNot | CmpOp::NotIn => {
             compare(left, operator.negate(), right).map(|holds| !holds)
+        }
+        CmpOp::LtE if let (PyValue::Sequence(part), PyValue::Sequence(whole)) = (left, right) => {
+            let are_sets = part.kind == SequenceKind::Set && whole.kind == SequenceKind::Set;
+            let items = part.known_items().filter(|items| are_sets && items.len() <= MOST_ITEMS)?;
+            items.iter().try_fold(true, |all, &item| Some(all && contains(right, item)?))
         }
         CmpOp::Lt => order(left, right).map(Ordering::is_lt),
         CmpOp::LtE => order(left, right).map(Ordering::is_le),

@@ -245,6 +245,7 @@ pub struct PyModule<'a> {
     pub has_unseen_fixture: Cell<bool>,
     /// Where the module may skip all its tests while it is imported.
     pub may_skip: Cell<Option<Span>>,
+    pub has_run: Cell<bool>,
 }
 
 pub struct PyImport<'a> {

@@ -29,9 +29,10 @@ pub fn between(base: &Overview, head: &Overview, former: FormerPath) -> Vec<Case
             ("marks", marks(&old, &new)),
             ("model", models(&old, &new)),
             ("config", configs(&old, &new, former)),
+            ("parameters", parameters(&old, &new)),
+            ("launch", launches(&old, &new)),
         ];
-        let facts = facts.into_iter().chain([("parameters", parameters(&old, &new))]);
-        let known = facts.filter_map(|(what, sides)| Some((what, sides?)));
+        let known = facts.into_iter().filter_map(|(what, sides)| Some((what, sides?)));
         let changed = known.filter(|(_, [old, new])| old != new);
         changes.extend(changed.map(|(what, [old, new])| CaseChange {
             id: id.into(),
@@ -89,6 +90,12 @@ fn parameters(old: &Case, new: &Case) -> Option<[String; 2]> {
     Some([0, 1].map(|side| {
         joined(changed.clone().map(|(name, it)| format!("{name} = {}", it[side])), ", ")
     }))
+}
+
+/// Its options are compared only while tcc can follow them.
+fn launches(old: &Case, new: &Case) -> Option<[String; 2]> {
+    let words = |case: &Case| if case.may_launch_unseen() { "not known" } else { "known" }.into();
+    [old, new].iter().all(|case| !case.rehearsals().is_empty()).then(|| [words(old), words(new)])
 }
 
 /// A model that a spec hands to its function is among that spec's values.

@@ -66,7 +66,7 @@ pub struct Renamed {
 /// A change in what tcc derives for tests, or in where a list runs them.
 #[derive(Serialize, JsonSchema)]
 pub struct TestChange {
-    /// What changed: `node ID`, `GPU count`, `marks`, `model`, `config`, `parameters`, `lists` or `list`.
+    /// What changed: `node ID`, `GPU count`, `marks`, `model`, `config`, `parameters`, `launch`, `lists` or `list`.
     pub what: &'static str,
     /// How it was, in words.
     pub old: String,

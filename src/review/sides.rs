@@ -7,7 +7,9 @@ use std::slice;
 use super::comparison::Comparison;
 use super::faults::{obstacles, unreadable};
 use super::overview::Overview;
+use crate::ci::Listings;
 use crate::lists::merge::{self, Claimant};
+use crate::plan::Plan;
 use crate::words::count;
 use crate::workspace::{self, Base, Checkout, Disk, Failure, Overrides, Request};
 use crate::yaml;
@@ -40,6 +42,7 @@ pub fn compare(
     }
     let lacks_a_list = [&old, &head].into_iter().any(lacks_a_list);
     notes.extend(leave_out_unreadable(&base, &mut old, &mut head));
+    leave_out_unknown_launches(&mut old, &mut head);
     let (before, after) = (Overview::new(&old), Overview::new(&head));
     if before.lacks_python() || after.lacks_python() {
         notes.push("This leaves out Python that could not be read, here or in the base; `tcc check` says why.".into());
@@ -106,6 +109,18 @@ fn leave_out_unreadable(base: &Base, old: &mut Checkout, head: &mut Checkout) ->
             count(files.len(), "file")
         )
     })
+}
+
+/// A launch in Python that only one side can follow would seem to have come or gone.
+fn leave_out_unknown_launches(old: &mut Checkout, head: &mut Checkout) {
+    fn keep_known(side: &mut Plan, other: &Plan) {
+        let listings = Listings::of(other);
+        side.tests.retain(|test| {
+            test.call().is_none() || !listings.case(&test.node_ids[0].text).may_launch_unseen()
+        });
+    }
+    keep_known(&mut old.plan, &head.plan);
+    keep_known(&mut head.plan, &old.plan);
 }
 
 /// Keeps the specs, and the hand-written files whose path `is_kept`.

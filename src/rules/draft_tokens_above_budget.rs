@@ -23,7 +23,7 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
         return;
     };
     let needed = batch.value * step.value;
-    if needed <= tokens.value {
+    if needed <= tokens.value || running.role == Role::Aggregated && !subject.minds_speed() {
         return;
     }
     // With neither limit written, nobody asked for batches that large.

@@ -13,7 +13,7 @@ use super::rule::Check;
 use super::subject::Subject;
 use super::{grouping, safe_fixes, unused_allow};
 use crate::ci::Listings;
-use crate::diagnostic::{Findings, Level, code};
+use crate::diagnostic::{Findings, LabelReach, Level, code};
 use crate::plan::{Allow, FileAllow, PlacedFinding, Plan, Project};
 use crate::text::{FileId, Span};
 use crate::value::Node;
@@ -205,11 +205,13 @@ impl<'a> Judge<'a> {
             };
             spans.extend(test.allows.iter().filter(applies).map(|allow| allow.span));
         }
-        for file in once(finding.span().file).chain(self.file_of_peer(raised)) {
+        let cause = finding.related.iter().find(|label| label.reach == LabelReach::Cause);
+        let others = self.file_of_peer(raised).into_iter().chain(cause.map(|it| it.span.file));
+        for file in once(finding.span().file).chain(others) {
             for rule in names() {
                 let at = |line| AllowReach { file, rule, line };
                 // The last comment that starts before a label is the only one that can be on its line.
-                let labels = once(&finding.primary).chain(&finding.related);
+                let labels = finding.labels().filter(|label| label.span.file == file);
                 let ends = labels.map(|label| Some(label.span.start())).chain([None]);
                 let nearest =
                     ends.filter_map(|end| self.comments.range(at(None)..=at(end)).next_back());

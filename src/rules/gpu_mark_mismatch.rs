@@ -30,9 +30,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(listings: &Listings, options: &Options, report: &mut Report) {
-    let plan = listings.plan;
-    let given = plan.tests.iter().enumerate().map(|(position, test)| (Some(position), test));
-    for (position, test) in given.chain(plan.other_configs.iter().map(|test| (None, test))) {
+    for (position, test) in listings.plan.tests_at_hand() {
         // The Python is not the project's, so it stops no build.
         if test.is_whole && (test.project().is_none() || options.judges_foreign_lines) {
             report.test = position;

@@ -16,7 +16,8 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let Some(graphs) = running.graphs.as_ref() else { return };
-    if subject.launch.known_role(running.worker).is_some_and(Role::decodes)
+    if (subject.minds_speed() || graphs.largest_written().is_some())
+        && subject.launch.known_role(running.worker).is_some_and(Role::decodes)
         && let Some(batch) = running.batch.and_then(|batch| batch.node)
         && let by_default =
             (running.settings.node("cuda_graph_config").unwrap_or(batch), DEFAULT_TOP)

@@ -1,7 +1,5 @@
 //! Folds what was found in many tests into one finding for each slip.
 
-use std::iter::once;
-
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -47,7 +45,7 @@ pub fn group(plan: &Plan, raised: Vec<PlacedFinding>) -> Findings {
     for PlacedFinding { mut finding, test, role, .. } in raised {
         // A config answers for its own lines, whichever cases override others.
         let config = test.and_then(|test| plan.tests[test].call()?.config);
-        if once(&finding.primary).chain(&finding.related).all(|it| Some(it.span.file) == config) {
+        if finding.labels().all(|it| Some(it.span.file) == config) {
             continue;
         }
         // One statement of a loop is one slip, though its words vary with the round.
@@ -106,15 +104,12 @@ fn fold_around_shared_lines(groups: Vec<FindingGroup>) -> Vec<FindingGroup> {
         let position = *positions.entry(line.clone()).or_insert(folded.len());
         match folded.get_mut(position) {
             Some(first) => {
+                first.finding.related.extend(line.is_cause.then(|| example(&group.finding, &line)));
                 first.subjects.extend(group.subjects);
                 first.finding.fix.extend(group.finding.fix);
             }
             None => {
-                let first = match line.is_cause {
-                    true => format!("the first of {} places", crowd[&line]),
-                    false => "in the first test".into(),
-                };
-                point_at(&mut group.finding, line.span, first);
+                point_at(&mut group.finding, &line);
                 folded.push(group);
             }
         }
@@ -122,9 +117,17 @@ fn fold_around_shared_lines(groups: Vec<FindingGroup>) -> Vec<FindingGroup> {
     folded
 }
 
-fn point_at(finding: &mut Finding, span: Span, first: String) {
-    if let Some(label) = finding.related.iter_mut().find(|label| label.span == span) {
-        let example = Label::new(finding.primary.span, first);
+/// What a finding's own place becomes, once the shared line is taken for the slip.
+fn example(finding: &Finding, line: &SharedLine) -> Label {
+    match line.is_cause {
+        true => Label { reach: LabelReach::Folded, ..Label::new(finding.span(), "found here") },
+        false => Label::new(finding.span(), "in the first test"),
+    }
+}
+
+fn point_at(finding: &mut Finding, line: &SharedLine) {
+    let example = example(finding, line);
+    if let Some(label) = finding.related.iter_mut().find(|label| label.span == line.span) {
         finding.primary = std::mem::replace(label, example);
     }
 }
@@ -132,6 +135,8 @@ fn point_at(finding: &mut Finding, span: Span, first: String) {
 impl FindingGroup {
     fn into_finding(self, plan: &Plan) -> Finding {
         let Self { mut finding, mut subjects } = self;
+        let places = Some(finding.places().len()).filter(|&places| places > 1);
+        finding.notes.extend(places.map(|places| format!("found at {places} places")));
         subjects.sort_unstable();
         subjects.dedup();
         let by_test = subjects.chunk_by(|a, b| a.0 == b.0);

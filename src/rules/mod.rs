@@ -40,6 +40,7 @@ mod inherited_value_lost;
 mod invalid_value;
 mod launcher_refuses;
 mod limit_without_value;
+mod list_check_fails;
 mod list_would_skip;
 mod malformed_line;
 mod model_key_unknown;

@@ -23,9 +23,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(listings: &Listings, options: &Options, report: &mut Report) {
-    let plan = listings.plan;
-    let given = plan.tests.iter().enumerate().map(|(position, test)| (Some(position), test));
-    for (position, test) in given.chain(plan.other_configs.iter().map(|test| (None, test))) {
+    for (position, test) in listings.plan.tests_at_hand() {
         // The Python is not the project's, so it has no say in a build.
         let is_judged = test.is_hand_written() || options.judges_foreign_lines;
         let id = test.node_ids.iter().find(|id| is_judged && PerfId::parse(&id.text).is_some());

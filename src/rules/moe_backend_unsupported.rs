@@ -76,7 +76,12 @@ fn has_exact_format(model: &Model) -> bool {
     model.quants.len() == 1 + usize::from(model.facts.all.get("expert_quant").is_some())
 }
 
-impl Experts<'_> {
+impl<'a> Experts<'a> {
+    /// A test without a mark may well count on another backend to step in.
+    fn gpus(&self) -> impl Iterator<Item = &'a Setting<'a, &'a Gpu>> {
+        self.subject.gpus.iter().filter(|gpu| !self.subject.is_unmarked(gpu))
+    }
+
     fn loadable(&self, quants: &[&'static Quant], sm: u32) -> impl Iterator<Item = &'static Quant> {
         quants.iter().copied().filter(move |quant| quant.runs_on(sm, true, &self.kernels))
     }
@@ -100,7 +105,7 @@ impl Experts<'_> {
         // Weights that do not load at all are left to `quant_unsupported`.
         let fails =
             |sm| self.loadable(weights.quants, sm).next().is_some() && !self.runs(weights, sm);
-        let stated = subject.gpus.iter().find(|gpu| fails(gpu.value.sm));
+        let stated = self.gpus().find(|gpu| fails(gpu.value.sm));
         let example = || {
             let gpus = subject.test.gpus.iter().filter(|gpu| gpu.is_charted());
             let example = gpus.clone().find(|gpu| gpu.sm == 100).or(gpus.clone().next());
@@ -139,7 +144,7 @@ impl Experts<'_> {
         let has_kernels = |sm| backend_has_kernels(backend.value, sm);
         let loads = |sm| weights.is_none_or(|it| self.loadable(it.quants, sm).next().is_some());
         let fails = |sm| !has_kernels(sm) && loads(sm);
-        let Some(gpu) = subject.gpus.iter().find(|gpu| fails(gpu.value.sm)) else { return false };
+        let Some(gpu) = self.gpus().find(|gpu| fails(gpu.value.sm)) else { return false };
         let message = format!("{} has no kernels for {}", backend.value, gpu.value.name);
         let level = Level::error_if(!self.may_be_dense && subject.surely_runs_on(gpu));
         let finding = subject.age(report.at(level, backend, message)).kind("no_kernels");

@@ -47,7 +47,11 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
             let may_run =
                 charted.clone().any(|it| it.may_run_on(sm, is_moe != Some(true), &kernels));
             let is_guess = quant.is_none();
-            if !runs(sm) && (!is_guess || !may_run && charted.clone().next().is_some()) {
+            // A name and a QA list without any mark are two doubts, which make no finding.
+            let is_unmarked = subject.is_unmarked(gpu);
+            if !runs(sm)
+                && (!is_guess || !is_unmarked && !may_run && charted.clone().next().is_some())
+            {
                 let what = if is_guess { "weights in the format of" } else { "weights in" };
                 Misfit { what, format: *format, may_run, is_guess }.report(
                     subject,

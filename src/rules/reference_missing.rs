@@ -3,7 +3,7 @@ use rayon::prelude::*;
 
 use super::prelude::*;
 use crate::ci::Case;
-use crate::plan::References;
+use crate::plan::ReferenceFile;
 use crate::plan::python::ReferenceUse;
 use crate::words::{Hint, nearest};
 
@@ -60,7 +60,7 @@ fn is_met(used: &ReferenceUse, plan: &Plan) -> bool {
     plan.references.get(&used.file).is_none_or(|file| match used.wanted {
         Some(_) => file.fitting(used).any(has_score),
         None => {
-            file.entry(used).is_some_and(|it| !References::value_in(it, LEAST_LENGTH).is_null())
+            file.entry(used).is_some_and(|it| !ReferenceFile::value_in(it, LEAST_LENGTH).is_null())
         }
     })
 }
@@ -78,7 +78,7 @@ fn judge(case: &Case, listings: &Listings, report: &mut Report) {
     }
 }
 
-fn describe(used: &ReferenceUse, file: &References, report: &mut Report) {
+fn describe(used: &ReferenceUse, file: &ReferenceFile, report: &mut Report) {
     let (name, file_name) = (used.name.value.as_str().unwrap_or_default(), used.file.file_name());
     let file_name = file_name.unwrap_or_default().to_string_lossy();
     match (file.entry(used), &used.wanted) {
@@ -105,7 +105,7 @@ fn describe(used: &ReferenceUse, file: &References, report: &mut Report) {
         (Some(rows), Some(wanted)) => {
             let known = wanted.iter().filter(|(_, node)| !node.value.is_unknown());
             let written =
-                known.filter(|(key, node)| node.value != References::default_of(key.as_str()));
+                known.filter(|(key, node)| node.value != ReferenceFile::default_of(key.as_str()));
             let keys =
                 all_of(written.map(|(key, node)| {
                     format!("{key}: {}", node.value.as_str().unwrap_or("null"))

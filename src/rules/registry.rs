@@ -50,6 +50,7 @@ pub static RULES: &[&Rule] = &[
     &super::shard_missing::RULE,
     &super::duplicate_entry::RULE,
     &super::malformed_line::RULE,
+    &super::list_check_fails::RULE,
     &super::waiver_stale::RULE,
     &super::waiver_misses_platform::RULE,
     &super::waiver_redundant::RULE,

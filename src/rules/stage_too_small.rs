@@ -33,9 +33,7 @@ pub struct Shortfall<'a> {
 }
 
 fn check(listings: &Listings, _: &Options, report: &mut Report) {
-    let plan = listings.plan;
-    let given = plan.tests.iter().enumerate().map(|(position, test)| (Some(position), test));
-    for (position, test) in given.chain(plan.other_configs.iter().map(|test| (None, test))) {
+    for (position, test) in listings.plan.tests_at_hand() {
         let is_judged =
             test.call().is_some() || test.launcher_file.is_some() && test.is_hand_written();
         for id in test.node_ids.iter().filter(|_| is_judged && test.is_whole) {

@@ -195,6 +195,11 @@ impl<'a> Subject<'a> {
         self.listing_of(gpu).is_none_or(|listed| listed.is_sure)
     }
 
+    /// Whether a GPU is the test's only because a QA list has it, and no mark rules any out.
+    pub fn is_unmarked(&self, gpu: &Setting<&Gpu>) -> bool {
+        !self.surely_runs_on(gpu) && self.test.gpu_types().iter().all(|it| it.sm >= gpu.value.sm)
+    }
+
     /// Adds the line that names a GPU to a finding about that.
     pub fn point_to(&self, gpu: &Setting<&Gpu>, finding: &mut Finding) {
         match self.listing_of(gpu) {
@@ -215,6 +220,12 @@ impl<'a> Subject<'a> {
     /// some warnings are errors there.
     pub fn is_strict(&self) -> bool {
         self.notation == Notation::Spec
+    }
+
+    /// Whether a setting that only costs speed is worth a word. The tests that start an engine from
+    /// Python check its answers, and often starve it on purpose.
+    pub fn minds_speed(&self) -> bool {
+        self.notation != Notation::Python
     }
 
     /// Whether an unknown name may simply be newer than tcc's tables, as nothing tells the version.

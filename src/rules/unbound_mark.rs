@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     name: "unbound_mark",
     level: "error; a warning under `pytest.mark`",
     finds: "A mark, a decorator or a constant that a test module uses before anything binds it, or \
-            a mark that it imports from a `conftest.py` that lacks it. Under \
+            a name that it imports from a module of the tests that lacks it. Under \
             `pytest.mark`, a near miss of one of the harness's marks, or one that must be written bare.",
     outcome: "The import fails, so pytest collects none of the file's tests. \
               `pytest.mark` takes any name, and an unknown one skips nothing.",
@@ -61,6 +61,9 @@ fn unbound(module: &Module, report: &mut Report) {
         let cure = match (NamedMark::named(name), module) {
             (Some(_), None) => format!("add `from defs.conftest import {name}`").into(),
             (Some(_), Some(_)) => "use a mark that this checkout has".into(),
+            (None, Some(_)) if !name.starts_with("skip_") => {
+                "correct the name, or define it there".into()
+            }
             (None, _) => {
                 Hint::near(name, known).unwrap_or_else(|| "import it, or correct the name".into())
             }

@@ -2,18 +2,16 @@ use rustc_hash::FxHashSet;
 
 use super::prelude::*;
 use super::waivers::OwnFunctions;
+use crate::plan::Waiver;
 use crate::plan::node_id::{function_of, is_made_from_lists};
-use crate::plan::{Waiver, Waivers};
 
 pub static RULE: Rule = Rule {
     name: "waiver_stale",
-    level: "error; a warning where only upstream's list check fails",
+    level: "error",
     finds: "A waiver for a test that no list names. A build looks at the waivers of the project's \
             own pytest functions. `tcc check` looks at all of them if it has all the lists: if it \
             is given the whole of `test_lists`, with `defs` beside it, or else with `--all-lists`. \
-            Otherwise `unknown_test` finds a waiver whose test the Python lacks. With all the lists, \
-            it also finds what that check takes for such a waiver: a line that holds only a comment, \
-            and a waiver whose test has more than a `TIMEOUT` after it on each of its lines.",
+            Otherwise `unknown_test` finds a waiver whose test the Python lacks.",
     outcome: "The waiver matches nothing and says nothing, so a renamed test runs again and fails. \
               Upstream's list check refuses it.",
     example: Example::file(
@@ -49,10 +47,6 @@ pub fn stale<'p>(listings: &Listings<'p>) -> Vec<&'p Waiver> {
 
 fn check(listings: &Listings, _: &Options, report: &mut Report) {
     let (plan, stale) = (listings.plan, stale(listings));
-    plan.waivers
-        .iter()
-        .filter(|file| file.has_all_lists)
-        .for_each(|it| seemingly_stale(it, listings, report));
     if stale.is_empty() {
         return;
     }
@@ -76,35 +70,6 @@ fn check(listings: &Listings, _: &Options, report: &mut Report) {
             .at_span(Level::Error, waiver.span, "no list names the test that this line waives")
             .about(&waiver.name)
             .help(cure);
-    }
-}
-
-/// Upstream's check compares the lines as texts.
-fn seemingly_stale(file: &Waivers, listings: &Listings, report: &mut Report) {
-    for &span in &file.remarks {
-        report
-            .at_span(
-                Level::Warning,
-                span,
-                "upstream's list check takes this comment for a waiver, and fails",
-            )
-            .kind("comment")
-            .help("move it to the end of a waiver's line, or remove it");
-    }
-    for waiver in file.waivers.iter().filter(|waiver| !is_made_from_lists(&waiver.name)) {
-        let lines = listings.listings_of(&waiver.name).iter().map(|listing| listing.own_line());
-        let lines: Option<Vec<_>> = lines.map(|line| line.map(|(_, entry)| entry)).collect();
-        if let Some(lines @ [first, ..]) = lines.as_deref()
-            && lines.iter().all(|entry| !entry.admits_a_waiver)
-        {
-            let message = "upstream's list check does not find this test in a list, and fails";
-            report
-                .at_span(Level::Warning, waiver.span, message)
-                .kind("tail")
-                .about(&waiver.name)
-                .related(first.span, "it compares this whole line, up to any ` TIMEOUT `")
-                .help("leave only the ID on that line; a comment can go on a line above it");
-        }
     }
 }
 

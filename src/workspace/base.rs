@@ -54,7 +54,7 @@ impl Base {
     /// The hand-written files that `base`, which [`Self::load`] gave, has checked, by their present paths.
     pub fn checked_in(&self, base: &Checkout) -> BTreeSet<PathBuf> {
         let configs =
-            base.plan.tests.iter().filter(|it| it.is_hand_written()).map(|it| it.span.file);
+            base.plan.tests.iter().filter(|it| it.document().is_some()).map(|it| it.span.file);
         let files = configs.chain(base.plan.lines().map(|line| line.span.file)).dedup();
         let mut paths: BTreeSet<_> = files.map(|file| base.sources[file].path.clone()).collect();
         let renamed = self.renames.iter().filter(|(_, old)| paths.contains(*old));

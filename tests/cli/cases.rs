@@ -111,3 +111,8 @@ fn the_python_is_held_to_lists_and_configs() {
 fn no_error_is_false_and_no_fault_is_passed_over() {
     group("trust").iter().for_each(|case| judge(case));
 }
+
+#[test]
+fn every_listed_case_is_held_to_its_machines() {
+    group("runs").iter().for_each(|case| judge(case));
+}

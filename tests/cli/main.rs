@@ -43,6 +43,7 @@ mod review;
 mod review_by_hand;
 mod review_python;
 mod rules;
+mod runs;
 mod schema;
 mod several_tests;
 mod show;

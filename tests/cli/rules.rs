@@ -17,8 +17,8 @@ fn the_examples_of_every_rule_hold() {
             continue;
         };
         let folder = Folder::new();
-        if let Some(beside) = file_after("Given `") {
-            folder.write(beside, given[0].1);
+        for (rest, (_, text)) in page.split("Given `").skip(1).zip(given) {
+            folder.write(rest.split('`').next().unwrap(), text);
         }
         let findings = |text| folder.write(file, text).findings(". --release 1.3 --all-lists");
         assert!(

@@ -23,7 +23,7 @@ pub fn harm<'a>(
     changes: impl Iterator<Item = &'a OptionChange>,
 ) -> Option<Harm> {
     let after = &tried.checkout;
-    let (old, new) = (&before.plan.tests, &after.plan.tests);
+    let (old, new) = (before.plan.configured_tests(), after.plan.configured_tests());
     // An `allow` that a removed line leaves behind would cover the whole file.
     let of_lines =
         |it: &Checkout| it.plan.file_allows.iter().filter(|it| it.line.is_some()).count();
@@ -48,7 +48,7 @@ fn bearers<'a>(
 ) -> FxHashSet<Bearer> {
     // Hand-written files share names, and so do the tests of different projects.
     let home = |file: FileId| checkout.plan.owners.get(&file).copied().ok_or(file);
-    let tests = checkout.plan.tests.iter().zip(0..);
+    let tests = checkout.plan.configured_tests().iter().zip(0..);
     let positions: FxHashMap<_, usize> =
         tests.map(|(test, at)| ((home(test.span.file), test.name.as_str()), at)).collect();
     let mut bearers = FxHashSet::default();

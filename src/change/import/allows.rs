@@ -17,7 +17,7 @@ pub type Allowed = BTreeMap<&'static str, BTreeSet<String>>;
 
 /// Returns what had to be allowed without a person's reason, and whether any test has changed.
 pub fn add(tried: &Tried, imported: &mut [Imported]) -> (Allowed, bool) {
-    let tests = &tried.checkout.plan.tests;
+    let tests = tried.checkout.plan.configured_tests();
     let built: BTreeMap<&str, &Test> = tests.iter().map(|it| (it.name.as_str(), it)).collect();
     let mut by_name: BTreeMap<String, &mut Imported> =
         imported.iter_mut().map(|test| (test.name(), test)).collect();

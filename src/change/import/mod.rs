@@ -134,7 +134,7 @@ pub fn import(inputs: &Inputs, specs: &Path, options: &ImportOptions) -> Result<
 fn obstacles(read: &Checkout) -> Findings {
     let is_obstacle = |finding: &&Finding| {
         rules::unfit_to_silence(finding.rule).is_some()
-            || finding.is_error() && read.plan.tests.is_empty()
+            || finding.is_error() && read.plan.configured_tests().is_empty()
     };
     Findings(read.findings.iter().filter(is_obstacle).cloned().collect())
 }

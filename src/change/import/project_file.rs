@@ -33,7 +33,8 @@ pub fn with_folders(
 /// The folder of the files of each format, where the project may still be told to build there.
 fn folders_to_set(read: &Checkout, existing: &Existing) -> Vec<(ConfigFolder, PathBuf)> {
     let mut homes: BTreeMap<ConfigFolder, &Path> = BTreeMap::new();
-    for test in read.plan.tests.iter().filter(|test| configs::is_writable(test.format)) {
+    for test in read.plan.configured_tests().iter().filter(|test| configs::is_writable(test.format))
+    {
         let Some(folder) = read.sources[test.span.file].path.parent() else { continue };
         let home = homes.entry(test.format.folder).or_insert(folder);
         *home = home.ancestors().find(|above| folder.starts_with(above)).unwrap_or(home);

@@ -28,7 +28,7 @@ pub fn select<'a>(
 ) -> Selection<'a> {
     let given: BTreeMap<_, _> = inputs.files.iter().map(|it| (it.path.as_os_str(), it)).collect();
     let (mut selection, mut taken) = (Selection::default(), BTreeSet::new());
-    for tests in read.plan.tests.chunk_by(|a, b| a.span.file == b.span.file) {
+    for tests in read.plan.configured_tests().chunk_by(|a, b| a.span.file == b.span.file) {
         let source = &read.sources[tests[0].span.file];
         let given = given[source.path.as_os_str()];
         if !can_import(&tests[0], given.is_asked_for, problems) || repeats_too_much(tests, problems)

@@ -84,7 +84,8 @@ fn with_warnings(project: &Replacement, rules: &BTreeSet<&str>) -> Replacement {
 
 /// Gives each test the GPUs that its marks in the Python asked for. Returns whether any changed.
 fn keep_marks(built: &Checkout, new: &mut Specs, notes: &mut Vec<(String, String)>) -> bool {
-    let tests: BTreeMap<_, _> = built.plan.tests.iter().map(|it| (it.name.as_str(), it)).collect();
+    let tests: BTreeMap<_, _> =
+        built.plan.configured_tests().iter().map(|it| (it.name.as_str(), it)).collect();
     let mut lists = GpuLists { constants: BTreeMap::new(), taken: &mut new.globals };
     let mut has_changed = false;
     for imported in &mut new.tests {
@@ -102,7 +103,8 @@ fn keep_marks(built: &Checkout, new: &mut Specs, notes: &mut Vec<(String, String
 
 /// Reports each input that `built` does not give back as it was.
 pub fn compare(built: &Checkout, inputs: &[InputConfig], problems: &mut Findings) {
-    let tests: BTreeMap<_, _> = built.plan.tests.iter().map(|it| (it.file.as_str(), it)).collect();
+    let tests: BTreeMap<_, _> =
+        built.plan.configured_tests().iter().map(|it| (it.file.as_str(), it)).collect();
     for input in inputs {
         let test = tests.get(input.file.as_str());
         if test.is_none_or(|test| *configs::document(test) != *input.document) {

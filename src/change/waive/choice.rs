@@ -40,7 +40,7 @@ impl TestChoice {
             let tests = matching(&WildMatch::new(argument), plan, ids);
             return Ok(Self { pattern: Some(argument.into()), tests });
         }
-        let chosen = match plan.tests.iter().find(|test| test.name == argument) {
+        let chosen = match plan.configured_tests().iter().find(|test| test.name == argument) {
             Some(test) if test.node_ids.is_empty() => {
                 return Err(Failure::Refused(format!(
                     "test `{argument}` has no node ID; give it a suite or a `node_id`"
@@ -78,7 +78,7 @@ impl TestChoice {
 
 fn matching(pattern: &WildMatch, plan: &Plan, ids: &BTreeSet<&str>) -> Vec<Chosen> {
     let (mut tests, mut other_ids) = (Vec::new(), ids.clone());
-    for test in &plan.tests {
+    for test in plan.configured_tests() {
         let is_named = pattern.matches(&test.name);
         let chosen = Chosen::of(test, |id| is_named || pattern.matches(id));
         for id in &chosen.ids {

@@ -122,7 +122,7 @@ impl Desk {
             return format!("; it is parametrized, so name one case, or all with '{test}[*]'");
         }
         let offer = |id| format!("did you mean {id}?");
-        let names = self.checkout.plan.tests.iter().map(|test| test.name.as_str());
+        let names = self.checkout.plan.configured_tests().iter().map(|test| test.name.as_str());
         let near = (ids.iter().copied().find(is_same).map(offer))
             .or_else(|| did_you_mean(test, names))
             .or_else(|| nearest_within(test, ids, 8).map(offer));

@@ -90,7 +90,8 @@ fn why_none(
     desk: &Desk,
 ) -> String {
     let places = all_of(its_own.iter().map(|waiver| waiver.place()).collect::<BTreeSet<_>>());
-    let is_of_the_specs = || desk.checkout.plan.tests.iter().any(|known| known.name == test);
+    let is_of_the_specs =
+        || desk.checkout.plan.configured_tests().iter().any(|known| known.name == test);
     match (choice.is_by_pattern(), its_own.is_empty()) {
         (true, false) => format!("; the tests are waived on {places}"),
         (true, true) if choice.tests.is_empty() => {

@@ -82,7 +82,7 @@ fn changes(finding: &Finding) -> impl Iterator<Item = &OptionChange> {
 
 /// Visits the key and the value of each option with its user; `None` is a use that no fix suits.
 fn for_each_use(plan: &Plan, visit: &mut impl FnMut(Span, Option<User>)) {
-    for (position, test) in plan.tests.iter().enumerate() {
+    for (position, test) in plan.configured_tests().iter().enumerate() {
         for worker in test.launch.running() {
             let inherited =
                 test.launch.server.iter().filter(|(key, _)| worker.options.find(key).is_none());

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::engine::support::Quant;
 use crate::plan::keys::ModelKeys;
 use crate::plan::python::{EngineCall, Rehearsal};
-use crate::plan::{Model, Plan, References};
+use crate::plan::{Model, Plan, ReferenceFile};
 use crate::value::{Map, Node};
 use crate::words::one_of;
 
@@ -72,7 +72,7 @@ impl<'a> ModelFacts<'a> {
     fn in_rows(&self, rehearsal: &Rehearsal, position: usize) -> Vec<Option<&'a Node>> {
         let used = rehearsal.references.iter().find(|it| it.engine_call == Some(position));
         let rows = used.and_then(|used| Some(self.plan.references.get(&used.file)?.fitting(used)));
-        let format = |row: &'a Node| row.value.as_map()?.get(References::WEIGHTS);
+        let format = |row: &'a Node| row.value.as_map()?.get(ReferenceFile::WEIGHTS);
         rows.into_iter().flatten().map(format).collect()
     }
 }

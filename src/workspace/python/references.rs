@@ -6,7 +6,7 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use crate::configs::hand_written::{self, Content};
-use crate::plan::References;
+use crate::plan::ReferenceFile;
 use crate::plan::python::Interest;
 use crate::text::Span;
 use crate::workspace::checkout::Checkout;
@@ -27,7 +27,8 @@ pub fn add(Checkout { plan, sources, .. }: &mut Checkout, files: &dyn Files) {
         let file = sources.add(source);
         match hand_written::read_references(file, &sources[file]).content {
             Content::References(references) if unreadable.is_none() => {
-                plan.references.insert(path.into(), References { is_checked: false, ..references });
+                plan.references
+                    .insert(path.into(), ReferenceFile { is_checked: false, ..references });
             }
             _ => {
                 let mut finding =

@@ -232,7 +232,7 @@ fn check_findings(folder: &Folder, cases: &[Case]) {
             let place = format!("{} {}", stage.file, id(number));
             expected.extend((!case.exists).then(|| format!("unknown_test {place}")));
             expected.extend(
-                (is_skipped && stage.condition.is_some())
+                (is_skipped && stage.condition.is_some() || case.exists && case.is_skipped)
                     .then(|| format!("list_would_skip {place}")),
             );
         }
@@ -246,10 +246,17 @@ fn check_findings(folder: &Folder, cases: &[Case]) {
         }
     }
     let checked = folder.tcc("check . --format json").json();
-    let found = checked["findings"].as_array().unwrap().iter().filter_map(|finding| {
-        let (rule, file) = (finding["rule"].as_str()?, finding["file"].as_str()?);
+    let findings = checked["findings"].as_array().unwrap().iter();
+    let places = findings.flat_map(|finding| {
+        let related = finding["related"].as_array().unwrap().iter();
+        let folded = Vec::from_iter(related.filter(|it| it["message"] == "found here"));
+        let places = if folded.is_empty() { vec![finding] } else { folded };
+        places.into_iter().map(move |place| (finding, place))
+    });
+    let found = places.filter_map(|(finding, place)| {
+        let (rule, file) = (finding["rule"].as_str()?, place["file"].as_str()?);
         let text = folder.read(file);
-        let line = text.lines().nth(finding["line"].as_u64()? as usize - 1)?;
+        let line = text.lines().nth(place["line"].as_u64()? as usize - 1)?;
         let name = line.trim_start_matches([' ', '-']).split(' ').next()?;
         let is_about_runs = ["list_would_skip", "waiver_misses_platform"].contains(&rule)
             || rule == "unknown_test" && file != WAIVES;

@@ -29,8 +29,11 @@ fn agrees(folder: &Folder, defs: &str, list: &str, unknown: &[&str]) {
     assert!(!ids.is_empty());
     let mut wrong = near_misses(&ids);
     folder.write(list, ids.iter().chain(&wrong).map(|id| format!("{id}\n")).collect::<String>());
+    // A perf-sanity ID is held to the files, whatever its function does.
+    let names_no_file = |id: &str| id.starts_with("perf/") && id.ends_with("x]");
     wrong.retain(|id| {
-        !unknown.contains(&id.split('[').next().unwrap().rsplit("::").next().unwrap())
+        names_no_file(id)
+            || !unknown.contains(&id.split('[').next().unwrap().rsplit("::").next().unwrap())
     });
     assert_eq!(folder.refused(list), wrong);
 }

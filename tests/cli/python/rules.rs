@@ -109,7 +109,9 @@ fn a_mark_is_held_to_the_workers() {
         ("pytestmark = pytest.mark.skip_less_device(8)", "", &[]),
         ("@pytest.mark.skip_less_mpi_world_size(8)", "", &[]),
         ("@pytest.mark.skip_less_device(4)", ", share_gpu=True", &[]),
-        ("@pytest.mark.skip_less_device(2)", ", config_overrides={'a': 1}", &[]),
+        ("@pytest.mark.skip_less_device(4)", ", config_overrides={'max_seq_len': 9}", &[]),
+        ("@pytest.mark.skip_less_device(2)", ", config_overrides={'max_seq_len': 9}", warning),
+        ("@pytest.mark.skip_less_device(2)", ", config_overrides=unknown()", &[]),
         ("@pytest.mark.skip_less_device(4)  # tcc: allow gpu_mark_mismatch they share", "", &[]),
     ] {
         assert_eq!(

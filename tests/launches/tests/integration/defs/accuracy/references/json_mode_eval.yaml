@@ -1,0 +1,2 @@
+acme/Tiny-1B:
+  - accuracy: 72.0

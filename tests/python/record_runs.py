@@ -149,9 +149,9 @@ def parse_show(text):
     """
     verdicts, models, launches = [], [], []
     for heading, *rows in (section.splitlines() for section in text.strip().split("\n\n")):
+        models += re.findall(r"^  model +([^?\s]+) at ", "\n".join(rows), re.MULTILINE)
         if heading.startswith("node ID "):
             verdicts += [below.strip() for row, below in pairwise(rows) if row.startswith("  list ")]
-            models += re.findall(r"^  model +(\S+) at ", "\n".join(rows), re.MULTILINE)
         elif heading.startswith("test "):
             launches.append({})
         elif heading in SECTIONS:
@@ -212,7 +212,9 @@ def compare_launches(shown, run):
     """Yield the disagreements. tcc may leave launches out, but not change their order."""
     start = 0
     for number, launch in enumerate(shown, 1):
-        candidates = [differences(launch, recorded) for recorded in run.launches[start:]]
+        # Leave a recorded launch for each that is still to come.
+        end = max(start + 1, len(run.launches) - len(shown) + number)
+        candidates = [differences(launch, recorded) for recorded in run.launches[start:end]]
         if candidates:
             closest = min(candidates, key=len)
             start += candidates.index(closest) + 1

@@ -22,7 +22,7 @@ def plain(value):
 
 def record(models, **sections):
     with open(os.environ.get("ACME_RECORD", os.devnull), "a", encoding="utf-8") as file:
-        print(json.dumps(plain({"models": models, "sections": sections})), file=file)
+        print(json.dumps(plain({"models": models, "sections": sections}), default=repr), file=file)
 
 
 def record_cluster(config, model):

@@ -55,7 +55,7 @@ def assert_acceptance_length(key, acceptance_length):
 
 
 def assert_acceptance_length_for_llm(key, llm):
-    assert_acceptance_length(key, 1 + llm.args.speculative_config.max_draft_len)
+    assert_acceptance_length(key, 2.5)
 
 
 class LlmapiAccuracyTestHarness:

@@ -249,8 +249,8 @@ class TestLite(LlmapiAccuracyTestHarness):
     def test_auto_dtype(self, mtp_nextn):
         ctx_server_config, gen_server_config, server = self._configs()
         if mtp_nextn > 0:
-            ctx_server_config["speculative_config"] = {"decoding_type": "MTP", "max_draft_len": mtp_nextn}
-            gen_server_config["speculative_config"] = {"decoding_type": "MTP", "max_draft_len": mtp_nextn}
+            ctx_server_config["speculative_config"] = {"decoding_type": "MTP", "num_nextn_predict_layers": mtp_nextn}
+            gen_server_config["speculative_config"] = {"decoding_type": "MTP", "num_nextn_predict_layers": mtp_nextn}
         with launch_disaggregated_llm(
             server, ctx_server_config, gen_server_config, self.MODEL_PATH, tensor_parallel_size=2
         ) as llm:
@@ -277,7 +277,7 @@ class TestLite(LlmapiAccuracyTestHarness):
     def test_fp8_mtp(self, fp8kv):
         ctx_server_config, gen_server_config, server = self._configs(tp=2)
         for config in (ctx_server_config, gen_server_config):
-            config["speculative_config"] = {"decoding_type": "MTP", "max_draft_len": 1}
+            config["speculative_config"] = {"decoding_type": "MTP", "num_nextn_predict_layers": 1}
             config["kv_cache_config"] = {"dtype": "fp8" if fp8kv else "auto"}
             if get_sm_version() >= 100:
                 config["moe_config"] = {"backend": "DEEPGEMM"}
@@ -285,7 +285,7 @@ class TestLite(LlmapiAccuracyTestHarness):
             server, ctx_server_config, gen_server_config, f"{llm_models_root()}/Acme-Lite/fp8"
         ) as llm:
             llm.args.quant_config.quant_algo = QuantAlgo.FP8_BLOCK_SCALES
-            llm.args.speculative_config = MTPDecodingConfig(max_draft_len=1)
+            llm.args.speculative_config = MTPDecodingConfig(num_nextn_predict_layers=1)
             if fp8kv:
                 llm.args.quant_config.kv_cache_quant_algo = "FP8"
             run_accuracy_test(llm, self.MODEL_NAME, ["GSM8K"])

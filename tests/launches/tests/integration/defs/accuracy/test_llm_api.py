@@ -192,7 +192,7 @@ class TestTiny(LlmapiAccuracyTestHarness):
             DFlashDecodingConfig(max_draft_len=4, speculative_model=draft_path),
             DSparkDecodingConfig(max_draft_len=4, speculative_model=draft_path),
             SaveHiddenStatesDecodingConfig(output_directory=str(tmp_path)),
-            UserProvidedDecodingConfig(max_draft_len=2),
+            UserProvidedDecodingConfig(max_draft_len=2, drafter=mock.Mock(spec=[])),
         ):
             with _small_engine(self.MODEL_PATH, speculative_config=spec_config, disable_overlap_scheduler=True) as llm:
                 assert llm.generate(["Hello"])
@@ -311,7 +311,7 @@ class TestLite(LlmapiAccuracyTestHarness):
         )
         mtp_config = None
         if mtp_nextn > 0:
-            mtp_config = MTPDecodingConfig(max_draft_len=mtp_nextn)
+            mtp_config = MTPDecodingConfig(num_nextn_predict_layers=mtp_nextn)
         with LLM(
             self.MODEL_PATH,
             kv_cache_config=kv_cache_config,
@@ -336,7 +336,7 @@ class TestLite(LlmapiAccuracyTestHarness):
             model_path=f"{llm_models_root()}/Acme-Lite/fp8",
             kv_cache_config=kv_cache_config,
             torch_compile_config=_compile_config(torch_compile),
-            speculative_config=MTPDecodingConfig(max_draft_len=mtp_nextn) if mtp_nextn else None,
+            speculative_config=MTPDecodingConfig(num_nextn_predict_layers=mtp_nextn) if mtp_nextn else None,
         )
 
     @skip_pre_hopper
@@ -390,7 +390,7 @@ class TestLite(LlmapiAccuracyTestHarness):
     @skip_pre_hopper
     @parametrize_with_ids("nextn", [1, 2, 3])
     def test_mtp_acceptance(self, nextn):
-        with self._make_llm(speculative_config=MTPDecodingConfig(max_draft_len=nextn)) as llm:
+        with self._make_llm(speculative_config=MTPDecodingConfig(num_nextn_predict_layers=nextn)) as llm:
             GSM8K(self.MODEL_NAME).evaluate(llm)
             assert_acceptance_length_for_llm(f"TestLite::test_mtp_acceptance[nextn={nextn}]", llm)
 
@@ -399,7 +399,8 @@ class TestLite(LlmapiAccuracyTestHarness):
     def test_context_parallel(self, cp_size):
         if cp_size > 1 and not built_with("multi_device"):
             pytest.skip("this build has no context parallelism")
-        self._run(tp=4 // cp_size, context_parallel_size=cp_size)
+        cp_config = {"cp_type": "HELIX", "tokens_per_block": 32} if cp_size > 1 else None
+        self._run(tp=4 // cp_size, context_parallel_size=cp_size, cp_config=cp_config)
 
     @pytest.mark.skipif(get_sm_version() != 107, reason="needs SM 107")
     @skip_no_rubin
@@ -440,7 +441,7 @@ class TestBig(LlmapiAccuracyTestHarness):
             moe_expert_parallel_size=tp_size,
             max_batch_size=max_batch_size,
             cuda_graph_config=CudaGraphConfig(max_batch_size=max_batch_size, enable_padding=True),
-            speculative_config=MTPDecodingConfig(max_draft_len=mtp_nextn) if mtp_nextn > 0 else None,
+            speculative_config=MTPDecodingConfig(num_nextn_predict_layers=mtp_nextn) if mtp_nextn > 0 else None,
         ) as llm:
             assert llm.args.quant_config.quant_algo == QuantAlgo.NVFP4
             _evaluate_all(llm, self.MODEL_NAME, [GSM8K] if mtp_nextn else [MMLU, GSM8K])

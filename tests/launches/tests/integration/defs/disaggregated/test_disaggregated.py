@@ -74,7 +74,7 @@ def test_disaggregated_backends(disaggregated_example_root, llm_venv, backend):
 @pytest.mark.skip_less_device(4)
 @pytest.mark.parametrize("lite_model_root", ["Lite-fp8"], indirect=True)
 def test_disaggregated_lite_mtp(disaggregated_example_root, llm_venv, lite_model_root):
-    overrides = {"speculative_config": {"max_draft_len": 2}}
+    overrides = {"speculative_config": {"num_nextn_predict_layers": 2}}
     if get_sm_version() >= 100:
         overrides["moe_config"] = {"backend": "DEEPGEMM"}
     run_disaggregated_test(

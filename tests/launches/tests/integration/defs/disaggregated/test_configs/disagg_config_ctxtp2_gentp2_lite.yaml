@@ -3,7 +3,7 @@ hostname: localhost
 backend: pytorch
 speculative_config:
   decoding_type: MTP
-  max_draft_len: 1
+  num_nextn_predict_layers: 1
 context_servers:
   num_instances: 1
   tensor_parallel_size: 2

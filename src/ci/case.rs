@@ -1,6 +1,7 @@
 //! One pytest node ID, with all that the Python, the specs, the lists and the waivers say of it.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use super::listing::Listing;
 use super::listings::Mentions;
@@ -24,8 +25,7 @@ pub struct Case<'a> {
     /// The folder from which its ID counts.
     pub folder: Option<&'a TestsFolder>,
     pub lookup: Lookup<'a>,
-    /// Those of the Python, or failing that those of its spec.
-    pub marks: Option<Marks>,
+    marks: OnceLock<Option<Marks>>,
     pub listings: &'a [Listing<'a>],
     pub waivers: &'a [&'a Waiver],
     pub(super) malformed_waiver: Option<Span>,
@@ -41,24 +41,28 @@ impl<'a> Case<'a> {
         test: Option<&'a Test>,
     ) -> Self {
         let test = test.or_else(|| Some(&plan.tests[mentions?.test?]));
-        let mut case = Self {
+        Self {
             plan,
             id,
             test,
             spec: test.filter(|test| test.states(id)),
             folder,
             lookup: folder.map_or(Lookup::Unknown, |folder| folder.look_up(id)),
-            marks: None,
+            marks: OnceLock::new(),
             listings: mentions.map_or(&[], |mentions| &mentions.listings),
             waivers: mentions.map_or(&[], |mentions| &mentions.waivers),
             malformed_waiver: mentions.and_then(|mentions| mentions.malformed_waiver),
-        };
-        case.marks = case.marks_in_python().or_else(|| Some(case.spec?.expected_marks()));
-        case
+        }
+    }
+
+    /// Those of the Python, or failing that those of its spec.
+    pub fn marks(&self) -> Option<&Marks> {
+        let of_spec = || Some(self.spec?.expected_marks());
+        self.marks.get_or_init(|| self.marks_in_python().or_else(of_spec)).as_ref()
     }
 
     pub fn with_marks(self, marks: Marks) -> Self {
-        Self { marks: Some(marks), ..self }
+        Self { marks: Some(marks).into(), ..self }
     }
 
     /// Whether its function takes it from the generated module, which may be a build behind.
@@ -171,7 +175,7 @@ impl<'a> Case<'a> {
 
     /// The timeout that pytest applies in the lists that its spec names.
     pub fn timeout_seconds(&self) -> i64 {
-        let marks = self.marks.as_ref();
+        let marks = self.marks();
         let closest = marks.and_then(|marks| marks.closest(Mark::TIMEOUT));
         let winning = self.function().map_or(closest, |it| it.winning_timeout(marks?));
         let minutes = self.spec.and_then(Test::timeout_of_lines);

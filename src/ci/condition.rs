@@ -4,7 +4,7 @@ use itertools::Itertools;
 use wildmatch::WildMatch;
 
 use super::scope::StageName;
-use crate::engine::hardware::{ARM, Gpu, X86};
+use crate::engine::hardware::{ARM, Gpu, X86, is_a_chip};
 use crate::value::{Map, Node};
 
 /// That of a QA list is empty.
@@ -37,7 +37,7 @@ impl<'a> Condition<'a> {
     /// the pattern's own type, as `aarch64` does for `*h200*`, the other types that it matches are meant.
     pub fn gpus<'g>(self, known: impl Iterator<Item = &'g Gpu> + Clone) -> Option<Vec<&'g Gpu>> {
         let mut meant = Vec::new();
-        for pattern in self.gpu_patterns() {
+        for pattern in self.gpu_patterns().filter(|pattern| !is_a_chip(pattern)) {
             let is_own = |gpu: &&Gpu| {
                 gpu.wildcard.trim_matches('*').eq_ignore_ascii_case(pattern.trim_matches('*'))
             };

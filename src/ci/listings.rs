@@ -190,13 +190,14 @@ impl<'a> Listings<'a> {
         self.by_id.get(id).map_or(&[], |mentions| &mentions.calls)
     }
 
-    /// Each case that a checked line names, or that a line names in a module which was given.
-    pub fn judged(&self) -> impl ParallelIterator<Item = Case<'_>> {
-        let listed = Vec::from_iter(self.listed()).into_par_iter();
-        listed.filter_map(|(id, listings)| {
-            let mut files = listings.iter().filter_map(|it| it.own_line()).map(|(file, _)| file);
-            let file = files.find(|it| self.plan.python.judges(id, it.file, it.is_checked))?;
-            Some(self.case_in(file.file, id))
+    /// Each case that a hand-written line names, with whether such a line is held to the Python.
+    pub fn by_hand(&self) -> impl ParallelIterator<Item = (Case<'_>, bool)> {
+        Vec::from_iter(self.listed()).into_par_iter().filter_map(|(id, listings)| {
+            let files = listings.iter().filter_map(|it| it.own_line()).map(|(file, _)| file);
+            let judged =
+                files.map(|it| (self.plan.python.judges(id, it.file, it.is_checked), it.file));
+            let (is_judged, file) = judged.max()?;
+            Some((self.case_in(file, id), is_judged))
         })
     }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::condition::{Condition, Interval};
 use super::scope::{Scope, StageName};
-use crate::engine::hardware::Gpu;
+use crate::engine::hardware::{Gpu, is_a_chip};
 use crate::plan::{List, ListFile, Plan, Stage, StageRow, StageTable};
 
 /// Whether something is so, as far as the facts tell. The least of several is that of them all.
@@ -99,6 +99,7 @@ impl<'a> Machine<'a> {
         let (scope, condition) = (Scope::parse(&row.name, plan.gpus()), self.condition);
         // A pattern that tcc does not know may be the name of the stage's chip.
         let has_gpu = scope.gpu.is_none()
+            || condition.gpu_patterns().any(is_a_chip)
             || condition.gpus(plan.gpus()).is_none()
             || scope.platform.is_some_and(|it| condition.admits_platform(it, scope.gpu));
         let fits = has_gpu

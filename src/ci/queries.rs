@@ -14,6 +14,7 @@ impl<'a> Machine<'a> {
     pub fn answer(self, query: Query) -> Value {
         let answer = match query {
             Query::Sm => self.sm.map(|sm| i64::from(sm).into()),
+            Query::HasMajor(major) => self.sm.map(|sm| (sm / 10 == major).into()),
             Query::GpuType => self.gpu.map(|gpu| gpu.name.as_str().into()),
             Query::GpuMemory => self.gpu.and_then(Gpu::memory).map(Into::into),
             Query::NodeGpus => self.node_gpus().only().map(Into::into),

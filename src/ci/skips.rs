@@ -43,7 +43,7 @@ impl<'a> Run<'a> {
     }
 
     fn skips_here(self) -> Skips<'a> {
-        let (marks, rehearsals) = (self.case.marks.as_ref(), self.case.rehearsals());
+        let (marks, rehearsals) = (self.case.marks(), self.case.rehearsals());
         let rehearsal = self.rehearsal().map(|position| &rehearsals[position]);
         let has_gaps = marks.is_none_or(|marks| marks.has_gaps);
         let in_force = marks.iter().flat_map(|marks| marks.in_force());

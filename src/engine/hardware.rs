@@ -12,6 +12,7 @@ use super::{Release, Releases, embedded};
 #[serde(deny_unknown_fields)]
 struct Hardware {
     gpus: Vec<Gpu>,
+    chips: Vec<String>,
     on_arm: Vec<String>,
     memory: BTreeMap<String, i64>,
     ci_platforms: BTreeMap<String, Vec<String>>,
@@ -41,6 +42,10 @@ pub fn gpu_of_platform(platform: &str) -> &str {
 pub fn name_contains(name: &str, word: &str) -> Option<bool> {
     let is_a_type = HARDWARE.gpus.iter().any(|gpu| gpu.name == word);
     Some(name.contains(word)).filter(|&is_part| is_part || is_a_type)
+}
+
+pub fn is_a_chip(pattern: &str) -> bool {
+    HARDWARE.chips.iter().any(|chip| chip.eq_ignore_ascii_case(pattern))
 }
 
 /// Reads the table ahead of its first use.

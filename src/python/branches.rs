@@ -2,8 +2,12 @@
 
 use ruff_python_ast::{self as ast, ExceptHandler, Stmt};
 
-use super::interpreter::{Control, Followed, Interpreter, Stop};
-use super::value::{Names, Namespace, PyValue, SequenceKind};
+use super::engine_api::LAUNCHER;
+use super::interpreter::{Control, Evaluated, Followed, Interpreter, Stop};
+use super::value::{Names, Namespace, Partial, PyArgs, PyFunction, PyValue};
+use crate::text::Span;
+
+const SUSPENDED: &str = "harness.suspended";
 
 /// Each of these lets its block fail.
 pub const FORGIVING: [&str; 2] = ["pytest.raises", "contextlib.suppress"];
@@ -83,8 +87,7 @@ impl<'a> Interpreter<'a> {
         for item in &statement.items {
             let entered = match self.evaluate(&item.context_expr, scope)? {
                 PyValue::External(name) if FORGIVING.contains(&name) => return Ok(None),
-                manager @ PyValue::Instance(object) if object.class.is_none() => manager,
-                manager => first_yield(manager).into(),
+                manager => self.entered(manager)?,
             };
             if let Some(target) = &item.optional_vars {
                 self.assign(target, entered, scope)?;
@@ -94,6 +97,35 @@ impl<'a> Interpreter<'a> {
             // The context manager may swallow the exception.
             Err(Stop::Raised) => Err(Stop::Unknown),
             other => other.map(Some),
+        }
+    }
+
+    /// Returns the result of calling a generator, whose body waits until a `with` enters it.
+    pub fn suspended(
+        &self,
+        function: &'a PyFunction<'a>,
+        arguments: PyArgs<'a>,
+        span: Span,
+    ) -> PyValue<'a> {
+        let call = PyArgs::of([PyValue::Function(function), PyValue::Str(function.name, span)]);
+        self.partial(PyValue::External(SUSPENDED), call.and(arguments))
+    }
+
+    /// Returns what `with` binds for a context manager.
+    pub fn entered(&mut self, manager: PyValue<'a>) -> Evaluated<'a> {
+        match manager {
+            PyValue::Partial(Partial { callee: PyValue::External(SUSPENDED), arguments })
+                if let [PyValue::Function(function), PyValue::Str(name, span), ref rest @ ..] =
+                    arguments.positional[..] =>
+            {
+                let arguments = PyArgs { positional: rest.into(), ..arguments.clone() };
+                match name {
+                    LAUNCHER => self.start_servers(&arguments, span),
+                    _ => self.descend(|this| this.run(function, arguments)),
+                }
+            }
+            PyValue::Instance(engine) if engine.class.is_none() => Ok(manager),
+            _ => Ok(self.lose(manager)),
         }
     }
 
@@ -122,7 +154,10 @@ impl<'a> Interpreter<'a> {
         };
         // A generator waits inside the block.
         if !matches!(flow, Ok(Some(Control::Yield(_)))) {
-            self.block(&statement.finalbody, scope)?;
+            match self.block(&statement.finalbody, scope)? {
+                Control::Next => {}
+                jump => return Ok(Some(jump)),
+            }
         }
         flow.map(|flow| flow.filter(|_| !is_lost))
     }
@@ -153,15 +188,5 @@ impl<'a> Interpreter<'a> {
     /// Whether the code in hand runs only if some function has not returned before.
     pub fn is_in_doubt(&self) -> bool {
         self.frames.iter().any(|frame| frame.may_have_returned.is_some())
-    }
-}
-
-/// What a generator gives as a fixture, or as a context manager.
-pub fn first_yield(generator: PyValue<'_>) -> Option<PyValue<'_>> {
-    match generator {
-        PyValue::Sequence(it) if it.kind == SequenceKind::Generator => {
-            it.items.borrow().first().copied()
-        }
-        _ => None,
     }
 }

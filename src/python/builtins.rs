@@ -48,7 +48,10 @@ impl<'a> Interpreter<'a> {
             }
             _ if TRANSPARENT.contains(&name) => Some(match arguments.positional.last() {
                 Some(&target @ (PyValue::Function(_) | PyValue::Class(_))) => target,
-                _ => self.partial(PyValue::External(name), arguments.clone()),
+                _ => {
+                    self.forget(arguments.all());
+                    self.partial(PyValue::External(name), arguments.clone())
+                }
             }),
             ("builtins", name) => self.builtin(name, &arguments, span)?,
             ("tensorrt_llm", _) => self.engine_function(name, &arguments, span)?,

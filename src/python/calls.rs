@@ -100,6 +100,10 @@ impl<'a> Interpreter<'a> {
         };
         match callee {
             _ if self.trace.is_none() => {}
+            PyValue::Function(function) if function.footprint().may_yield => {}
+            PyValue::Unknown if name == "enter_context" => {
+                return self.entered(arguments.all().next().into()).map(Some);
+            }
             _ if name == LAUNCHER => return self.start_servers(arguments, span).map(Some),
             PyValue::Function(helper) if name.starts_with("assert_acceptance_length") => {
                 self.note_acceptance(helper, arguments.all().next().into(), span);
@@ -176,8 +180,15 @@ impl<'a> Interpreter<'a> {
             {
                 this.call(wrapper, arguments, span)
             }
-            PyValue::Function(function) if function.is_plain() || this.trace.is_some() => {
-                this.run(function, arguments)
+            PyValue::Function(function)
+                if this.trace.is_some() && function.footprint().may_yield =>
+            {
+                Ok(this.suspended(function, arguments, span))
+            }
+            PyValue::Function(function) if function.is_plain() => this.run(function, arguments),
+            // A decorator that is not known may hand out one object again and again, as a cache does.
+            PyValue::Function(function) if this.trace.is_some() => {
+                this.run(function, arguments).inspect(|&result| this.forget([result]))
             }
             PyValue::Partial(partial) => {
                 this.charge(partial.arguments.all().count())?;

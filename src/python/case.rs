@@ -1,13 +1,14 @@
 //! Follows one case as pytest would run it: its conditions, its fixtures, then its body.
 
-use super::branches::first_yield;
 use super::fixtures::{FixtureDef, Layers, definitions_of};
 use super::interpreter::{Evaluated, Interpreter, Stop};
 use super::parametrize::{ParamRow, ParamTable};
 use super::trace::Trace;
-use super::value::{Class, Keyword, Names, PyArgs, PyFunction, PyValue};
+use super::value::{Class, Keyword, Names, PyArgs, PyFunction, PyValue, Sequence, SequenceKind};
 use crate::ci::Machine;
 use crate::plan::python::Rehearsal;
+
+const REQUEST: &str = "request";
 
 /// With one of these in its environment, an accuracy task needs no reference.
 const WITHOUT_REFERENCES: [&str; 2] = ["INTEGRATION_TEST", "TRTLLM_ACCURACY_NO_REFERENCE"];
@@ -30,6 +31,13 @@ impl<'a> Call<'_, 'a> {
         std::iter::once(self.function).chain(self.fixtures.iter().map(|(_, it)| it.function))
     }
 
+    fn may_forgo_references(&self) -> bool {
+        let parameters =
+            self.rows.iter().flat_map(|(_, row)| &row.values).filter_map(|it| it.as_str());
+        let mut texts = self.own_code().map(PyFunction::text).chain(parameters);
+        texts.any(|text| WITHOUT_REFERENCES.iter().any(|name| text.contains(name)))
+    }
+
     /// The other fixtures set up the machine or act on marks. Following them would read half the harness.
     fn depends_on(&self, name: &str, fixture: FixtureDef) -> bool {
         let text = fixture.function.text();
@@ -45,6 +53,8 @@ struct SetUp<'c, 'a> {
     /// The instance of its class.
     own: Option<PyValue<'a>>,
     fixtures: Names<'a>,
+    /// Their values, which a fixture that is asked for later can get at.
+    all: &'a Sequence<'a>,
 }
 
 impl<'a> Interpreter<'a> {
@@ -56,7 +66,7 @@ impl<'a> Interpreter<'a> {
     ) -> (Trace<'a>, Option<Stop>) {
         self.trace = Some(Trace::on(machine));
         let stop = self.part(run).err();
-        self.undo(0);
+        self.reset();
         (self.trace.take().unwrap_or_default(), stop)
     }
 
@@ -66,8 +76,6 @@ impl<'a> Interpreter<'a> {
         call: &Call<'_, 'a>,
         machines: impl Iterator<Item = Machine<'a>>,
     ) -> Vec<Rehearsal> {
-        let sets_variable =
-            |it: &PyFunction| WITHOUT_REFERENCES.iter().any(|name| it.text().contains(name));
         let mut rehearsals = Vec::with_capacity(1);
         for machine in machines {
             if rehearsals.iter().any(|it| machine.gives_answers_of(it)) {
@@ -83,7 +91,7 @@ impl<'a> Interpreter<'a> {
             let (trace, stop) = self.with_own_steps(|this| this.traced(Some(machine), follow));
             let mut rehearsal = trace.rehearsal;
             rehearsal.misses_a_launch |= stop == Some(Stop::Unknown);
-            if !rehearsal.references.is_empty() && call.own_code().any(sets_variable) {
+            if !rehearsal.references.is_empty() && call.may_forgo_references() {
                 rehearsal.references.clear();
             }
             rehearsals.push(rehearsal);
@@ -116,7 +124,10 @@ impl<'a> Interpreter<'a> {
                 self.call_unknown(hook, &PyArgs::of(Vec::from_iter(own)));
             }
         }
-        let mut set_up = SetUp { call, own, fixtures: Names::default() };
+        let PyValue::Sequence(all) = self.sequence(SequenceKind::List, Some(Vec::new()))? else {
+            return Err(Stop::Unknown);
+        };
+        let mut set_up = SetUp { call, own, fixtures: Names::default(), all };
         for &(name, _) in call.fixtures {
             self.argument(name, &mut set_up)?;
         }
@@ -130,6 +141,13 @@ impl<'a> Interpreter<'a> {
         self.call(PyValue::Function(function), arguments, span)
     }
 
+    fn request(&self, parameter: Option<PyValue<'a>>, set_up: &SetUp<'_, 'a>) -> PyValue<'a> {
+        let later = self.partial(PyValue::Unknown, PyArgs::of([PyValue::Sequence(set_up.all)]));
+        let fields =
+            parameter.map(|it| ("param", it)).into_iter().chain([("getfixturevalue", later)]);
+        self.object(fields, set_up.call.function.span)
+    }
+
     /// Returns what pytest passes under a name.
     fn argument(&mut self, name: &'a str, set_up: &mut SetUp<'_, 'a>) -> Evaluated<'a> {
         let call = set_up.call;
@@ -141,6 +159,9 @@ impl<'a> Interpreter<'a> {
         if let Some(value) = direct.or(set_up.fixtures.get(name).copied()) {
             return Ok(value);
         }
+        if name == REQUEST {
+            return Ok(self.request(None, set_up));
+        }
         set_up.fixtures.insert(name, PyValue::Unknown);
         let definitions = definitions_of(name, call.layers).unwrap_or_default();
         let is_followed = |it: &&FixtureDef| given.is_some() || call.depends_on(name, **it);
@@ -148,10 +169,9 @@ impl<'a> Interpreter<'a> {
             return Ok(PyValue::Unknown);
         };
         let span = fixture.function.span;
-        let request = self.object(given.map(|(value, _)| ("param", value)), span);
         let keywords = fixture.requests().map(|name| {
             let value = match name {
-                "request" => request,
+                REQUEST => self.request(given.map(|(value, _)| value), set_up),
                 _ => self.descend(|this| this.argument(name, set_up))?,
             };
             Ok(Keyword { name, value, span })
@@ -159,10 +179,10 @@ impl<'a> Interpreter<'a> {
         let keywords = keywords.collect::<Result<_, _>>()?;
         let positional = Vec::from_iter(fixture.is_method.then(|| set_up.own.into()));
         let value = match self.run(fixture.function, PyArgs { positional, keywords }) {
-            Ok(value) => first_yield(value).unwrap_or(value),
             Err(Stop::Skipped) => return Err(Stop::Skipped),
-            Err(_) => PyValue::Unknown,
+            result => result.ok().into(),
         };
+        set_up.all.items.borrow_mut().push(value);
         set_up.fixtures.insert(name, value);
         Ok(value)
     }

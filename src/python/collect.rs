@@ -21,13 +21,14 @@ use crate::diagnostic::Findings;
 use crate::limits;
 use crate::plan::Plan;
 use crate::plan::node_id::function_of;
-use crate::plan::python::{self as plan, Axis, Bar, BarredScope, Choice, Module};
+use crate::plan::python::{self as plan, Axis, Bar, BarredScope, Choice, CollectedCase, Module};
 use crate::text::Span;
 use crate::value::{Key, Text};
 
 pub struct Collected {
     /// One module for each path. It is `None` if the file is not there or cannot be read.
     pub modules: Vec<Option<Module>>,
+    pub listed: Vec<(Text, CollectedCase)>,
     /// Why files could not be read.
     pub findings: Findings,
     pub comments: Vec<Span>,
@@ -59,8 +60,14 @@ pub fn collect(
     let shelf = Shelf::default();
     let heap = Heap::default();
     let mut interpreter = Interpreter::new(library, root, &shelf, &heap);
-    let modules = paths.iter().map(|path| interpreter.collect(path, listed)).collect();
-    Collected { modules, findings: interpreter.findings, comments: interpreter.comments }
+    let mut found = Vec::new();
+    let modules = paths.iter().map(|path| interpreter.collect(path, listed, &mut found)).collect();
+    Collected {
+        modules,
+        listed: found,
+        findings: interpreter.findings,
+        comments: interpreter.comments,
+    }
 }
 
 /// A module or a class whose members are being collected.
@@ -77,6 +84,8 @@ struct Container<'c, 'a> {
 struct Sheet<'p, 'a> {
     path: &'p str,
     listed: &'p ListedCases<'a>,
+    /// Those of them that the Python has.
+    found: &'p mut Vec<(Text, CollectedCase)>,
     module: Module,
     may_launch: bool,
 }
@@ -88,14 +97,19 @@ impl Sheet<'_, '_> {
 }
 
 impl<'a> Interpreter<'a> {
-    fn collect(&mut self, path: &str, listed: &ListedCases<'a>) -> Option<Module> {
+    fn collect(
+        &mut self,
+        path: &str,
+        listed: &ListedCases<'a>,
+        found: &mut Vec<(Text, CollectedCase)>,
+    ) -> Option<Module> {
         self.renew_steps();
         let file = self.root.join(path);
         let mut layers = self.conftests(&file);
         let scope = self.load(&file)?;
         let model_keys = self.keys_of(scope, "MODEL_PATH_DICT");
         let module = Module { file: scope.module.file, model_keys, ..Module::default() };
-        let mut sheet = Sheet { path, listed, module, may_launch: may_launch(path, scope) };
+        let mut sheet = Sheet { path, listed, found, module, may_launch: may_launch(path, scope) };
         if sheet.may_launch {
             sheet.module.config_map = self.config_map(scope);
         }
@@ -161,7 +175,7 @@ impl<'a> Interpreter<'a> {
                 PyValue::Function(function) if function.fixture.is_some() => {}
                 PyValue::Function(function) if name.starts_with("test") => {
                     let found = self.function_in(function, name, container, sheet);
-                    sheet.module.functions.insert(own_name().into(), Arc::new(found));
+                    sheet.module.functions.insert(own_name().into(), found);
                 }
                 PyValue::Class(class) if name.starts_with("Test") => {
                     let inner = self
@@ -227,8 +241,8 @@ impl<'a> Interpreter<'a> {
         function: &'a PyFunction<'a>,
         name: &'a str,
         container: &Container<'_, 'a>,
-        sheet: &Sheet<'_, 'a>,
-    ) -> plan::Function {
+        sheet: &mut Sheet<'_, 'a>,
+    ) -> Arc<plan::Function> {
         let mut own_marks = function.marks.borrow().clone();
         let is_in_doubt = function.is_veiled.get() || function.is_forgotten.get();
         own_marks.extend(is_in_doubt.then_some(PyValue::Unknown));
@@ -273,14 +287,25 @@ impl<'a> Interpreter<'a> {
             let launch = self.launch(&call(&found, number), &sheet.module.config_map);
             found.launch_calls.push(launch);
         }
-        for &(id, listings) in listed {
-            let Some(number) = found.number_of(id) else { continue };
+        let numbered = listed
+            .iter()
+            .filter_map(|&(id, listings)| Some((id, found.number_of(id)?, listings)))
+            .collect_vec();
+        for &(_, number, listings) in &numbered {
             let machines = listings.iter().flat_map(|listing| &*listing.machines);
             let machines = machines.flat_map(|machine| machine.by_gpu(sheet.listed.plan));
+            let marks = found.marks_of(number);
+            let machines =
+                machines.filter(|it| it.sm.is_none_or(|sm| marks.excluding(sm).is_none()));
             let rehearsals = self.rehearse(&call(&found, number), machines);
             found.rehearsals.insert(number, rehearsals);
         }
-        found
+        let function = Arc::new(found);
+        let case = |(id, number, _): (&str, _, _)| {
+            (id.into(), CollectedCase { function: function.clone(), number })
+        };
+        sheet.found.extend(numbered.into_iter().map(case));
+        function
     }
 
     /// Returns the tables that parametrize a function, in the order of its IDs' parts, and the

@@ -91,8 +91,11 @@ impl<'a> Interpreter<'a> {
                 self.comprehension(SequenceKind::Set, &it.elt, &it.generators, scope)?
             }
             Expr::Generator(it) => {
+                let start = self.journal.len();
                 let made =
                     self.comprehension(SequenceKind::Iterator, &it.elt, &it.generators, scope)?;
+                // Python may never get to some of the items.
+                self.blur(start);
                 self.computed_early(made)
             }
             Expr::DictComp(ast::ExprDictComp { key: Some(key), value, generators, .. }) => {

@@ -38,7 +38,7 @@ fn write_repr(value: PyValue, out: &mut String, depth: usize) -> Option<()> {
             let brackets = match sequence.kind {
                 SequenceKind::List => ["[", "]"],
                 SequenceKind::Tuple => ["(", if items.len() == 1 { ",)" } else { ")" }],
-                _ => return None,
+                SequenceKind::Set | SequenceKind::View | SequenceKind::Iterator => return None,
             };
             write_series(brackets, items.iter(), out, |&it, out| write_repr(it, out, depth + 1))?;
         }

@@ -5,9 +5,7 @@ use ruff_python_ast::{self as ast, Decorator, Expr, Parameters};
 use super::footprint::Footprint;
 use super::imports::known_by_name;
 use super::interpreter::{CallFrame, Control, Evaluated, Interpreter, Stop, span_of};
-use super::value::{
-    Body, Keyword, MethodKind, Names, Namespace, PyArgs, PyFunction, PyValue, SequenceKind,
-};
+use super::value::{Body, Keyword, MethodKind, Names, Namespace, PyArgs, PyFunction, PyValue};
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
@@ -126,7 +124,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Runs a function's body. That of a generator or a coroutine runs at times that are not known, so
-    /// it is followed only from a test's body, and there at once, up to the first `yield`.
+    /// it is followed only from a test's body, and there up to the first `yield`, which is its result.
     pub fn run(&mut self, function: &'a PyFunction<'a>, arguments: PyArgs<'a>) -> Evaluated<'a> {
         let is_generator = function.footprint().may_yield;
         let is_followed = self.trace.is_some() || !(is_generator || function.is_async);
@@ -150,7 +148,7 @@ impl<'a> Interpreter<'a> {
             };
         }
         match flow? {
-            Control::Yield(first) => self.sequence(SequenceKind::Generator, Some(vec![first])),
+            Control::Yield(first) => Ok(first),
             _ if is_generator => Ok(PyValue::Unknown),
             Control::Return(value) => Ok(value),
             _ => Ok(PyValue::None),

@@ -120,6 +120,8 @@ pub struct Interpreter<'a> {
     /// While a test's body is followed, this records what it starts.
     pub trace: Option<Trace<'a>>,
     pub journal: Vec<Former<'a>>,
+    /// The scopes and dicts that the body has made. Nothing leads to them once it is taken back.
+    pub scratch: RefCell<Vec<PyValue<'a>>>,
     /// The steps left for the module that is being collected, and for the part of it in hand.
     steps: usize,
     steps_of_part: usize,
@@ -148,6 +150,7 @@ impl<'a> Interpreter<'a> {
             frames: Vec::new(),
             trace: None,
             journal: Vec::new(),
+            scratch: RefCell::default(),
             steps: 0,
             steps_of_part: 0,
             depth: 0,
@@ -249,6 +252,7 @@ impl<'a> Interpreter<'a> {
     pub fn new_dict(&mut self, empty: Dict<'a>, pairs: Pairs<'a>) -> Result<&'a Dict<'a>, Stop> {
         self.charge(pairs.as_ref().map_or(0, Vec::len))?;
         let dict = &*self.heap.dicts.alloc(empty);
+        self.note_made(PyValue::Dict(dict));
         let (is_known, mut lost) = (pairs.is_some(), Vec::new());
         for (key, value) in pairs.into_iter().flatten() {
             lost.extend(dict.insert(key, value).is_none().then_some([key, value]));
@@ -316,7 +320,10 @@ impl<'a> Interpreter<'a> {
     ) -> &'a Namespace<'a> {
         let (names, module, is_forgotten) = (names.into(), outer.module, false.into());
         let outer = outer.outwards().find(|scope| !scope.is_class);
-        self.heap.scopes.alloc(Namespace { names, outer, is_class, module, is_forgotten })
+        let scope =
+            self.heap.scopes.alloc(Namespace { names, outer, is_class, module, is_forgotten });
+        self.note_made(PyValue::Module(scope));
+        scope
     }
 
     /// Returns what a loop over `value` goes through.

@@ -97,6 +97,25 @@ impl<'a> Interpreter<'a> {
         Ok(())
     }
 
+    pub fn note_made(&self, object: PyValue<'a>) {
+        self.scratch.borrow_mut().extend(self.trace.is_some().then_some(object));
+    }
+
+    /// Takes a whole case back. The arenas keep its objects, but not what those hold.
+    pub fn reset(&mut self) {
+        self.undo(0);
+        let empty = Rc::default();
+        for object in self.scratch.get_mut().drain(..) {
+            match object {
+                PyValue::Module(scope) => drop(scope.names.take()),
+                PyValue::Dict(dict) if !dict.is_config_map.get() => {
+                    dict.entries.borrow_mut().clone_from(&empty)
+                }
+                _ => {}
+            }
+        }
+    }
+
     /// Takes back all changes since the journal had this length.
     pub fn undo(&mut self, since: usize) {
         self.journal.drain(since..).rev().for_each(|former| drop(former.restore()));

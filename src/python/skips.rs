@@ -13,6 +13,21 @@ use crate::plan::python::{Query, SkipCall, SkipSource};
 use crate::text::Span;
 use crate::value::Value;
 
+/// Whether the harness has a query of this name, or is likely to.
+pub fn is_query(name: &str) -> bool {
+    [
+        "get_sm_",
+        "is_sm_",
+        "get_device_",
+        "get_mpi_",
+        "check_device_",
+        "mpi_disabled",
+        "device_count",
+    ]
+    .iter()
+    .any(|start| name.starts_with(start))
+}
+
 impl<'a> Interpreter<'a> {
     /// A condition that is not known at import becomes a function, to be called for each machine.
     /// It keeps the values that its names have now.
@@ -80,14 +95,15 @@ impl<'a> Interpreter<'a> {
     /// to the driver. Returns `None` for any other function.
     pub fn query(&mut self, name: &str, arguments: &PyArgs<'a>, span: Span) -> Attempted<'a> {
         let mut ask = |query| self.trace.as_mut().map_or(Value::Unknown, |trace| trace.ask(query));
-        let mut is_of_family = |family| {
-            let given = arguments.all().next().filter(|sm| !sm.is_none());
-            let sm = given.map_or_else(|| ask(Query::Sm).as_int(), PyValue::as_int);
-            sm.map_or(Value::Unknown, |sm| (sm / 10 == family).into())
+        let mut has_major = |major| match arguments.all().next().filter(|sm| !sm.is_none()) {
+            Some(sm) => {
+                sm.as_int().map_or(Value::Unknown, |sm| (sm / 10 == i64::from(major)).into())
+            }
+            None => ask(Query::HasMajor(major)),
         };
         let answer = match name {
-            "is_sm_100f" => is_of_family(10),
-            "is_sm_120f" => is_of_family(12),
+            "is_sm_100f" => has_major(10),
+            "is_sm_120f" => has_major(12),
             "get_sm_version" => ask(Query::Sm),
             "get_device_count" | "torch.cuda.device_count" => ask(Query::NodeGpus),
             "get_device_memory" => ask(Query::GpuMemory),

@@ -3,6 +3,7 @@
 
 use super::engine_api::starts_an_engine;
 use super::operators::truth;
+use super::skips::is_query;
 use super::value::{PyArgs, PyFunction, PyValue};
 use crate::ci::Machine;
 use crate::plan::python::{Query, Rehearsal, SkipCall, SkipSource};
@@ -77,7 +78,7 @@ impl<'a> Trace<'a> {
 
     pub fn ask(&mut self, query: Query) -> Value {
         let answer = self.machine.map_or(Value::Unknown, |machine| machine.answer(query));
-        if !self.rehearsal.asks(query) {
+        if !self.rehearsal.asks(query) && self.machine.is_some() {
             self.rehearsal.answers.push((query, answer.clone()));
         }
         answer
@@ -151,6 +152,10 @@ impl<'a> Trace<'a> {
         match value {
             PyValue::Instance(case) => self.asks_for_environment |= case.defines(ENVIRONMENT),
             PyValue::Dict(map) => self.may_change_map |= map.is_config_map.get(),
+            // That is how a test patches a query.
+            PyValue::Str(name, _) if is_query(name.rsplit('.').next().unwrap_or(name)) => {
+                self.machine = None
+            }
             _ => {}
         }
     }

@@ -98,8 +98,6 @@ pub enum SequenceKind {
     View,
     /// An iterator gives its items once.
     Iterator,
-    /// A generator of a test's body is followed to its first `yield`, and has only that item.
-    Generator,
 }
 
 /// A dict's values, each beside its key as that was written.
@@ -408,8 +406,8 @@ impl<'a> Sequence<'a> {
     /// Returns the items, if they are known. Nothing can change which items a tuple has.
     pub fn known_items(&self) -> Option<std::cell::Ref<'_, Vec<PyValue<'a>>>> {
         let is_current = self.sightings.borrow().iter().all(Sighting::is_current);
-        let is_whole = self.kind != SequenceKind::Generator && !self.is_forgotten.get();
-        (self.kind == SequenceKind::Tuple || is_current && is_whole).then(|| self.items.borrow())
+        (self.kind == SequenceKind::Tuple || is_current && !self.is_forgotten.get())
+            .then(|| self.items.borrow())
     }
 }
 

@@ -65,7 +65,7 @@ fn in_python(overview: &Overview, case: &Case) -> Vec<FactRow> {
             rows.push(("model", format!("{path} at {}", overview.sources.place(node.span()))));
         }
     }
-    let marks = match &case.marks {
+    let marks = match case.marks() {
         Some(marks) => {
             let unseen = marks.has_gaps.then(|| "perhaps some that only pytest can tell".into());
             joined(marks.in_force().map(ToString::to_string).chain(unseen), ", ")

@@ -57,8 +57,7 @@ pub fn too_low<'a>(test: &Test, case: &'a Case) -> Option<(i64, &'a Mark)> {
 fn unguarded_need<'a>(test: &Test, case: &'a Case) -> Option<(i64, &'a Marks)> {
     let needed = test.call().and_then(|_| stage_too_small::needed(test, case.id))?;
     let counts = |it: &Rehearsal| it.asks(Query::NodeGpus) || it.asks(Query::Ranks);
-    let marks =
-        case.marks.as_ref().filter(|it| !it.has_gaps && !case.rehearsals().iter().any(counts))?;
+    let marks = case.marks().filter(|it| !it.has_gaps && !case.rehearsals().iter().any(counts))?;
     Some((needed, marks))
 }
 

@@ -39,10 +39,22 @@ pub fn once_per_statement(mut raised: Vec<PlacedFinding>) -> Vec<PlacedFinding> 
     raised
 }
 
+/// A hand-written slip that is sure on one machine needs no warning for those where it is in doubt.
+fn without_doubts(plan: &Plan, mut raised: Vec<PlacedFinding>) -> Vec<PlacedFinding> {
+    let slip = |PlacedFinding { finding, test, .. }: &PlacedFinding| {
+        test.filter(|&test| !plan.tests[test].listed_gpus.is_empty())
+            .map(|_| (finding.key(), finding.span()))
+    };
+    let sure: FxHashSet<_> =
+        raised.iter().filter(|it| it.finding.is_error()).filter_map(slip).collect();
+    raised.retain(|it| it.finding.is_error() || slip(it).is_none_or(|slip| !sure.contains(&slip)));
+    raised
+}
+
 pub fn group(plan: &Plan, raised: Vec<PlacedFinding>) -> Findings {
     let mut groups: Vec<FindingGroup> = Vec::new();
     let (mut positions, mut turns) = (FxHashMap::default(), FxHashMap::default());
-    for PlacedFinding { mut finding, test, role, .. } in raised {
+    for PlacedFinding { mut finding, test, role, .. } in without_doubts(plan, raised) {
         // A config answers for its own lines, whichever cases override others.
         let config = test.and_then(|test| plan.tests[test].call()?.config);
         if finding.labels().all(|it| Some(it.span.file) == config) {

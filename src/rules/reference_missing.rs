@@ -1,9 +1,11 @@
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::prelude::*;
 use crate::ci::Case;
 use crate::plan::ReferenceFile;
+use crate::plan::node_id::function_of;
 use crate::plan::python::ReferenceUse;
 use crate::words::{Hint, nearest};
 
@@ -30,11 +32,16 @@ fn check(listings: &Listings, _: &Options, report: &mut Report) {
     if plan.references.is_empty() {
         return;
     }
-    let faulty = listings.judged().filter(|case| {
-        case.rehearsals().iter().flat_map(|it| &it.references).any(|used| !is_met(used, plan))
-    });
-    for case in faulty.collect::<Vec<_>>() {
-        judge(&case, listings, report);
+    let mut faulty = FxHashSet::default();
+    for function in plan.python.checked_modules().flat_map(|module| module.functions.values()) {
+        let mut uses = function.rehearsals.values().flatten().flat_map(|it| &it.references);
+        faulty.extend(uses.any(|used| !is_met(used, plan)).then_some(function.name.as_str()));
+    }
+    if !faulty.is_empty() {
+        let cases = listings
+            .by_hand()
+            .filter(|(case, is_judged)| *is_judged && faulty.contains(function_of(case.id)));
+        cases.collect::<Vec<_>>().iter().for_each(|(case, _)| judge(case, listings, report));
     }
     report.test = None;
     let told = report.raised.iter().map(|it| it.finding.span()).collect_vec();

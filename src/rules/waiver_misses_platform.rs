@@ -64,7 +64,7 @@ pub fn miss(listings: &Listings, case: &Case, scope: Scope, has_all_lists: bool)
     if case.test.is_some_and(|test| !test.is_whole) {
         return None;
     }
-    if let Some(mark) = case.marks.as_ref().zip(scope.sm).and_then(|(it, sm)| it.excluding(sm)) {
+    if let Some(mark) = case.marks().zip(scope.sm).and_then(|(it, sm)| it.excluding(sm)) {
         return Some(Miss {
             message: format!("the mark {} already skips this test on {name}", mark.name),
             cure: "remove the waiver, or correct its platform".into(),

@@ -1,9 +1,10 @@
 """Run a stand-in checkout under pytest on each stage's made-up machine, and hold tcc to the record.
 
-Usage: record_runs.py TCC CHECKOUT
+Usage: record_runs.py TCC CHECKOUT [STEP]
 
 Prints each disagreement, then one JSON line of counts, and exits with 1 if there was any. tcc may leave a verdict,
 a launch or a value unknown, but what it says must be so. The checkout is copied, and left as it is.
+With STEP, tcc is asked about one in so many of the runs, always the same ones.
 
 This file is also the plugin that adds each case's outcome to the record.
 """
@@ -15,6 +16,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -264,7 +266,7 @@ def compare_references(check, runs):
                 yield f"{case}: it never lacks a reference, but {finding['file']}:{finding['line']}: {finding['message']}"
 
 
-def main(program, original):
+def main(program, original, step="1"):
     program = Path(shutil.which(program) or program).resolve()
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
         checkout = Path(shutil.copytree(original, Path(folder).resolve() / "checkout"))
@@ -278,9 +280,10 @@ def main(program, original):
         list_everywhere(checkout, dict.fromkeys(case for _, case in runs))
 
         counts = dict.fromkeys(["runs", "verdicts_known", "launches", "launches_known", "values", "values_unknown"], 0)
-        names = ["/".join(key) for key in runs]
+        shown = {key: run for key, run in runs.items() if zlib.crc32("/".join(key).encode()) % int(step) == 0}
+        names = ["/".join(key) for key in shown]
         disagreements = []
-        for name, run, show in zip(names, runs.values(), pool.map(lambda name: tcc("show", name), names)):
+        for name, run, show in zip(names, shown.values(), pool.map(lambda name: tcc("show", name), names)):
             disagreements += [f"{name}: {text}" for text in compare(run, show, counts)]
         disagreements += compare_references(tcc("check", ".", "--format", "json"), runs)
 
@@ -289,6 +292,6 @@ def main(program, original):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) not in (3, 4):
         sys.exit(__doc__)
     sys.exit(main(*sys.argv[1:]))

@@ -506,6 +506,7 @@
   example: workers.speculative_config { decoding_type = "NGram", max_draft_len = 1, max_matching_ngram_size = «-1¦2» }
 - name: user_drafter_needs_python
   at: speculative_config.decoding_type is User_Provided|UserProvided
+  when: [speculative_config.drafter unset]
   says: this drafter is a Python object, which a config cannot hold
   cure: choose a built-in decoding_type
   source: *args

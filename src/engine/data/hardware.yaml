@@ -23,6 +23,9 @@ gpus:
 - {name: RTXPro6000, sm: 120, per_node: 8, wildcard: '*6000*'}
 - {name: GB10, sm: 121, per_node: 1, wildcard: '*gb10*'}
 
+# A condition may name a chip or an early sample beside its product, for machines that report that.
+chips: ['*b100*', '*gb202*', '*gb203*']
+
 # The types whose machines have an Arm CPU.
 on_arm: [GH200, GB200, GB300, GB10]
 

@@ -55,7 +55,7 @@ pub struct Choice {
 #[derive(Clone, Debug)]
 pub struct CollectedCase {
     pub function: Arc<Function>,
-    number: usize,
+    pub number: usize,
 }
 
 impl Function {
@@ -80,6 +80,12 @@ impl Function {
             [] => brackets.is_empty().then_some(0),
             axes => number_of(brackets.strip_prefix('[')?.strip_suffix(']')?, axes),
         }
+    }
+
+    /// The marks of a case, the closest first.
+    pub fn marks_of(&self, number: usize) -> Marks {
+        let on_axes = self.known_axes().iter().zip(self.positions(number));
+        self.marks_around(on_axes.map(|(axis, position)| &axis.choices[position].marks))
     }
 
     /// The position of a case's choice on each axis.
@@ -171,7 +177,7 @@ impl CollectedCase {
     }
 
     pub fn marks(&self) -> Marks {
-        self.function.marks_around(self.choices().map(|(_, choice)| &choice.marks))
+        self.function.marks_of(self.number)
     }
 
     pub fn launch_call(&self) -> Option<&LaunchCall> {

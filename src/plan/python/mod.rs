@@ -36,6 +36,8 @@ pub struct TestsFolder {
     pub path: PathBuf,
     /// The files that were looked for, by the path that node IDs have.
     pub files: BTreeMap<Text, TestFile>,
+    /// The listed cases by their IDs, which every rule on runs looks up again.
+    pub listed: FxHashMap<Text, CollectedCase>,
     /// The listed perf-sanity IDs for which the folders of those files have no test.
     pub unselected: FxHashMap<Text, Unselected>,
 }
@@ -188,6 +190,9 @@ impl TestsFolder {
     pub fn look_up(&self, id: &str) -> Lookup<'_> {
         if let Some(unselected) = self.unselected.get(id) {
             return Lookup::NoConfig(unselected);
+        }
+        if let Some(case) = self.listed.get(id) {
+            return Lookup::Found(case.clone());
         }
         let unit_test = node_id::unit_test_of(id);
         let id = unit_test.unwrap_or(id);

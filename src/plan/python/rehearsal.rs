@@ -9,6 +9,8 @@ use crate::value::{Map, Node, Text, Value};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Query {
     Sm,
+    /// Whether the SM version has this major number.
+    HasMajor(u32),
     GpuType,
     /// The MiB of one GPU.
     GpuMemory,

@@ -25,7 +25,8 @@ struct Launches {
     configs: Vec<PathBuf>,
     gpus: Vec<ListedGpu>,
     workload: Option<Workload>,
-    is_known: bool,
+    /// `None` if the case is not this run's to judge.
+    is_known: Option<bool>,
 }
 
 struct LaunchFinder<'a> {
@@ -38,15 +39,18 @@ pub fn add(checkout: &mut Checkout) {
     let configs = plan.tests.iter().chain(&plan.other_configs);
     let configs = configs.map(|test| (checkout.config_path(test), test)).collect();
     let finder = LaunchFinder { models: ModelFacts::of(plan), configs };
-    let all: Vec<_> = listings.judged().filter_map(|case| finder.launches(&case)).collect();
+    let all: Vec<_> = listings
+        .by_hand()
+        .filter_map(|(case, is_judged)| finder.launches(&case, is_judged))
+        .collect();
 
     let mut by_hand: FxHashMap<&Path, Vec<usize>> = FxHashMap::default();
     let Checkout { plan, sources, .. } = checkout;
     for (position, test) in plan.tests.iter().enumerate().filter(|it| it.1.is_hand_written()) {
         by_hand.entry(&sources[test.span.file].path).or_default().push(position);
     }
-    plan.python.known_launches = all.iter().filter(|it| it.is_known).count();
-    plan.python.unknown_launches = all.len() - plan.python.known_launches;
+    let counted = |is_known| all.iter().filter(|it| it.is_known == Some(is_known)).count();
+    (plan.python.known_launches, plan.python.unknown_launches) = (counted(true), counted(false));
     plan.tests.reserve(all.iter().map(|it| it.tests.len()).sum());
     for Launches { tests, configs, gpus, workload, .. } in all {
         for &position in configs.iter().filter_map(|it| by_hand.get(&**it)).flatten() {
@@ -58,35 +62,51 @@ pub fn add(checkout: &mut Checkout) {
 }
 
 impl LaunchFinder<'_> {
-    /// Returns `None` for a line that is no case of an integration test.
-    fn launches(&self, case: &Case) -> Option<Launches> {
+    /// Returns `None` for a line that is no case of an integration test. One that is not judged still
+    /// tells about the configs at hand.
+    fn launches(&self, case: &Case, is_judged: bool) -> Option<Launches> {
         let module = case.folder?.module_of(case.id).filter(|_| !case.is_missing())?;
-        (module.interest > Interest::Context && node_id::module_of(case.id).is_some())
-            .then_some(())?;
-        let Lookup::Found(found) = &case.lookup else {
-            let is_known = case.test.is_some();
-            return Some(Launches { is_known, ..Launches::default() });
-        };
-        let runs = case.runs_by_gpu().filter_map(|run| Some((run.rehearsal()?, run))).collect_vec();
-        let used = runs.iter().map(|&(position, _)| position).unique().collect_vec();
-        let rehearsals = found.rehearsals();
-        let configs = found.launch_call().map(|call| call.configs.clone()).unwrap_or_default();
+        let is_judged = is_judged && module.interest > Interest::Context;
+        let known_if =
+            |is_known| Launches { is_known: is_judged.then_some(is_known), ..Launches::default() };
+        let Lookup::Found(found) = &case.lookup else { return Some(known_if(case.test.is_some())) };
+        let configs = found.launch_call().map_or(&[][..], |call| &call.configs);
         let has_config = case.test.is_some() || !configs.is_empty();
+        let has_calls = found.rehearsals().iter().any(|it| !it.engine_calls.is_empty());
+        // Its options may be wrong on purpose.
+        let may_fail = case.marks().is_some_and(|marks| marks.closest("xfail").is_some());
+        if !has_config && !has_calls || has_calls && (may_fail || !is_judged) {
+            return Some(known_if(found.rehearsals().iter().all(Rehearsal::skips_surely)));
+        }
+        let runs = case.runs_by_gpu().filter_map(|run| Some((run.rehearsal()?, run))).collect_vec();
         let is_seen =
             |it: &Rehearsal| !it.misses_a_launch && (has_config || !it.engine_calls.is_empty());
-        let mut launches = Launches {
-            is_known: used.iter().all(|&position| is_seen(&rehearsals[position])),
-            workload: workload_of(found),
-            ..Launches::default()
-        };
-        let most_calls =
-            used.iter().map(|&it| rehearsals[it].engine_calls.len()).max().unwrap_or(0);
-        for call in 0..most_calls {
+        let is_known = runs.iter().all(|&(position, _)| is_seen(&found.rehearsals()[position]));
+        if has_calls {
+            let tests = self.tests(found, &runs);
+            let is_known = is_known && tests.iter().all(Option::is_some);
+            return Some(Launches {
+                tests: tests.into_iter().flatten().collect(),
+                ..known_if(is_known)
+            });
+        }
+        let gpus = listed_gpus(runs.iter().map(|&(_, run)| run));
+        let configs = if is_known { configs.into() } else { Vec::new() };
+        Some(Launches { configs, gpus, workload: workload_of(found), ..known_if(is_known) })
+    }
+
+    /// A test for each call, in each variant that these runs make. Each run has its rehearsal's position.
+    fn tests(&self, case: &CollectedCase, runs: &[(usize, Run)]) -> Vec<Option<Test>> {
+        let (rehearsals, id) = (case.rehearsals(), case.id());
+        let used = runs.iter().map(|&(position, _)| position).unique().collect_vec();
+        let calls = used.iter().map(|&it| rehearsals[it].engine_calls.len()).max().unwrap_or(0);
+        let mut tests = Vec::new();
+        for call in 0..calls {
             let variants = variants(rehearsals, &used, call);
             let are_several = variants.len() > 1;
             for variant in variants {
-                let mut name = case.id.split_once("::")?.1.to_owned();
-                if most_calls > 1 {
+                let mut name = id[node_id::path_of(&id).len() + "::".len()..].to_owned();
+                if call > 0 {
                     name += &format!(" #{}", call + 1);
                 }
                 if are_several {
@@ -94,17 +114,12 @@ impl LaunchFinder<'_> {
                 }
                 let own = runs.iter().filter(|(position, _)| variant.contains(position));
                 let listed_gpus = listed_gpus(own.map(|&(_, run)| run));
-                match self.test(found, name, call, variant) {
-                    Some(test) => launches.tests.push(Test { listed_gpus, ..test }),
-                    None => launches.is_known = false,
-                }
+                tests.push(
+                    self.test(case, name, call, variant).map(|test| Test { listed_gpus, ..test }),
+                );
             }
         }
-        if most_calls == 0 && has_config && launches.is_known {
-            (launches.configs, launches.gpus) =
-                (configs, listed_gpus(runs.iter().map(|&(_, run)| run)));
-        }
-        Some(launches)
+        tests
     }
 
     /// The test of the call at `position` in some rehearsals, which agree on it. Returns `None` if it
@@ -162,6 +177,8 @@ fn machine_in_words(rehearsal: &Rehearsal) -> String {
     let words = rehearsal.answers.iter().filter_map(|(query, answer)| {
         Some(match (query, answer) {
             (Query::Sm, Value::Int(sm)) => format!("SM {sm}"),
+            (Query::HasMajor(major), Value::Bool(true)) => format!("SM {major}x"),
+            (Query::HasMajor(major), Value::Bool(false)) => format!("not SM {major}x"),
             (Query::GpuMemory, Value::Int(memory)) => format!("{memory} MiB"),
             (Query::NodeGpus, &Value::Int(gpus)) => count(gpus, "GPU"),
             (Query::Ranks, &Value::Int(ranks)) => count(ranks, "rank"),
@@ -182,10 +199,13 @@ fn listed_gpus<'r>(runs: impl Iterator<Item = Run<'r>>) -> Vec<ListedGpu> {
         else {
             continue;
         };
+        if gpus.iter().any(|it| it.is_sure && it.gpu == *gpu) {
+            continue;
+        }
         let verdict = run.verdict();
         let is_sure = is_named && verdict.is_past_all_skips();
         has_oldest |= !is_named && verdict.may_run();
-        if verdict.may_run() && !gpus.iter().any(|it| it.gpu == *gpu && it.is_sure >= is_sure) {
+        if verdict.may_run() && (is_sure || gpus.iter().all(|it| it.gpu != *gpu)) {
             let line =
                 Node::new(gpu.name.as_str(), Origin::new(run.listing.span(), Written::Literally));
             gpus.push(ListedGpu { gpu: gpu.clone(), line, is_sure });

@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use self::library::PythonReader;
 use self::wanted::Wanted;
@@ -28,7 +29,7 @@ use crate::allow;
 use crate::ci::Listings;
 use crate::diagnostic::{Finding, Findings, Level};
 use crate::plan::python::{Absence, Interest, Module, TestFile, TestsFolder};
-use crate::plan::{FileAllow, node_id};
+use crate::plan::{FileAllow, Plan, Test, node_id};
 use crate::python::{self, Collected, ListedCases};
 use crate::text::Span;
 use crate::value::Text;
@@ -69,7 +70,9 @@ pub fn add(
 pub fn link(checkout: &mut Checkout, files: &dyn Files) {
     links::bind_cases(checkout, files);
     perf::link(checkout, files);
-    if checkout.plan.python.checked_modules().next().is_some() {
+    let Plan { python, tests, .. } = &checkout.plan;
+    let starts_a_config = |test: &Test| test.is_hand_written() && !test.bindings.is_empty();
+    if python.checked_modules().next().is_some() || tests.iter().any(starts_a_config) {
         references::add(checkout, files);
         launches::add(checkout);
     }
@@ -106,10 +109,12 @@ fn read_folder(
         let listings = Listings::of(&checkout.plan);
         let cases = ListedCases::of(&listings);
         let collect = |(root, names): (&&PathBuf, _)| python::collect(&reader, root, names, &cases);
-        tasks.collect_vec().into_par_iter().map(collect).collect()
+        tasks.collect_vec().into_par_iter().with_max_len(1).map(collect).collect()
     };
     let (mut findings, mut comments, mut read) = (reader.finish(), Vec::new(), Vec::new());
+    let mut cases = FxHashMap::default();
     for task in tasks {
+        cases.extend(task.listed);
         findings.append(task.findings);
         comments.extend(task.comments);
         read.extend(task.modules);
@@ -150,7 +155,7 @@ fn read_folder(
         let file = unread(&name, TestFile::Unopened);
         found.insert(name, file);
     }
-    TestsFolder { path: folder, files: found, unselected: Default::default() }
+    TestsFolder { path: folder, files: found, listed: cases, unselected: Default::default() }
 }
 
 /// Which findings such a comment is needed for depends on what else was given, so none is unused.

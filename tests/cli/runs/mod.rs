@@ -1,6 +1,9 @@
 //! Every listed test, on every machine that lists it.
 
+mod launches;
+mod other_lines;
 mod python_changes;
+mod record;
 mod shapes;
 mod stages;
 mod upstream_check;

@@ -39,3 +39,23 @@ fn a_qa_list_of_cases_is_held_to_the_python() {
     let found = findings_after(&lists, "qa/nightly.yml", "test_a", "test_ab");
     assert_eq!(found, ["error unknown_test"]);
 }
+
+#[test]
+fn the_shape_of_lists_and_waivers_is_held_to_what_the_check_takes() {
+    let block =
+        |context: &str| format!("{context}:\n- condition: {{}}\n  tests:\n  - test_x.py::test_a\n");
+    let sound = format!("version: 0.0.1\n{}", block("l0_a"));
+    for (file, text) in [
+        ("test-db/l0_a.yml", sound.replace("0.0.1", "0.0.2")),
+        ("test-db/l0_a.yml", block("l0_a")),
+        ("test-db/l0_a.yml", format!("{sound}- condition: {{}}\n  tests:\n")),
+        ("test-db/l0_b.yml", format!("{sound}{}", block("l0_b"))),
+        ("waives.txt", "test_x.py::test_a XFAIL (https://nvbugs/1)\n".into()),
+    ] {
+        let folder = Folder::new();
+        folder.write("tests/integration/defs/test_x.py", "def test_a(): ...\n");
+        assert_eq!(folder.write(&format!("{LISTS}/test-db/l0_a.yml"), &sound).findings("."), CLEAN);
+        folder.write(&format!("{LISTS}/{file}"), &text);
+        assert_eq!(folder.findings("."), ["warning list_check_fails"], "{text}");
+    }
+}

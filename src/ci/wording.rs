@@ -26,9 +26,9 @@ impl Listing<'_> {
     /// The stages that select its block, with the shards of each as one.
     pub fn stage_names(&self) -> Vec<String> {
         let rows = self.machines.iter().filter_map(|machine| machine.row);
-        let name = |row: &StageRow| match row.name.rsplit_once('-').filter(|_| row.shards > 1) {
-            Some((start, _)) => format!("{start}-*"),
-            None => row.name.to_string(),
+        let name = |row: &StageRow| match row.shards {
+            ..=1 => row.name.to_string(),
+            _ => format!("{}-*", row.stem()),
         };
         rows.map(name).unique().collect()
     }

@@ -26,3 +26,10 @@ pub struct StageRow {
     pub nodes: i64,
     pub cpu: Option<&'static str>,
 }
+
+impl StageRow {
+    /// Its name without the number of its shard.
+    pub fn stem(&self) -> &str {
+        self.name.strip_suffix(&format!("-{}", self.shard)).unwrap_or(&self.name)
+    }
+}

@@ -74,6 +74,14 @@ impl<'a> Interpreter<'a> {
             ("type", &[object @ PyValue::Instance(_)]) => {
                 self.attribute(object, "__class__", span)?
             }
+            ("issubclass", &[PyValue::Class(class), PyValue::Class(base)])
+                if self.trace.is_some() && class.lineage().any(|it| std::ptr::eq(it, base)) =>
+            {
+                PyValue::Bool(true)
+            }
+            ("isinstance", &[value, PyValue::External(class)]) => {
+                is_instance(value, class).map(PyValue::Bool).into()
+            }
             ("print" | "isinstance", _) | ("type", [_]) => PyValue::Unknown,
             _ if arguments.keywords.iter().any(|it| it.name != "strict") => return Ok(None),
             ("str", &[value]) => self.string(value, span)?,
@@ -274,6 +282,19 @@ impl<'a> Interpreter<'a> {
             _ => return Ok(None),
         }))
     }
+}
+
+/// Only texts and dicts are told from other values.
+fn is_instance(value: PyValue, class: &str) -> Option<bool> {
+    use PyValue::{Bool, Class, Config, Dict, Float, Int, Sequence, Str};
+    let types = ["builtins.str", "builtins.dict"];
+    let own = match value {
+        Str(..) => Some(types[0]),
+        Dict(_) => Some(types[1]),
+        PyValue::None | Bool(_) | Int(_) | Float(_) | Sequence(_) | Class(_) | Config(_) => None,
+        _ => return None,
+    };
+    types.contains(&class).then_some(own == Some(class))
 }
 
 fn sorted(items: Vec<PyValue<'_>>) -> Items<'_> {

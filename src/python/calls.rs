@@ -7,8 +7,7 @@ use super::engine_api::LAUNCHER;
 use super::footprint::Footprint;
 use super::interpreter::{Attempted, Evaluated, Interpreter, Stop, span_of};
 use super::trace::{Depth, leads_to_configs};
-use super::value::{Keyword, Namespace, PyArgs, PyFunction, PyMark, PyValue, SequenceKind};
-use crate::plan::Mark;
+use super::value::{Keyword, Namespace, PyArgs, PyFunction, PyValue, SequenceKind};
 use crate::text::Span;
 
 impl<'a> Interpreter<'a> {
@@ -41,13 +40,7 @@ impl<'a> Interpreter<'a> {
             all.for_each(|it| self.pass_over(&Footprint::of_expression(it.value()), scope));
             return Ok(PyValue::Unknown);
         };
-        if let PyValue::Mark(PyMark { name: Mark::SKIP_IF, arguments: earlier, .. }) = callee
-            && earlier.all().next().is_none()
-            && let ([condition @ PyValue::Unknown], [written]) =
-                (&mut arguments.positional[..], &*call.arguments.args)
-        {
-            *condition = self.postponed(written, scope)?;
-        }
+        self.postpone_condition(callee, &mut arguments, &call.arguments, scope)?;
         let depth = self.trace.as_mut().map(|trace| trace.note_call(name, callee, &arguments));
         if let Some(result) = self.call_harness(name, callee, &arguments, span)? {
             return Ok(result);

@@ -109,13 +109,9 @@ impl<'a> Interpreter<'a> {
             }
         }
         let (function, span) = (call.function, call.function.span);
-        function
-            .scope
-            .module
-            .may_skip
-            .get()
-            .into_iter()
-            .for_each(|it| self.note_unfollowed_skip(it));
+        if let Some(skip) = function.scope.module.may_skip.get() {
+            self.note_unfollowed_skip(skip);
+        }
         let own =
             call.class.map(|class| PyValue::Instance(self.instance(Some(class), [], class.span)));
         let hooks = ["setup_class", "setup_method"].map(|name| call.class?.find(name));

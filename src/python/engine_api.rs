@@ -1,7 +1,7 @@
 //! What tests call of TensorRT-LLM: its config classes, `LLM`, and the launcher of two roles.
 
 use super::data;
-use super::interpreter::{Attempted, Evaluated, Interpreter};
+use super::interpreter::{Attempted, Evaluated, Interpreter, Stop};
 use super::operators::truth;
 use super::trace::argument_of;
 use super::value::{Dict, PyArgs, PyValue};
@@ -83,8 +83,27 @@ impl<'a> Interpreter<'a> {
         };
         let tag = tag.map(|(key, value)| (PyValue::Str(key, span), PyValue::Str(value, span)));
         let fields = tag.into_iter().chain(arguments.pairs()).collect();
-        let config = self.new_dict(Dict { config: Some(span), ..Dict::default() }, Some(fields))?;
-        Ok(Some(PyValue::Config(config)))
+        self.config(fields, span).map(Some)
+    }
+
+    fn config(&mut self, fields: Vec<(PyValue<'a>, PyValue<'a>)>, span: Span) -> Evaluated<'a> {
+        let empty = Dict { config: Some(span), ..Dict::default() };
+        self.new_dict(empty, Some(fields)).map(PyValue::Config)
+    }
+
+    /// Code can assign into a field that was not given only if its default is a config too.
+    pub fn open_section(
+        &mut self,
+        config: &'a Dict<'a>,
+        name: &'a str,
+        span: Span,
+    ) -> Result<(), Stop> {
+        let key = PyValue::Str(name, span);
+        if let Some(None) = self.entry(config, key) {
+            let section = self.config(Vec::new(), span)?;
+            self.put(config, key, section);
+        }
+        Ok(())
     }
 
     /// A field that was not given has a default, which is not known here.

@@ -130,6 +130,7 @@ impl<'a> Interpreter<'a> {
         let is_followed = self.trace.is_some() || !(is_generator || function.is_async);
         let Some(names) = self.bind_parameters(function, &arguments)?.filter(|_| is_followed)
         else {
+            self.trace.iter_mut().for_each(|trace| trace.rehearsal.misses_a_launch = true);
             return Ok(self.call_unknown(PyValue::Function(function), &arguments));
         };
         let scope = self.scope(function.scope, names, false);

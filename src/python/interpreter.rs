@@ -13,7 +13,7 @@ use typed_arena::Arena;
 use super::changes::ChangeCount;
 use super::format::Pieces;
 use super::imports::Library;
-use super::journal::Former;
+use super::journal::Undo;
 use super::memo::Memo;
 use super::operators;
 use super::parse::{Tree, span_in};
@@ -119,7 +119,7 @@ pub struct Interpreter<'a> {
     pub frames: Vec<CallFrame>,
     /// While a test's body is followed, this records what it starts.
     pub trace: Option<Trace<'a>>,
-    pub journal: Vec<Former<'a>>,
+    pub journal: Vec<Undo<'a>>,
     /// The scopes and dicts that the body has made. Nothing leads to them once it is taken back.
     pub scratch: RefCell<Vec<PyValue<'a>>>,
     /// The steps left for the module that is being collected, and for the part of it in hand.

@@ -13,7 +13,7 @@ use super::value::{Dict, DictKey, Names, PyValue, Sequence};
 type DictEntry<'a> = (PyValue<'a>, PyValue<'a>);
 
 /// A part of an object as it was before one change.
-pub enum Former<'a> {
+pub enum Undo<'a> {
     /// The flag was not set.
     Flag(&'a Cell<bool>),
     Length(&'a Sequence<'a>, usize),
@@ -26,16 +26,16 @@ pub enum Former<'a> {
 impl<'a> Dict<'a> {
     /// Returns `None` if the key is not known. A text takes the place of the one that it equals, so
     /// that the key says where the value was given.
-    pub fn insert(&'a self, key: PyValue<'a>, value: PyValue<'a>) -> Option<Former<'a>> {
+    pub fn insert(&'a self, key: PyValue<'a>, value: PyValue<'a>) -> Option<Undo<'a>> {
         let (hashed, mut entries) = (operators::key(key)?, self.entries.borrow_mut());
         let old = entries.get(&hashed).copied();
         let key = old.filter(|_| key.as_str().is_none()).map_or(key, |(first, _)| first);
         Rc::make_mut(&mut entries).insert(hashed.clone(), (key, value));
-        Some(Former::Entry(self, hashed, old))
+        Some(Undo::Entry(self, hashed, old))
     }
 }
 
-impl<'a> Former<'a> {
+impl<'a> Undo<'a> {
     /// Takes the change back, and returns the values that it had brought.
     fn restore(&self) -> Vec<PyValue<'a>> {
         match *self {
@@ -66,7 +66,7 @@ impl<'a> Former<'a> {
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn record(&mut self, former: Former<'a>) {
+    pub fn record(&mut self, former: Undo<'a>) {
         if self.trace.is_some() {
             self.journal.push(former);
         }
@@ -76,14 +76,14 @@ impl<'a> Interpreter<'a> {
     pub fn raise(&mut self, flag: &'a Cell<bool>) -> bool {
         let is_new = !flag.replace(true);
         if is_new {
-            self.record(Former::Flag(flag));
+            self.record(Undo::Flag(flag));
         }
         is_new
     }
 
     pub fn store(&mut self, names: &'a RefCell<Names<'a>>, name: &'a str, value: PyValue<'a>) {
         let old = names.borrow_mut().insert(name, value);
-        self.record(Former::Attribute(names, name, old));
+        self.record(Undo::Attribute(names, name, old));
     }
 
     /// Takes a known key out of a dict.
@@ -92,7 +92,7 @@ impl<'a> Interpreter<'a> {
         dict.changes.advance();
         let take = |key| Rc::make_mut(&mut dict.entries.borrow_mut()).shift_remove_full(&key);
         if let Some((position, key, old)) = operators::key(key).and_then(take) {
-            self.record(Former::Removed(dict, position, key, old));
+            self.record(Undo::Removed(dict, position, key, old));
         }
         Ok(())
     }
@@ -125,23 +125,21 @@ impl<'a> Interpreter<'a> {
     /// they touched becomes unknown, with all that it held either way.
     pub fn blur(&mut self, since: usize) {
         let changes = self.journal.split_off(since);
-        let mut lost: Vec<_> = changes.iter().rev().flat_map(Former::restore).collect();
+        let mut lost: Vec<_> = changes.iter().rev().flat_map(Undo::restore).collect();
         for former in changes {
             match former {
-                Former::Flag(flag) => drop(self.raise(flag)),
-                Former::Length(list, _) => lost.push(PyValue::Sequence(list)),
-                Former::Entry(dict, _, Some((key, old))) => {
+                Undo::Flag(flag) => drop(self.raise(flag)),
+                Undo::Length(list, _) => lost.push(PyValue::Sequence(list)),
+                Undo::Entry(dict, _, Some((key, old))) => {
                     lost.push(old);
                     self.put(dict, key, PyValue::Unknown);
                 }
                 // A config class has all its fields, whether they were given or not.
-                Former::Entry(dict, DictKey::Str(name), None) if let Some(span) = dict.config => {
+                Undo::Entry(dict, DictKey::Str(name), None) if let Some(span) = dict.config => {
                     self.put(dict, PyValue::Str(name, span), PyValue::Unknown);
                 }
-                Former::Entry(dict, ..) | Former::Removed(dict, ..) => {
-                    lost.push(PyValue::Dict(dict))
-                }
-                Former::Attribute(names, name, old) => {
+                Undo::Entry(dict, ..) | Undo::Removed(dict, ..) => lost.push(PyValue::Dict(dict)),
+                Undo::Attribute(names, name, old) => {
                     lost.extend(old);
                     self.store(names, name, PyValue::Unknown);
                 }

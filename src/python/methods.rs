@@ -2,7 +2,7 @@
 
 use super::format::Pieces;
 use super::interpreter::{Attempted, Evaluated, Interpreter, Stop};
-use super::journal::Former;
+use super::journal::Undo;
 use super::value::{Dict, Pairs, PyArgs, PyValue, Sequence, SequenceKind};
 use crate::limits;
 use crate::text::Span;
@@ -94,7 +94,7 @@ impl<'a> Interpreter<'a> {
             _ => None,
         };
         Ok(added.map(|added| {
-            self.record(Former::Length(list, list.items.borrow().len()));
+            self.record(Undo::Length(list, list.items.borrow().len()));
             list.items.borrow_mut().extend(added);
             list.changes.advance();
             PyValue::None

@@ -1,9 +1,9 @@
 //! The conditions of `skipif`, `pytest.skip`, and the questions about the machine that they ask.
 
-use ruff_python_ast::Expr;
+use ruff_python_ast::Arguments;
 
 use super::footprint::Footprint;
-use super::interpreter::{Attempted, Evaluated, Interpreter, Stop, span_of};
+use super::interpreter::{Attempted, Interpreter, Stop, span_of};
 use super::operators::truth;
 use super::parse::span_in;
 use super::value::{Body, Namespace, PyArgs, PyMark, PyValue};
@@ -12,6 +12,9 @@ use crate::plan::Mark;
 use crate::plan::python::{Query, SkipCall, SkipSource};
 use crate::text::Span;
 use crate::value::Value;
+
+/// The first parameter of `skipif`.
+const CONDITION: &str = "condition";
 
 /// Whether the harness has a query of this name, or is likely to.
 pub fn is_query(name: &str) -> bool {
@@ -31,19 +34,47 @@ pub fn is_query(name: &str) -> bool {
 impl<'a> Interpreter<'a> {
     /// A condition that is not known at import becomes a function, to be called for each machine.
     /// It keeps the values that its names have now.
-    pub fn postponed(&mut self, condition: &'a Expr, scope: &'a Namespace<'a>) -> Evaluated<'a> {
-        let mentioned = Footprint::of_expression(condition).mentions.into_iter();
-        let names = mentioned.filter_map(|it| Some((it.name, scope.lookup(it.name)?))).collect();
-        let (own, span) = (self.scope(scope, names, false), span_of(condition, scope));
-        let function = self.function("<lambda>", span, None, Body::Lambda(condition), own)?;
-        Ok(self.callable(function))
+    pub fn postpone_condition(
+        &mut self,
+        callee: PyValue<'a>,
+        arguments: &mut PyArgs<'a>,
+        written: &'a Arguments,
+        scope: &'a Namespace<'a>,
+    ) -> Result<(), Stop> {
+        let PyValue::Mark(PyMark { name: Mark::SKIP_IF, arguments: earlier, .. }) = callee else {
+            return Ok(());
+        };
+        let (value, condition) = match (&mut arguments.positional[..], &*written.args) {
+            ([value], [condition]) if !condition.is_starred_expr() => {
+                (Some(value), Some(condition))
+            }
+            _ => (
+                arguments
+                    .keywords
+                    .iter_mut()
+                    .find(|it| it.name == CONDITION)
+                    .map(|it| &mut it.value),
+                written.find_keyword(CONDITION).map(|it| &it.value),
+            ),
+        };
+        if let (Some(value @ PyValue::Unknown), Some(condition), None) =
+            (value, condition, earlier.all().next())
+        {
+            let mentioned = Footprint::of_expression(condition).mentions.into_iter();
+            let names =
+                mentioned.filter_map(|it| Some((it.name, scope.lookup(it.name)?))).collect();
+            let (own, span) = (self.scope(scope, names, false), span_of(condition, scope));
+            let function = self.function("<lambda>", span, None, Body::Lambda(condition), own)?;
+            *value = self.callable(function);
+        }
+        Ok(())
     }
 
     pub fn weigh_condition(&mut self, mark: &PyMark<'a>) -> Result<(), Stop> {
         if mark.name != Mark::SKIP_IF {
             return Ok(());
         }
-        let holds = match mark.arguments.get(0, "condition") {
+        let holds = match mark.arguments.get(0, CONDITION) {
             Some(PyValue::Function(postponed)) => truth(self.run(postponed, PyArgs::default())?),
             // pytest evaluates a text.
             Some(PyValue::Str(..)) => None,

@@ -3,7 +3,7 @@
 use ruff_python_ast::{self as ast, Expr};
 
 use super::footprint::Footprint;
-use super::interpreter::{Interpreter, Stop, span_of};
+use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::trace::is_config_map;
 use super::value::{Fields, Namespace, PyArgs, PyValue};
 use crate::engine::hardware::NamedMark;
@@ -28,7 +28,7 @@ impl<'a> Interpreter<'a> {
                 }
             }
             Expr::Attribute(access) => {
-                let owner = self.evaluate(&access.value, scope)?;
+                let owner = self.receiver(&access.value, scope)?;
                 self.set_attribute(owner, &access.attr, value, span_of(&access.attr, scope));
             }
             Expr::Subscript(access) => {
@@ -40,6 +40,16 @@ impl<'a> Interpreter<'a> {
             _ => self.pass_over(&Footprint::of_expression(target), scope),
         }
         Ok(())
+    }
+
+    /// Evaluates what stands before the last dot of a target.
+    fn receiver(&mut self, written: &'a Expr, scope: &'a Namespace<'a>) -> Evaluated<'a> {
+        let Expr::Attribute(access) = written else { return self.evaluate(written, scope) };
+        let owner = self.descend(|this| this.receiver(&access.value, scope))?;
+        if let PyValue::Config(config) = owner {
+            self.open_section(config, &access.attr, span_of(&access.attr, scope))?;
+        }
+        self.attribute(owner, &access.attr, span_of(written, scope))
     }
 
     /// `span` is the place of the name.

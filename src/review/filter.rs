@@ -32,7 +32,7 @@ impl Filter<'_> {
         };
         let passes = |summary: &&TestSummary| {
             let mut models = summary.models().into_iter().chain([summary.model_path()]);
-            list.as_ref().is_none_or(|list| list.has(summary.test))
+            list.as_ref().is_none_or(|list| list.has(summary.test, &overview.listings))
                 && gpu.is_none_or(|gpu| summary.gpus().contains(gpu))
                 && models.any(|model| holds(model, self.model))
                 && holds(&summary.name, self.name)

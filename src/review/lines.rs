@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::overview::Overview;
 use super::pairing::{FormerPath, NewIds};
-use crate::ci::Listing;
+use crate::ci::{Case, Listing, Run};
 use crate::plan::{Entry, Marker, Stage};
 use crate::words::joined;
 
@@ -30,7 +30,7 @@ pub struct LinesChange {
 pub struct Terms {
     /// `pre-merge`, `post-merge` or `QA`.
     pub stage: &'static str,
-    /// The markers of a line that came or went; else the markers and conditions that differ.
+    /// The markers of a line that came or went; else the markers, conditions and stages that differ.
     pub settings: Vec<String>,
 }
 
@@ -48,6 +48,8 @@ pub struct ChangedLine {
 struct ComparedLine<'a> {
     entry: &'a Entry,
     listing: &'a Listing<'a>,
+    /// Where the stages and the Python let it run, in words.
+    reach: Vec<String>,
     /// False if a change of the specs tells about it, or if nobody asked about its file.
     is_reported: bool,
 }
@@ -75,6 +77,7 @@ impl<'a> SideLines<'a> {
             lists.entry(former(&file.path)).or_default().push(ComparedLine {
                 entry,
                 listing,
+                reach: reach(&side.listings.case(&entry.name), listing),
                 is_reported,
             });
         }
@@ -140,6 +143,15 @@ impl<'a> SideLines<'a> {
     }
 }
 
+/// The stages that run a line unless it is waived. Without the Jenkins table, only whether it is skipped.
+fn reach(case: &Case, listing: &Listing) -> Vec<String> {
+    let is_skipped = |run: &Run| run.verdict().stops().iter().any(|reason| reason.is_skip());
+    let left: Vec<_> = case.runs(listing).filter(|run| !is_skipped(run)).collect();
+    let stages =
+        left.iter().filter_map(|run| run.machine.row).map(|row| format!("in {}", row.stem()));
+    stages.chain(left.is_empty().then(|| "skipped".into())).collect()
+}
+
 /// Those of `lines` that run in a way that none of `others` does, each way once.
 fn only_in<'l, 'a>(
     lines: &'l [ComparedLine<'a>],
@@ -170,7 +182,7 @@ impl ComparedLine<'_> {
     }
 
     fn settings(&self) -> BTreeSet<String> {
-        let mut settings: BTreeSet<_> = self.markers().collect();
+        let mut settings: BTreeSet<_> = self.markers().chain(self.reach.clone()).collect();
         self.listing.condition().0.for_each_leaf(&mut |path, node| {
             let values: BTreeSet<_> =
                 node.one_or_many().iter().map(|it| it.value.to_string()).collect();

@@ -4,25 +4,26 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use crate::ci::{Listing, Listings};
 use crate::plan::{List, Test};
-use crate::text::Span;
+use crate::text::{FileId, Span};
 use crate::words::{all_of, did_you_mean};
 use crate::workspace::{Checkout, Failure, paths};
 
-pub struct Membership<'a> {
+pub struct Membership {
     /// The declarations that are meant.
     declared: FxHashSet<Span>,
-    /// What people wrote into the files that are meant.
-    node_ids: FxHashSet<&'a str>,
+    /// The files that are meant, for the lines that people wrote there.
+    files: FxHashSet<FileId>,
 }
 
-impl<'a> Membership<'a> {
+impl Membership {
     /// `wanted` is a declared name, or else a file: its path, the end of its path, or its stem.
-    pub fn of(wanted: &str, checkout: &'a Checkout) -> Result<Self, Failure> {
+    pub fn of(wanted: &str, checkout: &Checkout) -> Result<Self, Failure> {
         let named = checkout.plan.lists().filter(|list| list.name == wanted);
         let declared: FxHashSet<_> = named.map(|list| list.span).collect();
         if !declared.is_empty() {
-            return Ok(Self { declared, node_ids: FxHashSet::default() });
+            return Ok(Self { declared, files: FxHashSet::default() });
         }
         let whole = paths::resolve(Path::new(wanted)).ok();
         let is_meant = |path: &Path| {
@@ -33,21 +34,21 @@ impl<'a> Membership<'a> {
         let declared = declared_files(checkout).filter(|(_, path)| is_meant(path));
         let declared: FxHashSet<_> = declared.map(|(list, _)| list.span).collect();
         let files = checkout.plan.list_files.iter();
-        let mut files = files.filter(|list| is_meant(&list.path)).peekable();
-        if declared.is_empty() && files.peek().is_none() {
+        let files: FxHashSet<_> = files.filter(|it| is_meant(&it.path)).map(|it| it.file).collect();
+        if declared.is_empty() && files.is_empty() {
             return Err(Failure::Unknown {
                 kind: "list",
                 name: wanted.into(),
                 cure: cure(wanted, checkout),
             });
         }
-        let node_ids = files.flat_map(|list| &list.entries).map(|entry| entry.name.as_str());
-        Ok(Self { declared, node_ids: node_ids.collect() })
+        Ok(Self { declared, files })
     }
 
-    pub fn has(&self, test: &Test) -> bool {
+    pub fn has(&self, test: &Test, listings: &Listings) -> bool {
+        let lines = test.node_ids.iter().flat_map(|id| listings.listings_for(test, &id.text));
         test.lists().any(|(list, _)| self.declared.contains(&list.span))
-            || test.node_ids.iter().any(|id| self.node_ids.contains(id.text.as_str()))
+            || lines.filter_map(Listing::entry).any(|it| self.files.contains(&it.span.file))
     }
 }
 

@@ -126,7 +126,7 @@ impl<'a> TestSummary<'a> {
     ) -> Self {
         let test = &checkout.plan.tests[position];
         let (config, ids) = (checkout.config_path(test), test.node_ids.iter().map(|id| &*id.text));
-        let lines = ids.clone().flat_map(|id| listings.listings_of(id));
+        let lines = ids.clone().flat_map(|id| listings.listings_for(test, id));
         let by_hand: BTreeSet<_> =
             lines.filter(|it| it.declared.is_none()).map(|it| it.file()).collect();
         let is_declared = |file: &String| test.lists().any(|(list, _)| list.file.ends_with(file));
@@ -167,8 +167,12 @@ impl<'a> TestSummary<'a> {
         !self.is_traced || !self.placement.live.is_empty()
     }
 
-    /// The GPU types that it is meant for, and that the marks of its cases admit.
+    /// The GPU types that it is meant for, and that the marks of its cases admit. A launch in Python
+    /// is known only where the lists make it.
     pub fn gpus(&self) -> GpuSet {
+        if self.test.call().is_some() {
+            return self.placement.counted.clone();
+        }
         let marks: Vec<_> =
             self.test.bindings.iter().map(|it| self.test.marks_of(&it.id)).collect();
         let is_admitted =

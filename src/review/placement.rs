@@ -9,7 +9,9 @@ use crate::plan::Test;
 pub struct Placement {
     /// Whether some list would run it, were it not waived.
     pub is_counted: bool,
-    /// The types that such a list names.
+    /// The types on which it would.
+    pub counted: GpuSet,
+    /// Those of them that such a list names.
     pub named: GpuSet,
     /// Those of them on which it may run.
     pub named_live: GpuSet,
@@ -20,20 +22,20 @@ pub struct Placement {
 impl Placement {
     pub fn of(test: &Test, listings: &Listings) -> Self {
         let cases: Vec<_> = test.node_ids.iter().map(|id| listings.case(&id.text)).collect();
-        let (mut is_counted, [mut named, mut named_live, mut live]) =
-            (false, <[FxHashSet<&str>; 3]>::default());
+        let [mut counted, mut named, mut named_live, mut live] = <[FxHashSet<&str>; 4]>::default();
         for (run, is_named) in cases.iter().flat_map(|case| runs_with_gpus(test, case)) {
             let (verdict, gpu) = (run.verdict(), run.machine.gpu.map(|gpu| gpu.name.as_str()));
             if verdict.stops().iter().all(|reason| reason.is_waiver()) {
-                is_counted = true;
+                counted.extend(gpu);
                 named.extend(gpu.filter(|_| is_named));
                 named_live.extend(gpu.filter(|_| is_named && verdict.may_run()));
                 live.extend(gpu.filter(|_| verdict.may_run()));
             }
         }
-        let [named, named_live, live] = [named, named_live, live]
+        let is_counted = !counted.is_empty();
+        let [counted, named, named_live, live] = [counted, named, named_live, live]
             .map(|names| test.gpu_types().such_that(|gpu| names.contains(&*gpu.name)));
-        Self { is_counted, named, named_live, live }
+        Self { is_counted, counted, named, named_live, live }
     }
 }
 

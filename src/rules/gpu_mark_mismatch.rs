@@ -74,8 +74,9 @@ fn judge_call(test: &Test, case: &Case, report: &mut Report) -> Option<()> {
             .kind("below")
             .related(line, "this stage has too few")
     } else {
-        let has_mark =
-            [Mark::GPU_COUNT, Mark::RANK_COUNT].iter().any(|it| marks.closest(it).is_some());
+        // A misspelt one is the slip of another rule.
+        let counts = |it: &Mark| it.name.starts_with("skip_less_") && !it.name.ends_with("_memory");
+        let has_mark = marks.known.iter().any(counts);
         let line = case.running().find(|it| it.stage() == Stage::Qa);
         let line = line.filter(|line| !has_mark && line.file().ends_with(".txt"))?;
         let message = format!("no mark asks for GPUs, but the test takes {needed}");

@@ -43,6 +43,11 @@ fn check(plan: &Plan, _: &Options, report: &mut Report) {
                 report
                     .at_span(Level::Warning, first.span, message)
                     .about(&first.name)
+                    .note(format!(
+                        "each must run `{}` on {}",
+                        first.context,
+                        count(first.gpus, "GPU")
+                    ))
                     .help("add a stage for each, or lower the number of shards in each row");
             }
         }

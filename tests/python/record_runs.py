@@ -262,7 +262,7 @@ def compare_references(check, runs):
     failed = {case.split("::", 1)[1] for (_, case), run in runs.items() if run.outcome == "no reference"}
     for finding in json.loads(check.stdout)["findings"]:
         if finding["rule"] == "reference_missing":
-            for case in sorted(set(finding["tests"]) - failed):
+            for case in sorted({name.split(" (")[0] for name in finding["tests"]} - failed):
                 yield f"{case}: it never lacks a reference, but {finding['file']}:{finding['line']}: {finding['message']}"
 
 

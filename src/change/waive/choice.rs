@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use wildmatch::WildMatch;
 
 use crate::plan::{Plan, Test};
-use crate::words::count;
+use crate::words::{count, one_of};
 use crate::workspace::Failure;
 
 pub struct TestChoice {
@@ -47,7 +47,7 @@ impl TestChoice {
                 )));
             }
             Some(test) => Chosen::of(test, |_| true),
-            None => Chosen::by_id(argument),
+            None => Chosen::by_id(case_named(argument, plan, ids)?),
         };
         Ok(Self { pattern: None, tests: vec![chosen] })
     }
@@ -73,6 +73,25 @@ impl TestChoice {
         std::iter::once(heading)
             .chain(self.tests.iter().map(|it| format!("  {}", it.name)))
             .collect()
+    }
+}
+
+/// The node ID for the name of a launch in Python, or for a case's name without its file.
+fn case_named<'a>(
+    name: &'a str,
+    plan: &'a Plan,
+    ids: &BTreeSet<&'a str>,
+) -> Result<&'a str, Failure> {
+    let launched =
+        plan.tests.iter().filter(|test| test.name == name).flat_map(|test| &test.node_ids);
+    let is_its = |id: &&str| id.split_once("::").is_some_and(|(_, own)| own == name);
+    let meant: BTreeSet<_> =
+        launched.map(|id| id.text.as_str()).chain(ids.iter().copied().filter(is_its)).collect();
+    match meant.len() {
+        ..=1 => Ok(meant.first().copied().unwrap_or(name)),
+        _ => {
+            Err(Failure::Refused(format!("several files have a `{name}`; give {}", one_of(meant))))
+        }
     }
 }
 

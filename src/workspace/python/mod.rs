@@ -9,7 +9,6 @@ mod references;
 mod wanted;
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -27,7 +26,7 @@ use super::texts::{Total, source_of};
 use super::unknown_files::unchecked;
 use crate::allow;
 use crate::ci::Listings;
-use crate::diagnostic::{Finding, Findings, Level};
+use crate::diagnostic::{Findings, Level};
 use crate::plan::python::{Absence, Interest, Module, TestFile, TestsFolder};
 use crate::plan::{FileAllow, Plan, Test, node_id};
 use crate::python::{self, Collected, ListedCases};
@@ -119,47 +118,65 @@ fn read_folder(
         comments.extend(task.comments);
         read.extend(task.modules);
     }
-    comments.sort_unstable();
-    comments.dedup();
     add_allows(checkout, comments);
-    findings.sort();
-    findings.0.dedup_by_key(|finding| finding.span());
-    // A syntax error stops a run only if that collects the module.
-    let is_unlisted = |it: &&mut Finding| !listed.contains(&checkout.sources[it.span().file].path);
-    findings.0.iter_mut().filter(is_unlisted).for_each(|finding| finding.level = Level::Warning);
-    checkout.plan.raised.extend(findings.0.into_iter().map(Into::into));
+    raise(checkout, findings, |path| listed.contains(path));
 
-    let present = LazyCell::new(|| python_under(files, &folder, &folder));
-    let of_units = LazyCell::new(|| python_under(files, &unit_root.join("unittest"), &unit_root));
-    let mut absent = 0..;
-    let mut unread = |name: &str, otherwise| {
-        let is_unit_test = node_id::unit_test_of(name).is_some();
-        let path = if is_unit_test { &unit_root } else { &folder }.join(name);
-        if files.has(&path) || files.is_folder(&path) {
-            return otherwise;
-        }
-        let has_folder = is_unit_test || path.parent().is_some_and(|it| files.is_folder(it));
-        let is_hinted = absent.next().is_some_and(|it| it < MOST_HINTS);
-        let near = is_hinted.then(|| meant(name, if is_unit_test { &of_units } else { &present }));
-        TestFile::Absent(Absence { has_folder, near: near.flatten() })
-    };
+    let mut absence = absences(files, &folder, &unit_root);
     let wanted =
         modules.into_iter().chain(opened.into_iter().map(|(name, _)| (name, Interest::Context)));
-    let mut found = BTreeMap::new();
-    for ((name, interest), module) in wanted.zip(read) {
-        let read = module.map(|module| TestFile::Read(Module { interest, ..module }));
-        let file = read.unwrap_or_else(|| unread(&name, TestFile::Unreadable));
-        found.insert(name, file);
+    let read = wanted.zip(read).map(|((name, interest), module)| {
+        (name, module.map_or(TestFile::Unreadable, |it| TestFile::Read(Module { interest, ..it })))
+    });
+    let all = read.chain(unopened.into_iter().map(|(name, _)| (name, TestFile::Unopened)));
+    let found = all.map(|(name, file)| match file {
+        TestFile::Read(_) => (name, file),
+        _ => {
+            let file = absence(&name).map_or(file, TestFile::Absent);
+            (name, file)
+        }
+    });
+    let (files, path) = (found.collect(), folder.clone());
+    TestsFolder { path, files, listed: cases, unselected: Default::default() }
+}
+
+/// A syntax error stops a run only if that collects the module.
+fn raise(checkout: &mut Checkout, mut findings: Findings, is_listed: impl Fn(&Path) -> bool) {
+    findings.sort();
+    findings.0.dedup_by_key(|finding| finding.span());
+    for mut finding in findings.0 {
+        if !is_listed(&checkout.sources[finding.span().file].path) {
+            finding.level = Level::Warning;
+        }
+        checkout.plan.raised.push(finding.into());
     }
-    for (name, _) in unopened {
-        let file = unread(&name, TestFile::Unopened);
-        found.insert(name, file);
+}
+
+/// Returns a function that tells of a module's name whether no file has it, and which one is meant.
+fn absences(
+    files: &dyn Files,
+    folder: &Path,
+    unit_root: &Path,
+) -> impl FnMut(&str) -> Option<Absence> {
+    let present = LazyCell::new(move || python_under(files, folder, folder));
+    let of_units =
+        LazyCell::new(move || python_under(files, &unit_root.join("unittest"), unit_root));
+    let mut hints = 0..MOST_HINTS;
+    move |name| {
+        let is_unit_test = node_id::unit_test_of(name).is_some();
+        let path = if is_unit_test { unit_root } else { folder }.join(name);
+        (!files.has(&path) && !files.is_folder(&path)).then(|| Absence {
+            has_folder: is_unit_test || path.parent().is_some_and(|it| files.is_folder(it)),
+            near: hints
+                .next()
+                .and_then(|_| meant(name, if is_unit_test { &of_units } else { &present })),
+        })
     }
-    TestsFolder { path: folder, files: found, listed: cases, unselected: Default::default() }
 }
 
 /// Which findings such a comment is needed for depends on what else was given, so none is unused.
-fn add_allows(Checkout { plan, sources, .. }: &mut Checkout, comments: Vec<Span>) {
+fn add_allows(Checkout { plan, sources, .. }: &mut Checkout, mut comments: Vec<Span>) {
+    comments.sort_unstable();
+    comments.dedup();
     let read = |span: Span| allow::read(span, &sources[span.file], &mut Findings::default());
     let allows = comments.into_iter().filter_map(read);
     plan.file_allows.extend(allows.map(|allow| FileAllow { is_checked: false, ..allow }));

@@ -190,3 +190,78 @@ fn diff_tells_one_edit_once_and_says_when_it_loses_sight() {
         (&json!([]), &json!("not known"))
     );
 }
+
+#[test]
+fn a_variant_has_only_the_gpus_and_lists_that_launch_it() {
+    let folder = checkout();
+    for filter in ["--gpu H100", "--list l0_dgx_h100"] {
+        let listed = folder.tcc(&format!("list . {filter} --format json")).succeeds().json();
+        let tests = listed["tests"].as_array().unwrap();
+        assert_eq!(tests.len(), 2, "{listed}");
+        for test in tests {
+            assert!(test["name"].as_str().unwrap().ends_with("(SM 90)"), "{test}");
+            assert!(!test["gpus"].to_string().contains("B200"), "{test}");
+            assert!(!test["lists"].to_string().contains("b200"), "{test}");
+        }
+    }
+}
+
+#[test]
+fn waive_takes_the_names_that_list_prints() {
+    for name in ["TestFoo::test_a[tp2]", "TestFoo::test_a[tp2] (SM 90)"] {
+        let folder = checkout();
+        folder.write(&format!("{LISTS}/waives.txt"), "");
+        let waive = ["waive", name, "--bug", "1234567"];
+        folder.tcc_with(&waive).succeeds().says(&format!("+{CASE}[tp2] SKIP"));
+
+        folder.write(&MODULE.replace("test_x", "test_y"), SOURCE);
+        let twin = CASE.replace("test_x", "test_y");
+        folder.write(&format!("{LISTS}/qa/more.txt"), format!("{twin}[tp2]\n"));
+        folder.tcc_with(&waive).says("several files have").says(&twin);
+    }
+}
+
+#[test]
+fn a_field_of_a_default_section_can_be_set() {
+    let folder = checkout();
+    let line = "        cache.mamba_state_config.periodic_snapshot_intervall = 256\n";
+    folder.edit(MODULE, "        options = ", &format!("{line}        options = "));
+    folder.write("tensorrt_llm/version.py", "__version__ = '1.4.0rc4'\n");
+    folder.tcc("check .").says("did you mean `periodic_snapshot_interval`");
+}
+
+#[test]
+fn a_misspelt_mark_is_one_finding() {
+    let folder = checkout();
+    folder.edit(MODULE, "skip_less_device", "skip_less_devise");
+    assert_eq!(folder.findings("."), ["warning unbound_mark"]);
+}
+
+#[test]
+fn diff_tells_of_lines_that_lose_their_stage() {
+    const TABLE: &str = "jenkins/L0_Test.groovy";
+    let row = |gpu: &str| {
+        let context = gpu.to_lowercase();
+        format!("    \"DGX_{gpu}-2_GPUs-PyTorch-1\": [\"pool\", \"l0_dgx_{context}\", 1, 1, 2],\n")
+    };
+    let mark = "@pytest.mark.skip_less_device_memory(100000)";
+    for (file, old, new) in [(TABLE, &*row("H100"), ""), (MODULE, "@skip_pre_hopper", mark)] {
+        let folder = checkout();
+        folder
+            .write(TABLE, format!("x86TestConfigs = [\n{}{}]\n", row("H100"), row("B200")))
+            .commit();
+        let told = folder.edit(file, old, new).tcc("diff . --base HEAD").succeeds();
+        assert!(!told.stdout.contains("DGX_B200"), "{}", told.stdout);
+        told.says("l0_dgx_h100.yml: pre-merge, in DGX_H100-2_GPUs-PyTorch -> pre-merge");
+    }
+}
+
+#[test]
+fn a_call_that_does_not_fit_its_helper_removes_no_test() {
+    let folder = checkout();
+    let helper = "(self, tp, pp):\n        self.run(tp, pp=pp)\n\n    def run(self, tp, pp):";
+    folder.edit(MODULE, "(self, tp, pp):", helper).commit();
+    let told = folder.edit(MODULE, "pp=pp", "stages=pp").tcc("diff . --base HEAD").succeeds();
+    assert!(!told.stdout.contains("Tests removed"), "{}", told.stdout);
+    told.says("launch: known -> not known");
+}

@@ -29,3 +29,14 @@ fn random_bodies_launch_what_tcc_says_whatever_it_cannot_know() {
     let counts = Folder::new().script("random_bodies.py", &[TCC, "0", "150"]);
     assert!(counts["values_known"].as_u64().unwrap() > 300, "{counts}");
 }
+
+#[test]
+fn a_task_that_is_given_by_its_name_needs_a_reference() {
+    let folder = Folder::new();
+    folder.copy(&repository().join("tests/launches"), ".").edit(
+        "tests/integration/defs/accuracy/test_disaggregated_serving.py",
+        "run_parallel_test(self.MODEL_NAME,",
+        "run_parallel_test('acme/Other',",
+    );
+    folder.tcc("check .").says("gsm8k.yaml has no entry for acme/Other");
+}

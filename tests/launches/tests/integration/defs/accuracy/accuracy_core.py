@@ -47,6 +47,16 @@ class JsonModeEval(AccuracyTask):
     DATASET = "json_mode_eval"
 
 
+def get_accuracy_task(name):
+    try:
+        found = globals()[name]
+    except KeyError:
+        raise ValueError(f"nothing is named {name}") from None
+    if issubclass(found, AccuracyTask):
+        return found
+    raise ValueError(f"{name} is no task")
+
+
 def assert_acceptance_length(key, acceptance_length):
     entry = yaml.safe_load((REFERENCES / "acceptance_length.yaml").read_text()).get(key)
     if entry is None or entry["min_al"] is None:

@@ -22,9 +22,14 @@ from ..conftest import (
     skip_no_sm100f,
     skip_pre_hopper,
 )
-from .accuracy_core import GSM8K, MMLU, JsonModeEval, LlmapiAccuracyTestHarness, assert_acceptance_length
-
-TASKS = {"GSM8K": GSM8K, "MMLU": MMLU}
+from .accuracy_core import (
+    GSM8K,
+    MMLU,
+    JsonModeEval,
+    LlmapiAccuracyTestHarness,
+    assert_acceptance_length,
+    get_accuracy_task,
+)
 
 
 @contextlib.contextmanager
@@ -69,7 +74,7 @@ def launch_disaggregated_llm(
 def run_accuracy_test(llm, model_name, test_sets=(MMLU, GSM8K), extra_acc_spec=None):
     for test_set in test_sets:
         if isinstance(test_set, str):
-            test_set = TASKS[test_set]
+            test_set = get_accuracy_task(test_set)
         task = test_set(model_name)
         task.evaluate(llm, extra_acc_spec=extra_acc_spec)
 

@@ -24,6 +24,13 @@ impl<'a> Run<'a> {
         self.machine.by_gpu(self.case.plan).any(|machine| Self { machine, ..self }.launches(test))
     }
 
+    /// Whether the Python surely skips the case, with any GPU that the machine may have.
+    pub fn is_skipped(self) -> bool {
+        self.machine
+            .by_gpu(self.case.plan)
+            .all(|machine| is_sure(&Self { machine, ..self }.skips_here()))
+    }
+
     /// All that may skip the case. Where the GPU is not known, that is what does so with any GPU,
     /// and it is sure if no GPU is left.
     pub(super) fn skips(self) -> Skips<'a> {
@@ -31,15 +38,16 @@ impl<'a> Run<'a> {
         if self.machine.sm.is_some() || here.is_empty() || is_sure(&here) {
             return here;
         }
-        let (mut anywhere, mut everywhere) = (Skips::new(), true);
+        let most = if self.is_skipped() { Truth::Yes } else { Truth::Perhaps };
+        let mut anywhere = Skips::new();
         for machine in self.machine.by_gpu(self.case.plan) {
-            let mut there = Self { machine, ..self }.skips_here();
-            everywhere &= is_sure(&there);
-            there.retain(|&(new, _)| !anywhere.iter().any(|&(known, _)| known.is(new)));
-            anywhere.append(&mut there);
+            for (new, truth) in (Self { machine, ..self }).skips_here() {
+                if !anywhere.iter().any(|&(known, _)| known.is(new)) {
+                    anywhere.push((new, truth.min(most)));
+                }
+            }
         }
-        let most = if everywhere { Truth::Yes } else { Truth::Perhaps };
-        anywhere.into_iter().map(|(reason, truth)| (reason, truth.min(most))).collect()
+        anywhere
     }
 
     fn skips_here(self) -> Skips<'a> {

@@ -164,7 +164,9 @@ impl<'a> Interpreter<'a> {
     ) -> Result<Option<Names<'a>>, Stop> {
         let Some(parameters) = function.parameters else { return Ok(Some(Names::default())) };
         self.charge(parameters.len() * (1 + arguments.keywords.len() / 8))?;
-        let mut names = Names::from_iter(function.defaults.iter().copied());
+        let room = parameters.len() + function.footprint().bound.len();
+        let mut names = Names::with_capacity_and_hasher(room, Default::default());
+        names.extend(function.defaults.iter().copied());
         let mut positional = arguments.positional.iter().copied();
         let in_order = parameters.posonlyargs.iter().chain(&parameters.args);
         names.extend(in_order.map(|it| it.parameter.name.as_str()).zip(&mut positional));

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::overview::Overview;
 use super::pairing::{FormerPath, NewIds};
-use crate::ci::{Case, Listing, Run};
+use crate::ci::{Case, Listing};
 use crate::plan::{Entry, Marker, Stage};
 use crate::words::joined;
 
@@ -145,8 +145,7 @@ impl<'a> SideLines<'a> {
 
 /// The stages that run a line unless it is waived. Without the Jenkins table, only whether it is skipped.
 fn reach(case: &Case, listing: &Listing) -> Vec<String> {
-    let is_skipped = |run: &Run| run.verdict().stops().iter().any(|reason| reason.is_skip());
-    let left: Vec<_> = case.runs(listing).filter(|run| !is_skipped(run)).collect();
+    let left: Vec<_> = case.runs(listing).filter(|run| !run.is_skipped()).collect();
     let stages =
         left.iter().filter_map(|run| run.machine.row).map(|row| format!("in {}", row.stem()));
     stages.chain(left.is_empty().then(|| "skipped".into())).collect()

@@ -76,9 +76,9 @@ fn judge_call(test: &Test, case: &Case, report: &mut Report) -> Option<()> {
     } else {
         // A misspelt one is the slip of another rule.
         let counts = |it: &Mark| it.name.starts_with("skip_less_") && !it.name.ends_with("_memory");
-        let has_mark = marks.known.iter().any(counts);
-        let line = case.running().find(|it| it.stage() == Stage::Qa);
-        let line = line.filter(|line| !has_mark && line.file().ends_with(".txt"))?;
+        (!marks.known.iter().any(counts)).then_some(())?;
+        let line =
+            case.running().find(|it| it.stage() == Stage::Qa && it.file().ends_with(".txt"))?;
         let message = format!("no mark asks for GPUs, but the test takes {needed}");
         let finding = report.at_span(Level::Warning, test.span, message).kind("none");
         finding.related(line.span(), "QA probably gives it one")

@@ -45,7 +45,7 @@ fn check(listings: &Listings, options: &Options, report: &mut Report) {
             Some(test) => test.is_whole.then(|| listings.case_of(test, id))?,
             None => listings.case_in(listing.span().file, id),
         };
-        let is_skipped = !skips(&case, listing).is_empty();
+        let is_skipped = case.runs(listing).all(Run::is_skipped);
         is_skipped.then_some((position, case, listing))
     });
     for (position, case, listing) in skipped.collect::<Vec<_>>() {

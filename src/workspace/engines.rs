@@ -14,7 +14,7 @@ use super::texts::{read_text, source_of};
 use crate::configs::{engine_version, hf_config};
 use crate::diagnostic::code;
 use crate::engine::{BUILT_IN, Engine, Release, Releases, Tables};
-use crate::plan::Project;
+use crate::plan::{Project, Test};
 use crate::text::Span;
 
 const PACKAGE: &str = "tensorrt_llm";
@@ -270,10 +270,8 @@ pub fn assign(
             test.launch.engine = choice.engine.clone();
             choice.tests += 1;
         }
-        if test.is_hand_written() {
-            test.derive_gpus();
-        }
     }
+    plan.tests.par_iter_mut().filter(|test| test.is_hand_written()).for_each(Test::derive_gpus);
     unusable.dedup_by(|a, b| a.path == b.path);
     for schema in unusable {
         let keys = projects.iter().map(|it| (&it.path, &it.project.keys.engine_schema));

@@ -56,12 +56,13 @@ impl Loader {
         overrides: &Overrides,
     ) -> Result<Checkout, Failure> {
         let (mut checkout, total) = (Checkout::default(), Total::default());
-        let read = || {
-            // Reading a config waits for the tables, but most of the work on its schema need not.
+        let load_schema = || {
             let config = inputs.files.iter().find(|it| has_extension(&it.path, &["yaml"]));
             if let Some(folder) = config.and_then(|it| it.path.parent()) {
                 engines::at(files, folder, overrides, &mut self.schemas).ok();
             }
+        };
+        let read = || {
             for folder in &inputs.projects {
                 specs::add(&mut checkout, files, folder, overrides, &mut self.trees, &total)?;
             }
@@ -72,8 +73,9 @@ impl Loader {
             python::link(&mut checkout, files);
             Ok(())
         };
-        // The engine's tables take a few milliseconds to load, which reading can hide.
-        let (read, ()): (Result<(), Failure>, ()) = rayon::join(read, load_tables);
+        // The engine's tables and its schema each take milliseconds to load, which reading can hide.
+        let (((), read), ()): ((_, Result<(), Failure>), _) =
+            rayon::join(|| rayon::join(load_schema, read), load_tables);
         read?;
         if let Some(limit) = total.excess() {
             return Ok(refused(checkout, &limit));
@@ -90,7 +92,7 @@ impl Loader {
     }
 }
 
-fn load_tables() {
+pub(super) fn load_tables() {
     LazyLock::force(&BUILT_IN);
     hardware::load();
     support::load();

@@ -49,6 +49,8 @@ impl Request {
     }
 
     pub fn inputs(&self, unknown: Unknown) -> Result<Inputs, Failure> {
+        // The walk keeps only one core busy.
+        rayon::spawn(loader::load_tables);
         let mut inputs = Inputs::find(&Disk, &self.paths, unknown)?;
         if let Some(project) = &self.project {
             inputs.projects = [project.clone()].into();

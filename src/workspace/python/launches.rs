@@ -35,10 +35,11 @@ struct LaunchFinder<'a> {
 }
 
 pub fn add(checkout: &mut Checkout) {
-    let (plan, listings) = (&checkout.plan, Listings::of(&checkout.plan));
+    let plan = &checkout.plan;
+    let (listings, models) = rayon::join(|| Listings::of(plan), || ModelFacts::of(plan));
     let configs = plan.tests.iter().chain(&plan.other_configs);
     let configs = configs.map(|test| (checkout.config_path(test), test)).collect();
-    let finder = LaunchFinder { models: ModelFacts::of(plan), configs };
+    let finder = LaunchFinder { models, configs };
     let all: Vec<_> = listings
         .by_hand()
         .filter_map(|(case, is_judged)| finder.launches(&case, is_judged))

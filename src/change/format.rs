@@ -6,7 +6,7 @@ use crate::diagnostic::Findings;
 use crate::sync::{Replacement, Writer};
 use crate::syntax;
 use crate::text::{Sources, Span};
-use crate::workspace::{self, Disk, Failure, Request, Unknown, paths};
+use crate::workspace::{self, Disk, Failure, Inputs, Request, Unknown, paths};
 
 #[derive(Default)]
 pub struct Formatting {
@@ -20,7 +20,7 @@ pub struct Formatting {
 
 impl Formatting {
     pub fn of(request: &Request) -> Result<Self, Failure> {
-        let specs = request.inputs(Unknown::Report)?.specs;
+        let specs = Inputs::find(&Disk, &request.paths, Unknown::Report)?.specs;
         let mut formatting = Self { files: specs.len(), ..Self::default() };
         for path in &specs {
             let (source, unreadable) = workspace::read_source(&Disk, path);

@@ -120,7 +120,7 @@ impl<'a> Case<'a> {
             let machines = listing.machines.iter().flat_map(|it| it.by_gpu(self.plan));
             machines.map(move |machine| self.run_on(machine, listing))
         });
-        runs.filter(|run| run.verdict().stops().iter().all(|reason| reason.is_waiver()))
+        runs.filter(|run| run.verdict().may_run_unwaived())
     }
 
     pub fn run_on<'r>(&'r self, machine: Machine<'r>, listing: &'r Listing<'r>) -> Run<'r> {

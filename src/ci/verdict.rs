@@ -137,6 +137,11 @@ impl<'a> Verdict<'a> {
         matches!(self, Self::Runs { .. })
     }
 
+    /// Whether it may run, or only waivers stop it.
+    pub fn may_run_unwaived(&self) -> bool {
+        self.stops().iter().all(|reason| reason.is_waiver())
+    }
+
     /// Whether it runs, and nothing in the Python may skip it.
     pub fn is_past_all_skips(&self) -> bool {
         matches!(self, Self::Runs { unless, .. } if !unless.iter().any(|it| it.is_skip()))

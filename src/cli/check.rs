@@ -192,21 +192,18 @@ fn describe(choice: &ChosenEngine, is_alone: bool) -> String {
 
 /// "Python: 62 test functions in 3 files; the IDs of 2 are unknown".
 fn describe_python(python: &PythonRead) -> Option<String> {
-    let &PythonRead { files, functions, unknown_functions, .. } = python;
+    let &PythonRead { files, functions, unknown_functions, known_launches, unknown_launches } =
+        python;
     let mut read =
         format!("Python: {} in {}", count(functions, "test function"), count(files, "file"));
     if unknown_functions > 0 {
         read += &format!("; the IDs of {unknown_functions} are unknown, so they are not checked");
     }
-    match (python.known_launches, python.unknown_launches) {
-        (0, 0) => {}
-        (known, 0) => read += &format!("; the launch is known for {}", count(known, "listed case")),
-        (known, unknown) => {
-            read += &format!(
-                "; the launch is known for {}, and not for {unknown}",
-                count(known, "listed case")
-            )
-        }
+    if known_launches + unknown_launches > 0 {
+        read += &format!("; the launch is known for {}", count(known_launches, "listed case"));
+    }
+    if unknown_launches > 0 {
+        read += &format!(", and not for {unknown_launches}");
     }
     (files > 0).then_some(read)
 }

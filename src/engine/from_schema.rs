@@ -36,7 +36,7 @@ pub fn root(schema: &Json) -> Result<Table, String> {
 
 struct SchemaReader<'a> {
     root: &'a Json,
-    /// ReferenceFile can multiply one another, so the work is counted.
+    /// References can multiply one another, so the work is counted.
     visits: Cell<usize>,
 }
 

@@ -75,13 +75,15 @@ fn sorted_marks(marks: &Marks) -> String {
 
 /// The parameters that have another value, where both are known. Those of a spec are among its values.
 fn parameters(old: &Case, new: &Case) -> Option<[String; 2]> {
-    let values = |case: &Case| {
-        let Lookup::Found(found) = &case.lookup else { return None };
-        let (all, mut values): (Map, _) = (found.arguments().cloned().collect(), BTreeMap::new());
-        all.for_each_leaf(&mut |path, node| {
-            drop(values.insert(joined(path, "."), node.value.clone()))
-        });
-        Some(values).filter(|_| !case.is_generated())
+    let values = |case: &Case| match &case.lookup {
+        Lookup::Found(found) if !case.is_generated() => {
+            let mut values = BTreeMap::new();
+            found.arguments().cloned().collect::<Map>().for_each_leaf(&mut |path, node| {
+                values.insert(joined(path, "."), node.value.clone());
+            });
+            Some(values)
+        }
+        _ => None,
     };
     let (old, new) = (values(old)?, values(new)?);
     let both = old.iter().filter_map(|(name, old)| Some((name, [old, new.get(name)?])));

@@ -25,7 +25,7 @@ impl Placement {
         let [mut counted, mut named, mut named_live, mut live] = <[FxHashSet<&str>; 4]>::default();
         for (run, is_named) in cases.iter().flat_map(|case| runs_with_gpus(test, case)) {
             let (verdict, gpu) = (run.verdict(), run.machine.gpu.map(|gpu| gpu.name.as_str()));
-            if verdict.stops().iter().all(|reason| reason.is_waiver()) {
+            if verdict.may_run_unwaived() {
                 counted.extend(gpu);
                 named.extend(gpu.filter(|_| is_named));
                 named_live.extend(gpu.filter(|_| is_named && verdict.may_run()));

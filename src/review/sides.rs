@@ -1,5 +1,6 @@
 //! Loads the base of a change, so that both sides show the same files.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::slice;
@@ -114,7 +115,7 @@ fn leave_out_unreadable(base: &Base, old: &mut Checkout, head: &mut Checkout) ->
 /// A launch in Python that only one side can follow would seem to have come or gone.
 fn leave_out_unknown_launches(old: &mut Checkout, head: &mut Checkout) {
     fn keep_known(side: &mut Plan, other: &Plan) {
-        let listings = Listings::of(other);
+        let listings = LazyCell::new(|| Listings::of(other));
         side.tests.retain(|test| {
             test.call().is_none() || !listings.case(&test.node_ids[0].text).may_launch_unseen()
         });

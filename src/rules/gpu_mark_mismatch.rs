@@ -1,6 +1,6 @@
 use super::prelude::*;
 use super::stage_too_small;
-use super::subject::widest_worker;
+use super::subject::{point_to_sizes, widest_worker};
 use crate::ci::Case;
 use crate::plan::python::{Binding, Query, Rehearsal};
 use crate::plan::{Mark, Marks, Stage, Test};
@@ -84,9 +84,7 @@ fn judge_call(test: &Test, case: &Case, report: &mut Report) -> Option<()> {
         finding.related(line.span(), "QA probably gives it one")
     };
     finding.help(format!("give the case `pytest.mark.{}({needed})`", Mark::GPU_COUNT));
-    for size in test.launch.sizes() {
-        finding.involving(size, "counted");
-    }
+    point_to_sizes(&test.launch, finding);
     Some(())
 }
 
@@ -123,9 +121,7 @@ fn judge(test: &Test, binding: &Binding, report: &mut Report) -> Option<()> {
     };
     let finding = report.at_span(level, span, message).kind(kind).about(&test.name);
     finding.help(format!("write `pytest.mark.{}({used})`", Mark::GPU_COUNT));
-    for size in launch.sizes() {
-        finding.involving(size, "counted");
-    }
+    point_to_sizes(launch, finding);
     if finding.related.is_empty() {
         for worker in launch.running() {
             finding.related(worker.span, "one GPU");

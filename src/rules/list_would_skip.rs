@@ -1,6 +1,7 @@
 use rayon::prelude::*;
 
 use super::prelude::*;
+use super::subject::point_to_sizes;
 use crate::ci::{Case, Listing, Reason, Run};
 use crate::diagnostic::Finding;
 use crate::plan::{Mark, Skip, Stage, Test};
@@ -45,8 +46,7 @@ fn check(listings: &Listings, options: &Options, report: &mut Report) {
             Some(test) => test.is_whole.then(|| listings.case_of(test, id))?,
             None => listings.case_in(listing.span().file, id),
         };
-        let is_skipped = case.runs(listing).all(Run::is_skipped);
-        is_skipped.then_some((position, case, listing))
+        is_skipped(&case, listing).then_some((position, case, listing))
     });
     for (position, case, listing) in skipped.collect::<Vec<_>>() {
         report.test = position;
@@ -56,19 +56,14 @@ fn check(listings: &Listings, options: &Options, report: &mut Report) {
 
 /// What skips a case on the machines of a listing. It is nothing if one of them is left.
 fn skips<'a>(case: &'a Case, listing: &'a Listing) -> Vec<Reason<'a>> {
-    let mut all = Vec::<Reason>::new();
-    for verdict in case.runs(listing).map(Run::verdict) {
-        let own = verdict.stops().iter().copied().filter(|reason| reason.is_skip());
-        if own.clone().next().is_none() {
-            return Vec::new();
-        }
-        all = all
-            .iter()
-            .copied()
-            .chain(own.filter(|&new| !all.iter().any(|it| it.is(new))))
-            .collect();
+    if !is_skipped(case, listing) {
+        return Vec::new();
     }
-    all
+    case.verdict(listing).stops().iter().copied().filter(|reason| reason.is_skip()).collect()
+}
+
+fn is_skipped(case: &Case, listing: &Listing) -> bool {
+    case.runs(listing).all(Run::is_skipped)
 }
 
 fn needed_gpus(reason: &Reason) -> Option<i64> {
@@ -201,8 +196,8 @@ fn explain_count<'f>(
         Some(_) => "use a list with more GPUs; or to share GPUs on purpose, set `gpu_count`".into(),
         None => format!("move the line to a block with {needed} GPUs, or lower the mark"),
     });
-    let sizes = spec.into_iter().flat_map(|test| test.launch.sizes());
-    sizes.fold(finding, |finding, size| finding.involving(size, "counted"))
+    spec.inspect(|test| point_to_sizes(&test.launch, finding));
+    finding
 }
 
 fn explain_mark<'f>(

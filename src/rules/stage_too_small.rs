@@ -1,5 +1,5 @@
 use super::prelude::*;
-use super::subject::widest_worker;
+use super::subject::{point_to_sizes, widest_worker};
 use crate::ci::{Case, Run};
 use crate::configs::PerfId;
 use crate::plan::python::CallKind;
@@ -78,7 +78,5 @@ fn describe(test: &Test, shortfall: &Shortfall, report: &mut Report) {
     let message = format!("the test takes {needed} GPUs, but {stage} has {present}{each}");
     let finding = report.at_span(Level::error_if(is_sure), run.listing.span(), message);
     finding.kind("too_small").help(format!("move the line to a block with {needed} GPUs"));
-    for size in test.launch.sizes() {
-        finding.involving(size, "counted");
-    }
+    point_to_sizes(&test.launch, finding);
 }

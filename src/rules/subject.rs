@@ -261,3 +261,10 @@ impl<'a> Subject<'a> {
 pub fn widest_worker(launch: &Launch) -> Option<i64> {
     launch.running().filter_map(|worker| launch.gpus_each(worker)).max()
 }
+
+/// Adds the lines from which a launch's number of GPUs follows.
+pub fn point_to_sizes(launch: &Launch, finding: &mut Finding) {
+    for size in launch.sizes() {
+        finding.involving(size, "counted");
+    }
+}

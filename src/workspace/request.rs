@@ -48,6 +48,7 @@ impl Request {
         Ok(Self { paths, overrides: Overrides::default(), project })
     }
 
+    /// For a caller that goes on to load them.
     pub fn inputs(&self, unknown: Unknown) -> Result<Inputs, Failure> {
         // The walk keeps only one core busy.
         rayon::spawn(loader::load_tables);

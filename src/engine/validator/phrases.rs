@@ -10,7 +10,7 @@ use crate::engine::schema_parts::{
 };
 use crate::words::{all_of, count, joined, one_of};
 
-/// ReferenceFile may lead in circles, and a phrase that goes deeper helps nobody.
+/// References may lead in circles, and a phrase that goes deeper helps nobody.
 const DEEPEST: usize = 6;
 const LONGEST_PATTERN: usize = 60;
 const LONG_PATTERN: &str = "of the form that the schema's `pattern` gives";

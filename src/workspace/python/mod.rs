@@ -38,7 +38,7 @@ use crate::words::nearest;
 /// on the number of threads.
 const MODULES_PER_TASK: usize = 32;
 
-/// Each looks at every file of the tests.
+/// Each looks at every file that may be meant.
 const MOST_HINTS: usize = 100;
 
 pub fn add(

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
+use super::MOST_HINTS;
 use super::links::read_configs;
 use crate::configs::PerfId;
 use crate::plan::python::Unselected;
@@ -14,9 +15,6 @@ use crate::words::nearest_within;
 use crate::workspace::checkout::Checkout;
 use crate::workspace::files::{Files, Reach};
 use crate::workspace::harness;
-
-/// Each looks at every stem.
-const MOST_HINTS: usize = 100;
 
 pub fn link(checkout: &mut Checkout, files: &dyn Files) {
     let entries = checkout

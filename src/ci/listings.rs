@@ -202,12 +202,15 @@ impl<'a> Listings<'a> {
         self.by_id.get(id).map_or(&[], |mentions| &mentions.calls)
     }
 
-    /// Each case that a hand-written line names, with whether such a line is held to the Python.
-    pub fn by_hand(&self) -> impl ParallelIterator<Item = (Case<'_>, bool)> {
+    /// Each listed case, with whether a line of it is held to the Python.
+    pub fn listed_cases(&self) -> impl ParallelIterator<Item = (Case<'_>, bool)> {
         Vec::from_iter(self.listed()).into_par_iter().filter_map(|(id, listings)| {
-            let files = listings.iter().filter_map(|it| it.own_line()).map(|(file, _)| file);
-            let judged =
-                files.map(|it| (self.plan.python.judges(id, it.file, it.is_checked), it.file));
+            let judged = listings.iter().map(|listing| match listing.own_line() {
+                Some((list, _)) => {
+                    (self.plan.python.judges(id, list.file, list.is_checked), list.file)
+                }
+                None => (true, listing.span().file),
+            });
             let (is_judged, file) = judged.max()?;
             Some((self.case_in(file, id), is_judged))
         })

@@ -8,6 +8,7 @@ use super::output::{Built, ChangedFile};
 use super::progress::Progress;
 use super::reporting::{FindingFormat, Reporter};
 use super::{Console, Door, Exit, Status, text_diff};
+use crate::diagnostic::Finding;
 use crate::rules;
 use crate::sync::{self, ChangeKind, OutputChange, Writer};
 use crate::text::Sources;
@@ -94,7 +95,16 @@ pub fn run(arguments: &BuildArguments, door: &Door, console: &mut Console) -> Ex
         })?;
     }
     // Nothing can fail from here on, so no JSON is left half printed.
-    reporter.add(&checkout.findings, &checkout.sources);
+    let mut findings = checkout.findings.clone();
+    let mut old_warnings = 0;
+    if arguments.format == FindingFormat::Human && !findings.is_empty() {
+        let touched = sync::touched_tests(&checkout.plan.tests, changes, &project.output_paths);
+        let is_old = |it: &mut Finding| {
+            !it.tests.is_empty() && !it.tests.iter().any(|test| touched.contains(test.as_str()))
+        };
+        old_warnings = findings.0.extract_if(.., is_old).count();
+    }
+    reporter.add(&findings, &checkout.sources);
     reporter.add(&differences.findings, &differences.sources);
     reporter.add(&rules::waivers_in_conflict(&checkout.plan, arguments.check), &checkout.sources);
     if is_refused {
@@ -112,14 +122,18 @@ pub fn run(arguments: &BuildArguments, door: &Door, console: &mut Console) -> Ex
     }
     let has_drift = arguments.check && (!changes.is_empty() || reporter.errors > 0);
     let tests = checkout.plan.tests.len();
-    let warnings = Some(reporter.warnings).filter(|&warnings| warnings > 0);
-    let warnings =
-        warnings.map_or(String::new(), |warnings| format!("; {}", count(warnings, "warning")));
-    let summary = format!(
-        "{}: {}{warnings}",
+    let mut summary = format!(
+        "{}: {}",
         count(tests, "test"),
         arguments.summary(changes, differences.files, &cure)
     );
+    if reporter.warnings > 0 {
+        summary += &format!("; {}", count(reporter.warnings, "warning"));
+    }
+    if old_warnings > 0 {
+        let (old, specs) = (count(old_warnings, "warning"), paths::shell_word(&specs));
+        summary += &format!("; `tcc check {specs}` shows {old} in unchanged tests");
+    }
     reporter.finish((!arguments.quiet || has_drift).then_some(summary), || {
         let changes = changes.iter().map(|change| ChangedFile {
             file: paths::shown(&change.file.path),
@@ -154,7 +168,9 @@ impl BuildArguments {
     }
 
     fn summary(&self, changes: &[OutputChange], files: usize, cure: &str) -> String {
-        if changes.is_empty() {
+        if changes.is_empty() && files == 0 {
+            return "nothing to write".into();
+        } else if changes.is_empty() {
             return format!("{} up to date", count(files, "file"));
         }
         let words = match self.check {

@@ -25,7 +25,7 @@ use crate::workspace::{
     after_help = "Examples:\n  tcc check . --base origin/main\n  tcc check . --fix\n  tcc check tests/integration --release 1.3"
 )]
 pub struct CheckArguments {
-    /// Files and folders [default: the nearest `specs` at or above here, or else this folder]
+    /// Files and folders [default: the whole checkout]
     paths: Vec<PathBuf>,
     /// Correct specs and configs where that keeps what the engine does; sort waives.txt, and settle its merge conflict
     #[arg(long)]
@@ -60,7 +60,7 @@ pub struct CheckArguments {
 impl CheckArguments {
     fn overrides(&self, request: &Request) -> Result<Overrides, workspace::Failure> {
         // The GPU is settled first, since fixes depend on it and the base may not declare it yet.
-        let gpu = |name| request.load_projects()?.gpu_named(name).cloned();
+        let gpu = |name| request.gpu_named(name);
         Ok(Overrides {
             gpu: self.gpu.as_deref().map(gpu).transpose()?,
             allowed: self.allow.clone(),
@@ -78,7 +78,7 @@ fn parse_rule(name: &str) -> Result<String, String> {
 }
 
 pub fn run(arguments: &CheckArguments, door: &Door, console: &mut Console) -> Exit {
-    let request = Request::new(&arguments.paths, Fallback::ProjectOrHere)?;
+    let request = Request::new(&arguments.paths, Fallback::Checkout)?;
     let paths = &request.paths;
     let unknown = if arguments.ignore_unknown { Unknown::Ignore } else { Unknown::Report };
     let overrides = arguments.overrides(&request)?;

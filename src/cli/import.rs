@@ -11,7 +11,7 @@ use crate::change::import::{Import, ImportOptions, Refusal, import};
 use crate::change::init;
 use crate::sync::{self, Replacement};
 use crate::words::count;
-use crate::workspace::{self, Disk, Failure, Hidden, Inputs, Unknown, holds_specs, paths};
+use crate::workspace::{self, Disk, Failure, Hidden, Inputs, Unknown, paths};
 
 /// Turn hand-written configs, recipes and pytest cases into specs
 ///
@@ -45,11 +45,10 @@ pub fn run(arguments: &ImportArguments, door: &Door, console: &mut Console) -> E
     door::mention(&Hidden::around(&given[0]).under(&given, &["yaml", "yml"]), "import");
     let patch = arguments.patch.as_deref().map(resolve).transpose()?;
     let checkout = given[0].ancestors().find(|folder| init::is_checkout(folder));
-    let is_new = patch.is_some() && !holds_specs(&Disk, &specs);
     let options = ImportOptions {
         has_profiles: !arguments.no_profiles,
         may_edit: patch.is_some(),
-        project: is_new.then(|| init::project(&specs, checkout)),
+        project: patch.is_some().then(|| init::project(&specs, checkout)),
     };
     let import = match Progress::new(true).during("importing", || import(&inputs, &specs, &options))
     {
@@ -100,7 +99,12 @@ fn explain(import: &Import, console: &mut Console) {
             format!("allowed {rule}, which is an error in specs (see `tcc explain {rule}`), for:");
         section(heading, files, console);
     }
-    let heading = "made these rules warnings in the project, since old lines break them:";
+    let heading = "`tcc check --fix` corrects some of that in these files. To spare the `allow`s, \
+                   take this import back and run that first:";
+    section(heading, import.former.fixable.iter().map(|path| paths::shown(path)), console);
+    let heading = "no check reports these once the files are specs, so look at them now:";
+    section(heading, &import.former.lost, console);
+    let heading = "made these rules warnings for the whole checkout, since old lines break them:";
     section(heading, &import.settled.relaxed, console);
     for family in &import.families {
         console.line(format!(

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::hand_written::is_yaml;
 use super::options_file::{self, FORMAT};
-use super::reader::{ConfigFile, Content, Part, Reading};
+use super::reader::{ConfigFile, Content, Part, Reading, filled};
 use super::recognition::Resemblance;
 use super::{engine_version, pairs};
 use crate::diagnostic::Findings;
@@ -64,7 +64,7 @@ pub fn read(file: FileId, source: &Source) -> Option<Reading> {
                 let Some(root) = root.cloned() else { continue };
                 let part = Part { name: name.as_str().into(), span: key, root };
                 let test = config.within(content).test_of(part, &CONFIG_MAP);
-                tests.push(options_file::filled(test, &name));
+                tests.push(filled(&options_file::OptionsFile, test));
                 findings.append(document.duplicates);
                 comments.extend(document.comments);
             }

@@ -1,5 +1,7 @@
 //! What each format of config file provides.
 
+use std::path::Path;
+
 use super::recognition::Signature;
 use crate::diagnostic::Findings;
 use crate::plan::{Format, LauncherFile, NodeId, Test};
@@ -14,6 +16,11 @@ pub trait Layout: Sync {
 
     /// Whether a YAML document is of this format.
     fn recognises(&self, document: &Map) -> bool;
+
+    /// Whether a file's place shows it to be for another program, whatever it holds.
+    fn is_foreign_place(&self, _path: &Path) -> bool {
+        false
+    }
 
     /// Fills `test` with what the document states: the inverse of [`Self::write`].
     fn read(&self, document: &Map, test: &mut Test);

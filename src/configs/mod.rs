@@ -23,12 +23,13 @@ mod recognition;
 mod registry;
 mod spec_edit;
 mod srt_slurm;
+pub mod worker_options;
 
 pub use aggregated_perf::misspelt_keys;
 pub use detect::{document_at, format_of};
 pub use edits::text_edits;
 pub use family::path_in_test;
-pub use launcher::{Launcher, lay_out, read_back, steering_keys};
+pub use launcher::{Launcher, lay_out, read_back, settle_gpus, steering_keys};
 pub use perf_ids::{PerfId, UNCOLLECTED, stray_ids, usual_id};
-pub use registry::{DEFAULT, all, document, is_writable, layout, named, schema};
+pub use registry::{all, default_for, document, is_writable, layout, named, schema};
 pub use srt_slurm::{Recipe, RecipeSchema, RoleCount, role_name};

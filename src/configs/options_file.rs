@@ -4,8 +4,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::layout::Layout;
 use super::pairs;
-use super::reader::{ConfigFile, Reader};
 use super::recognition::Signature;
 use crate::diagnostic::Findings;
 use crate::engine::BUILT_IN;
@@ -26,7 +26,7 @@ pub static FORMAT: Format = Format {
     has_server: false,
     has_launcher: false,
     shows_order_of_env: false,
-    folder: ConfigFolder::Configs,
+    folder: ConfigFolder::Options,
 };
 
 /// Each file that is taken has one of these. The first few are common or nested, and prove little alone.
@@ -105,7 +105,7 @@ pub const SIGNATURE: Signature = Signature {
     needs: "keep only TensorRT-LLM's own options at the top level",
 };
 
-impl Reader for OptionsFile {
+impl Layout for OptionsFile {
     fn format(&self) -> &'static Format {
         &FORMAT
     }
@@ -114,15 +114,25 @@ impl Reader for OptionsFile {
         SIGNATURE
     }
 
-    fn tests(&self, file: &ConfigFile, _: &mut Findings) -> Option<Vec<Test>> {
-        (recognises(file.root()) && !is_for_auto_deploy(&file.source.path))
-            .then(|| vec![filled(file.only_test(&FORMAT), &file.stem())])
+    fn recognises(&self, document: &Map) -> bool {
+        recognises(document)
     }
-}
 
-/// Some of AutoDeploy's files have only keys that the engine has too.
-fn is_for_auto_deploy(path: &Path) -> bool {
-    path.iter().any(|folder| folder == "auto_deploy")
+    /// Some of AutoDeploy's files have only keys that the engine has too.
+    fn is_foreign_place(&self, path: &Path) -> bool {
+        path.iter().any(|folder| folder == "auto_deploy")
+    }
+
+    fn read(&self, document: &Map, test: &mut Test) {
+        let (options, span) = (Arc::new(document.clone()), test.span);
+        let worker = Worker { role: Role::Aggregated, options, env: None, span, is_written: true };
+        test.launch.workers.push(worker);
+        leave_to_flags(test);
+    }
+
+    fn write(&self, test: &Test, _: &mut Findings) -> Map {
+        test.launch.workers.first().map_or_else(Map::default, |it| Map::clone(&it.options))
+    }
 }
 
 /// Whether YAML that does not parse was meant for options, and is no template.
@@ -175,18 +185,14 @@ fn is_a_role(node: &Node) -> bool {
     node.value.as_map().is_some_and(|map| keys.iter().any(|key| map.get(key).is_some()))
 }
 
-/// Gives an empty test the one worker that its document describes, in the role that `name` suggests.
-pub fn filled(mut test: Test, name: &str) -> Test {
-    let options = test.document().map(|document| document.root.clone()).unwrap_or_default();
-    // `chunked_prefill` and `long_context` are no roles.
-    let role = pairs::role_in(name).filter(|_| options.get("cache_transceiver_config").is_some());
+/// Says that a command line starts the test's one worker, in the role that the file's name suggests.
+pub fn leave_to_flags(test: &mut Test) {
+    let file = test.file.rsplit('/').next().unwrap_or_default();
+    let role = pairs::role_in(test.part().map_or(file, |part| part));
     test.launch.has_command_line = true;
-    test.launch.workers.push(Worker {
-        role: role.unwrap_or(Role::Aggregated),
-        options: Arc::new(options),
-        env: None,
-        span: test.span,
-        is_written: true,
-    });
-    test
+    for worker in &mut test.launch.workers {
+        // `chunked_prefill` and `long_context` are no roles.
+        let has_transceiver = worker.options.get("cache_transceiver_config").is_some();
+        worker.role = role.filter(|_| has_transceiver).unwrap_or(worker.role);
+    }
 }

@@ -28,6 +28,10 @@ pub trait Reader: Sync {
 
     /// Returns the file's tests, or `None` if it is of another kind. If there are none, `findings` say why.
     fn tests(&self, file: &ConfigFile, findings: &mut Findings) -> Option<Vec<Test>>;
+
+    fn layout(&self) -> Option<&dyn Layout> {
+        None
+    }
 }
 
 /// What was read from a hand-written file.
@@ -167,16 +171,21 @@ pub fn filled(layout: &dyn Layout, mut test: Test) -> Test {
 }
 
 /// A file of a layout is one test.
-impl Reader for &dyn Layout {
+impl<L: Layout> Reader for L {
     fn format(&self) -> &'static Format {
-        Layout::format(*self)
+        Layout::format(self)
     }
 
     fn signature(&self) -> Signature {
-        Layout::signature(*self)
+        Layout::signature(self)
     }
 
     fn tests(&self, file: &ConfigFile, _: &mut Findings) -> Option<Vec<Test>> {
-        self.recognises(file.root()).then(|| vec![filled(*self, file.only_test(self.format()))])
+        (self.recognises(file.root()) && !self.is_foreign_place(&file.source.path))
+            .then(|| vec![filled(self, file.only_test(Layout::format(self)))])
+    }
+
+    fn layout(&self) -> Option<&dyn Layout> {
+        Some(self)
     }
 }

@@ -10,27 +10,33 @@ use crate::engine::{Engine, schema};
 use crate::plan::{Format, Test};
 use crate::value::Map;
 
-/// The formats that specs can write. Each also reads a file that is one test.
-static LAYOUTS: &[&dyn Layout] = &[
+/// A file belongs to the first of these that takes it.
+static READERS: &[&dyn Reader] = &[
     &disagg::Disagg,
     &perf_sanity::PerfSanity,
     &srt_slurm::RecipeSchema::One,
     &srt_slurm::RecipeSchema::Two,
-];
-
-/// The kinds of file that are read in ways of their own.
-static READERS: &[&dyn Reader] = &[
     &family::Family(&[&srt_slurm::RecipeSchema::Two, &srt_slurm::RecipeSchema::One]),
     &aggregated_perf::AggregatedPerf,
     &options_file::OptionsFile,
 ];
 
+pub fn readers() -> impl Iterator<Item = &'static dyn Reader> + Clone {
+    READERS.iter().copied()
+}
+
+fn layouts() -> impl Iterator<Item = &'static dyn Layout> + Clone {
+    readers().filter_map(Reader::layout)
+}
+
 /// The format of a test that names none.
-pub static DEFAULT: &Format = &disagg::FORMAT;
+pub fn default_for(is_aggregated: bool) -> &'static Format {
+    if is_aggregated { &options_file::FORMAT } else { &disagg::FORMAT }
+}
 
 /// The formats that a spec may name.
 pub fn all() -> impl Iterator<Item = &'static Format> + Clone {
-    LAYOUTS.iter().map(|layout| Layout::format(*layout))
+    layouts().map(Layout::format)
 }
 
 pub fn named(name: &str) -> Option<&'static Format> {
@@ -43,13 +49,7 @@ pub fn is_writable(format: &Format) -> bool {
 
 /// The layout of a format that [`is_writable`].
 pub fn layout(format: &Format) -> &'static dyn Layout {
-    let found = LAYOUTS.iter().find(|layout| Layout::format(**layout) == format);
-    *found.expect("every format is registered")
-}
-
-/// A file belongs to the first of these that takes it.
-pub fn readers() -> impl Iterator<Item = &'static dyn Reader> {
-    LAYOUTS.iter().map(|layout| layout as &dyn Reader).chain(READERS.iter().copied())
+    layouts().find(|layout| layout.format() == format).expect("every format is registered")
 }
 
 /// The JSON Schema of a whole file of this format.

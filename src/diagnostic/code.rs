@@ -23,3 +23,4 @@ pub const HIDDEN_OPTION: &str = "hidden_option";
 pub const DUPLICATE_KEY: &str = "duplicate_key";
 pub const UNRECOGNISED_FILE: &str = "unrecognised_file";
 pub const UNREADABLE_PYTHON: &str = "unreadable_python";
+pub const LIST_MISNAMED: &str = "list_misnamed";

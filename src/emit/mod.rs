@@ -13,6 +13,7 @@ use std::path::Path;
 use minijinja::context;
 use rustc_hash::FxHashSet;
 
+pub use self::python::parts_by_test;
 pub use self::template::{render, render_html};
 use crate::configs;
 use crate::lists::merge::WantedLines;
@@ -76,7 +77,7 @@ impl<'a> Outputs<'a> {
     pub fn configs(&self) -> Vec<&'a Test> {
         let mut seen =
             FxHashSet::with_capacity_and_hasher(self.plan.tests.len(), Default::default());
-        self.plan.tests.iter().filter(|test| seen.insert(test.file.as_str())).collect()
+        self.plan.configured_tests().iter().filter(|test| seen.insert(test.file.as_str())).collect()
     }
 
     /// Appends the config file of `test`.
@@ -98,13 +99,18 @@ impl<'a> Outputs<'a> {
         top
     }
 
+    /// False for a project that only holds settings. It has no module and no stubs.
+    pub fn has_cases(&self) -> bool {
+        !self.plan.tests.is_empty() || !self.project.suites.is_empty()
+    }
+
     pub fn params_module(&self) -> String {
         self.top(&self.addresses.params)
-            + &python::module(self.project, &self.plan.tests, &self.addresses)
+            + &python::module(self.project, self.plan.configured_tests(), &self.addresses)
     }
 
     pub fn waiver_stubs(&self) -> String {
-        let ids = self.plan.tests.iter().flat_map(|test| &test.node_ids);
+        let ids = self.plan.configured_tests().iter().flat_map(Test::stated_ids);
         let context = context!(node_ids => ids.map(|id| id.text.to_string()).collect::<Vec<_>>());
         let stubs = render(include_str!("templates/waiver_stubs.txt.jinja"), context);
         self.top(&self.addresses.stubs) + &stubs
@@ -113,7 +119,7 @@ impl<'a> Outputs<'a> {
     pub fn lists(&self) -> WantedLists<'a> {
         let plan = self.plan;
         let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for test in &plan.tests {
+        for test in plan.configured_tests() {
             for (list, _) in test.lists() {
                 let timeout = test.timeout_of_lines();
                 let mut markers =

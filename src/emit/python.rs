@@ -11,8 +11,9 @@ use minijinja::context;
 use rayon::prelude::*;
 
 use super::Addresses;
+use crate::configs::{self, worker_options::KEPT_FROM_WORKERS};
 use crate::plan::keys::Workload;
-use crate::plan::{Mark, Param, ParamKind, Project, Suite, Test};
+use crate::plan::{Mark, Param, ParamKind, Project, Role, Suite, Test, Worker};
 use crate::value::{Key, Value, float_text};
 use crate::words::joined;
 
@@ -45,10 +46,19 @@ pub fn module(project: &Project, tests: &[Test], addresses: &Addresses) -> Strin
         harness => harness.filter(|_| members.iter().flatten().any(has_named_mark)),
         has_function_per_test => project.suites.iter().any(|suite| suite.has_function_per_test),
         configs => Quoted(&addresses.from_module).to_string(),
+        disagg_sections => sections(configs::default_for(false).roles.iter().copied()),
+        kept_from_workers => Vec::from_iter(KEPT_FROM_WORKERS.iter().copied()),
         cases => in_parallel(tests, |out, test| case(out, test, addresses)),
         suites => suites.collect::<Vec<_>>(),
     };
     super::template::render(include_str!("templates/params.py.jinja"), context)
+}
+
+/// The parts of a module that belong to one test, each with the test's name. A test has up to two.
+pub fn parts_by_test(module: &str) -> impl Iterator<Item = (&str, &str)> {
+    let parts =
+        [" test_desc=\"", " CASES[\""].into_iter().flat_map(|start| module.split(start).skip(1));
+    parts.filter_map(|part| part.split("    ),").next()?.split_once('"'))
 }
 
 /// Writes all items in parallel, and returns the text in pieces.
@@ -120,8 +130,21 @@ fn case(out: &mut String, test: &Test, addresses: &Addresses) -> fmt::Result {
         let Some(node) = test.keys.params.map().get(&param.name) else { continue };
         field(&param.name, &Literal(&node.value))?;
     }
+    if !test.format.has_server {
+        let section = |worker: &Worker| match test.format.role_path(worker.role) {
+            Some(path) => (worker.role, path),
+            None => (Role::Aggregated, ""),
+        };
+        field("_sections", &sections(test.launch.workers.iter().map(section)))?;
+    }
     variables(out, test)?;
     out.write_str("    ),\n")
+}
+
+/// A tuple of each role's name, with the dotted path of its options in the config.
+fn sections(roles: impl Iterator<Item = (Role, &'static str)>) -> String {
+    let pairs = roles.map(|(role, path)| format!("({}, {}),", Quoted(role.name()), Quoted(path)));
+    format!("({})", joined(pairs, " "))
 }
 
 fn variables(out: &mut String, test: &Test) -> fmt::Result {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::options::{Facts, OptionInfo, Table, Type, longhand};
+use super::options::{Facts, OptionInfo, Table, Type, longhand, shorthand};
 use super::validation::Fault;
 use super::{History, Releases, Standing};
 use crate::diagnostic::Finding;
@@ -198,6 +198,18 @@ fn key_hint(key: &str, meant: &[&str]) -> Option<Hint> {
         top if top == key => format!("move `{key}` out, to the top level of its section").into(),
         near if near.rsplit('.').next() != Some(key) => Hint::suggesting(near),
         _ => format!("it belongs at {}", one_of(meant.iter().map(|it| format!("`{it}`")))).into(),
+    })
+}
+
+/// The cure for a spec that gives a key a list of its values, as if that made a test of each.
+pub fn loop_for(option: &OptionInfo, value: &Value) -> Option<String> {
+    let items = value.as_list().filter(|items| items.len() > 1)?;
+    let key = shorthand(option.name()).unwrap_or(option.name());
+    items.iter().all(|item| option.facts.types.admit(&item.value)).then(|| {
+        format!(
+            "for a test of each, put a loop around it: `for each in [...] {{ test \"NAME_{{each}}\" \
+             {{ ... {key} = each }} }}`"
+        )
     })
 }
 

@@ -177,7 +177,16 @@ impl<'p> Resolver<'_, 'p> {
         match statement {
             Statement::Set { path, value } | Statement::Add { path, items: value } => {
                 self.path(path);
+                let reported = self.findings.len();
                 self.expression(value);
+                let key = path.last().and_then(|segment| segment.key());
+                if let Some(form) =
+                    key.and_then(|key| (self.program.vocabulary.form_of)(key.as_str()))
+                {
+                    self.findings.0[reported..]
+                        .iter_mut()
+                        .for_each(|unknown| _ = unknown.help(form));
+                }
             }
             Statement::Within { path, body } => {
                 self.path(path);

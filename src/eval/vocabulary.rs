@@ -55,6 +55,8 @@ pub struct Vocabulary {
     pub suggestions: fn() -> Vec<&'static str>,
     /// Checks an undeclared name and the members after it.
     pub look_up: for<'s> fn(&str, &'s [Step]) -> NameLookup<'s>,
+    /// The cure for an unknown name in what is assigned to this key, if it has one of its own.
+    pub form_of: fn(&str) -> Option<&'static str>,
 }
 
 /// A default that a test starts with.

@@ -5,22 +5,45 @@ use crate::diagnostic::code;
 use crate::engine::hardware::NamedMark;
 use crate::engine::options::{Table, longhand};
 use crate::engine::validation::{self, Fault};
-use crate::engine::{BUILT_IN, Releases};
+use crate::engine::{BUILT_IN, Releases, loop_for};
 use crate::eval::Ledger;
+use crate::plan::Param;
 use crate::value::{Key, Map, Node, Text, ViaKind};
 use crate::words::{Hint, is_identifier, nearest_within, one_of};
 
 /// Reports unknown keys and wrong values. Returns whether all keys are known.
 pub fn check_values(ledger: &mut Ledger, table: &Table, keys: &Map) -> bool {
+    check_values_beside(ledger, table, keys, &[])
+}
+
+/// The same for a test, whose suite has these params.
+pub fn check_values_beside(
+    ledger: &mut Ledger,
+    table: &Table,
+    keys: &Map,
+    params: &[Param],
+) -> bool {
     let mut found = Vec::new();
     validation::find(table, keys, Releases::default(), &|_| false, None, &mut found);
     for fault in &found {
         let wording = fault.wording(Releases::default());
         let finding = ledger.error(code::INVALID_SPEC, wording.span(), &wording.message);
         wording.complete(finding);
+        let is_of_test = table.get("workers").is_some();
+        if let Fault::WrongType { option, node, is_item: false } = fault
+            && is_of_test
+            && let Some(cure) =
+                form_of(&option.path).map(Into::into).or(loop_for(option, &node.value))
+        {
+            finding.help(cure);
+        }
         let Fault::UnknownKey { key, parent, node, .. } = fault else { continue };
-        if parent.is_none() && table.get("workers").is_some() && is_option(key.as_str()) {
+        if let Some(cure) = Param::cure_for(key.as_str(), params) {
+            finding.help(cure);
+        } else if parent.is_none() && is_of_test && is_option(key.as_str()) {
             finding.help(misplaced_option(key.as_str(), node));
+        } else if let Some(cure) = python::source_of(key.as_str()).filter(|_| is_of_test) {
+            finding.help(cure);
         } else if finding.help.is_none() {
             finding.help(other_keys(key.as_str(), parent.map_or(table, |parent| &parent.children)));
         }
@@ -33,6 +56,14 @@ pub fn check_entry(ledger: &mut Ledger, table: &Table, key: Key, node: Node) {
     check_values(ledger, table, &Map::from_iter([(key, node)]));
 }
 
+/// How to write a key that newcomers tend to write as they would in Python.
+pub fn form_of(key: &str) -> Option<&'static str> {
+    (key == "marks").then_some(
+        "write a block, as in `marks { skip_arm = true, skip_less_device_memory = 80000 }`; \
+         the marks for the number and the type of GPUs follow from the sizes and from `gpus`",
+    )
+}
+
 fn is_option(key: &str) -> bool {
     longhand(key).is_some() || BUILT_IN.role.get(key).is_some()
 }
@@ -41,8 +72,8 @@ fn misplaced_option(key: &str, node: &Node) -> String {
     let profile = node.origin.chain().filter(|via| via.kind == ViaKind::Profile).last();
     let or_use = profile.map_or(String::new(), |via| format!(", or the `use` of {via},"));
     format!(
-        "`{key}` is an option of a worker; put it{or_use} in `workers {{ }}`, `context {{ }}` or \
-         `generation {{ }}`"
+        "`{key}` is an option of a worker; put it{or_use} in `workers {{ }}`, `context {{ }}`, \
+         `generation {{ }}` or `aggregated {{ }}`"
     )
 }
 
@@ -111,6 +142,7 @@ pub fn check_marks(ledger: &mut Ledger, marks: &Map, has_harness: bool) {
         let known = known.chain(with_arguments.iter().map(|mark| mark.name()));
         let is_known = named.is_some() || with_arguments.get(name).is_some();
         let (problem, help): (_, Hint) = match name {
+            "skip_less_device" if node.value.as_bool() == Some(false) => continue,
             "skip_less_device" => ("is derived", "set `gpu_count`".into()),
             "timeout" => ("is derived", "set `timeout_minutes`".into()),
             "parametrize" | "usefixtures" => {

@@ -3,7 +3,7 @@
 use crate::configs;
 use crate::diagnostic::{Findings, code};
 use crate::eval::Ledger;
-use crate::plan::{NodeId, Suite, Test, node_id};
+use crate::plan::{NodeId, Suite, Test, TestOrigin, node_id};
 use crate::value::{Node, Value};
 
 pub const FUNCTION_SHAPE: &str = "`function` should look like `dir/test_file.py::test_name`";
@@ -32,6 +32,9 @@ pub fn assign_ids(ledger: &mut Ledger, test: &mut Test, suite: Option<&Suite>) {
         let help = "give it a suite, or set `node_id` to the hand-written pytest case that uses \
                     its config";
         ledger.invalid_spec(lists.span(), &message, help);
+    }
+    if let TestOrigin::Spec(block) = &mut test.origin {
+        block.stated_ids = ids.len();
     }
     test.node_ids = ids;
     // A test that has lost its ID is not whole. Otherwise its waivers would be reported as stale.

@@ -21,5 +21,5 @@ mod test;
 mod vocabulary;
 
 pub use self::python::{can_name_param, can_name_suite};
-pub use self::specs::lower;
+pub use self::specs::{Portion, lower};
 pub use self::vocabulary::{OWN_NAMES, is_built_in};

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::python::{CASE_FIELDS, NameOf, check_python_name};
+use super::python::{CASE_FIELDS, NameOf, check_python_name, source_of};
 use crate::diagnostic::code;
 use crate::eval::{Evaluator, Ledger, RequiredParam};
 use crate::plan::{Param, ParamKind, Suite, Test};
@@ -65,7 +65,8 @@ pub fn check_params(ledger: &mut Ledger, test: &Test, suite: Option<&Suite>) {
                 let declare = format!(
                     "declare it in the suite's `params`, as `{key}: int` or with a default"
                 );
-                let help = near.unwrap_or(declare.into());
+                let help =
+                    source_of(key.as_str()).map(Hint::from).or(near).unwrap_or(declare.into());
                 ledger.error(code::UNKNOWN_NAME, node.origin.key, message).help(help);
             }
             None => {}

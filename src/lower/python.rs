@@ -46,6 +46,18 @@ pub enum NameOf {
     Param,
 }
 
+/// What to set in place of a field that every case has.
+pub fn source_of(field: &str) -> Option<String> {
+    let source = match field {
+        "test_desc" => "the test's name".into(),
+        "model_path" => "the `path` of the test's `model`".into(),
+        "speculative_model_path" => "the option `speculative_config.speculative_model`".into(),
+        "config_file" => "the test's `file`".into(),
+        _ => CASE_FIELDS.contains(&field).then(|| format!("`workload.{field}`"))?,
+    };
+    Some(format!("every case has this field already, from {source}; set it there"))
+}
+
 pub fn can_name_suite(name: &str) -> bool {
     problem_of(name, NameOf::Suite).is_none()
 }
@@ -71,5 +83,6 @@ fn problem_of(name: &str, owner: NameOf) -> Option<&'static str> {
 pub fn check_python_name(ledger: &mut Ledger, name: &str, span: Span, owner: NameOf) {
     let Some(problem) = problem_of(name, owner) else { return };
     let message = format!("`{name}` cannot be the name of a {owner}: {problem}");
-    ledger.invalid_spec(span, &message, "choose another name");
+    let source = source_of(name).filter(|_| matches!(owner, NameOf::Param));
+    ledger.invalid_spec(span, &message, source.unwrap_or("choose another name".into()));
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::domain::Serving;
 use super::gpus::gpu_types;
@@ -22,11 +23,20 @@ use crate::{configs, limits};
 /// Tests that share one evaluator. Larger batches share more and balance worse.
 const TESTS_PER_BATCH: usize = 128;
 
+/// How much of a project is wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Portion {
+    Whole,
+    /// All declarations but the tests.
+    Settings,
+}
+
 /// Makes the plan of a project. Errors are in [`Plan::raised`], and the plan holds all that could
 /// be made. `release` overrides the project's own.
 pub fn lower(
     files: &[&ast::File],
     coverage: Completeness,
+    portion: Portion,
     release: Option<Releases>,
     read_facts: ReadFacts,
 ) -> (Plan, names::Index) {
@@ -39,11 +49,19 @@ pub fn lower(
     project.releases =
         release.or_else(|| project.keys.release.get()?.parse().ok()).unwrap_or_default();
     if coverage == Completeness::Whole {
-        project.unused = index.unused();
+        // The facts of a model also serve the tests that are written by hand.
+        let with_facts = project.models.iter().filter(|model| model.facts.all.len() > 1);
+        let with_facts: FxHashSet<_> = with_facts.map(|model| &model.name).collect();
+        let is_idle =
+            |(kind, name, _): &(&str, _, _)| *kind != "model" || !with_facts.contains(name);
+        project.unused = index.unused().into_iter().filter(is_idle).collect();
     }
     let project = Arc::new(project);
-    let mut instances = eval::expand(&mut evaluator, files);
-    eval::resolve_test_uses(files, &program, &mut instances, &mut index, &mut findings);
+    let mut instances = Instances::default();
+    if portion == Portion::Whole {
+        instances = eval::expand(&mut evaluator, files);
+        eval::resolve_test_uses(files, &program, &mut instances, &mut index, &mut findings);
+    }
     findings.0.extend(evaluator.ledger.take_findings());
     check_size_of_headers(&project, instances.all.len(), &mut findings);
     let mut plan = Plan {
@@ -75,7 +93,7 @@ pub fn lower(
         plan.referenced.extend(referenced);
         tests.into_iter().for_each(|(test, raised)| add_test(&mut plan, test, raised));
     }
-    lay_out_clusters(&mut plan);
+    lay_out(&mut plan);
     (plan, index)
 }
 
@@ -118,10 +136,9 @@ fn add_test(plan: &mut Plan, test: Test, raised: Vec<PlacedFinding>) {
     plan.tests.push(test);
 }
 
-fn lay_out_clusters(plan: &mut Plan) {
-    let multi_node =
-        plan.tests.par_iter_mut().enumerate().filter(|(_, test)| test.format.has_launcher);
-    let raised = multi_node.flat_map_iter(|(position, test)| {
+fn lay_out(plan: &mut Plan) {
+    let tests = plan.tests.par_iter_mut().enumerate().filter(|(_, test)| !test.format.has_server);
+    let raised = tests.flat_map_iter(|(position, test)| {
         let place =
             move |finding: Finding| PlacedFinding { test: Some(position), ..finding.into() };
         configs::lay_out(test).0.into_iter().map(place)

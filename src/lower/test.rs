@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::built_ins::{check_hiding, roles};
-use super::checks::{check_entry, check_env, check_marks, check_values, relative_path};
+use super::checks::{check_entry, check_env, check_marks, check_values_beside, relative_path};
 use super::domain::Serving;
 use super::gpus::named_gpu;
 use super::ids::assign_ids;
@@ -27,13 +27,17 @@ pub fn test(
     project: &Arc<Project>,
 ) -> (Test, Vec<PlacedFinding>) {
     let keys = evaluator.finish(&["extra"]);
-    let has_known_keys = check_values(&mut evaluator.ledger, &keys::SUITE, &keys);
+    let params = evaluator.current().suite.map_or(&[][..], |suite| &project.suites[suite].params);
+    let has_known_keys = check_values_beside(&mut evaluator.ledger, &keys::SUITE, &keys, params);
     let (extra, extra_origin) = evaluator.patch("extra").unzip();
     let declaration = SpecBlock {
         project: project.clone(),
         suite: evaluator.current().suite,
         loop_values: evaluator.loop_values(instance),
         extra: extra.unwrap_or_default(),
+        stated_ids: 0,
+        started_by: None,
+        on_disk: None,
         discarded: discarded_options(evaluator),
     };
     let mut test = assemble(evaluator, instance, domain, declaration, keys);
@@ -70,9 +74,8 @@ fn assemble(
     let server = shared("server").unwrap_or_default();
     let model =
         keys.get("model").and_then(|node| domain.model_at(ModelName::read(&node.value)?)).cloned();
-    let format = keys
-        .get("format")
-        .map_or(Some(configs::DEFAULT), |node| configs::named(node.value.as_str()?));
+    let usual = configs::default_for(roles(evaluator).eq([Role::Aggregated]));
+    let format = keys.get("format").map_or(Some(usual), |it| configs::named(it.value.as_str()?));
     let is_broken = |key: &str| keys.get(key).is_some_and(|node| node.value.as_map().is_none());
     let has_broken_map = is_broken("server") || roles(evaluator).any(|role| is_broken(role.name()));
     let origin = TestOrigin::Spec(declaration);
@@ -85,7 +88,7 @@ fn assemble(
     let mut test = Test {
         is_whole: !evaluator.current().has_gaps && format.is_some() && !has_broken_map,
         allows: allows.collect(),
-        ..Test::new(instance.name.text.clone(), span, format.unwrap_or(configs::DEFAULT), origin)
+        ..Test::new(instance.name.text.clone(), span, format.unwrap_or(usual), origin)
     };
     test.launch = Launch { model, server, workers, ..test.launch };
     test.set_keys(keys);
@@ -126,10 +129,17 @@ fn check_format(evaluator: &mut Evaluator, test: &mut Test, extra: Option<Span>)
         let message = "only multi-node formats take a list of concurrencies";
         refuse(several.map(Node::span), message, "repeat the test with `for`");
     }
+    if format.is_one_engine() {
+        let help = "write its options in `aggregated { }`, or remove `format`";
+        refuse(aggregated.xor(Some(test.span)), "an options file is for one engine", help);
+        return;
+    }
     if format.role_path(Role::Aggregated).is_none() {
-        let help = "set `format = \"srt-slurm-2\"`, or use `context` and `generation`";
+        let help = "remove `format`, or use `context` and `generation`";
         refuse(aggregated, "this test's format has no aggregated role", help);
     }
+    let flags = test.keys.command_line.node().map(|node| node.origin.key);
+    refuse(flags, "`command_line` is only for an options file", "remove it");
 }
 
 /// A role's workers, with their `env` set apart from their options.
@@ -148,7 +158,9 @@ fn worker(ledger: &mut Ledger, role: Role, options: Option<Arc<Map>>, span: Span
 
 fn check_own_keys(ledger: &mut Ledger, test: &mut Test, project: &Project) {
     let suite = test.declaration().and_then(|it| Some(&project.suites[it.suite?]));
-    if test.keys.model.node().is_none() && test.is_whole {
+    // An options file does not name its model, so only a suite's function needs that.
+    let needs_model = suite.is_some() || !test.format.is_one_engine();
+    if test.keys.model.node().is_none() && needs_model && test.is_whole {
         let help = "add `model = NAME`, naming a `model` declaration";
         ledger.invalid_spec(test.span, &format!("test `{}` has no model", test.name), help);
     }
@@ -160,7 +172,7 @@ fn check_own_keys(ledger: &mut Ledger, test: &mut Test, project: &Project) {
     check_params(ledger, test, suite);
     test.file = match test.keys.file.node() {
         Some(file) => relative_path(ledger, file, &[".yaml", ".yml"]).unwrap_or_default(),
-        None => ["disagg_config_", &test.name, ".yaml"].concat().into(),
+        None => test.format.default_file(&test.name).into(),
     };
     assign_ids(ledger, test, suite);
 }

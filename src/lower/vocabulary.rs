@@ -47,6 +47,7 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary {
         own.chain(BUILT_IN.role.iter().map(|option| option.name())).collect()
     },
     look_up,
+    form_of: super::checks::form_of,
 });
 
 /// The keys that a suite has and its tests do not.

@@ -37,10 +37,11 @@ pub enum ConfigFolder {
     Configs,
     PerfSanity,
     SrtSlurm,
+    Options,
 }
 
 impl ConfigFolder {
-    pub const ALL: [Self; 3] = [Self::Configs, Self::PerfSanity, Self::SrtSlurm];
+    pub const ALL: [Self; 4] = [Self::Configs, Self::PerfSanity, Self::SrtSlurm, Self::Options];
 
     /// The key of `project` that says where it is.
     pub fn key(self) -> &'static str {
@@ -48,6 +49,7 @@ impl ConfigFolder {
             Self::Configs => "configs_dir",
             Self::PerfSanity => "perf_sanity_dir",
             Self::SrtSlurm => "srt_slurm_dir",
+            Self::Options => "options_dir",
         }
     }
 }
@@ -55,6 +57,16 @@ impl ConfigFolder {
 impl Format {
     pub fn role_path(&self, role: Role) -> Option<&'static str> {
         self.roles.iter().find(|(own, _)| *own == role).map(|&(_, path)| path)
+    }
+
+    /// Whether a file is the options of one engine, and nothing else.
+    pub fn is_one_engine(&self) -> bool {
+        self.roles.is_empty()
+    }
+
+    /// The file of a test whose spec names none.
+    pub fn default_file(&self, name: &str) -> String {
+        [if self.is_one_engine() { "" } else { "disagg_config_" }, name, ".yaml"].concat()
     }
 }
 

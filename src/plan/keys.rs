@@ -20,6 +20,9 @@ keys! {
         /// Where srt-slurm recipes go.
         #[schemars(length(min = 1), extend("default" = "that of the configs"))]
         srt_slurm_dir: String,
+        /// Where the options files of aggregated tests go.
+        #[schemars(length(min = 1), extend("default" = "that of the configs"))]
+        options_dir: String,
         /// Where lists go. Their other lines are left alone.
         #[schemars(length(min = 1), extend("default" = "../generated/test_lists"))]
         lists_dir: String,
@@ -149,7 +152,7 @@ keys! {
         context: Statements,
         /// The generation (decode) workers.
         generation: Statements,
-        /// Workers that do both, in place of the two roles. Only for srt-slurm recipes.
+        /// One engine that does both, in place of the two roles.
         aggregated: Statements,
         /// The top level of the config, which the workers inherit from.
         server: MapOf,
@@ -189,11 +192,15 @@ keys! {
         #[schemars(length(min = 1), extend("default" = "with lists, the one for its benchmark's mode"))]
         id_prefixes: Vec<String>,
         /// The config's path under its format's folder.
-        #[schemars(length(min = 1), extend("default" = "\"disagg_config_{name}.yaml\""))]
+        #[schemars(length(min = 1), extend("default" = "\"disagg_config_{name}.yaml\"; for an options file, \"{name}.yaml\""))]
         file: String,
         /// The layout of the config file.
-        #[schemars(extend("default" = "disagg"))]
+        #[schemars(extend("default" = "disagg; for an aggregated test, options"))]
         format: String,
+        /// For an options file, whether flags may set what it leaves out. Such an option is then
+        /// unknown, and not the default.
+        #[schemars(extend("default" = false))]
+        command_line: bool,
         /// The rest of a multi-node file, applied last over what was derived.
         extra: Statements,
     }

@@ -8,6 +8,7 @@ use super::test::Test;
 use crate::engine::Releases;
 use crate::engine::hardware::{GpuSet, GpuTypes, NamedMark};
 use crate::engine::support::{CacheType, Kernels, Moe};
+use crate::value::Node;
 
 impl Test {
     /// What a build writes must not change with the checkout's version, so a spec goes by its project's.
@@ -22,7 +23,7 @@ impl Test {
 
     /// The GPU types that it can name.
     pub fn gpu_types(&self) -> &GpuTypes {
-        self.project().map_or(GpuTypes::BUILT_IN, |project| &project.gpu_types)
+        self.settings.as_ref().map_or(GpuTypes::BUILT_IN, |project| &project.gpu_types)
     }
 
     /// Sets [`Self::gpus`] from what is written, or else from what can run the test.
@@ -66,13 +67,37 @@ impl Test {
         })
     }
 
+    /// The GPUs that its spec asks pytest to find on one node. An engine may span nodes instead.
+    pub fn gpus_of_one_node(&self) -> Option<i64> {
+        let spans_nodes = || self.format.is_one_engine() && self.ranks().is_some();
+        self.gpu_count().filter(|_| !self.leaves_out(Mark::GPU_COUNT) && !spans_nodes())
+    }
+
+    /// The size of the MPI world that its spec asks for.
+    pub fn ranks(&self) -> Option<&Node> {
+        self.keys.marks.map().get(Mark::RANK_COUNT).filter(|node| node.value.as_int().is_some())
+    }
+
+    fn leaves_out(&self, mark: &str) -> bool {
+        self.keys.marks.map().get(mark).is_some_and(|node| node.value.as_bool() == Some(false))
+    }
+
+    /// The architecture mark for its GPU types, unless the written marks skip all that it would.
+    fn architecture_mark(&self) -> Option<&'static NamedMark> {
+        let names = self.keys.marks.map().iter().map(|(name, _)| name.as_str());
+        let written = names.filter(|name| !self.leaves_out(name)).filter_map(NamedMark::named);
+        let passes = |sm| written.clone().all(|mark| mark.admits(sm));
+        self.mark_for(&self.gpus).filter(|mark| {
+            self.gpu_types().iter().any(|gpu| !mark.admits(gpu.sm) && passes(gpu.sm))
+        })
+    }
+
     /// The marks that its spec asks for: the derived ones, then the written ones.
     pub fn marks(&self) -> Vec<Mark> {
         let plain = |name, number: i64| Mark::new(name, Some(number.into()));
         let mut marks = Vec::new();
-        marks.extend(self.gpu_count().map(|count| plain(Mark::GPU_COUNT, count)));
-        let of_gpus = self.mark_for(&self.gpus);
-        marks.extend(of_gpus.map(|mark| Mark::new(&mark.name, None)));
+        marks.extend(self.gpus_of_one_node().map(|count| plain(Mark::GPU_COUNT, count)));
+        marks.extend(self.architecture_mark().map(|mark| Mark::new(&mark.name, None)));
         let timeout = self.keys.timeout_minutes.get().filter(|_| self.suite().is_some());
         marks.extend(timeout.map(|minutes| plain(Mark::TIMEOUT, minutes * 60)));
         for (name, node) in self.keys.marks.map().iter() {
@@ -129,8 +154,8 @@ impl Test {
 
     /// The marks in force on any of its IDs, each once. Without an ID, those of its spec.
     pub fn marks_in_force(&self) -> Vec<Mark> {
-        if self.node_ids.is_empty() {
-            return self.declaration().map_or_else(Vec::new, |_| self.marks());
+        if self.project().is_some() && self.stated_ids().is_empty() {
+            return self.marks();
         }
         let each: Vec<_> = self.node_ids.iter().map(|id| self.marks_of(&id.text)).collect();
         let mut seen = FxHashSet::default();

@@ -49,6 +49,10 @@ pub struct Plan {
     pub projects: Vec<Arc<Project>>,
     /// The position of the project that answers for a file: a spec, or the project's waivers.
     pub owners: FxHashMap<FileId, usize>,
+    /// The projects that were read only for their settings. They have no tests here.
+    pub other_projects: Vec<Arc<Project>>,
+    /// The project whose settings hold for a hand-written file.
+    pub settings: FxHashMap<FileId, Arc<Project>>,
     /// The launches in Python come last.
     pub tests: Vec<Test>,
     /// The values that other settings read, which a fix must therefore leave alone.
@@ -113,7 +117,8 @@ impl Plan {
 
     /// The GPU types of each project, then the built-in ones.
     pub fn gpu_types(&self) -> impl Iterator<Item = &GpuTypes> + Clone {
-        self.projects.iter().map(|project| &project.gpu_types).chain([GpuTypes::BUILT_IN])
+        let projects = self.projects.iter().chain(&self.other_projects);
+        projects.map(|project| &project.gpu_types).chain([GpuTypes::BUILT_IN])
     }
 
     pub fn gpus(&self) -> impl Iterator<Item = &Gpu> + Clone {

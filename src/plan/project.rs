@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
@@ -42,7 +43,7 @@ impl Project {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Model {
     pub name: Text,
     pub path: Text,
@@ -53,6 +54,34 @@ pub struct Model {
 }
 
 impl Model {
+    /// In "DeepSeek-V3-Lite/fp8", the last part alone says too little.
+    pub const SHORTEST_TELLING_NAME: usize = 8;
+
+    /// The one of `models` that declares a checkpoint, unless several may.
+    pub fn among<'m>(models: &'m [Arc<Self>], path: &str) -> Option<&'m Arc<Self>> {
+        let exact = models.iter().find(|model| model.path == path);
+        exact.or_else(|| models.iter().filter(|model| model.is_at(path)).exactly_one().ok())
+    }
+
+    /// Whether `path` is its own, with or without some of the folders in front. Each launcher counts
+    /// from another folder.
+    pub fn is_at(&self, path: &str) -> bool {
+        let mut both = [&*self.path, path].map(|it| it.trim_start_matches("hf:").trim_matches('/'));
+        both.sort_by_key(|path| path.len());
+        let is_telling = both[0].len() >= Self::SHORTEST_TELLING_NAME;
+        both[1]
+            .strip_suffix(both[0])
+            .is_some_and(|it| it.is_empty() || it.ends_with('/') && is_telling)
+    }
+
+    /// This model, with each fact that only `other` has.
+    pub fn or(&self, other: &Self) -> Self {
+        let facts = other.facts.all.iter().chain(self.facts.all.iter()).cloned().collect();
+        let quants = if self.facts.quant.is_set() { &self.quants } else { &other.quants };
+        let (name, path) = (self.name.clone(), self.path.clone());
+        Self { name, path, facts: ModelKeys::read(facts), quants: quants.clone() }
+    }
+
     /// Whether it is a mixture of experts, if that is known.
     pub fn is_moe(&self) -> Option<bool> {
         self.facts.experts.get().map(|experts| experts > 0)
@@ -83,6 +112,16 @@ pub struct Param {
     pub kind: Option<ParamKind>,
     /// Declared by its type, without a default.
     pub is_required: bool,
+}
+
+impl Param {
+    /// What to write for a key that is unknown where it stands, if it is one of `params`.
+    pub fn cure_for(key: &str, params: &[Self]) -> Option<String> {
+        let is_one = params.iter().any(|param| param.name == key);
+        is_one.then(|| {
+            format!("it is a param of the suite; write `params.{key}`, directly in the test")
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]

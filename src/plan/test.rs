@@ -40,6 +40,8 @@ pub struct Test {
     /// The config's path under the configs folder.
     pub file: Text,
     pub allows: Vec<Allow>,
+    /// The project whose GPU types and models hold for it: its own, or that of its checkout.
+    pub settings: Option<Arc<Project>>,
 }
 
 #[derive(Clone, Debug)]
@@ -67,7 +69,7 @@ pub struct CaseLaunch {
     pub rehearsals: Vec<usize>,
 }
 
-/// A GPU type on which a list runs a hand-written test.
+/// A GPU type on which a list runs a test, as the Python and the stages show.
 #[derive(Clone, Debug)]
 pub struct ListedGpu {
     pub gpu: Gpu,
@@ -84,8 +86,14 @@ pub struct SpecBlock {
     /// Its suite's position in the project.
     pub suite: Option<usize>,
     pub loop_values: Option<LoopValues>,
+    /// How many of the test's node IDs it states. Those come first.
+    pub stated_ids: usize,
     /// Its changes to a launcher's file.
     pub extra: Patch,
+    /// The call by which a listed case starts it, with just its options.
+    pub started_by: Option<CallKind>,
+    /// The data of its config, if that was read and is not what the block says. CI runs the file.
+    pub on_disk: Option<Box<Map>>,
     /// Options that were overwritten or unset, without their values. A misspelt one is still a slip.
     pub discarded: Vec<(Option<Role>, Map)>,
 }
@@ -142,10 +150,12 @@ pub fn describe_loop(values: &[(Text, Value)]) -> String {
 impl Test {
     /// A test with nothing in it, for a reader to fill.
     pub fn new(name: Text, span: Span, format: &'static Format, origin: TestOrigin) -> Self {
-        let engine = match &origin {
-            TestOrigin::Spec(it) => Engine { releases: it.project.releases, ..Engine::default() },
-            TestOrigin::File(_) | TestOrigin::Call(_) => Engine::default(),
+        let settings = match &origin {
+            TestOrigin::Spec(block) => Some(block.project.clone()),
+            TestOrigin::File(_) | TestOrigin::Call(_) => None,
         };
+        let releases = settings.as_ref().map(|project| project.releases).unwrap_or_default();
+        let engine = Engine { releases, ..Engine::default() };
         Self {
             file: name.clone(),
             name,
@@ -161,6 +171,7 @@ impl Test {
             node_ids: Vec::new(),
             bindings: Vec::new(),
             allows: Vec::new(),
+            settings,
         }
     }
 
@@ -182,6 +193,10 @@ impl Test {
 
     pub fn extra(&self) -> Option<&Patch> {
         Some(&self.declaration()?.extra)
+    }
+
+    pub fn on_disk(&self) -> Option<&Map> {
+        self.declaration()?.on_disk.as_deref()
     }
 
     pub fn loop_values(&self) -> Option<&LoopValues> {
@@ -207,6 +222,11 @@ impl Test {
         }
     }
 
+    /// The kind of call in Python that is seen to start it.
+    pub fn started_by(&self) -> Option<CallKind> {
+        self.call().map(|call| call.kind).or_else(|| self.declaration()?.started_by)
+    }
+
     /// Its name within a hand-written file that may hold other tests.
     pub fn part(&self) -> Option<&Text> {
         self.call().map(|call| &call.name).or_else(|| self.document()?.part.as_ref())
@@ -224,7 +244,12 @@ impl Test {
 
     /// Whether its spec gives it this ID. The IDs of a config come from the Python that starts it.
     pub fn states(&self, id: &str) -> bool {
-        self.project().is_some() && self.node_ids.iter().any(|own| own.text == id)
+        self.stated_ids().iter().any(|own| own.text == id)
+    }
+
+    /// The IDs that its spec gives it. It may have more, from lines that name its file.
+    pub fn stated_ids(&self) -> &[NodeId] {
+        &self.node_ids[..self.declaration().map_or(0, |block| block.stated_ids)]
     }
 
     pub fn suite(&self) -> Option<&Suite> {
@@ -250,6 +275,18 @@ impl Test {
             self.bindings.iter().filter(|_| self.document().is_some()).flat_map(|it| &it.case);
         let models = cases.filter_map(|case| case.launch_call()?.model.as_ref());
         models.filter_map(|node| Some(Setting { value: node.value.as_str()?, node: Some(node) }))
+    }
+
+    /// The checkpoint that it loads, or the first of several. For lack of a path, that one's name.
+    pub fn model_path(&self) -> Option<&str> {
+        let path = match &self.launch.model {
+            _ if let Some(launched) = self.launched_models().next() => launched.value,
+            // A launcher fills in `<model_path>`, so only the name tells such models apart.
+            Some(model) if model.path.is_empty() || model.path.starts_with('<') => &model.name,
+            Some(model) => &model.path,
+            None => self.launch.server.get("model")?.value.as_str()?,
+        };
+        Some(path).filter(|path| !path.is_empty())
     }
 
     /// The model's variables, then the test's.

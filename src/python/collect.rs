@@ -10,6 +10,7 @@ use super::admission::{Admission, SWITCH};
 use super::case::Call;
 use super::data;
 use super::fixtures::{Closure, Layer, Layers};
+use super::generated::SpecTests;
 use super::imports::Library;
 use super::interpreter::{Heap, Interpreter, Shelf, Stop};
 use super::launch::may_launch;
@@ -37,6 +38,7 @@ pub struct Collected {
 /// The cases that lists name, by their functions. Only these are rehearsed.
 pub struct ListedCases<'a> {
     plan: &'a Plan,
+    specs: SpecTests<'a>,
     by_function: FxHashMap<&'a str, Vec<(&'a str, &'a [Listing<'a>])>>,
 }
 
@@ -46,7 +48,7 @@ impl<'a> ListedCases<'a> {
         listings
             .listed()
             .for_each(|case| by_function.entry(function_of(case.0)).or_default().push(case));
-        Self { plan: listings.plan, by_function }
+        Self { plan: listings.plan, specs: SpecTests::of(listings.plan), by_function }
     }
 }
 
@@ -59,7 +61,7 @@ pub fn collect(
 ) -> Collected {
     let shelf = Shelf::default();
     let heap = Heap::default();
-    let mut interpreter = Interpreter::new(library, root, &shelf, &heap);
+    let mut interpreter = Interpreter::new(library, &listed.specs, root, &shelf, &heap);
     let mut found = Vec::new();
     let modules = paths.iter().map(|path| interpreter.collect(path, listed, &mut found)).collect();
     Collected {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use ruff_python_ast as ast;
 
+use super::generated::OPTIONS;
 use super::interpreter::{Evaluated, Interpreter, Stop, span_of};
 use super::parse::parse;
 use super::value::{Namespace, PyArgs, PyImport, PyModule, PyValue};
@@ -56,6 +57,8 @@ pub fn known_by_name<'a>(name: &str) -> Option<PyValue<'a>> {
         "_skip_less_device" => "generated.skip_less_device",
         "_skip_outside_sm" => "generated.skip_outside_sm",
         "_if_registered" => "generated.if_registered",
+        // It reads the case's config, which may be a build behind the specs.
+        "_options_of_case" => OPTIONS,
         _ => return None,
     }))
 }

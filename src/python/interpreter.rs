@@ -12,6 +12,7 @@ use typed_arena::Arena;
 
 use super::changes::ChangeCount;
 use super::format::Pieces;
+use super::generated::SpecTests;
 use super::imports::Library;
 use super::journal::Undo;
 use super::memo::Memo;
@@ -101,6 +102,7 @@ impl CallFrame {
 
 pub struct Interpreter<'a> {
     pub library: &'a dyn Library,
+    pub specs: &'a SpecTests<'a>,
     /// The folder from which node IDs count.
     pub root: &'a Path,
     pub shelf: &'a Shelf,
@@ -131,12 +133,14 @@ pub struct Interpreter<'a> {
 impl<'a> Interpreter<'a> {
     pub fn new(
         library: &'a dyn Library,
+        specs: &'a SpecTests<'a>,
         root: &'a Path,
         shelf: &'a Shelf,
         heap: &'a Heap<'a>,
     ) -> Self {
         Self {
             library,
+            specs,
             root,
             shelf,
             heap,

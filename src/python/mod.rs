@@ -42,6 +42,7 @@ mod collect;
 mod data;
 mod engine_api;
 mod fixtures;
+mod generated;
 mod ids;
 mod launch;
 mod parametrize;

@@ -2,6 +2,7 @@
 
 use super::accuracy::EVALUATE;
 use super::format::Pieces;
+use super::generated::OPTIONS;
 use super::interpreter::{Attempted, Evaluated, Interpreter, Stop};
 use super::value::{
     Body, Keyword, PathRoot, PyArgs, PyFunction, PyMark, PyParam, PyValue, SequenceKind,
@@ -76,6 +77,7 @@ impl<'a> Interpreter<'a> {
                 other => other.into(),
             },
             ("harness.parametrize_with_ids", _) => self.parametrize_with_ids(arguments, span)?,
+            (OPTIONS, _) => self.options_of_case(arguments)?,
             ("generated.skip_less_device", _) => {
                 self.mark("skip_less_device", arguments.clone(), span)
             }

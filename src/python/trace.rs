@@ -2,6 +2,7 @@
 //! all that makes its rehearsal.
 
 use super::engine_api::starts_an_engine;
+use super::generated::OPTIONS;
 use super::operators::truth;
 use super::skips::is_query;
 use super::value::{PyArgs, PyFunction, PyValue};
@@ -136,7 +137,8 @@ impl<'a> Trace<'a> {
         self.has_runner |= name.starts_with("run_") || name.contains("disagg");
         match callee {
             PyValue::Function(function) => self.asks_for_environment |= takes_environment(function),
-            PyValue::External("builtins.print" | "builtins.sorted" | "builtins.list") => {}
+            PyValue::External("builtins.print" | "builtins.sorted" | "builtins.list" | OPTIONS) => {
+            }
             _ if callee.is_unknown() => arguments.all().for_each(|it| self.note_escape(it)),
             _ => {}
         }

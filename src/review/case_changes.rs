@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use super::features::model_path;
 use super::overview::{Overview, TestSummary};
 use super::pairing::FormerPath;
 use crate::ci::Case;
@@ -105,7 +104,7 @@ fn models(old: &Case, new: &Case) -> Option<[String; 2]> {
     old.launch_call().or(new.launch_call())?;
     let model = |case: &Case| match case.launch_call() {
         Some(launch) => launch.model.as_ref()?.value.as_str().map(Into::into),
-        None => model_path(case.test.filter(|_| case.is_generated())?).map(Into::into),
+        None => case.test.filter(|_| case.is_generated())?.model_path().map(Into::into),
     };
     Some([model(old)?, model(new)?])
 }

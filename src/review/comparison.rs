@@ -251,7 +251,7 @@ fn derived(summary: &TestSummary) -> [(&'static str, String); 4] {
     let is_reported = |mark: &Mark| mark.name == Mark::GPU_COUNT && mark.span.is_none();
     let marks = test.marks_in_force().into_iter().filter(|mark| !is_reported(mark));
     [
-        ("node ID", joined(test.node_ids.iter().map(|id| &id.text), ", ")),
+        ("node ID", joined(test.stated_ids().iter().map(|id| &id.text), ", ")),
         (GPU_COUNT, test.gpu_count().unwrap_or(0).to_string()),
         (MARKS, joined(marks, ", ")),
         ("lists", joined(summary.lists.iter().collect::<BTreeSet<_>>(), ", ")),

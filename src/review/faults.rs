@@ -43,7 +43,22 @@ pub fn notes(checkout: &Checkout, overview: &Overview) -> Vec<String> {
     let files = Some(unreadable(checkout).len()).filter(|&files| files > 0);
     let note =
         files.map(|it| format!("{} could not be read; `tcc check` says why.", count(it, "file")));
-    note.into_iter().chain(overview.listings.caveat(overview.sources)).collect()
+    note.into_iter()
+        .chain(overview.listings.caveat(overview.sources))
+        .chain(drift(overview))
+        .collect()
+}
+
+/// Says which generated configs are not what their specs say.
+pub fn drift(overview: &Overview) -> Option<String> {
+    let mut drifted = overview.tests.iter().filter(|it| it.test.on_disk().is_some());
+    let first = paths::shown(&drifted.next()?.config);
+    Some(match drifted.count() {
+        0 => format!("{first} differs from its spec, and CI runs the file; run `tcc build`."),
+        more => format!(
+            "{first} and {more} more differ from their specs, and CI runs the files; run `tcc build`."
+        ),
+    })
 }
 
 /// The hand-written files that gave the plan nothing but an error, or that are in conflict.

@@ -31,24 +31,13 @@ impl FeatureKind {
     }
 }
 
-pub fn model_path(test: &Test) -> Option<&str> {
-    let path = match &test.launch.model {
-        _ if let Some(launched) = test.launched_models().next() => launched.value,
-        // A launcher fills in `<model_path>`, so only the name tells such models apart.
-        Some(model) if model.path.is_empty() || model.path.starts_with('<') => model.name.as_str(),
-        Some(model) => model.path.as_str(),
-        None => test.launch.server.get("model")?.value.as_str()?,
-    };
-    Some(path).filter(|path| !path.is_empty())
-}
-
 pub fn features(test: &Test) -> BTreeSet<Feature> {
     let mut features = BTreeSet::new();
     let mut add = |kind, value: Option<&str>| {
         features.extend(value.map(|value| Feature { kind, value: value.into() }))
     };
     // By path, so that renaming a model in the specs changes nothing.
-    add(FeatureKind::Model, model_path(test));
+    add(FeatureKind::Model, test.model_path());
     test.launched_models().for_each(|model| add(FeatureKind::Model, Some(model.value)));
     add(
         FeatureKind::Quantization,

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::features::{Feature, FeatureKind, features, model_path};
+use super::features::{Feature, FeatureKind, features};
 use super::placement::Placement;
 use super::tracing::Tracing;
 use crate::ci::Listings;
@@ -199,7 +199,7 @@ impl<'a> TestSummary<'a> {
     }
 
     pub fn model_path(&self) -> &'a str {
-        model_path(self.test).unwrap_or_default()
+        self.test.model_path().unwrap_or_default()
     }
 
     /// Its config: under the configs folder, or if it is hand-written, as messages show it.

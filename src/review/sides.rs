@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use super::comparison::Comparison;
-use super::faults::{obstacles, unreadable};
+use super::faults::{drift, obstacles, unreadable};
 use super::overview::Overview;
 use crate::ci::Listings;
 use crate::lists::merge::{self, Claimant};
@@ -49,6 +49,7 @@ pub fn compare(
         notes.push("This leaves out Python that could not be read, here or in the base; `tcc check` says why.".into());
     }
     notes.extend(after.listings.caveat(after.sources));
+    notes.extend(drift(&after));
     let mut comparison = Comparison::new(&before, &after, &|path| base.former_path(path).into());
     if lacks_a_list {
         notes.push("Coverage is not compared, since that takes all the lists and waivers.".into());

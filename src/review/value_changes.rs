@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::overview::Overview;
 use super::pairing::Pair;
 use super::secrets;
-use super::values::{Leaf, config_leaves, leaves};
+use super::values::{Leaf, config_leaves, leaves, leaves_on_disk};
+use crate::plan::Test;
 use crate::value::{Node, Written};
 
 /// A value as a spec would write it, before and after.
@@ -80,9 +81,27 @@ struct FoundDifference {
     is_read: bool,
 }
 
+/// CI runs the file, so an edit of a generated one counts too.
 fn differences(pair: Pair, base: &Overview, head: &Overview) -> Vec<FoundDifference> {
+    let mut found =
+        differing(if pair.is_of_specs() { leaves } else { config_leaves }, pair, base, head);
+    if pair.old.test.on_disk().or(pair.new.test.on_disk()).is_some() {
+        let change = |it: &FoundDifference| (it.difference.path.clone(), it.difference.new.clone());
+        let told: BTreeSet<_> = found.iter().map(change).collect();
+        let edits = differing(leaves_on_disk, pair, base, head).into_iter();
+        let edits = edits.filter(|it| !told.contains(&change(it)));
+        found.extend(edits.map(|it| FoundDifference { follows: false, ..it }));
+    }
+    found
+}
+
+fn differing(
+    leaves: fn(&Test) -> Vec<Leaf>,
+    pair: Pair,
+    base: &Overview,
+    head: &Overview,
+) -> Vec<FoundDifference> {
     let (old, new) = (pair.old.test, pair.new.test);
-    let leaves = if pair.is_of_specs() { leaves } else { config_leaves };
     let mut sides: BTreeMap<(&str, String), [Option<Node>; 2]> = BTreeMap::new();
     for (side, test) in [old, new].into_iter().enumerate() {
         // A renamed test's file is told by the renaming.

@@ -15,8 +15,17 @@ pub struct Leaf {
 
 /// The values of the config file alone, which is all that a hand-written test has.
 pub fn config_leaves(test: &Test) -> Vec<Leaf> {
+    leaves_of(test, &configs::document(test))
+}
+
+/// The same for the file as it stands, which may differ from a spec.
+pub fn leaves_on_disk(test: &Test) -> Vec<Leaf> {
+    test.on_disk().map_or_else(|| config_leaves(test), |data| leaves_of(test, data))
+}
+
+fn leaves_of(test: &Test, config: &Map) -> Vec<Leaf> {
     let mut leaves = Vec::new();
-    configs::document(test).for_each_leaf(&mut |path, node| {
+    config.for_each_leaf(&mut |path, node| {
         let path = joined(path, ".");
         let in_role = test.format.roles.iter().find_map(|(role, section)| {
             Some((role.name(), path.strip_prefix(section)?.strip_prefix('.')?))

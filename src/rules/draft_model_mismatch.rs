@@ -19,12 +19,12 @@ fn nothing_to_replace(subject: &Subject, report: &mut Report) {
     const KEY: &str = "speculative_config.speculative_model";
     let Subject { test, launch, .. } = subject;
     let mut places = launch.workers.iter().map(|it| &it.options).chain([&launch.server]);
-    if test.document().is_none() || !test.format.has_server || places.any(|it| it.at(KEY).is_some())
-    {
+    let has_config = test.call().is_none() && test.format.has_server;
+    if !has_config || !subject.judges_python || places.any(|it| it.at(KEY).is_some()) {
         return;
     }
-    let listed =
-        test.bindings.iter().flat_map(|it| &it.case).filter(|it| !it.rehearsals().is_empty());
+    let by_hand = test.bindings.iter().filter(|binding| !binding.is_generated);
+    let listed = by_hand.flat_map(|it| &it.case).filter(|it| !it.rehearsals().is_empty());
     // The harness reads it from the object that also names the config.
     let objects = listed.flat_map(|case| case.arguments()).filter_map(|(_, it)| it.value.as_map());
     let paths = objects.filter_map(|it| it.get("test_desc").and(it.get("speculative_model_path")));
@@ -46,10 +46,12 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let (Some(model), Some(speculation)) = (subject.model, running.speculation) else { return };
     let test = subject.test;
     if let Some(draft) = subject.launch.draft_model(running.worker) {
-        let declared = test.project().and_then(|project| project.drafters.get(draft.value));
+        let declared = test.settings.as_ref().and_then(|it| it.drafters.get(draft.value));
         let Some(declared @ [first, ..]) = declared.map(Vec::as_slice) else { return };
         let mut targets = declared.iter().flat_map(Node::one_or_many);
-        if targets.all(|target| target.value.as_str().is_some_and(|path| path != model.path)) {
+        if targets.all(|target| target.value.as_str().is_some_and(|path| !model.is_at(path)))
+            && !model.path.is_empty()
+        {
             let (path, name) = (draft.value, &model.name);
             report
                 .error(draft, format!("\"{path}\" is not declared to draft for model `{name}`"))

@@ -173,10 +173,16 @@ impl<'a> Judge<'a> {
         self.plan.owner_of(raised.finding.span().file).or_else(of_test)
     }
 
+    /// The project whose `rules` hold for a finding.
+    fn settings_for(&self, raised: &PlacedFinding) -> Option<&'a Project> {
+        let of_file = || self.plan.settings.get(&raised.finding.span().file).map(|it| &**it);
+        self.project_of(raised).or_else(of_file)
+    }
+
     /// The level at which to report a finding; `None` if it is off. Its finer name decides first.
     fn level(&self, raised: &PlacedFinding) -> Option<Level> {
         let finding = &raised.finding;
-        let levels = self.project_of(raised).map(|project| project.keys.rules.map());
+        let levels = self.settings_for(raised).map(|project| project.keys.rules.map());
         let setting = |name: &str| match self.allowed.iter().any(|allowed| allowed == name) {
             true => Some(None),
             false => {
@@ -198,9 +204,11 @@ impl<'a> Judge<'a> {
         let names = || finding.names().chain(*broader_rule);
         let mut spans = Vec::new();
         if let Some(test) = test.map(|position| &self.plan.tests[position]) {
+            // The name of an options file may give its one worker another role than the spec does.
+            let is_alone = test.format.is_one_engine();
             let applies = |allow: &&Allow| {
                 names().any(|name| allow.rule == name)
-                    && (allow.role.is_none() || role.is_none() || allow.role == *role)
+                    && (allow.role.zip(*role)).is_none_or(|(its, found)| its == found || is_alone)
                     && allow.at.as_ref().is_none_or(|path| test.is_about(finding, path))
             };
             spans.extend(test.allows.iter().filter(applies).map(|allow| allow.span));

@@ -20,7 +20,7 @@ const fn remark(name: &'static str, finds: &'static str, outcome: &'static str) 
 
 const NO_EXAMPLE: Example = Example::file("", "", "", "");
 
-pub static ERRORS: [Rule; 13] = [
+pub static ERRORS: [Rule; 12] = [
     fatal(
         code::SYNTAX_ERROR,
         "Text that is not a spec, or YAML that PyYAML would refuse.",
@@ -93,12 +93,6 @@ pub static ERRORS: [Rule; 13] = [
          a project with the same name, or into a test-db file that has no block for it.",
         "The build writes nothing. `--force` overwrites a hand-written config, and never another's \
          lines in a list.",
-        NO_EXAMPLE,
-    ),
-    fatal(
-        code::DRIFT,
-        "With `tcc build --check`, an output that is changed, missing or stale.",
-        "`tcc build` cures it. To keep a hand edit, make it in the spec.",
         NO_EXAMPLE,
     ),
     remark(

@@ -13,7 +13,8 @@ pub static RULE: Rule = Rule {
             its config use. A case without the mark shares GPUs on purpose, so it is reported only \
             if one worker needs several. One that overrides sizes, passes `share_gpu` or counts \
             GPUs itself is left alone. For a launch in Python, a mark below its need, or none in a \
-            QA list, which gives a test as few GPUs as its marks allow.",
+            QA list, which gives a test as few GPUs as its marks allow. In a spec, a `gpu_count` \
+            below what the workers use; 1 means that workers of one GPU share it on purpose.",
     outcome: "Below, the harness silently puts several workers on one GPU, or a worker cannot \
               start. Above, machines that could run the test skip it.",
     example: Example::file(
@@ -31,17 +32,44 @@ pub static RULE: Rule = Rule {
 
 fn check(listings: &Listings, options: &Options, report: &mut Report) {
     for (position, test) in listings.plan.tests_at_hand() {
+        report.test = position;
+        let is_sound = test.is_whole && judge_spec(test, report).is_none();
         // The Python is not the project's, so it stops no build.
-        if test.is_whole && (test.project().is_none() || options.judges_foreign_lines) {
-            report.test = position;
+        if is_sound && (test.project().is_none() || options.judges_foreign_lines) {
             for binding in &test.bindings {
-                match test.call() {
+                match test.started_by() {
                     Some(_) => judge_call(test, &listings.case(&binding.id), report),
                     None => judge(test, binding, report),
                 };
             }
         }
     }
+}
+
+/// Reports a spec that asks for fewer GPUs than its workers use.
+fn judge_spec(test: &Test, report: &mut Report) -> Option<()> {
+    let ranks = test.ranks().filter(|_| test.format.is_one_engine());
+    let written = test.project().and(ranks.or(test.keys.gpu_count.node()))?;
+    let (asked, launch) = (written.value.as_int()?, &test.launch);
+    let (widest, used) = (widest_worker(launch)?, launch.gpus_used()?);
+    let mut calls = test.bindings.iter().filter_map(|it| it.case.as_ref()?.launch_call());
+    (!calls.any(|call| call.has_own_sizes)).then_some(())?;
+    let start = format!("the test asks for {}, but", count(asked, "GPU"));
+    let finding = if asked < widest {
+        let level = Level::error_if(!test.node_ids.is_empty() && !test.format.has_launcher);
+        report
+            .at(level, written, format!("{start} one worker alone uses {widest}"))
+            .kind("below_worker")
+    } else {
+        (1 < asked && asked < used && !test.format.has_launcher).then_some(())?;
+        report.warning(written, format!("{start} the workers use {used}")).kind("below")
+    };
+    finding.help(match ranks {
+        Some(_) => "write `gpu_count` as its value".into(),
+        None => format!("remove it, and the test asks for {used}"),
+    });
+    point_to_sizes(launch, finding);
+    Some(())
 }
 
 /// The GPUs that a launch in Python needs, and the mark that asks for fewer.
@@ -55,7 +83,7 @@ pub fn too_low<'a>(test: &Test, case: &'a Case) -> Option<(i64, &'a Mark)> {
 
 /// The same need, and all the marks, unless the case counts the GPUs by itself.
 fn unguarded_need<'a>(test: &Test, case: &'a Case) -> Option<(i64, &'a Marks)> {
-    let needed = test.call().and_then(|_| stage_too_small::needed(test, case.id))?;
+    let needed = test.started_by().and_then(|_| stage_too_small::needed(test, case.id))?;
     let counts = |it: &Rehearsal| it.asks(Query::NodeGpus) || it.asks(Query::Ranks);
     let marks = case.marks().filter(|it| !it.has_gaps && !case.rehearsals().iter().any(counts))?;
     Some((needed, marks))

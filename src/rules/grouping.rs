@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::notation::Notation;
 use crate::diagnostic::{Finding, FindingKey, Findings, Label, LabelReach, Level};
-use crate::plan::{PlacedFinding, Plan, Role, Test, describe_loop};
+use crate::plan::{CaseLaunch, PlacedFinding, Plan, Role, Test, describe_loop};
 use crate::text::Span;
 use crate::words::{all_of, count};
 
@@ -55,9 +55,11 @@ pub fn group(plan: &Plan, raised: Vec<PlacedFinding>) -> Findings {
     let mut groups: Vec<FindingGroup> = Vec::new();
     let (mut positions, mut turns) = (FxHashMap::default(), FxHashMap::default());
     for PlacedFinding { mut finding, test, role, .. } in without_doubts(plan, raised) {
-        // A config answers for its own lines, whichever cases override others.
-        let config = test.and_then(|test| plan.tests[test].call()?.config);
-        if finding.labels().all(|it| Some(it.span.file) == config) {
+        // A config or a spec answers for its own lines, whichever cases override others.
+        let is_overridden =
+            |file, call: &CaseLaunch| call.config == Some(file) || plan.owners.contains_key(&file);
+        let call = test.and_then(|test| plan.tests[test].call());
+        if call.is_some_and(|call| finding.labels().all(|it| is_overridden(it.span.file, call))) {
             continue;
         }
         // One statement of a loop is one slip, though its words vary with the round.
@@ -173,8 +175,9 @@ impl FindingGroup {
 /// The note that names a test and its roles, as far as the finding's place does not.
 fn whereabouts(test: &Test, roles: &[&str], is_pointed_at: bool) -> Option<String> {
     // The role of options that stand alone tells nothing apart.
-    let is_alone =
-        test.launch.has_command_line || test.call().is_some() && test.launch.workers.len() == 1;
+    let is_alone = test.format.is_one_engine()
+        || test.launch.has_command_line
+        || test.call().is_some() && test.launch.workers.len() == 1;
     let roles = (!roles.is_empty() && !is_alone)
         .then(|| format!("the {} role{}", all_of(roles), if roles.len() > 1 { "s" } else { "" }));
     let name = match (Notation::of(test), test.loop_values()) {

@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::engine::Standing;
+use crate::engine::loop_for;
 use crate::engine::validation::Fault;
 use crate::engine::validator::RefusalKind;
 use crate::words::nearest;
@@ -49,6 +50,12 @@ fn check(subject: &Subject, report: &mut Report) {
                 if to.value().as_number().is_none_or(f64::is_finite) {
                     finding.fix(OptionChange::set(&option.path, node, to.value()).into());
                 }
+            }
+            Fault::WrongType { option, node, is_item: false }
+                if subject.notation == Notation::Spec
+                    && let Some(cure) = loop_for(option, &node.value) =>
+            {
+                report.fault(Level::Error, role, wording()).help(cure);
             }
             Fault::WrongType { .. }
             | Fault::OutOfRange { .. }

@@ -35,8 +35,8 @@ fn check(subject: &Subject, running: &RunningRole, report: &mut Report) {
     let kernels = Kernels::of(running.settings, subject.releases);
     let (is_moe, all) = (subject.model.and_then(Model::is_moe), || test.gpu_types().charted());
     let stated = quant.map(|(model, source)| (model.quants.clone(), source));
-    let suggested = || subject.suggested_quants(running).filter(|_| !test.listed_gpus.is_empty());
-    let weights = stated.or_else(suggested);
+    let has_gpus = !subject.gpus.is_empty();
+    let weights = stated.or_else(|| has_gpus.then(|| subject.suggested_quants(running))?);
     for gpu in &subject.gpus {
         let sm = gpu.value.sm;
         if let Some((quants, format)) = &weights {

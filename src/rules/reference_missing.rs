@@ -39,7 +39,7 @@ fn check(listings: &Listings, _: &Options, report: &mut Report) {
     }
     if !faulty.is_empty() {
         let cases = listings
-            .by_hand()
+            .listed_cases()
             .filter(|(case, is_judged)| *is_judged && faulty.contains(function_of(case.id)));
         cases.collect::<Vec<_>>().iter().for_each(|(case, _)| judge(case, listings, report));
     }
@@ -73,12 +73,12 @@ fn is_met(used: &ReferenceUse, plan: &Plan) -> bool {
 }
 
 fn judge(case: &Case, listings: &Listings, report: &mut Report) {
-    let plan = listings.plan;
+    let (plan, of_spec) = (listings.plan, case.spec.and_then(|_| listings.test_of(case.id)));
     for position in case.runs_by_gpu().filter_map(|run| run.rehearsal()).unique() {
         let makes_it = |&&test: &&usize| {
             plan.tests[test].call().is_some_and(|it| it.rehearsals.contains(&position))
         };
-        report.test = listings.calls_of(case.id).iter().find(makes_it).copied();
+        report.test = listings.calls_of(case.id).iter().find(makes_it).copied().or(of_spec);
         for used in case.rehearsals()[position].references.iter().filter(|it| !is_met(it, plan)) {
             describe(used, &plan.references[&used.file], report);
         }

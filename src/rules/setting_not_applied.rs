@@ -1,13 +1,16 @@
 use super::prelude::*;
-use crate::plan::python::{Binding, CollectedCase};
-use crate::plan::{Mark, Marks, Test};
+use crate::configs::worker_options;
+use crate::plan::python::{Binding, CallKind, CollectedCase};
+use crate::plan::{Mark, Marks, Test, Worker};
+use crate::value::{Map, ValueMismatch};
 
 pub static RULE: Rule = Rule {
     name: "setting_not_applied",
     level: "warning",
     finds: "A spec's `env`, `marks` or `timeout_minutes` that the test's pytest function does not \
             receive: it never calls `environment`, it does not take its cases from the generated \
-            module, or a mark of its own wins.",
+            module, or a mark of its own wins. Also an option that the function's `LLM(...)` or \
+            `launch_disaggregated_llm(...)` does not get.",
     outcome: "The test runs without the setting.",
     example: Example::file(
         "specs/example.tcc",
@@ -23,6 +26,7 @@ fn check(subject: &Subject, report: &mut Report) {
     let test = subject.test;
     for binding in test.bindings.iter().filter(|binding| test.states(&binding.id)) {
         environment(test, binding, report);
+        test.launch.workers.iter().for_each(|worker| options(test, worker, binding, report));
         if let Some(marks) = test.marks_in_python(&binding.id).filter(|marks| !marks.has_gaps) {
             written_marks(test, binding, &marks, report);
             timeout(test, binding, &marks, report);
@@ -48,6 +52,52 @@ fn environment(test: &Test, binding: &Binding, report: &mut Report) {
             .related(binding.function.span, "it never calls `environment`")
             .help(format!(
                 "give its runner `env={case}.environment(llm_venv._new_env)`, or remove them"
+            ));
+    }
+}
+
+/// Reports the first option of a worker that the case's one launch lacks on every machine.
+fn options(test: &Test, worker: &Worker, binding: &Binding, report: &mut Report) {
+    let role = Some(worker.role).filter(|_| !test.format.is_one_engine());
+    let rehearsals = binding.case.iter().flat_map(CollectedCase::rehearsals);
+    let launching = rehearsals.filter(|it| !it.engine_calls.is_empty() || it.misses_a_launch);
+    let given = launching.map(|rehearsal| match (&rehearsal.engine_calls[..], role) {
+        _ if rehearsal.misses_a_launch => None,
+        ([call], None) if call.kind == CallKind::Engine => Some((call, &call.options)),
+        ([call], Some(role)) if call.kind == CallKind::Servers => {
+            Some((call, call.options.section(test.format.role_path(role)?)))
+        }
+        _ => None,
+    });
+    let given = given.collect::<Option<Vec<_>>>().unwrap_or_default();
+    let Some(&(call, first)) = given.first() else { return };
+    let own = worker_options::of(test, role).unwrap_or_default();
+    let count = role
+        .and(worker.options.get("num_instances"))
+        .map(|it| ("num_instances".into(), it.clone()));
+    let wanted: Map = own.iter().cloned().chain(count).collect();
+    let is_lost = |it: &ValueMismatch| {
+        it.wanted.is_some_and(|node| !node.origin.is_default())
+            && it.found.is_none_or(|node| !node.value.extent().has_unknown)
+    };
+    let lost = |options| Map::mismatches(options, &wanted).into_iter().filter(is_lost);
+    let is_always_lost = |it: &ValueMismatch| {
+        given.iter().all(|&(_, options)| lost(options).any(|other| other.path == it.path))
+    };
+    if let Some(ValueMismatch { path, wanted: Some(node), .. }) = lost(first).find(is_always_lost) {
+        let role = role.map_or(String::new(), |role| crate::value::quoted(role.name()));
+        report
+            .warning(
+                node,
+                format!(
+                    "the test's function starts the engine without this `{}`",
+                    joined(path, ".")
+                ),
+            )
+            .kind("option")
+            .related(call.span, "it is started here")
+            .help(format!(
+                "hand on the case's `options({role})`, and set each option in one place"
             ));
     }
 }

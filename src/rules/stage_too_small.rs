@@ -32,10 +32,11 @@ pub struct Shortfall<'a> {
     pub is_sure: bool,
 }
 
-fn check(listings: &Listings, _: &Options, report: &mut Report) {
+fn check(listings: &Listings, options: &Options, report: &mut Report) {
     for (position, test) in listings.plan.tests_at_hand() {
-        let is_judged =
-            test.call().is_some() || test.launcher_file.is_some() && test.is_hand_written();
+        // The stages are not the project's, so they stop no build.
+        let is_judged = (test.started_by().is_some() || test.launcher_file.is_some())
+            && (test.is_hand_written() || options.judges_foreign_lines);
         for id in test.node_ids.iter().filter(|_| is_judged && test.is_whole) {
             let case = listings.case(&id.text);
             if case.folder.is_some() && super::gpu_mark_mismatch::too_low(test, &case).is_none() {
@@ -49,7 +50,7 @@ fn check(listings: &Listings, _: &Options, report: &mut Report) {
 /// The GPUs without which a test cannot start under this ID. A config's workers share them if need be.
 pub fn needed(test: &Test, id: &str) -> Option<i64> {
     let launch = &test.launch;
-    match test.call().map(|call| call.kind) {
+    match test.started_by() {
         Some(CallKind::Engine | CallKind::Servers) => launch.gpus_used(),
         Some(CallKind::Overrides) => widest_worker(launch),
         None => PerfId::parse(id)?.gpus_used(launch),
@@ -59,12 +60,12 @@ pub fn needed(test: &Test, id: &str) -> Option<i64> {
 /// The first such run of each line.
 pub fn shortfalls<'a>(test: &'a Test, case: &'a Case) -> impl Iterator<Item = Shortfall<'a>> {
     let needed = needed(test, case.id).filter(|&needed| needed > 1);
-    let is_on_one_node = test.call().is_some_and(|call| call.kind != CallKind::Engine);
+    let is_on_one_node = test.started_by().is_some_and(|kind| kind != CallKind::Engine);
     let of_run = move |run: Run<'a>| {
         let gpus = if is_on_one_node { run.machine.node_gpus() } else { run.machine.gpu_count };
         let (needed, present) = (needed?, gpus.most? as i64);
         let verdict = (present < needed && run.launches(test)).then(|| run.verdict())?;
-        let is_sure = test.call().is_none() || verdict.is_past_all_skips();
+        let is_sure = test.started_by().is_none() || verdict.is_past_all_skips();
         verdict.may_run().then_some(Shortfall { run, needed, present, is_sure })
     };
     let in_ci = case.listings.iter().filter(|listing| listing.stage() != Stage::Qa);

@@ -40,6 +40,8 @@ pub struct Subject<'a> {
     pub gpus: Vec<Setting<'a, &'a Gpu>>,
     /// Whether the test or the command line names any GPU, even one of which the tables know nothing.
     pub names_gpus: bool,
+    /// Whether the Python and the lists may be at fault. They stop no build of a spec.
+    pub judges_python: bool,
 }
 
 /// A role that has instances, with the values that its workers run with.
@@ -74,7 +76,8 @@ impl<'a> Subject<'a> {
             Some(Setting { value: test.gpu_types().named(node.value.as_str()?)?, node: Some(node) })
         });
         let gpus = gpus.chain(options.gpu.as_ref().map(Setting::default));
-        let listed = test.listed_gpus.iter().sorted_by_key(|it| !it.is_sure);
+        let is_new = |it: &&ListedGpu| gpus.clone().all(|named| *named.value != it.gpu);
+        let listed = test.listed_gpus.iter().filter(is_new).sorted_by_key(|it| !it.is_sure);
         let listed = listed.map(|it| Setting { value: &it.gpu, node: Some(&it.line) });
         let mut subject = Self {
             test,
@@ -89,6 +92,7 @@ impl<'a> Subject<'a> {
             refusals: Vec::new(),
             unknown_to_launcher: Vec::new(),
             names_gpus: gpus.clone().next().is_some(),
+            judges_python: test.is_hand_written() || options.judges_foreign_lines,
             gpus: gpus.chain(listed).filter(|gpu| gpu.value.is_charted()).collect(),
         };
         faults::find(&mut subject, sound);
@@ -186,7 +190,7 @@ impl<'a> Subject<'a> {
             .find(|(quants, _)| !quants.is_empty())
     }
 
-    /// The list's line that brings one of [`Self::gpus`], if the test is hand-written.
+    /// The list's line that brings one of [`Self::gpus`], if the test does not name that itself.
     pub fn listing_of(&self, gpu: &Setting<&Gpu>) -> Option<&'a ListedGpu> {
         self.test.listed_gpus.iter().find(|it| gpu.node.is_some_and(|node| ptr::eq(node, &it.line)))
     }

@@ -2,6 +2,7 @@ use super::prelude::*;
 use crate::engine::Standing;
 use crate::engine::validation::Fault;
 use crate::engine::validator::RefusalKind;
+use crate::plan::Param;
 
 pub static RULE: Rule = Rule {
     name: "unknown_option",
@@ -24,7 +25,7 @@ fn check(subject: &Subject, report: &mut Report) {
     for &(role, fault) in &subject.faults {
         let wording = || fault.wording(subject.releases);
         let finding = match fault {
-            Fault::UnknownKey { .. } => {
+            Fault::UnknownKey { key, .. } => {
                 let wording = wording();
                 let is_doubtful = subject.may_be_newer() && wording.hint.is_none();
                 let cure = if fault.is_stated(tables) {
@@ -37,7 +38,9 @@ fn check(subject: &Subject, report: &mut Report) {
                     "remove it; the engine would refuse to start. `tcc schema --worker` lists the options"
                 };
                 let finding = report.fault(Level::error_if(!is_doubtful), role, wording);
-                finding.help.get_or_insert_with(|| cure.into());
+                let params = subject.test.suite().map_or(&[][..], |suite| &suite.params);
+                let of_param = Param::cure_for(key.as_str(), params);
+                finding.help = of_param.or(finding.help.take()).or_else(|| Some(cure.into()));
                 finding
             }
             Fault::OtherVariant { selector, .. } => {

@@ -3,7 +3,8 @@ use super::prelude::*;
 pub static RULE: Rule = Rule {
     name: "unused_declaration",
     level: "warning",
-    finds: "A profile or a model that nothing names.",
+    finds: "A profile that nothing names; or such a model, unless it states facts, which also serve \
+            hand-written files.",
     outcome: "Its options are never checked, so it rots; or a test was meant to use it.",
     example: Example::test("workers { max_batch_size = 8 }", "use small")
         .beside("profiles.tcc", "profile small { workers { max_batch_size = 8 } }"),

@@ -32,10 +32,12 @@ pub fn compare(
     let configs: Vec<_> = folders.iter().map(|it| FolderListing::of(it, true)).try_collect()?;
     let lists = FolderListing::of(&output_paths.lists, true)?;
 
-    let placement = match OutputPlaces::of(project, (&tests, &configs), (&wanted, &lists)) {
-        Ok(placement) => placement,
-        Err(findings) => return Ok(Differences { findings, ..differences }),
-    };
+    let placement =
+        match OutputPlaces::of(project, outputs.has_cases(), (&tests, &configs), (&wanted, &lists))
+        {
+            Ok(placement) => placement,
+            Err(findings) => return Ok(Differences { findings, ..differences }),
+        };
     let ownership = Ownership::new(project);
     let headers = ownership.headers();
     let mismatches = whole_files::mismatches(outputs, project, &placement, &headers)?;
@@ -49,7 +51,8 @@ pub fn compare(
     hidden_files::check(project, hidden, &mut differences);
 
     let has_lines = |lists: &&Vec<WantedLines>| lists.iter().any(|list| !list.entries.is_empty());
-    differences.files = tests.len() + 2 + wanted.values().filter(has_lines).count();
+    let of_cases = placement.of_cases.iter().flatten().count();
+    differences.files = tests.len() + of_cases + wanted.values().filter(has_lines).count();
     let listings = beside.into_iter().chain(configs).chain([lists]);
     differences.leftovers = listings.flat_map(|listing| listing.leftovers).collect();
     // The boundary itself is never staged, and what lies beside it is out of bounds.

@@ -27,13 +27,14 @@ pub struct OutputPlaces<'a> {
     pub configs: Vec<(&'a Test, OutputPlace)>,
     /// The lists, each with its path under the lists folder.
     pub lists: Vec<(&'a str, OutputPlace)>,
-    pub params: OutputPlace,
-    pub stubs: OutputPlace,
+    /// The module and the stubs, if the project has them.
+    pub of_cases: Option<[OutputPlace; 2]>,
 }
 
 impl<'a> OutputPlaces<'a> {
     pub fn of(
         project: &SpecsFolder,
+        has_cases: bool,
         (tests, in_configs): (&[&'a Test], &[FolderListing]),
         (wanted, in_lists): (&WantedLists<'a>, &FolderListing),
     ) -> Result<Self, Findings> {
@@ -54,8 +55,13 @@ impl<'a> OutputPlaces<'a> {
         let placement = Self {
             configs,
             lists: wanted.iter().filter_map(list).collect(),
-            params: locator.single(params, project.project.keys.params_file.span()),
-            stubs: locator.single(stubs, project.project.keys.stubs_file.span()),
+            of_cases: has_cases.then(|| {
+                let keys = &project.project.keys;
+                [
+                    locator.single(params, keys.params_file.span()),
+                    locator.single(stubs, keys.stubs_file.span()),
+                ]
+            }),
         };
         let mut findings = locator.findings;
         if let Some(OutputPlace { path, span, .. }) = placement.collision(project) {
@@ -70,7 +76,7 @@ impl<'a> OutputPlaces<'a> {
 
     /// The outputs that are not configs.
     fn others(&self) -> impl Iterator<Item = &OutputPlace> + Clone {
-        [&self.params, &self.stubs].into_iter().chain(self.lists.iter().map(|(_, target)| target))
+        self.of_cases.iter().flatten().chain(self.lists.iter().map(|(_, target)| target))
     }
 
     /// The paths of all outputs but the configs that stand under their own name.

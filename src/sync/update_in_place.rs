@@ -3,7 +3,7 @@
 use super::differences::Drift;
 use crate::stamp::FileStamp;
 use crate::text::{FileId, line_ending, split_bom, without_bom};
-use crate::value::{Key, Map, Node, Value};
+use crate::value::{Map, Node, ValueMismatch};
 use crate::words::joined;
 use crate::yaml;
 
@@ -54,8 +54,7 @@ pub fn of_config(old: &str, fresh: &str, wanted: &Map, headers: &Headers) -> Opt
         true => Some(body.to_owned()),
         false => data.and_then(|_| yaml::update(body, wanted)),
     };
-    let mut drift = Vec::new();
-    data.inspect(|data| find_drift(data, wanted, &mut Vec::new(), &mut drift));
+    let drift = data.into_iter().flat_map(|data| data.mismatches(wanted)).map(drift).collect();
     let loses_comments = edited.is_none() && headers.leave_comments_in(old);
     let text = match edited {
         Some(edited) => [bom, &with_top(&edited, fresh, headers)].concat(),
@@ -99,20 +98,7 @@ impl Headers<'_> {
     }
 }
 
-/// Adds each value that is not as it should be.
-fn find_drift(found: &Map, wanted: &Map, path: &mut Vec<Key>, drift: &mut Vec<Drift>) {
-    let surplus = found.iter().filter(|(key, _)| wanted.find(key).is_none());
-    for (key, _) in wanted.iter().chain(surplus) {
-        path.push(*key);
-        let new = wanted.find(key);
-        match (found.find(key).map(|node| &node.value), new.map(|node| &node.value)) {
-            (Some(Value::Map(old)), Some(Value::Map(new))) => find_drift(old, new, path, drift),
-            (old, new) if old == new => {}
-            _ => {
-                let set_at = new.filter(|node| !node.origin.is_default()).map(Node::span);
-                drift.push(Drift { path: joined(&*path, "."), set_at });
-            }
-        }
-        path.pop();
-    }
+fn drift(ValueMismatch { path, wanted, .. }: ValueMismatch) -> Drift {
+    let set_at = wanted.filter(|node| !node.origin.is_default()).map(Node::span);
+    Drift { path: joined(path, "."), set_at }
 }

@@ -77,8 +77,8 @@ pub fn mismatches(
         mismatch(target, &text, &mut Vec::new(), |old| update_in_place::of_text(old, &text))
     };
     let of_others = || {
-        let params = other(&placement.params, outputs.params_module())?;
-        Ok([params, other(&placement.stubs, outputs.waiver_stubs())?])
+        let Some([params, stubs]) = &placement.of_cases else { return Ok([None, None]) };
+        Ok([other(params, outputs.params_module())?, other(stubs, outputs.waiver_stubs())?])
     };
     let (configs, others): (Result<Vec<_>, Failure>, _) = rayon::join(of_configs, of_others);
     Ok(configs?.into_iter().chain(others?.into_iter().flatten()).collect())

@@ -52,6 +52,20 @@ pub fn report(
     finding.related(opener, "still open");
 }
 
+/// Reports a test's name that holds `{ }` without quotes, if the error at `offset` lies in one.
+pub fn report_bare_template(text: &str, offset: usize, builder: &mut Builder) -> Option<()> {
+    let keyword = Lexer::new(&text[..offset], 0).filter(|token| token.text == "test").last()?;
+    let after = text[keyword.end()..].trim_start_matches([' ', '\t']);
+    let (name, rest) = after.split_at(after.find(|c: char| c.is_whitespace() || c == ':')?);
+    let place = text.len() - after.len()..text.len() - rest.len();
+    let is_template = name.contains('}') && !name.contains(['"', '\'']) && offset < place.end;
+    (is_template && rest.trim_start().starts_with([':', '{'])).then(|| {
+        builder
+            .error(builder.span_of(place), "a name with `{ }` in it needs quotes")
+            .help(format!("write `test \"{}\"`", excerpt(name)));
+    })
+}
+
 fn in_string<'b>(
     text: &str,
     offset: usize,
@@ -107,6 +121,9 @@ fn hint(statement: &[Token], found: Option<Token>, wanted: &[Rule]) -> Option<St
             "only `=` and `+=` set a key; to take from a list, set it anew"
         }
         (.., "+=") => "`+=` adds to the list of a key, in a block: `lists += [more]`",
+        (.., "(") if statement.iter().any(|token| token.text == "pytest") => {
+            "a mark is written `marks { NAME = ARGUMENT }`; those for the GPUs are derived"
+        }
         ("-", ..) => "a list is written `[a, b]`",
         ("for", ..) if wanted.contains(&Rule::equals) => {
             "`for` repeats whole tests; move it outside the declaration"

@@ -45,6 +45,9 @@ pub fn declaration(
             ErrorVariant::ParsingError { positives, .. } => positives,
             ErrorVariant::CustomError { .. } => Vec::new(),
         };
+        if expected::report_bare_template(&text, offset, &mut builder).is_some() {
+            break;
+        }
         let faulty = outline::statement_at(&text, offset);
         expected::report(&text, offset, faulty.clone(), &wanted, &mut builder);
         if faulty.start == 0 {

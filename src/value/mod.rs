@@ -6,6 +6,7 @@
 mod entries;
 mod key;
 mod literal;
+mod mismatch;
 mod origin;
 mod patch;
 
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub use entries::Entries;
 pub use key::Key;
 pub use literal::{float_text, quoted};
+pub use mismatch::ValueMismatch;
 pub use origin::{Origin, Provenance, Via, ViaKind, Written};
 pub use patch::{Change, NotAMap, Patch};
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::built_files::BuiltFiles;
 use super::checkout::{Checkout, Overrides};
 use super::files::{Files, Reach};
 use super::inputs::Inputs;
@@ -13,10 +14,11 @@ use super::projects::is_spec;
 use super::texts::{self, Total, read_source, source_of};
 use super::unknown_files::UnknownFile;
 use super::{harness, peer_files};
+use crate::configs;
 use crate::configs::hand_written::{self, Content, Reading};
-use crate::plan::{FileAllow, ListFile, Malformed, PlacedFinding, Plan, Test, Waivers};
-use crate::stamp::{FileStamp, StampEvidence};
+use crate::plan::{FileAllow, ListFile, Malformed, PlacedFinding, Plan, Test, TestOrigin, Waivers};
 use crate::text::{FileId, Source, Span, has_extension};
+use crate::value::Map;
 
 /// Why a file is read.
 #[derive(Clone, Copy, Default)]
@@ -54,8 +56,13 @@ pub fn add(
         .collect();
     checkout.passed_over += inputs.others;
     let mut unknown = Vec::new();
-    for ((source, reading, file), purpose) in read {
+    for (ReadFile { source, reading, unknown: file, on_disk }, purpose) in read {
         unknown.extend(file.filter(|_| purpose.is_checked));
+        if let Some((position, data)) = on_disk
+            && let TestOrigin::Spec(block) = &mut checkout.plan.tests[position].origin
+        {
+            block.on_disk = Some(Box::new(data));
+        }
         let file = checkout.sources.add(source);
         file_under(checkout, file, reading, purpose);
     }
@@ -101,10 +108,9 @@ fn wanted(
             wanted.entry(path).or_default();
         }
     }
-    let folders = inputs.files.iter().chain(&inputs.python).filter_map(|input| input.path.parent());
     let beside = |folder| harness::lists_beside(folder, overrides.tests_dir.as_deref());
     let folders: BTreeSet<_> =
-        FxHashSet::from_iter(folders).into_iter().filter_map(beside).collect();
+        FxHashSet::from_iter(inputs.folders()).into_iter().filter_map(beside).collect();
     for path in folders.iter().flat_map(|folder| lists_in(folder)) {
         wanted.entry(path).or_default().is_of_harness = true;
     }
@@ -116,75 +122,69 @@ fn wanted(
     wanted
 }
 
-/// Tells what tcc wrote, for which the specs answer, from a copy that a person has made their own.
-struct BuiltFiles {
-    /// The configs of the projects at hand; `None` where they are not all known.
-    configs: Option<BTreeSet<PathBuf>>,
-}
-
-impl BuiltFiles {
-    fn of(checkout: &Checkout, inputs: &Inputs) -> Self {
-        let is_known =
-            !checkout.projects.is_empty() && !checkout.plan.has_gaps && !inputs.files.is_empty();
-        let of_specs = checkout.plan.tests.iter().filter(|test| !test.is_hand_written());
-        Self {
-            configs: is_known.then(|| of_specs.map(|test| checkout.config_path(test)).collect()),
-        }
-    }
-
-    fn have(&self, source: &Source) -> bool {
-        let Some((stamp, _)) = FileStamp::find(&source.text) else { return false };
-        let is_config = self.configs.as_ref().map(|configs| configs.contains(&source.path));
-        match stamp.provenance(&source.path) {
-            StampEvidence::Project(_) => true,
-            StampEvidence::Copy => is_config == Some(true),
-            StampEvidence::Unproven => is_config != Some(false),
-        }
-    }
-}
-
 struct FileReader<'a> {
     files: &'a dyn Files,
     total: &'a Total,
     /// `None` if outputs are to be read like any other file.
-    outputs: Option<BuiltFiles>,
+    outputs: Option<BuiltFiles<'a>>,
+}
+
+struct ReadFile {
+    source: Source,
+    reading: Reading,
+    unknown: Option<UnknownFile>,
+    /// For a config that differs from its spec, the position of the test, and the file's data.
+    on_disk: Option<(usize, Map)>,
 }
 
 impl FileReader<'_> {
     /// The text of a file that is passed over is dropped at once, so that memory follows what is in use.
-    fn read(
-        &self,
-        file: FileId,
-        path: &Path,
-        purpose: Purpose,
-    ) -> (Source, Reading, Option<UnknownFile>) {
-        let passed_over = |reading, unknown| (source_of(path, String::new()), reading, unknown);
+    fn read(&self, file: FileId, path: &Path, purpose: Purpose) -> ReadFile {
+        let passed_over = |reading, unknown| ReadFile {
+            source: source_of(path, String::new()),
+            reading,
+            unknown,
+            on_disk: None,
+        };
         if self.total.excess().is_some() {
             return passed_over(Reading::default(), None);
         }
         let (source, unreadable) = read_source(self.files, path);
         let is_text = unreadable.is_none();
+        let edited = self.outputs.as_ref().and_then(|outputs| outputs.edited_test(&source));
+        let is_output = || self.outputs.as_ref().is_some_and(|outputs| outputs.have(&source));
         let mut reading = match unreadable {
-            Some(unreadable) if self.may_be_ours(path, purpose) => {
+            Some(unreadable) if edited.is_some() || self.may_be_ours(path, purpose) => {
                 let mut reading = Reading::of(Content::Broken);
                 reading.findings.0.push(unreadable.finding(Span::top(file)));
                 reading
             }
             None if purpose.waivers_of.is_some() => hand_written::read_waivers(file, &source),
-            None if self.outputs.as_ref().is_some_and(|outputs| outputs.have(&source)) => {
-                return passed_over(Reading::default(), None);
+            None if let Some((_, test)) = edited => {
+                hand_written::read_config(file, &source, Some(test.format))
             }
+            None if is_output() => return passed_over(Reading::default(), None),
             None if !is_spec(path) => hand_written::read(file, &source),
             _ => Reading::default(),
         };
-        if let Content::Other = reading.content {
+        let mut on_disk = None;
+        if let Some((position, test)) = edited
+            && let Content::Config(tests) = &reading.content
+        {
+            let data = tests[0].document().map(|document| &document.file.root);
+            let data = data.filter(|&data| *data != *configs::document(test));
+            on_disk = data.map(|data| (position, data.clone()));
+            if is_output() {
+                (reading.content, reading.allows) = Default::default();
+            }
+        } else if let Content::Other = reading.content {
             // Upstream takes any such file in the folder of the lists for one.
             reading.has_gaps |= purpose.is_among_all_lists && may_name_tests(&source);
             let is_asked_for = purpose.is_asked_for;
             return passed_over(reading, Some(UnknownFile { file, is_asked_for, is_text }));
         }
         self.total.add(&source);
-        (source, reading, None)
+        ReadFile { source, reading, unknown: None, on_disk }
     }
 
     /// Whether a file that is no proper text is still worth a finding.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::failure::Failure;
 use super::hidden::Hidden;
 use super::output_paths::OutputPaths;
+use super::settings::ServedFolders;
 use crate::diagnostic::Findings;
 use crate::emit::Outputs;
 use crate::engine::hardware::Gpu;
@@ -54,6 +55,7 @@ pub struct Checkout {
     pub findings: Findings,
     /// In the order of the plan's projects.
     pub projects: Vec<SpecsFolder>,
+    pub served: ServedFolders,
     pub engines: Vec<ChosenEngine>,
     /// The hand-written files that were read as one of the known kinds, or that failed to be.
     pub files: usize,

@@ -6,17 +6,19 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::checkout::{Checkout, ChosenEngine, Overrides};
+use super::checkout::{Checkout, ChosenEngine, Overrides, SpecsFolder};
 use super::failure::Failure;
 use super::files::Files;
 use super::paths;
+use super::settings::ServingProject;
 use super::texts::{read_text, source_of};
 use crate::configs::{engine_version, hf_config};
 use crate::diagnostic::code;
 use crate::engine::{BUILT_IN, Engine, Release, Releases, Tables};
-use crate::plan::{Project, Test};
+use crate::plan::Test;
 use crate::text::Span;
 
+const OF_PROJECT: &str = "the project's `release`";
 const PACKAGE: &str = "tensorrt_llm";
 const SCHEMAS: [&str; 2] =
     ["trtllm-serve-config.schema.json", "trtllm-serve-disagg-config.schema.json"];
@@ -59,6 +61,8 @@ struct Wishes {
     release: Option<(Releases, &'static str)>,
     /// From the test's own file, with what in that.
     of_file: Option<(Releases, &'static str)>,
+    /// That of the project which serves a hand-written test. It holds if nothing else names one.
+    otherwise: Option<Releases>,
     schema: Option<PathBuf>,
     /// The checkout that they lie in.
     package: Option<Arc<Package>>,
@@ -101,6 +105,9 @@ impl Chooser<'_> {
             && wishes.schema.is_none()
         {
             (path, schema) = (None, None);
+        }
+        if let Some(otherwise) = wishes.otherwise.filter(|_| why.is_empty()) {
+            (releases, why) = (otherwise, format!("by {OF_PROJECT}"));
         }
         let tables = schema.map_or_else(|| BUILT_IN.clone(), |schema| schema.tables.clone());
         Ok(ChosenEngine {
@@ -165,22 +172,32 @@ impl Chooser<'_> {
         Ok(schema)
     }
 
-    /// What the command line, a project and the checkout around `folder` say.
+    /// What the command line, the checkout and the project that serves it say of `folder`.
     fn wishes(
         &mut self,
         folder: &Path,
-        project: Option<&Project>,
+        serving: Option<&ServingProject>,
         overrides: &Overrides,
     ) -> Wishes {
-        let of_project = project.filter(|it| it.keys.release.is_set() && it.releases.is_chosen());
-        let schema = project.and_then(|it| Some(paths::join(folder, it.keys.engine_schema.get()?)));
+        let schema = |it: &ServingProject| {
+            Some(paths::join(&it.specs, it.project.keys.engine_schema.get()?))
+        };
+        let stating = serving.map(|it| &it.project).filter(|it| it.keys.release.is_set());
         Wishes {
-            release: (overrides.release.map(|releases| (releases, "--release")))
-                .or(of_project.map(|project| (project.releases, "the project's `release`"))),
+            release: overrides.release.map(|releases| (releases, "--release")),
             of_file: None,
-            schema: overrides.engine_schema.clone().or(schema),
+            otherwise: stating.map(|it| it.releases).filter(|releases| releases.is_chosen()),
+            schema: overrides.engine_schema.clone().or(serving.and_then(schema)),
             package: self.package(folder),
         }
+    }
+
+    /// The same for a project's own tests, for which its `release` comes first.
+    fn wishes_of(&mut self, folder: &SpecsFolder, overrides: &Overrides) -> Wishes {
+        let own = ServingProject { specs: folder.path.clone(), project: folder.project.clone() };
+        let mut wishes = self.wishes(&folder.path, Some(&own), overrides);
+        wishes.release = wishes.release.or(wishes.otherwise.take().map(|it| (it, OF_PROJECT)));
+        wishes
     }
 }
 
@@ -203,11 +220,12 @@ impl Unusable {
 pub fn at(
     files: &dyn Files,
     folder: &Path,
+    serving: Option<&ServingProject>,
     overrides: &Overrides,
     schemas: &mut Schemas,
 ) -> Result<Engine, Failure> {
     let mut chooser = Chooser { files, packages: HashMap::new(), schemas };
-    let wishes = chooser.wishes(folder, None, overrides);
+    let wishes = chooser.wishes(folder, serving, overrides);
     let choice = chooser
         .choose(&wishes)
         .map_err(|it| Failure::Refused(format!("{}; {CURE}", it.message())))?;
@@ -221,22 +239,17 @@ pub fn assign(
     overrides: &Overrides,
     schemas: &mut Schemas,
 ) {
-    let Checkout { plan, projects, sources, findings, engines, .. } = checkout;
+    let Checkout { plan, projects, sources, findings, engines, served, .. } = checkout;
     let mut chooser = Chooser { files, packages: HashMap::new(), schemas };
-    let of_projects: Vec<_> =
-        projects.iter().map(|it| chooser.wishes(&it.path, Some(&it.project), overrides)).collect();
+    let of_projects: Vec<_> = projects.iter().map(|it| chooser.wishes_of(it, overrides)).collect();
     let mut wishes = Vec::new();
     for test in &plan.tests {
         let of_its_place = match plan.owners.get(&test.span.file) {
             Some(&project) => of_projects[project].clone(),
             None => {
                 let path = &sources[test.span.file].path;
-                let mut wishes = chooser.wishes(path.parent().unwrap_or(path), None, overrides);
-                // A schema that the one project at hand names serves the files around it too.
-                if let [only] = &of_projects[..] {
-                    wishes.schema.clone_from(&only.schema);
-                }
-                wishes
+                let folder = path.parent().unwrap_or(path);
+                chooser.wishes(folder, served.of(folder), overrides)
             }
         };
         wishes.push(Wishes { of_file: engine_version::of_test(test), ..of_its_place });

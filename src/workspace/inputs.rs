@@ -95,6 +95,11 @@ impl Inputs {
         Self { projects: [specs.to_owned()].into(), ..Self::default() }
     }
 
+    /// The folders of the hand-written files, in their order.
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().chain(&self.python).filter_map(|input| input.path.parent())
+    }
+
     /// `given` comes from [`absolute`]. A path that `files` lacks holds nothing.
     pub fn find(files: &dyn Files, given: &[PathBuf], unknown: Unknown) -> Result<Self, Failure> {
         let mut sorter = Sorter {
@@ -132,6 +137,11 @@ fn is_taken(likeness: Likeness, is_expected: bool) -> bool {
 
 fn likeness(files: &dyn Files, path: &Path) -> Likeness {
     Likeness::of(&texts::read_ascii(files, path).unwrap_or_default())
+}
+
+/// Whether a `.tcc` file in a folder of specs is no C++.
+pub fn is_meant_as_spec(files: &dyn Files, path: &Path) -> bool {
+    is_taken(likeness(files, path), true)
 }
 
 fn specs_folder_of<'p>(spec: &'p Path, root: &Path) -> Option<&'p Path> {

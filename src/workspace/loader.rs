@@ -8,9 +8,10 @@ use super::engines::{self, Schemas};
 use super::failure::Failure;
 use super::files::Files;
 use super::inputs::Inputs;
-use super::specs::Trees;
+use super::projects::SPECS;
+use super::specs::{SpecReader, Trees};
 use super::texts::Total;
-use super::{by_hand, paths, python, specs, stage_tables, unknown_files};
+use super::{by_hand, paths, python, settings, specs, stage_tables, unknown_files};
 use crate::diagnostic::{Findings, code};
 use crate::engine::{BUILT_IN, Engine, constraints, hardware, support};
 use crate::rules;
@@ -38,6 +39,19 @@ pub fn load_project(files: &dyn Files, specs: &Path) -> Result<Checkout, Failure
 }
 
 impl Loader {
+    /// Reads nothing but the settings of the projects that serve these folders.
+    pub fn settings<'p>(
+        &mut self,
+        files: &dyn Files,
+        folders: impl Iterator<Item = &'p Path>,
+        overrides: &Overrides,
+    ) -> Checkout {
+        let (mut checkout, total) = (Checkout::default(), &Total::default());
+        let reader = &mut SpecReader { files, overrides, known: &mut self.trees, total };
+        settings::add(&mut checkout, folders, reader);
+        checkout
+    }
+
     /// The engine that a hand-written config in `folder` is held to.
     pub fn engine_at(
         &mut self,
@@ -45,7 +59,8 @@ impl Loader {
         folder: &Path,
         overrides: &Overrides,
     ) -> Result<Engine, Failure> {
-        engines::at(files, folder, overrides, &mut self.schemas)
+        let served = self.settings(files, [folder].into_iter(), overrides).served;
+        engines::at(files, folder, served.of(folder), overrides, &mut self.schemas)
     }
 
     /// A project's folder without specs is a failure; anything in a file is a finding.
@@ -59,18 +74,24 @@ impl Loader {
         let load_schema = || {
             let config = inputs.files.iter().find(|it| has_extension(&it.path, &["yaml"]));
             if let Some(folder) = config.and_then(|it| it.path.parent()) {
-                engines::at(files, folder, overrides, &mut self.schemas).ok();
+                engines::at(files, folder, None, overrides, &mut self.schemas).ok();
             }
         };
         let read = || {
+            let reader =
+                &mut SpecReader { files, overrides, known: &mut self.trees, total: &total };
             for folder in &inputs.projects {
-                specs::add(&mut checkout, files, folder, overrides, &mut self.trees, &total)?;
+                specs::add(&mut checkout, folder, reader)?;
             }
+            let of_projects = inputs.projects.iter().filter(|it| it.ends_with(SPECS));
+            let folders = inputs.folders().chain(of_projects.filter_map(|it| it.parent()));
+            settings::add(&mut checkout, folders, reader);
             let unknown = by_hand::add(&mut checkout, files, inputs, overrides, &total);
             stage_tables::add(&mut checkout, files, overrides);
             python::add(&mut checkout, files, inputs, overrides, &total);
             unknown_files::settle(&mut checkout, files, inputs, unknown);
-            python::link(&mut checkout, files);
+            python::link(&mut checkout, files, overrides);
+            settings::apply(&mut checkout);
             Ok(())
         };
         // The engine's tables and its schema each take milliseconds to load, which reading can hide.

@@ -3,6 +3,7 @@
 //! With [`crate::sync`] this is the only module that touches files or runs git.
 
 mod base;
+mod built_files;
 mod by_hand;
 mod checkout;
 mod engines;
@@ -13,6 +14,7 @@ pub mod harness;
 mod hidden;
 mod inputs;
 mod loader;
+mod misplaced;
 mod other_projects;
 mod output_paths;
 pub mod paths;
@@ -21,6 +23,7 @@ mod projects;
 mod python;
 mod request;
 mod revision;
+mod settings;
 mod specs;
 mod stage_tables;
 mod surroundings;

@@ -19,12 +19,15 @@ pub fn add(checkout: &mut Checkout, files: &dyn Files) {
         |(test, _): &(&Test, _)| test.launch.has_command_line && test.part().is_none();
     let given: BTreeMap<PathBuf, usize> = (checkout.plan.tests.iter().zip(0..))
         .filter(is_options_file)
-        .map(|(test, position)| (checkout.sources[test.span.file].path.clone(), position))
+        .map(|(test, position)| (checkout.config_path(test), position))
         .collect();
     let mut lookups = BTreeMap::new();
     for (path, &position) in &given {
         if let Some(peer) = peer_of(path, &given, checkout, files) {
             pairs::join(&mut checkout.plan.tests[position], peer);
+        }
+        if !checkout.plan.tests[position].is_hand_written() {
+            continue;
         }
         let root = paths::repository_of(path);
         let is_inside = |folder: &&Path| root.is_none_or(|root| folder.starts_with(root));
@@ -47,9 +50,9 @@ fn read_lookup(folder: &Path, sources: &mut Sources, files: &dyn Files) -> Optio
     Some(LookupTable::read(file, &sources[file].text))
 }
 
-fn sibling_of(path: &Path, files: &dyn Files) -> Option<PathBuf> {
+fn sibling_of(path: &Path, is_there: impl Fn(&PathBuf) -> bool) -> Option<PathBuf> {
     let names = pairs::names_of_peer(path.file_name()?.to_str()?);
-    names.into_iter().map(|name| path.with_file_name(name)).find(|other| files.has(other))
+    names.into_iter().map(|name| path.with_file_name(name)).find(is_there)
 }
 
 fn peer_of(
@@ -58,9 +61,10 @@ fn peer_of(
     Checkout { plan, sources, .. }: &mut Checkout,
     files: &dyn Files,
 ) -> Option<Peer> {
-    let (name, sibling) = (path.file_name()?.to_str()?, sibling_of(path, files)?);
+    let is_there = |other: &PathBuf| given.contains_key(other) || files.has(other);
+    let (name, sibling) = (path.file_name()?.to_str()?, sibling_of(path, is_there)?);
     if let Some(&position) = given.get(&sibling) {
-        let is_mutual = sibling_of(&sibling, files).is_some_and(|back| back == path);
+        let is_mutual = sibling_of(&sibling, is_there).is_some_and(|back| back == path);
         return pairs::peer(name, &plan.tests[position], is_mutual);
     }
     let file = add_source(&sibling, sources, files)?;

@@ -6,17 +6,19 @@ use super::checkout::{Checkout, Overrides};
 use super::failure::Failure;
 use super::files::Disk;
 use super::inputs::{Inputs, Unknown, absolute};
+use super::loader::{self, Loader};
+use super::paths;
 use super::projects::find_specs;
 use super::surroundings::Surroundings;
-use super::{loader, paths};
+use crate::engine::hardware::Gpu;
 
 /// What a command takes when it is given no path.
 #[derive(Clone, Copy)]
 pub enum Fallback<'a> {
     /// The nearest `specs` folder, which must be there.
     Specs,
-    /// The nearest project, or else the working folder.
-    ProjectOrHere,
+    /// The checkout around the working folder, or else that folder.
+    Checkout,
     /// The checkout around this file or the working folder, but of its projects only the nearest.
     CheckoutAround(Option<&'a Path>),
 }
@@ -37,7 +39,7 @@ impl Request {
         let paths = match fallback {
             _ if !given.is_empty() => absolute(given)?,
             Fallback::Specs => vec![find_specs(None)?],
-            Fallback::ProjectOrHere => vec![Surroundings::here().project().unwrap_or(here.into())],
+            Fallback::Checkout => vec![Surroundings::here().root.unwrap_or(here).into()],
             Fallback::CheckoutAround(file) => {
                 project = Surroundings::here().project();
                 let root = Surroundings::of(file.and_then(Path::parent).unwrap_or(here)).root;
@@ -71,9 +73,13 @@ impl Request {
         checkout.ok_or_else(|| Failure::NothingFound(self.paths.clone()))
     }
 
-    /// Loads the projects among its paths, and nothing else.
-    pub fn load_projects(&self) -> Result<Checkout, Failure> {
-        let projects = self.inputs(Unknown::Ignore)?.projects;
-        loader::load(&Disk, &Inputs { projects, ..Inputs::default() }, &Overrides::default())
+    /// The GPU type of this name: a built-in one, or one that a project declares for its paths.
+    pub fn gpu_named(&self, name: &str) -> Result<Gpu, Failure> {
+        let (inputs, overrides) = (self.inputs(Unknown::Ignore)?, Overrides::default());
+        let projects = Inputs { projects: inputs.projects.clone(), ..Inputs::default() };
+        let mut checkout = loader::load(&Disk, &projects, &overrides)?;
+        let serving = Loader::default().settings(&Disk, inputs.folders(), &overrides);
+        checkout.plan.other_projects = serving.plan.other_projects;
+        checkout.gpu_named(name).cloned()
     }
 }

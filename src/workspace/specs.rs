@@ -12,15 +12,15 @@ use super::files::{Files, Reach};
 use super::output_paths::OutputPaths;
 use super::projects::is_spec;
 use super::texts::{Total, read_source, read_text, source_of};
-use super::{harness, paths};
+use super::{harness, misplaced, paths};
 use crate::configs::hf_config;
-use crate::diagnostic::{Finding, Findings, Level, code};
+use crate::diagnostic::{Findings, code};
 use crate::engine::Engine;
-use crate::eval::Completeness;
-use crate::lower;
-use crate::plan::{ConfigFolder, PlacedFinding, Plan, Test};
+use crate::eval::{Completeness, names};
+use crate::lower::{self, Portion};
+use crate::plan::Plan;
 use crate::syntax::{self, ast};
-use crate::text::{FileId, Source, Span, has_extension};
+use crate::text::{FileId, Source, Sources, Span, has_extension};
 use crate::value::{Map, Origin};
 
 /// The specs that were parsed last, by path.
@@ -52,41 +52,69 @@ impl Trees {
     }
 }
 
-pub fn add(
-    checkout: &mut Checkout,
-    files: &dyn Files,
-    folder: &Path,
-    overrides: &Overrides,
-    known: &mut Trees,
-    total: &Total,
-) -> Result<(), Failure> {
-    let mut specs =
-        files.walk(folder, Reach::Whole).map_err(|error| Failure::io("read", folder, error))?;
-    specs.retain(|path| is_spec(path));
-    if specs.is_empty() {
-        return Err(Failure::EmptyProject(folder.into()));
-    }
-    let numbered: Vec<_> = checkout.sources.coming().zip(&specs).collect();
-    let parsed: Vec<Parsed> =
-        numbered.par_iter().map(|&(file, path)| known.parse(files, file, path, total)).collect();
-    let trees: Vec<_> = parsed.iter().map(|parsed| (parsed.file, parsed.tree.clone())).collect();
-    let mut findings = Findings::default();
-    for parsed in parsed {
-        checkout.sources.add(parsed.source.clone());
-        findings.append(parsed.findings.clone());
-        known.0.insert(parsed.source.path.clone(), parsed);
-    }
+/// The specs of one folder, evaluated.
+pub struct Compiled {
+    pub plan: Plan,
+    /// Those of reading and parsing. The others are in the plan.
+    pub findings: Findings,
+    spec_files: Vec<PathBuf>,
+    trees: Vec<(FileId, Arc<ast::File>)>,
+    index: names::Index,
+}
 
-    let facts = |path: &str, origin: &Origin| read_facts(files, &paths::join(folder, path), origin);
-    let is_unread = findings.iter().any(|finding| finding.rule == code::UNREADABLE_FILE);
-    let (mut plan, index) = lower::lower(
-        &trees.iter().map(|(_, tree)| &**tree).collect::<Vec<_>>(),
-        if is_unread { Completeness::Partial } else { Completeness::Whole },
-        overrides.release,
-        &facts,
-    );
-    plan.has_gaps |= !findings.is_empty();
-    plan.owners = trees.iter().map(|&(file, _)| (file, 0)).collect();
+/// Reads specs for one load.
+pub struct SpecReader<'a> {
+    pub files: &'a dyn Files,
+    pub overrides: &'a Overrides,
+    pub known: &'a mut Trees,
+    pub total: &'a Total,
+}
+
+impl SpecReader<'_> {
+    pub fn compile(
+        &mut self,
+        folder: &Path,
+        portion: Portion,
+        sources: &mut Sources,
+    ) -> Result<Compiled, Failure> {
+        let Self { files, overrides, total, .. } = *self;
+        let mut spec_files =
+            files.walk(folder, Reach::Whole).map_err(|error| Failure::io("read", folder, error))?;
+        spec_files.retain(|path| is_spec(path));
+        if spec_files.is_empty() {
+            return Err(Failure::EmptyProject(folder.into()));
+        }
+        let numbered: Vec<_> = sources.coming().zip(&spec_files).collect();
+        let parse = |&(file, path): &(_, &PathBuf)| self.known.parse(files, file, path, total);
+        let parsed: Vec<Parsed> = numbered.par_iter().map(parse).collect();
+        let trees: Vec<_> = parsed.iter().map(|it| (it.file, it.tree.clone())).collect();
+        let mut findings = Findings::default();
+        for parsed in parsed {
+            sources.add(parsed.source.clone());
+            findings.append(parsed.findings.clone());
+            self.known.0.insert(parsed.source.path.clone(), parsed);
+        }
+
+        let facts =
+            |path: &str, origin: &Origin| read_facts(files, &paths::join(folder, path), origin);
+        let is_unread = findings.iter().any(|finding| finding.rule == code::UNREADABLE_FILE);
+        let (mut plan, index) = lower::lower(
+            &trees.iter().map(|(_, tree)| &**tree).collect::<Vec<_>>(),
+            if is_unread { Completeness::Partial } else { Completeness::Whole },
+            portion,
+            overrides.release,
+            &facts,
+        );
+        plan.has_gaps |= !findings.is_empty();
+        plan.owners = trees.iter().map(|&(file, _)| (file, 0)).collect();
+        Ok(Compiled { plan, findings, spec_files, trees, index })
+    }
+}
+
+pub fn add(checkout: &mut Checkout, folder: &Path, reader: &mut SpecReader) -> Result<(), Failure> {
+    let Compiled { mut plan, mut findings, spec_files, trees, index } =
+        reader.compile(folder, Portion::Whole, &mut checkout.sources)?;
+    let SpecReader { files, overrides, .. } = *reader;
     let project = plan.projects[0].clone();
     let output_paths = OutputPaths::new(folder, &project, overrides.out.as_deref(), &mut findings);
     let written = &project.keys.waives_file;
@@ -97,14 +125,14 @@ pub fn add(
             "correct the path, which is relative to the specs folder, or create an empty file",
         );
     }
-    plan.raised.extend(unseen_by_the_harness(&plan, &output_paths, files));
+    plan.raised.extend(misplaced::outputs(&plan, &output_paths, files));
     checkout.plan.absorb(plan);
     checkout.findings.append(findings);
     let path = folder.to_owned();
     checkout.projects.push(SpecsFolder {
         path,
         engine: Engine::default(),
-        spec_files: specs,
+        spec_files,
         project,
         trees,
         index,
@@ -112,32 +140,6 @@ pub fn add(
         waives_file,
     });
     Ok(())
-}
-
-/// The harness makes its perf-sanity cases from the files of one folder, so the lines of a test
-/// whose file is built elsewhere name nothing.
-fn unseen_by_the_harness(
-    plan: &Plan,
-    places: &OutputPaths,
-    files: &dyn Files,
-) -> Option<PlacedFinding> {
-    let (folder, usual) = (ConfigFolder::PerfSanity, places.boundary.join(harness::PERF_SANITY));
-    let is_listed = |test: &Test| test.format.folder == folder && test.lists().next().is_some();
-    let test = plan.tests.iter().position(is_listed)?;
-    let is_chosen =
-        plan.projects[0].keys.perf_sanity_dir.is_set() || places.configs(folder) == usual;
-    (!is_chosen && files.is_folder(&usual)).then(|| {
-        let message =
-            "pytest will not find the perf-sanity files, so their list lines name nothing";
-        let mut finding =
-            Finding::new(Level::Warning, "config_missing", plan.tests[test].span, message);
-        finding.help(format!(
-            "set `{}` in `project` to the way to {}",
-            folder.key(),
-            paths::shown(&usual)
-        ));
-        PlacedFinding { test: Some(test), ..finding.into() }
-    })
 }
 
 fn read_facts(files: &dyn Files, path: &Path, origin: &Origin) -> Result<Map, String> {

@@ -37,8 +37,7 @@ pub struct Existing {
     configs: BTreeMap<String, usize>,
     pub tests: BTreeSet<String>,
     pub node_ids: BTreeSet<String>,
-    /// The models, by their paths.
-    pub models: BTreeMap<String, Arc<Model>>,
+    pub models: Vec<Arc<Model>>,
     pub globals: BTreeSet<String>,
     pub profile_names: BTreeSet<String>,
     /// The profiles that are plain settings, longest first.
@@ -91,8 +90,7 @@ impl Existing {
         existing.tests = plan.tests.iter().map(|test| test.name.to_string()).collect();
         let ids = plan.tests.iter().flat_map(|test| &test.node_ids);
         existing.node_ids = ids.map(|id| id.text.to_string()).collect();
-        let models = folder.project.models.iter().rev();
-        existing.models = models.map(|model| (model.path.to_string(), model.clone())).collect();
+        existing.models = folder.project.models.clone();
         for symbol in &folder.index.symbols {
             let names = match symbol.kind {
                 SymbolKind::Test if symbol.uses.is_empty() => continue,

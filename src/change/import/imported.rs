@@ -62,8 +62,8 @@ pub struct NewModel {
 
 pub struct Imported<'a> {
     pub input: &'a InputConfig<'a>,
-    /// The name of its model.
-    pub model: String,
+    /// The stem of its spec file: the name of its model, or else of its format.
+    pub home: String,
     /// The test's name is these two together; the prefix tells folders apart where that is needed.
     pub prefix: String,
     pub stem: String,

@@ -67,15 +67,15 @@ fn homes(tests: &[Imported]) -> Vec<String> {
     fn top_folder<'a>(test: &'a Imported) -> &'a str {
         test.folder().split('/').next().unwrap_or_default()
     }
-    let mut large = tests.iter().into_group_map_by(|test| &test.model);
+    let mut large = tests.iter().into_group_map_by(|test| &test.home);
     large.retain(|_, its| {
         its.len() > MOST_TESTS && !its.iter().copied().map(top_folder).all_equal()
     });
     let home = |test: &Imported| match top_folder(test) {
-        folder if !folder.is_empty() && large.contains_key(&test.model) => {
-            format!("{}/{}", test.model, names::identifier(folder))
+        folder if !folder.is_empty() && large.contains_key(&test.home) => {
+            format!("{}/{}", test.home, names::identifier(folder))
         }
-        _ => test.model.clone(),
+        _ => test.home.clone(),
     };
     tests.iter().map(home).collect()
 }

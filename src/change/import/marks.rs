@@ -6,7 +6,7 @@ use super::imported::DerivableMarks;
 use super::line::SpecLine;
 use super::names;
 use crate::engine::hardware::{NamedMark, SmRange};
-use crate::plan::Test;
+use crate::plan::{Mark, Test};
 use crate::value::quoted;
 use crate::words::{all_of, joined};
 
@@ -38,7 +38,9 @@ impl DerivableMarks {
     }
 
     fn keep_count(&self, test: &Test, kept: &mut KeptMarks) {
-        let wanted = self.gpu_count.or(test.suite().map(|_| 1));
+        let is_unmarked = self.gpu_count.is_none() && test.suite().is_some();
+        kept.lines.extend(is_unmarked.then(|| SpecLine::set(&["marks", Mark::GPU_COUNT], false)));
+        let wanted = self.gpu_count.or(is_unmarked.then_some(1));
         let Some(count) = wanted.filter(|_| wanted != test.gpu_count()) else { return };
         kept.lines.push(SpecLine::set(&["gpu_count"], count));
         let mark = |count: Option<i64>| {
@@ -50,7 +52,10 @@ impl DerivableMarks {
     fn keep_architecture(&self, test: &Test, kept: &mut KeptMarks, lists: &mut GpuLists) {
         let derived = test.mark_for(&test.gpus);
         let range = range_of(&self.architecture);
-        if range == range_of(derived.as_slice()) || test.suite().is_none() && range == ANY_SM {
+        let are_derived = |mark: Option<&NamedMark>| {
+            self.architecture.iter().map(|it| &it.name).eq(mark.map(|it| &it.name))
+        };
+        if are_derived(derived) || test.suite().is_none() && range == ANY_SM {
             return;
         }
         let gpus = test.gpu_types().such_that(|gpu| SmRange(range.0, range.1).contains(gpu.sm));
@@ -61,7 +66,7 @@ impl DerivableMarks {
             });
             kept.lines.push(SpecLine::set(&["gpus"], name));
         }
-        if test.suite().is_some() && range != range_of(test.mark_for(&gpus).as_slice()) {
+        if test.suite().is_some() && !are_derived(test.mark_for(&gpus)) {
             let stated = |mark: &&NamedMark| SpecLine::set(&["marks", &mark.name], true);
             kept.lines.extend(self.architecture.iter().map(stated));
         }

@@ -9,6 +9,7 @@ mod adoption;
 mod allows;
 mod comments;
 mod existing;
+mod findings;
 mod idioms;
 mod imported;
 mod layout;
@@ -31,13 +32,13 @@ use std::path::{Path, PathBuf};
 
 pub use self::adoption::Adoption;
 use self::existing::Existing;
+pub use self::findings::FormerFindings;
 use self::imported::InputConfig;
 use self::layout::Specs;
 pub use self::refusal::Refusal;
 use self::selection::{Selection, select};
 pub use self::settle::Settled;
 use crate::diagnostic::{Finding, Findings, Level, code};
-use crate::sync::Replacement;
 use crate::value::Value;
 use crate::workspace::harness::LIST_EXTENSIONS;
 use crate::workspace::{self, Checkout, Disk, Hidden, Inputs, Overrides};
@@ -47,7 +48,7 @@ pub struct ImportOptions {
     pub has_profiles: bool,
     /// Whether cases may leave the Python, by a patch.
     pub may_edit: bool,
-    /// The text of the `project` to start with, where there are no specs yet.
+    /// The text of the `project` to start with, where there are no tests yet.
     pub project: Option<String>,
 }
 
@@ -56,6 +57,7 @@ pub struct Import {
     /// The new spec files, and what it took for them to build.
     pub settled: Settled,
     pub adoption: Adoption,
+    pub former: FormerFindings,
     pub tests: usize,
     /// How many of the new tests have a copy of another's config.
     pub copies: usize,
@@ -77,9 +79,11 @@ pub fn import(inputs: &Inputs, specs: &Path, options: &ImportOptions) -> Result<
     let read = workspace::load(&Disk, &by_hand, &overrides)?;
     let hidden = Hidden::around(specs);
     hidden.specs_in(specs).refuse()?;
-    let starter =
-        options.project.clone().map(|text| Replacement::creating(specs.join("project.tcc"), text));
-    let mut existing = Existing::load(specs, starter.as_ref())?;
+    let mut existing = Existing::load(specs, None)?;
+    let starter = options.project.as_ref().and_then(|text| project_file::starter(text, &existing));
+    if starter.is_some() {
+        existing = Existing::load(specs, starter.as_ref())?;
+    }
     let project = project_file::with_folders(&read, &existing, starter);
     if project.is_some() {
         existing = Existing::load(specs, project.as_ref())?;
@@ -121,6 +125,9 @@ pub fn import(inputs: &Inputs, specs: &Path, options: &ImportOptions) -> Result<
         let new = Specs { tests, models, others, globals, has_profiles: options.has_profiles };
         let (settled, built) = settle::settle(new, &existing, project.as_ref(), &adoption.patch)?;
         settle::compare(&built, &chosen, &mut problems);
+        if problems.is_empty() {
+            import.former = findings::follow(inputs, &chosen, &built, &settled, &adoption.patch)?;
+        }
         (import.settled, import.adoption) = (settled, adoption);
     }
     problems.sort();

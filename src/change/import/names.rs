@@ -7,7 +7,7 @@ use super::imported::InputConfig;
 use super::line::SpecLine;
 use crate::engine::options::shorthand;
 use crate::lower::{can_name_suite, is_built_in};
-use crate::plan::Role;
+use crate::plan::{Model, Role};
 use crate::syntax::ast::RESERVED;
 use crate::words::is_identifier;
 
@@ -45,11 +45,9 @@ fn first_free(candidates: &[String], mut claims: impl FnMut(&String) -> bool) ->
 
 /// `stated` is the name that the file gives the model, if any.
 pub fn for_model(stated: &str, path: &str, taken: &mut BTreeSet<String>) -> String {
-    // In "DeepSeek-V3-Lite/fp8" the last part alone says too little.
-    const SHORTEST_TELLING: usize = 8;
     let parts: Vec<&str> = path.split(['/', ':']).filter(|part| !part.is_empty()).collect();
     let tail = |count: usize| identifier(&parts[parts.len().saturating_sub(count)..].join("_"));
-    let last = Some(tail(1)).filter(|last| last.len() >= SHORTEST_TELLING);
+    let last = Some(tail(1)).filter(|last| last.len() >= Model::SHORTEST_TELLING_NAME);
     let candidates =
         [stated.to_owned(), last.unwrap_or_default(), tail(2), format!("model_{}", tail(2))];
     first_free(&candidates, |name| !has_a_meaning(name) && taken.insert(name.clone()))
@@ -133,28 +131,4 @@ pub fn for_suite(function: &str, taken: &mut BTreeSet<String>) -> String {
     let candidates = [short.trim_end_matches("_test").to_owned(), format!("{whole}_cases")];
     let is_fit = |name: &str| !RESERVED.contains(&name) && can_name_suite(name);
     first_free(&candidates, |name| is_fit(name) && taken.insert(name.clone()))
-}
-
-/// A few words for what sets `lines` apart from the `usual` ones of their topic.
-pub fn difference(lines: &[SpecLine], usual: &[SpecLine]) -> Option<String> {
-    const LONGEST_VALUE: usize = 12;
-    let lacks =
-        |lines: &[SpecLine], line: &SpecLine| lines.iter().all(|it| it.leaf() != line.leaf());
-    let key = |line: &SpecLine| {
-        let prefixes = ["enable_", "max_", "TRTLLM_", "TLLM_", "ENABLE_"];
-        prefixes.iter().fold(line.leaf(), |key, prefix| key.trim_start_matches(prefix)).to_owned()
-    };
-    let is_changed = |line: &&SpecLine| {
-        usual.iter().all(|it| (it.leaf(), it.value()) != (line.leaf(), line.value()))
-    };
-    if let Some(added) = lines.iter().find(|line| lacks(usual, line)) {
-        Some(format!("with {}", key(added)))
-    } else if let Some(dropped) = usual.iter().find(|line| lacks(lines, line)) {
-        Some(format!("without {}", key(dropped)))
-    } else {
-        let changed = lines.iter().find(is_changed)?;
-        let role = Role::named(changed.scope()).map_or("", Role::abbreviation);
-        let value = Some(changed.value()).filter(|value| value.len() <= LONGEST_VALUE)?;
-        Some(format!("{role} {} {value}", key(changed)))
-    }
 }

@@ -13,10 +13,11 @@ use crate::value::quoted;
 use crate::words::joined;
 
 /// The order in which a test reads best. Anything else is an `allow`, and comes last.
-const SCOPES: [&str; 24] = [
+const SCOPES: [&str; 25] = [
     "function",
     "arguments",
     "format",
+    "command_line",
     "model",
     "file",
     "node_id",

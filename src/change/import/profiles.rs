@@ -67,7 +67,6 @@ fn of_homes(declarations: &mut [PrintedTest], taken: &mut BTreeSet<String>) -> V
 
 fn of_topics(declarations: &mut [PrintedTest], taken: &mut BTreeSet<String>) -> Vec<Profile> {
     let sizes = declarations.iter().counts_by(|test| test.home.clone());
-    let mut usual_forms: BTreeMap<String, Vec<SpecLine>> = BTreeMap::new();
     let forms = shared_forms(declarations);
     let profile = |Form { topic, lines, users }| {
         let home = users.iter().map(|&it| &declarations[it].home).all_equal_value().ok().cloned();
@@ -77,14 +76,9 @@ fn of_topics(declarations: &mut [PrintedTest], taken: &mut BTreeSet<String>) -> 
             return None;
         }
         let words = Topic::words(topic, &profile.lines);
-        let usual = usual_forms.entry(words.clone()).or_insert_with(|| profile.lines.clone());
-        let candidates = [
-            Some(words.clone()),
-            names::difference(&profile.lines, usual).map(|it| format!("{words} {it}")),
-            profile.home.as_ref().map(|home| format!("{home} {words}")),
-        ];
+        let of_home = profile.home.as_ref().map(|home| format!("{home} {words}"));
         // Settings that no name tells from others are clearer where they are.
-        let mut names = candidates.into_iter().flatten().map(|words| names::for_words(&words));
+        let mut names = [words].into_iter().chain(of_home).map(|words| names::for_words(&words));
         profile.name = names.find(|name| taken.insert(name.clone()))?;
         users.iter().for_each(|&user| profile.replace_in(&mut declarations[user]));
         Some(profile)

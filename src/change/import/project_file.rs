@@ -9,8 +9,27 @@ use crate::sync::Replacement;
 use crate::syntax::ast::Declaration;
 use crate::text::{FileId, line_ending, split_bom};
 use crate::value::quoted;
+use crate::words::is_identifier;
 use crate::workspace::{self, Checkout, paths};
 use crate::{configs, syntax};
+
+/// The `project` that cases can move to, if the specs have no tests yet. It is `text` for new specs.
+/// One that only holds settings gains those of its statements that it lacks.
+pub fn starter(text: &str, existing: &Existing) -> Option<Replacement> {
+    let has_tests = |it: &Checkout| !it.plan.tests.is_empty() || it.plan.lists().next().is_some();
+    if existing.project.as_ref().is_some_and(has_tests) {
+        return None;
+    }
+    let Some(file) = declaring(existing) else {
+        return Some(Replacement::creating(existing.free_path("project"), text.into()));
+    };
+    let keys = &existing.project.as_ref()?.projects[0].project.keys.all;
+    let is_new = |line: &&str| {
+        line.split_once(" = ").is_some_and(|(key, _)| is_identifier(key) && keys.get(key).is_none())
+    };
+    let lacking: Vec<_> = text.lines().map(str::trim).filter(is_new).map(String::from).collect();
+    (!lacking.is_empty()).then(|| with_statements(file, &lacking))
+}
 
 /// The spec with the `project`, once that has a folder for each format of the files that were
 /// `read`. `starter` is the one that new specs begin with. `None` if no spec need change.

@@ -1,8 +1,10 @@
 //! One hand-written config to the statements of a test.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::existing::Existing;
@@ -11,8 +13,8 @@ use super::line::{Effect, SpecLine};
 use super::{comments, idioms, names};
 use crate::configs::{self, layout};
 use crate::diagnostic::{Findings, code};
-use crate::plan::{Launch, Model, SpecBlock, Test, TestOrigin, Worker};
-use crate::value::{Change, Key, Map, Node, Origin, Patch, Value, Written, quoted};
+use crate::plan::{Launch, Model, Role, SpecBlock, Test, TestOrigin, Worker};
+use crate::value::{Change, Key, Map, Node, Origin, Patch, Value, ValueMismatch, Written, quoted};
 
 /// Translates every input. Also returns each model that must be declared, under a name not `taken`.
 pub fn all<'a>(
@@ -21,10 +23,22 @@ pub fn all<'a>(
     taken: &mut BTreeSet<String>,
     problems: &mut Findings,
 ) -> (Vec<Imported<'a>>, Vec<NewModel>) {
-    let mut models = Models { by_path: existing.models.clone(), new: Vec::new(), taken };
-    let of_inputs: Vec<_> = inputs.iter().map(|input| models.of(input)).collect();
-    let draft = |(input, model): (&InputConfig, &Arc<Model>)| {
-        let draft = models.at(input.usage.draft.as_ref()?, "", Some(&model.name));
+    let mut models = Models { known: existing.models.clone(), new: Vec::new(), taken };
+    let mut of_inputs = vec![None; inputs.len()];
+    // A path that the Python gives must stay as it is. Of the others, the one that says most is declared.
+    let rank = |&at: &usize| {
+        let path = stated_path(&inputs[at]).unwrap_or_default();
+        (
+            inputs[at].usage.model.is_none(),
+            path.starts_with('/'),
+            Reverse(path.matches('/').count()),
+        )
+    };
+    for at in (0..inputs.len()).sorted_by_key(rank) {
+        of_inputs[at] = models.of(&inputs[at]);
+    }
+    let draft = |(input, model): (&InputConfig, &Option<Arc<Model>>)| {
+        let draft = models.at(input.usage.draft.as_ref()?, "", Some(&model.as_ref()?.name));
         Some((quoted(&draft.path), draft.name.to_string()))
     };
     let drafts: BTreeMap<String, String> =
@@ -47,34 +61,39 @@ pub fn all<'a>(
     (imported, models.new)
 }
 
+fn stated_path<'a>(input: &'a InputConfig) -> Option<&'a str> {
+    let stated = input.test.launch.model.as_ref().map(|model| model.path.as_str());
+    stated.or_else(|| input.document.get("model")?.value.as_str()).filter(|path| !path.is_empty())
+}
+
 struct Models<'a> {
-    by_path: BTreeMap<String, Arc<Model>>,
+    known: Vec<Arc<Model>>,
     new: Vec<NewModel>,
     taken: &'a mut BTreeSet<String>,
 }
 
 impl Models<'_> {
     /// Returns an input's model. The one that the Python names wins, as it does when the test runs.
-    fn of(&mut self, input: &InputConfig) -> Arc<Model> {
+    fn of(&mut self, input: &InputConfig) -> Option<Arc<Model>> {
         if let Some(path) = &input.usage.model {
-            return self.at(path, "", None);
+            return Some(self.at(path, "", None));
         }
-        let stated = input.test.launch.model.as_ref();
-        let written = || input.document.get("model")?.value.as_str();
-        let path = stated.map(|model| model.path.as_str()).or_else(written);
-        let path = path.filter(|path| !path.is_empty()).unwrap_or("unknown");
-        self.at(path, stated.map_or("", |model| &model.name), None)
+        let path =
+            stated_path(input).or((!input.test.format.is_one_engine()).then_some("unknown"))?;
+        let name = input.test.launch.model.as_ref().map_or("", |model| &model.name);
+        Some(Model::among(&self.known, path).cloned().unwrap_or_else(|| self.at(path, name, None)))
     }
 
+    /// The model with just this path.
     fn at(&mut self, path: &str, stated: &str, home: Option<&str>) -> Arc<Model> {
-        let declare = || {
-            let name = names::for_model(stated, path, self.taken);
-            let home = home.unwrap_or(&name).to_owned();
-            self.new.push(NewModel { name: name.clone(), path: path.to_owned(), home });
-            let (name, path) = (name.into(), path.into());
-            Arc::new(Model { name, path, facts: Default::default(), quants: Vec::new() })
-        };
-        self.by_path.entry(path.to_owned()).or_insert_with(declare).clone()
+        if let Some(known) = self.known.iter().find(|model| model.path == path) {
+            return known.clone();
+        }
+        let name = names::for_model(stated, path, self.taken);
+        let home = home.unwrap_or(&name).to_owned();
+        self.new.push(NewModel { name: name.clone(), path: path.to_owned(), home });
+        let model = Model { name: name.into(), path: path.into(), ..Model::default() };
+        self.known.push_mut(Arc::new(model)).clone()
     }
 }
 
@@ -100,12 +119,12 @@ struct Translation<'a> {
 fn translate<'a>(
     input: &'a InputConfig,
     name: (String, String),
-    model: Arc<Model>,
+    model: Option<Arc<Model>>,
 ) -> Imported<'a> {
     let (format, (prefix, stem)) = (input.test.format, name);
     let imported = Imported {
         input,
-        model: model.name.to_string(),
+        home: model.as_ref().map_or(format.name, |model| &model.name).into(),
         prefix,
         stem,
         comments: input.usage.comments.clone(),
@@ -114,16 +133,21 @@ fn translate<'a>(
         allowed_by_hand: Vec::new(),
     };
     let (name, mut out) = (imported.name(), Translation { imported, offsets: Vec::new() });
-    out.constant("model", model.name.to_string());
-    if input.file != format!("disagg_config_{name}.yaml") {
+    if let Some(model) = &model {
+        out.constant("model", model.name.to_string());
+    }
+    if input.file != format.default_file(&name) {
         out.constant("file", idioms::mentioning(&input.file, &name, "name"));
     }
-    if format.has_launcher {
-        out.constant("format", quoted(format.name));
+    if format.has_server {
+        out.server(&input.test.launch.server, model.as_ref().map_or("", |model| &model.path));
+    } else {
+        match format.has_launcher {
+            true => out.constant("format", quoted(format.name)),
+            false => out.constant("command_line", true.to_string()),
+        }
         out.leaves(&[], &input.test.keys.all.filtered(|key| key.as_str() != "env"), AS_IT_IS);
         out.env(vec!["env".into()], input.test.keys.env.map());
-    } else {
-        out.server(&input.test.launch.server, &model);
     }
     input.test.launch.workers.iter().for_each(|worker| out.worker(input.test, worker));
     if format.has_launcher {
@@ -163,9 +187,8 @@ impl Translation<'_> {
         });
     }
 
-    fn server(&mut self, server: &Map, model: &Model) {
-        let defaults =
-            [("model", model.path.as_str()), ("hostname", "localhost"), ("backend", "pytorch")];
+    fn server(&mut self, server: &Map, model: &str) {
+        let defaults = [("model", model), ("hostname", "localhost"), ("backend", "pytorch")];
         for (key, node) in server.iter() {
             match defaults.iter().find(|(name, _)| key.as_str() == *name) {
                 Some(&(_, default)) if node.value == default.into() => {}
@@ -183,17 +206,17 @@ impl Translation<'_> {
     }
 
     fn worker(&mut self, test: &Test, worker: &Worker) {
-        let role = Key::from(worker.role.name());
+        let role = if test.format.is_one_engine() { Role::Aggregated } else { worker.role }.key();
         let count = worker.options.get("num_instances");
         if !worker.is_written {
             return self.push(vec![role], Effect::Unset, None);
         }
         match count {
-            None if !test.format.has_launcher => {
+            None if test.format.has_server => {
                 self.push(vec![role, "num_instances".into()], Effect::Unset, None)
             }
             // In a table the count is a column, so there it is stated even where it is the default.
-            Some(count) if count.value != 1.into() || test.format.has_launcher => {
+            Some(count) if count.value != 1.into() || !test.format.has_server => {
                 self.set(vec![role, "num_instances".into()], count, AS_IT_IS)
             }
             _ => {}
@@ -217,7 +240,7 @@ impl Translation<'_> {
     }
 
     /// Adds as `extra` what the file has beyond, or in place of, what the test's statements derive.
-    fn extra(&mut self, input: &InputConfig, name: &str, model: Arc<Model>) {
+    fn extra(&mut self, input: &InputConfig, name: &str, model: Option<Arc<Model>>) {
         let origin = Origin::new(input.test.span, Written::ByDefault);
         let workers = input.test.launch.workers.iter().map(|worker| {
             let default = (Key::from("num_instances"), Node::new(1, origin.clone()));
@@ -228,12 +251,12 @@ impl Translation<'_> {
         let (workload, workers) = (input.test.launch.workload.clone(), workers.collect());
         let mut test = Test {
             keys: input.test.keys.clone(),
-            launch: Launch { model: Some(model), workload, workers, ..Launch::default() },
+            launch: Launch { model, workload, workers, ..Launch::default() },
             ..Test::new(name.into(), input.test.span, input.test.format, input.test.origin.clone())
         };
         let differences = |test: &Test| {
             let derived = layout(test.format).write(test, &mut Findings::default());
-            differences(&derived, input.document, &["extra".into()])
+            differences(&derived, input.document)
         };
         // A few keys of `extra` steer what is derived, so they are settled first.
         let (section, keys) = configs::steering_keys(test.format);
@@ -264,17 +287,20 @@ impl Translation<'_> {
 /// A path, and what to set there or else to unset it.
 type ExtraSetting = (Vec<Key>, Option<Node>);
 
-fn differences(derived: &Map, wanted: &Map, under: &[Key]) -> Vec<ExtraSetting> {
-    let (path, mut found) = (|key: &Key| [under, &[*key]].concat(), Vec::new());
-    for (key, node) in wanted.iter() {
-        found.extend(match (derived.find(key).map(|node| &node.value), &node.value) {
-            (Some(ours), theirs) if ours == theirs => continue,
-            (Some(Value::Map(ours)), Value::Map(theirs)) => differences(ours, theirs, &path(key)),
-            (None, Value::Map(map)) if !map.is_empty() => differences(Map::EMPTY, map, &path(key)),
-            _ => vec![(path(key), Some(node.clone()))],
-        });
+/// What `extra` must say to make `wanted` of `derived`. A new map is set leaf by leaf.
+fn differences(derived: &Map, wanted: &Map) -> Vec<ExtraSetting> {
+    let mut settings = Vec::new();
+    for ValueMismatch { mut path, found, wanted } in derived.mismatches(wanted) {
+        path.insert(0, "extra".into());
+        match wanted.and_then(|node| node.value.as_map()) {
+            Some(map) if found.is_none() && !map.is_empty() => {
+                map.for_each_leaf(&mut |rest, node| {
+                    let path = path.iter().chain(rest.iter().copied()).copied().collect();
+                    settings.push((path, Some(node.clone())));
+                })
+            }
+            _ => settings.push((path, wanted.cloned())),
+        }
     }
-    let surplus = derived.iter().filter(|(key, _)| wanted.find(key).is_none());
-    found.extend(surplus.map(|(key, _)| (path(key), None)));
-    found
+    settings
 }

@@ -1,15 +1,16 @@
 //! The waivers that a command edits, and the tests and lists that they are about.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::lists::waives;
-use crate::plan::Waiver;
+use crate::plan::{Project, Waiver};
 use crate::sync::Writer;
 use crate::text::{FileId, Source, has_extension, without_bom};
 use crate::words::{did_you_mean, nearest_within};
 use crate::workspace::{
-    self, Checkout, Disk, Failure, Files, Hidden, Inputs, Overrides, SpecsFolder, Surroundings,
-    Unknown, harness, paths,
+    self, Checkout, Disk, Failure, Files, Hidden, Inputs, Loader, Overrides, SpecsFolder,
+    Surroundings, Unknown, harness, paths,
 };
 
 /// What the command line says. The rest is found from the working folder.
@@ -39,10 +40,23 @@ impl Places<'_> {
         };
         // Without a project, the waivers and the lists lie side by side.
         let beside_lists = named_lists.as_ref().map(|folder| folder.join(harness::WAIVERS));
-        let file = named_file.or(beside_lists.or(around.waivers()).filter(|_| specs.is_none()));
+        let is_aside = self.specs.is_none() && specs.as_deref().is_none_or(holds_only_settings);
+        let file = named_file.or(beside_lists.or(around.waivers()).filter(|_| is_aside));
         let lists = named_lists.or_else(|| Some(file.as_ref()?.parent()?.into()));
         Ok(FoundPlaces { specs, file, lists })
     }
+}
+
+/// Whether a project has neither lists nor waivers, so that those of the harness are meant.
+fn holds_only_settings(specs: &Path) -> bool {
+    let settings =
+        Loader::default().settings(&Disk, specs.parent().into_iter(), &Overrides::default());
+    let has_none = |project: &Arc<Project>| {
+        project.lists.is_empty()
+            && !project.keys.lists_dir.is_set()
+            && !project.keys.waives_file.is_set()
+    };
+    !Disk.has(&specs.join(harness::WAIVERS)) && settings.plan.other_projects.iter().any(has_none)
 }
 
 /// All that `waive` and `unwaive` work with.

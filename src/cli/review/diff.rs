@@ -14,7 +14,7 @@ use crate::workspace::Fallback;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tcc diff . --base origin/main --format markdown")]
 pub struct DiffArguments {
-    /// Files and folders [default: the nearest `specs` at or above here, or else this folder]
+    /// Files and folders [default: the whole checkout]
     paths: Vec<PathBuf>,
     /// Compare the work tree with the commit where it branched from this git revision
     #[arg(long, value_name = "REV")]
@@ -35,7 +35,7 @@ enum DiffFormat {
 }
 
 pub fn run(arguments: &DiffArguments, console: &mut Console) -> Exit {
-    let request = arguments.tests.request(&arguments.paths, Fallback::ProjectOrHere)?;
+    let request = arguments.tests.request(&arguments.paths, Fallback::Checkout)?;
     let head = Progress::new(true).during("reading", || request.load())?;
     if has_errors(&review::obstacles(&head), &head.sources, console) {
         return Ok(Status::Faulty);

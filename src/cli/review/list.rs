@@ -17,7 +17,7 @@ use crate::workspace::{Checkout, Fallback};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tcc list --gpu B200 --where generation.tp=4")]
 pub struct ListArguments {
-    /// Files and folders [default: the nearest `specs` at or above here, or else this folder]
+    /// Files and folders [default: the whole checkout]
     paths: Vec<PathBuf>,
     /// Only the tests of this list: its name in the specs, or its file
     #[arg(long)]
@@ -51,7 +51,7 @@ enum ListFormat {
 }
 
 pub fn run(arguments: &ListArguments, console: &mut Console) -> Exit {
-    let request = arguments.tests.request(&arguments.paths, Fallback::ProjectOrHere)?;
+    let request = arguments.tests.request(&arguments.paths, Fallback::Checkout)?;
     let checkout = Progress::new(true).during("reading", || request.load_some())?;
     // The status tells a script that the table may lack tests.
     let is_faulty = tell_errors(&checkout, arguments.format, console);

@@ -14,7 +14,7 @@ use crate::workspace::{Failure, Fallback, paths};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tcc report -o coverage.html")]
 pub struct ReportArguments {
-    /// Files and folders [default: the nearest `specs` at or above here, or else this folder]
+    /// Files and folders [default: the whole checkout]
     paths: Vec<PathBuf>,
     /// The file to write; one that exists must be an earlier report
     #[arg(short, long, value_name = "FILE")]
@@ -24,7 +24,7 @@ pub struct ReportArguments {
 }
 
 pub fn run(arguments: &ReportArguments, door: &Door, console: &mut Console) -> Exit {
-    let request = arguments.tests.request(&arguments.paths, Fallback::ProjectOrHere)?;
+    let request = arguments.tests.request(&arguments.paths, Fallback::Checkout)?;
     let checkout = Progress::new(true).during("reading", || request.load_some())?;
     if has_errors(&review::obstacles(&checkout), &checkout.sources, console) {
         return Ok(Status::Faulty);

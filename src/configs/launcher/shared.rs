@@ -148,7 +148,7 @@ impl Stated<'_> {
             .node("concurrency", self.concurrency.and_then(levels));
         let keys = DerivedMap::new(test)
             .section("workload", workload)
-            .node("gpus", self.gpus.and_then(|node| known_gpus(node, test)))
+            .node("gpus", self.gpus.cloned())
             .node("env", self.env);
         test.set_keys(keys.into());
         let text = |node: Option<&Node>| node?.value.as_text().cloned();
@@ -162,14 +162,20 @@ impl Stated<'_> {
     }
 }
 
-/// The GPU types that `node` names, as tcc spells them, if it knows them all.
-fn known_gpus(node: &Node, test: &Test) -> Option<Node> {
+/// Spells the GPU types that a file names as tcc does. If one is unknown, none counts.
+pub fn settle_gpus(test: &mut Test) {
+    let Some(node) = test.keys.gpus.node() else { return };
     let known = |item: &Node| {
         let gpu = test.gpu_types().named(item.value.as_str()?)?;
         Some(Node::new(gpu.name.as_str(), item.origin.clone()))
     };
-    let items: Vec<_> = node.one_or_many().iter().map(known).collect::<Option<_>>()?;
-    (!items.is_empty()).then(|| Node::new(Value::list(items), node.origin.clone()))
+    let items: Option<Vec<_>> = node.one_or_many().iter().map(known).collect();
+    let gpus =
+        items.filter(|it| !it.is_empty()).map(|it| Node::new(Value::list(it), node.origin.clone()));
+    let keep = |(key, node): &(Key, Node)| {
+        Some((*key, if key.as_str() == "gpus" { gpus.clone()? } else { node.clone() }))
+    };
+    test.set_keys(test.keys.all.iter().filter_map(keep).collect());
 }
 
 /// The numbers of `8`, `"4x8"`, `"4 8"` or `["4", 8]`: one int, or a list of several.

@@ -1,26 +1,36 @@
-//! Makes the launcher's file of a test from its spec.
+//! Fits a test of the specs to a format that has no top level, and makes its launcher's file.
 
 use std::sync::Arc;
 
 use crate::configs::layout::attach;
+use crate::configs::options_file;
 use crate::configs::registry::layout;
 use crate::diagnostic::{Finding, Findings};
 use crate::plan::Test;
-use crate::value::Map;
+use crate::value::{Key, Map, Node};
 
-/// Derives the document of a multi-node test from a spec, and applies its `extra`.
+/// Gives each worker its copy of `server`. For a launcher, also derives the document and applies `extra`.
 pub fn lay_out(test: &mut Test) -> Findings {
     let mut findings = Findings::default();
-    if !test.format.has_launcher || !test.is_whole {
+    // A slip elsewhere must not make the defaults of two roles look like options of one engine.
+    if !test.is_whole && !test.format.is_one_engine() {
         return findings;
     }
-    // These files have no top level to inherit from, so each worker gets its copy.
-    let written = test.launch.server.iter().filter(|(_, node)| !node.origin.is_default()).cloned();
-    let inherited: Map = written.collect();
-    for worker in test.launch.workers.iter_mut().filter(|_| !inherited.is_empty()) {
-        worker.options = Arc::new(inherited.iter().chain(worker.options.iter()).cloned().collect());
+    let is_written = |(_, node): &&(Key, Node)| !node.origin.is_default();
+    let inherited: Map = test.launch.server.iter().filter(is_written).cloned().collect();
+    for worker in &mut test.launch.workers {
+        let own = worker.options.iter().filter(|it| test.format.has_launcher || is_written(it));
+        if !inherited.is_empty() || !test.format.has_launcher {
+            worker.options = Arc::new(inherited.iter().chain(own).cloned().collect());
+        }
     }
     test.launch.server = Arc::default();
+    if test.format.is_one_engine() {
+        if test.keys.command_line.get() == Some(true) {
+            options_file::leave_to_flags(test);
+        }
+        return findings;
+    }
 
     let derived = layout(test.format).write(test, &mut findings);
     match test.extra().unwrap_or(&Default::default()).apply(&derived) {
@@ -36,5 +46,6 @@ pub fn read_back(test: &Test) -> Option<Test> {
         test.launcher_file.as_ref().filter(|_| test.extra().is_some_and(|it| !it.0.is_empty()))?;
     let mut stated = Test::new(test.name.clone(), test.span, test.format, test.origin.clone());
     layout(test.format).read(&file.document, &mut stated);
+    super::settle_gpus(&mut stated);
     Some(stated)
 }

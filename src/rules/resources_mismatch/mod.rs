@@ -3,14 +3,13 @@ mod perf_sanity;
 mod srt_slurm;
 
 use super::prelude::*;
-use super::subject::widest_worker;
 use crate::configs::Launcher;
 
 pub static RULE: Rule = Rule {
     name: "resources_mismatch",
-    level: "error; a warning for nodes that would stand idle, and for `gpu_count`",
-    finds: "A multi-node file whose GPUs or nodes contradict its parallel sizes, an `extra` that \
-            contradicts its test, or a `gpu_count` below the size of one worker.",
+    level: "error; a warning for nodes that would stand idle",
+    finds: "A multi-node file whose GPUs or nodes contradict its parallel sizes, or an `extra` that \
+            contradicts its test.",
     outcome: "The job waits in Slurm's queue, and then fails or hangs while the ranks look for one another.",
     example: Example::test_of(
         "quant = \"fp8\"",
@@ -32,17 +31,5 @@ fn check(subject: &Subject, report: &mut Report) {
         Some(Launcher::Srtctl(recipe)) => srt_slurm::check(test, recipe, report),
         Some(Launcher::PerfSanity(document)) => perf_sanity::check(launch, document, report),
         Some(Launcher::AggregatedPerf(_)) | None => {}
-    }
-    if let Some(given) = test.keys.gpu_count.setting()
-        && let Some(widest) = widest_worker(launch)
-        && widest > given.value
-    {
-        let asked = count(given.value, "GPU");
-        let message = format!("the test asks for {asked}, but one worker needs {widest}");
-        report.role = None;
-        report.warning(given, message).kind("gpu_count").help(format!(
-            "workers can share GPUs, but the ranks of one cannot; set it to {widest} or more, or \
-             remove it"
-        ));
     }
 }

@@ -1,8 +1,9 @@
 //! Holds the other counts of a perf-sanity file to its `hardware.gpus_per_node`.
 
-use super::{LAUNCHER, widest_worker};
+use super::LAUNCHER;
 use crate::engine::Settings;
 use crate::rules::prelude::*;
+use crate::rules::subject::widest_worker;
 use crate::value::Map;
 
 pub fn check(launch: &Launch, document: &Map, report: &mut Report) {

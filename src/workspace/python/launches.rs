@@ -1,18 +1,19 @@
-//! Makes a test of each launch in the Python of a listed case, and tells each hand-written test on
-//! which GPUs the lists run it.
+//! Makes a test of each launch in the Python of a listed case, and tells each other test on which
+//! GPUs the lists run it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::models::ModelFacts;
 use crate::ci::{Case, Listings, Run};
-use crate::configs;
+use crate::configs::{self, worker_options};
 use crate::plan::keys::Workload;
 use crate::plan::python::{Binding, CallKind, CollectedCase, Interest, Lookup, Query, Rehearsal};
-use crate::plan::{CaseLaunch, ListedGpu, NodeId, Stage, Test, node_id};
+use crate::plan::{CaseLaunch, ListedGpu, NodeId, Stage, Test, TestOrigin, Worker, node_id};
 use crate::value::{Map, Node, Origin, Value, Written};
 use crate::words::{count, joined};
 use crate::workspace::checkout::Checkout;
@@ -21,44 +22,71 @@ use crate::workspace::checkout::Checkout;
 #[derive(Default)]
 struct Launches {
     tests: Vec<Test>,
-    /// The configs that it starts as they are, and what it tells about them.
-    configs: Vec<PathBuf>,
+    /// The positions of the tests that it starts as they are, and what it tells about them.
+    started: Vec<usize>,
     gpus: Vec<ListedGpu>,
     workload: Option<Workload>,
+    /// Its one launch, if that is just what its spec says.
+    of_spec: Option<Test>,
     /// `None` if the case is not this run's to judge.
     is_known: Option<bool>,
 }
 
 struct LaunchFinder<'a> {
+    listings: &'a Listings<'a>,
     models: ModelFacts<'a>,
-    configs: FxHashMap<PathBuf, &'a Test>,
+    /// The tests of each config, each with its position if it was given.
+    configs: FxHashMap<PathBuf, Vec<(Option<usize>, &'a Test)>>,
 }
 
 pub fn add(checkout: &mut Checkout) {
     let plan = &checkout.plan;
     let (listings, models) = rayon::join(|| Listings::of(plan), || ModelFacts::of(plan));
-    let configs = plan.tests.iter().chain(&plan.other_configs);
-    let configs = configs.map(|test| (checkout.config_path(test), test)).collect();
-    let finder = LaunchFinder { models, configs };
-    let all: Vec<_> = listings
-        .by_hand()
-        .filter_map(|(case, is_judged)| finder.launches(&case, is_judged))
-        .collect();
+    let configs = plan
+        .tests_at_hand()
+        .into_group_map_by_with_hasher(|it| checkout.config_path(it.1), FxBuildHasher);
+    let finder = LaunchFinder { listings: &listings, models, configs };
+    let cases = listings.listed_cases();
+    let all: Vec<_> =
+        cases.filter_map(|(case, is_judged)| finder.launches(&case, is_judged)).collect();
 
-    let mut by_hand: FxHashMap<&Path, Vec<usize>> = FxHashMap::default();
-    let Checkout { plan, sources, .. } = checkout;
-    for (position, test) in plan.tests.iter().enumerate().filter(|it| it.1.is_hand_written()) {
-        by_hand.entry(&sources[test.span.file].path).or_default().push(position);
-    }
+    let plan = &mut checkout.plan;
     let counted = |is_known| all.iter().filter(|it| it.is_known == Some(is_known)).count();
     (plan.python.known_launches, plan.python.unknown_launches) = (counted(true), counted(false));
     plan.tests.reserve(all.iter().map(|it| it.tests.len()).sum());
-    for Launches { tests, configs, gpus, workload, .. } in all {
-        for &position in configs.iter().filter_map(|it| by_hand.get(&**it)).flatten() {
-            plan.tests[position].listed_gpus.extend(gpus.iter().cloned());
-            plan.tests[position].launch.more_workloads.extend(workload.clone());
+    for Launches { tests, started, gpus, workload, of_spec, .. } in all {
+        for position in started {
+            let test = &mut plan.tests[position];
+            test.listed_gpus.extend(gpus.iter().cloned());
+            test.launch.more_workloads.extend(workload.clone());
+            of_spec.as_ref().inspect(|launch| learn_from(launch, test));
         }
         plan.tests.extend(tests);
+    }
+}
+
+/// Whether a call gives the engine just what a spec says.
+fn repeats(spec: &Test, Test { launch, .. }: &Test) -> bool {
+    let is_same = |(own, given): (&Worker, &Worker)| {
+        let role = Some(given.role).filter(|_| launch.workers.len() > 1);
+        let options = given.options.filtered(|key| key.as_str() != "num_instances");
+        let count = |worker: &Worker| worker.instances().map(|count| count.value);
+        worker_options::of(spec, role) == Some(options)
+            && count(given).is_none_or(|it| Some(it) == count(own))
+    };
+    let path = launch.model.as_ref().map(|model| model.path.as_str()).filter(|it| !it.is_empty());
+    path.is_none_or(|path| spec.model_path() == Some(path))
+        && spec.launch.workers.len() == launch.workers.len()
+        && spec.launch.workers.iter().zip(&launch.workers).all(is_same)
+}
+
+/// Tells a test of the specs which call starts it, and what the Python shows of its model.
+fn learn_from(launch: &Test, test: &mut Test) {
+    if let TestOrigin::Spec(block) = &mut test.origin {
+        block.started_by = launch.started_by();
+    }
+    if let Some((declared, seen)) = test.launch.model.as_mut().zip(launch.launch.model.as_ref()) {
+        *declared = Arc::new(declared.or(seen));
     }
 }
 
@@ -83,17 +111,28 @@ impl LaunchFinder<'_> {
         let is_seen =
             |it: &Rehearsal| !it.misses_a_launch && (has_config || !it.engine_calls.is_empty());
         let is_known = runs.iter().all(|&(position, _)| is_seen(&found.rehearsals()[position]));
+        let mut launches = known_if(is_known);
         if has_calls {
             let tests = self.tests(found, &runs);
-            let is_known = is_known && tests.iter().all(Option::is_some);
-            return Some(Launches {
-                tests: tests.into_iter().flatten().collect(),
-                ..known_if(is_known)
-            });
+            launches = known_if(is_known && tests.iter().all(Option::is_some));
+            launches.tests = tests.into_iter().flatten().collect();
         }
-        let gpus = listed_gpus(runs.iter().map(|&(_, run)| run));
-        let configs = if is_known { configs.into() } else { Vec::new() };
-        Some(Launches { configs, gpus, workload: workload_of(found), ..known_if(is_known) })
+        if let Some(spec) = case.spec {
+            if let [only] = &launches.tests[..]
+                && repeats(spec, only)
+            {
+                launches.of_spec = launches.tests.pop();
+            }
+            launches.started.extend(self.listings.test_of(case.id));
+        } else if is_known && !has_calls {
+            let tests = configs.iter().filter_map(|path| self.configs.get(path)).flatten();
+            launches.started.extend(tests.filter_map(|&(position, _)| position));
+        }
+        if !launches.started.is_empty() {
+            launches.gpus = listed_gpus(runs.iter().map(|&(_, run)| run));
+            launches.workload = workload_of(found).filter(|_| !case.is_generated());
+        }
+        Some(launches)
     }
 
     /// A test for each call, in each variant that these runs make. Each run has its rehearsal's position.
@@ -137,8 +176,8 @@ impl LaunchFinder<'_> {
         let (config, model) = match case.launch_call().filter(|_| call.kind == CallKind::Overrides)
         {
             Some(runner) => {
-                let config = self.configs.get(runner.configs.iter().exactly_one().ok()?)?;
-                (Some(*config), runner.model.as_ref())
+                let tests = self.configs.get(runner.configs.iter().exactly_one().ok()?)?;
+                (Some(tests.last()?.1), runner.model.as_ref())
             }
             None if call.kind == CallKind::Overrides => return None,
             None => (None, call.model.as_ref()),

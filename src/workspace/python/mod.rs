@@ -66,9 +66,9 @@ pub fn add(
 }
 
 /// Ties the cases to the configs that they start, and adds what they launch by themselves.
-pub fn link(checkout: &mut Checkout, files: &dyn Files) {
+pub fn link(checkout: &mut Checkout, files: &dyn Files, overrides: &Overrides) {
     links::bind_cases(checkout, files);
-    perf::link(checkout, files);
+    perf::link(checkout, files, overrides.needs_runs || overrides.judges_foreign_lines);
     let Plan { python, tests, .. } = &checkout.plan;
     let starts_a_config = |test: &Test| test.is_hand_written() && !test.bindings.is_empty();
     if python.checked_modules().next().is_some() || tests.iter().any(starts_a_config) {

@@ -14,14 +14,12 @@ use crate::words::one_of;
 
 pub struct ModelFacts<'a> {
     plan: &'a Plan,
-    declared: FxHashMap<&'a str, &'a Arc<Model>>,
     /// What the tests assert of each path. It is `None` where they disagree.
     asserted: FxHashMap<&'a str, Option<&'a Node>>,
 }
 
 impl<'a> ModelFacts<'a> {
     pub fn of(plan: &'a Plan) -> Self {
-        let models = plan.projects.iter().flat_map(|project| &project.models);
         let rehearsals = plan.python.functions().flat_map(|it| it.rehearsals.values()).flatten();
         let mut asserted: FxHashMap<_, Option<&Node>> = FxHashMap::default();
         for call in rehearsals.flat_map(|rehearsal| &rehearsal.engine_calls) {
@@ -34,18 +32,11 @@ impl<'a> ModelFacts<'a> {
                     .map(|known| std::cmp::min_by_key(known, format, |node| node.span()));
             }
         }
-        Self {
-            plan,
-            declared: models.map(|model| (model.path.as_str(), model)).collect(),
-            asserted,
-        }
+        Self { plan, asserted }
     }
 
-    /// The model of the call at `position`. The specs know best, then an assertion, then the rows.
+    /// The model of the call at `position`. An assertion knows better than the rows.
     pub fn model(&self, path: Option<&Node>, rehearsal: &Rehearsal, position: usize) -> Arc<Model> {
-        if let Some(&declared) = path_of(path).and_then(|path| self.declared.get(path)) {
-            return declared.clone();
-        }
         let EngineCall { asserted_quant, .. } = &rehearsal.engine_calls[position];
         let asserted = asserted_quant.as_ref().or_else(|| *self.asserted.get(path_of(path)?)?);
         let stated =

@@ -9,14 +9,14 @@ use super::MOST_HINTS;
 use super::links::read_configs;
 use crate::configs::PerfId;
 use crate::plan::python::Unselected;
-use crate::plan::{NodeId, Test};
+use crate::plan::{NodeId, Plan, Test};
 use crate::value::Text;
 use crate::words::nearest_within;
 use crate::workspace::checkout::Checkout;
 use crate::workspace::files::{Files, Reach};
 use crate::workspace::harness;
 
-pub fn link(checkout: &mut Checkout, files: &dyn Files) {
+pub fn link(checkout: &mut Checkout, files: &dyn Files, links_specs: bool) {
     let entries = checkout
         .plan
         .list_files
@@ -41,10 +41,14 @@ pub fn link(checkout: &mut Checkout, files: &dyn Files) {
     for (id, parsed) in lines.iter().filter_map(|(id, _)| Some((id, PerfId::parse(&id.text)?))) {
         by_stem.entry(parsed.stem).or_default().push((id, parsed));
     }
-    let Checkout { plan, sources, .. } = checkout;
-    let by_hand = plan.tests.iter_mut().chain(&mut plan.other_configs);
-    for test in by_hand.filter(|test| test.document().is_some() && test.node_ids.is_empty()) {
-        let of_stem = stem_of(&sources[test.span.file].path).and_then(|stem| by_stem.get(stem));
+    let stems = checkout.plan.tests_at_hand().map(|(_, test)| {
+        // What a build writes, and what stops it, must not depend on other people's lines.
+        let is_open = test.node_ids.is_empty() && (test.document().is_some() || links_specs);
+        by_stem.get(stem_of(&is_open.then(|| checkout.config_path(test))?)?)
+    });
+    let stems: Vec<_> = stems.collect();
+    let Plan { tests, other_configs, .. } = &mut checkout.plan;
+    for (test, of_stem) in tests.iter_mut().chain(other_configs).zip(stems) {
         for (id, parsed) in of_stem.into_iter().flatten() {
             if parsed.selects(test) && test.node_ids.iter().all(|known| known.text != id.text) {
                 test.node_ids.push((*id).clone());

@@ -41,11 +41,12 @@ pub fn find(checkout: &Checkout, files: &dyn Files, inputs: &Inputs, overrides: 
     let (mut all, named) = (All::default(), overrides.tests_dir.as_deref());
     let of_projects: Vec<_> =
         checkout.projects.iter().map(|it| of_project(it, named, files)).collect();
-    all.add_specs(checkout, &of_projects);
-    let listed = all.add_lists(checkout, overrides.needs_runs, |list| {
+    let of_specs = all.add_specs(checkout, &of_projects, overrides.judges_foreign_lines);
+    let mut listed = all.add_lists(checkout, overrides.needs_runs, |list| {
         let project = checkout.plan.owners.get(&list).and_then(|&at| of_projects[at].clone());
         harness::tests_for(&checkout.sources[list].path, named, files).or(project)
     });
+    listed.extend(of_specs);
 
     let mut candidates: BTreeMap<PathBuf, Interest> = BTreeMap::new();
     for area in areas_of_configs(checkout, inputs, named) {
@@ -126,20 +127,36 @@ impl All {
         }
     }
 
-    fn add_specs(&mut self, checkout: &Checkout, of_projects: &[Option<PathBuf>]) {
+    /// Wants the modules that the specs name, and returns them. No fault of theirs may stop a build.
+    fn add_specs(
+        &mut self,
+        checkout: &Checkout,
+        of_projects: &[Option<PathBuf>],
+        are_checked: bool,
+    ) -> Vec<PathBuf> {
         for (specs, folder) in checkout.projects.iter().zip(of_projects) {
             let Some(folder) = folder.as_ref().map(|it| self.position_of(it)) else { continue };
             self.named_from.extend(specs.trees.iter().map(|&(file, _)| (file, folder)));
         }
-        if self.named_from.is_empty() {
-            return;
-        }
+        let mut named = BTreeSet::new();
         for test in &checkout.plan.tests {
             if let Some(&folder) = self.named_from.get(&test.span.file) {
-                let modules = test.node_ids.iter().filter_map(|id| module_of(&id.text));
-                modules.for_each(|module| self.want(folder, module, Interest::Context));
+                named.extend(
+                    test.node_ids.iter().filter_map(|id| Some((folder, module_of(&id.text)?))),
+                );
             }
         }
+        let want = |(folder, module): (usize, &str)| {
+            self.want(
+                folder,
+                module,
+                if are_checked { Interest::Listed } else { Interest::Context },
+            );
+            let Wanted { folder, listed, .. } = &mut self.folders[folder];
+            listed.extend(are_checked.then(|| folder.join(module)));
+            folder.join(module)
+        };
+        named.into_iter().map(want).collect()
     }
 
     /// Wants the modules that checked lines name, or with `wants_all` that any does. Returns those that any line does.

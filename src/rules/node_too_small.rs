@@ -1,0 +1,45 @@
+use super::prelude::*;
+use super::subject::point_to_sizes;
+use crate::plan::Mark;
+
+pub static RULE: Rule = Rule {
+    name: "node_too_small",
+    level: "warning",
+    finds: "A test of the specs that asks for more GPUs than one node of any of its GPU types has. \
+            A test for Slurm is left alone: one of a multi-node format, and an aggregated one with \
+            the mark `skip_less_mpi_world_size`. So is one whose workers have `urls`.",
+    outcome: "`skip_less_device` counts the GPUs of one node, so the test is skipped everywhere.",
+    example: Example::test(
+        "gpus = [\"GB200\"]\nworkers { tp = 4 }",
+        "gpus = [\"GB200\"]\nworkers { tp = 2 }",
+    ),
+    check: Check::Test(check),
+};
+
+fn check(subject: &Subject, report: &mut Report) {
+    let Subject { test, launch, .. } = subject;
+    let asked = test.project().and(test.gpus_of_one_node()).filter(|_| !test.format.has_launcher);
+    let Some((asked, most)) = asked.zip(test.gpus.iter().map(|gpu| gpu.per_node).max()) else {
+        return;
+    };
+    // A list that says how many GPUs its stage has is for `list_would_skip` to judge.
+    let is_judged =
+        || test.lists().any(|(list, _)| list.keys.gpu_count.get().is_some_and(|it| it < asked));
+    if asked <= most
+        || is_judged()
+        || subject.roles.iter().all(|it| it.settings.node("urls").is_some())
+    {
+        return;
+    }
+    let message =
+        format!("the test asks for {asked} GPUs on one node, but its nodes have at most {most}");
+    let finding = report.warning(&test.keys.gpu_count, message).kind("node");
+    finding.involving(&test.keys.gpus, "its GPU types").help(match test.format.is_one_engine() {
+        true => format!(
+            "lower its sizes; or for several nodes, set `marks.{} = gpu_count`",
+            Mark::RANK_COUNT
+        ),
+        false => "lower its sizes; or for several nodes, choose a multi-node `format`".into(),
+    });
+    point_to_sizes(launch, finding);
+}

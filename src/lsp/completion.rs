@@ -35,7 +35,7 @@ pub fn complete(open: &Open, position: Position) -> Vec<CompletionItem> {
     let sample = key_path::tests(cursor, open).next();
     let declaration = cursor.head.first().map_or(0, |first| first.start);
     let written = chosen(&open.source.text, declaration, "format").and_then(configs::named);
-    let format = written.or(sample.map(|test| test.format).filter(|format| format.has_launcher));
+    let format = written.or(sample.map(|test| test.format).filter(|format| !format.has_server));
     let word = protocol::range(open.source, cursor.word.clone());
     let quotes = if cursor.spot == Spot::Value { Quotes::Always } else { Quotes::Never };
     let formats = format.map_or(configs::all().collect(), |format| vec![format]);

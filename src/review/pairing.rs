@@ -104,7 +104,7 @@ impl<'a> NewIds<'a> {
     pub fn new(pairs: &[Pair<'a>], base: &Overview, head: &Overview) -> Self {
         let of_specs = pairs.iter().filter(|pair| pair.is_of_specs());
         let ids = of_specs
-            .map(|pair| (&pair.old.test.node_ids, &pair.new.test.node_ids))
+            .map(|pair| (pair.old.test.stated_ids(), pair.new.test.stated_ids()))
             .filter(|(old, new)| old.len() == new.len())
             .flat_map(|(old, new)| old.iter().zip(new))
             .map(|(old, new)| (old.text.as_str(), new.text.as_str()))
@@ -120,7 +120,7 @@ impl<'a> NewIds<'a> {
 
 /// The hand-written config that the case of a spec's test used to start.
 fn former_config<'a>(base: &'a Overview, new: &TestSummary) -> Option<&'a TestSummary<'a>> {
-    let ids = new.test.node_ids.iter().filter(|id| new.test.states(&id.text));
+    let ids = new.test.stated_ids().iter();
     ids.filter_map(|id| base.test_of(&id.text)).find(|old| old.test.is_hand_written())
 }
 

@@ -97,7 +97,7 @@ fn node_ids(tests: &Tests, report: &mut Report) {
     let mut seen = FxHashMap::default();
     for &(position, test) in tests {
         report.test = Some(position);
-        for id in &test.node_ids {
+        for id in test.stated_ids() {
             if let Some((first, span)) = seen.insert(&id.text, (test, id.span)) {
                 report
                     .at_span(

@@ -5,7 +5,8 @@ use crate::plan::Mark;
 pub static RULE: Rule = Rule {
     name: "node_too_small",
     level: "warning",
-    finds: "A test of the specs that asks for more GPUs than one node of any of its GPU types has. \
+    finds: "A test of the specs that asks for more GPUs than one node of any of its GPU types has, \
+            if it has a node ID or names those types. \
             A test for Slurm is left alone: one of a multi-node format, and an aggregated one with \
             the mark `skip_less_mpi_world_size`. So is one whose workers have `urls`.",
     outcome: "`skip_less_device` counts the GPUs of one node, so the test is skipped everywhere.",
@@ -18,7 +19,10 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject, report: &mut Report) {
     let Subject { test, launch, .. } = subject;
-    let asked = test.project().and(test.gpus_of_one_node()).filter(|_| !test.format.has_launcher);
+    // Nothing says where a bare config runs.
+    let is_placed = !test.stated_ids().is_empty() || test.keys.gpus.is_set();
+    let asked = test.project().and(test.gpus_of_one_node());
+    let asked = asked.filter(|_| is_placed && !test.format.has_launcher);
     let Some((asked, most)) = asked.zip(test.gpus.iter().map(|gpu| gpu.per_node).max()) else {
         return;
     };

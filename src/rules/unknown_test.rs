@@ -39,7 +39,7 @@ fn check(listings: &Listings, options: &Options, report: &mut Report) {
     }
     for (position, test) in plan.tests.iter().enumerate() {
         report.test = Some(position);
-        for id in test.node_ids.iter().filter(|id| test.states(&id.text)) {
+        for id in test.stated_ids() {
             let case = listings.case_of(test, &id.text);
             let suite = test.suite().filter(|_| case.function().is_none());
             if !case.is_generated() {

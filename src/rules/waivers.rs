@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::plan::node_id::function_of;
-use crate::plan::{Plan, Waiver, Waivers};
+use crate::plan::{Plan, Test, Waiver, Waivers};
 
 /// The pytest functions that the project's tests belong to, or did at the last build.
 pub struct OwnFunctions<'a>(FxHashSet<&'a str>);
@@ -14,7 +14,7 @@ impl<'a> OwnFunctions<'a> {
         // A test that merely names a hand-written case can neither rename it nor drop it from a list.
         let of_specs =
             tests.iter().filter(|it| it.suite().is_some() || it.lists().next().is_some());
-        let of_tests = of_specs.flat_map(|test| &test.node_ids).map(|id| function_of(&id.text));
+        let of_tests = of_specs.flat_map(Test::stated_ids).map(|id| function_of(&id.text));
         let built =
             plan.list_files.iter().flat_map(|list| &list.built).map(|line| function_of(&line.name));
         Self(

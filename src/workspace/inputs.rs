@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::failure::Failure;
 use super::files::{Files, Reach};
 use super::hidden::Hidden;
-use super::projects::{ProjectFinder, SPECS, is_spec};
+use super::projects::{ProjectFinder, SPECS, is_spec, specs_under};
 use super::{harness, paths, texts};
 use crate::configs::hand_written;
 use crate::lists::kind;
@@ -231,6 +231,12 @@ impl Sorter<'_> {
                 None if is_taken(likeness, false) => loose.push((spec, likeness)),
                 _ => {}
             }
+        }
+        if !loose.is_empty() {
+            // Those that a project takes in through a link are no project of their own.
+            let taken = folders.iter().flat_map(|it| specs_under(files, it, Reach::Whole));
+            let taken: FxHashSet<_> = taken.filter_map(|spec| paths::resolve(&spec).ok()).collect();
+            loose.retain(|(spec, _)| !taken.contains(*spec));
         }
         let declared = loose.iter().filter(|(_, likeness)| *likeness == Likeness::Project).count();
         match loose.first() {

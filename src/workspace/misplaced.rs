@@ -3,11 +3,17 @@
 use std::cell::LazyCell;
 use std::path::Path;
 
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
 use super::files::{Files, Reach};
 use super::output_paths::OutputPaths;
+use super::texts::read_text;
 use super::{harness, paths};
 use crate::diagnostic::{Finding, Level, code};
+use crate::lists::kind;
 use crate::plan::{ConfigFolder, List, PlacedFinding, Plan, Test};
+use crate::stamp::Owner;
 use crate::text::has_extension;
 use crate::words::{Hint, nearest_within};
 
@@ -16,7 +22,9 @@ pub fn outputs(plan: &Plan, places: &OutputPaths, files: &dyn Files) -> Vec<Plac
     let present = LazyCell::new(|| {
         let all = files.walk(&places.lists, Reach::Whole).unwrap_or_default();
         let lists = all.iter().filter(|path| has_extension(path, &harness::LIST_EXTENSIONS));
-        Vec::from_iter(lists.map(|path| paths::relative(&places.lists, path)))
+        let mut names = Vec::from_iter(lists.map(|path| paths::relative(&places.lists, path)));
+        names.retain(|name| !is_leaving(name, plan, places, files));
+        names
     });
     let new =
         plan.lists().filter(|it| !it.file.is_empty() && !files.has(&places.lists.join(&*it.file)));
@@ -26,6 +34,18 @@ pub fn outputs(plan: &Plan, places: &OutputPaths, files: &dyn Files) -> Vec<Plac
 
 /// Each is compared with every file among the lists.
 const MOST_NEW_LISTS: usize = 100;
+
+/// Whether a list has only tcc's lines and no spec names it, as when it is being renamed.
+fn is_leaving(name: &str, plan: &Plan, places: &OutputPaths, files: &dyn Files) -> bool {
+    let text = read_text(files, &places.lists.join(name)).unwrap_or_default();
+    let owned: FxHashSet<_> = text.lines().filter_map(Owner::of_line).map(|(_, id)| id).collect();
+    let is_built = |line: &str| {
+        Owner::at_end_of(line).is_some() || line.split(' ').take(1).all(|id| owned.contains(id))
+    };
+    let lines = text.lines().map(|line| line.trim_start_matches([' ', '-']));
+    lines.filter(|line| kind::names_a_test(line)).map(is_built).all_equal_value() == Ok(true)
+        && plan.lists().all(|list| list.file != name)
+}
 
 /// A list that is not there yet, beside one that was probably meant.
 fn misnamed(list: &List, present: &[String]) -> Option<PlacedFinding> {

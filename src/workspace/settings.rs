@@ -18,9 +18,11 @@ use super::projects::{SPECS, specs_under};
 use super::specs::SpecReader;
 use super::unknown_files::unchecked;
 use crate::configs;
+use crate::diagnostic::Finding;
 use crate::lower::Portion;
 use crate::plan::keys::ModelKeys;
 use crate::plan::{Model, Plan, Project, Test};
+use crate::text::Source;
 
 /// A project, as far as it serves other files than its own.
 #[derive(Clone)]
@@ -31,11 +33,15 @@ pub struct ServingProject {
 
 /// The project of each folder that was asked about.
 #[derive(Default)]
-pub struct ServedFolders(FxHashMap<PathBuf, Option<ServingProject>>);
+pub struct ServedFolders {
+    projects: FxHashMap<PathBuf, Option<ServingProject>>,
+    /// One for each project with errors. They matter only if there is something to serve.
+    doubts: Vec<Finding>,
+}
 
 impl ServedFolders {
     pub fn of(&self, folder: &Path) -> Option<&ServingProject> {
-        folder.ancestors().find_map(|folder| self.0.get(folder))?.as_ref()
+        folder.ancestors().find_map(|folder| self.projects.get(folder))?.as_ref()
     }
 }
 
@@ -51,7 +57,7 @@ pub fn add<'p>(
 }
 
 fn find(checkout: &mut Checkout, folder: &Path, reader: &mut SpecReader) -> Option<ServingProject> {
-    if let Some(known) = checkout.served.0.get(folder) {
+    if let Some(known) = checkout.served.projects.get(folder) {
         return known.clone();
     }
     let specs = Some(folder.join(SPECS)).filter(|specs| reader.files.is_folder(specs));
@@ -59,7 +65,7 @@ fn find(checkout: &mut Checkout, folder: &Path, reader: &mut SpecReader) -> Opti
         let outer = folder.parent().filter(|_| !folder.join(".git").exists())?;
         find(checkout, outer, reader)
     });
-    checkout.served.0.insert(folder.into(), found.clone());
+    checkout.served.projects.insert(folder.into(), found.clone());
     found
 }
 
@@ -77,7 +83,7 @@ fn read(checkout: &mut Checkout, specs: &Path, reader: &mut SpecReader) -> Optio
         finding
             .note("its rules, release and models hold for the other files, and some may be lost");
         finding.help(format!("run `tcc check {}`", paths::shell_word(&specs)));
-        checkout.plan.raised.push(finding.into());
+        checkout.served.doubts.push(finding);
     }
     let project = compiled.plan.projects.first()?.clone();
     checkout.plan.other_projects.push(project.clone());
@@ -85,9 +91,12 @@ fn read(checkout: &mut Checkout, specs: &Path, reader: &mut SpecReader) -> Optio
 }
 
 /// Gives each hand-written file and test its project, once all are read.
-pub fn apply(Checkout { plan, sources, served, .. }: &mut Checkout) {
-    if served.0.values().any(Option::is_some) {
-        let of_file = |(file, source): (_, &crate::text::Source)| {
+pub fn apply(Checkout { plan, sources, served, files, .. }: &mut Checkout) {
+    if *files > 0 || plan.tests.iter().any(Test::is_hand_written) {
+        plan.raised.extend(served.doubts.drain(..).map(Into::into));
+    }
+    if served.projects.values().any(Option::is_some) {
+        let of_file = |(file, source): (_, &Source)| {
             Some((file, served.of(source.path.parent()?)?.project.clone()))
         };
         plan.settings =

@@ -53,7 +53,7 @@ impl Trees {
 }
 
 /// The specs of one folder, evaluated.
-pub struct Compiled {
+pub struct CompiledSpecs {
     pub plan: Plan,
     /// Those of reading and parsing. The others are in the plan.
     pub findings: Findings,
@@ -76,7 +76,7 @@ impl SpecReader<'_> {
         folder: &Path,
         portion: Portion,
         sources: &mut Sources,
-    ) -> Result<Compiled, Failure> {
+    ) -> Result<CompiledSpecs, Failure> {
         let Self { files, overrides, total, .. } = *self;
         let mut spec_files =
             files.walk(folder, Reach::Whole).map_err(|error| Failure::io("read", folder, error))?;
@@ -107,12 +107,12 @@ impl SpecReader<'_> {
         );
         plan.has_gaps |= !findings.is_empty();
         plan.owners = trees.iter().map(|&(file, _)| (file, 0)).collect();
-        Ok(Compiled { plan, findings, spec_files, trees, index })
+        Ok(CompiledSpecs { plan, findings, spec_files, trees, index })
     }
 }
 
 pub fn add(checkout: &mut Checkout, folder: &Path, reader: &mut SpecReader) -> Result<(), Failure> {
-    let Compiled { mut plan, mut findings, spec_files, trees, index } =
+    let CompiledSpecs { mut plan, mut findings, spec_files, trees, index } =
         reader.compile(folder, Portion::Whole, &mut checkout.sources)?;
     let SpecReader { files, overrides, .. } = *reader;
     let project = plan.projects[0].clone();

@@ -158,11 +158,13 @@ fn a_front_servers_config_needs_no_transceiver() {
 }
 
 #[test]
-fn workers_may_share_gpus_but_ranks_may_not() {
-    let findings = |gpus: u32| {
-        Folder::with_spec(&format!("test t {{ use base, workers.tp = 2, gpu_count = {gpus} }}"))
+fn only_workers_of_one_gpu_share_it_in_silence() {
+    let findings = |tp: u32, gpus: u32| {
+        Folder::with_spec(&format!("test t {{ use base, workers.tp = {tp}, gpu_count = {gpus} }}"))
             .findings("specs")
     };
-    assert_eq!(findings(2), [""; 0]);
-    assert_eq!(findings(1), ["warning resources_mismatch"]);
+    assert_eq!(findings(1, 1), [""; 0]);
+    assert_eq!(findings(2, 4), [""; 0]);
+    assert_eq!(findings(2, 2), ["warning gpu_mark_mismatch"]);
+    assert_eq!(findings(2, 1), ["warning gpu_mark_mismatch"]);
 }

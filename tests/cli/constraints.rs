@@ -108,7 +108,7 @@ fn one_constraint_is_silenced_by_its_name_and_all_by_the_rules() {
              generation_servers:\n  enable_iter_req_stats: true\n"
         ),
     );
-    assert_eq!(broken(&folder, "a.yaml"), OTHER);
+    assert_eq!(broken(folder.remove("specs"), "a.yaml"), OTHER);
 }
 
 #[test]

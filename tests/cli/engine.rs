@@ -94,7 +94,8 @@ fn a_checkout_narrows_the_range_that_holds_it_and_is_otherwise_set_aside() {
         engines(folder.remove("tensorrt_llm/version.py"), "tests"),
         ["1.4.0rc7..1.4.0rc7 schema"]
     );
-    assert_eq!(engines(folder.remove("tensorrt_llm"), "tests"), ["1.2.0..1.4.0rc4"]);
+    assert_eq!(engines(folder.remove("tensorrt_llm"), "tests"), ["1.2.1..1.2.1"]);
+    assert_eq!(engines(folder.remove("specs"), "tests"), ["1.2.0..1.4.0rc4"]);
     folder.tcc("check tests --release latest").exits(2).says("1.3.0rc14");
 }
 

@@ -63,7 +63,7 @@ fn where_finds_what_is_in_force() {
     ];
     let folder = project();
     for (criteria, expected) in cases {
-        assert_eq!(names(&folder, &format!("--where {criteria}")), expected, "{criteria}");
+        assert_eq!(names(&folder, &format!("specs --where {criteria}")), expected, "{criteria}");
     }
 }
 

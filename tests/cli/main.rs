@@ -48,6 +48,7 @@ mod schema;
 mod several_tests;
 mod show;
 mod small_rules;
+mod specs;
 mod srt_slurm;
 mod trust;
 mod versions;

@@ -169,7 +169,11 @@ fn changes_are_reviewed_text_by_text() {
     folder.tcc("diff --base HEAD").says("a:b/engine.yaml").says("UCX").omits("moe_config");
     folder.tcc("show worker").says("depend on the command line");
     folder.tcc("import a.yaml --into specs").exits(1).says("config-map");
-    folder.tcc("import . --into specs").exits(2).says("only checked and fixed");
+    folder
+        .remove("worker.yaml")
+        .tcc("import . --into specs")
+        .exits(2)
+        .says("only checked and fixed");
 }
 
 #[test]

@@ -92,19 +92,9 @@ fn a_stray_copy_of_an_output_is_checked_as_hand_written() {
     let folder = Folder::with_spec("test a { use base }");
     folder.tcc("build").succeeds();
     folder.append(config, MISSPELT);
-    assert_eq!(folder.findings("."), [""; 0]);
+    assert_eq!(folder.findings("."), ["warning drift"]);
     folder.write("generated/test_configs/mine.yaml", folder.read(config));
-    assert_eq!(folder.findings("."), ["error unknown_option"]);
-}
-
-#[test]
-fn a_projects_levels_do_not_reach_hand_written_files() {
-    let folder =
-        Folder::with_spec("project { rules.unknown_option = \"off\" }\ntest a { use base }");
-    assert_eq!(
-        folder.write("c.yaml", [CONFIG, MISSPELT].concat()).findings("."),
-        ["error unknown_option"]
-    );
+    assert_eq!(folder.findings("."), ["warning drift", "error unknown_option"]);
 }
 
 #[test]

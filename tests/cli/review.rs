@@ -42,7 +42,7 @@ fn one_value_in_a_shared_profile_is_one_change() {
 #[test]
 fn tests_come_go_and_change() {
     let folder = Folder::with_shipped_specs();
-    folder.commit();
+    folder.remove("specs/accuracy.tcc").commit();
     folder.edit("specs/stress.tcc", "glm5_nvfp4_tp4_ep4_dp_stress", "glm5_stress").edit(
         "specs/stress.tcc",
         "for moe in [\"TRITON\", \"TRTLLM\"]",

@@ -144,7 +144,7 @@ fn adopting_files_changes_nothing() {
         let folder = by_hand();
         let as_built = CONFIG.replace("servers:\n", "servers:\n  num_instances: 1\n");
         folder.write("configs/foo.yaml", as_built + "hostname: localhost\nbackend: pytorch\n");
-        folder.write("configs/stays.yaml", CONFIG.replace("NIXL", "UCX")).commit();
+        folder.write("configs/stays.yaml", CONFIG.replace("Acme/Foo", "Acme/Bar")).commit();
         let spec = format!(
             "project {{ configs_dir = \"../configs\", lists_dir = \"../lists\"\n{waives}\n}}
              model foo {{ path = \"Acme/Foo\", quant = \"fp8\" }}

@@ -4,7 +4,7 @@
 //! finds is told.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -50,13 +50,10 @@ pub fn follow(
     let are_known = baseline::are_known(&before, &after, Rewording::MayChange);
     for (finding, _) in before.findings.iter().zip(are_known).filter(|&(_, is_known)| !is_known) {
         let files = finding.labels().map(|label| before.sources[label.span.file].path.as_path());
-        let own = files.unique().filter_map(|path: &Path| inputs.get(path)).flatten().collect_vec();
+        let own =
+            files.unique().filter_map(|path| inputs.get(path)).flatten().copied().collect_vec();
         // One on a list's line, or in the Python, may have followed any case that has moved.
-        let heirs = if own.is_empty() {
-            chosen.iter().collect()
-        } else {
-            own.into_iter().copied().collect_vec()
-        };
+        let heirs = if own.is_empty() { chosen.iter().collect() } else { own };
         let allowed = settled.allowed.get(finding.rule);
         let is_allowed = |input: &&&InputConfig| allowed.is_some_and(|it| it.contains(&input.file));
         let is_found = |input: &&InputConfig| {

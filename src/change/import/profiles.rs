@@ -68,6 +68,7 @@ fn of_homes(declarations: &mut [PrintedTest], taken: &mut BTreeSet<String>) -> V
 fn of_topics(declarations: &mut [PrintedTest], taken: &mut BTreeSet<String>) -> Vec<Profile> {
     let sizes = declarations.iter().counts_by(|test| test.home.clone());
     let forms = shared_forms(declarations);
+    let mut meanings = BTreeSet::new();
     let profile = |Form { topic, lines, users }| {
         let home = users.iter().map(|&it| &declarations[it].home).all_equal_value().ok().cloned();
         let mut profile = Profile { home, lines, ..Profile::default() };
@@ -76,7 +77,10 @@ fn of_topics(declarations: &mut [PrintedTest], taken: &mut BTreeSet<String>) -> 
             return None;
         }
         let words = Topic::words(topic, &profile.lines);
-        let of_home = profile.home.as_ref().map(|home| format!("{home} {words}"));
+        // Its file's name tells it from another of that meaning, unless the file uses both.
+        let is_new = |home: &&String| !meanings.contains(&(words.clone(), (*home).clone()));
+        let of_home = profile.home.as_ref().filter(is_new).map(|home| format!("{home} {words}"));
+        meanings.extend(users.iter().map(|&it| (words.clone(), declarations[it].home.clone())));
         // Settings that no name tells from others are clearer where they are.
         let mut names = [words].into_iter().chain(of_home).map(|words| names::for_words(&words));
         profile.name = names.find(|name| taken.insert(name.clone()))?;

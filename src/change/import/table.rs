@@ -139,7 +139,7 @@ fn width(group: &[GroupMember], member: &GroupMember) -> Option<usize> {
     // The work of joining grows with the group, and a longer table is hard to read anyway.
     const MOST_ROWS: usize = 40;
     let (format, first) = (member.test.input.test.format, &group[0]);
-    if format.has_server || group.len() == MOST_ROWS || member.kinship() != first.kinship() {
+    if !format.has_launcher || group.len() == MOST_ROWS || member.kinship() != first.kinship() {
         return None;
     }
     let members: Vec<_> = group.iter().chain([member]).collect();

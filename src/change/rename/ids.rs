@@ -1,6 +1,7 @@
 //! The node IDs that change with a test's name.
 
 use super::spec::RenamedProject;
+use crate::plan::Test;
 use crate::plan::node_id::function_of;
 use crate::workspace::Failure;
 
@@ -13,7 +14,7 @@ pub struct RenamedIds {
 
 impl RenamedIds {
     pub(super) fn of(renamed: &RenamedProject) -> Result<Self, Failure> {
-        let [old, new] = renamed.test().map(|test| &test.node_ids);
+        let [old, new] = renamed.test().map(Test::stated_ids);
         if old.len() != new.len() {
             let why =
                 "the number of its node IDs depends on its name, so their lines cannot follow";
@@ -21,7 +22,7 @@ impl RenamedIds {
         }
         let pairs = old.iter().zip(new).map(|(old, new)| (old.text.as_str(), new.text.as_str()));
         let is_left = |function: &str| {
-            let mut ids = renamed.after.plan.tests.iter().flat_map(|test| &test.node_ids);
+            let mut ids = renamed.after.plan.tests.iter().flat_map(Test::stated_ids);
             ids.all(|id| function_of(&id.text) != function)
         };
         let owned = |(old, new): (&str, &str)| (old.to_owned(), new.to_owned());

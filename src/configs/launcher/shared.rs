@@ -7,7 +7,7 @@ use crate::diagnostic::{Findings, code};
 use crate::engine::BUILT_IN;
 use crate::engine::hardware::Gpu;
 use crate::engine::support::Quant;
-use crate::plan::keys::{ModelKeys, Workload};
+use crate::plan::keys::{ModelKeys, TestKeys, Workload};
 use crate::plan::{Format, Launch, Model, Role, Test, Worker};
 use crate::value::{Change, Entries, Key, Map, Node, Origin, Value, Written};
 use crate::words::joined;
@@ -175,7 +175,7 @@ pub fn settle_gpus(test: &mut Test) {
     let keep = |(key, node): &(Key, Node)| {
         Some((*key, if key.as_str() == "gpus" { gpus.clone()? } else { node.clone() }))
     };
-    test.set_keys(test.keys.all.iter().filter_map(keep).collect());
+    test.keys = TestKeys::read(test.keys.all.iter().filter_map(keep).collect());
 }
 
 /// The numbers of `8`, `"4x8"`, `"4 8"` or `["4", 8]`: one int, or a list of several.

@@ -207,7 +207,7 @@ pub fn loop_for(option: &OptionInfo, value: &Value) -> Option<String> {
     let key = shorthand(option.name()).unwrap_or(option.name());
     items.iter().all(|item| option.facts.types.admit(&item.value)).then(|| {
         format!(
-            "for a test of each, put a loop around it: `for each in [...] {{ test \"NAME_{{each}}\" \
+            "for a test of each, put a loop around it: `for each in {value} {{ test \"NAME_{{each}}\" \
              {{ ... {key} = each }} }}`"
         )
     })

@@ -34,10 +34,10 @@ fn the_examples_of_every_rule_hold() {
     assert_eq!(
         without_example,
         [
+            "drift",
             "unrecognised_file",
             "unreadable_file",
             "output_conflict",
-            "drift",
             "stray_mark",
             "spec_passed_over"
         ]

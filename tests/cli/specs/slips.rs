@@ -14,7 +14,7 @@ fn each_slip_is_one_finding_with_its_cure() {
         ("test a: s { params.model_path = \"x\" }", "`model`"),
         ("test a: s { params.concurrency = 8 }", "`workload.concurrency`"),
         ("test a: s { marks = [\"skip_arm\"] }", "marks {"),
-        ("test a: s { workers.tp = [2, 4] }", "for each in [...]"),
+        ("test a: s { workers.tp = [2, 4] }", "for each in [2, 4]"),
     ] {
         let folder = Folder::with_spec(&[SUITE, slip].concat());
         let report = folder.tcc("check --format json --allow test_in_no_list").exits(1).json();

@@ -13,7 +13,7 @@ use super::machine::Machine;
 use super::overlap::ConditionKey;
 use super::scope::Scope;
 use crate::plan::python::TestsFolder;
-use crate::plan::{Entry, ListBlock, ListFile, Malformed, Plan, Test, Waiver};
+use crate::plan::{Entry, ListBlock, ListFile, Malformed, OnDisk, Plan, Test, Waiver};
 use crate::text::{FileId, Span};
 
 pub struct Listings<'a> {
@@ -182,6 +182,18 @@ impl<'a> Listings<'a> {
         self.listings_of(id).iter().filter(move |listing| {
             case.as_ref().is_none_or(|case| case.runs(listing).any(|run| run.may_launch(test)))
         })
+    }
+
+    /// The lists that a spec asks for, and that lack the line of its test although that was built.
+    pub fn lost_lines(&self, test: &Test) -> impl Iterator<Item = DeclaredListing<'a>> {
+        let is_known = !matches!(test.on_disk(), OnDisk::Unknown) && !self.may_lack_lines();
+        let ids = if is_known { test.stated_ids() } else { &[] };
+        let absent =
+            ids.iter().flat_map(|id| self.listings_of(&id.text)).filter(|it| it.line.is_none());
+        let is_at_hand = |it: &DeclaredListing| {
+            self.plan.list_files.iter().any(|file| file.path.ends_with(&*it.list.file))
+        };
+        absent.filter_map(|listing| listing.declared).filter(is_at_hand)
     }
 
     pub fn is_listed(&self, id: &str) -> bool {

@@ -29,7 +29,7 @@ pub use history::{History, Standing};
 pub use release::{Release, Releases};
 pub use settings::{Setting, Settings};
 pub use tables::{BUILT_IN, Engine, Tables};
-pub use wording::{Wording, loop_for};
+pub use wording::{Wording, loop_for, loop_over};
 pub use worker::{Effective, Runtime, Speculation};
 
 /// Reads one of the tables under `data/`, which are built into the binary.

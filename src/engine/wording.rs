@@ -204,13 +204,15 @@ fn key_hint(key: &str, meant: &[&str]) -> Option<Hint> {
 /// The cure for a spec that gives a key a list of its values, as if that made a test of each.
 pub fn loop_for(option: &OptionInfo, value: &Value) -> Option<String> {
     let items = value.as_list().filter(|items| items.len() > 1)?;
-    let key = shorthand(option.name()).unwrap_or(option.name());
-    items.iter().all(|item| option.facts.types.admit(&item.value)).then(|| {
-        format!(
-            "for a test of each, put a loop around it: `for each in {value} {{ test \"NAME_{{each}}\" \
-             {{ ... {key} = each }} }}`"
-        )
-    })
+    let key = shorthand(&option.path).unwrap_or(&option.path);
+    items.iter().all(|item| option.facts.types.admit(&item.value)).then(|| loop_over(value, key))
+}
+
+pub fn loop_over(list: &Value, key: &str) -> String {
+    format!(
+        "for a test of each, put a loop around it: `for each in {list} {{ test \"NAME_{{each}}\" \
+         {{ ... {key} = each }} }}`"
+    )
 }
 
 fn type_hint(option: &OptionInfo, value: &Value, releases: Releases) -> String {

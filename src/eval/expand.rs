@@ -168,11 +168,15 @@ impl<'p> Expansion<'_, 'p> {
         };
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
         if text.is_empty() || text.len() > LONGEST_NAME || !text.bytes().all(is_allowed) {
+            let help = match text.contains('{') {
+                true => "`{ }` is filled in only between double quotes".into(),
+                false => format!(
+                    "use 1 to {LONGEST_NAME} letters, digits, `_`, `.` and `-`; `id` takes freer \
+                     text for the node ID"
+                ),
+            };
             let message = format!("{} cannot be the name of a test", Value::Str(text).brief());
-            self.evaluator.ledger.error(code::INVALID_SPEC, span, message).help(format!(
-                "use 1 to {LONGEST_NAME} letters, digits, `_`, `.` and `-`; `id` takes freer text \
-                 for the node ID"
-            ));
+            self.evaluator.ledger.error(code::INVALID_SPEC, span, message).help(help);
         } else if let Some(&first) = self.instances.by_name.get(&text) {
             self.report_twin(&text, (span, site.scope), first);
         } else {

@@ -64,7 +64,7 @@ pub fn form_of(key: &str) -> Option<&'static str> {
     )
 }
 
-fn is_option(key: &str) -> bool {
+pub fn is_option(key: &str) -> bool {
     longhand(key).is_some() || BUILT_IN.role.get(key).is_some()
 }
 

@@ -2,8 +2,10 @@
 
 use itertools::Itertools;
 
+use super::checks::is_option;
 use super::python::{CASE_FIELDS, NameOf, check_python_name, source_of};
 use crate::diagnostic::code;
+use crate::engine::loop_over;
 use crate::eval::{Evaluator, Ledger, RequiredParam};
 use crate::plan::{Param, ParamKind, Suite, Test};
 use crate::value::{Map, Node, Text, ViaKind};
@@ -65,8 +67,13 @@ pub fn check_params(ledger: &mut Ledger, test: &Test, suite: Option<&Suite>) {
                 let declare = format!(
                     "declare it in the suite's `params`, as `{key}: int` or with a default"
                 );
-                let help =
-                    source_of(key.as_str()).map(Hint::from).or(near).unwrap_or(declare.into());
+                let of_engine = is_option(key.as_str()).then(|| {
+                    format!(
+                        "the engine's `{key}` goes in a role, such as `workers {{ }}`; or {declare}"
+                    )
+                });
+                let known = source_of(key.as_str()).map(Hint::from).or(near);
+                let help = known.unwrap_or(of_engine.unwrap_or(declare).into());
                 ledger.error(code::UNKNOWN_NAME, node.origin.key, message).help(help);
             }
             None => {}
@@ -114,6 +121,10 @@ fn check_param(ledger: &mut Ledger, param: &Param, node: &Node) {
     if !fits {
         let (wanted, found) = (kind.name(), node.value.kind());
         let message = format!("the param `{}` is of type {wanted}, not {found}", param.name);
-        ledger.error(code::INVALID_SPEC, node.span(), message).related(param.span, "declared here");
+        let finding = ledger.error(code::INVALID_SPEC, node.span(), message);
+        finding.related(param.span, "declared here");
+        if node.value.as_list().is_some() {
+            finding.help(loop_over(&node.value, &format!("params.{}", param.name)));
+        }
     }
 }

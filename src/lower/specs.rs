@@ -50,7 +50,9 @@ pub fn lower(
         release.or_else(|| project.keys.release.get()?.parse().ok()).unwrap_or_default();
     if coverage == Completeness::Whole {
         // The facts of a model also serve the tests that are written by hand.
-        let with_facts = project.models.iter().filter(|model| model.facts.all.len() > 1);
+        let with_facts = project.models.iter().filter(|model| {
+            model.facts.all.len() > 1 || project.drafters.contains_key(&model.path)
+        });
         let with_facts: FxHashSet<_> = with_facts.map(|model| &model.name).collect();
         let is_idle =
             |(kind, name, _): &(&str, _, _)| *kind != "model" || !with_facts.contains(name);

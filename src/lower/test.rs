@@ -37,7 +37,7 @@ pub fn test(
         extra: extra.unwrap_or_default(),
         stated_ids: 0,
         started_by: None,
-        on_disk: None,
+        on_disk: Default::default(),
         discarded: discarded_options(evaluator),
     };
     let mut test = assemble(evaluator, instance, domain, declaration, keys);

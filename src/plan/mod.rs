@@ -37,7 +37,7 @@ pub use self::references::ReferenceFile;
 pub use self::role::{Peer, Role, Worker};
 pub use self::stages::{StageRow, StageTable};
 pub use self::test::{
-    Allow, CaseLaunch, Document, ListedGpu, NodeId, SpecBlock, Test, TestOrigin, WholeFile,
+    Allow, CaseLaunch, Document, ListedGpu, NodeId, OnDisk, SpecBlock, Test, TestOrigin, WholeFile,
     describe_loop,
 };
 use crate::diagnostic::Finding;

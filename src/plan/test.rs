@@ -69,6 +69,18 @@ pub struct CaseLaunch {
     pub rehearsals: Vec<usize>,
 }
 
+/// What has become of the outputs of a spec's test. CI runs those, whatever the spec says.
+#[derive(Clone, Debug, Default)]
+pub enum OnDisk {
+    /// This run does not look, or no build has had the test yet.
+    #[default]
+    Unknown,
+    Built,
+    ConfigGone,
+    /// The data of its config, which is not what the spec says.
+    ConfigDiffers(Box<Map>),
+}
+
 /// A GPU type on which a list runs a test, as the Python and the stages show.
 #[derive(Clone, Debug)]
 pub struct ListedGpu {
@@ -92,8 +104,7 @@ pub struct SpecBlock {
     pub extra: Patch,
     /// The call by which a listed case starts it, with just its options.
     pub started_by: Option<CallKind>,
-    /// The data of its config, if that was read and is not what the block says. CI runs the file.
-    pub on_disk: Option<Box<Map>>,
+    pub on_disk: OnDisk,
     /// Options that were overwritten or unset, without their values. A misspelt one is still a slip.
     pub discarded: Vec<(Option<Role>, Map)>,
 }
@@ -195,8 +206,13 @@ impl Test {
         Some(&self.declaration()?.extra)
     }
 
-    pub fn on_disk(&self) -> Option<&Map> {
-        self.declaration()?.on_disk.as_deref()
+    pub fn on_disk(&self) -> &OnDisk {
+        self.declaration().map_or(&OnDisk::Unknown, |block| &block.on_disk)
+    }
+
+    /// The data of its config, if that is not what its spec says.
+    pub fn edited_config(&self) -> Option<&Map> {
+        if let OnDisk::ConfigDiffers(data) = self.on_disk() { Some(data) } else { None }
     }
 
     pub fn loop_values(&self) -> Option<&LoopValues> {

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::overview::Overview;
-use crate::diagnostic::{Finding, Findings};
-use crate::plan::Malformed;
+use crate::diagnostic::{Finding, Findings, Label};
+use crate::plan::{Malformed, OnDisk, Test};
 use crate::text::has_extension;
 use crate::words::count;
 use crate::workspace::{Checkout, paths};
@@ -28,10 +29,15 @@ fn errors_among(checkout: &Checkout, also_counts: impl Fn(&Path) -> bool) -> Fin
     let lists: BTreeSet<_> = checkout.plan.list_files.iter().map(|list| list.file).collect();
     let counts = |finding: &&Finding| {
         let path = &checkout.sources[finding.span().file].path;
+        // What only the Python or a person's line shows to be wrong stops no build either.
+        let is_foreign = |label: &Label| {
+            let file = label.span.file;
+            lists.contains(&file) || has_extension(&checkout.sources[file].path, &["py"])
+        };
         // A refusal of the whole run is placed at the working folder.
         checkout.files == 0 && !lists.contains(&finding.span().file)
             || path == paths::working_folder()
-            || has_extension(path, &["tcc"])
+            || has_extension(path, &["tcc"]) && !finding.labels().any(is_foreign)
             || also_counts(path)
     };
     let errors = checkout.findings.iter().filter(|finding| finding.is_error());
@@ -49,14 +55,21 @@ pub fn notes(checkout: &Checkout, overview: &Overview) -> Vec<String> {
         .collect()
 }
 
-/// Says which generated configs are not what their specs say.
+/// Says which configs and lists are not what their specs say.
 pub fn drift(overview: &Overview) -> Option<String> {
-    let mut drifted = overview.tests.iter().filter(|it| it.test.on_disk().is_some());
-    let first = paths::shown(&drifted.next()?.config);
+    let is_changed =
+        |test: &Test| matches!(test.on_disk(), OnDisk::ConfigGone | OnDisk::ConfigDiffers(_));
+    let configs = overview.tests.iter().filter(|it| is_changed(it.test));
+    let lines = overview.tests.iter().flat_map(|it| overview.listings.lost_lines(it.test));
+    let lists = lines.map(|lost| lost.list.file.to_string()).unique();
+    let mut drifted = configs.map(|it| paths::shown(&it.config)).chain(lists);
+    let first = drifted.next()?;
     Some(match drifted.count() {
-        0 => format!("{first} differs from its spec, and CI runs the file; run `tcc build`."),
+        0 => {
+            format!("{first} is not what the specs say, and CI goes by the file; run `tcc build`.")
+        }
         more => format!(
-            "{first} and {more} more differ from their specs, and CI runs the files; run `tcc build`."
+            "{first} and {more} more are not what the specs say, and CI goes by the files; run `tcc build`."
         ),
     })
 }

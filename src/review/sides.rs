@@ -152,12 +152,12 @@ fn outputs_differ(
             return Ok(true);
         }
     }
-    Ok(old.projects.len() != head.projects.len())
+    Ok(old.projects.len() > head.projects.len())
 }
 
-/// All that a build would write, as one text; `None` for a project with errors.
+/// All that a build would write, as one text; `None` for a project with errors, or with only settings.
 fn outputs(checkout: &Checkout) -> Option<String> {
-    let (specs, outputs) = checkout.outputs()?;
+    let (specs, outputs) = checkout.outputs().filter(|(_, it)| it.has_cases())?;
     let mut text =
         format!("{:?}{}{}", specs.output_paths, outputs.params_module(), outputs.waiver_stubs());
     let mut writer = yaml::YamlWriter::default();

@@ -85,7 +85,7 @@ struct FoundDifference {
 fn differences(pair: Pair, base: &Overview, head: &Overview) -> Vec<FoundDifference> {
     let mut found =
         differing(if pair.is_of_specs() { leaves } else { config_leaves }, pair, base, head);
-    if pair.old.test.on_disk().or(pair.new.test.on_disk()).is_some() {
+    if pair.old.test.edited_config().or(pair.new.test.edited_config()).is_some() {
         let change = |it: &FoundDifference| (it.difference.path.clone(), it.difference.new.clone());
         let told: BTreeSet<_> = found.iter().map(change).collect();
         let edits = differing(leaves_on_disk, pair, base, head).into_iter();

@@ -20,7 +20,7 @@ pub fn config_leaves(test: &Test) -> Vec<Leaf> {
 
 /// The same for the file as it stands, which may differ from a spec.
 pub fn leaves_on_disk(test: &Test) -> Vec<Leaf> {
-    test.on_disk().map_or_else(|| config_leaves(test), |data| leaves_of(test, data))
+    test.edited_config().map_or_else(|| config_leaves(test), |data| leaves_of(test, data))
 }
 
 fn leaves_of(test: &Test, config: &Map) -> Vec<Leaf> {

@@ -1,23 +1,45 @@
 use super::prelude::*;
 use crate::configs;
-use crate::value::ValueMismatch;
+use crate::plan::{OnDisk, Test};
+use crate::value::{Map, ValueMismatch};
 
 pub static RULE: Rule = Rule {
     name: crate::diagnostic::code::DRIFT,
     level: "a warning in `tcc check`; always an error in `tcc build --check`",
-    finds: "A generated config whose data is not what its spec says. `tcc build --check` also \
-            finds any other output that is changed, missing or stale.",
+    finds: "A generated config whose data is not what its spec says; a config or a list's line that \
+            is gone since its test was built. `tcc build --check` also finds any other output \
+            that is changed, missing or stale.",
     outcome: "CI runs the file, and the rules judge the spec. `tcc build` cures it. To keep a hand \
               edit, make it in the spec.",
     example: Example::file("", "", "", ""),
-    check: Check::Test(check),
+    check: Check::Runs(check),
 };
 
 const MOST_SHOWN: usize = 4;
 
-fn check(subject: &Subject, report: &mut Report) {
-    let Some(on_disk) = subject.test.on_disk() else { return };
-    let wanted = configs::document(subject.test);
+fn check(listings: &Listings, _: &Options, report: &mut Report) {
+    for (position, test) in listings.plan.tests.iter().enumerate().filter(|(_, it)| it.is_whole) {
+        report.test = Some(position);
+        match test.on_disk() {
+            OnDisk::ConfigDiffers(data) => compare(test, data, report),
+            OnDisk::ConfigGone => {
+                let message = format!("the test's config {} is not there", test.file);
+                let finding = report.at_span(Level::Warning, test.span, message);
+                finding.kind("gone").help("run `tcc build`, or remove the test");
+            }
+            OnDisk::Built | OnDisk::Unknown => {}
+        }
+        for lost in listings.lost_lines(test) {
+            let message =
+                format!("{} lacks the test's line, so it does not run it", lost.list.file);
+            let finding = report.warning(&lost.item.origin, message);
+            finding.kind("line").help("run `tcc build`, or take the list from the test's `lists`");
+        }
+    }
+}
+
+fn compare(test: &Test, on_disk: &Map, report: &mut Report) {
+    let wanted = configs::document(test);
     let mismatches = on_disk.mismatches(&wanted);
     let in_file = mismatches.iter().find_map(|it| it.found).or(on_disk.first().map(|it| &it.1));
     let paths = mismatches.iter().take(MOST_SHOWN).map(|it| format!("`{}`", joined(&it.path, ".")));

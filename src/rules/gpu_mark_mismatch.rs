@@ -91,6 +91,8 @@ fn unguarded_need<'a>(test: &Test, case: &'a Case) -> Option<(i64, &'a Marks)> {
 
 fn judge_call(test: &Test, case: &Case, report: &mut Report) -> Option<()> {
     let (needed, marks) = unguarded_need(test, case).filter(|&(needed, _)| needed > 1)?;
+    // The marks of a spec's case follow from the spec, so the call is what to change.
+    let added_by = test.call().filter(|_| case.is_generated());
     let finding = if let Some((_, mark)) = too_low(test, case) {
         let shortfall = stage_too_small::shortfalls(test, case).max_by_key(|it| it.is_sure);
         let asked = count(mark.number()?, "GPU");
@@ -98,7 +100,7 @@ fn judge_call(test: &Test, case: &Case, report: &mut Report) -> Option<()> {
         let level = Level::error_if(shortfall.as_ref().is_some_and(|it| it.is_sure));
         let line = shortfall.map(|it| it.run.listing.span());
         report
-            .at_span(level, mark.span?, message)
+            .at_span(level, mark.span.or(added_by.map(|call| call.span))?, message)
             .kind("below")
             .related(line, "this stage has too few")
     } else {
@@ -111,7 +113,10 @@ fn judge_call(test: &Test, case: &Case, report: &mut Report) -> Option<()> {
         let finding = report.at_span(Level::Warning, test.span, message).kind("none");
         finding.related(line.span(), "QA probably gives it one")
     };
-    finding.help(format!("give the case `pytest.mark.{}({needed})`", Mark::GPU_COUNT));
+    finding.help(match added_by {
+        Some(_) => "set the sizes in the spec, from which the mark follows".into(),
+        None => format!("give the case `pytest.mark.{}({needed})`", Mark::GPU_COUNT),
+    });
     point_to_sizes(&test.launch, finding);
     Some(())
 }

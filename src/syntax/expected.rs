@@ -58,11 +58,14 @@ pub fn report_bare_template(text: &str, offset: usize, builder: &mut Builder) ->
     let after = text[keyword.end()..].trim_start_matches([' ', '\t']);
     let (name, rest) = after.split_at(after.find(|c: char| c.is_whitespace() || c == ':')?);
     let place = text.len() - after.len()..text.len() - rest.len();
+    // Python's `f"..."` and a shell's `${...}` mean the same.
+    let inner = name.strip_prefix("f\"").and_then(|it| it.strip_suffix('"')).unwrap_or(name);
+    let name = inner.replace("${", "{");
     let is_template = name.contains('}') && !name.contains(['"', '\'']) && offset < place.end;
     (is_template && rest.trim_start().starts_with([':', '{'])).then(|| {
         builder
-            .error(builder.span_of(place), "a name with `{ }` in it needs quotes")
-            .help(format!("write `test \"{}\"`", excerpt(name)));
+            .error(builder.span_of(place), "a name with `{ }` in it needs plain double quotes")
+            .help(format!("write `test \"{}\"`", excerpt(&name)));
     })
 }
 
@@ -123,6 +126,9 @@ fn hint(statement: &[Token], found: Option<Token>, wanted: &[Rule]) -> Option<St
         (.., "+=") => "`+=` adds to the list of a key, in a block: `lists += [more]`",
         (.., "(") if statement.iter().any(|token| token.text == "pytest") => {
             "a mark is written `marks { NAME = ARGUMENT }`; those for the GPUs are derived"
+        }
+        (.., "}" | "," | "\n") if statement.len() == 1 && wanted.contains(&Rule::equals) => {
+            "a key needs a value; to turn on a mark or a flag, write `NAME = true`"
         }
         ("-", ..) => "a list is written `[a, b]`",
         ("for", ..) if wanted.contains(&Rule::equals) => {

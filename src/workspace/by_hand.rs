@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::built_files::BuiltFiles;
+use super::built_files::{self, BuiltFiles};
 use super::checkout::{Checkout, Overrides};
 use super::files::{Files, Reach};
 use super::inputs::Inputs;
@@ -16,7 +16,9 @@ use super::unknown_files::UnknownFile;
 use super::{harness, peer_files};
 use crate::configs;
 use crate::configs::hand_written::{self, Content, Reading};
-use crate::plan::{FileAllow, ListFile, Malformed, PlacedFinding, Plan, Test, TestOrigin, Waivers};
+use crate::plan::{
+    FileAllow, ListFile, Malformed, OnDisk, PlacedFinding, Plan, Test, TestOrigin, Waivers,
+};
 use crate::text::{FileId, Source, Span, has_extension};
 use crate::value::Map;
 
@@ -43,6 +45,9 @@ pub fn add(
     total: &Total,
 ) -> Vec<UnknownFile> {
     let wanted = wanted(checkout, files, inputs, overrides);
+    if !overrides.skips_outputs {
+        built_files::note_last_build(checkout, files, inputs);
+    }
     let reader = FileReader {
         files,
         total,
@@ -61,7 +66,7 @@ pub fn add(
         if let Some((position, data)) = on_disk
             && let TestOrigin::Spec(block) = &mut checkout.plan.tests[position].origin
         {
-            block.on_disk = Some(Box::new(data));
+            block.on_disk = OnDisk::ConfigDiffers(Box::new(data));
         }
         let file = checkout.sources.add(source);
         file_under(checkout, file, reading, purpose);

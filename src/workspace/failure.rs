@@ -36,8 +36,8 @@ pub enum Failure {
     NothingFound(Vec<PathBuf>),
     #[error(
         "found no config to import among {}; a disaggregated config has `context_servers` or \
-         `generation_servers`, and what tcc generated is passed over, as are workers' options \
-         files and ConfigMaps, which are only checked and fixed",
+         `generation_servers`, and what tcc generated is passed over, as are aggregated \
+         perf-sanity files and ConfigMaps, which are only checked and fixed",
         count(*.0, "file")
     )]
     NothingToImport(usize),

@@ -54,7 +54,7 @@ fn misnamed(list: &List, present: &[String]) -> Option<PlacedFinding> {
     let mut others =
         present.iter().map(String::as_str).filter(|it| letters(it) != letters(&list.file));
     let has_its_name =
-        |other: &&str| Path::new(other).file_name() == Path::new(&*list.file).file_name();
+        |other: &&str| Path::new(other).file_stem() == Path::new(&*list.file).file_stem();
     let near =
         nearest_within(&list.file, others.clone(), 2).or_else(|| others.find(has_its_name))?;
     let message =

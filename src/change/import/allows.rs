@@ -15,13 +15,13 @@ use crate::value::Key;
 /// For each rule that had to be allowed, the files that break it.
 pub type Allowed = BTreeMap<&'static str, BTreeSet<String>>;
 
-/// Returns what had to be allowed without a person's reason, and whether any test has changed.
-pub fn add(tried: &Tried, imported: &mut [Imported]) -> (Allowed, bool) {
+/// Notes what had to be `allowed` without a person's reason. Returns whether any test has changed.
+pub fn add(tried: &Tried, imported: &mut [Imported], allowed: &mut Allowed) -> bool {
     let tests = tried.checkout.plan.configured_tests();
     let built: BTreeMap<&str, &Test> = tests.iter().map(|it| (it.name.as_str(), it)).collect();
     let mut by_name: BTreeMap<String, &mut Imported> =
         imported.iter_mut().map(|test| (test.name(), test)).collect();
-    let (mut allowed, mut has_changed) = (Allowed::new(), false);
+    let mut has_changed = false;
     for finding in tried.new_findings().filter(|it| rules::unfit_to_silence(it.rule).is_none()) {
         for name in finding.tests.iter().map(|name| name.as_str()) {
             let Some((imported, &test)) = by_name.get_mut(name).zip(built.get(name)) else {
@@ -42,7 +42,7 @@ pub fn add(tried: &Tried, imported: &mut [Imported]) -> (Allowed, bool) {
             has_changed = true;
         }
     }
-    (allowed, has_changed)
+    has_changed
 }
 
 /// The reason of the file's `# tcc: allow` comment that covers the finding.

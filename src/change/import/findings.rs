@@ -34,7 +34,8 @@ pub fn follow(
     settled: &Settled,
     patch: &[Replacement],
 ) -> Result<FormerFindings, Failure> {
-    let [before, after] = checks(given, built, &[patch, &settled.files].concat())?;
+    let edits = [patch, &settled.files, settled.module.as_slice()].concat();
+    let [before, after] = checks(given, built, &edits)?;
     let inputs = chosen.iter().into_group_map_by(|input| input.source.path.as_path());
     let tests = built.plan.configured_tests().iter();
     let names: BTreeMap<_, _> = tests.map(|it| (it.file.as_str(), it.name.as_str())).collect();
@@ -88,9 +89,7 @@ fn checks(
     let configs: FxHashSet<_> = tests.map(|test| built.config_path(test)).collect();
     inputs.files.retain(|file| !configs.contains(&file.path));
     inputs.projects.insert(specs.path.clone());
-    let module =
-        built.outputs().map(|(_, it)| (specs.output_paths.params.clone(), it.params_module()));
-    let files = Overlay(edits.iter().filter_map(Replacement::outcome).chain(module).collect());
+    let files = Overlay(edits.iter().filter_map(Replacement::outcome).collect());
     Ok([before, workspace::load(&files, &inputs, &overrides)?])
 }
 

@@ -139,9 +139,13 @@ pub fn import(inputs: &Inputs, specs: &Path, options: &ImportOptions) -> Result<
 
 /// The findings that no spec can allow. Where no test could be read, all errors say why.
 fn obstacles(read: &Checkout) -> Findings {
+    let tests = read.plan.configured_tests();
     let is_obstacle = |finding: &&Finding| {
+        // A build does not take over a file that says two things of one key.
+        let is_ambiguous = finding.rule == code::DUPLICATE_KEY
+            && tests.iter().any(|test| test.span.file == finding.span().file);
         rules::unfit_to_silence(finding.rule).is_some()
-            || finding.is_error() && read.plan.configured_tests().is_empty()
+            || finding.is_error() && (tests.is_empty() || is_ambiguous)
     };
     Findings(read.findings.iter().filter(is_obstacle).cloned().collect())
 }

@@ -20,6 +20,8 @@ use crate::{configs, rules};
 pub struct Settled {
     /// The specs that are new, and any that must change.
     pub files: Vec<Replacement>,
+    /// The Python module as the next build writes it, if the patch imports it.
+    pub module: Option<Replacement>,
     pub allowed: Allowed,
     /// The rules that a new project makes warnings, since old lines outside the specs break them.
     pub relaxed: BTreeSet<&'static str>,
@@ -42,20 +44,28 @@ pub fn settle(
     let mut compile = |new: &Specs, settled: &mut Settled| {
         let project = project.map(|file| with_warnings(file, &settled.relaxed));
         settled.files = project.into_iter().chain(new.files(existing)).collect();
-        trial.run(existing.project.as_ref().unwrap_or(&nothing), &[patch, &settled.files].concat())
+        let edits = [patch, &settled.files, settled.module.as_slice()].concat();
+        trial.run(existing.project.as_ref().unwrap_or(&nothing), &edits)
     };
     let mut tried = compile(&new, &mut settled)?;
     if keep_marks(&tried.checkout, &mut new, &mut settled.kept_marks) {
         tried = compile(&new, &mut settled)?;
     }
-    let has_allows;
-    (settled.allowed, has_allows) = allows::add(&tried, &mut new.tests);
-    if has_allows {
+    if allows::add(&tried, &mut new.tests, &mut settled.allowed) {
         tried = compile(&new, &mut settled)?;
     }
     if project.is_some_and(|file| file.old.is_none()) && tried.new_errors().next().is_some() {
         settled.relaxed = broken_by_others(&tried.checkout);
         tried = compile(&new, &mut settled)?;
+    }
+    // Some errors show only once the patched Python finds the module that the build writes.
+    if let Some((specs, outputs)) = tried.checkout.outputs().filter(|_| !patch.is_empty()) {
+        let path = specs.output_paths.params.clone();
+        settled.module = Some(Replacement::creating(path, outputs.params_module()));
+        tried = compile(&new, &mut settled)?;
+        if allows::add(&tried, &mut new.tests, &mut settled.allowed) {
+            tried = compile(&new, &mut settled)?;
+        }
     }
     let built = tried.checkout;
     match built.findings.errors() {

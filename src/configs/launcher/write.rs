@@ -21,7 +21,7 @@ pub fn lay_out(test: &mut Test) -> Findings {
     for worker in &mut test.launch.workers {
         let own = worker.options.iter().filter(|it| test.format.has_launcher || is_written(it));
         if !inherited.is_empty() || !test.format.has_launcher {
-            worker.options = Arc::new(inherited.iter().chain(own).cloned().collect());
+            worker.options = Arc::new(merged(&inherited, own));
         }
     }
     test.launch.server = Arc::default();
@@ -38,6 +38,16 @@ pub fn lay_out(test: &mut Test) -> Findings {
         Err(error) => findings.0.push(Finding::from(&error)),
     }
     findings
+}
+
+/// Maps merge at every depth, as they do in a spec.
+fn merged<'a>(inherited: &Map, own: impl Iterator<Item = &'a (Key, Node)>) -> Map {
+    let merge = |(key, node): &(Key, Node)| {
+        let maps = inherited.find(key).and_then(|it| it.value.as_map()).zip(node.value.as_map());
+        let both = maps.map(|(under, over)| merged(under, over.iter()));
+        (*key, both.map_or_else(|| node.clone(), |map| Node::new(map, node.origin.clone())))
+    };
+    inherited.iter().cloned().chain(own.map(merge)).collect()
 }
 
 /// Returns the test that a launcher's file states, if `extra` may have made that another one.

@@ -62,6 +62,17 @@ fn an_options_file_needs_no_model_and_has_a_folder_of_its_own() {
 }
 
 #[test]
+fn a_map_of_the_server_merges_with_the_roles() {
+    let folder = Folder::with_spec(
+        "test t { server.kv_cache_config.dtype = \"fp8\", aggregated.kv_cache_config.max_tokens = 64 }",
+    );
+    assert_eq!(
+        build(&folder).load_yaml("generated/test_configs")["t.yaml"],
+        json!({ "kv_cache_config": { "dtype": "fp8", "max_tokens": 64 } })
+    );
+}
+
+#[test]
 fn only_a_command_line_makes_an_absent_option_unknown() {
     let findings = |statement: &str| {
         let spec = format!("test t {{ aggregated.ep = 4, {statement} }}");

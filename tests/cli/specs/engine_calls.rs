@@ -141,6 +141,14 @@ fn what_the_python_adds_is_judged_with_the_spec() {
     assert!(folder.findings("").contains(&"warning setting_not_applied".into()));
 }
 
+#[test]
+fn gpus_that_the_python_adds_are_held_to_the_mark() {
+    let (folder, module) = (with_matrix(), format!("{DEFS}/{MODULE}"));
+    folder.edit(&module, "**test_config", "pipeline_parallel_size=2, **test_config");
+    assert_eq!(folder.findings(""), ["warning gpu_mark_mismatch"]);
+    folder.tcc("check").says("asks for 4 GPUs, but the test takes 8").says("sizes in the spec");
+}
+
 /// Python reads the options from the file, and tcc takes them from the spec.
 #[test]
 fn tcc_knows_the_options_that_a_launcher_gets() {

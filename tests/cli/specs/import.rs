@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{DISAGGREGATED, adopt, config};
+use super::{DISAGGREGATED, LISTS, adopt, config};
 use crate::support::Folder;
 
 fn specs(folder: &Folder) -> String {
@@ -39,6 +39,24 @@ fn it_says_where_a_fix_would_spare_an_allow() {
     assert!(advice.contains("c/a.yaml") && !advice.contains("b.yaml"), "{said}");
     folder.remove("specs").remove("c/b.yaml").tcc("check c --fix").succeeds();
     folder.tcc("import c --into specs").succeeds().omits("allow").omits("--fix");
+}
+
+#[test]
+fn a_line_that_a_moved_case_always_skips_is_allowed_and_listed() {
+    let folder = Folder::with_checkout();
+    let id = "test_disaggregated_stress_test[input8k-output1k-conc512-big_fp4_stress]";
+    let line = format!("  - disaggregated/test_disaggregated.py::{id}\n");
+    folder.append(&format!("{LISTS}/test-db/l0_dgx_b200.yml"), &line).commit();
+    assert!(adopt(&folder, DISAGGREGATED).contains("allowed list_would_skip"));
+    folder.tcc("build --check").succeeds();
+}
+
+#[test]
+fn a_key_that_is_given_twice_must_be_settled_first() {
+    let folder = Folder::new();
+    folder.write("c.yaml", config(&["max_batch_size: 4", "max_batch_size: 8"]));
+    folder.tcc("import c.yaml --into specs").exits(1).says("duplicate_key");
+    assert!(!folder.path("specs").exists());
 }
 
 #[test]

@@ -44,8 +44,8 @@ fn each_finding_of_each_case_is_still_there_or_was_listed() {
 #[test]
 fn a_finding_that_no_spec_can_have_is_listed() {
     let folder = Folder::new();
-    folder.write("c.yaml", super::config(&["max_batch_size: 4", "max_batch_size: 8"]));
-    folder.tcc("import c.yaml --into specs").succeeds().says("c.yaml:9: error[duplicate_key]");
+    folder.write("c.yaml", super::config(&["max_batch_size: 4 # tcc: allow invalid_value why"]));
+    folder.tcc("import c.yaml --into specs").succeeds().says("c.yaml:8: warning[unused_allow]");
 }
 
 #[test]

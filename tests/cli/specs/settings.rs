@@ -82,10 +82,15 @@ fn settings_that_do_not_load_are_not_passed_over() {
 #[test]
 fn a_build_of_mere_settings_writes_nothing() {
     let folder = served("project { release = \"1.3\" }\nmodel a { path = \"A\", heads = 8 }", &[]);
+    folder.write("specs/draft.tcc", "model d { path = \"D\", drafts_for = [a] }");
     let before = folder.files(".");
     folder.tcc("build").succeeds().omits("warning");
     folder.tcc("build --check").succeeds();
     assert_eq!(folder.files("."), before);
+    folder.git("init -q");
+    folder.git("add configs");
+    folder.git("commit -qm configs");
+    folder.tcc("diff --base HEAD").succeeds().omits("outputs differ");
 }
 
 #[test]

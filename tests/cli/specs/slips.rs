@@ -9,6 +9,16 @@ const SUITE: &str = "suite s { function = \"d/t.py::t\", use base, params { requ
 fn each_slip_is_one_finding_with_its_cure() {
     for (slip, cure) in [
         ("for n in [1, 2] { test a_{n}: s { } }", "\"a_{n}\""),
+        ("for n in [1, 2] { test a_${n}: s { } }", "\"a_{n}\""),
+        ("for n in [1, 2] { test f\"a_{n}\": s { } }", "`test \"a_{n}\"`"),
+        ("for n in [1, 2] { test 'a_{n}': s { } }", "double quotes"),
+        ("test a: s { params.requests = [2, 4] }", "params.requests = each"),
+        ("test a: s { marks { skip_arm } }", "`NAME = true`"),
+        ("test a: s { params.tp = 4 }", "`workers { }`"),
+        (
+            "test a: s { workers.moe_config.backend = [\"CUTLASS\", \"TRTLLM\"] }",
+            "moe_config.backend = each",
+        ),
         ("test a: s { requests = 5 }", "`params.requests`"),
         ("test a: s { workers.requests = 5 }", "`params.requests`"),
         ("test a: s { params.model_path = \"x\" }", "`model`"),
@@ -31,7 +41,7 @@ fn a_list_that_is_not_there_is_compared_with_those_that_are() {
         folder.write("generated/test_lists/qa/nightly_1.txt", "d/t.py::other\n");
         folder
     };
-    for slip in ["qa/nigthly_1.txt", "nightly_1.txt"] {
+    for slip in ["qa/nigthly_1.txt", "nightly_1.txt", "qa/nightly_1.yml"] {
         with_list(slip).tcc("build").succeeds().says("did you mean `qa/nightly_1.txt`?");
     }
     for new in ["qa/nightly_1.txt", "qa/nightly_2.txt", "qa/weekly.txt"] {

@@ -1,6 +1,6 @@
 //! Specs narrow no command, and what CI runs is the file on disk.
 
-use super::{CLEAN, DISAGGREGATED, LISTS, adopted, config};
+use super::{CLEAN, DISAGGREGATED, LISTS, adopt, adopted, config};
 use crate::support::{Folder, Run, TCC, build};
 
 const BUILT: &str = "generated/test_configs/disagg_config_a.yaml";
@@ -34,6 +34,32 @@ fn a_generated_config_that_differs_from_its_spec_is_a_warning() {
     assert_eq!(build(&folder).findings("."), CLEAN);
     folder.edit("specs/main.tcc", "base", "base, context.tp = 2");
     assert_eq!(folder.findings("."), ["warning drift"]);
+}
+
+#[test]
+fn a_config_or_a_line_that_is_gone_since_the_build_is_a_warning() {
+    let list = format!("{LISTS}/qa/llm_function_stress.txt");
+    let config = format!("{DISAGGREGATED}/test_configs/disagg_config_overlap.yaml");
+    let folder = adopted();
+    folder.write("specs/new.tcc", "test unbuilt: stress { use open_stress }");
+    assert_eq!(folder.findings(""), CLEAN);
+    folder.remove("specs/new.tcc").remove(&config);
+    assert_eq!(folder.findings(""), ["warning drift"]);
+    folder.tcc("diff --base HEAD").says("disagg_config_overlap.yaml is not what the specs say");
+    build(&folder).write(&list, folder.read(&list).replace("big_fp4_stress", "big_fp4_stres"));
+    assert_eq!(folder.findings(""), ["warning drift"]);
+    folder.tcc("diff --base HEAD").says("qa/llm_function_stress.txt is not what the specs say");
+    assert_eq!(folder.findings("specs"), CLEAN);
+}
+
+#[test]
+fn an_error_that_stops_no_build_stops_no_review() {
+    let folder = Folder::with_checkout();
+    let config = format!("{DISAGGREGATED}/test_configs/disagg_config.yaml");
+    adopt(folder.append(&config, "  moe_config: {backend: DEEPGEMM}\n").commit(), DISAGGREGATED);
+    assert!(folder.findings("").contains(&"error moe_backend_unsupported".into()));
+    folder.tcc("diff --base HEAD").succeeds();
+    folder.tcc("report -o report.html").succeeds();
 }
 
 #[test]

@@ -27,7 +27,7 @@ struct Launches {
     gpus: Vec<ListedGpu>,
     workload: Option<Workload>,
     /// Its one launch, if that is just what its spec says.
-    of_spec: Option<Test>,
+    of_spec: Option<Box<Test>>,
     /// `None` if the case is not this run's to judge.
     is_known: Option<bool>,
 }
@@ -121,7 +121,7 @@ impl LaunchFinder<'_> {
             if let [only] = &launches.tests[..]
                 && repeats(spec, only)
             {
-                launches.of_spec = launches.tests.pop();
+                launches.of_spec = launches.tests.pop().map(Box::new);
             }
             launches.started.extend(self.listings.test_of(case.id));
         } else if is_known && !has_calls {

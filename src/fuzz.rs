@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::ci::Listings;
 use crate::configs::text_edits;
-use crate::diagnostic::{self, Action, Fix, OptionChange};
+use crate::diagnostic::{self, Action, Finding, Fix, OptionChange, Repeats};
 use crate::engine::{Release, Releases};
 use crate::lists::merge::Claimant;
 use crate::lists::test_list::{self, Dialect};
@@ -41,13 +41,17 @@ impl Files for Spec<'_> {
     }
 }
 
+fn show(findings: &[Finding], sources: &Sources) {
+    for repeats in Repeats::of(findings) {
+        assert!(diagnostic::human(&repeats, sources).contains(repeats.first.rule));
+    }
+}
+
 /// Any spec compiles to findings that can be shown, or to configs that can be read back.
 pub fn spec(text: &str) {
     let compiled =
         workspace::load_project(&Spec(text), Path::new("/specs")).expect("there is a spec");
-    for finding in compiled.findings.iter().take(20) {
-        assert!(diagnostic::human(finding, &compiled.sources).contains(finding.rule));
-    }
+    show(&compiled.findings, &compiled.sources);
     let Some((_, outputs)) = compiled.outputs() else { return };
     outputs.params_module();
     for test in outputs.configs().into_iter().take(5) {
@@ -250,9 +254,7 @@ pub fn python(text: &str) {
     };
     let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(collect);
     let collected = thread.expect("a thread starts").join().expect("collecting ends well");
-    for finding in &collected.findings.0 {
-        assert!(diagnostic::human(finding, &sources).contains(finding.rule));
-    }
+    show(&collected.findings, &sources);
     let functions = collected.modules.iter().flatten().flat_map(|it| it.functions.values());
     for case in functions.flat_map(|function| function.cases().take(100)) {
         let id = case.id();

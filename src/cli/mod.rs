@@ -29,7 +29,7 @@ use self::door::Door;
 use crate::limits;
 use crate::workspace::Failure;
 
-/// Compiles short specs into TensorRT-LLM's test configs, pytest parameters and test lists.
+/// Checks TensorRT-LLM's test configs, lists and waivers, and compiles them from short specs.
 #[derive(Parser)]
 #[command(
     name = "tcc",
@@ -37,7 +37,8 @@ use crate::workspace::Failure;
     after_help = "\
 Exit status: 0 fine, warnings included; 1 errors in the input, or drift; 2 wrong usage or an I/O failure.
 
-Example:
+Examples:
+  tcc check .
   tcc init && tcc build specs/"
 )]
 struct Arguments {
@@ -47,8 +48,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Build(build::BuildArguments),
     Check(check::CheckArguments),
+    Build(build::BuildArguments),
     Diff(review::diff::DiffArguments),
     List(review::list::ListArguments),
     Show(review::show::ShowArguments),

@@ -5,15 +5,18 @@ use serde::Serialize;
 
 use super::console::{Console, pretty};
 use super::output::JsonReport;
-use crate::diagnostic::{self, Finding, Findings, JsonFinding};
+use crate::diagnostic::{self, Finding, Findings, JsonFinding, Repeats};
 use crate::text::{Source, Sources};
 use crate::words::{all_of, count};
 use crate::workspace::paths;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum FindingFormat {
+    /// With source lines; a finding that repeats is told once
     #[default]
     Human,
+    /// Every finding, as `file:line:column: level[rule]: message`
+    Concise,
     /// One object, with a list of `findings`
     Json,
     /// Annotations for GitHub Actions
@@ -47,37 +50,40 @@ impl<'a> Reporter<'a> {
     }
 
     pub fn add(&mut self, findings: &Findings, sources: &Sources) {
-        const RENDERED_AT_ONCE: usize = 1024;
         self.errors += findings.errors();
         self.warnings += findings.warnings();
-        let format = self.format;
-        let render = |finding: &Finding| match format {
-            FindingFormat::Human => diagnostic::human(finding, sources) + "\n",
+        match self.format {
+            FindingFormat::Human => {
+                self.print(&Repeats::of(findings), |it| diagnostic::human(it, sources) + "\n");
+            }
+            FindingFormat::Concise => self.print(findings, |it| diagnostic::concise(it, sources)),
+            FindingFormat::Json => self.print(findings, |it| {
+                format!("\n{}", pretty(&JsonFinding::new(it, sources))).replace('\n', "\n    ")
+            }),
             FindingFormat::Github => {
-                diagnostic::github(finding, &from_root(&sources[finding.span().file]), sources)
-            }
-            FindingFormat::Json => {
-                format!("\n{}", pretty(&JsonFinding::new(finding, sources))).replace('\n', "\n    ")
-            }
-        };
-        for findings in findings.chunks(RENDERED_AT_ONCE) {
-            let texts: Vec<String> = findings.par_iter().map(render).collect();
-            for (finding, text) in findings.iter().zip(texts) {
-                match format == FindingFormat::Github && !finding.is_error() {
-                    true => self.warnings_for_github.push(text),
-                    false => self.print(&text),
-                }
+                let render = |it: &&Finding| {
+                    diagnostic::github(it, &from_root(&sources[it.span().file]), sources)
+                };
+                let (errors, warnings): (Vec<_>, Vec<_>) =
+                    findings.iter().partition(|it| it.is_error());
+                self.print(&errors, render);
+                self.warnings_for_github.par_extend(warnings.par_iter().map(render));
             }
         }
     }
 
-    fn print(&mut self, finding: &str) {
-        if self.format != FindingFormat::Json {
-            return self.console.styled(finding);
+    fn print<T: Sync>(&mut self, findings: &[T], render: impl Fn(&T) -> String + Sync) {
+        const RENDERED_AT_ONCE: usize = 1024;
+        let texts = |some: &[T]| some.par_iter().map(&render).collect::<Vec<_>>();
+        for text in findings.chunks(RENDERED_AT_ONCE).flat_map(texts) {
+            if self.format != FindingFormat::Json {
+                self.console.styled(text);
+                continue;
+            }
+            self.console.part_of_json(if self.has_opened_json { "," } else { JSON_OPENING });
+            self.console.part_of_json(&text);
+            self.has_opened_json = true;
         }
-        self.console.part_of_json(if self.has_opened_json { "," } else { JSON_OPENING });
-        self.console.part_of_json(finding);
-        self.has_opened_json = true;
     }
 
     fn finish_annotations(&mut self) {

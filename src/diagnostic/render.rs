@@ -7,12 +7,14 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Origin, Renderer, Sni
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Finding, Label, LabelReach, Level};
+use super::{Finding, Label, LabelReach, Level, Repeats};
 use crate::text::{Source, Sources, Span};
 
-/// The finding with its source lines, in colour. The stream strips that where it is unwanted.
-pub fn human(finding: &Finding, sources: &Sources) -> String {
+/// A finding with its source lines, and where else it is. The stream strips unwanted colour.
+pub fn human(repeats: &Repeats, sources: &Sources) -> String {
     use annotate_snippets::Level as Style;
+    let finding = repeats.first;
+    let note = |text: String| Style::NOTE.no_name().message(printable(&text).into_owned());
     let style = match finding.level {
         Level::Error => Style::ERROR,
         Level::Warning => Style::WARNING,
@@ -26,16 +28,23 @@ pub fn human(finding: &Finding, sources: &Sources) -> String {
             _ => group.element(excerpt.snippet(&finding.primary)),
         };
     }
-    for note in finding.notes.iter().cloned().chain(constraint_note(finding)) {
-        group = group.element(Style::NOTE.no_name().message(printable(&note).into_owned()));
-    }
+    group = group.elements(finding.notes.iter().cloned().chain(constraint_note(finding)).map(note));
     if let Some(help) = &finding.help {
         group = group.element(Style::HELP.message(printable(help)));
     }
     if !finding.fix.is_empty() {
         group = group.element(Style::HELP.message("`tcc check --fix` corrects this"));
     }
+    group = group.elements(repeats.elsewhere(sources).into_iter().map(note));
     excerpts.iter().fold(Renderer::styled().render(&[group]), |text, it| it.with_true_column(text))
+}
+
+/// One line, in the form that editors and `grep` know from compilers.
+pub fn concise(finding: &Finding, sources: &Sources) -> String {
+    let Position { file, line, column } = position(finding.span(), sources);
+    let Finding { level, rule, message, .. } = finding;
+    let text = format!("{file}:{line}:{column}: {}[{rule}]: {message}", level.name());
+    printable(&text).replace('\n', " ")
 }
 
 fn constraint_note(finding: &Finding) -> Option<String> {

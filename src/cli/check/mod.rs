@@ -1,5 +1,7 @@
 //! `tcc check`.
 
+mod closing;
+
 use std::path::PathBuf;
 
 use super::output::{CheckSummary, EngineUsed, PythonRead};
@@ -11,9 +13,9 @@ use crate::change::baseline;
 use crate::change::fix::{self, Fixed};
 use crate::rules;
 use crate::sync::Writer;
-use crate::words::{all_of, count};
+use crate::words::count;
 use crate::workspace::{
-    self, Base, Checkout, ChosenEngine, Disk, Fallback, Hidden, Overrides, Request, Unknown,
+    self, Base, Checkout, Disk, Fallback, Hidden, Overrides, Request, Unknown,
 };
 
 /// Run the rules on specs or on hand-written files, without building
@@ -107,10 +109,14 @@ pub fn run(arguments: &CheckArguments, door: &Door, console: &mut Console) -> Ex
     let mut reporter = Reporter::new(console, arguments.format);
     reporter.add(&checkout.findings, &checkout.sources);
     let tests = checkout.plan.tests.iter().filter(|test| !test.is_hand_written()).count();
-    let in_use = || checkout.engines.iter().filter(|choice| choice.tests > 0);
-    let engines = in_use().map(EngineUsed::from).collect();
+    let in_use = Vec::from_iter(checkout.engines.iter().filter(|choice| choice.tests > 0));
+    let engines = in_use.iter().copied().map(EngineUsed::from).collect();
     let python = PythonRead::from(&checkout.plan.python);
-    let of_python = describe_python(&python);
+    let mut before = closing::describe_engines(&in_use);
+    before.extend(closing::describe_python(&python));
+    if arguments.format == FindingFormat::Human {
+        before.extend(closing::tally(&checkout.findings, arguments.base.is_some()));
+    }
     let checked = CheckSummary {
         tests,
         files: checkout.files,
@@ -123,7 +129,7 @@ pub fn run(arguments: &CheckArguments, door: &Door, console: &mut Console) -> Ex
     let tally = Some(reporter.tally()).filter(|tally| !tally.is_empty());
     let mut summary = format!(
         "checked {}: {}",
-        subjects(&checkout, tests),
+        closing::subjects(&checkout, tests),
         tally.as_deref().unwrap_or(if known > 0 { "no new findings" } else { "no findings" })
     );
     if let Some(base) = arguments.base.as_ref().filter(|_| known > 0) {
@@ -142,9 +148,7 @@ pub fn run(arguments: &CheckArguments, door: &Door, console: &mut Console) -> Ex
         summary +=
             &format!("{gap}settled a merge conflict; look it over, then run `git add {file}`");
     }
-    let is_alone = in_use().count() == 1;
-    let before = in_use().map(|choice| describe(choice, is_alone)).chain(of_python);
-    let summary = before.map(|line| line + gap).collect::<String>() + &summary;
+    let summary = before.into_iter().map(|line| line + gap).collect::<String>() + &summary;
     let status =
         Status::faulty_if(reporter.errors > 0 || arguments.deny_warnings && reporter.warnings > 0);
     reporter.finish(Some(summary), || checked);
@@ -167,43 +171,3 @@ fn write_fixes(
     writer.replace_all(&fixed.replacements)
 }
 
-/// "17 tests and 2 files, passed over 1 other file".
-fn subjects(checkout: &Checkout, tests: usize) -> String {
-    let has_specs = !checkout.projects.is_empty();
-    let checked = [
-        has_specs.then(|| count(tests, "test")),
-        (checkout.files > 0 || !has_specs).then(|| count(checkout.files, "file")),
-    ];
-    let checked = all_of(checked.into_iter().flatten());
-    match checkout.passed_over {
-        0 => checked,
-        others => format!("{checked}, passed over {}", count(others, "other file")),
-    }
-}
-
-/// "TensorRT-LLM 1.3.0rc14, by --release; options from the built-in tables".
-fn describe(choice: &ChosenEngine, is_alone: bool) -> String {
-    let ChosenEngine { engine, why, schema, tests } = choice;
-    let share = if is_alone { String::new() } else { format!(" for {}", count(*tests, "test")) };
-    let options =
-        schema.as_ref().map_or("the built-in tables".into(), |it| workspace::paths::shown(it));
-    format!("TensorRT-LLM {}{share}, {why}; options from {options}", engine.releases)
-}
-
-/// "Python: 62 test functions in 3 files; the IDs of 2 are unknown".
-fn describe_python(python: &PythonRead) -> Option<String> {
-    let &PythonRead { files, functions, unknown_functions, known_launches, unknown_launches } =
-        python;
-    let mut read =
-        format!("Python: {} in {}", count(functions, "test function"), count(files, "file"));
-    if unknown_functions > 0 {
-        read += &format!("; the IDs of {unknown_functions} are unknown, so they are not checked");
-    }
-    if known_launches + unknown_launches > 0 {
-        read += &format!("; the launch is known for {}", count(known_launches, "listed case"));
-    }
-    if unknown_launches > 0 {
-        read += &format!(", and not for {unknown_launches}");
-    }
-    (files > 0).then_some(read)
-}

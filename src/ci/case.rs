@@ -148,6 +148,18 @@ impl<'a> Case<'a> {
         Verdict::of_all(self.runs(listing))
     }
 
+    /// Whether a listing may run it, or would but for waivers.
+    pub fn may_run_unwaived(&self, listing: &Listing) -> bool {
+        self.runs(listing).any(|run| run.verdict().may_run_unwaived())
+    }
+
+    /// The listings by which it may launch `test`.
+    pub fn listings_for(&self, test: &Test) -> impl Iterator<Item = &'a Listing<'a>> {
+        let launches =
+            move |it| test.call().is_none() || self.runs(it).any(|run| run.may_launch(test));
+        self.listings.iter().filter(move |listing| launches(listing))
+    }
+
     /// The listings by which it may run.
     pub fn running(&self) -> impl Iterator<Item = &'a Listing<'a>> {
         self.listings.iter().filter(|listing| self.verdict(listing).may_run())

@@ -172,18 +172,6 @@ impl<'a> Listings<'a> {
         self.by_id.get(id).map_or(&[], |mentions| &mentions.listings)
     }
 
-    /// Those listings of `id` by which it may launch `test`.
-    pub fn listings_for<'c>(
-        &'c self,
-        test: &'c Test,
-        id: &'c str,
-    ) -> impl Iterator<Item = &'c Listing<'a>> {
-        let case = test.call().map(|_| self.case(id));
-        self.listings_of(id).iter().filter(move |listing| {
-            case.as_ref().is_none_or(|case| case.runs(listing).any(|run| run.may_launch(test)))
-        })
-    }
-
     /// The lists that a spec asks for, and that lack the line of its test although that was built.
     pub fn lost_lines(&self, test: &Test) -> impl Iterator<Item = DeclaredListing<'a>> {
         let is_known = !matches!(test.on_disk(), OnDisk::Unknown) && !self.may_lack_lines();

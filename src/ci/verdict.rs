@@ -6,7 +6,7 @@ use super::case::Case;
 use super::listing::Listing;
 use super::machine::{Machine, Truth};
 use super::scope::Scope;
-use crate::plan::python::SkipCall;
+use crate::plan::python::{SkipCall, SkipSource};
 use crate::plan::{Malformed, Mark, Marker, MarkerKind, Waiver};
 use crate::text::Span;
 
@@ -165,6 +165,17 @@ impl<'a> Reason<'a> {
     /// Whether it is, or may be, a skip that the Python has.
     pub fn is_skip(self) -> bool {
         matches!(self, Self::Mark(_) | Self::Body(_) | Self::UnseenMarks | Self::UnseenBody)
+    }
+
+    /// Whether it stands for something that tcc could not read or follow.
+    pub fn is_unseen(self) -> bool {
+        matches!(
+            self,
+            Self::UnseenMarks
+                | Self::UnseenBody
+                | Self::Unread(_)
+                | Self::Body(SkipCall { source: SkipSource::Unfollowed, .. })
+        )
     }
 
     /// Whether people have switched the test off, or excused it, for the time being.

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
@@ -23,6 +24,16 @@ pub struct Console {
 }
 
 impl Console {
+    /// The columns of the terminal, or for other readers a width that most windows have.
+    pub fn width() -> usize {
+        static WIDTH: LazyLock<usize> = LazyLock::new(|| {
+            let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+            let own = || terminal_size::terminal_size_of(io::stdout()).map(|(it, _)| it.0.into());
+            stated.or_else(own).unwrap_or(120)
+        });
+        *WIDTH
+    }
+
     /// A line that may hold styles. Any text from the input in it must be [`printable`].
     pub fn styled(&mut self, line: impl Display) {
         self.write(format_args!("{line}\n"));

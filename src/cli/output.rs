@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::diagnostic::JsonFinding;
 use crate::plan::python::Python;
-use crate::review::{Comparison, ListedTest};
+use crate::review::{Comparison, ListedCase, ListedTest, Remnant};
 use crate::workspace::{ChosenEngine, paths};
 
 /// A command that prints JSON.
@@ -138,11 +138,15 @@ pub struct ChangedFile {
     pub state: &'static str,
 }
 
-/// The tests of specs and of hand-written configs.
+/// The tests of specs and of hand-written files, and the cases that lists and waivers name.
 #[derive(Serialize, JsonSchema)]
 pub struct ListedTests<'a> {
-    /// Those that pass the filters.
+    /// The tests that pass the filters.
     pub tests: Vec<ListedTest<'a>>,
+    /// The cases that pass them.
+    pub cases: Vec<ListedCase<'a>>,
+    /// With `--model`, what must go if those do.
+    pub to_retire: Vec<Remnant<'a>>,
     /// How many hand-written files could not be read.
     pub unreadable: usize,
 }

@@ -63,9 +63,8 @@ impl<'a> Repeats<'a> {
 
     /// Where the others are: a line for each of some files, then their count.
     pub fn elsewhere(&self, sources: &Sources) -> Vec<String> {
-        let alike = |a: &&Finding, b: &&Finding| {
-            a.span().file == b.span().file && a.message == b.message
-        };
+        let alike =
+            |a: &&Finding, b: &&Finding| a.span().file == b.span().file && a.message == b.message;
         let mut files = self.others.chunk_by(alike).collect_vec();
         // What is worded otherwise tells more than a repeat does.
         files.sort_by_key(|it| Reverse(self.is_twin(it[0]) || it[0].message != self.first.message));

@@ -1,6 +1,6 @@
 //! The embedded templates.
 
-use minijinja::{AutoEscape, Environment};
+use minijinja::{AutoEscape, Environment, filters};
 
 /// Fills an embedded template. Nothing is escaped: values arrive as they should be written.
 pub fn render(template: &str, context: minijinja::Value) -> String {
@@ -20,6 +20,8 @@ fn fill(template: &str, context: minijinja::Value, escape: AutoEscape) -> String
         syntax.trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true);
         environment.set_syntax(syntax.build()?);
         environment.set_undefined_behavior(minijinja::UndefinedBehavior::Strict);
+        environment.add_filter("length", filters::length);
+        environment.add_filter("join", filters::join);
         environment.render_str(template, context)
     };
     fill().expect("embedded templates are sound, as their tests show")

@@ -2,17 +2,24 @@
 
 use std::ops::Range;
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
 pub enum Bug<'a> {
     /// A number at nvbugs.
+    #[strum(to_string = "https://nvbugs/{0}")]
     Number(&'a str),
     /// A key such as `TRTLLM-1234`, an address without its scheme, or a reason that cites nothing.
+    #[strum(to_string = "{0}")]
     Other(&'a str),
 }
 
 struct Citation<'a> {
     bug: Bug<'a>,
     range: Range<usize>,
+}
+
+/// What a user means by `--bug`: a bare number is one at nvbugs.
+pub fn address(bug: &str) -> String {
+    if is_number(bug) { Bug::Number(bug).to_string() } else { bug.to_owned() }
 }
 
 /// The bugs that `reason` is about.
@@ -25,6 +32,12 @@ pub fn of(reason: &str) -> Vec<Bug<'_>> {
 pub fn cites(reason: &str, bug: &str) -> bool {
     let wanted = of(bug);
     of(reason).iter().any(|bug| wanted.contains(bug))
+}
+
+/// The web address by which `reason` cites `bug`, if it does so by one.
+pub fn link<'a>(reason: &'a str, bug: Bug) -> Option<&'a str> {
+    let cited = citations(reason).into_iter().filter(|citation| citation.bug == bug);
+    cited.map(|citation| &reason[citation.range]).find(|text| text.starts_with("https://"))
 }
 
 /// `reason` without `bug`, if it cites another one too.

@@ -236,6 +236,14 @@ impl Waiver {
         self.scope.as_deref().unwrap_or("all")
     }
 
+    /// Its test with its scope, as its line starts.
+    pub fn subject(&self) -> String {
+        match &self.scope {
+            Some(scope) => format!("full:{scope}/{}", self.name),
+            None => self.name.to_string(),
+        }
+    }
+
     /// Its reason, for people to read.
     pub fn why(&self) -> &str {
         self.reason.as_deref().unwrap_or("no reason")
@@ -250,7 +258,6 @@ impl Waiver {
 /// Its line, without any comment.
 impl fmt::Display for Waiver {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.scope.iter().try_for_each(|scope| write!(out, "full:{scope}/"))?;
-        write!(out, "{} {} ({})", self.name, self.kind, self.why())
+        write!(out, "{} {} ({})", self.subject(), self.kind, self.why())
     }
 }

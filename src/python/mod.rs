@@ -50,4 +50,4 @@ mod skips;
 
 pub use self::collect::{Collected, ListedCases, collect};
 pub use self::imports::Library;
-pub use self::parse::is_too_deep;
+pub use self::parse::{is_same_code, is_too_deep};

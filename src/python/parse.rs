@@ -1,6 +1,7 @@
 //! Python text to a tree, by Ruff's parser.
 
 use ruff_python_ast::ModModule;
+use ruff_python_ast::comparable::ComparableModModule;
 use ruff_python_ast::token::TokenKind;
 use ruff_python_parser::{Mode, lexer, parse_module};
 use ruff_text_size::{Ranged, TextRange};
@@ -38,6 +39,14 @@ pub fn parse(file: FileId, text: &str) -> Result<Tree, Box<Finding>> {
     let comments = parsed.tokens().iter().filter(|token| token.kind() == TokenKind::Comment);
     let comments = comments.map(|token| span_in(file, token.range())).collect();
     Ok(Tree { module: parsed.into_syntax(), comments })
+}
+
+/// Whether two texts parse, and differ in nothing but their layout and their comments.
+pub fn is_same_code(one: &str, other: &str) -> bool {
+    let [Ok(one), Ok(other)] = [one, other].map(|text| parse(FileId::default(), text)) else {
+        return false;
+    };
+    ComparableModModule::from(&one.module) == ComparableModModule::from(&other.module)
 }
 
 /// Whether a text nests too deeply. The parser takes any depth, but walking or freeing its tree

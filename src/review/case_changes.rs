@@ -22,7 +22,8 @@ pub struct CaseChange {
 
 pub fn between(base: &Overview, head: &Overview, former: FormerPath) -> Vec<CaseChange> {
     let mut changes = Vec::new();
-    for id in ids_at_hand(head) {
+    // A case that nothing names does not run, and a function may have millions of them.
+    for id in BTreeSet::from_iter(head.ids_at_hand()) {
         let (old, new) = (base.listings.case(id), head.listings.case(id));
         let facts = [
             ("marks", marks(&old, &new)),
@@ -49,15 +50,6 @@ pub fn unknown_to(side: &Overview, summary: &TestSummary) -> String {
     let test = summary.test;
     let ids = test.bindings.iter().map(|binding| &binding.id).filter(|id| !test.states(id));
     joined(ids.filter(|id| side.listings.case(id).is_missing()), ", ")
-}
-
-/// Those of the tests, and those of the lines that are held to the Python. A case that nothing
-/// names does not run, and a function may have millions of them.
-fn ids_at_hand<'a>(side: &Overview<'a>) -> BTreeSet<&'a str> {
-    let plan = side.plan;
-    let bound = side.tests.iter().flat_map(|it| &it.test.bindings).map(|it| it.id.as_str());
-    let lines = plan.lines().filter(|it| plan.python.judges(it.name, it.span.file, it.is_checked));
-    bound.chain(lines.map(|line| line.name)).collect()
 }
 
 /// The marks of a test that specs make on both sides are compared with its other facts.

@@ -9,10 +9,11 @@ use serde::Serialize;
 use super::case_changes;
 use super::coverage::{Coverage, CoverageChange};
 use super::lines::{LinesChange, SideLines};
+use super::new_tests::{self, NewTest};
 use super::overview::{Overview, TestSummary};
 use super::pairing::{FormerPath, NewIds, Pair, Pairing};
 use super::value_changes::{self, ValueChange};
-use super::waiver_changes::{self, WaiverChange};
+use super::waiver_changes::{self, BugLeft, WaiverChange};
 use crate::plan::{List, Mark, Plan};
 use crate::words::joined;
 
@@ -29,6 +30,8 @@ pub struct Comparison {
     pub values: Vec<ValueChange>,
     /// The names of new tests.
     pub added: Vec<String>,
+    /// Those tests by their cases, and the new cases of the Python, with where they run.
+    pub new_tests: Vec<NewTest>,
     /// The names of tests that are gone.
     pub removed: Vec<String>,
     /// The tests that kept a node ID, or all their values, under a new name or path.
@@ -41,6 +44,8 @@ pub struct Comparison {
     pub waivers_added: Vec<WaiverChange>,
     /// The waivers that only the base has.
     pub waivers_removed: Vec<WaiverChange>,
+    /// For each bug that lost a waiver, those that it still has.
+    pub bugs: Vec<BugLeft>,
     /// The features that no test that may run has any more, and the node IDs of hand-written lines
     /// that no list runs any more.
     pub coverage_lost: Vec<CoverageChange>,
@@ -48,6 +53,10 @@ pub struct Comparison {
     pub coverage_gained: Vec<CoverageChange>,
     /// The lists whose worst-case GPU time changed.
     pub gpu_hours: Vec<HoursChange>,
+    /// The files of which tcc compares only parts, and that may have changed in the others.
+    pub partly_compared: Vec<String>,
+    /// How many files changed of which tcc reads nothing.
+    pub other_files: usize,
     /// Whether hand-written files were compared.
     pub hand_written: bool,
     /// Whether the paths have specs or lists, and those could be read. If not, what runs is unknown.
@@ -94,13 +103,16 @@ impl Comparison {
         let renamings = pairs.iter().filter_map(|pair| pair.renaming());
         let [old, new] = Coverage::of_both(base, head, &pairs);
         let new_ids = NewIds::new(&pairs, base, head);
+        let waivers_removed = waiver_changes::only_in(base, head, head, &new_ids);
         let mut comparison = Self {
+            new_tests: new_tests::between(base, head, &added, &new_ids),
+            bugs: waiver_changes::bugs_left(&waivers_removed, head),
             values: value_changes::between(&pairs, base, head),
             added: names(added),
             removed: names(removed),
             renamed: renamings.map(|[old, new]| Renamed { old, new }).collect(),
             waivers_added: waiver_changes::only_in(head, base, head, &new_ids),
-            waivers_removed: waiver_changes::only_in(base, head, head, &new_ids),
+            waivers_removed,
             coverage_lost: old.beyond(&new),
             coverage_gained: new.beyond(&old),
             hand_written: base.has_hand_written || head.has_hand_written,

@@ -10,7 +10,6 @@ use crate::value::{Map, Node};
 
 /// What the tests of one model say about it.
 pub struct Abilities<'a> {
-    is_named: bool,
     is_moe: Option<bool>,
     has_mtp: Option<bool>,
     /// Whether the specs declare a model that drafts for it.
@@ -28,7 +27,6 @@ impl<'a> Abilities<'a> {
         let shows_experts = tests.iter().flat_map(|it| &it.features).any(needs_experts);
         let stated = models().map(|model| &model.quants).find(|quants| !quants.is_empty());
         Self {
-            is_named: !name.is_empty(),
             is_moe: models().find_map(Model::is_moe).or(shows_experts.then_some(true)),
             has_mtp: models()
                 .find_map(|model| model.facts.mtp_layers.get())
@@ -44,7 +42,6 @@ impl<'a> Abilities<'a> {
     pub fn allow(&self, feature: &Feature) -> Option<bool> {
         let value = feature.value.as_str();
         match feature.kind {
-            _ if !self.is_named => None,
             _ if needs_experts(feature) && self.is_moe != Some(true) => self.is_moe,
             FeatureKind::MoeBackend => self.weights(|quant| {
                 self.gpu_types.charted().iter().any(|gpu| quant.backend_runs_on(value, gpu.sm))

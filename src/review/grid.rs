@@ -2,20 +2,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::feasibility::Abilities;
 use super::features::{Feature, FeatureKind};
 use super::overview::TestSummary;
-use crate::words::joined;
+use super::placement::{Cover, gpu_uses};
+use super::roster::Row;
 
 #[derive(Serialize)]
 pub struct Grid<'a> {
     groups: Vec<ColumnGroup>,
     columns: Vec<GridColumn>,
-    pub rows: Vec<Row<'a>>,
+    rows: Vec<GridRow<'a>>,
     /// Those that some cell has, for the legend.
     states: BTreeSet<State>,
+    /// The models and the features of which no list runs a test. They have no row and no column.
+    idle: Vec<String>,
 }
 
 /// The columns of one kind of feature.
@@ -32,59 +37,70 @@ struct GridColumn {
 }
 
 #[derive(Serialize)]
-pub struct Row<'a> {
-    /// Empty for the tests that state none.
-    pub model: &'a str,
+struct GridRow<'a> {
+    model: &'a str,
     /// The format of its weights, which is a fact of the model and nothing to cover.
     quant: String,
-    tests: usize,
     cells: Vec<Cell>,
 }
 
 #[derive(Serialize)]
 struct Cell {
     state: State,
-    #[serde(flatten)]
-    tally: Tally,
-}
-
-/// How many of a model's listed tests have a feature.
-#[derive(Clone, Copy, Default, Serialize)]
-struct Tally {
-    running: usize,
-    waived: usize,
+    /// The positions of the rows that cover it best.
+    rows: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum State {
-    Runs,
-    Waived,
     Hole,
-    /// A list that names no GPU may run one of the model's tests on this one.
-    Perhaps,
     /// Whether the model can have the feature is not known.
     Unknown,
     Impossible,
+    #[serde(untagged)]
+    Covered(Cover),
+}
+
+/// That a row has a feature with a model.
+struct Claim<'a> {
+    model: &'a str,
+    feature: Feature,
+    cover: Cover,
+    row: usize,
+    /// False for a GPU type that no list names. It gets no column for that.
+    is_stated: bool,
 }
 
 impl<'a> Grid<'a> {
-    pub fn of(tests: &[TestSummary<'a>]) -> Self {
-        let all = tests.iter().flat_map(features);
-        let is_covered =
-            |it: &Feature| !matches!(it.kind, FeatureKind::Model | FeatureKind::Quantization);
-        let features: Vec<_> =
-            all.filter(is_covered).collect::<BTreeSet<_>>().into_iter().collect();
+    pub fn of(rows: &'a [Row<'a>]) -> Self {
+        let claims: Vec<_> = rows.par_iter().enumerate().flat_map_iter(claims_of).collect();
+        let features: BTreeSet<_> =
+            claims.iter().filter(|it| it.is_stated).map(|it| &it.feature).collect();
+        let mut tests: BTreeMap<&str, Vec<&TestSummary>> = BTreeMap::new();
+        for (row, test) in rows.iter().flat_map(|row| row.launches().map(move |it| (row, it))) {
+            row.models_of(test).into_iter().for_each(|it| tests.entry(it).or_default().push(test));
+        }
+        let claims = claims.iter().into_group_map_by(|claim| claim.model);
+        let written = tests.values().flatten().flat_map(|test| &test.features);
+        let idle_features = written.filter(|it| is_column(it) && !features.contains(it));
+        let idle_models = tests.keys().copied().filter(|model| !claims.contains_key(model));
+        let idle = idle_models.chain(idle_features.map(|it| it.value.as_str())).unique();
+
+        let features = Vec::from_iter(features.iter().copied());
+        let row = |(model, claims): (&&'a str, &Vec<_>)| {
+            GridRow::new(model, &tests[model], claims, &features)
+        };
+        let rows = claims
+            .iter()
+            .map(row)
+            .sorted_by_cached_key(|it| (it.model.to_lowercase(), it.model))
+            .collect_vec();
         let kinds = || features.chunk_by(|a, b| a.kind == b.kind);
-        let column = |(at, it): (usize, &Feature)| GridColumn {
+        let column = |(at, it): (usize, &&Feature)| GridColumn {
             name: it.value.clone(),
             starts_group: at == 0,
         };
-        let mut by_model: BTreeMap<&str, Vec<&TestSummary>> = BTreeMap::new();
-        tests.iter().for_each(|test| by_model.entry(test.model()).or_default().push(test));
-        let mut rows: Vec<_> =
-            by_model.into_iter().map(|(model, tests)| Row::new(model, &tests, &features)).collect();
-        rows.sort_by_cached_key(|row| (row.model.is_empty(), row.model.to_lowercase()));
         Self {
             groups: kinds()
                 .map(|it| ColumnGroup { name: it[0].kind.name(), span: it.len() })
@@ -92,64 +108,71 @@ impl<'a> Grid<'a> {
             columns: kinds().flat_map(|group| group.iter().enumerate().map(column)).collect(),
             states: rows.iter().flat_map(|row| &row.cells).map(|cell| cell.state).collect(),
             rows,
+            idle: idle.map(Into::into).collect(),
         }
     }
 }
 
-impl<'a> Row<'a> {
-    fn new(model: &'a str, tests: &[&TestSummary], columns: &[Feature]) -> Self {
-        let mut tallies: BTreeMap<Feature, Tally> = BTreeMap::new();
-        for test in tests.iter().filter(|test| is_counted(test)) {
-            for feature in features(test) {
-                let runs = runs_with(test, &feature);
-                let tally = tallies.entry(feature).or_default();
-                *if runs { &mut tally.running } else { &mut tally.waived } += 1;
-            }
-        }
+impl<'a> GridRow<'a> {
+    fn new(
+        model: &'a str,
+        tests: &[&TestSummary],
+        claims: &[&Claim],
+        columns: &[&Feature],
+    ) -> Self {
         let abilities = Abilities::of(model, tests);
-        let cell = |feature: &Feature| {
-            let tally = tallies.get(feature).copied().unwrap_or_default();
-            let may_run = || {
-                feature.kind == FeatureKind::Gpu
-                    && tests.iter().any(|it| may_run_on(it, &feature.value))
+        let cell = |&feature: &&Feature| {
+            let is_possible = abilities.allow(feature);
+            let counts = |it: &&&Claim| {
+                it.feature == *feature && (it.is_stated || is_possible != Some(false))
             };
-            let state = match abilities.allow(feature) {
-                _ if tally.running > 0 => State::Runs,
-                _ if tally.waived > 0 => State::Waived,
-                Some(false) => State::Impossible,
-                _ if may_run() => State::Perhaps,
-                Some(true) => State::Hole,
-                None => State::Unknown,
+            let best = claims.iter().filter(counts).max_set_by_key(|claim| claim.cover);
+            let state = match (best.first(), is_possible) {
+                (Some(claim), _) => State::Covered(claim.cover),
+                (None, Some(true)) => State::Hole,
+                (None, Some(false)) => State::Impossible,
+                (None, None) => State::Unknown,
             };
-            Cell { state, tally }
+            Cell { state, rows: best.iter().map(|claim| claim.row).dedup().collect() }
         };
-        let quants = tests
-            .iter()
-            .flat_map(|it| &it.features)
-            .filter(|it| it.kind == FeatureKind::Quantization);
-        let quant = joined(quants.map(|it| &it.value).collect::<BTreeSet<_>>(), ", ");
-        Self { model, quant, tests: tests.len(), cells: columns.iter().map(cell).collect() }
+        let features = tests.iter().flat_map(|it| &it.features);
+        let quants = features.filter(|it| it.kind == FeatureKind::Quantization);
+        let quant = quants.map(|it| &it.value).unique().sorted().join(", ");
+        Self { model, quant, cells: columns.iter().map(cell).collect() }
     }
 }
 
-/// A test's features, with the GPU types on which a list surely has it.
-pub fn features<'t>(test: &'t TestSummary) -> impl Iterator<Item = Feature> + 't {
-    test.features_on(&test.placement.named)
+fn is_column(feature: &Feature) -> bool {
+    !matches!(feature.kind, FeatureKind::Model | FeatureKind::Quantization)
 }
 
-/// Whether a list runs it, waivers aside, or for all that is known may.
-pub fn is_counted(test: &TestSummary) -> bool {
-    !test.is_traced || test.placement.is_counted
-}
-
-fn runs_with(test: &TestSummary, feature: &Feature) -> bool {
-    match feature.kind {
-        FeatureKind::Gpu => test.placement.named_live.names().any(|name| name == feature.value),
-        _ => test.is_live(),
+fn claims_of<'a>((position, row): (usize, &'a Row<'a>)) -> Vec<Claim<'a>> {
+    let mut claims = Vec::new();
+    for test in row.launches() {
+        let gpu_uses = row.case.iter().flat_map(|case| gpu_uses(test.test, case)).collect_vec();
+        let best = gpu_uses.iter().map(|it| it.cover).max();
+        let Some(best) = best.or((!row.is_traced).then_some(Cover::Perhaps)) else { continue };
+        let options =
+            test.features.iter().filter(|it| is_column(it)).map(|it| (it.clone(), best, true));
+        let gpu = |name: &str| Feature { kind: FeatureKind::Gpu, value: name.into() };
+        let listed =
+            gpu_uses.iter().filter(|it| it.is_named || it.cover > Cover::Waived).map(|it| {
+                (
+                    gpu(&it.gpu.name),
+                    if it.is_named { it.cover } else { Cover::Perhaps },
+                    it.is_named,
+                )
+            });
+        let meant = test.test.gpus.names().filter(|_| !row.is_traced);
+        let all = options.chain(listed).chain(meant.map(|it| (gpu(it), Cover::Perhaps, false)));
+        let all = row.models_of(test).into_iter().cartesian_product(all.collect_vec());
+        claims.extend(all.map(|(model, (feature, cover, is_stated))| Claim {
+            model,
+            feature,
+            cover,
+            row: position,
+            is_stated,
+        }));
     }
-}
-
-fn may_run_on(test: &TestSummary, gpu: &str) -> bool {
-    let gpus = if test.is_traced { &test.placement.live } else { &test.test.gpus };
-    gpus.names().any(|name| name == gpu)
+    claims
 }

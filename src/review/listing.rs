@@ -1,9 +1,13 @@
-//! A test as `tcc list --format json` prints it.
+//! Tests and cases as `tcc list --format json` prints them.
+
+use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::overview::TestSummary;
+use super::roster::{Fate, Row};
+use crate::plan::Waiver;
 
 /// One test in outline.
 #[derive(Serialize, JsonSchema)]
@@ -49,10 +53,6 @@ struct ListedWaiver<'a> {
 impl<'a> ListedTest<'a> {
     pub fn new(summary: &'a TestSummary) -> Self {
         let test = summary.test;
-        let waivers = summary.waivers.iter().map(|waiver| ListedWaiver {
-            platform: waiver.place(),
-            reason: waiver.reason.as_deref(),
-        });
         Self {
             name: &summary.name,
             hand_written: test.is_hand_written(),
@@ -66,7 +66,53 @@ impl<'a> ListedTest<'a> {
             marks: test.marks_in_force().iter().map(ToString::to_string).collect(),
             file: summary.file(),
             lists: &summary.lists,
-            waivers: waivers.collect(),
+            waivers: ListedWaiver::all(&summary.waivers),
         }
+    }
+}
+
+/// One pytest case that a list or a waiver names.
+#[derive(Serialize, JsonSchema)]
+pub struct ListedCase<'a> {
+    /// Its node ID.
+    node_id: &'a str,
+    /// The names of the tests that it launches; none if that is not known.
+    tests: Vec<&'a str>,
+    /// The models that it is known to load.
+    models: BTreeSet<&'a str>,
+    /// The most GPUs that it takes at once, if that is known.
+    gpu_count: Option<i64>,
+    /// The lists that the specs put it in, then the files that name it by hand.
+    lists: Vec<String>,
+    /// Whether some list may run it.
+    runs: bool,
+    /// Whether a pre-merge stage may.
+    runs_pre_merge: bool,
+    /// Its waivers.
+    waivers: Vec<ListedWaiver<'a>>,
+}
+
+impl<'a> ListedCase<'a> {
+    pub fn of(row: &'a Row<'a>) -> Option<Self> {
+        let fate = row.fate();
+        Some(Self {
+            node_id: row.case.as_ref()?.id,
+            tests: row.tests.iter().map(|test| test.name.as_str()).collect(),
+            models: row.models(),
+            gpu_count: row.gpu_count(),
+            lists: row.lists(),
+            runs: matches!(fate, Fate::PreMerge | Fate::Later),
+            runs_pre_merge: fate == Fate::PreMerge,
+            waivers: ListedWaiver::all(row.waivers()),
+        })
+    }
+}
+
+impl<'a> ListedWaiver<'a> {
+    fn all(waivers: &[&'a Waiver]) -> Vec<Self> {
+        waivers
+            .iter()
+            .map(|it| Self { platform: it.place(), reason: it.reason.as_deref() })
+            .collect()
     }
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use crate::ci::{Listing, Listings};
-use crate::plan::{List, Test};
+use crate::ci::Listing;
+use crate::plan::List;
 use crate::text::{FileId, Span};
 use crate::words::{all_of, did_you_mean};
 use crate::workspace::{Checkout, Failure, paths};
@@ -45,10 +45,9 @@ impl Membership {
         Ok(Self { declared, files })
     }
 
-    pub fn has(&self, test: &Test, listings: &Listings) -> bool {
-        let lines = test.node_ids.iter().flat_map(|id| listings.listings_for(test, &id.text));
-        test.lists().any(|(list, _)| self.declared.contains(&list.span))
-            || lines.filter_map(Listing::entry).any(|it| self.files.contains(&it.span.file))
+    pub fn has(&self, listing: &Listing) -> bool {
+        listing.list().is_some_and(|list| self.declared.contains(&list.span))
+            || listing.entry().is_some_and(|entry| self.files.contains(&entry.span.file))
     }
 }
 

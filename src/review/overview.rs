@@ -30,7 +30,7 @@ pub struct Overview<'a> {
 pub struct TestSummary<'a> {
     pub test: &'a Test,
     /// The test's position in the plan.
-    position: usize,
+    pub position: usize,
     /// The test's name, or if another has the same, that with its place.
     pub name: String,
     /// The absolute path of its config.
@@ -62,6 +62,16 @@ impl<'a> Overview<'a> {
     pub fn lacks_python(&self) -> bool {
         let mut files = self.plan.python.folders.iter().flat_map(|folder| folder.files.values());
         files.any(|file| matches!(file, TestFile::Unreadable))
+    }
+
+    /// The IDs of its tests, and those of the lines that were asked about or are held to the Python.
+    pub fn ids_at_hand(&self) -> FxHashSet<&'a str> {
+        let python = &self.plan.python;
+        let lines = self
+            .plan
+            .lines()
+            .filter(|it| it.is_checked || python.judges(it.name, it.span.file, false));
+        self.tests.iter().flat_map(TestSummary::ids).chain(lines.map(|line| line.name)).collect()
     }
 
     /// The test whose config a pytest case starts.
@@ -126,7 +136,8 @@ impl<'a> TestSummary<'a> {
     ) -> Self {
         let test = &checkout.plan.tests[position];
         let (config, ids) = (checkout.config_path(test), test.node_ids.iter().map(|id| &*id.text));
-        let lines = ids.clone().flat_map(|id| listings.listings_for(test, id));
+        let cases = Vec::from_iter(ids.clone().map(|id| listings.case(id)));
+        let lines = cases.iter().flat_map(|case| case.listings_for(test));
         let by_hand: BTreeSet<_> =
             lines.filter(|it| it.declared.is_none()).map(|it| it.file()).collect();
         let is_declared = |file: &String| test.lists().any(|(list, _)| list.file.ends_with(file));
@@ -142,7 +153,7 @@ impl<'a> TestSummary<'a> {
             lists: declared.chain(by_hand.into_iter().filter(|file| !is_declared(file))).collect(),
             waivers: ids.flat_map(|id| listings.waivers_of(id)).copied().collect(),
             features: features(test),
-            placement: Placement::of(test, listings),
+            placement: Placement::of(test, &cases),
         }
     }
 
@@ -231,10 +242,5 @@ impl<'a> TestSummary<'a> {
                 .concat()
         });
         joined(parts, "_")
-    }
-
-    /// The platforms that it is waived on.
-    pub fn waived_on(&self) -> BTreeSet<&'a str> {
-        self.waivers.iter().map(|waiver| waiver.place()).collect()
     }
 }

@@ -1,15 +1,19 @@
 //! A checkout as one HTML page that needs no network.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
 
+use itertools::Itertools;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
+use rayon::prelude::*;
 
+use super::decisions::decisions;
 use super::features::FeatureKind;
-use super::grid::{self, Grid};
-use super::overview::{Overview, TestSummary};
+use super::grid::Grid;
+use super::overview::Overview;
+use super::roster::{Fate, Row};
 use crate::emit;
 use crate::text::without_bom;
 use crate::words::{count, joined};
@@ -42,37 +46,26 @@ fn is_page(text: &str) -> bool {
 }
 
 pub fn page(overview: &Overview, notes: &[String]) -> String {
-    let grid = Grid::of(&overview.tests);
-    let bugs = bugs(overview);
+    let (rows, only_waived): (Vec<_>, Vec<_>) = overview.rows().into_iter().partition(Row::is_test);
+    let fates: Vec<_> = rows.par_iter().map(|row| (row, row.fate())).collect();
     let context = context! {
-        summary => summary(overview, grid.rows.iter().filter(|row| !row.model.is_empty()).count()),
+        summary => summary(&fates),
         notes => notes.to_vec(),
-        by_hand => overview.has_hand_written,
-        has_untraced => overview.tests.iter().any(|test| !test.is_traced),
-        files => list_files(overview),
-        grid => Serde(&grid),
+        decisions => Serde(decisions(overview, &fates, &only_waived)),
+        grid => Serde(Grid::of(&rows)),
         lists => hours(overview),
-        bug_count => count(bugs.len(), "bug"),
-        bugs,
-        tests => overview.tests.iter().map(row).collect::<Vec<_>>(),
+        files => list_files(overview),
+        tests => fates.par_iter().map(|&(it, fate)| row(it, fate)).collect::<Vec<_>>(),
     };
     emit::render_html(include_str!("templates/report.html.jinja"), context)
 }
 
-fn summary(overview: &Overview, models: usize) -> String {
-    let tests =
-        |is_counted: fn(&&TestSummary) -> bool| overview.tests.iter().filter(is_counted).count();
-    let mut parts = Vec::new();
-    if overview.has_hand_written {
-        parts.push(format!("{} hand-written", tests(|it| it.test.is_hand_written())));
-    }
-    if overview.tests.iter().any(|test| test.is_traced) {
-        parts.push(format!("{} with waivers", tests(|it| !it.waivers.is_empty())));
-        parts.push(format!("{} that no list runs", tests(|it| !grid::is_counted(it))));
-    }
-    let (tests, models) = (count(overview.tests.len(), "test"), count(models, "model"));
-    let colon = if parts.is_empty() { "" } else { ": " };
-    format!("{tests} of {models}{colon}{}.", joined(parts, ", "))
+fn summary(rows: &[(&Row, Fate)]) -> String {
+    let models = rows.iter().flat_map(|(row, _)| row.models()).unique().count();
+    let fates = rows.iter().counts_by(|&(_, fate)| fate).into_iter().sorted();
+    let fates = joined(fates.map(|(fate, number)| format!("{number} {fate}")), ", ");
+    let colon = if rows.is_empty() { "" } else { ": " };
+    format!("{} of {}{colon}{fates}.", count(rows.len(), "test"), count(models, "known model"))
 }
 
 /// For each stage of each list that was asked for, its hand-written lines.
@@ -112,54 +105,19 @@ fn hours(overview: &Overview) -> Vec<Value> {
     overview.plan.lists().map(row).collect()
 }
 
-/// The waivers of the tests, and with hand-written files all others too; the bugs with the most first.
-fn bugs(overview: &Overview) -> Vec<Value> {
-    let mut bugs: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
-    for summary in &overview.tests {
-        for waiver in &summary.waivers {
-            let (test, platform) = (summary.name.clone(), waiver.place().to_owned());
-            let line = context!(test, platform);
-            bugs.entry(waiver.why()).or_default().push(line);
-        }
-    }
-    let ids: BTreeSet<_> =
-        overview.plan.tests.iter().flat_map(|test| &test.node_ids).map(|id| &id.text).collect();
-    let others = overview.plan.all_waivers().filter(|waiver| !ids.contains(&waiver.name));
-    for waiver in others.filter(|_| overview.has_hand_written) {
-        let line = context!(test => waiver.name.to_string(), platform => waiver.place().to_owned());
-        bugs.entry(waiver.why()).or_default().push(line);
-    }
-    let mut bugs: Vec<_> = bugs.into_iter().collect();
-    bugs.sort_by_key(|(_, waivers)| std::cmp::Reverse(waivers.len()));
-    let bug = |(reason, waivers): (&str, Vec<Value>)| {
-        let is_link = reason.starts_with("https://") && !reason.contains(' ');
-        let count = count(waivers.len(), "waiver");
-        context!(reason => reason.to_owned(), is_link, count, waivers)
-    };
-    bugs.into_iter().map(bug).collect()
-}
-
-fn row(summary: &TestSummary) -> Value {
-    let test = summary.test;
-    let shown = summary
-        .features
-        .iter()
-        .filter(|feature| feature.kind != FeatureKind::Model)
-        .map(|feature| &feature.value);
-    let tags = grid::features(summary).map(|feature| feature.value);
-    let waivers =
-        summary.waivers.iter().map(|waiver| format!("{}: {}", waiver.place(), waiver.why()));
+fn row(row: &Row, fate: Fate) -> Value {
+    let features = row.launches().flat_map(|test| &test.features);
+    let features = features.filter(|it| it.kind != FeatureKind::Model).map(|it| &it.value);
+    let waivers = row.waivers().iter().map(|it| format!("{}: {}", it.place(), it.why()));
     context! {
-        name => summary.name.clone(),
-        is_traced => summary.is_traced,
-        is_counted => grid::is_counted(summary),
-        model => summary.model().to_owned(),
-        topology => summary.shape(),
-        gpus => test.gpu_count().map_or("?".into(), |gpus| gpus.to_string()),
-        features => joined(shown, ", "),
-        // For the grid's filter, between bars so that no name matches inside another.
-        tags => format!("|{}|", joined(tags, "|")),
-        lists => joined(&summary.lists, ", "),
+        name => row.title().to_owned(),
+        configs => joined(row.configs(), ", "),
+        model => joined(row.models(), ", "),
+        topology => joined(row.shapes(), ", "),
+        gpus => joined(row.gpu_count(), ""),
+        features => features.unique().join(", "),
+        fate => fate.to_string(),
+        lists => row.lists().join(", "),
         waivers => joined(waivers, "; "),
     }
 }

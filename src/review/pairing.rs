@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::overview::{Overview, TestSummary};
 use super::values::leaves;
@@ -12,7 +12,7 @@ use crate::plan::Test;
 use crate::words::joined;
 
 /// Where a file of the work tree was in the base.
-pub type FormerPath<'a> = &'a dyn Fn(&Path) -> PathBuf;
+pub type FormerPath<'a> = &'a (dyn Fn(&Path) -> PathBuf + Sync);
 
 #[derive(Clone, Copy)]
 pub struct Pair<'a> {
@@ -98,7 +98,10 @@ impl<'a> Pairing<'a> {
 }
 
 /// The node IDs that tests of specs gave up, each with the one that took its place.
-pub struct NewIds<'a>(FxHashMap<&'a str, &'a str>);
+pub struct NewIds<'a> {
+    by_old: FxHashMap<&'a str, &'a str>,
+    successors: FxHashSet<&'a str>,
+}
 
 impl<'a> NewIds<'a> {
     pub fn new(pairs: &[Pair<'a>], base: &Overview, head: &Overview) -> Self {
@@ -109,12 +112,18 @@ impl<'a> NewIds<'a> {
             .flat_map(|(old, new)| old.iter().zip(new))
             .map(|(old, new)| (old.text.as_str(), new.text.as_str()))
             .filter(|(old, new)| head.test_of(old).is_none() && base.test_of(new).is_none());
-        Self(ids.collect())
+        let by_old: FxHashMap<_, _> = ids.collect();
+        Self { successors: by_old.values().copied().collect(), by_old }
+    }
+
+    /// Whether `id` took the place of another.
+    pub fn is_successor(&self, id: &str) -> bool {
+        self.successors.contains(id)
     }
 
     /// What the work tree calls the case that either side calls `id`.
     pub fn of(&self, id: &'a str) -> &'a str {
-        self.0.get(id).copied().unwrap_or(id)
+        self.by_old.get(id).copied().unwrap_or(id)
     }
 }
 

@@ -1,46 +1,52 @@
-//! The GPU types on which the lists run a test.
+//! The GPU types on which the lists run a test, and how surely.
 
 use rustc_hash::FxHashSet;
+use serde::Serialize;
 
-use crate::ci::{Case, Listings, Run};
-use crate::engine::hardware::GpuSet;
+use crate::ci::{Case, Verdict};
+use crate::engine::hardware::{Gpu, GpuSet};
 use crate::plan::Test;
 
 pub struct Placement {
-    /// Whether some list would run it, were it not waived.
-    pub is_counted: bool,
-    /// The types on which it would.
+    /// The types on which some list would run it, were it not waived.
     pub counted: GpuSet,
-    /// Those of them that such a list names.
-    pub named: GpuSet,
-    /// Those of them on which it may run.
-    pub named_live: GpuSet,
-    /// All types on which it may run. A list that names none may have any that the test is meant for.
+    /// Those on which it may run.
     pub live: GpuSet,
 }
 
+/// A type of GPU on which a list would run a test, were it not waived.
+pub struct GpuUse<'a> {
+    pub gpu: &'a Gpu,
+    /// A list that names none may have any that the test is meant for.
+    pub is_named: bool,
+    pub cover: Cover,
+}
+
+/// How well a test covers its features, from the least to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cover {
+    Waived,
+    /// That depends on something that tcc cannot see.
+    Perhaps,
+    Runs,
+}
+
 impl Placement {
-    pub fn of(test: &Test, listings: &Listings) -> Self {
-        let cases: Vec<_> = test.node_ids.iter().map(|id| listings.case(&id.text)).collect();
-        let [mut counted, mut named, mut named_live, mut live] = <[FxHashSet<&str>; 4]>::default();
-        for (run, is_named) in cases.iter().flat_map(|case| runs_with_gpus(test, case)) {
-            let (verdict, gpu) = (run.verdict(), run.machine.gpu.map(|gpu| gpu.name.as_str()));
-            if verdict.may_run_unwaived() {
-                counted.extend(gpu);
-                named.extend(gpu.filter(|_| is_named));
-                named_live.extend(gpu.filter(|_| is_named && verdict.may_run()));
-                live.extend(gpu.filter(|_| verdict.may_run()));
-            }
+    pub fn of(test: &Test, cases: &[Case]) -> Self {
+        let [mut counted, mut live] = <[FxHashSet<&str>; 2]>::default();
+        for GpuUse { gpu, cover, .. } in cases.iter().flat_map(|case| gpu_uses(test, case)) {
+            counted.insert(&gpu.name);
+            live.extend((cover > Cover::Waived).then_some(&*gpu.name));
         }
-        let is_counted = !counted.is_empty();
-        let [counted, named, named_live, live] = [counted, named, named_live, live]
+        let [counted, live] = [counted, live]
             .map(|names| test.gpu_types().such_that(|gpu| names.contains(&*gpu.name)));
-        Self { is_counted, counted, named, named_live, live }
+        Self { counted, live }
     }
 }
 
-/// The runs of a case, each on a machine with a GPU, and whether its list names that.
-fn runs_with_gpus<'a>(test: &'a Test, case: &'a Case) -> Vec<(Run<'a>, bool)> {
+/// Where the lists launch `test` by one of its cases.
+pub fn gpu_uses<'a>(test: &'a Test, case: &'a Case) -> Vec<GpuUse<'a>> {
     let mut runs = Vec::new();
     for listing in case.listings {
         for &machine in listing.machines.iter() {
@@ -53,6 +59,16 @@ fn runs_with_gpus<'a>(test: &'a Test, case: &'a Case) -> Vec<(Run<'a>, bool)> {
             }
         }
     }
-    runs.retain(|(run, _)| run.launches(test));
-    runs
+    let launching = runs.into_iter().filter(|(run, _)| run.launches(test));
+    let gpu_uses = launching.filter_map(|(run, is_named)| {
+        let cover = match run.verdict() {
+            Verdict::Runs { unless, .. } if unless.iter().any(|it| it.is_unseen()) => {
+                Cover::Perhaps
+            }
+            Verdict::Runs { .. } => Cover::Runs,
+            stopped => stopped.may_run_unwaived().then_some(Cover::Waived)?,
+        };
+        Some(GpuUse { gpu: run.machine.gpu?, is_named, cover })
+    });
+    gpu_uses.collect()
 }

@@ -5,57 +5,94 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::slice;
 
+use rustc_hash::FxHashSet;
+
 use super::comparison::Comparison;
 use super::faults::{drift, obstacles, unreadable};
 use super::overview::Overview;
+use super::unread;
 use crate::ci::Listings;
 use crate::lists::merge::{self, Claimant};
 use crate::plan::Plan;
 use crate::words::count;
-use crate::workspace::{self, Base, Checkout, Disk, Failure, Overrides, Request};
+use crate::workspace::{self, Base, Checkout, Disk, Failure, Overrides, Request, harness, paths};
 use crate::yaml;
 
-/// Compares `head`, which was loaded for `request`, with the commit where it left `revision`.
-pub fn compare(
-    mut head: Checkout,
-    request: &Request,
-    revision: &str,
-) -> Result<Comparison, Failure> {
-    let Request { paths, overrides, .. } = request;
-    let base = Base::open(paths, revision)?;
-    let mut old = base.load(paths, overrides)?;
-    if old.is_empty() && head.is_empty() {
-        return Err(Failure::NothingFound(paths.clone()));
-    }
-    let outputs_changed = outputs_differ(&base, overrides, &old, &head)?;
-    let errors = obstacles(&old).len();
-    if let Some(wider) = with_adopted_files(&base, request, &old, &head)? {
-        old = wider;
+/// What was done to some paths since the commit where they left a revision.
+pub struct Change<'a> {
+    pub request: Request,
+    revision: &'a str,
+    base: Base,
+    /// The files that differ.
+    files: Vec<PathBuf>,
+}
+
+impl<'a> Change<'a> {
+    /// It widens `request` to the test modules that differ, since no list may name a new one.
+    pub fn since(revision: &'a str, mut request: Request) -> Result<Self, Failure> {
+        let base = Base::open(&request.paths, revision)?;
+        let files = base.changed_under(&request.paths)?;
+        let Overrides { modules, tests_dir, .. } = &mut request.overrides;
+        modules.extend(files.iter().filter(|path| harness::is_test_module(path)).filter_map(
+            |path| Some(paths::relative(harness::tests_holding(path, tests_dir.as_deref())?, path)),
+        ));
+        Ok(Self { request, revision, base, files })
     }
 
-    let mut notes = Vec::new();
-    if old.projects.is_empty() && old.plan.tests.is_empty() && !head.projects.is_empty() {
-        notes.push("The base has no specs, so every test is new.".into());
+    /// `head` is what the request has loaded.
+    pub fn compare(&self, mut head: Checkout) -> Result<Comparison, Failure> {
+        let Self { base, request, .. } = self;
+        let Request { paths, overrides, .. } = request;
+        let mut old = base.load(paths, overrides)?;
+        if old.is_empty() && head.is_empty() {
+            return Err(Failure::NothingFound(paths.clone()));
+        }
+        let outputs_changed = outputs_differ(base, overrides, &old, &head)?;
+        let errors = obstacles(&old).len();
+        if let Some(wider) = with_adopted_files(base, request, &old, &head)? {
+            old = wider;
+        }
+
+        let mut notes = Vec::new();
+        if old.projects.is_empty() && old.plan.tests.is_empty() && !head.projects.is_empty() {
+            notes.push("The base has no specs, so every test is new.".into());
+        }
+        if errors > 0 {
+            let errors = count(errors, "error");
+            notes.push(format!("The base has {errors}, so its side may be incomplete."));
+        }
+        let lacks_a_list = [&old, &head].into_iter().any(lacks_a_list);
+        notes.extend(leave_out_unreadable(base, &mut old, &mut head));
+        leave_out_unknown_launches(&mut old, &mut head);
+        let (before, after) = (Overview::new(&old), Overview::new(&head));
+        if before.lacks_python() || after.lacks_python() {
+            notes.push("This leaves out Python that could not be read, here or in the base; `tcc check` says why.".into());
+        }
+        notes.extend(after.listings.caveat(after.sources));
+        notes.extend(drift(&after));
+        let former = |path: &Path| base.former_path(path).into();
+        let mut comparison = Comparison::new(&before, &after, &former);
+        if lacks_a_list {
+            notes.push(
+                "Coverage is not compared, since that takes all the lists and waivers.".into(),
+            );
+            comparison.forget_runs();
+        }
+        let read = [&old, &head].into_iter().flat_map(|side| side.sources.iter());
+        let outputs = [&old, &head]
+            .into_iter()
+            .flat_map(|it| it.plan.tests.iter().map(|test| it.config_path(test)));
+        let read: FxHashSet<_> =
+            read.map(|(_, source)| source.path.clone()).chain(outputs).collect();
+        Ok(Comparison {
+            base: self.revision.into(),
+            notes,
+            outputs_changed,
+            partly_compared: unread::changed_files(&old, &head, &former),
+            other_files: self.files.iter().filter(|&path| !read.contains(path)).count(),
+            ..comparison
+        })
     }
-    if errors > 0 {
-        let errors = count(errors, "error");
-        notes.push(format!("The base has {errors}, so its side may be incomplete."));
-    }
-    let lacks_a_list = [&old, &head].into_iter().any(lacks_a_list);
-    notes.extend(leave_out_unreadable(&base, &mut old, &mut head));
-    leave_out_unknown_launches(&mut old, &mut head);
-    let (before, after) = (Overview::new(&old), Overview::new(&head));
-    if before.lacks_python() || after.lacks_python() {
-        notes.push("This leaves out Python that could not be read, here or in the base; `tcc check` says why.".into());
-    }
-    notes.extend(after.listings.caveat(after.sources));
-    notes.extend(drift(&after));
-    let mut comparison = Comparison::new(&before, &after, &|path| base.former_path(path).into());
-    if lacks_a_list {
-        notes.push("Coverage is not compared, since that takes all the lists and waivers.".into());
-        comparison.forget_runs();
-    }
-    Ok(Comparison { base: revision.into(), notes, outputs_changed, ..comparison })
 }
 
 /// Whether one of the files that are left out may be a list or the waivers.

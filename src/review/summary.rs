@@ -6,9 +6,11 @@ use serde::Serialize;
 
 use super::comparison::Comparison;
 use super::coverage::CoverageChange;
+use super::edits::{ValueEdit, renamings, value_edits};
 use super::lines::{LinesChange, Terms};
+use super::new_tests::NewTest;
 use super::value_changes::Difference;
-use super::waiver_changes::WaiverChange;
+use super::waiver_changes::{BugLeft, WaiverChange};
 use crate::emit;
 use crate::words::{all_of, count, excerpt, joined};
 
@@ -73,15 +75,55 @@ impl Style {
     }
 
     fn difference(&self, difference: &Difference) -> String {
-        let place = difference
-            .place
-            .as_deref()
-            .map_or(String::new(), |place| format!(" at {}", (self.code)(place)));
-        format!(
-            "{}: {}{place}",
-            (self.code)(&difference.path),
-            self.change(difference.old.as_deref(), difference.new.as_deref(), "unset")
-        )
+        let Difference { place, path, old, new } = difference;
+        let place = place.clone().map(|it| format!(" at {}", (self.code)(&String::from(it))));
+        let change = self.change(old.as_deref(), new.as_deref(), "unset");
+        format!("{}: {change}{}", (self.code)(path), place.unwrap_or_default())
+    }
+
+    /// An item with some of its `details` below it.
+    fn detailed(
+        &self,
+        line: String,
+        details: impl ExactSizeIterator<Item = String>,
+        most: usize,
+    ) -> SummaryItem {
+        let rest = Some(details.len().saturating_sub(most)).filter(|&rest| rest > 0);
+        let details = details.take(most).chain(rest.map(|rest| format!("and {rest} more")));
+        SummaryItem { line, details: details.collect(), ..SummaryItem::default() }
+    }
+
+    fn value(&self, edit: &ValueEdit) -> SummaryItem {
+        const MOST_EFFECTS: usize = 8;
+        let mut line = self.difference(edit.difference);
+        if edit.places > 1 {
+            line += &format!(" and {}", count(edit.places - 1, "more place"));
+        }
+        if !edit.scopes.is_empty() {
+            line += &format!(", for {}", all_of(edit.scopes));
+        }
+        let effects = edit.effects.iter().map(|it| format!("with it, {}", self.difference(it)));
+        let SummaryItem { line, details, .. } = self.detailed(line, effects, MOST_EFFECTS);
+        SummaryItem { details, ..self.item(line, &edit.tests) }
+    }
+
+    fn new_test(&self, test: &NewTest) -> SummaryItem {
+        let names = test.configs.iter().chain(&test.models).map(|name| (self.code)(name));
+        let facts = joined(names.chain(test.gpu_count.map(|gpus| count(gpus, "GPU"))), ", ");
+        let runs = match test.runs.as_deref() {
+            None => vec!["it is not known what runs it".into()],
+            Some([]) => vec!["no list runs it".into()],
+            Some(runs) => runs.iter().map(|run| (self.code)(run)).collect(),
+        };
+        let details = Some(facts).filter(|it| !it.is_empty()).into_iter().chain(runs);
+        self.detailed((self.code)(&test.name), Vec::from_iter(details).into_iter(), self.most_names)
+    }
+
+    fn bug(&self, BugLeft { bug, waivers }: &BugLeft) -> SummaryItem {
+        let left =
+            if waivers.is_empty() { "no waiver".into() } else { count(waivers.len(), "waiver") };
+        let line = format!("{} has {left} left", (self.code)(bug));
+        self.detailed(line, waivers.iter().map(|it| (self.code)(it)), self.most_names)
     }
 
     fn waiver(&self, waiver: &WaiverChange, tells_what_runs_it: bool) -> SummaryItem {
@@ -119,18 +161,15 @@ impl Style {
             (Some(old), None) => format!("left {list} ({old})"),
             (None, new) => format!("joined {list} ({})", new.unwrap_or_default()),
         };
-        let rest = change.lines.len().saturating_sub(self.most_items);
-        let ids = change.lines.iter().take(self.most_items).map(|line| {
+        let ids = change.lines.iter().map(|line| {
             let warning =
                 if line.loses_pre_merge { ": no pre-merge stage runs it now" } else { "" };
             (self.code)(&line.node_id) + warning
         });
-        let details = ids.chain((rest > 0).then(|| format!("and {rest} more"))).collect();
-        SummaryItem { line, details, ..SummaryItem::default() }
+        self.detailed(line, ids, self.most_items)
     }
 
     fn sections(&self, comparison: &Comparison) -> Vec<SummarySection> {
-        const MOST_EFFECTS: usize = 8;
         let code = self.code;
         let name = |name: &String| self.item(code(name), &[]);
         let coverage = |change: &CoverageChange| {
@@ -144,33 +183,15 @@ impl Style {
             self.section("Waivers removed", &comparison.waivers_removed, |waiver| {
                 self.waiver(waiver, comparison.knows_lists)
             }),
+            self.section("Bugs of the removed waivers", &comparison.bugs, |bug| self.bug(bug)),
             self.section("List lines", &comparison.list_lines, |change| self.lines(change)),
-            self.section("Changed values", &comparison.values, |change| {
-                let scopes = if change.scopes.is_empty() {
-                    String::new()
-                } else {
-                    format!(", for {}", all_of(&change.scopes))
-                };
-                let effects = change
-                    .effects
-                    .iter()
-                    .take(MOST_EFFECTS)
-                    .map(|effect| format!("with it, {}", self.difference(effect)));
-                let rest = change
-                    .effects
-                    .len()
-                    .checked_sub(MOST_EFFECTS)
-                    .filter(|&rest| rest > 0)
-                    .map(|rest| format!("and {rest} more with it"));
-                SummaryItem {
-                    details: effects.chain(rest).collect(),
-                    ..self.item(self.difference(&change.difference) + &scopes, &change.tests)
-                }
-            }),
+            self.section("Changed values", &value_edits(&comparison.values), |it| self.value(it)),
             self.section("Tests removed", &comparison.removed, name),
-            self.section("Tests added", &comparison.added, name),
-            self.section("Tests renamed", &comparison.renamed, |it| {
-                self.item(self.change(Some(&it.old), Some(&it.new), ""), &[])
+            self.section("Tests added", &comparison.new_tests, |test| self.new_test(test)),
+            self.section("Tests renamed", &renamings(&comparison.renamed), |it| {
+                let tests = (it.tests > 1).then(|| format!(", with {}", count(it.tests, "test")));
+                let change = self.change(Some(it.old), Some(it.new), "./");
+                self.item(change + &tests.unwrap_or_default(), &[])
             }),
             self.section("Node IDs, GPUs, marks and lists", &comparison.tests, |it| {
                 self.item(
@@ -191,6 +212,7 @@ impl Style {
                     &[],
                 )
             }),
+            self.section("Changed, and compared only in part", &comparison.partly_compared, name),
         ];
         sections.retain(|section| !section.items.is_empty());
         sections
@@ -198,13 +220,17 @@ impl Style {
 }
 
 /// What to say when no section has anything.
-fn verdict(comparison: &Comparison) -> &'static str {
-    match comparison.outputs_changed {
+fn verdict(comparison: &Comparison) -> String {
+    let verdict = match comparison.outputs_changed {
         true => {
             "No test changes in meaning. The outputs differ in their layout, their stamps or their places."
         }
         false if comparison.hand_written => "No config, list line or waiver changes in meaning.",
         false => "This change alters no output.",
+    };
+    match comparison.other_files {
+        0 => verdict.into(),
+        files => format!("{verdict} It touches {} that tcc does not read.", count(files, "file")),
     }
 }
 
@@ -228,7 +254,7 @@ pub fn human(comparison: &Comparison) -> Vec<(bool, String)> {
             );
         }
     }
-    lines.extend(sections.is_empty().then(|| (false, verdict(comparison).into())));
+    lines.extend(sections.is_empty().then(|| (false, verdict(comparison))));
     lines
 }
 

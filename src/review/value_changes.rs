@@ -10,19 +10,42 @@ use super::pairing::Pair;
 use super::secrets;
 use super::values::{Leaf, config_leaves, leaves, leaves_on_disk};
 use crate::plan::Test;
+use crate::text::{Sources, Span};
 use crate::value::{Node, Written};
 
 /// A value as a spec would write it, before and after.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct Difference {
     /// The responsible `file:line`, in the base for a value that is gone. Null if tcc derives it.
-    pub place: Option<String>,
+    #[schemars(with = "Option<String>")]
+    pub place: Option<FileLine>,
     /// The dotted path of the value.
     pub path: String,
     /// The value in the base; null if it was unset.
     pub old: Option<String>,
     /// The value in the work tree; null if it is unset.
     pub new: Option<String>,
+}
+
+/// A place that sorts by the number of its line.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "String")]
+pub struct FileLine {
+    file: String,
+    line: usize,
+}
+
+impl FileLine {
+    fn of(span: Span, sources: &Sources) -> Self {
+        let source = &sources[span.file];
+        Self { file: source.name.clone(), line: source.line_of(span.start()) + 1 }
+    }
+}
+
+impl From<FileLine> for String {
+    fn from(FileLine { file, line }: FileLine) -> Self {
+        format!("{file}:{line}")
+    }
 }
 
 /// One changed value, however many tests share it.
@@ -141,7 +164,7 @@ fn differing(
             is_read: written
                 .is_some_and(|(node, side)| side.plan.referenced.contains(&node.span())),
             difference: Difference {
-                place: written.map(|(node, side)| side.sources.place(node.span())),
+                place: written.map(|(node, side)| FileLine::of(node.span(), side.sources)),
                 path,
                 old,
                 new,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -9,6 +10,7 @@ use super::overview::Overview;
 use super::pairing::NewIds;
 use crate::ci::{Reason, Verdict};
 use crate::plan::Waiver;
+use crate::plan::bugs::{self, Bug};
 
 /// A waiver that came or went.
 #[derive(Serialize, JsonSchema)]
@@ -29,6 +31,31 @@ pub struct WaiverChange {
     pub still_waived: bool,
     /// Why the other lines that name the test do not run it.
     pub stopped: Vec<String>,
+}
+
+/// A bug that lost a waiver.
+#[derive(Serialize, JsonSchema)]
+pub struct BugLeft {
+    /// Its address or key.
+    pub bug: String,
+    /// The waivers that still cite it, each as it starts its line.
+    pub waivers: Vec<String>,
+}
+
+pub fn bugs_left(removed: &[WaiverChange], head: &Overview) -> Vec<BugLeft> {
+    let cited = |it| bugs::of(Waiver::why(it)).into_iter().unique().map(move |bug| (bug, it));
+    let by_bug = head.plan.all_waivers().flat_map(cited).into_group_map();
+    let left = |bug: Bug| BugLeft {
+        bug: bug.to_string(),
+        waivers: by_bug.get(&bug).into_iter().flatten().map(|it| it.subject()).collect(),
+    };
+    removed
+        .iter()
+        .flat_map(|it| &it.reason)
+        .flat_map(|it| bugs::of(it))
+        .unique()
+        .map(left)
+        .collect()
 }
 
 pub fn only_in<'a>(

@@ -19,6 +19,8 @@ pub struct Base {
     revision: Revision,
     /// The path at the base of each file that git sees as renamed since.
     renames: BTreeMap<PathBuf, PathBuf>,
+    /// The files that git tracks, and that are not as they were.
+    changed: Vec<PathBuf>,
     /// The files that a sparse checkout hides.
     unseen: BTreeSet<PathBuf>,
 }
@@ -32,18 +34,30 @@ impl Base {
             .ok_or_else(|| Failure::NoRepository(folder.into()))?;
         let root = paths::join(folder, &up);
         let commit = merge_base(&root, revision)?;
-        let renamed =
-            ["diff", "--name-status", "--find-renames", "--diff-filter=R", "-z", &commit, "--"];
-        let renamed = ask(&root, &renamed)?.unwrap_or_default();
-        let renamed: Vec<_> = renamed.split('\0').collect();
+        let changes =
+            ask(&root, &["diff", "--name-status", "--find-renames", "-z", &commit, "--"])?;
+        let (mut renames, mut changed) = (BTreeMap::new(), Vec::new());
+        let mut fields = changes.iter().flat_map(|changes| changes.split_terminator('\0'));
+        while let Some((status, path)) = fields.next_tuple() {
+            let new = if status.starts_with('R') { fields.next() } else { None };
+            renames.extend(new.map(|new| (root.join(new), root.join(path))));
+            changed.push(root.join(new.unwrap_or(path)));
+        }
         Ok(Self {
-            renames: renamed
-                .chunks_exact(3)
-                .map(|it| (root.join(it[2]), root.join(it[1])))
-                .collect(),
+            renames,
+            changed,
             unseen: Hidden::around(&root).files.into_iter().collect(),
             revision: Revision::open(root, &commit)?,
         })
+    }
+
+    /// The files under these paths that came, went or changed, whether or not git tracks them yet.
+    pub fn changed_under(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+        let root = &self.revision.root;
+        let new = ask(root, &["ls-files", "--others", "--exclude-standard", "-z"])?;
+        let new = new.iter().flat_map(|new| new.split_terminator('\0')).map(|it| root.join(it));
+        let is_given = paths::within(paths);
+        Ok(self.changed.iter().cloned().chain(new).filter(|path| is_given(path)).collect())
     }
 
     /// Where a file was at the base.

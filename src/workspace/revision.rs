@@ -13,7 +13,7 @@ use super::paths;
 use crate::limits;
 
 pub struct Revision {
-    root: PathBuf,
+    pub root: PathBuf,
     blobs: BTreeMap<PathBuf, Blob>,
     /// One `git cat-file --batch` serves all reads.
     reader: Mutex<(Child, BufReader<ChildStdout>)>,

@@ -10,6 +10,7 @@ mod cases;
 mod check;
 mod constraints;
 mod conversion;
+mod daily;
 mod engine;
 mod fix;
 mod fmt;

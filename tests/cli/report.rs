@@ -7,6 +7,7 @@ model dense { path = "A/Dense", quant = "bf16", experts = 0, mtp_layers = 0 }
 model fp4 { path = "A/Sparse", quant = "nvfp4", experts = 8, mtp_layers = 1 }
 model oss { path = "A/Oss", quant = "mxfp4", experts = 8 }
 model vague { path = "A/Vague" }
+model idle { path = "A/Idle" }
 list qa { file = "qa/nightly.txt" }
 list h100 { file = "test-db/l0_h100.yml", gpu = "H100" }
 list b200 { file = "test-db/l0_b200.yml", platform = "DGX_B200" }
@@ -15,14 +16,15 @@ test a: s { model = dense, lists = [h100] }
 test b: s { model = fp4, lists = [qa], workers { tp = 2, ep = 2 } }
 test c: s { model = oss, lists = [h100], workers.moe_config.backend = "TRITON" }
 test d: s { model = oss, lists = [b200], workers.speculative_config.decoding_type = "MTP" }
-test e: s { model = vague }
+test e: s { model = vague, lists = [qa] }
+test f: s { model = idle, workers.pp = 2 }
 "#;
 
 /// The state of each cell in a model's row, as "feature:state".
 fn row(folder: &Folder, model: &str) -> String {
     folder.tcc("report -o page.html").succeeds();
     let page = folder.read("page.html");
-    let (_, rest) = page.split_once(&format!("<th scope=\"row\">{model}</th>")).unwrap();
+    let (_, rest) = page.split_once(&format!("<th scope=\"row\">{model}")).unwrap();
     let cells = rest[..rest.find("</tr>").unwrap()].split("class=\"cell ").skip(1);
     let cell = |cell: &str| {
         let title = cell.split_once("title=\"").unwrap().1;
@@ -46,12 +48,13 @@ fn only_what_is_possible_is_a_hole() {
         ("oss", "EP:hole TP:hole TRITON:runs MTP:runs NIXL:runs B200:runs H100:runs"),
         (
             "vague",
-            "EP:unknown TP:hole TRITON:unknown MTP:unknown NIXL:hole B200:unknown H100:unknown",
+            "EP:unknown TP:hole TRITON:unknown MTP:unknown NIXL:runs B200:perhaps H100:perhaps",
         ),
     ];
     for (model, cells) in rows {
         assert_eq!(row(&folder, model), cells, "{model}");
     }
+    assert!(folder.read("page.html").contains("No listed test has idle, PP."));
 }
 
 #[test]

@@ -60,6 +60,9 @@ Waivers removed
   d/t.py::x on all: https://nvbugs/1
     no pre-merge stage runs it, so this change's CI proves nothing about it; it is in qa/nightly.txt
 
+Bugs of the removed waivers
+  https://nvbugs/1 has no waiver left
+
 List lines
   left lists/test-db/l0_h100.yml (pre-merge)
     d/t.py::gone
@@ -130,7 +133,7 @@ fn a_file_that_cannot_be_read_is_counted_and_not_called_gone() {
     folder.append("configs/foo.yaml", "  oops: [\n").append(L0, "  - [\n");
     folder.write("configs/slip.yaml", format!("{CONFIG}  max_bach_size: 1\n"));
     let found = changes(&folder, ".");
-    assert_eq!(found.as_object().unwrap().len(), 2, "{found}");
+    assert_eq!(Vec::from_iter(found.as_object().unwrap().keys()), ["notes", "added", "new_tests"]);
     assert_eq!(found["added"], json!(["slip"]));
     assert!(found["notes"][0].as_str().unwrap().contains("2 files that could not be read"));
     for command in ["list", "show slip", "report -o report.html"] {
@@ -203,7 +206,7 @@ fn list_show_and_report_need_no_specs() {
             .says("foo.yaml:6");
     }
     folder.tcc("report . -o report.html").succeeds();
-    for part in ["Acme", "nightly.txt", "t.py::x, on all"] {
+    for part in ["Acme", "nightly.txt", "t.py::x <span>on all"] {
         assert!(folder.read("report.html").contains(part), "{part}");
     }
     Folder::new().tcc("list").exits(2).says("found no");
@@ -215,5 +218,5 @@ fn equal_stems_go_by_their_paths() {
     folder.write("more/foo.yaml", CONFIG.replace("128", "7"));
     folder.tcc("list").says("\nconfigs/foo.yaml ").says("\nmore/foo.yaml ");
     folder.tcc("show foo").exits(2).says("`configs/foo.yaml` or `more/foo.yaml`");
-    assert_eq!(changes(&folder, "."), json!({ "added": ["more/foo.yaml"] }));
+    assert_eq!(changes(&folder, ".")["added"], json!(["more/foo.yaml"]));
 }

@@ -154,7 +154,7 @@ fn the_three_commands_of_adoption_add_and_lose_nothing() {
     for paths in ["", "."] {
         let mut found = changes(&folder, paths);
         found.as_object_mut().unwrap().remove("tests");
-        assert_eq!(found, json!({}), "{paths}");
+        assert_eq!(found, json!({ "partly_compared": [PYTHON] }), "{paths}");
     }
     folder.commit().append(PYTHON, "\ndef test_more(): run_disaggregated_test('', 'basic')\n");
     assert_eq!(changes(&folder, "")["tests"][0]["new"], format!("{FILE}::test_more"));
@@ -171,7 +171,7 @@ fn python_that_does_not_parse_is_left_out_of_a_diff() {
         let mut found = changes(&folder, ".");
         assert!(found["notes"].to_string().contains("Python that could not be read"));
         found.as_object_mut().unwrap().retain(|key, _| key != "notes" && key != "values");
-        assert_eq!(found, json!({}));
+        assert_eq!(found, json!({ "partly_compared": [PYTHON] }));
     }
 }
 

@@ -122,7 +122,8 @@ fn the_outputs_of_list_and_diff_fit_their_schemas() {
     folder.commit().copy(&changed.path("specs"), "specs");
     let diff = valid_output(&folder, "diff --base HEAD", "/values/0/path");
     for (section, content) in diff.as_object().unwrap() {
-        let is_for_other_input = ["notes", "list_lines"].contains(&section.as_str());
+        let is_for_other_input =
+            ["notes", "list_lines", "partly_compared"].contains(&section.as_str());
         assert!(is_for_other_input || *content != json!([]), "{section} is empty");
     }
 }

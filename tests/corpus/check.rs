@@ -125,3 +125,16 @@ fn every_option_of_the_reference_is_in_the_tables() {
         assert!(page.contains(&format!("| `{path}` |")), "{path}");
     }
 }
+
+#[test]
+fn a_first_run_can_be_read() {
+    for (part, most) in [("", 250), ("srt-slurm", 100)] {
+        let said = with_corpus(part).tcc("check corpus").stdout;
+        assert!(said.lines().count() <= most && said.contains("`--fix` corrects"), "{said}");
+    }
+}
+
+#[test]
+fn list_has_every_waiver() {
+    with_corpus("trtllm").tcc("list corpus --waived").succeeds().says(" tests, with 247 waivers");
+}

@@ -146,7 +146,8 @@ impl Folder {
         command.current_dir(&self.root).env("NO_COLOR", "1").env("PYTHONDONTWRITEBYTECODE", "1");
         command.env("TMPDIR", self.root.parent().unwrap());
         command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
-        for variable in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "CLICOLOR_FORCE"] {
+        for variable in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "CLICOLOR_FORCE", "COLUMNS"]
+        {
             command.env_remove(variable);
         }
         command

@@ -45,13 +45,15 @@ pub fn describe_engines(engines: &[&ChosenEngine]) -> Vec<String> {
     for &choice in engines {
         match ranges.iter_mut().find(|(first, ..)| is_alike(first, choice)) {
             Some((_, releases, tests)) => {
-                (*releases, *tests) = (releases.joined(choice.engine.releases), *tests + choice.tests);
+                (*releases, *tests) =
+                    (releases.joined(choice.engine.releases), *tests + choice.tests);
             }
             None => ranges.push((choice, choice.engine.releases, choice.tests)),
         }
     }
     let describe = |(ChosenEngine { why, schema, .. }, releases, tests): (&_, _, usize)| {
-        let share = if engines.len() > 1 { format!(" for {}", count(tests, "test")) } else { "".into() };
+        let share =
+            if engines.len() > 1 { format!(" for {}", count(tests, "test")) } else { "".into() };
         let options = schema.as_deref().map_or("the built-in tables".into(), paths::shown);
         format!("TensorRT-LLM {releases}{share}, {why}; options from {options}")
     };
@@ -89,4 +91,3 @@ pub fn subjects(checkout: &Checkout, tests: usize) -> String {
         others => format!("{checked}, passed over {}", count(others, "other file")),
     }
 }
-

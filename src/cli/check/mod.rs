@@ -14,9 +14,7 @@ use crate::change::fix::{self, Fixed};
 use crate::rules;
 use crate::sync::Writer;
 use crate::words::count;
-use crate::workspace::{
-    self, Base, Checkout, Disk, Fallback, Hidden, Overrides, Request, Unknown,
-};
+use crate::workspace::{self, Base, Checkout, Disk, Fallback, Hidden, Overrides, Request, Unknown};
 
 /// Run the rules on specs or on hand-written files, without building
 ///
@@ -170,4 +168,3 @@ fn write_fixes(
     door::keep_unseen(writer, &Vec::from_iter(&fixed.replacements))?;
     writer.replace_all(&fixed.replacements)
 }
-

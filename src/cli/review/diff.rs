@@ -7,7 +7,7 @@ use crate::cli::progress::Progress;
 use crate::cli::reporting::has_errors;
 use crate::cli::values::TestsArguments;
 use crate::cli::{Exit, Status};
-use crate::review;
+use crate::review::{self, Change};
 use crate::workspace::Fallback;
 
 /// Say what a change does to values, tests, lists, waivers, coverage and GPU time
@@ -36,11 +36,12 @@ enum DiffFormat {
 
 pub fn run(arguments: &DiffArguments, console: &mut Console) -> Exit {
     let request = arguments.tests.request(&arguments.paths, Fallback::Checkout)?;
-    let head = Progress::new(true).during("reading", || request.load())?;
+    let change = Change::since(&arguments.base, request)?;
+    let head = Progress::new(true).during("reading", || change.request.load())?;
     if has_errors(&review::obstacles(&head), &head.sources, console) {
         return Ok(Status::Faulty);
     }
-    let comparison = review::compare(head, &request, &arguments.base)?;
+    let comparison = change.compare(head)?;
     match arguments.format {
         DiffFormat::Json => console.json(&comparison),
         DiffFormat::Markdown => console.line(review::markdown(&comparison).trim_end()),

@@ -2,6 +2,7 @@
 
 pub mod diff;
 pub mod list;
+mod list_layout;
 pub mod report;
 pub mod show;
 mod table;

@@ -69,6 +69,12 @@ impl Function {
         (0..count).map(|number| CollectedCase { function: self.clone(), number })
     }
 
+    pub fn has_same_ids(&self, other: &Self) -> bool {
+        let (own, other) = (self.known_axes(), other.known_axes());
+        own.len() == other.len()
+            && own.iter().zip(other).all(|(a, b)| a.choices.keys().eq(b.choices.keys()))
+    }
+
     /// The case of a whole node ID.
     pub fn case(self: &Arc<Self>, id: &str) -> Option<CollectedCase> {
         Some(CollectedCase { function: self.clone(), number: self.number_of(id)? })

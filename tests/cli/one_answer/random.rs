@@ -287,7 +287,8 @@ fn show_unwaive_diff_report_and_the_rules_agree_with_the_harness() {
         for (position, stage) in STAGES.iter().enumerate() {
             let lines = cases.iter().filter(|case| case.lines[position].is_some()).count();
             let run = running.iter().flatten().filter(|it| it.file == stage.file).count();
-            let row = page.lines().find(|row| row.contains(stage.file)).unwrap();
+            let row =
+                page.lines().find(|row| row.contains(&format!("{}</th>", stage.file))).unwrap();
             assert!(row.ends_with(&format!(">{}</td></tr>", lines - run)), "{row}");
         }
 

@@ -1,0 +1,121 @@
+//! The tests that a change brings, with what they launch and where they run.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::overview::{Overview, TestSummary};
+use super::pairing::NewIds;
+use super::roster::Row;
+use crate::ci::{Case, Listing};
+use crate::plan::node_id::function_of;
+use crate::plan::python::Lookup;
+use crate::value::Text;
+use crate::words::all_of;
+
+/// The cases of a function with more than this are not compared one by one.
+const MOST_CASES: usize = 10_000;
+
+/// A new case, config or test of the specs, or the new cases of a function that no list names.
+#[derive(Default, Serialize, JsonSchema)]
+pub struct NewTest {
+    /// Its node ID, or for lack of one its name.
+    pub name: String,
+    /// The configs and the tests of specs that it starts.
+    pub configs: Vec<String>,
+    /// The models that it is known to load.
+    pub models: BTreeSet<String>,
+    /// The most GPUs that it takes at once, if that is known.
+    pub gpu_count: Option<i64>,
+    /// For each of its lines, the stages and whether they run it. Null if that is not known.
+    pub runs: Option<Vec<String>>,
+}
+
+/// `added` are the configs and launches that the base lacks.
+pub fn between(
+    base: &Overview,
+    head: &Overview,
+    added: &[&TestSummary],
+    new_ids: &NewIds,
+) -> Vec<NewTest> {
+    let is_new_case = |case: &Case| {
+        case.function().is_some()
+            && !case.is_missing()
+            && lacks(base, case.id)
+            && !new_ids.is_successor(case.id)
+    };
+    let positions: FxHashSet<_> = added.iter().map(|it| it.position).collect();
+    let is_new = |row: &&Row| {
+        row.case.as_ref().is_some_and(is_new_case)
+            || row.tests.iter().any(|it| positions.contains(&it.position))
+    };
+    let rows = head.rows();
+    let of_rows = rows.iter().filter(is_new).map(|row| NewTest::of(row, head));
+
+    let in_rows = rows.iter().filter_map(|row| Some(row.case.as_ref()?.id));
+    let told: FxHashSet<_> = in_rows.chain(added.iter().flat_map(|it| it.ids())).collect();
+    let told_functions: FxHashSet<_> = told.iter().map(|id| function_of(id)).collect();
+    let unlisted = head.plan.python.functions().filter_map(|function| {
+        let (name, cases) = (&function.name, function.cases());
+        let ids = match base.listings.case(name).function() {
+            Some(old) if old.has_same_ids(function) => return None,
+            _ if (1..=MOST_CASES).contains(&cases.len()) => cases.map(|it| it.id()).collect(),
+            None if !told_functions.contains(&**name) => vec![name.clone()],
+            _ => return None,
+        };
+        let is_untold =
+            |id: &&Text| !told.contains(&***id) && !new_ids.is_successor(id) && lacks(base, id);
+        NewTest::unlisted(&ids.iter().filter(is_untold).collect_vec(), head)
+    });
+    of_rows.chain(unlisted).collect()
+}
+
+/// Whether the Python of `side` shows that it has no such case.
+fn lacks(side: &Overview, id: &str) -> bool {
+    let lookup = side.listings.case(id).lookup;
+    matches!(lookup, Lookup::NoFile(_) | Lookup::NoFunction(_) | Lookup::NoCase(_))
+}
+
+impl NewTest {
+    fn of(row: &Row, head: &Overview) -> Self {
+        let runs =
+            row.case.iter().flat_map(|case| case.listings.iter().map(|it| run(case, it, head)));
+        Self {
+            name: row.title().into(),
+            configs: row.configs().map(Into::into).collect(),
+            models: row.models().into_iter().map(Into::into).collect(),
+            gpu_count: row.gpu_count(),
+            runs: row.is_traced.then(|| runs.collect()),
+        }
+    }
+
+    /// The new cases of one function that no list names, as one.
+    fn unlisted(ids: &[&Text], head: &Overview) -> Option<Self> {
+        let first = ids.first()?;
+        let row = Row {
+            case: Some(head.listings.case(first)),
+            tests: ids
+                .iter()
+                .filter_map(|id| head.test_of(id))
+                .unique_by(|it| it.position)
+                .collect(),
+            is_traced: !head.plan.list_files.is_empty() && !head.listings.may_lack_lines(),
+        };
+        let test = Self::of(&row, head);
+        Some(match ids.len() {
+            1 => test,
+            cases => Self { name: format!("{} ({cases} cases)", function_of(first)), ..test },
+        })
+    }
+}
+
+/// Such as `test-db/l0_h100.yml:5 (pre-merge, *h100*, 4 GPUs) in H100-PyTorch-*: runs`.
+fn run(case: &Case, listing: &Listing, Overview { sources, .. }: &Overview) -> String {
+    let stages = Some(all_of(listing.stage_names())).filter(|it| !it.is_empty());
+    let stages = stages.map(|stages| format!(" in {stages}")).unwrap_or_default();
+    let verdict = case.verdict(listing).describe(case, sources).join("; ");
+    format!("{}{stages}: {verdict}", listing.describe(sources))
+}

@@ -1,0 +1,84 @@
+//! The files that a change touches in parts that no comparison sees.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::faults::unreadable;
+use super::pairing::FormerPath;
+use crate::plan::Document;
+use crate::stamp::FileStamp;
+use crate::text::{FileId, Source, has_extension};
+use crate::value::Value;
+use crate::workspace::Checkout;
+use crate::{python, yaml};
+
+/// One side's version of a file.
+struct FileVersion<'a> {
+    file: FileId,
+    source: &'a Source,
+    /// What the tests in it were read from.
+    documents: Vec<&'a Document>,
+}
+
+/// Their paths. A change of layout or of comments does not count.
+pub fn changed_files(base: &Checkout, head: &Checkout, former: FormerPath) -> Vec<String> {
+    let (old, new) = (versions(base), versions(head));
+    let differs = |(path, new): (&&Path, &FileVersion)| {
+        let old = old.get(&*former(path))?;
+        (old.source.text != new.source.text && old.differs_unseen(new))
+            .then(|| new.source.name.clone())
+    };
+    let mut files: Vec<_> = new.par_iter().filter_map(differs).collect();
+    files.sort();
+    files
+}
+
+/// Specs, their outputs, lists and waivers are left out, since those are compared whole, and so
+/// are the files that could not be read at all.
+fn versions(checkout: &Checkout) -> FxHashMap<&Path, FileVersion<'_>> {
+    let Checkout { plan, sources, .. } = checkout;
+    let lists = plan.list_files.iter().map(|list| list.file);
+    let whole: FxHashSet<_> = lists.chain(plan.owners.keys().copied()).collect();
+    let unreadable = unreadable(checkout);
+    let is_left_out = |file, source: &Source| {
+        whole.contains(&file)
+            || unreadable.contains(&*source.path)
+            || has_extension(&source.path, &["tcc", "txt"])
+            || FileStamp::find(&source.text).is_some()
+    };
+    let partly_read = sources.iter().filter(|&(file, source)| !is_left_out(file, source));
+    let version = |(file, source)| FileVersion { file, source, documents: Vec::new() };
+    let mut versions: FxHashMap<_, _> =
+        partly_read.map(version).map(|it| (&*it.source.path, it)).collect();
+    for test in &plan.tests {
+        if let Some(version) = versions.get_mut(&*sources[test.span.file].path) {
+            version.documents.extend(test.document());
+        }
+    }
+    versions
+}
+
+impl FileVersion<'_> {
+    fn differs_unseen(&self, new: &Self) -> bool {
+        if has_extension(&self.source.path, &["py"]) {
+            return !python::is_same_code(&self.source.text, &new.source.text);
+        }
+        let [before, after] =
+            [self, new].map(|it| it.documents.iter().map(|it| (&it.part, &it.root)));
+        let is_manifest = new.documents.iter().any(|it| it.embedded.is_some());
+        let is_same_data = || self.frame().is_some_and(|old| Some(old) == new.frame());
+        (is_manifest || before.eq(after)) && !is_same_data()
+    }
+
+    /// Its data, without the texts in it that are configs of their own. `None` if it is no YAML.
+    fn frame(&self) -> Option<Vec<Value>> {
+        let mut text = self.source.text.clone();
+        let mut embedded = Vec::from_iter(self.documents.iter().filter_map(|it| it.embedded));
+        embedded.sort_unstable();
+        embedded.iter().rev().for_each(|span| text.replace_range(span.range(), ""));
+        let is_data = has_extension(&self.source.path, &["yaml", "yml", "json"]);
+        Some(yaml::read_stream(self.file, &text).ok().filter(|_| is_data)?.roots)
+    }
+}

@@ -6,9 +6,9 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::overview::Overview;
-use super::roster::{Fate, Row};
+use super::roster::{Prospect, Row};
 use crate::plan::{Waiver, bugs};
-use crate::words::{all_of, count};
+use crate::words::count;
 
 #[derive(Serialize)]
 pub struct Decision {
@@ -34,20 +34,22 @@ struct DecisionItem {
 }
 
 /// Those that there are.
-pub fn decisions(overview: &Overview, rows: &[(&Row, Fate)], only_waived: &[Row]) -> Vec<Decision> {
-    let with_fate = |fate| rows.iter().filter(move |it| it.1 == fate).map(|it| it.0);
+pub fn decisions(
+    overview: &Overview,
+    rows: &[(&Row, Prospect)],
+    only_waived: &[Row],
+) -> Vec<Decision> {
+    let with_prospect = |prospect| rows.iter().filter(move |it| it.1 == prospect).map(|it| it.0);
     let item = |row: &Row| DecisionItem { test: row.title().into(), detail: String::new() };
-    let later = with_fate(Fate::Later).map(|row| {
+    let later = with_prospect(Prospect::Later).flat_map(|row| {
         let running = row.case.iter().flat_map(|case| case.running());
-        (
-            all_of(running.map(|it| format!("{} ({})", it.file(), it.stage().name())).unique()),
-            item(row),
-        )
+        let lists = running.map(|it| format!("{}, {}", it.file(), it.stage().name()));
+        lists.unique().map(move |list| (list, item(row)))
     });
     let kind = |row: &Row| {
         if row.tests[0].test.is_hand_written() { "hand-written" } else { "in the specs" }
     };
-    let unlisted = with_fate(Fate::Unlisted).map(|row| (kind(row).into(), item(row)));
+    let unlisted = with_prospect(Prospect::Unlisted).map(|row| (kind(row).into(), item(row)));
     let rows = || rows.iter().map(|it| it.0);
     let stopped = rows().flat_map(|row| stopped_lines(row, overview));
     let all = [

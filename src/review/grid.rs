@@ -1,6 +1,6 @@
 //! The report's grid: for each model and feature, what covers it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::feasibility::Abilities;
 use super::features::{Feature, FeatureKind};
 use super::overview::TestSummary;
-use super::placement::{Cover, gpu_uses};
+use super::placement::{Cover, GpuUse, gpu_uses};
 use super::roster::Row;
 
 #[derive(Serialize)]
@@ -19,8 +19,8 @@ pub struct Grid<'a> {
     rows: Vec<GridRow<'a>>,
     /// Those that some cell has, for the legend.
     states: BTreeSet<State>,
-    /// The models and the features of which no list runs a test. They have no row and no column.
-    idle: Vec<String>,
+    /// The models and the features that are left out, since they would have no number.
+    idle: Vec<&'a str>,
 }
 
 /// The columns of one kind of feature.
@@ -55,7 +55,7 @@ struct Cell {
 #[serde(rename_all = "snake_case")]
 enum State {
     Hole,
-    /// Whether the model can have the feature is not known.
+    /// It is not known whether the model can have the feature, or on which GPUs its tests run.
     Unknown,
     Impossible,
     #[serde(untagged)]
@@ -74,30 +74,29 @@ struct Claim<'a> {
 
 impl<'a> Grid<'a> {
     pub fn of(rows: &'a [Row<'a>]) -> Self {
-        let claims: Vec<_> = rows.par_iter().enumerate().flat_map_iter(claims_of).collect();
-        let features: BTreeSet<_> =
-            claims.iter().filter(|it| it.is_stated).map(|it| &it.feature).collect();
-        let mut tests: BTreeMap<&str, Vec<&TestSummary>> = BTreeMap::new();
-        for (row, test) in rows.iter().flat_map(|row| row.launches().map(move |it| (row, it))) {
-            row.models_of(test).into_iter().for_each(|it| tests.entry(it).or_default().push(test));
-        }
-        let claims = claims.iter().into_group_map_by(|claim| claim.model);
-        let written = tests.values().flatten().flat_map(|test| &test.features);
-        let idle_features = written.filter(|it| is_column(it) && !features.contains(it));
-        let idle_models = tests.keys().copied().filter(|model| !claims.contains_key(model));
-        let idle = idle_models.chain(idle_features.map(|it| it.value.as_str())).unique();
+        let mut claims: Vec<_> = rows.par_iter().enumerate().flat_map_iter(claims_of).collect();
+        let features = claims.iter().filter(|it| it.is_stated).map(|it| it.feature.clone());
+        let features = features.sorted().dedup().collect_vec();
+        claims.retain(|claim| features.contains(&claim.feature));
+        let claims = claims.into_iter().into_group_map_by(|claim| claim.model);
+        let launches = rows.iter().flat_map(|row| {
+            row.launches()
+                .flat_map(|test| row.models_of(test).into_iter().map(move |it| (it, test)))
+        });
+        let tests = launches.into_group_map();
 
-        let features = Vec::from_iter(features.iter().copied());
-        let row = |(model, claims): (&&'a str, &Vec<_>)| {
-            GridRow::new(model, &tests[model], claims, &features)
-        };
-        let rows = claims
-            .iter()
-            .map(row)
-            .sorted_by_cached_key(|it| (it.model.to_lowercase(), it.model))
-            .collect_vec();
+        let (mut rows, mut idle) = (Vec::new(), Vec::new());
+        for &model in tests.keys().sorted_by_cached_key(|it| (it.to_lowercase(), **it)) {
+            match claims.get(model) {
+                Some(claims) => rows.push(GridRow::new(model, &tests[model], claims, &features)),
+                None => idle.push(model),
+            }
+        }
+        let written = tests.values().flatten().flat_map(|test| &test.features);
+        let unlisted = written.filter(|it| is_column(it) && !features.contains(it));
+        idle.extend(unlisted.sorted().dedup().map(|it| it.value.as_str()));
         let kinds = || features.chunk_by(|a, b| a.kind == b.kind);
-        let column = |(at, it): (usize, &&Feature)| GridColumn {
+        let column = |(at, it): (usize, &Feature)| GridColumn {
             name: it.value.clone(),
             starts_group: at == 0,
         };
@@ -108,30 +107,24 @@ impl<'a> Grid<'a> {
             columns: kinds().flat_map(|group| group.iter().enumerate().map(column)).collect(),
             states: rows.iter().flat_map(|row| &row.cells).map(|cell| cell.state).collect(),
             rows,
-            idle: idle.map(Into::into).collect(),
+            idle,
         }
     }
 }
 
 impl<'a> GridRow<'a> {
-    fn new(
-        model: &'a str,
-        tests: &[&TestSummary],
-        claims: &[&Claim],
-        columns: &[&Feature],
-    ) -> Self {
+    fn new(model: &'a str, tests: &[&TestSummary], claims: &[Claim], columns: &[Feature]) -> Self {
         let abilities = Abilities::of(model, tests);
-        let cell = |&feature: &&Feature| {
-            let is_possible = abilities.allow(feature);
-            let counts = |it: &&&Claim| {
-                it.feature == *feature && (it.is_stated || is_possible != Some(false))
-            };
-            let best = claims.iter().filter(counts).max_set_by_key(|claim| claim.cover);
-            let state = match (best.first(), is_possible) {
+        let cell = |feature: &Feature| {
+            let best =
+                claims.iter().filter(|it| it.feature == *feature).max_set_by_key(|it| it.cover);
+            let may_be_covered =
+                feature.kind == FeatureKind::Gpu && tests.iter().any(|test| !test.is_traced);
+            let state = match (best.first(), abilities.allow(feature)) {
                 (Some(claim), _) => State::Covered(claim.cover),
-                (None, Some(true)) => State::Hole,
                 (None, Some(false)) => State::Impossible,
-                (None, None) => State::Unknown,
+                (None, Some(true)) if !may_be_covered => State::Hole,
+                (None, _) => State::Unknown,
             };
             Cell { state, rows: best.iter().map(|claim| claim.row).dedup().collect() }
         };
@@ -149,30 +142,30 @@ fn is_column(feature: &Feature) -> bool {
 fn claims_of<'a>((position, row): (usize, &'a Row<'a>)) -> Vec<Claim<'a>> {
     let mut claims = Vec::new();
     for test in row.launches() {
-        let gpu_uses = row.case.iter().flat_map(|case| gpu_uses(test.test, case)).collect_vec();
-        let best = gpu_uses.iter().map(|it| it.cover).max();
+        let uses = row.case.iter().flat_map(|case| gpu_uses(test.test, case)).collect_vec();
+        let best = uses.iter().map(|it| it.cover).max();
         let Some(best) = best.or((!row.is_traced).then_some(Cover::Perhaps)) else { continue };
-        let options =
-            test.features.iter().filter(|it| is_column(it)).map(|it| (it.clone(), best, true));
-        let gpu = |name: &str| Feature { kind: FeatureKind::Gpu, value: name.into() };
-        let listed =
-            gpu_uses.iter().filter(|it| it.is_named || it.cover > Cover::Waived).map(|it| {
-                (
-                    gpu(&it.gpu.name),
-                    if it.is_named { it.cover } else { Cover::Perhaps },
-                    it.is_named,
-                )
-            });
-        let meant = test.test.gpus.names().filter(|_| !row.is_traced);
-        let all = options.chain(listed).chain(meant.map(|it| (gpu(it), Cover::Perhaps, false)));
-        let all = row.models_of(test).into_iter().cartesian_product(all.collect_vec());
-        claims.extend(all.map(|(model, (feature, cover, is_stated))| Claim {
-            model,
-            feature,
-            cover,
-            row: position,
-            is_stated,
-        }));
+        for model in row.models_of(test) {
+            let claim = |feature, cover, is_stated| Claim {
+                model,
+                feature,
+                cover,
+                row: position,
+                is_stated,
+            };
+            let options = test.features.iter().filter(|it| is_column(it));
+            claims.extend(options.map(|it| claim(it.clone(), best, true)));
+            for GpuUse { gpu, is_named, cover } in
+                uses.iter().filter(|it| it.is_named || it.cover > Cover::Waived)
+            {
+                let feature = Feature { kind: FeatureKind::Gpu, value: gpu.name.clone() };
+                claims.push(claim(
+                    feature,
+                    if *is_named { *cover } else { Cover::Perhaps },
+                    *is_named,
+                ));
+            }
+        }
     }
     claims
 }

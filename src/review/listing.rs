@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::overview::TestSummary;
-use super::roster::{Fate, Row};
+use super::roster::{Prospect, Row};
 use crate::plan::Waiver;
 
 /// One test in outline.
@@ -94,15 +94,15 @@ pub struct ListedCase<'a> {
 
 impl<'a> ListedCase<'a> {
     pub fn of(row: &'a Row<'a>) -> Option<Self> {
-        let fate = row.fate();
+        let prospect = row.prospect();
         Some(Self {
             node_id: row.case.as_ref()?.id,
             tests: row.tests.iter().map(|test| test.name.as_str()).collect(),
             models: row.models(),
             gpu_count: row.gpu_count(),
             lists: row.lists(),
-            runs: matches!(fate, Fate::PreMerge | Fate::Later),
-            runs_pre_merge: fate == Fate::PreMerge,
+            runs: matches!(prospect, Prospect::PreMerge | Prospect::Later),
+            runs_pre_merge: prospect == Prospect::PreMerge,
             waivers: ListedWaiver::all(row.waivers()),
         })
     }

@@ -13,7 +13,7 @@ use super::decisions::decisions;
 use super::features::FeatureKind;
 use super::grid::Grid;
 use super::overview::Overview;
-use super::roster::{Fate, Row};
+use super::roster::{Prospect, Row};
 use crate::emit;
 use crate::text::without_bom;
 use crate::words::{count, joined};
@@ -47,25 +47,26 @@ fn is_page(text: &str) -> bool {
 
 pub fn page(overview: &Overview, notes: &[String]) -> String {
     let (rows, only_waived): (Vec<_>, Vec<_>) = overview.rows().into_iter().partition(Row::is_test);
-    let fates: Vec<_> = rows.par_iter().map(|row| (row, row.fate())).collect();
+    let prospects: Vec<_> = rows.par_iter().map(|row| (row, row.prospect())).collect();
     let context = context! {
-        summary => summary(&fates),
+        summary => summary(&prospects),
         notes => notes.to_vec(),
-        decisions => Serde(decisions(overview, &fates, &only_waived)),
+        decisions => Serde(decisions(overview, &prospects, &only_waived)),
         grid => Serde(Grid::of(&rows)),
         lists => hours(overview),
         files => list_files(overview),
-        tests => fates.par_iter().map(|&(it, fate)| row(it, fate)).collect::<Vec<_>>(),
+        tests => prospects.par_iter().map(|&(it, prospect)| row(it, prospect)).collect::<Vec<_>>(),
     };
     emit::render_html(include_str!("templates/report.html.jinja"), context)
 }
 
-fn summary(rows: &[(&Row, Fate)]) -> String {
+fn summary(rows: &[(&Row, Prospect)]) -> String {
     let models = rows.iter().flat_map(|(row, _)| row.models()).unique().count();
-    let fates = rows.iter().counts_by(|&(_, fate)| fate).into_iter().sorted();
-    let fates = joined(fates.map(|(fate, number)| format!("{number} {fate}")), ", ");
+    let prospects = rows.iter().counts_by(|&(_, prospect)| prospect).into_iter().sorted();
+    let prospects =
+        joined(prospects.map(|(prospect, number)| format!("{number} {prospect}")), ", ");
     let colon = if rows.is_empty() { "" } else { ": " };
-    format!("{} of {}{colon}{fates}.", count(rows.len(), "test"), count(models, "known model"))
+    format!("{} of {}{colon}{prospects}.", count(rows.len(), "test"), count(models, "known model"))
 }
 
 /// For each stage of each list that was asked for, its hand-written lines.
@@ -105,7 +106,7 @@ fn hours(overview: &Overview) -> Vec<Value> {
     overview.plan.lists().map(row).collect()
 }
 
-fn row(row: &Row, fate: Fate) -> Value {
+fn row(row: &Row, prospect: Prospect) -> Value {
     let features = row.launches().flat_map(|test| &test.features);
     let features = features.filter(|it| it.kind != FeatureKind::Model).map(|it| &it.value);
     let waivers = row.waivers().iter().map(|it| format!("{}: {}", it.place(), it.why()));
@@ -116,7 +117,7 @@ fn row(row: &Row, fate: Fate) -> Value {
         topology => joined(row.shapes(), ", "),
         gpus => joined(row.gpu_count(), ""),
         features => features.unique().join(", "),
-        fate => fate.to_string(),
+        prospect => prospect.to_string(),
         lists => row.lists().join(", "),
         waivers => joined(waivers, "; "),
     }

@@ -19,7 +19,7 @@ pub struct Row<'a> {
 
 /// What the lists and the waivers make of a row.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
-pub enum Fate {
+pub enum Prospect {
     #[strum(to_string = "in a pre-merge stage")]
     PreMerge,
     #[strum(to_string = "only after a merge or in QA")]
@@ -135,18 +135,18 @@ impl<'a> Row<'a> {
         self.case.as_ref().map_or(&[], |case| case.waivers)
     }
 
-    pub fn fate(&self) -> Fate {
+    pub fn prospect(&self) -> Prospect {
         let Some(case) = self.case.as_ref().filter(|case| !case.listings.is_empty()) else {
-            return if self.is_traced { Fate::Unlisted } else { Fate::Untraced };
+            return if self.is_traced { Prospect::Unlisted } else { Prospect::Untraced };
         };
         if case.runs_pre_merge() {
-            Fate::PreMerge
+            Prospect::PreMerge
         } else if case.running().next().is_some() {
-            Fate::Later
+            Prospect::Later
         } else if case.listings.iter().any(|listing| case.may_run_unwaived(listing)) {
-            Fate::Waived
+            Prospect::Waived
         } else {
-            Fate::Stopped
+            Prospect::Stopped
         }
     }
 }

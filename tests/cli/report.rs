@@ -54,7 +54,7 @@ fn only_what_is_possible_is_a_hole() {
     for (model, cells) in rows {
         assert_eq!(row(&folder, model), cells, "{model}");
     }
-    assert!(folder.read("page.html").contains("No listed test has idle, PP."));
+    assert!(folder.read("page.html").contains("gives them a number: idle, PP."));
 }
 
 #[test]

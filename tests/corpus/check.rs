@@ -136,5 +136,7 @@ fn a_first_run_can_be_read() {
 
 #[test]
 fn list_has_every_waiver() {
-    with_corpus("trtllm").tcc("list corpus --waived").succeeds().says(" tests, with 247 waivers");
+    let folder = with_corpus("trtllm");
+    let waivers = folder.read("corpus/test_lists/waives.txt").matches(" SKIP").count();
+    folder.tcc("list corpus --waived").succeeds().says(&format!(" tests, with {waivers} waivers"));
 }

@@ -30,7 +30,10 @@ pub fn print_rows(rows: &[&Row], console: &mut Console) {
 fn facts(row: &Row) -> String {
     let [_, configs, models, shapes, _, lists, _] = cells(row).map(|values| values.join(",\n"));
     let gpus = row.gpu_count().map(|gpus| count(gpus, "GPU")).unwrap_or_default();
-    let lists = format!("in {}", if lists.is_empty() { "no list" } else { &lists });
+    let lists = match row.is_traced {
+        true => format!("in {}", if lists.is_empty() { "no list" } else { &lists }),
+        false => format!("lists: {lists}"),
+    };
     let waivers = row.waivers().iter().map(|it| format!("waived on {} ({})", it.place(), it.why()));
     let facts = [configs, models, shapes, gpus, lists].into_iter().chain(waivers);
     facts.filter(|fact| !fact.is_empty()).join(";\n")

@@ -29,7 +29,7 @@ fn the_report_leads_with_what_needs_a_decision() {
         "Waivers by bug 2 waivers ",
         "https://nvbugs/11 (2)",
         "Tests in no pre-merge stage 1 test ",
-        "qa/n.txt (QA) (1) a/test_x.py::test_a[six]",
+        "qa/n.txt, QA (1) a/test_x.py::test_a[six]",
     ] {
         rest = rest.split_once(part).unwrap_or_else(|| panic!("no {part:?} in {rest}")).1;
     }

@@ -14,6 +14,8 @@ use super::overview::{Overview, TestSummary};
 use super::pairing::{FormerPath, NewIds, Pair, Pairing};
 use super::value_changes::{self, ValueChange};
 use super::waiver_changes::{self, BugLeft, WaiverChange};
+use crate::ci::Case;
+use crate::plan::python::Lookup;
 use crate::plan::{List, Mark, Plan};
 use crate::words::joined;
 
@@ -98,14 +100,20 @@ pub struct HoursChange {
 
 impl Comparison {
     pub fn new(base: &Overview, head: &Overview, former: FormerPath) -> Self {
-        let Pairing { pairs, added, removed } = Pairing::new(base, head, former);
+        let Pairing { pairs, added, mut removed } = Pairing::new(base, head, former);
+        // A case that no longer runs launches nothing, but it is not gone.
+        let is_idle =
+            |case: Case| matches!(case.lookup, Lookup::Found(_)) && case.running().next().is_none();
+        removed.retain(|it| {
+            it.test.call().is_none() || !it.ids().all(|id| is_idle(head.listings.case(id)))
+        });
         let names = |tests: Vec<&TestSummary>| tests.iter().map(|it| it.name.clone()).collect();
         let renamings = pairs.iter().filter_map(|pair| pair.renaming());
         let [old, new] = Coverage::of_both(base, head, &pairs);
         let new_ids = NewIds::new(&pairs, base, head);
         let waivers_removed = waiver_changes::only_in(base, head, head, &new_ids);
         let mut comparison = Self {
-            new_tests: new_tests::between(base, head, &added, &new_ids),
+            new_tests: new_tests::between([base, head], &added, former, &new_ids),
             bugs: waiver_changes::bugs_left(&waivers_removed, head),
             values: value_changes::between(&pairs, base, head),
             added: names(added),

@@ -63,7 +63,7 @@ enum State {
 }
 
 /// That a row has a feature with a model.
-struct Claim<'a> {
+struct CoverClaim<'a> {
     model: &'a str,
     feature: Feature,
     cover: Cover,
@@ -113,7 +113,12 @@ impl<'a> Grid<'a> {
 }
 
 impl<'a> GridRow<'a> {
-    fn new(model: &'a str, tests: &[&TestSummary], claims: &[Claim], columns: &[Feature]) -> Self {
+    fn new(
+        model: &'a str,
+        tests: &[&TestSummary],
+        claims: &[CoverClaim],
+        columns: &[Feature],
+    ) -> Self {
         let abilities = Abilities::of(model, tests);
         let cell = |feature: &Feature| {
             let best =
@@ -139,14 +144,14 @@ fn is_column(feature: &Feature) -> bool {
     !matches!(feature.kind, FeatureKind::Model | FeatureKind::Quantization)
 }
 
-fn claims_of<'a>((position, row): (usize, &'a Row<'a>)) -> Vec<Claim<'a>> {
+fn claims_of<'a>((position, row): (usize, &'a Row<'a>)) -> Vec<CoverClaim<'a>> {
     let mut claims = Vec::new();
     for test in row.launches() {
         let uses = row.case.iter().flat_map(|case| gpu_uses(test.test, case)).collect_vec();
         let best = uses.iter().map(|it| it.cover).max();
         let Some(best) = best.or((!row.is_traced).then_some(Cover::Perhaps)) else { continue };
         for model in row.models_of(test) {
-            let claim = |feature, cover, is_stated| Claim {
+            let claim = |feature, cover, is_stated| CoverClaim {
                 model,
                 feature,
                 cover,

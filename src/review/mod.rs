@@ -46,6 +46,6 @@ pub use retirement::{Remnant, remnants};
 pub use roster::Row;
 pub use show::{Section, show_case, show_test};
 pub use show_case::show_function;
-pub use sides::Change;
+pub use sides::PendingChange;
 pub use summary::{human, markdown};
 pub use target::{Question, Target};

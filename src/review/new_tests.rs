@@ -8,13 +8,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::overview::{Overview, TestSummary};
-use super::pairing::NewIds;
+use super::pairing::{FormerPath, NewIds};
 use super::roster::Row;
 use crate::ci::{Case, Listing};
-use crate::plan::node_id::function_of;
+use crate::plan::node_id::{function_of, path_of};
 use crate::plan::python::Lookup;
 use crate::value::Text;
 use crate::words::all_of;
+use crate::workspace::paths;
 
 /// The cases of a function with more than this are not compared one by one.
 const MOST_CASES: usize = 10_000;
@@ -34,22 +35,26 @@ pub struct NewTest {
     pub runs: Option<Vec<String>>,
 }
 
+/// The Python of the base, by the node IDs of the work tree.
+struct FormerPython<'a> {
+    base: &'a Overview<'a>,
+    head: &'a Overview<'a>,
+    former: FormerPath<'a>,
+    new_ids: &'a NewIds<'a>,
+}
+
 /// `added` are the configs and launches that the base lacks.
 pub fn between(
-    base: &Overview,
-    head: &Overview,
+    [base, head]: [&Overview; 2],
     added: &[&TestSummary],
+    former: FormerPath,
     new_ids: &NewIds,
 ) -> Vec<NewTest> {
-    let is_new_case = |case: &Case| {
-        case.function().is_some()
-            && !case.is_missing()
-            && lacks(base, case.id)
-            && !new_ids.is_successor(case.id)
-    };
+    let old = FormerPython { base, head, former, new_ids };
     let positions: FxHashSet<_> = added.iter().map(|it| it.position).collect();
     let is_new = |row: &&Row| {
-        row.case.as_ref().is_some_and(is_new_case)
+        let found = row.case.as_ref().filter(|it| it.function().is_some() && !it.is_missing());
+        found.is_some_and(|case| old.lacks(case.id))
             || row.tests.iter().any(|it| positions.contains(&it.position))
     };
     let rows = head.rows();
@@ -60,23 +65,34 @@ pub fn between(
     let told_functions: FxHashSet<_> = told.iter().map(|id| function_of(id)).collect();
     let unlisted = head.plan.python.functions().filter_map(|function| {
         let (name, cases) = (&function.name, function.cases());
-        let ids = match base.listings.case(name).function() {
+        let mut ids = match base.listings.case(&old.id_of(name)).function() {
             Some(old) if old.has_same_ids(function) => return None,
             _ if (1..=MOST_CASES).contains(&cases.len()) => cases.map(|it| it.id()).collect(),
             None if !told_functions.contains(&**name) => vec![name.clone()],
             _ => return None,
         };
-        let is_untold =
-            |id: &&Text| !told.contains(&***id) && !new_ids.is_successor(id) && lacks(base, id);
-        NewTest::unlisted(&ids.iter().filter(is_untold).collect_vec(), head)
+        ids.retain(|id| !told.contains(&**id) && old.lacks(id));
+        NewTest::unlisted(&ids, head)
     });
     of_rows.chain(unlisted).collect()
 }
 
-/// Whether the Python of `side` shows that it has no such case.
-fn lacks(side: &Overview, id: &str) -> bool {
-    let lookup = side.listings.case(id).lookup;
-    matches!(lookup, Lookup::NoFile(_) | Lookup::NoFunction(_) | Lookup::NoCase(_))
+impl FormerPython<'_> {
+    /// It is another if its module has moved.
+    fn id_of(&self, id: &str) -> String {
+        let Some(folder) = self.head.listings.case(id).folder else { return id.into() };
+        let module = path_of(id);
+        let former = (self.former)(&folder.path.join(module));
+        paths::relative(&folder.path, &former) + &id[module.len()..]
+    }
+
+    /// Whether it shows that there was no such case.
+    fn lacks(&self, id: &str) -> bool {
+        let former = self.id_of(id);
+        let lookup = self.base.listings.case(&former).lookup;
+        matches!(lookup, Lookup::NoFile(_) | Lookup::NoFunction(_) | Lookup::NoCase(_))
+            && !self.new_ids.is_successor(id)
+    }
 }
 
 impl NewTest {
@@ -93,7 +109,7 @@ impl NewTest {
     }
 
     /// The new cases of one function that no list names, as one.
-    fn unlisted(ids: &[&Text], head: &Overview) -> Option<Self> {
+    fn unlisted(ids: &[Text], head: &Overview) -> Option<Self> {
         let first = ids.first()?;
         let row = Row {
             case: Some(head.listings.case(first)),

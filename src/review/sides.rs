@@ -19,7 +19,7 @@ use crate::workspace::{self, Base, Checkout, Disk, Failure, Overrides, Request, 
 use crate::yaml;
 
 /// What was done to some paths since the commit where they left a revision.
-pub struct Change<'a> {
+pub struct PendingChange<'a> {
     pub request: Request,
     revision: &'a str,
     base: Base,
@@ -27,15 +27,17 @@ pub struct Change<'a> {
     files: Vec<PathBuf>,
 }
 
-impl<'a> Change<'a> {
+impl<'a> PendingChange<'a> {
     /// It widens `request` to the test modules that differ, since no list may name a new one.
     pub fn since(revision: &'a str, mut request: Request) -> Result<Self, Failure> {
         let base = Base::open(&request.paths, revision)?;
         let files = base.changed_under(&request.paths)?;
         let Overrides { modules, tests_dir, .. } = &mut request.overrides;
-        modules.extend(files.iter().filter(|path| harness::is_test_module(path)).filter_map(
-            |path| Some(paths::relative(harness::tests_holding(path, tests_dir.as_deref())?, path)),
-        ));
+        let module = |path: &Path| {
+            Some(paths::relative(harness::tests_holding(path, tests_dir.as_deref())?, path))
+        };
+        let changed = files.iter().filter(|path| harness::is_test_module(path));
+        modules.extend(changed.flat_map(|it| [it, base.former_path(it)]).filter_map(module));
         Ok(Self { request, revision, base, files })
     }
 

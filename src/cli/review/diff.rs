@@ -7,7 +7,7 @@ use crate::cli::progress::Progress;
 use crate::cli::reporting::has_errors;
 use crate::cli::values::TestsArguments;
 use crate::cli::{Exit, Status};
-use crate::review::{self, Change};
+use crate::review::{self, PendingChange};
 use crate::workspace::Fallback;
 
 /// Say what a change does to values, tests, lists, waivers, coverage and GPU time
@@ -36,7 +36,7 @@ enum DiffFormat {
 
 pub fn run(arguments: &DiffArguments, console: &mut Console) -> Exit {
     let request = arguments.tests.request(&arguments.paths, Fallback::Checkout)?;
-    let change = Change::since(&arguments.base, request)?;
+    let change = PendingChange::since(&arguments.base, request)?;
     let head = Progress::new(true).during("reading", || change.request.load())?;
     if has_errors(&review::obstacles(&head), &head.sources, console) {
         return Ok(Status::Faulty);

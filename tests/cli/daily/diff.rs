@@ -147,3 +147,21 @@ fn layout_and_comments_are_no_change() {
     folder.edit(MODULE, "'n', ", "\n    \"n\",");
     assert_eq!(diff(&folder).stdout.trim_end(), NOTHING);
 }
+
+#[test]
+fn a_moved_module_brings_no_new_test() {
+    let folder = checkout();
+    folder.append(MODULE, "\ndef test_unlisted():\n    pass\n").commit();
+    folder.git(&format!("mv {MODULE} {DEFS}/a/test_y.py"));
+    folder.write(L0, folder.read(L0).replace("test_x", "test_y"));
+    diff(&folder).says("test_y.py::test_a[six]").omits("Tests added");
+}
+
+#[test]
+fn a_case_that_now_skips_is_not_called_removed() {
+    let folder = stand_in();
+    let (module, function) =
+        (format!("{DEFS}/accuracy/test_disaggregated_serving.py"), "def test_eagle3(");
+    folder.edit(&module, function, &format!("@pytest.mark.skip\n    {function}"));
+    diff(&folder).says("Coverage lost").omits("Tests removed");
+}

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Findings, code};
 use crate::plan::{Allow, FileAllow};
 use crate::stamp::Owner;
-use crate::text::{FileId, Source, Span, range_in};
+use crate::text::{Edit, FileId, Source, Span, line_ending, range_in};
 
 /// The rule and the reason of such a comment.
 pub fn allow_comment(comment: &str) -> Option<(&str, &str)> {
@@ -12,6 +12,22 @@ pub fn allow_comment(comment: &str) -> Option<(&str, &str)> {
     let rest = Some(rest).filter(|_| Owner::of_line(comment).is_none())?;
     let rest = rest.trim_start().strip_prefix("allow ")?.trim();
     Some(rest.split_once(' ').map_or((rest, ""), |(rule, reason)| (rule, reason.trim())))
+}
+
+/// The edit that allows `rule` for the line on which `place` starts, or for the whole file if that
+/// line has no code. `None` if the line has such a comment already, or can take none.
+pub fn comment_at(place: Span, source: &Source, rule: &str, reason: &str) -> Option<Edit<Span>> {
+    let comment = format!("# tcc: allow {rule} {reason}");
+    let line = source.line_range(source.line_of(place.start()));
+    let text = &source.text[line.clone()];
+    let insertion = |at, text| Edit::new(Span::new(place.file, at..at), text);
+    if place == Span::top(place.file) || text.trim_start().chars().next().is_none_or(|it| it == '#')
+    {
+        return Some(insertion(line.start, comment + line_ending(&source.text)));
+    }
+    let is_taken = text.match_indices('#').any(|(at, _)| allow_comment(&text[at..]).is_some());
+    let goes_on = text.ends_with('\\') || text.matches("\"\"\"").count() % 2 == 1;
+    (!is_taken && !goes_on).then(|| insertion(line.end, format!("  {comment}")))
 }
 
 /// The comments of a list or of the waivers that may hold one.

@@ -1,6 +1,7 @@
 //! Small helpers for the wording of messages.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 /// "1 test", "2 tests".
 pub fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
@@ -88,22 +89,60 @@ pub fn nearest_within<'a>(
         .map(|(_, candidate)| candidate)
 }
 
-/// The cure of a slip in words, with the name that they offer in place of a misspelt one.
+/// The cure of a slip in words, with what an editor can write for them.
 #[derive(Clone, Debug)]
 pub struct Hint {
     pub text: String,
+    /// The name that it offers in place of a misspelt one.
     pub suggestion: Option<String>,
+    /// The likeliest comes first.
+    pub rewrites: Vec<Rewrite>,
+}
+
+/// Other words for some that stand at the place of a slip.
+#[derive(Clone, Debug)]
+pub struct Rewrite {
+    /// What must stand just before them.
+    lead: &'static str,
+    written: String,
+    pub meant: String,
+}
+
+impl Rewrite {
+    /// Where `text` first has the old words, and not as a part of a longer name.
+    pub fn place_in(&self, text: &str) -> Option<Range<usize>> {
+        let is_of_name = |c: char| c.is_alphanumeric() || c == '_';
+        let splits_a_name =
+            |at: usize| text[..at].ends_with(is_of_name) && text[at..].starts_with(is_of_name);
+        let mut places = text.match_indices(&self.written).map(|(at, it)| at..at + it.len());
+        places.find(|it| {
+            let is_whole = !it.is_empty() && !splits_a_name(it.start) && !splits_a_name(it.end);
+            is_whole && text[..it.start].ends_with(self.lead)
+        })
+    }
 }
 
 impl Hint {
-    /// "did you mean `name`?"
-    pub fn suggesting(name: &str) -> Self {
-        Self { text: format!("did you mean `{name}`?"), suggestion: Some(name.into()) }
+    /// "did you mean `meant`?" No finding asks that in any other way, so each has its rewrite.
+    pub fn suggesting(written: &str, meant: &str) -> Self {
+        let question = Self::from(format!("did you mean `{meant}`?"));
+        Self { suggestion: Some(meant.into()), ..question }.rewriting(written, meant)
+    }
+
+    pub fn rewriting(mut self, written: &str, meant: &str) -> Self {
+        self.rewrites.push(Rewrite { lead: "", written: written.into(), meant: meant.into() });
+        self
+    }
+
+    /// Ties its rewrites to the words that follow `lead`, where a line may have them twice.
+    pub fn after(mut self, lead: &'static str) -> Self {
+        self.rewrites.iter_mut().for_each(|rewrite| rewrite.lead = lead);
+        self
     }
 
     /// Suggests a candidate, if one is near.
     pub fn near<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<Self> {
-        nearest(word, candidates).map(Self::suggesting)
+        nearest(word, candidates).map(|meant| Self::suggesting(word, meant))
     }
 
     /// Suggests the near candidate if there is one, and otherwise lists them all.
@@ -115,7 +154,7 @@ impl Hint {
 
 impl<T: Into<String>> From<T> for Hint {
     fn from(text: T) -> Self {
-        Self { text: text.into(), suggestion: None }
+        Self { text: text.into(), suggestion: None, rewrites: Vec::new() }
     }
 }
 
@@ -147,6 +186,14 @@ mod tests {
         assert_eq!(all_of([1]), "1");
         assert_eq!(all_of([1, 2, 3]), "1, 2 and 3");
         assert!(one_of(1..=30).ends_with("20 or 10 more"));
+    }
+
+    #[test]
+    fn a_rewrite_takes_whole_names() {
+        let place = |hint: Hint, text| hint.rewrites[0].place_in(text);
+        assert_eq!(place(Hint::suggesting("tp", "pp"), "mtp tp_é tp"), Some(10..12));
+        assert_eq!(place(Hint::suggesting("a", "b").after("::"), "a.py::a[1]"), Some(6..7));
+        assert_eq!(place(Hint::suggesting("", "b"), "a = 1"), None);
     }
 
     #[test]

@@ -74,7 +74,7 @@ impl CheckArguments {
 
 fn parse_rule(name: &str) -> Result<String, String> {
     rules::unfit_to_silence(name)
-        .map_or(Ok(name.into()), |(problem, cure)| Err(format!("{problem}; {cure}")))
+        .map_or(Ok(name.into()), |(problem, cure)| Err(format!("{problem}; {}", cure.text)))
 }
 
 pub fn run(arguments: &CheckArguments, door: &Door, console: &mut Console) -> Exit {

@@ -63,7 +63,13 @@ enum Command {
     Schema(schema::SchemaArguments),
     /// Serve an editor over the Language Server Protocol, on standard input and output
     #[command(
-        after_help = "Example, for Neovim:\n  vim.lsp.config(\"tcc\", { cmd = { \"tcc\", \"lsp\" }, filetypes = { \"tcc\" } })"
+        after_help = "It serves specs, configs, lists, waivers and Python tests. Example, for Neovim:\n  \
+            vim.lsp.config('tcc', {\n    \
+              cmd = { 'tcc', 'lsp' },\n    \
+              filetypes = { 'tcc', 'yaml', 'text', 'python' },\n    \
+              root_markers = { '.git' },\n  \
+            })\n  \
+            vim.lsp.enable('tcc')"
     )]
     Lsp {
         /// Accepted because editors pass it; there is no other transport

@@ -1,10 +1,12 @@
 //! One finding, and a list of them.
 
+use std::ops::Range;
+
 use super::code;
 use super::fix::{Fix, Proposal};
 use crate::text::{Edit, Sources, Span};
 use crate::value::{NotAMap, Origin, Text};
-use crate::words::{Hint, is_identifier};
+use crate::words::{Hint, Rewrite};
 
 #[derive(
     Clone,
@@ -54,6 +56,12 @@ pub struct Finding {
     pub help: Option<String>,
     /// The name that was probably meant.
     pub suggestion: Option<String>,
+    /// What its help would have a person write.
+    rewrites: Vec<Rewrite>,
+    /// The same as a change of data, where other words would not be enough.
+    pub guess: Option<Fix>,
+    /// Whether an `allow` is a way to be rid of it.
+    pub takes_an_allow: bool,
     /// What cures it and keeps what the engine does: one fix for each slip that it stands for.
     pub fix: Vec<Proposal>,
     /// The tests that it was found in.
@@ -107,6 +115,9 @@ impl Finding {
             notes: Vec::new(),
             help: None,
             suggestion: None,
+            rewrites: Vec::new(),
+            guess: None,
+            takes_an_allow: false,
             fix: Vec::new(),
             tests: Vec::new(),
             kind: None,
@@ -214,14 +225,17 @@ impl Finding {
 
     /// Sets the cure: plain words, or a [`Hint`] that suggests a name.
     pub fn help(&mut self, hint: impl Into<Hint>) -> &mut Self {
-        let Hint { text, suggestion } = hint.into();
+        let Hint { text, suggestion, rewrites } = hint.into();
         (self.help, self.suggestion) = (Some(text), suggestion);
+        (self.rewrites, self.guess) = (rewrites, None);
         self
     }
 
     pub fn maybe_help(&mut self, text: Option<String>) -> &mut Self {
-        self.help = text.or(self.help.take());
-        self
+        match text {
+            Some(text) => self.help(text),
+            None => self,
+        }
     }
 
     pub fn fix(&mut self, fix: Fix) -> &mut Self {
@@ -233,13 +247,16 @@ impl Finding {
         self.fix.iter().map(|proposal| &proposal.fix)
     }
 
-    /// The edit that writes the suggested name. It is a guess, so `--fix` leaves it to a person.
-    pub fn respelling(&self, sources: &Sources) -> Option<Edit<Span>> {
-        let is_word = |text: &str| is_identifier(&text.replace('-', "_"));
-        let name = self.suggestion.as_deref().filter(|name| is_word(name))?;
-        let written = sources.text(self.span());
-        let word = Some(written.trim_matches(['"', '\''])).filter(|word| is_word(word))?;
-        Some(Edit::new(self.span(), written.replacen(word, name, 1)))
+    /// The edit of each rewrite whose words are written out at one of its places. Each is a guess,
+    /// so `--fix` leaves it to a person.
+    pub fn rewrites(&self, sources: &Sources) -> impl Iterator<Item = Edit<Span>> {
+        self.rewrites.iter().filter_map(|rewrite| {
+            self.labels().find_map(|&Label { span, .. }| {
+                let Range { start, end } = rewrite.place_in(sources.text(span))?;
+                let place = Span::new(span.file, span.start() + start..span.start() + end);
+                Some(Edit::new(place, &rewrite.meant))
+            })
+        })
     }
 }
 
@@ -321,6 +338,6 @@ mod tests {
         assert_eq!(at(0, "a").kind("k").about(1).key(), at(9, "b").kind("k").about(1).key());
         assert_ne!(at(0, "a").kind("k").key(), at(0, "a").kind("l").key());
         assert_ne!(at(0, "a").about(1).key(), at(0, "a").about(2).key());
-        assert_ne!(at(0, "a").key(), at(0, "a").help(Hint::suggesting("x")).key());
+        assert_ne!(at(0, "a").key(), at(0, "a").help(Hint::suggesting("y", "x")).key());
     }
 }

@@ -98,6 +98,8 @@ pub struct Facts {
     /// The history of single values.
     pub changes: BTreeMap<String, History>,
     pub doc: Option<String>,
+    /// Many of upstream's configs set it, so an editor offers it first.
+    pub common: bool,
     #[serde(skip)]
     pub stated: StatedFacts,
 }

@@ -43,6 +43,7 @@ fn merged(stated: &OptionInfo, known: &OptionInfo) -> OptionInfo {
     let (mut facts, by_hand) = (stated.facts.clone(), &known.facts);
     facts.any_case = by_hand.any_case;
     facts.strict = by_hand.strict;
+    facts.common = by_hand.common;
     facts.doc = facts.doc.or_else(|| by_hand.doc.clone());
     if facts.defaults.wording().is_none() {
         facts.defaults = by_hand.defaults.clone();

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::options::{Facts, OptionInfo, Table, Type, longhand, shorthand};
 use super::validation::Fault;
 use super::{History, Releases, Standing};
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Action, Finding, Fix, OptionChange};
 use crate::text::Span;
 use crate::value::{Origin, Value};
 use crate::words::{Hint, nearest, nearest_within, one_of};
@@ -91,6 +91,14 @@ impl<'a> Fault<'a> {
         }
     }
 
+    /// Takes an unknown key to `path`, if that lies in a map below its own.
+    fn move_to(self, path: &str) -> Option<Fix> {
+        let Self::UnknownKey { key, node, parent, .. } = self else { return None };
+        let own = parent.map_or(String::new(), |parent| format!("{}.", parent.path));
+        let below = path.strip_prefix(&own).filter(|below| below.contains('.'))?;
+        Some(OptionChange::new(&format!("{own}{key}"), node, Action::Move(below.into())).into())
+    }
+
     /// Returns what an unknown key probably stands for: the paths at which its name is known, or
     /// else a near name in its own map, or else the path of a near name in another.
     pub fn meant_keys(self, releases: Releases) -> Vec<&'a str> {
@@ -107,7 +115,11 @@ impl<'a> Fault<'a> {
             None => {
                 let siblings = parent.map_or(root, |map| &map.children).iter().filter(is_current);
                 let names = current.clone().map(OptionInfo::name);
-                let elsewhere = || paths_of(nearest_within(key, names, 1 + key.len() / 16)?).next();
+                let elsewhere = || {
+                    let name = nearest_within(key, names, 1 + key.len() / 16)?;
+                    let namesakes = current.clone().filter(|it| it.name() == name);
+                    Some(namesakes.min_by_key(|it| !it.facts.common)?.path.as_str())
+                };
                 Vec::from_iter(nearest(key, siblings.map(OptionInfo::name)).or_else(elsewhere))
             }
         }
@@ -125,7 +137,8 @@ impl Wording<'_> {
     pub fn complete(self, finding: &mut Finding) -> &mut Finding {
         finding.primary.span = self.span;
         if let Some(hint) = self.hint {
-            finding.help(hint);
+            let guess = hint.suggestion.as_deref().and_then(|meant| self.fault.move_to(meant));
+            finding.help(hint).guess = guess;
         }
         self.fault.own_values().into_iter().fold(finding.kind(self.fault.into()), Finding::about)
     }
@@ -188,17 +201,28 @@ fn shorthand_hint(key: &str, root: &Table) -> Option<Hint> {
             format!("`{key}` is short for `{long}` only at the root of a role in a spec").into(),
         );
     }
-    let text = format!("did you mean `{long}`, or in a spec `{short}`?");
-    Some(Hint { text, ..Hint::suggesting(long) })
+    let near = Hint::suggesting(key, long);
+    Some(Hint {
+        text: format!("{}, or in a spec `{short}`?", near.text.trim_end_matches('?')),
+        ..near
+    })
 }
 
 /// Words the [`Fault::meant_keys`] of `key`.
 fn key_hint(key: &str, meant: &[&str]) -> Option<Hint> {
     Some(match *meant.first()? {
         top if top == key => format!("move `{key}` out, to the top level of its section").into(),
-        near if near.rsplit('.').next() != Some(key) => Hint::suggesting(near),
+        near if name_in(near) != key => {
+            // A path takes the place of a key only by `Fault::move_to`.
+            Hint { rewrites: Vec::new(), ..Hint::suggesting(key, near) }
+                .rewriting(key, name_in(near))
+        }
         _ => format!("it belongs at {}", one_of(meant.iter().map(|it| format!("`{it}`")))).into(),
     })
+}
+
+fn name_in(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or(path)
 }
 
 /// The cure for a spec that gives a key a list of its values, as if that made a test of each.

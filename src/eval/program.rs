@@ -217,19 +217,24 @@ impl<'p> Program<'p> {
 
     /// Returns the hint for an unknown name.
     pub(super) fn name_hint(&self, name: &str, locals: Vec<&str>) -> Hint {
-        match name {
-            "True" | "TRUE" | "yes" | "on" => return "write `true`".into(),
-            "False" | "FALSE" | "no" => return "write `false`".into(),
-            "None" | "Null" | "NULL" | "nil" => return "write `null`".into(),
-            _ => {}
+        let literal = match name {
+            "True" | "TRUE" | "yes" | "on" => Some("true"),
+            "False" | "FALSE" | "no" => Some("false"),
+            "None" | "Null" | "NULL" | "nil" => Some("null"),
+            _ => None,
+        };
+        if let Some(literal) = literal {
+            return Hint::from(format!("write `{literal}`")).rewriting(name, literal);
         }
         let mut candidates = locals;
         candidates.extend(self.global_index.keys().copied());
         candidates.extend((self.vocabulary.suggestions)());
-        let as_text = format!("a bare word is a name; for the text, write \"{name}\"");
-        match Hint::near(name, candidates) {
+        let quoted = format!("\"{name}\"");
+        let as_text = format!("a bare word is a name; for the text, write {quoted}");
+        let hint = match Hint::near(name, candidates) {
             Some(near) => Hint { text: format!("{} If not: {as_text}", near.text), ..near },
             None => as_text.into(),
-        }
+        };
+        hint.rewriting(name, &quoted)
     }
 }

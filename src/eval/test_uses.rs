@@ -8,7 +8,7 @@ use super::program::{MOST_HINTS, Program, TestUse};
 use crate::diagnostic::{Findings, code};
 use crate::syntax::ast::{Declaration, File, Name};
 use crate::value::Text;
-use crate::words::Hint;
+use crate::words::{Hint, is_identifier, nearest};
 
 /// Adds the tests and their uses to `index`, and reports the uses that can never work.
 pub fn resolve_test_uses(
@@ -78,7 +78,11 @@ fn report_unknown(used: &TestUse, program: &Program, tests: &Instances, findings
     if is_hinted {
         let profiles = program.profiles.keys().copied().filter(|_| !used.is_quoted);
         let tests = tests.all.iter().take_while(|_| used.may_be_of_test());
-        let near = Hint::near(text, profiles.chain(tests.map(|test| test.name.text.as_str())));
+        let near = nearest(text, profiles.chain(tests.map(|test| test.name.text.as_str())));
+        let near = near.map(|near| match used.is_quoted || is_identifier(near) {
+            true => Hint::suggesting(text, near),
+            false => Hint::suggesting(text, &format!("\"{near}\"")),
+        });
         finding.help(near.unwrap_or_else(|| match used.is_quoted {
             true => "a string names a test; a profile's name takes no quotes".into(),
             false => "declare it with `profile NAME { ... }`".into(),

@@ -81,7 +81,8 @@ fn other_keys(key: &str, known: &Table) -> Hint {
     let names = known.iter().map(|option| option.name());
     // One name may start another, as `timeout` does `timeout_minutes`.
     let overlaps = |name: &&str| key.len() > 2 && (name.starts_with(key) || key.starts_with(name));
-    names.clone().find(overlaps).map_or_else(|| Hint::among(key, names), Hint::suggesting)
+    let meant = names.clone().find(overlaps);
+    meant.map_or_else(|| Hint::among(key, names), |meant| Hint::suggesting(key, meant))
 }
 
 /// Reports `message` if `node` is a string that does not pass. Returns whether it is one that does.
@@ -161,7 +162,7 @@ pub fn check_marks(ledger: &mut Ledger, marks: &Map, has_harness: bool) {
                 ("exists only in the harness", "set `marks_from` in `project`".into())
             }
             _ if !is_known && let Some(near) = nearest_within(name, known, 2) => {
-                ("is unknown", Hint::suggesting(near))
+                ("is unknown", Hint::suggesting(name, near))
             }
             _ => continue,
         };

@@ -67,7 +67,7 @@ impl Client {
             ..Default::default()
         };
         let completion = CompletionOptions {
-            trigger_characters: Some(vec![".".into(), "\"".into()]),
+            trigger_characters: Some(vec![".".into(), "\"".into(), ":".into()]),
             ..Default::default()
         };
         let actions = CodeActionOptions {

@@ -6,7 +6,7 @@ use super::context::Open;
 use super::cursor::{Cursor, Spot};
 use super::frames::chosen;
 use super::key_path::{self, KeyPath};
-use super::offers::{Offers, Quotes};
+use super::offers::{KeyEnding, Offers, Quotes};
 use super::options::{self, TableRoot};
 use super::protocol;
 use crate::configs;
@@ -19,6 +19,7 @@ use crate::lower::OWN_NAMES;
 use crate::plan::{Format, ParamKind, Role, Test};
 use crate::rules;
 use crate::syntax::ast::{DECLARATION_KEYWORDS, STATEMENT_KEYWORDS};
+use crate::text::BLANKS;
 use crate::words::is_identifier;
 
 struct Completer<'a> {
@@ -39,7 +40,13 @@ pub fn complete(open: &Open, position: Position) -> Vec<CompletionItem> {
     let word = protocol::range(open.source, cursor.word.clone());
     let quotes = if cursor.spot == Spot::Value { Quotes::Always } else { Quotes::Never };
     let formats = format.map_or(configs::all().collect(), |format| vec![format]);
-    let offers = Offers::new(word, quotes);
+    let mut offers = Offers::new(word, quotes);
+    let rest = open.source.text[cursor.word.end..].trim_start_matches(BLANKS);
+    let is_key = matches!(cursor.spot, Spot::Key { .. }) && !cursor.is_in_unset;
+    if is_key && !rest.starts_with(['=', '+', '.', '{', ':']) {
+        // A map may go on with a dot as well as with a block.
+        offers.key_ending = KeyEnding { of_map: "", of_value: " = " };
+    }
     let mut completer = Completer { open, cursor, sample, formats, offers };
     completer.gather();
     completer.offers.items
@@ -129,7 +136,7 @@ impl<'a> Completer<'a> {
                     }
                 }
                 let about = "Environment variables of this role.";
-                self.offers.add("env", Kind::Property, "a map", about);
+                self.offers.add("env", Kind::Struct, "a map", about);
             }
             _ => {}
         }

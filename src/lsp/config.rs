@@ -5,14 +5,14 @@ use std::ops::Range;
 use gen_lsp_types::{CompletionItem, Hover, Position};
 
 use super::markup::Markup;
-use super::offers::{Offers, Quotes};
+use super::offers::{KeyEnding, Offers, Quotes};
 use super::options::{self, OptionPath, TableRoot};
 use super::protocol;
 use crate::configs;
 use crate::engine::Engine;
 use crate::engine::options::OptionInfo;
 use crate::plan::Format;
-use crate::text::Source;
+use crate::text::{BLANKS, Source};
 use crate::yaml::{Sketch, Word, WordKind};
 
 const QUOTES: [char; 2] = ['"', '\''];
@@ -27,6 +27,10 @@ pub fn complete(
     let is_quoted = cursor.text[word.range.clone()].starts_with(QUOTES);
     let quotes = if is_quoted { Quotes::Never } else { Quotes::IfYamlNeeds };
     let mut offers = Offers::new(protocol::range(source, cursor.typed.clone()), quotes);
+    let rest = source.text[cursor.typed.end..].trim_start_matches(BLANKS);
+    if !is_quoted && !rest.starts_with(':') {
+        offers.key_ending = KeyEnding { of_map: ":", of_value: ": " };
+    }
     for place in cursor.places(word.parent) {
         if word.kind != WordKind::Value {
             let variant = place.option(engine).and_then(|map| cursor.variant_of(map));

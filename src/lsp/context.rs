@@ -5,6 +5,7 @@ use std::sync::Arc;
 use gen_lsp_types::{Location, Position};
 
 use super::capabilities::Client;
+use super::causes::Causes;
 use super::documents::Documents;
 use super::protocol;
 use crate::engine::Engine;
@@ -18,6 +19,7 @@ use crate::workspace::{Checkout, SpecsFolder};
 pub struct Loaded<'a> {
     pub source: &'a Source,
     pub checkout: &'a Checkout,
+    pub causes: &'a Causes,
     pub documents: &'a Documents,
     pub client: Client,
 }
@@ -32,8 +34,13 @@ impl<'a> Loaded<'a> {
 
     pub fn into_spec(self) -> Option<Open<'a>> {
         let file = self.file();
-        let Self { source, checkout: Checkout { sources, plan, projects, .. }, documents, client } =
-            self;
+        let Self {
+            source,
+            checkout: Checkout { sources, plan, projects, .. },
+            documents,
+            client,
+            ..
+        } = self;
         let SpecsFolder { trees, index, engine, .. } = projects.first()?;
         Some(Open { source, file, sources, trees, index, engine, plan, documents, client })
     }

@@ -18,6 +18,8 @@ pub struct Cursor<'a> {
     pub owner: Vec<&'a str>,
     /// The loop variables, parameters and `let`s in scope.
     pub locals: Vec<&'a str>,
+    /// Whether the statement removes its key, which then takes no value.
+    pub is_in_unset: bool,
     /// Where the innermost block opens.
     pub block: usize,
 }
@@ -116,6 +118,7 @@ impl<'a> Cursor<'a> {
         let (keys, next) = leading_keys(statement);
         let (first, last) =
             (keys.first().copied().unwrap_or(""), statement.last().map_or("", |token| token.text));
+        self.is_in_unset = first == "unset";
         let has_equals = statement.iter().any(|token| token.text == "=");
         if self.head.is_empty() {
             return match first {

@@ -8,8 +8,9 @@ use serde::Deserialize;
 
 use super::protocol;
 use crate::configs::hand_written;
+use crate::syntax::Likeness;
 use crate::text::{Edit, Source, Sources, Span, has_extension};
-use crate::workspace::{self, Overlay, paths};
+use crate::workspace::{self, Overlay, harness, paths};
 
 /// The params of a notification that opens, changes or closes a buffer. The protocol's own type for
 /// a change would take one with a malformed range for the whole text.
@@ -50,20 +51,51 @@ pub enum Home {
     Project(PathBuf),
 }
 
+/// What a buffer is to the server.
+#[derive(Clone, Copy, PartialEq)]
+pub enum BufferKind {
+    Spec,
+    /// Its name allows it to be a config, a list or waivers.
+    ConfigOrList,
+    TestModule,
+    /// C++ or other Python. It matters only to a group that has read it.
+    Code,
+    Other,
+}
+
+impl BufferKind {
+    fn of(source: &Source, files: &Overlay) -> Self {
+        let path = &source.path;
+        if has_extension(path, &["tcc"]) {
+            if is_cpp(source) { Self::Code } else { Self::Spec }
+        } else if hand_written::is_candidate(&path.to_string_lossy()) {
+            Self::ConfigOrList
+        } else if harness::is_module_of_harness(path, files) {
+            Self::TestModule
+        } else if has_extension(path, &["py"]) {
+            Self::Code
+        } else {
+            Self::Other
+        }
+    }
+
+    fn first_home(self, path: &Path) -> Option<Home> {
+        match self {
+            Self::Spec => Some(Home::Project(workspace::project_of(path))),
+            Self::ConfigOrList | Self::TestModule => Some(Home::Alone(path.into())),
+            Self::Code | Self::Other => None,
+        }
+    }
+}
+
 pub struct Buffer {
     /// The buffer's URI, as the editor spells it.
     uri: Uri,
     pub version: Option<i32>,
     pub source: Source,
+    pub kind: BufferKind,
     /// `None` for a file that is never checked.
     pub home: Option<Home>,
-}
-
-impl Buffer {
-    /// Whether its name allows it to be a config, a list or waivers.
-    pub fn is_config_or_list(&self) -> bool {
-        hand_written::is_candidate(&self.source.path.to_string_lossy())
-    }
 }
 
 #[derive(Default)]
@@ -81,13 +113,10 @@ impl Documents {
         }
         let path = protocol::path_of(&uri);
         let source = source(&path, text?);
-        let home = if has_extension(&path, &["tcc"]) {
-            Some(Home::Project(workspace::project_of(&path)))
-        } else {
-            hand_written::is_candidate(&path.to_string_lossy()).then(|| Home::Alone(path.clone()))
-        };
+        let kind = BufferKind::of(&source, &self.files);
+        let home = kind.first_home(&path);
         self.files.0.insert(path.clone(), source.text.clone());
-        let document = Buffer { uri, version, source, home };
+        let document = Buffer { uri, version, source, kind, home };
         Some(self.by_path.entry(path).insert_entry(document).into_mut())
     }
 
@@ -99,6 +128,10 @@ impl Documents {
             let offsets = change.range.map(|range| protocol::offsets(&document.source, range));
             text.replace_range(offsets.unwrap_or(0..text.len()), &change.text);
             document.source = source(&path, text);
+        }
+        let kind = BufferKind::of(&document.source, &self.files);
+        if kind != document.kind {
+            (document.kind, document.home) = (kind, kind.first_home(&path));
         }
         document.version = update.text_document.version;
         self.files.0.insert(path, document.source.text.clone());
@@ -119,8 +152,8 @@ impl Documents {
         self.by_path.values().filter(move |document| document.home.as_ref() == Some(home))
     }
 
-    pub fn hand_written(&self) -> impl Iterator<Item = &Buffer> {
-        self.by_path.values().filter(|document| document.is_config_or_list())
+    pub fn configs_and_lists(&self) -> impl Iterator<Item = &Buffer> {
+        self.by_path.values().filter(|document| document.kind == BufferKind::ConfigOrList)
     }
 
     pub fn rehome(&mut self, path: &Path, home: Home) {
@@ -155,6 +188,11 @@ impl Documents {
         }
         WorkspaceEdit { changes: Some(changes), ..Default::default() }
     }
+}
+
+/// `.tcc` is also the ending of C++ templates.
+pub fn is_cpp(Source { path, text, .. }: &Source) -> bool {
+    has_extension(path, &["tcc"]) && Likeness::of(text) == Likeness::Cpp
 }
 
 fn source(path: &Path, text: String) -> Source {

@@ -8,10 +8,11 @@ use gen_lsp_types::{LspNotificationMethod as Method, PublishDiagnosticsParams};
 use lsp_server::{Message, Notification};
 
 use super::capabilities::Client;
+use super::causes::Causes;
 use super::diagnostics::Diagnostics;
-use super::documents::{Documents, Home};
-use crate::text::Sources;
-use crate::workspace::{self, Checkout, Inputs, Loader, Overrides};
+use super::documents::{BufferKind, Documents, Home, is_cpp};
+use crate::text::{Source, Sources};
+use crate::workspace::{Checkout, Inputs, Loader, Overrides};
 
 /// A project of this many tests loads faster than anyone notices, so it is never left stale.
 const SMALL_PROJECT: usize = 100;
@@ -31,6 +32,7 @@ pub enum Freshness {
 pub struct Group {
     loader: Loader,
     pub loaded: Option<Checkout>,
+    pub causes: Causes,
     pub is_stale: bool,
     pub is_unpublished: bool,
     /// False for a project that is loaded only to learn which files are its own.
@@ -68,8 +70,12 @@ impl Group {
         self.is_stale = false;
         let inputs = inputs(home, documents);
         self.given = inputs.files.iter().map(|input| input.path.clone()).collect();
-        let overrides = Overrides { skips_outputs: true, ..Overrides::default() };
+        // A project's findings are those of its build, and a lone file's those of `tcc check`.
+        let judges_foreign_lines = matches!(home, Home::Alone(_));
+        let overrides =
+            Overrides { skips_outputs: true, judges_foreign_lines, ..Default::default() };
         self.loaded = self.loader.load(documents.files(), &inputs, &overrides).ok();
+        self.loaded.iter().for_each(|loaded| self.causes.follow(loaded, documents.at(home)));
         let both = old.as_ref().zip(self.loaded.as_ref());
         let is_same = both.is_some_and(|(old, new)| have_same_texts(&old.sources, &new.sources));
         // Freeing a large project takes milliseconds, for which the editor need not wait.
@@ -90,12 +96,21 @@ impl Group {
     pub fn publish(&mut self, home: &Home, documents: &Documents, client: Client) -> Vec<Message> {
         self.has_been_open |= documents.at(home).next().is_some();
         let loaded = self.loaded.as_ref().filter(|_| self.has_been_open);
-        let mut by_file = loaded.map_or_else(BTreeMap::new, |loaded| {
-            Diagnostics { sources: &loaded.sources, documents, client }.by_file(&loaded.findings)
-        });
         let home_of = |path: &Path| documents.get(path)?.home.as_ref();
-        // A list that is read only for the sake of its waivers keeps its findings until it is opened.
-        by_file.retain(|path, _| home_of(path).map_or(!self.given.contains(path), |it| it == home));
+        let answers_for = |source: &Source| match home_of(&source.path) {
+            Some(own) => own == home,
+            // A list that is read only for the sake of its waivers keeps its findings until it is opened.
+            None if self.given.contains(&source.path) => false,
+            None => matches!(home, Home::Project(_)) && !is_cpp(source),
+        };
+        let mut by_file = loaded.map_or_else(BTreeMap::new, |loaded| {
+            let (sources, shown) = (&loaded.sources, self.causes.shown(loaded));
+            let files = shown.chunk_by(|a, b| a.place.file == b.place.file);
+            let files = files.map(|shown| (&sources[shown[0].place.file], shown));
+            let diagnostics = Diagnostics { sources, documents, client };
+            let files = files.filter(|(source, _)| answers_for(source));
+            files.map(|(source, shown)| (source.path.clone(), diagnostics.of_file(shown))).collect()
+        });
         let shown = mem::replace(&mut self.published, by_file.keys().cloned().collect());
         let shown = shown.into_iter().filter(|path| home_of(path).is_none_or(|it| it == home));
         for path in shown.chain(documents.at(home).map(|it| it.source.path.clone())) {
@@ -112,12 +127,14 @@ impl Group {
 }
 
 fn inputs(home: &Home, documents: &Documents) -> Inputs {
-    let by_hand = documents.at(home).filter(|document| document.is_config_or_list());
-    let files = by_hand.flat_map(|document| workspace::with_its_lists(&document.source)).collect();
-    match home {
-        Home::Alone(_) => Inputs { files, ..Inputs::default() },
-        Home::Project(specs) => Inputs { files, ..Inputs::project(specs) },
+    let mut inputs = match home {
+        Home::Alone(_) => Inputs::default(),
+        Home::Project(specs) => Inputs::project(specs),
+    };
+    for buffer in documents.at(home).filter(|buffer| buffer.kind != BufferKind::Spec) {
+        inputs.add_open(&buffer.source, documents.files());
     }
+    inputs
 }
 
 fn have_same_texts(old: &Sources, new: &Sources) -> bool {

@@ -4,7 +4,9 @@
 //! quiet after a change. What must work in broken text (completion, and telling what is under the
 //! cursor) reads tokens instead of the tree.
 
+mod actions;
 mod capabilities;
+mod causes;
 mod completion;
 mod config;
 mod context;
@@ -18,18 +20,20 @@ mod key_path;
 mod list_lines;
 mod markup;
 mod navigation;
+mod node_ids;
 mod offers;
 mod options;
 mod outline;
 mod protocol;
+mod python;
 mod requests;
 mod server;
 mod session;
+mod silencing;
 mod test_rename;
 
 use std::io;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Duration;
 
 use gen_lsp_types::LspNotificationMethod;
 use lsp_server::Message;
@@ -37,18 +41,14 @@ use lsp_server::Message;
 use self::server::Server;
 use crate::workspace::Failure;
 
-/// After a change, a request that is about to arrive gets this long to go first.
-const QUIET: Duration = Duration::from_millis(3);
-
 /// Serves until the editor says `exit` or goes away. Returns whether it asked to shut down first.
 pub fn serve() -> Result<bool, Failure> {
     let inbox = listen();
     let mut server = Server::default();
     loop {
-        let received = if server.has_work() {
-            inbox.recv_timeout(QUIET)
-        } else {
-            inbox.recv().map_err(RecvTimeoutError::from)
+        let received = match server.time_to_work() {
+            Some(quiet) => inbox.recv_timeout(quiet),
+            None => inbox.recv().map_err(RecvTimeoutError::from),
         };
         let outgoing = match received {
             Err(RecvTimeoutError::Disconnected) => break,

@@ -1,6 +1,7 @@
 //! What the tables of options say about a place, in a spec or in YAML alike.
 
 use gen_lsp_types::CompletionItemKind as Kind;
+use itertools::Itertools;
 
 use super::offers::Offers;
 use crate::engine::options::{Facts, OptionInfo, Table, Type};
@@ -68,14 +69,16 @@ impl OptionPath<'_> {
                 && (standing == Standing::Current
                     || standing == Standing::Outdated && !releases.is_chosen())
         };
-        for option in table.iter().filter(is_offered) {
+        for option in table.iter().filter(is_offered).sorted_by_key(|it| !it.facts.common) {
             offer_key(offers, option.name(), option);
         }
     }
 }
 
 pub fn offer_key(offers: &mut Offers, label: &str, option: &OptionInfo) {
-    offers.add(label, Kind::Property, &option.facts.types.phrase(), &option.description());
+    let types = &option.facts.types;
+    let kind = if types.without_null().0 == [Type::Map] { Kind::Struct } else { Kind::Property };
+    offers.add(label, kind, &types.phrase(), &option.description());
 }
 
 pub fn offer_strings(offers: &mut Offers, facts: &Facts, releases: Releases) {

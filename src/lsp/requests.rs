@@ -1,18 +1,23 @@
 //! Which feature answers a request, and how fresh the project must be for it.
 
 use gen_lsp_types::{
-    CodeAction, CodeActionParams, Definition, DocumentFormattingParams, DocumentSymbolParams,
-    LspRequestMethod as Method, ReferenceParams, RenameParams, TextDocumentPositionParams,
+    CodeActionParams, CompletionResponse, Definition, DocumentFormattingParams,
+    DocumentSymbolParams, LspRequestMethod as Method, ReferenceParams, RenameParams,
+    TextDocumentIdentifier, TextDocumentPositionParams,
 };
 use lsp_server::{ErrorCode, ResponseError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
+use super::context::Loaded;
+use super::documents::BufferKind;
 use super::group::Freshness;
 use super::session::Session;
 use super::test_rename::TestName;
-use super::{completion, config, diagnostics, hover, list_lines, navigation, outline};
+use super::{
+    actions, completion, config, hover, list_lines, navigation, node_ids, outline, python,
+};
 
 pub type Answer = Result<Json, ResponseError>;
 
@@ -32,28 +37,24 @@ pub fn typed<P: DeserializeOwned, R: Serialize>(
 
 /// The answer about a document that the feature does not serve is `null`.
 pub fn answer(session: &mut Session, method: Method, params: Json) -> Answer {
-    use Freshness::{Buffers, Disk, Recent};
+    use Freshness::{Buffers, Disk};
     match method {
-        Method::TextDocumentCompletion => typed(params, |at: TextDocumentPositionParams| {
-            Ok(match session.config(&at.text_document) {
-                Some((source, engine)) => config::complete(source, &engine, at.position),
-                None => session
-                    .open(&at.text_document, Recent)
-                    .map(|open| completion::complete(&open, at.position)),
-            })
-        }),
+        Method::TextDocumentCompletion => typed(params, |at| Ok(completions(session, &at))),
         Method::TextDocumentHover => typed(params, |at: TextDocumentPositionParams| {
-            let markup = session.client.hover;
-            Ok(match session.config(&at.text_document) {
-                Some((source, engine)) => config::hover(source, &engine, at.position, markup),
-                None => session
-                    .open(&at.text_document, Disk)
-                    .and_then(|open| hover::hover(&open, at.position)),
+            let (id, position, markup) = (&at.text_document, at.position, session.client.hover);
+            Ok(match session.kind(id) {
+                Some(BufferKind::ConfigOrList) => session
+                    .config(id)
+                    .and_then(|(source, engine)| config::hover(source, &engine, position, markup)),
+                Some(BufferKind::TestModule) => {
+                    seldom(session, id, |loaded| python::hover(loaded, position))
+                }
+                _ => session.open(id, Disk).and_then(|open| hover::hover(&open, position)),
             })
         }),
         Method::TextDocumentDefinition => typed(params, |at: TextDocumentPositionParams| {
             let (id, position) = (&at.text_document, at.position);
-            Ok(if session.hand_written(id).is_some() {
+            Ok(if session.kind(id) == Some(BufferKind::ConfigOrList) {
                 let lines = session.loaded(id, Disk);
                 lines.and_then(|it| list_lines::definitions(&it, position)).map(Definition::from)
             } else {
@@ -84,9 +85,12 @@ pub fn answer(session: &mut Session, method: Method, params: Json) -> Answer {
             });
             edit.transpose().map_err(|why| refusal(ErrorCode::RequestFailed, why))
         }),
-        Method::TextDocumentCodeAction => {
-            typed(params, |params| Ok(code_actions(session, &params)))
-        }
+        Method::TextDocumentCodeAction => typed(params, |params: CodeActionParams| {
+            let actions = |loaded: &Loaded| {
+                Some(actions::code_actions(loaded, &params)).filter(|all| !all.is_empty())
+            };
+            Ok(seldom(session, &params.text_document, actions).unwrap_or_default())
+        }),
         Method::TextDocumentDocumentSymbol => typed(params, |params: DocumentSymbolParams| {
             Ok(session.open(&params.text_document, Buffers).and_then(|open| outline::of(&open)))
         }),
@@ -98,13 +102,29 @@ pub fn answer(session: &mut Session, method: Method, params: Json) -> Answer {
     }
 }
 
-/// Editors ask at every move of the cursor, so the disk is read only if there is an edit to offer.
-fn code_actions(session: &mut Session, params: &CodeActionParams) -> Option<Vec<CodeAction>> {
-    let mut actions = |freshness| {
-        Some(diagnostics::code_actions(&session.loaded(&params.text_document, freshness)?, params))
-    };
-    match actions(Freshness::Buffers)? {
-        none if none.is_empty() => Some(none),
-        _ => actions(Freshness::Disk),
+fn completions(
+    session: &mut Session,
+    &TextDocumentPositionParams { text_document: ref id, position }: &TextDocumentPositionParams,
+) -> Option<CompletionResponse> {
+    if session.kind(id)? != BufferKind::ConfigOrList {
+        return Some(completion::complete(&session.open(id, Freshness::Recent)?, position).into());
     }
+    let (source, engine) = session.config(id)?;
+    match node_ids::typed_at(source, position) {
+        Some(typed) => {
+            let list = session.loaded(id, Freshness::Recent)?;
+            node_ids::complete(&list, typed, position).map(Into::into)
+        }
+        None => config::complete(source, &engine, position).map(Into::into),
+    }
+}
+
+/// Editors ask for some features at every move, so the disk is read only if there is an answer.
+fn seldom<T>(
+    session: &mut Session,
+    id: &TextDocumentIdentifier,
+    feature: impl Fn(&Loaded) -> Option<T>,
+) -> Option<T> {
+    feature(&session.loaded(id, Freshness::Buffers)?)?;
+    feature(&session.loaded(id, Freshness::Disk)?)
 }

@@ -1,6 +1,7 @@
 //! The stages of the protocol, and what a message does in each.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use gen_lsp_types::{InitializeParams, LspNotificationMethod, LspRequestMethod};
 use lsp_server::{ErrorCode, Message, Request, Response};
@@ -61,8 +62,10 @@ impl Server {
         None
     }
 
-    pub fn has_work(&self) -> bool {
-        matches!(self, Self::Running(session) if session.has_work())
+    /// How long the editor must be quiet before [`Self::work`] is due. `None` if there is none.
+    pub fn time_to_work(&self) -> Option<Duration> {
+        let Self::Running(session) = self else { return None };
+        session.time_to_work()
     }
 
     /// Does what has waited for the editor to fall quiet.

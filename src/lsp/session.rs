@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem;
 use std::path::Path;
+use std::time::Duration;
 
 use gen_lsp_types::{LspNotificationMethod as Method, TextDocumentIdentifier};
 use lsp_server::Message;
@@ -10,29 +11,39 @@ use serde_json::{Value as Json, from_value};
 
 use super::capabilities::Client;
 use super::context::{Loaded, Open};
-use super::documents::{Documents, Home};
+use super::documents::{Buffer, BufferKind, Documents, Home};
 use super::group::{Freshness, Group};
 use super::protocol;
 use crate::engine::Engine;
 use crate::text::Source;
 use crate::workspace::{self, Loader, Overrides};
 
+/// After a change, a request that is about to arrive gets this long to go first.
+const QUIET: Duration = Duration::from_millis(3);
+
+/// Other groups follow the typing in a hand-written file only in a pause, so that no key waits for them.
+const PAUSE: Duration = Duration::from_millis(300);
+
 pub struct Session {
     pub client: Client,
     documents: Documents,
     groups: BTreeMap<Home, Group>,
-    /// Finds the engine of a config even while that does not load.
+    /// The group of the hand-written file that is being typed in.
+    typed_in: Option<Home>,
+    /// For what must be known even while a buffer's group does not load.
     loader: Loader,
 }
 
 impl Session {
     pub fn new(client: Client) -> Self {
-        let (documents, groups, loader) = Default::default();
-        Self { client, documents, groups, loader }
+        let (documents, groups, typed_in, loader) = Default::default();
+        Self { client, documents, groups, typed_in, loader }
     }
 
-    pub fn has_work(&self) -> bool {
-        self.groups.values().any(|group| group.is_unpublished)
+    pub fn time_to_work(&self) -> Option<Duration> {
+        let typed_in = self.typed_in.as_ref().and_then(|home| self.groups.get(home));
+        let wait = if typed_in.is_some_and(|group| !group.is_unpublished) { PAUSE } else { QUIET };
+        self.groups.values().any(|group| group.is_unpublished).then_some(wait)
     }
 
     pub fn notice(&mut self, method: Method, params: Json) -> serde_json::Result<()> {
@@ -47,8 +58,16 @@ impl Session {
             Method::TextDocumentDidSave | Method::WorkspaceDidChangeWatchedFiles => None,
             _ => return Ok(()),
         };
-        match edited.and_then(|it| Some((it.home.clone()?, it.source.path.clone()))) {
-            Some((home, path)) => self.invalidate(home, &path),
+        let edited = edited.filter(|buffer| buffer.kind != BufferKind::Other);
+        let (home, path) = edited.map(|it| (it.home.clone(), it.source.path.clone())).unzip();
+        let home = home.flatten();
+        // Until its first load, it is not known whether a project claims the file.
+        let is_settled = |home: &Home| self.groups.get(home).is_some_and(|it| it.loaded.is_some());
+        self.typed_in = home
+            .clone()
+            .filter(|it| is_keystroke && matches!(it, Home::Alone(_)) && is_settled(it));
+        match path {
+            Some(path) => self.invalidate(home, &path),
             // Any project may name any other file, as it does a model's config.
             None => self.groups.values_mut().for_each(Group::invalidate),
         }
@@ -58,14 +77,16 @@ impl Session {
         Ok(())
     }
 
-    fn invalidate(&mut self, home: Home, edited: &Path) {
-        self.groups.entry(home).or_default().invalidate();
+    fn invalidate(&mut self, home: Option<Home>, edited: &Path) {
+        if let Some(home) = home {
+            self.groups.entry(home).or_default().invalidate();
+        }
         self.groups.values_mut().filter(|group| group.reads(edited)).for_each(Group::invalidate);
     }
 
     /// Only a project's specs say whether a hand-written file below it is one of its own.
     fn look_for_projects(&mut self) {
-        let by_hand = self.documents.hand_written();
+        let by_hand = self.documents.configs_and_lists();
         let around = by_hand.map(|document| workspace::Surroundings::of(&document.source.path));
         for specs in around.filter(|it| !it.is_specs_foreign).filter_map(|it| it.specs) {
             self.groups.entry(Home::Project(specs)).or_insert_with(Group::stale);
@@ -75,7 +96,7 @@ impl Session {
     /// Loads what is stale, with each hand-written buffer in the group that it now belongs to.
     fn settle(&mut self) {
         self.load_stale();
-        let moves = self.documents.hand_written().filter_map(|document| {
+        let moves = self.documents.configs_and_lists().filter_map(|document| {
             let path = &document.source.path;
             let claimant = self.groups.iter().find(|(_, group)| group.claims(path));
             let home = claimant.map_or_else(|| Home::Alone(path.clone()), |(it, _)| it.clone());
@@ -83,7 +104,7 @@ impl Session {
         });
         for (path, home) in moves.collect::<Vec<_>>() {
             self.documents.rehome(&path, home.clone());
-            self.invalidate(home, &path);
+            self.invalidate(Some(home), &path);
         }
         self.load_stale();
     }
@@ -94,25 +115,25 @@ impl Session {
         }
     }
 
-    /// The buffer that a request names, if it may be a config, a list or waivers.
-    pub fn hand_written(&self, id: &TextDocumentIdentifier) -> Option<&Source> {
-        let document = self.documents.get(&protocol::path_of(&id.uri))?;
-        document.is_config_or_list().then_some(&document.source)
+    fn buffer(&self, id: &TextDocumentIdentifier) -> Option<&Buffer> {
+        self.documents.get(&protocol::path_of(&id.uri))
     }
 
-    /// As [`Self::hand_written`], with the engine that it is held to.
+    pub fn kind(&self, id: &TextDocumentIdentifier) -> Option<BufferKind> {
+        Some(self.buffer(id)?.kind)
+    }
+
+    /// The buffer that a request names, with the engine that it is held to if it is a config.
     pub fn config(&mut self, id: &TextDocumentIdentifier) -> Option<(&Source, Engine)> {
-        let document = self.documents.get(&protocol::path_of(&id.uri))?;
-        let folder = document.source.path.parent().filter(|_| document.is_config_or_list())?;
-        let engine = self.loader.engine_at(self.documents.files(), folder, &Overrides::default());
-        Some((&document.source, engine.unwrap_or_default()))
+        let source = &self.documents.get(&protocol::path_of(&id.uri))?.source;
+        let (files, folder) = (self.documents.files(), source.path.parent()?);
+        let engine = self.loader.engine_at(files, folder, &Overrides::default());
+        Some((source, engine.unwrap_or_default()))
     }
 
     /// The buffer that a request names, if it is a spec.
     pub fn open(&mut self, id: &TextDocumentIdentifier, freshness: Freshness) -> Option<Open<'_>> {
-        if self.hand_written(id).is_some() {
-            return None;
-        }
+        self.kind(id).filter(|&kind| kind == BufferKind::Spec)?;
         self.loaded(id, freshness)?.into_spec()
     }
 
@@ -122,7 +143,8 @@ impl Session {
         id: &TextDocumentIdentifier,
         freshness: Freshness,
     ) -> Option<Loaded<'_>> {
-        if self.hand_written(id).is_some() {
+        let Buffer { kind, home, .. } = self.buffer(id)?;
+        if *kind == BufferKind::ConfigOrList && *home != self.typed_in {
             self.settle();
         }
         let document = self.documents.get(&protocol::path_of(&id.uri))?;
@@ -133,11 +155,21 @@ impl Session {
             group.is_unpublished |= group.load(home, &self.documents);
         }
         let (source, checkout) = (&document.source, group.loaded.as_ref()?);
-        Some(Loaded { source, checkout, documents: &self.documents, client: self.client })
+        let causes = &group.causes;
+        Some(Loaded { source, checkout, causes, documents: &self.documents, client: self.client })
     }
 
     /// Loads what has changed, and returns its findings.
     pub fn publish(&mut self) -> Vec<Message> {
+        if let Some(home) = &self.typed_in
+            && let Some(group) = self.groups.get_mut(home).filter(|group| group.is_unpublished)
+        {
+            group.is_unpublished = false;
+            if group.is_stale {
+                group.load(home, &self.documents);
+            }
+            return group.publish(home, &self.documents, self.client);
+        }
         self.settle();
         let mut messages = Vec::new();
         for (home, group) in &mut self.groups {

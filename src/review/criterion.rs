@@ -149,7 +149,7 @@ impl Criterion {
         let names = Role::ALL.map(Role::name).into_iter().chain([EVERY_ROLE]);
         let role =
             Role::ALL.into_iter().find(is_meant).map(Role::name).or(nearest(first, names))?;
-        Some(Hint::suggesting(&format!("{role}.{rest}")).text)
+        Some(Hint::suggesting(&self.path, &format!("{role}.{rest}")).text)
     }
 }
 

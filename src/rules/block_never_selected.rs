@@ -80,7 +80,7 @@ fn condition(condition: &Map, report: &mut Report) {
         {
             let message = format!("a condition has no part `{part}`");
             let finding = report.at_span(Level::Warning, node.origin.key, message);
-            finding.kind("part").about(part).help(Hint::suggesting(meant));
+            finding.kind("part").about(part).help(Hint::suggesting(part.as_str(), meant));
         }
     }
     if let Some(node) = condition.at("terms.stage")
@@ -88,6 +88,10 @@ fn condition(condition: &Map, report: &mut Report) {
         && let Some(meant) = nearest(stage, STAGES)
     {
         let message = format!("no stage is `{stage}`, so none runs this block");
-        report.warning(node, message).kind("stage").about(stage).help(Hint::suggesting(meant));
+        report
+            .warning(node, message)
+            .kind("stage")
+            .about(stage)
+            .help(Hint::suggesting(stage, meant));
     }
 }

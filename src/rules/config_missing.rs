@@ -46,8 +46,8 @@ fn files(module: &Module, plan: &Plan, report: &mut Report) {
         let near =
             nearest_within(name.trim_end_matches(".yaml"), unused.map(|it| it.name.as_str()), 2);
         finding.kind("file").about(&name).help(near.map_or_else(
-            || "add the file, or remove the entry with its tests".to_owned(),
-            |near| format!("did you mean {near}.yaml?"),
+            || "add the file, or remove the entry with its tests".into(),
+            |near| Hint::suggesting(&name, &format!("{near}.yaml")),
         ));
     }
 }
@@ -59,9 +59,9 @@ fn keys(module: &Module, report: &mut Report) {
             report.at_span(Level::Error, *span, format!("the config map has no key `{key}`"));
         let near = nearest(key, module.config_map.iter().map(|it| it.key.as_str()));
         match module.config_map.iter().find(|entry| Some(&*entry.key) == near) {
-            Some(entry) => {
-                finding.related(entry.key_span, "the nearest").help(Hint::suggesting(&entry.key))
-            }
+            Some(entry) => finding
+                .related(entry.key_span, "the nearest")
+                .help(Hint::suggesting(key, &entry.key)),
             None => finding
                 .related(module.config_map[0].key_span, "the map starts here")
                 .help("add an entry for it"),

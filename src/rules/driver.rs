@@ -235,13 +235,15 @@ impl<'a> Judge<'a> {
     fn sift(&self, found: Vec<PlacedFinding>, sifted: &mut Sifted) {
         for mut raised in found {
             let allows = self.allows_of(&raised);
-            let is_fatal = || unfit_to_silence(raised.finding.rule).is_some();
-            if raised.is_unsilenceable || !allows.is_empty() && is_fatal() {
+            let is_fatal = unfit_to_silence(raised.finding.rule).is_some();
+            if raised.is_unsilenceable || !allows.is_empty() && is_fatal {
                 sifted.kept.push(raised);
             } else if !allows.is_empty() {
                 sifted.used_allows.extend(allows);
             } else if let Some(level) = self.level(&raised) {
-                raised.finding.level = level;
+                let finding = &mut raised.finding;
+                finding.level = level;
+                finding.takes_an_allow = !is_fatal && finding.rule != unused_allow::RULE.name;
                 sifted.kept.push(raised);
             }
         }

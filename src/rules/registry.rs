@@ -2,6 +2,7 @@
 
 use super::explanation::CONSTRAINTS;
 use super::rule::{Check, Rule};
+use crate::words::Hint;
 
 /// The rules that a project may silence or give another level.
 pub static RULES: &[&Rule] = &[
@@ -87,14 +88,14 @@ pub fn named(name: &str) -> Option<&'static Rule> {
 }
 
 /// Why `name` cannot be silenced, and what to do instead; `None` if it can be.
-pub fn unfit_to_silence(name: &str) -> Option<(String, String)> {
+pub fn unfit_to_silence(name: &str) -> Option<(String, Hint)> {
     match named(name) {
         Some(Rule { check: Check::Fatal, .. }) => {
             Some((format!("`{name}` cannot be silenced"), "correct the error itself".into()))
         }
         Some(_) => None,
         None => {
-            let near = crate::words::did_you_mean(name, silenceable().map(|rule| rule.name));
+            let near = Hint::near(name, silenceable().map(|rule| rule.name));
             let cure = near.unwrap_or_else(|| "`tcc explain` lists the rules".into());
             Some((format!("unknown rule `{name}`"), cure))
         }

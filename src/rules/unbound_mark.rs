@@ -52,7 +52,7 @@ fn meant(name: &str) -> Option<Hint> {
     }
     let known = WITH_ARGUMENT.into_iter().chain(["parametrize"]);
     let is_stranger = name.len() > "timeout".len() && known.clone().all(|it| it != name);
-    is_stranger.then(|| nearest_within(name, known, 2)).flatten().map(Hint::suggesting)
+    Some(Hint::suggesting(name, is_stranger.then(|| nearest_within(name, known, 2))??))
 }
 
 fn unbound(module: &Module, report: &mut Report) {

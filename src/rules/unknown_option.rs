@@ -39,9 +39,8 @@ fn check(subject: &Subject, report: &mut Report) {
                 };
                 let finding = report.fault(Level::error_if(!is_doubtful), role, wording);
                 let params = subject.test.suite().map_or(&[][..], |suite| &suite.params);
-                let of_param = Param::cure_for(key.as_str(), params);
-                finding.help = of_param.or(finding.help.take()).or_else(|| Some(cure.into()));
-                finding
+                finding.help.get_or_insert_with(|| cure.into());
+                finding.maybe_help(Param::cure_for(key.as_str(), params))
             }
             Fault::OtherVariant { selector, .. } => {
                 report.fault(Level::Error, role, wording()).involving(selector, "chosen here")

@@ -71,7 +71,7 @@ fn describe(case: &Case, level: Level, span: Span, report: &mut Report) {
             let level = level.min(Level::error_if(is_sure));
             let finding = report.at_span(level, span, format!("there is no test file {path}"));
             finding.kind("file").about(path).help(match &absence.near {
-                Some(near) => Hint::suggesting(near),
+                Some(near) => Hint::suggesting(path, near),
                 None if is_sure => "correct the path, or remove the line".into(),
                 None => {
                     "its whole folder is missing; if no sparse checkout hides it, correct the path"
@@ -116,9 +116,10 @@ fn describe(case: &Case, level: Level, span: Span, report: &mut Report) {
             }
         }
         Lookup::NoConfig(Unselected { problem, near }) => {
-            let cure = near
-                .as_deref()
-                .map_or("correct the ID, or remove the line".into(), Hint::suggesting);
+            let cure =
+                near.as_deref().map_or("correct the ID, or remove the line".into(), |near| {
+                    Hint::suggesting(id, near)
+                });
             report.at_span(level, span, problem).kind("config").about(id).help(cure);
         }
         Lookup::Found(_) | Lookup::Unresolved(_) | Lookup::Unknown => {}
@@ -134,7 +135,8 @@ fn suggest_function(name: &str, module: &Module, finding: &mut Finding) {
     } else if let Some(near) = nearest_within(name, names.clone(), 1 + name.len() / 4)
         .or_else(|| names.clone().find(|it| last(it) == last(name)))
     {
-        finding.related(module.functions[near].span, "the nearest").help(Hint::suggesting(near));
+        finding.related(module.functions[near].span, "the nearest");
+        finding.help(Hint::suggesting(name, near).after("::"));
     }
 }
 
@@ -147,10 +149,12 @@ fn suggest_case(id: &str, function: &Arc<Function>, finding: &mut Finding) {
     let near = nearest_within(written, brackets.clone(), 1 + written.len() / 3).or_else(longer);
     let all = (known.len() <= MOST_SHOWN).then(|| format!("it has {}", all_of(brackets.clone())));
     match (near.filter(|_| written.len() > "[]".len()), all) {
-        _ if known.contains(&function.name) => finding.help("remove the brackets"),
+        _ if known.contains(&function.name) => {
+            finding.help(Hint::from("remove the brackets").rewriting(id, &function.name))
+        }
         (Some(near), all) => {
             finding.notes.extend(all.filter(|_| known.len() > 1));
-            finding.help(Hint::suggesting(&format!("{}{near}", function.name)))
+            finding.help(Hint::suggesting(id, &format!("{}{near}", function.name)))
         }
         (None, Some(all)) => finding.help(all),
         (None, None) => finding.help(format!("`tcc show {}` lists its cases", function.name)),

@@ -4,7 +4,7 @@ use super::prelude::*;
 use super::waivers::OwnFunctions;
 use crate::ci::{Case, Scope};
 use crate::plan::node_id::is_made_from_lists;
-use crate::words::did_you_mean;
+use crate::words::Hint;
 
 pub static RULE: Rule = Rule {
     name: "waiver_misses_platform",
@@ -27,7 +27,7 @@ pub static RULE: Rule = Rule {
 /// Why a waiver would never apply.
 pub struct Miss {
     pub message: String,
-    pub cure: String,
+    pub cure: Hint,
 }
 
 fn check(listings: &Listings, _: &Options, report: &mut Report) {
@@ -58,7 +58,7 @@ pub fn miss(listings: &Listings, case: &Case, scope: Scope, has_all_lists: bool)
             "check its spelling; for a QA platform that is new, give a `list` this `platform`";
         return Some(Miss {
             message: format!("`{name}` is no known platform, so this waiver may never apply"),
-            cure: did_you_mean(name, plan.platforms()).unwrap_or(cure.into()),
+            cure: Hint::near(name, plan.platforms()).unwrap_or(cure.into()),
         });
     }
     if case.test.is_some_and(|test| !test.is_whole) {
@@ -82,5 +82,5 @@ pub fn miss(listings: &Listings, case: &Case, scope: Scope, has_all_lists: bool)
         (true, false) => format!("its lists run on {}", all_of(used)),
         (true, true) => "remove the waiver, or correct its platform".into(),
     };
-    Some(Miss { message: format!("no list of this test runs under `{name}`"), cure })
+    Some(Miss { message: format!("no list of this test runs under `{name}`"), cure: cure.into() })
 }

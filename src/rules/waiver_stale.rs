@@ -4,6 +4,7 @@ use super::prelude::*;
 use super::waivers::OwnFunctions;
 use crate::plan::Waiver;
 use crate::plan::node_id::{function_of, is_made_from_lists};
+use crate::words::Hint;
 
 pub static RULE: Rule = Rule {
     name: "waiver_stale",
@@ -61,9 +62,10 @@ fn check(listings: &Listings, _: &Options, report: &mut Report) {
             nearest_id(&waiver.name, new).or_else(|| nearest_id(&waiver.name, ids))
         };
         let cure = match listings.test_of(&waiver.name).is_some() {
-            true => "put the test in a list, or remove the waiver".to_owned(),
+            true => "put the test in a list, or remove the waiver".into(),
             false => near().map_or("remove the waiver".into(), |near| {
-                format!("if the test was renamed, waive {near}; else remove the waiver")
+                Hint::from(format!("if the test was renamed, waive {near}; else remove the waiver"))
+                    .rewriting(&waiver.name, near)
             }),
         };
         report

@@ -10,7 +10,7 @@ use super::grammar::Rule;
 use super::lexer::{Lexer, Token, TokenKind};
 use super::outline;
 use crate::diagnostic::Finding;
-use crate::words::{choices, excerpt, one_of};
+use crate::words::{Hint, excerpt, one_of};
 
 /// Reports the error at `offset`, which lies in the statement `faulty` of the declaration `text`.
 pub fn report(
@@ -42,7 +42,7 @@ pub fn report(
         let help = match first.text {
             "//" | "/" => "a comment starts with `#`".into(),
             "<" | ">" | "==" => "this looks like a merge conflict; resolve it".into(),
-            word => choices(word, DECLARATION_KEYWORDS),
+            word => Hint::among(word, DECLARATION_KEYWORDS),
         };
         builder.error(builder.span_of(first.range()), message).help(help)
     } else {

@@ -32,6 +32,8 @@ struct Purpose {
     is_of_harness: bool,
     /// Whether it lies among lists that are all at hand.
     is_among_all_lists: bool,
+    /// Whether that is so because its whole folder is read.
+    is_in_whole_folder: bool,
     /// The position of the project whose waivers it holds.
     waivers_of: Option<usize>,
 }
@@ -113,7 +115,10 @@ fn wanted(
             wanted.entry(path).or_default();
         }
     }
-    let beside = |folder| harness::lists_beside(folder, overrides.tests_dir.as_deref());
+    let beside = |folder| {
+        harness::lists_beside(folder, overrides.tests_dir.as_deref())
+            .or_else(|| harness::lists_of_scripts(folder))
+    };
     let folders: BTreeSet<_> =
         FxHashSet::from_iter(inputs.folders()).into_iter().filter_map(beside).collect();
     for path in folders.iter().flat_map(|folder| lists_in(folder)) {
@@ -121,7 +126,8 @@ fn wanted(
     }
     // A walk of the checkout passes over what `.gitignore` names, though CI may run it.
     for path in inputs.whole_lists.iter().flat_map(|folder| lists_in(folder)) {
-        wanted.entry(path).or_default().is_among_all_lists = true;
+        let purpose = wanted.entry(path).or_default();
+        (purpose.is_among_all_lists, purpose.is_in_whole_folder) = (true, true);
     }
     wanted.values_mut().for_each(|it| it.is_among_all_lists |= overrides.has_all_lists);
     wanted
@@ -253,7 +259,10 @@ fn file_under(checkout: &mut Checkout, file: FileId, reading: Reading, purpose: 
             plan.list_files.push(list);
         }
         Content::Waivers(mut waivers)
-            if is_checked || purpose.is_of_harness || purpose.waivers_of.is_some() =>
+            if is_checked
+                || purpose.is_in_whole_folder
+                || purpose.is_of_harness
+                || purpose.waivers_of.is_some() =>
         {
             // Any other name leaves it a guess, and the order may mean something to its owner.
             let is_known = purpose.waivers_of.is_some() || source.path.ends_with(harness::WAIVERS);
@@ -262,7 +271,8 @@ fn file_under(checkout: &mut Checkout, file: FileId, reading: Reading, purpose: 
                     Some("if these are the waivers, sort them as `LC_ALL=C sort` does");
             }
             waivers.is_checked = is_checked;
-            waivers.has_all_lists = is_checked && purpose.is_among_all_lists;
+            waivers.has_all_lists =
+                purpose.is_in_whole_folder || is_checked && purpose.is_among_all_lists;
             plan.waivers.push(waivers);
         }
         Content::References(references) => {

@@ -17,7 +17,7 @@ use crate::plan::{Plan, Project, Test};
 use crate::rules::Checked;
 use crate::syntax::ast;
 use crate::text::{FileId, Sources};
-use crate::words::choices;
+use crate::words::Hint;
 
 /// What the command line may change about loading.
 #[derive(Clone, Default)]
@@ -102,7 +102,7 @@ impl Checkout {
     pub fn gpu_named(&self, name: &str) -> Result<&Gpu, Failure> {
         self.plan.gpus().find(|gpu| gpu.is_named(name)).ok_or_else(|| {
             let known: BTreeSet<_> = self.plan.gpus().map(|gpu| gpu.name.as_str()).collect();
-            let cure = choices(name, known.iter().copied());
+            let cure = Hint::among(name, known.iter().copied()).text;
             Failure::Unknown { kind: "GPU type", name: name.into(), cure }
         })
     }

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::Files;
+use super::files::{Files, Reach};
+use super::paths;
 
 const TESTS: &str = "defs";
 pub const LISTS: &str = "test_lists";
@@ -55,8 +56,30 @@ pub fn tests_holding<'p>(path: &'p Path, named: Option<&'p Path>) -> Option<&'p 
 /// The folder of the tests that a list names.
 pub fn tests_for(list: &Path, named: Option<&Path>, files: &dyn Files) -> Option<PathBuf> {
     let beside =
-        || Some(above(list, LISTS)?.with_file_name(TESTS)).filter(|it| files.is_folder(it));
+        || Some(lists_holding(list)?.with_file_name(TESTS)).filter(|it| files.is_folder(it));
     named.map(Path::to_owned).or_else(beside)
+}
+
+/// The folder of the lists that name the perf-sanity files in `folder`. It need not be there.
+pub fn lists_of_scripts(folder: &Path) -> Option<PathBuf> {
+    let is_there = [PERF_SANITY, AGGREGATED_PERF_SANITY].iter().any(|it| folder.ends_with(it));
+    Some(above(folder, SCRIPTS).filter(|_| is_there)?.with_file_name("integration").join(LISTS))
+}
+
+/// Whether a file is a module of the harness's tests. Any project may have a folder named `defs`.
+pub fn is_module_of_harness(path: &Path, files: &dyn Files) -> bool {
+    is_test_module(path) && lists_beside(path, None).is_some_and(|it| files.is_folder(&it))
+}
+
+/// The folder of the lists that holds `path`.
+pub fn lists_holding(path: &Path) -> Option<&Path> {
+    above(path, LISTS)
+}
+
+/// The test modules in `folder`, by their paths from `root`.
+pub fn modules_under(files: &dyn Files, folder: &Path, root: &Path) -> Vec<String> {
+    let all = files.walk(folder, Reach::Checkout).unwrap_or_default();
+    all.iter().filter(|path| is_test_module(path)).map(|path| paths::relative(root, path)).collect()
 }
 
 /// The folder of the lists for the tests that `path` is among. It need not be there.

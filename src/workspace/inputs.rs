@@ -71,25 +71,40 @@ pub fn absolute(given: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
         .collect()
 }
 
-/// One open file, and with waivers whatever may be a list in their folder.
-pub fn with_its_lists(source: &Source) -> Vec<Input> {
+/// Whatever may be a list in the folder of some waivers.
+fn lists_with(waivers: &Source) -> Vec<PathBuf> {
     /// A folder's own files, and those of such folders as `qa` and `test-db` in it.
     const LISTS_DEPTH: usize = 2;
-    let folder = source.path.parent().unwrap_or(&source.path);
-    let name = source.path.file_name().unwrap_or_default().to_string_lossy();
-    let mut found = vec![source.path.clone()];
-    if has_extension(&*name, &["txt"])
-        && kind::of_text(&name, &source.text, false) == Ok(Dialect::Waivers)
-    {
-        let walk = ignore::WalkBuilder::new(folder).max_depth(Some(LISTS_DEPTH)).build();
-        let beside = walk.flatten().map(ignore::DirEntry::into_path);
-        found.extend(beside.filter(|path| has_extension(path, &harness::LIST_EXTENSIONS)));
-    }
-    let input = |path| Input { path, root: folder.to_owned(), is_asked_for: false };
-    found.into_iter().map(input).collect()
+    let name = waivers.path.file_name().unwrap_or_default().to_string_lossy();
+    let are_waivers = has_extension(&*name, &["txt"])
+        && kind::of_text(&name, &waivers.text, false) == Ok(Dialect::Waivers);
+    let Some(folder) = waivers.path.parent().filter(|_| are_waivers) else { return Vec::new() };
+    let walk = ignore::WalkBuilder::new(folder).max_depth(Some(LISTS_DEPTH)).build();
+    let beside = walk.flatten().map(ignore::DirEntry::into_path);
+    beside.filter(|path| has_extension(path, &harness::LIST_EXTENSIONS)).collect()
+}
+
+/// Whether a folder holds all the lists of a harness.
+fn has_all_lists(folder: &Path, files: &dyn Files) -> bool {
+    harness::tests_for(folder, None, files).is_some()
+        && Hidden::within(folder).complaint().is_none()
 }
 
 impl Inputs {
+    /// Adds a hand-written file that an editor has open, and the lists that it is judged with.
+    pub fn add_open(&mut self, source: &Source, files: &dyn Files) {
+        let Source { path, .. } = source;
+        let root = path.parent().unwrap_or(path);
+        let input = |path, is_asked_for| Input { path, root: root.to_owned(), is_asked_for };
+        if harness::is_test_module(path) {
+            return self.python.push(input(path.clone(), true));
+        }
+        let paths = std::iter::once(path.clone()).chain(lists_with(source));
+        self.files.extend(paths.map(|path| input(path, false)));
+        let lists = harness::lists_holding(path).filter(|it| has_all_lists(it, files));
+        self.whole_lists.extend(lists.map(Into::into));
+    }
+
     /// One project, by the absolute path of its folder.
     pub fn project(specs: &Path) -> Self {
         Self { projects: [specs.to_owned()].into(), ..Self::default() }
@@ -211,9 +226,7 @@ impl Sorter<'_> {
         };
         let folders = found.iter().filter(is_waivers).filter_map(|file| file.parent());
         for folder in folders.filter(|it| it.ends_with(harness::LISTS) && it.starts_with(root)) {
-            if harness::tests_for(folder, None, self.files).is_some()
-                && Hidden::within(folder).complaint().is_none()
-            {
+            if has_all_lists(folder, self.files) {
                 self.inputs.whole_lists.push(folder.into());
             }
         }

@@ -61,7 +61,7 @@ fn misnamed(list: &List, present: &[String]) -> Option<PlacedFinding> {
         format!("there is no list {}, so a build starts one that CI may never run", list.file);
     let mut finding =
         Finding::new(Level::Warning, code::LIST_MISNAMED, list.keys.file.span(), message);
-    finding.help(Hint::suggesting(near));
+    finding.help(Hint::suggesting(&list.file, near));
     Some(finding.into())
 }
 

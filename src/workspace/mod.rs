@@ -35,7 +35,7 @@ pub use checkout::{Checkout, ChosenEngine, Overrides, SpecsFolder};
 pub use failure::Failure;
 pub use files::{Disk, Files, Overlay, Reach};
 pub use hidden::Hidden;
-pub use inputs::{Inputs, Unknown, absolute, with_its_lists};
+pub use inputs::{Inputs, Unknown, absolute};
 pub use loader::{Loader, load, load_project};
 pub use other_projects::{Neighbour, neighbours, resembling_specs};
 pub use output_paths::{OutputPaths, boundary, within};

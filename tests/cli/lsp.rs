@@ -2,8 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::support::Folder;
 use crate::support::editor::Editor;
+use crate::support::{Folder, code_blocks, repository};
 
 fn editing() -> (Folder, Editor) {
     let folder = Folder::with_shipped_specs();
@@ -79,6 +79,70 @@ fn completion_offers_what_is_valid_at_the_cursor() {
     }
     let first = &editor.type_text("test t { format = di‸s }").ask("completion")[0];
     assert_eq!(first["textEdit"], json!({ "range": range(0, 18, 21), "newText": "\"disagg\"" }));
+}
+
+#[test]
+fn a_common_option_comes_first_and_a_key_brings_its_sign() {
+    let cases = [
+        ("specs/a.tcc", "test t { workers { kv_c‸ } }", "kv_c", "kv_cache_config"),
+        ("specs/a.tcc", "test t { workers { max_‸ } }", "max_", "max_batch_size = "),
+        ("specs/a.tcc", "test t { workers.kv_cache_config.en‸ }", "en", "enable_block_reuse = "),
+        ("specs/a.tcc", "test t { workers { max_‸ = 1 } }", "max_", "max_batch_size"),
+        ("specs/a.tcc", "test t { workers { unset max_‸ } }", "max_", "max_batch_size"),
+        ("specs/a.tcc", "test t { workers { tp = max_‸ } }", "max_b", "max_batch_size"),
+        ("specs/a.tcc", "test t { allow graphs_‸ }", "graphs_", "graphs_below_batch"),
+        ("a.yaml", "context_servers:\n  kv_c‸", "kv_c", "kv_cache_config:"),
+        ("a.yaml", "context_servers:\r\n  max_‸\r\n", "max_", "max_batch_size: "),
+        ("a.yaml", "context_servers:\n  num_instances: 1\n  max_‸: 1", "max_", "max_batch_size"),
+        ("a.yaml", "context_servers: {num_instances: 1, \"max_‸\": 1}", "max_", "max_batch_size"),
+    ];
+    let folder = Folder::new();
+    for (file, text, typed, written) in cases {
+        let items = Editor::new(&folder, file).type_text(text).ask("completion");
+        let items = items.as_array().unwrap().iter();
+        let matching = items.filter(|item| item["label"].as_str().unwrap().starts_with(typed));
+        let first = matching.min_by_key(|item| item["sortText"].as_str()).unwrap();
+        assert_eq!(first["textEdit"]["newText"], written, "{text}");
+    }
+}
+
+#[test]
+fn a_cpp_template_gets_nothing() {
+    let cpp = "// Bodies.\ntemplate <typename T>\nvoid Ring<T>::clear() {\n  size_ = 0;\n}\n";
+    let folder = Folder::new();
+    let mut editor =
+        Editor::uninitialized(folder.write("include/ring.tcc", cpp), "include/ring.tcc");
+    editor.initialize(Editor::all_capabilities());
+    editor.open(cpp);
+    editor.type_text(&cpp.replace("size_", "si‸ze_"));
+    for feature in ["completion", "hover", "formatting", "documentSymbol", "rename"] {
+        assert_eq!(editor.ask(feature), Json::Null, "{feature}");
+    }
+    // What it has sent about the C++ would come before this.
+    editor.type_text("profile {");
+    assert!(has_code(&editor.wait_for(|params| params["uri"].is_string()), "syntax_error"));
+    assert_eq!(editor.type_text(cpp).diagnostics(), json!([]));
+}
+
+#[test]
+fn the_help_sets_an_editor_up_as_the_manual_does() {
+    let manual = std::fs::read_to_string(repository().join("docs/editors.md")).unwrap();
+    let (_, lua) = code_blocks(&manual).into_iter().find(|&(tag, _)| tag == "lua").unwrap();
+    assert!(lua.contains("{ 'tcc', 'yaml', 'text', 'python' }"));
+    let help = Folder::new().tcc("lsp --help").succeeds().stdout;
+    assert!(lua.lines().all(|line| help.contains(line)), "{help}");
+}
+
+#[test]
+fn an_edit_shows_what_it_breaks_in_other_specs() {
+    let folder = Folder::with_spec("test t { use base, use small }");
+    let (mut editor, found) =
+        Editor::on_saved(folder.write("specs/profiles.tcc", PROFILE), "specs/profiles.tcc");
+    assert_eq!(found, json!([]));
+    let found = editor.type_text(&PROFILE.replace("small", "tiny")).diagnostics();
+    let said = found.to_string();
+    assert!(said.contains("at specs/main.tcc:1: unknown profile or test `small`"), "{said}");
+    assert_eq!(editor.type_text(PROFILE).diagnostics(), json!([]));
 }
 
 #[test]

@@ -3,14 +3,10 @@
 use serde_json::{Value as Json, json};
 
 use crate::support::Folder;
-use crate::support::editor::Editor;
+use crate::support::editor::{Editor, texts};
 
 const PERF_SANITY: &str = "worker_config:\n  ctx:\n    max_batch_size: 1\n";
 const RECIPE: &str = "backend:\n  type: trtllm\n  trtllm_config:\n    prefill: {}\n";
-
-fn texts<'a>(items: &'a Json, key: &str) -> Vec<&'a str> {
-    items.as_array().into_iter().flatten().map(|item| item[key].as_str().unwrap()).collect()
-}
 
 #[test]
 fn completion_finds_the_path_in_half_typed_yaml() {
@@ -84,37 +80,6 @@ fn a_config_cut_anywhere_gets_an_answer() {
     }
 }
 
-/// Carries out the first quick fix at the cursor, and returns its title.
-#[track_caller]
-fn take_fix(editor: &mut Editor) -> Json {
-    let mut action = editor.ask("codeAction")[0].take();
-    let edits = action["edit"]["changes"][&editor.uri].take();
-    for edit in edits.as_array().expect("a quick fix").iter().rev() {
-        editor.change(json!({ "range": edit["range"], "text": edit["newText"] }));
-    }
-    action["title"].take()
-}
-
-#[test]
-fn misspelt_keys_and_values_are_found_and_respelt() {
-    let folder = Folder::new();
-    let mut editor = Editor::new(&folder, "a.yaml");
-    let cases = [
-        ("max_‸batch_sise: 8", "unknown_option"),
-        ("\"max_‸batch_sise\": 8", "unknown_option"),
-        ("moe_config: {backend: CUT‸LAS}", "invalid_value"),
-        ("moe_config: {backend: \"CUT‸LAS\"}", "invalid_value"),
-    ];
-    for (line, code) in cases {
-        let found = editor
-            .type_text(&format!("generation_servers: {{}}\r\ncontext_servers:\r\n  {line}\r\n"))
-            .diagnostics();
-        assert!(texts(&found, "code").contains(&code), "{line}: {found}");
-        take_fix(&mut editor);
-        assert!(!texts(&editor.diagnostics(), "code").contains(&code), "{line}");
-    }
-}
-
 #[test]
 fn waivers_are_judged_by_their_project_and_the_lists_in_their_folder() {
     let folder = Folder::with_spec(
@@ -141,7 +106,7 @@ fn a_quick_fix_sorts_the_waivers() {
     let mut editor = Editor::new(&folder, "waives.txt");
     let found = editor.type_text("t.py::b SKIP (slow)\n‸t.py::a SKIP (slow)\n").diagnostics();
     assert_eq!(texts(&found, "code"), ["waivers_unsorted"]);
-    assert_eq!(take_fix(&mut editor), "Sort the waivers");
+    editor.take_fix("Sort the waivers");
     assert_eq!(editor.diagnostics(), json!([]));
 }
 
@@ -253,7 +218,7 @@ fn a_fix_changes_only_its_value() {
     let edits = editor.ask("codeAction")[0]["edit"]["changes"][&editor.uri].take();
     assert_eq!(texts(&edits, "newText"), ["[1]"]);
     assert_eq!(edits[0]["range"]["start"]["line"], 2);
-    take_fix(&mut editor);
+    editor.take_fix("Write [1]");
     assert!(!texts(&editor.diagnostics(), "code").contains(&"graph_size_above_batch"));
 }
 
@@ -267,5 +232,6 @@ fn each_finding_in_a_selection_gets_its_own_fix() {
         json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 4, "character": 0 } });
     let params = json!({ "textDocument": { "uri": editor.uri }, "range": range, "context": { "diagnostics": [] } });
     let actions = editor.request("textDocument/codeAction", params)["result"].take();
-    assert_eq!(texts(&actions, "title"), ["Write CUTLASS", "Write max_batch_size", "Write 64"]);
+    let cures = texts(&actions, "title").into_iter().take_while(|it| !it.starts_with("Allow"));
+    assert_eq!(Vec::from_iter(cures), ["Write CUTLASS", "Write max_batch_size", "Write 64"]);
 }

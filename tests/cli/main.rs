@@ -23,6 +23,8 @@ mod list_filters;
 mod lists;
 mod lsp;
 mod lsp_by_hand;
+mod lsp_checkout;
+mod lsp_fixes;
 mod manual;
 mod messages;
 mod multi_node;

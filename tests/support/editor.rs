@@ -8,6 +8,11 @@ use serde_json::{Value as Json, json};
 
 use super::{Folder, TCC};
 
+/// The text that each of the items has under `key`.
+pub fn texts<'a>(items: &'a Json, key: &str) -> Vec<&'a str> {
+    items.as_array().into_iter().flatten().map(|item| item[key].as_str().unwrap()).collect()
+}
+
 pub struct Editor {
     server: Child,
     output: BufReader<ChildStdout>,
@@ -27,6 +32,15 @@ impl Editor {
         editor.initialize(Self::all_capabilities());
         editor.open("");
         editor
+    }
+
+    /// Starts a server on a file as it is saved, and returns its diagnostics too.
+    pub fn on_saved(folder: &Folder, file: &str) -> (Self, Json) {
+        let mut editor = Self::uninitialized(folder, file);
+        editor.initialize(Self::all_capabilities());
+        editor.open(&folder.read(file));
+        let diagnostics = editor.diagnostics();
+        (editor, diagnostics)
     }
 
     /// Those that the server asks about.
@@ -155,10 +169,25 @@ impl Editor {
         response["result"].take()
     }
 
+    /// Carries out the quick fix of this title at the cursor, which must change the open file.
+    #[track_caller]
+    pub fn take_fix(&mut self, title: &str) -> &mut Self {
+        let actions = self.ask("codeAction");
+        let titles = texts(&actions, "title");
+        let Some(position) = titles.iter().position(|&it| it == title) else {
+            panic!("no {title:?} among {titles:?}");
+        };
+        let edits = actions[position]["edit"]["changes"][&self.uri].as_array().unwrap();
+        for edit in edits.iter().rev() {
+            self.change(json!({ "range": edit["range"], "text": edit["newText"] }));
+        }
+        self
+    }
+
     /// The diagnostics for the last change.
     pub fn diagnostics(&mut self) -> Json {
-        let version = self.version;
-        self.wait_for(|params| params["version"] == version)["diagnostics"].take()
+        let (uri, version) = (self.uri.clone(), self.version);
+        self.wait_for(|it| it["uri"] == uri && it["version"] == version)["diagnostics"].take()
     }
 
     pub fn shut_down(mut self) -> Option<i32> {

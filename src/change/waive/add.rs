@@ -151,7 +151,7 @@ impl<'a> Addition<'a> {
         let (case, scope) = (listings.case(id), listings.scope(platform));
         if let Some(miss) = rules::platform_miss(listings, &case, scope, !listings.may_lack_lines())
         {
-            return Some(format!("{}; {}", miss.message, miss.cure));
+            return Some(format!("{}; {}", miss.message, miss.cure.text));
         }
         // Where the lists name their GPUs, the same GPU may also run it under another prefix.
         let alike =

@@ -12,22 +12,22 @@ tokenizer_mode: {type: enum, values: [auto, slow], default: auto, doc: Whether t
 custom_tokenizer: {type: string|null, values: [deepseek_v32, deepseek_v4], doc: 'A tokenizer class to use instead, by alias or as module.Class.'}
 post_processor_hook: {type: string|null, doc: Import path of a function that sees each decoded text.}
 skip_tokenizer_init: {type: bool, default: 'false', doc: 'Loads no tokenizer, so requests and answers are token IDs.'}
-trust_remote_code: {type: bool, default: 'false', doc: 'Lets the checkpoint''s own Python code run.'}
+trust_remote_code: {type: bool, common: true, default: 'false', doc: 'Lets the checkpoint''s own Python code run.'}
 dtype: {type: string, values: [auto, float16, bfloat16, float32], default: auto, doc: 'The type that computation uses. Quantization comes from the checkpoint, not from here.'}
 revision: {type: string|null, doc: Which hub revision of the checkpoint to fetch.}
 hf_revision: {type: string|null, history: {deprecated: ..1.2.0, renamed: revision}, doc: Another spelling of revision.}
 tokenizer_revision: {type: string|null, doc: Which hub revision of the tokenizer to fetch.}
 model_kwargs: {type: map|null, open: true, doc: 'Values that override the checkpoint''s config.json.'}
-backend: {type: enum, values: [pytorch, _autodeploy, trt, tensorrt], default: pytorch, changes: {_autodeploy: {removed: 1.3.0rc24..1.3.0rc29, advice: 'use "pytorch"'}, trt: {removed: 1.3.0rc14..1.3.0rc29, advice: 'use "pytorch"'}, tensorrt: {removed: 1.3.0rc14..1.3.0rc29, advice: 'use "pytorch"'}}, doc: 'The execution backend; only PyTorch remains.'}
-tensor_parallel_size: {type: int, min: 1, default: '1', doc: 'GPUs that share each layer. Under attention DP, the number of attention copies.'}
-pipeline_parallel_size: {type: int, min: 1, default: '1', doc: Stages that the layers are divided among.}
-context_parallel_size: {type: int, min: 1, default: '1', doc: GPUs that one sequence is divided among.}
+backend: {type: enum, common: true, values: [pytorch, _autodeploy, trt, tensorrt], default: pytorch, changes: {_autodeploy: {removed: 1.3.0rc24..1.3.0rc29, advice: 'use "pytorch"'}, trt: {removed: 1.3.0rc14..1.3.0rc29, advice: 'use "pytorch"'}, tensorrt: {removed: 1.3.0rc14..1.3.0rc29, advice: 'use "pytorch"'}}, doc: 'The execution backend; only PyTorch remains.'}
+tensor_parallel_size: {type: int, common: true, min: 1, default: '1', doc: 'GPUs that share each layer. Under attention DP, the number of attention copies.'}
+pipeline_parallel_size: {type: int, common: true, min: 1, default: '1', doc: Stages that the layers are divided among.}
+context_parallel_size: {type: int, common: true, min: 1, default: '1', doc: GPUs that one sequence is divided among.}
 pp_partition: {type: list|null, items: int, min: 1, doc: 'How many layers each pipeline stage gets; unset divides them evenly.'}
 gpus_per_node: {type: int|null, min: 1, doc: 'How many ranks sit on a node; unset counts the visible GPUs.'}
 moe_tensor_parallel_size: {type: int|null, min: 1, also: -1, doc: 'GPUs that share each expert''s weights; unset or -1 works it out.'}
-moe_expert_parallel_size: {type: int|null, min: 1, also: -1, doc: 'Groups that the experts are dealt to; unset or -1 works it out.'}
+moe_expert_parallel_size: {type: int|null, common: true, min: 1, also: -1, doc: 'Groups that the experts are dealt to; unset or -1 works it out.'}
 moe_cluster_parallel_size: {type: int|null, min: 1, also: -1, history: {deprecated: 1.3}, doc: A third factor in the split of MoE layers.}
-enable_attention_dp: {type: bool, default: 'false', doc: Gives each rank whole attention and requests of its own. Batch and token limits then apply to each rank.}
+enable_attention_dp: {type: bool, common: true, default: 'false', doc: Gives each rank whole attention and requests of its own. Batch and token limits then apply to each rank.}
 enable_lm_head_tp_in_adp: {type: bool, default: 'false', doc: Splits the output head over the ranks even under attention DP.}
 
 cp_config: {type: map|null, open_in: 1.2, doc: How context parallelism works.}
@@ -36,13 +36,13 @@ cp_config.tokens_per_block: {type: int|null, doc: 'The block in which Helix hand
 cp_config.use_nccl_for_alltoall: {type: bool|null, default: 'true', doc: Exchanges through NCCL instead of the NVLink fabric.}
 cp_config.fifo_version: {type: int|null, default: '2', doc: Which implementation the fabric exchange uses.}
 
-max_batch_size: {type: int|null, min: 1, default: '2048', doc: The most requests that one step may hold.}
-max_num_tokens: {type: int|null, min: 1, default: '8192', doc: 'The token budget of one step, counting prompts and drafts.'}
-max_seq_len: {type: int|null, min: 1, doc: 'The most tokens that a prompt and its output may have together; unset takes the model''s limit.'}
+max_batch_size: {type: int|null, common: true, min: 1, default: '2048', doc: The most requests that one step may hold.}
+max_num_tokens: {type: int|null, common: true, min: 1, default: '8192', doc: 'The token budget of one step, counting prompts and drafts.'}
+max_seq_len: {type: int|null, common: true, min: 1, doc: 'The most tokens that a prompt and its output may have together; unset takes the model''s limit.'}
 max_input_len: {type: int|null, default: '1024', doc: 'Unused by the PyTorch backend''s request check.'}
 max_beam_width: {type: int|null, min: 1, default: '1', doc: How many beams a search may keep.}
-enable_chunked_prefill: {type: bool, default: 'false', doc: Splits a long prompt over several steps.}
-disable_overlap_scheduler: {type: bool, default: 'false', doc: Makes the CPU wait for each GPU step before it schedules the next.}
+enable_chunked_prefill: {type: bool, common: true, default: 'false', doc: Splits a long prompt over several steps.}
+disable_overlap_scheduler: {type: bool, common: true, default: 'false', doc: Makes the CPU wait for each GPU step before it schedules the next.}
 load_format: {type: enum, values: [auto, dummy, vision_only, gms], any_case: true, default: auto, doc: 'Where weights come from; dummy invents them.'}
 enable_lora: {type: bool, default: 'false', doc: Switches adapters on when there is no lora_config.}
 
@@ -81,7 +81,7 @@ iter_stats_max_iterations: {type: int|null, min: -1, doc: 'How many steps'' stat
 request_stats_max_iterations: {type: int|null, min: -1, doc: 'How many steps'' request statistics are retained; -1 for all.'}
 max_stats_len: {type: int, min: -1, default: '1000', doc: How many statistics records are buffered.}
 gather_generation_logits: {type: bool, default: 'false', doc: Retains the logits of each generated token.}
-num_postprocess_workers: {type: int, min: 0, default: '0', doc: How many helper processes detokenize.}
+num_postprocess_workers: {type: int, common: true, min: 0, default: '0', doc: How many helper processes detokenize.}
 postprocess_tokenizer_dir: {type: string|null, doc: Where the detokenizing helpers find their tokenizer.}
 num_serve_frontends: {type: int, min: 1, max: 64, default: '1', doc: How many HTTP processes serve the one executor.}
 reasoning_parser: {type: string|null, values: [auto, deepseek-r1, qwen3, qwen3_5, kimi_k2, kimi_k25, minimax_m2, nano-v3, gemma4], doc: 'Which parser separates a model''s reasoning from its answer.'}
@@ -110,7 +110,7 @@ enable_early_first_token_response: {type: bool, default: 'false', doc: 'Returns 
 enable_low_latency_host_dispatch: {type: bool, default: 'false', doc: Busy-waits on a core so that host callbacks start sooner.}
 enable_iter_perf_stats: {type: bool, default: 'false', doc: Records statistics for every step.}
 enable_iter_req_stats: {type: bool, default: 'false', doc: Records them for every request too.}
-print_iter_log: {type: bool, default: 'false', doc: Prints one log line for every step.}
+print_iter_log: {type: bool, common: true, default: 'false', doc: Prints one log line for every step.}
 batch_wait_timeout_ms: {type: float, min: 0, default: '0', doc: Milliseconds that a batch may wait to fill.}
 batch_wait_timeout_iters: {type: int, min: 0, default: '0', doc: Steps that a batch may wait to fill.}
 batch_wait_max_tokens_ratio: {type: float, min: 0, max: 1, default: '0', doc: The fraction of max_num_tokens at which a batch stops waiting.}
@@ -120,7 +120,7 @@ enable_autotuner: {type: bool, default: 'true', doc: Picks kernels by timing the
 use_fine_grained_sync: {type: bool, default: 'false', doc: Lets the two expert matrix products overlap on SM107.}
 enable_layerwise_nvtx_marker: {type: bool, default: 'false', doc: Emits an NVTX range for every layer.}
 enable_min_latency: {type: bool, default: 'false', doc: 'Uses Llama 4''s low-latency kernels.'}
-stream_interval: {type: int, min: 1, default: '1', doc: How many steps each streamed chunk covers.}
+stream_interval: {type: int, common: true, min: 1, default: '1', doc: How many steps each streamed chunk covers.}
 force_dynamic_quantization: {type: bool, default: 'false', doc: Measures activation scales while running instead of loading them.}
 allreduce_strategy: {type: enum|null, values: [AUTO, NCCL, UB, MINLATENCY, ONESHOT, TWOSHOT, LOWPRECISION, MNNVL, NCCL_SYMMETRIC], default: AUTO, doc: Which all-reduce algorithm runs.}
 checkpoint_format: {type: string|null, values: [HF, MX], default: HF, doc: 'The name of the weight loader; unset means HF.'}
@@ -211,10 +211,10 @@ dwdp_config.enable_experts: {type: bool, history: {since: 1.4}}
 dwdp_config.gather_kernel: {type: any, history: {since: 1.4}}
 dwdp_config.num_prefetch_slots: {type: any, history: {since: 1.4}}
 
-cuda_graph_config: {type: map|null, default: graphs on, doc: CUDA graphs for decode steps. They are on unless this is null.}
-cuda_graph_config.batch_sizes: {type: list|null, items: int, min: 1, doc: 'The batch sizes that get a graph; unset or empty generates a series.'}
-cuda_graph_config.max_batch_size: {type: int, min: 0, default: '0', doc: 'Where the generated series ends; 0 means 128. It ignores the worker''s max_batch_size.'}
-cuda_graph_config.enable_padding: {type: bool, default: 'false', doc: Pads a batch to the next size that has a graph.}
+cuda_graph_config: {type: map|null, common: true, default: graphs on, doc: CUDA graphs for decode steps. They are on unless this is null.}
+cuda_graph_config.batch_sizes: {type: list|null, common: true, items: int, min: 1, doc: 'The batch sizes that get a graph; unset or empty generates a series.'}
+cuda_graph_config.max_batch_size: {type: int, common: true, min: 0, default: '0', doc: 'Where the generated series ends; 0 means 128. It ignores the worker''s max_batch_size.'}
+cuda_graph_config.enable_padding: {type: bool, common: true, default: 'false', doc: Pads a batch to the next size that has a graph.}
 cuda_graph_config.mode: {type: enum, values: [decode, encode], default: decode, history: {since: 1.3}, doc: Whether these are decoder or encoder graphs.}
 cuda_graph_config.num_tokens: {type: list|null, items: int, min: 1, non_empty: true, history: {since: 1.3}, doc: 'Encoder graphs: the token totals that get one.'}
 cuda_graph_config.max_num_token: {type: int, min: 0, default: '0', history: {since: 1.3}, doc: 'Encoder graphs: where the generated token totals end.'}
@@ -224,14 +224,14 @@ cuda_graph_config.extra_model_inputs: {type: list, history: {since: 1.4}}
 cuda_graph_config.sampling_variants: {type: list|null, items: string, history: {since: 1.4}}
 cuda_graph_config.padding_enabled: {type: bool, history: {removed: ..1.2.0, renamed: cuda_graph_config.enable_padding}, doc: 'The former name of enable_padding.'}
 
-kv_cache_config: {type: map, doc: The KV cache.}
-kv_cache_config.dtype: {type: enum, values: [auto, fp8, nvfp4, fp8_ds_mla, mixed_nvfp4_fp8, mixed_nvfp4_float16, mixed_nvfp4_bfloat16], any_case: true, default: auto, changes: {fp8_ds_mla: {since: 1.3}, mixed_nvfp4_fp8: {since: 1.4}, mixed_nvfp4_float16: {since: 1.4}, mixed_nvfp4_bfloat16: {since: 1.4}}, doc: 'The type that KV is stored in; auto asks the checkpoint.'}
-kv_cache_config.free_gpu_memory_fraction: {type: float|null, min: 0, max: 1, default: '0.9', doc: How much of the memory that the weights leave goes to the cache.}
+kv_cache_config: {type: map, common: true, doc: The KV cache.}
+kv_cache_config.dtype: {type: enum, common: true, values: [auto, fp8, nvfp4, fp8_ds_mla, mixed_nvfp4_fp8, mixed_nvfp4_float16, mixed_nvfp4_bfloat16], any_case: true, default: auto, changes: {fp8_ds_mla: {since: 1.3}, mixed_nvfp4_fp8: {since: 1.4}, mixed_nvfp4_float16: {since: 1.4}, mixed_nvfp4_bfloat16: {since: 1.4}}, doc: 'The type that KV is stored in; auto asks the checkpoint.'}
+kv_cache_config.free_gpu_memory_fraction: {type: float|null, common: true, min: 0, max: 1, default: '0.9', doc: How much of the memory that the weights leave goes to the cache.}
 kv_cache_config.max_tokens: {type: int|null, doc: 'An upper bound on the cache, in tokens.'}
 kv_cache_config.max_gpu_total_bytes: {type: int, min: 0, default: '0', doc: 'An upper bound on the cache, in bytes; 0 for none.'}
-kv_cache_config.tokens_per_block: {type: int, min: 1, power_of_two: true, default: '32', doc: 'Tokens in a cache block, a power of two. Some models and GPUs override it.'}
-kv_cache_config.enable_block_reuse: {type: bool, default: 'true', doc: Lets requests share the blocks of a common prefix.}
-kv_cache_config.enable_partial_reuse: {type: bool, default: 'true', doc: Also shares a block that matches for only some of its tokens.}
+kv_cache_config.tokens_per_block: {type: int, common: true, min: 1, power_of_two: true, default: '32', doc: 'Tokens in a cache block, a power of two. Some models and GPUs override it.'}
+kv_cache_config.enable_block_reuse: {type: bool, common: true, default: 'true', doc: Lets requests share the blocks of a common prefix.}
+kv_cache_config.enable_partial_reuse: {type: bool, common: true, default: 'true', doc: Also shares a block that matches for only some of its tokens.}
 kv_cache_config.copy_on_partial_reuse: {type: bool, default: 'true', doc: Duplicates a partly matching block that is in use.}
 kv_cache_config.max_attention_window: {type: list|null, items: int, min: 1, non_empty: true, doc: 'Each layer''s attention window; the list is cycled over the layers.'}
 kv_cache_config.sink_token_length: {type: int|null, history: {deprecated: 1.3, advice: 'it does nothing; remove it'}, doc: Once kept this many first tokens in the window.}
@@ -302,10 +302,10 @@ kv_cache_config.disk_protected_copy_fraction: {type: float, min: 0, max: 1, defa
 kv_cache_config.disk_write_through: {type: bool, history: {since: 1.4}}
 kv_cache_config.host_cache_bind_to_gpu_numa_node: {type: bool, history: {since: 1.4}}
 
-cache_transceiver_config: {type: map|null, doc: 'The transfer of KV cache between roles. Both roles need it, with a backend.'}
-cache_transceiver_config.backend: {type: enum|null, values: [DEFAULT, UCX, NIXL, MOONCAKE, MPI], changes: {MPI: {deprecated: 1.3, avoidable_from: 1.2.0, advice: 'use "NIXL" or "UCX"'}}, doc: 'The transport. DEFAULT is NIXL unless a TRTLLM_USE_*_KVCACHE variable picks another.'}
-cache_transceiver_config.transceiver_runtime: {type: enum|null, values: [CPP, PYTHON, auto], default: [{value: auto}, {value: PYTHON, since: 1.4.0rc1}], history: {since: 1.3, inferred: true}, doc: 'Which implementation runs. PYTHON needs NIXL; null means CPP.'}
-cache_transceiver_config.max_tokens_in_buffer: {type: int|null, doc: 'Tokens that the transfer buffer holds; a whole number of blocks on CPP.'}
+cache_transceiver_config: {type: map|null, common: true, doc: 'The transfer of KV cache between roles. Both roles need it, with a backend.'}
+cache_transceiver_config.backend: {type: enum|null, common: true, values: [DEFAULT, UCX, NIXL, MOONCAKE, MPI], changes: {MPI: {deprecated: 1.3, avoidable_from: 1.2.0, advice: 'use "NIXL" or "UCX"'}}, doc: 'The transport. DEFAULT is NIXL unless a TRTLLM_USE_*_KVCACHE variable picks another.'}
+cache_transceiver_config.transceiver_runtime: {type: enum|null, common: true, values: [CPP, PYTHON, auto], default: [{value: auto}, {value: PYTHON, since: 1.4.0rc1}], history: {since: 1.3, inferred: true}, doc: 'Which implementation runs. PYTHON needs NIXL; null means CPP.'}
+cache_transceiver_config.max_tokens_in_buffer: {type: int|null, common: true, doc: 'Tokens that the transfer buffer holds; a whole number of blocks on CPP.'}
 cache_transceiver_config.kv_transfer_timeout_ms: {type: int|null, min: 1, default: '60000', doc: 'Milliseconds until a transfer is given up; PYTHON needs one.'}
 cache_transceiver_config.kv_transfer_sender_future_timeout_ms: {type: int|null, min: 1, default: '1000', doc: Milliseconds that the sender blocks at a time.}
 cache_transceiver_config.kv_transfer_poll_interval_ms: {type: int|null, min: 1, default: '5000', doc: Milliseconds between checks while requests wait on transfers.}
@@ -315,8 +315,8 @@ cache_transceiver_config.agent_bounce_buffer_enable: {type: bool, history: {sinc
 cache_transceiver_config.agent_bounce_params: {type: map|null, open: true, history: {since: 1.3}}
 cache_transceiver_config.max_num_tokens: {type: int|null, history: {removed: ..1.2.0, renamed: cache_transceiver_config.max_tokens_in_buffer}, doc: The former name of the buffer's size.}
 
-moe_config: {type: map, doc: The mixture-of-experts layers.}
-moe_config.backend: {type: enum, values: [AUTO, CUTLASS, CUTEDSL, TRTLLM, DEEPGEMM, DENSEGEMM, VANILLA, TRITON, MARLIN, MEGAMOE_DEEPGEMM, MEGAMOE_CUTEDSL, CUTEDSL_FC12, WIDEEP], default: [{value: AUTO}, {value: CUTLASS, series: '1.2'}], changes: {DENSEGEMM: {since: 1.3}, MARLIN: {since: 1.3}, MEGAMOE_DEEPGEMM: {since: 1.3}, MEGAMOE_CUTEDSL: {since: 1.3}, CUTEDSL_FC12: {since: 1.3}, TRITON: {deprecated: 1.3.0rc24..1.3.0rc29, advice: choose another backend}, WIDEEP: {removed: 1.3.0rc21..1.3.0rc27, advice: 'use "DEEPGEMM" for FP8 block scales on Blackwell, "CUTLASS" on Hopper, otherwise "TRTLLM" or "CUTEDSL"'}}, doc: 'The MoE kernels to try. Where they do not fit, CUTLASS runs instead.'}
+moe_config: {type: map, common: true, doc: The mixture-of-experts layers.}
+moe_config.backend: {type: enum, common: true, values: [AUTO, CUTLASS, CUTEDSL, TRTLLM, DEEPGEMM, DENSEGEMM, VANILLA, TRITON, MARLIN, MEGAMOE_DEEPGEMM, MEGAMOE_CUTEDSL, CUTEDSL_FC12, WIDEEP], default: [{value: AUTO}, {value: CUTLASS, series: '1.2'}], changes: {DENSEGEMM: {since: 1.3}, MARLIN: {since: 1.3}, MEGAMOE_DEEPGEMM: {since: 1.3}, MEGAMOE_CUTEDSL: {since: 1.3}, CUTEDSL_FC12: {since: 1.3}, TRITON: {deprecated: 1.3.0rc24..1.3.0rc29, advice: choose another backend}, WIDEEP: {removed: 1.3.0rc21..1.3.0rc27, advice: 'use "DEEPGEMM" for FP8 block scales on Blackwell, "CUTLASS" on Hopper, otherwise "TRTLLM" or "CUTEDSL"'}}, doc: 'The MoE kernels to try. Where they do not fit, CUTLASS runs instead.'}
 moe_config.tactic: {type: string|null, values: [cutlass, trtllm_gen], history: {since: 1.4}, doc: 'Picks the MoE kernels in place of backend, by words that dots join, as in deepgemm.grouped_gemm.'}
 moe_config.max_num_tokens: {type: int|null, doc: The most tokens that the experts take at once.}
 moe_config.disable_finalize_fusion: {type: bool, default: 'false', doc: Makes CUTLASS deterministic when a token goes to more than two experts.}
@@ -398,12 +398,12 @@ torch_compile_config.torch_compile_inductor_enabled: {type: bool, history: {remo
 torch_compile_config.torch_compile_enable_userbuffers: {type: bool, history: {removed: ..1.2.0, renamed: torch_compile_config.enable_userbuffers}, doc: 'The former name of enable_userbuffers.'}
 torch_compile_config.torch_compile_piecewise_cuda_graph: {type: bool, history: {removed: ..1.2.0, renamed: torch_compile_config.enable_piecewise_cuda_graph}, doc: 'The former name of enable_piecewise_cuda_graph.'}
 
-speculative_config: {type: map|null, variant_by: decoding_type, doc: Speculative decoding. decoding_type decides which other keys exist.}
-speculative_config.decoding_type: {type: enum, values: [MTP, Eagle3, Eagle, NGram, Draft_Target, DraftTarget, SA, PARD, DFlash, DSpark, SaveState, User_Provided, UserProvided, AUTO, Medusa, Lookahead], required: true, changes: {Eagle3: {since: 1.3, advice: '1.2 calls it "Eagle"'}, Eagle: {deprecated: 1.3, renamed: Eagle3, avoidable_from: 1.3.0rc0}, Draft_Target: {since: 1.3, advice: '1.2 calls it "DraftTarget"'}, DraftTarget: {removed: 1.3, renamed: Draft_Target}, SA: {since: 1.3}, PARD: {since: 1.3}, DFlash: {since: 1.3}, DSpark: {since: 1.3}, NGram: {deprecated: 1.4, advice: choose another method}, User_Provided: {since: 1.3, deprecated: 1.4, advice: choose another method}, UserProvided: {removed: 1.3, renamed: User_Provided}, Medusa: {removed: 1.3}, Lookahead: {removed: 1.3}}, doc: How tokens are drafted.}
-speculative_config.max_draft_len: {type: int|null, min: 1, required_for: [Eagle3, NGram, Draft_Target, SA, PARD, DFlash, DSpark], doc: How many tokens are drafted in a step.}
+speculative_config: {type: map|null, common: true, variant_by: decoding_type, doc: Speculative decoding. decoding_type decides which other keys exist.}
+speculative_config.decoding_type: {type: enum, common: true, values: [MTP, Eagle3, Eagle, NGram, Draft_Target, DraftTarget, SA, PARD, DFlash, DSpark, SaveState, User_Provided, UserProvided, AUTO, Medusa, Lookahead], required: true, changes: {Eagle3: {since: 1.3, advice: '1.2 calls it "Eagle"'}, Eagle: {deprecated: 1.3, renamed: Eagle3, avoidable_from: 1.3.0rc0}, Draft_Target: {since: 1.3, advice: '1.2 calls it "DraftTarget"'}, DraftTarget: {removed: 1.3, renamed: Draft_Target}, SA: {since: 1.3}, PARD: {since: 1.3}, DFlash: {since: 1.3}, DSpark: {since: 1.3}, NGram: {deprecated: 1.4, advice: choose another method}, User_Provided: {since: 1.3, deprecated: 1.4, advice: choose another method}, UserProvided: {removed: 1.3, renamed: User_Provided}, Medusa: {removed: 1.3}, Lookahead: {removed: 1.3}}, doc: How tokens are drafted.}
+speculative_config.max_draft_len: {type: int|null, common: true, min: 1, required_for: [Eagle3, NGram, Draft_Target, SA, PARD, DFlash, DSpark], doc: How many tokens are drafted in a step.}
 speculative_config.num_nextn_predict_layers: {type: int|null, min: 1, only: [MTP], history: {deprecated: 1.3.0rc14..1.3.0rc15, renamed: speculative_config.max_draft_len}, doc: 'MTP''s draft length up to 1.3.0rc14.'}
 speculative_config.max_total_draft_tokens: {type: int|null, doc: How many tokens a draft tree has in all.}
-speculative_config.speculative_model: {type: string|null, required_for: [Eagle3, Draft_Target], doc: The checkpoint that drafts.}
+speculative_config.speculative_model: {type: string|null, common: true, required_for: [Eagle3, Draft_Target], doc: The checkpoint that drafts.}
 speculative_config.speculative_model_dir: {type: string|null, history: {deprecated: 1.3, renamed: speculative_config.speculative_model, avoidable_from: 1.3.0rc0}, doc: The former name of speculative_model.}
 speculative_config.max_concurrency: {type: int|null, min: 1, doc: Drafts only while a batch is no larger than this.}
 speculative_config.draft_len_schedule: {type: map|null, open: true, doc: From batch size to the draft length used up to that size.}

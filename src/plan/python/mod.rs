@@ -164,12 +164,15 @@ impl Python {
         self.modules().filter(|module| module.interest > Interest::Context)
     }
 
-    /// Whether a line of `list` is held to the Python: if that list is checked, or if the module that
-    /// the line names was given.
+    /// Whether a line of `list` is held to the Python: if that list is checked, or if the module or
+    /// the perf-sanity file that the line names was given.
     pub fn judges(&self, id: &str, list: FileId, is_checked: bool) -> bool {
         let is_given = |module: &Module| module.interest == Interest::Given;
-        let folder = self.folder_for(list);
-        folder.is_some_and(|folder| is_checked || folder.module_of(id).is_some_and(is_given))
+        self.folder_for(list).is_some_and(|folder| {
+            is_checked
+                || folder.module_of(id).is_some_and(is_given)
+                || folder.unselected.contains_key(id)
+        })
     }
 
     pub fn functions(&self) -> impl Iterator<Item = &Arc<Function>> + Clone {

@@ -119,6 +119,6 @@ fn misspelt_keys(document: &Map, report: &mut Report) {
         let message = format!("unknown key `{}`", slip.key);
         let level = Level::error_if(slip.reaches_engine);
         let finding = report.at_span(level, slip.node.origin.key, message);
-        finding.help(Hint::suggesting(slip.meant)).rule = code::UNKNOWN_OPTION;
+        finding.help(Hint::suggesting(slip.key.as_str(), slip.meant)).rule = code::UNKNOWN_OPTION;
     }
 }

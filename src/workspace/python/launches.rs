@@ -37,15 +37,17 @@ struct LaunchFinder<'a> {
     models: ModelFacts<'a>,
     /// The tests of each config, each with its position if it was given.
     configs: FxHashMap<PathBuf, Vec<(Option<usize>, &'a Test)>>,
+    /// Whether a case that overrides a given config is judged for the sake of that.
+    judges_overrides: bool,
 }
 
-pub fn add(checkout: &mut Checkout) {
+pub fn add(checkout: &mut Checkout, judges_overrides: bool) {
     let plan = &checkout.plan;
     let (listings, models) = rayon::join(|| Listings::of(plan), || ModelFacts::of(plan));
     let configs = plan
         .tests_at_hand()
         .into_group_map_by_with_hasher(|it| checkout.config_path(it.1), FxBuildHasher);
-    let finder = LaunchFinder { listings: &listings, models, configs };
+    let finder = LaunchFinder { listings: &listings, models, configs, judges_overrides };
     let cases = listings.listed_cases();
     let all: Vec<_> =
         cases.filter_map(|(case, is_judged)| finder.launches(&case, is_judged)).collect();
@@ -104,7 +106,9 @@ impl LaunchFinder<'_> {
         let has_calls = found.rehearsals().iter().any(|it| !it.engine_calls.is_empty());
         // Its options may be wrong on purpose.
         let may_fail = case.marks().is_some_and(|marks| marks.closest("xfail").is_some());
-        if !has_config && !has_calls || has_calls && (may_fail || !is_judged) {
+        let is_followed =
+            is_judged || self.judges_overrides && case.test.is_some_and(Test::is_hand_written);
+        if !has_config && !has_calls || has_calls && (may_fail || !is_followed) {
             return Some(known_if(found.rehearsals().iter().all(Rehearsal::skips_surely)));
         }
         let runs = case.runs_by_gpu().filter_map(|run| Some((run.rehearsal()?, run))).collect_vec();

@@ -18,10 +18,9 @@ use rustc_hash::FxHashMap;
 use self::library::PythonReader;
 use self::wanted::Wanted;
 use super::checkout::{Checkout, Overrides};
-use super::files::{Files, Reach};
-use super::harness::{self, is_test_module};
+use super::files::Files;
+use super::harness::{self, modules_under};
 use super::inputs::Inputs;
-use super::paths;
 use super::texts::{Total, source_of};
 use super::unknown_files::unchecked;
 use crate::allow;
@@ -73,7 +72,7 @@ pub fn link(checkout: &mut Checkout, files: &dyn Files, overrides: &Overrides) {
     let starts_a_config = |test: &Test| test.is_hand_written() && !test.bindings.is_empty();
     if python.checked_modules().next().is_some() || tests.iter().any(starts_a_config) {
         references::add(checkout, files);
-        launches::add(checkout);
+        launches::add(checkout, overrides.judges_foreign_lines);
     }
 }
 
@@ -157,9 +156,9 @@ fn absences(
     folder: &Path,
     unit_root: &Path,
 ) -> impl FnMut(&str) -> Option<Absence> {
-    let present = LazyCell::new(move || python_under(files, folder, folder));
+    let present = LazyCell::new(move || modules_under(files, folder, folder));
     let of_units =
-        LazyCell::new(move || python_under(files, &unit_root.join("unittest"), unit_root));
+        LazyCell::new(move || modules_under(files, &unit_root.join("unittest"), unit_root));
     let mut hints = 0..MOST_HINTS;
     move |name| {
         let is_unit_test = node_id::unit_test_of(name).is_some();
@@ -180,12 +179,6 @@ fn add_allows(Checkout { plan, sources, .. }: &mut Checkout, mut comments: Vec<S
     let read = |span: Span| allow::read(span, &sources[span.file], &mut Findings::default());
     let allows = comments.into_iter().filter_map(read);
     plan.file_allows.extend(allows.map(|allow| FileAllow { is_checked: false, ..allow }));
-}
-
-/// The test modules in `folder`, by their paths from `root`.
-fn python_under(files: &dyn Files, folder: &Path, root: &Path) -> Vec<String> {
-    let all = files.walk(folder, Reach::Checkout).unwrap_or_default();
-    all.iter().filter(|path| is_test_module(path)).map(|path| paths::relative(root, path)).collect()
 }
 
 /// The file of that name in another folder, or else one of nearly that path.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::MOST_HINTS;
 use super::links::read_configs;
@@ -22,10 +22,14 @@ pub fn link(checkout: &mut Checkout, files: &dyn Files, links_specs: bool) {
         .list_files
         .iter()
         .flat_map(|list| list.entries.iter().map(move |it| (list, it)));
+    let by_hand = checkout.plan.tests.iter().filter(|test| test.document().is_some());
+    let given: FxHashSet<_> =
+        by_hand.filter_map(|test| stem_of(&checkout.sources[test.span.file].path)).collect();
     let lines: Vec<_> = entries
-        .filter(|(_, entry)| PerfId::parse(&entry.name).is_some())
-        .map(|(list, entry)| {
-            let is_judged = checkout.plan.python.judges(&entry.name, list.file, list.is_checked);
+        .filter_map(|(list, entry)| Some((list, entry, PerfId::parse(&entry.name)?)))
+        .map(|(list, entry, id)| {
+            let is_judged = given.contains(id.stem)
+                || checkout.plan.python.judges(&entry.name, list.file, list.is_checked);
             let folder = checkout.plan.python.named_from.get(&list.file).filter(|_| is_judged);
             (NodeId { text: entry.name.clone(), span: entry.span }, folder.copied())
         })

@@ -1,27 +1,32 @@
-"""How long someone who types in a large project waits for the language server."""
+"""How long someone who types in a large project or module waits for the language server."""
 
 import statistics
 import time
 from collections import defaultdict
 
+import accuracy
 import inputs
 import lsp
 import report
+import tree
 from measure import Bench, BenchmarkError
 
 OPTION = "enable_chunked_prefill"
 LAYOUTS = {"one file": 1, "20 files": 20}
+MODULE_LINES = 5_000
 
 
 def run(bench: Bench) -> None:
+    """Types in specs, and then in Python."""
+    _project(bench)
+    _module(bench)
+
+
+def _project(bench: Bench) -> None:
     """Types in a project of a tenth of the tests, in each of its layouts."""
     count = bench.tests // 10
     rows = [
-        [
-            f"{wait}, {layout}",
-            report.duration(statistics.median(seconds)),
-            report.duration(_percentile_95(seconds)),
-        ]
+        _row(f"{wait}, {layout}", seconds)
         for layout, files in LAYOUTS.items()
         for wait, seconds in _session(bench, count, files).items()
     ]
@@ -56,6 +61,42 @@ def _session(bench: Bench, count: int, files: int) -> dict[str, list[float]]:
     return waits
 
 
+def _module(bench: Bench) -> None:
+    """Types an option of a launch, and the name of a test, in a module of a whole checkout."""
+    checkout = tree.write(bench.new_folder(), 1, bench.corpus)
+    file, listed = tree.shorten_engine_module(checkout, MODULE_LINES)
+    lines = file.read_text().splitlines()
+    option, name = accuracy.ONCE_IN_EACH_TEST, "test_auto_dtype"
+    with lsp.editing(bench.tcc, file) as client:
+        if findings := client.diagnostics():
+            raise BenchmarkError(f"the module is not clean: {findings[0]}")
+        waits = {
+            "An option of a launch": _retyping(bench, client, lines, option),
+            "The name of a listed test": _retyping(bench, client, lines, name),
+        }
+    report.table(
+        f"Editing a test module of {len(lines):,} lines, with {listed:,} listed cases",
+        ["From an edit to its findings", "Median", "95th percentile"],
+        (_row(edit, seconds) for edit, seconds in waits.items()),
+    )
+    worst = max(map(_percentile_95, waits.values()))
+    report.note(f"The slower takes {report.duration(worst)} (target: 100 ms).")
+
+
+def _retyping(
+    bench: Bench, client: lsp.Client, lines: list[str], word: str
+) -> list[float]:
+    """Types a word again in the middle of the file. Only the whole word leaves no finding."""
+    line = statistics.median_low(at for at, text in enumerate(lines) if word in text)
+    prefixes = [word[:length] for length in range(1, len(word) + 1)]
+    return [
+        _diagnostics(
+            client, line, lines[line].replace(word, typed, 1), is_faulty=typed != word
+        )
+        for typed in prefixes * bench.runs
+    ]
+
+
 def _completion(client: lsp.Client, line: int, text: str) -> float:
     start = time.perf_counter()
     client.replace_line(line, text)
@@ -77,6 +118,11 @@ def _diagnostics(client: lsp.Client, line: int, text: str, *, is_faulty: bool) -
     if bool(findings) != is_faulty:
         raise BenchmarkError(f"`{text}` gave the findings {findings}")
     return seconds
+
+
+def _row(wait: str, seconds: list[float]) -> list[str]:
+    figures = statistics.median(seconds), _percentile_95(seconds)
+    return [wait, *map(report.duration, figures)]
 
 
 def _percentile_95(samples: list[float]) -> float:

@@ -106,6 +106,26 @@ def plant_mistakes(folder: Path, scale: int) -> int:
     return count
 
 
+def shorten_engine_module(folder: Path, lines: int) -> tuple[Path, int]:
+    """Cuts the largest module to the fewest classes that fill `lines`, and its lists to match.
+
+    Returns its path, and the number of its cases that are still listed.
+    """
+    path, module = _accuracy_modules(0)[0]
+    end = module.text.index("\nclass ", len("\n".join(module.text.split("\n")[:lines])))
+    text = module.text[: module.text.rindex("\n\n\n", 0, end + 1) + 1]
+    write_file(folder / DEFS / path, [text])
+    gone = {
+        f"{path}::{case.name}"
+        for case in module.listed
+        if f"class {case.name.split('::')[0]}(" not in text
+    }
+    for file in (folder / _LISTS).glob("*/*"):
+        old = file.read_text().splitlines(keepends=True)
+        write_file(file, (it for it in old if it.strip(" -\n") not in gone))
+    return folder / DEFS / path, len(module.listed) - len(gone)
+
+
 def _configs(scale: int) -> Iterator[tuple[Path, str]]:
     for index in range(_CONFIG_COUNT * scale):
         text = _CONFIG.format(index=index, tokens=4096 + 64 * index)

@@ -21,6 +21,8 @@ writeFileSync(join(home, ".config/nvim/init.lua"), documented("lua"));
 function probe(name, lines, argument, file = "specs/probe.tcc") {
   const cwd = scratch();
   cpSync(inRepository("specs"), join(cwd, "specs"), { recursive: true });
+  mkdirSync(join(cwd, "defs"));
+  mkdirSync(join(cwd, "test_lists"));
   writeFileSync(join(cwd, file), lines.join("\n") + "\n");
   const output = execFileSync(
     program("NVIM_BINARY"),
@@ -41,6 +43,11 @@ const insideWorkers = 3;
 
 test("a .tcc file is a spec, with # comments", () => {
   assert.deepEqual(probe("options", spec), { filetype: "tcc", commentstring: "# %s" });
+});
+
+test("a C++ template stays C++", () => {
+  const template = ["template <typename T>", "void Ring<T>::clear() {}"];
+  assert.equal(probe("options", template, undefined, "ring.tcc").filetype, "cpp");
 });
 
 test("chosen tokens have their syntax groups", () => {
@@ -72,7 +79,14 @@ test("a list gets findings", () => {
   assert.deepEqual(probe("findings", list, undefined, "qa.txt"), ["duplicate_entry"]);
 });
 
-test("the server is the formatter of specs, and not of YAML", () => {
+const python = ["@skip_pre_hopper", "def test_a(): ..."];
+
+test("a Python test gets findings", () => {
+  assert.deepEqual(probe("findings", python, undefined, "defs/test_x.py"), ["unbound_mark"]);
+});
+
+test("the server is the formatter of specs alone", () => {
+  assert.equal(probe("formats", python, undefined, "defs/test_x.py"), false);
   assert.equal(probe("formats", spec), true);
   assert.equal(probe("formats", config, undefined, "a.yaml"), false);
 });

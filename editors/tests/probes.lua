@@ -52,7 +52,7 @@ end
 function probes.formats()
   local client = attached_client()
   -- The server registers what it can do before it answers a request.
-  probes.complete({ line = 0, character = 0 })
+  client:request_sync('textDocument/hover', vim.lsp.util.make_position_params(0, 'utf-16'), timeout_ms, 0)
   return client:supports_method('textDocument/formatting', 0)
 end
 

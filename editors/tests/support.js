@@ -7,16 +7,19 @@ import { fileURLToPath } from "node:url";
 /** The absolute path of something in the repository. */
 export const inRepository = (...parts) => join(fileURLToPath(new URL("../..", import.meta.url)), ...parts);
 
-/** The path of a program that `run` found. */
+/** The path of something that `run` found or built. */
 export function program(variable) {
   assert.ok(process.env[variable], `${variable} is not set: start the tests with editors/tests/run`);
   return process.env[variable];
 }
 
+const scratches = [];
+process.on("exit", () => scratches.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
+
 /** A new folder that lasts as long as this process. */
 export function scratch() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "tcc-editors-")));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  scratches.push(folder);
   return folder;
 }
 

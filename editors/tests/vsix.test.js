@@ -1,17 +1,14 @@
 // The packaged VS Code extension.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { posix } from "node:path";
 import { test } from "node:test";
 import { strFromU8, unzipSync } from "fflate";
-import { inRepository } from "./support.js";
+import { inRepository, program } from "./support.js";
 
-const vsix = inRepository("editors/vscode/tcc.vsix");
-rmSync(vsix, { force: true });
-execFileSync("npm", ["run", "package"], { cwd: inRepository("editors/vscode"), encoding: "utf8", stdio: "pipe" });
+const vsix = program("TCC_VSIX");
 const files = unzipSync(readFileSync(vsix));
 const read = (path) => strFromU8(files[posix.join("extension", path)]);
 const { main, contributes, activationEvents } = JSON.parse(read("package.json"));
@@ -38,9 +35,8 @@ test("the manifest agrees with the files that it names", () => {
   assert.equal(contributes.configuration.properties["tcc.path"].default, "tcc");
 });
 
-test("YAML and text files start the server too", () => {
-  assert.deepEqual(activationEvents, ["onLanguage:yaml", "onLanguage:plaintext"]);
-  assert.ok(read(main).includes("**/*.{yaml,yml,txt}"));
+test("YAML, text and Python files start the server too", () => {
+  assert.deepEqual(activationEvents, ["onLanguage:yaml", "onLanguage:plaintext", "onLanguage:python"]);
 });
 
 test("the bundle needs only VS Code and Node.js", () => {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::allow;
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Finding, code};
 use crate::syntax::ast::Declaration;
 use crate::text::{Edit, LineLayout, Sources, Span, has_extension, line_ending};
 use crate::workspace::Checkout;
@@ -16,7 +16,9 @@ pub fn edits(finding: &Finding, checkout: &Checkout) -> Option<Vec<Edit<Span>>> 
     let rule = finding.names().next().filter(|_| finding.takes_an_allow)?;
     let source = &checkout.sources[finding.span().file];
     if !has_extension(&source.path, &["tcc"]) {
-        return Some(vec![allow::comment_at(finding.span(), source, rule, REASON)?]);
+        let are_comments_read = ![code::UNREADABLE_PYTHON, code::UNRECOGNISED_FILE].contains(&rule);
+        let comment = allow::comment_at(finding.span(), source, rule, REASON);
+        return Some(vec![comment.filter(|_| are_comments_read)?]);
     }
     // The statement holds for tests: those of the block around the slip, or else each in its own.
     let names = FxHashSet::from_iter(&finding.tests);

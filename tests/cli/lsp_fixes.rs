@@ -169,6 +169,8 @@ fn the_example_of_each_rule_is_silenced_by_its_allow() {
                 && action["title"].as_str().unwrap().starts_with("Allow")
         };
         match actions.as_array().unwrap().iter().find(is_allow) {
+            // The finding's own line is in another file.
+            Some(allow) if allow["edit"]["changes"][&editor.uri].is_null() => {}
             Some(allow) => {
                 let left = editor.take_fix(allow["title"].as_str().unwrap()).diagnostics();
                 assert_eq!(of_rule(&left), None, "{text}");

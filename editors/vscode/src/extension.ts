@@ -1,4 +1,6 @@
-import { commands, type ExtensionContext, type OutputChannel, window, workspace } from "vscode";
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { commands, type ExtensionContext, type OutputChannel, type TextDocument, window, workspace } from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 
 let client: LanguageClient | undefined;
@@ -6,19 +8,28 @@ let client: LanguageClient | undefined;
 /** The last start or stop asked for. Each waits for the one before, so that two servers never run at once. */
 let pending: Promise<void> = Promise.resolve();
 
-export function activate(context: ExtensionContext): Promise<void> {
+/** Why there is no server, until that has been said. */
+let untold: string | undefined;
+
+export async function activate(context: ExtensionContext): Promise<void> {
   const output = window.createOutputChannel("tcc");
   const restart = () => (pending = pending.then(stop).then(() => start(output)));
 
   context.subscriptions.push(
     output,
+    commands.registerCommand("tcc.restart", () => restart().then(tellFailure)),
     workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("tcc.path")) {
-        void restart();
+        void restart().then(tellFailureWhereItMatters);
+      }
+    }),
+    workspace.onDidOpenTextDocument((document) => {
+      if (untold !== undefined && needsServer(document)) {
+        tellFailure();
       }
     }),
   );
-  return restart();
+  await restart().then(tellFailureWhereItMatters);
 }
 
 export function deactivate(): Promise<void> {
@@ -35,17 +46,22 @@ async function start(output: OutputChannel): Promise<void> {
     {
       documentSelector: [
         { scheme: "file", language: "tcc" },
-        // The server tells its own from all others by their content.
+        // The server tells its own from all others by their content and their place.
         { scheme: "file", pattern: "**/*.{yaml,yml,txt}" },
+        { scheme: "file", pattern: "**/defs/**/*.py" },
       ],
       outputChannel: output,
     },
   );
+  untold = undefined;
   try {
+    // A client that cannot start its program shows messages of its own, so the program is tried first.
+    await promisify(execFile)(command, ["lsp", "--help"], { timeout: 30_000 });
     await starting.start();
     client = starting;
   } catch (error) {
-    void reportFailure(command, error);
+    untold = `Could not start "${command} lsp". Put tcc on PATH, or set tcc.path to where it is.`;
+    output.appendLine(`${untold} (${String(error)})`);
   }
 }
 
@@ -56,13 +72,27 @@ async function stop(): Promise<void> {
   await running?.dispose().catch((error: unknown) => running.error("Stopping tcc lsp failed.", error, false));
 }
 
-async function reportFailure(command: string, error: unknown): Promise<void> {
-  const reason = error instanceof Error ? error.message : String(error);
-  const choice = await window.showErrorMessage(
-    `Could not start "${command} lsp". Put tcc on PATH, or set tcc.path to where it is. (${reason})`,
-    "Open Settings",
-  );
-  if (choice !== undefined) {
-    await commands.executeCommand("workbench.action.openSettings", "tcc.path");
+/** Whether a file is a spec, and no C++ template, or lies among the tests' lists. */
+function needsServer(document: TextDocument): boolean {
+  const declaration = /^(project|model|list|suite|profile|test)\b.*\{/m;
+  return document.languageId === "tcc"
+    ? declaration.test(document.getText())
+    : /\/(test_lists|tests\/integration\/defs)\//.test(document.uri.path);
+}
+
+/** Any YAML, text or Python file activates the extension, so most windows have no use for the server. */
+async function tellFailureWhereItMatters(): Promise<void> {
+  const hasTests = async () => (await workspace.findFiles("{**/specs/**/*.tcc,**/test_lists/**}", undefined, 1)).length > 0;
+  if (untold !== undefined && (workspace.textDocuments.some(needsServer) || (await hasTests()))) {
+    tellFailure();
+  }
+}
+
+function tellFailure(): void {
+  if (untold !== undefined) {
+    void window.showErrorMessage(untold, "Open Settings").then((choice) => {
+      return choice && commands.executeCommand("workbench.action.openSettings", "tcc.path");
+    });
+    untold = undefined;
   }
 }

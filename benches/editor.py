@@ -14,6 +14,11 @@ from measure import Bench, BenchmarkError
 OPTION = "enable_chunked_prefill"
 LAYOUTS = {"one file": 1, "20 files": 20}
 MODULE_LINES = 5_000
+WORDS = {
+    "An option in a test": accuracy.ONCE_IN_EACH_TEST,
+    "The name of a listed test": "test_auto_dtype",
+    "An option in a helper": "trust_remote_code",
+}
 
 
 def run(bench: Bench) -> None:
@@ -62,25 +67,28 @@ def _session(bench: Bench, count: int, files: int) -> dict[str, list[float]]:
 
 
 def _module(bench: Bench) -> None:
-    """Types an option of a launch, and the name of a test, in a module of a whole checkout."""
+    """Types in tests, and then in a helper, in a module of a whole checkout."""
     checkout = tree.write(bench.new_folder(), 1, bench.corpus)
     file, listed = tree.shorten_engine_module(checkout, MODULE_LINES)
     lines = file.read_text().splitlines()
-    option, name = accuracy.ONCE_IN_EACH_TEST, "test_auto_dtype"
     with lsp.editing(bench.tcc, file) as client:
         if findings := client.diagnostics():
             raise BenchmarkError(f"the module is not clean: {findings[0]}")
         waits = {
-            "An option of a launch": _retyping(bench, client, lines, option),
-            "The name of a listed test": _retyping(bench, client, lines, name),
+            edit: _retyping(bench, client, lines, word) for edit, word in WORDS.items()
         }
+        whole = [_after_a_pause(client, lines) for _ in range(bench.runs)]
     report.table(
         f"Editing a test module of {len(lines):,} lines, with {listed:,} listed cases",
         ["From an edit to its findings", "Median", "95th percentile"],
         (_row(edit, seconds) for edit, seconds in waits.items()),
     )
-    worst = max(map(_percentile_95, waits.values()))
-    report.note(f"The slower takes {report.duration(worst)} (target: 100 ms).")
+    overall = _percentile_95([it for seconds in waits.values() for it in seconds])
+    report.note(
+        f"Over all edits, the 95th percentile is {report.duration(overall)} "
+        "(target: 100 ms). The findings of all other lines are renewed "
+        f"{report.duration(statistics.median(whole))} after the last key."
+    )
 
 
 def _retyping(
@@ -95,6 +103,15 @@ def _retyping(
         )
         for typed in prefixes * bench.runs
     ]
+
+
+def _after_a_pause(client: lsp.Client, lines: list[str]) -> float:
+    """The time to an edit's second findings, which are those of the whole module."""
+    start = time.perf_counter()
+    client.replace_line(0, lines[0])
+    client.diagnostics()
+    client.diagnostics()
+    return time.perf_counter() - start
 
 
 def _completion(client: lsp.Client, line: int, text: str) -> float:

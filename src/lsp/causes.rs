@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::documents::{Buffer, BufferKind, Home};
 use crate::diagnostic::{Finding, FindingKey};
-use crate::text::{FileId, Source, Span};
+use crate::text::{FileId, Source, Span, changed_part};
 use crate::workspace::Checkout;
 
 /// What an editor shows at one place: a finding of that file, or one slip in any number of others.
@@ -63,7 +63,7 @@ impl Causes {
             self.slips.retain(|_, slip| slip.is_present);
             self.last_edited = path.into();
         }
-        let start = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
+        let start = changed_part(old, new).start;
         let causes = self.slips.values_mut().filter_map(|slip| slip.cause.as_mut());
         for (_, offset) in causes.filter(|(file, offset)| file == path && *offset > start) {
             *offset = (*offset + new.len()).saturating_sub(old.len()).max(start);

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::path::{Path, PathBuf};
 
-use gen_lsp_types::{LspNotificationMethod as Method, PublishDiagnosticsParams};
+use gen_lsp_types::{Diagnostic, LspNotificationMethod as Method, PublishDiagnosticsParams};
 use lsp_server::{Message, Notification};
 
 use super::capabilities::Client;
 use super::causes::Causes;
 use super::diagnostics::Diagnostics;
 use super::documents::{BufferKind, Documents, Home, is_cpp};
+use super::preview::Baseline;
 use crate::text::{Source, Sources};
 use crate::workspace::{Checkout, Inputs, Loader, Overrides};
 
@@ -35,6 +36,9 @@ pub struct Group {
     pub causes: Causes,
     pub is_stale: bool,
     pub is_unpublished: bool,
+    /// Whether the editor has a preview of what is unpublished.
+    pub is_previewed: bool,
+    baseline: Option<Baseline>,
     /// False for a project that is loaded only to learn which files are its own.
     has_been_open: bool,
     /// The hand-written files that the last load was given.
@@ -49,7 +53,7 @@ impl Group {
     }
 
     pub fn invalidate(&mut self) {
-        (self.is_stale, self.is_unpublished) = (true, true);
+        (self.is_stale, self.is_unpublished, self.is_previewed) = (true, true, false);
     }
 
     pub fn reads(&self, path: &Path) -> bool {
@@ -70,17 +74,34 @@ impl Group {
         self.is_stale = false;
         let inputs = inputs(home, documents);
         self.given = inputs.files.iter().map(|input| input.path.clone()).collect();
-        // A project's findings are those of its build, and a lone file's those of `tcc check`.
-        let judges_foreign_lines = matches!(home, Home::Alone(_));
-        let overrides =
-            Overrides { skips_outputs: true, judges_foreign_lines, ..Default::default() };
-        self.loaded = self.loader.load(documents.files(), &inputs, &overrides).ok();
+        self.loaded = self.loader.load(documents.files(), &inputs, &overrides(home)).ok();
         self.loaded.iter().for_each(|loaded| self.causes.follow(loaded, documents.at(home)));
         let both = old.as_ref().zip(self.loaded.as_ref());
         let is_same = both.is_some_and(|(old, new)| have_same_texts(&old.sources, &new.sources));
-        // Freeing a large project takes milliseconds, for which the editor need not wait.
-        std::thread::spawn(move || drop(old));
+        discard(old);
         !is_same
+    }
+
+    /// `None` unless the group is that of a large module.
+    pub fn preview(
+        &mut self,
+        home: &Home,
+        documents: &Documents,
+        client: Client,
+    ) -> Option<Message> {
+        let module = &documents.at(home).next()?.source;
+        let part = self.baseline.as_ref()?.edited_part(module);
+        let overrides = Overrides { focus: Some(part.offsets()), ..overrides(home) };
+        let loaded =
+            self.loader.load(documents.files(), &inputs(home, documents), &overrides).ok()?;
+        self.causes.follow(&loaded, documents.at(home));
+        let (sources, mut shown) = (&loaded.sources, self.causes.shown(&loaded));
+        shown.retain(|it| sources[it.place.file].path == module.path);
+        let fresh = Diagnostics { sources, documents, client }.of_file(&shown);
+        let diagnostics = if has_python(&loaded) { part.merged(fresh) } else { fresh };
+        self.is_previewed = true;
+        discard(loaded);
+        Some(notification(documents, &module.path, diagnostics))
     }
 
     pub fn falls_short_of(&self, freshness: Freshness) -> bool {
@@ -116,14 +137,34 @@ impl Group {
         for path in shown.chain(documents.at(home).map(|it| it.source.path.clone())) {
             by_file.entry(path).or_default();
         }
-        let messages = by_file.into_iter().map(|(path, diagnostics)| {
-            let version = documents.get(&path).and_then(|document| document.version);
-            let params =
-                PublishDiagnosticsParams { uri: documents.uri(&path), version, diagnostics };
-            Notification::new(Method::TextDocumentPublishDiagnostics.into(), params).into()
-        });
-        messages.collect()
+        // Half-typed text keeps the baseline, so that the key which mends it gets a preview.
+        let module = documents.at(home).find(|buffer| buffer.kind == BufferKind::TestModule);
+        if let Some((module, loaded)) = module.zip(loaded.filter(|it| has_python(it))) {
+            self.baseline = Baseline::of(&module.source, loaded, &by_file[&module.source.path]);
+        }
+        by_file.into_iter().map(|(path, all)| notification(documents, &path, all)).collect()
     }
+}
+
+fn has_python(loaded: &Checkout) -> bool {
+    loaded.plan.python.checked_modules().next().is_some()
+}
+
+/// Freeing a large checkout takes milliseconds, for which the editor need not wait.
+fn discard(loaded: impl Send + 'static) {
+    std::thread::spawn(move || drop(loaded));
+}
+
+fn notification(documents: &Documents, path: &Path, diagnostics: Vec<Diagnostic>) -> Message {
+    let version = documents.get(path).and_then(|document| document.version);
+    let params = PublishDiagnosticsParams { uri: documents.uri(path), version, diagnostics };
+    Notification::new(Method::TextDocumentPublishDiagnostics.into(), params).into()
+}
+
+/// A project's findings are those of its build, and a lone file's those of `tcc check`.
+fn overrides(home: &Home) -> Overrides {
+    let judges_foreign_lines = matches!(home, Home::Alone(_));
+    Overrides { skips_outputs: true, judges_foreign_lines, ..Overrides::default() }
 }
 
 fn inputs(home: &Home, documents: &Documents) -> Inputs {

@@ -24,6 +24,7 @@ mod node_ids;
 mod offers;
 mod options;
 mod outline;
+mod preview;
 mod protocol;
 mod python;
 mod requests;

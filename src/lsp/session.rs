@@ -21,7 +21,8 @@ use crate::workspace::{self, Loader, Overrides};
 /// After a change, a request that is about to arrive gets this long to go first.
 const QUIET: Duration = Duration::from_millis(3);
 
-/// Other groups follow the typing in a hand-written file only in a pause, so that no key waits for them.
+/// While a hand-written file is typed in, all but its own findings wait this long, so that no key
+/// waits for them.
 const PAUSE: Duration = Duration::from_millis(300);
 
 pub struct Session {
@@ -42,7 +43,8 @@ impl Session {
 
     pub fn time_to_work(&self) -> Option<Duration> {
         let typed_in = self.typed_in.as_ref().and_then(|home| self.groups.get(home));
-        let wait = if typed_in.is_some_and(|group| !group.is_unpublished) { PAUSE } else { QUIET };
+        let is_answered = typed_in.is_some_and(|it| it.is_previewed || !it.is_unpublished);
+        let wait = if is_answered { PAUSE } else { QUIET };
         self.groups.values().any(|group| group.is_unpublished).then_some(wait)
     }
 
@@ -164,7 +166,15 @@ impl Session {
         if let Some(home) = &self.typed_in
             && let Some(group) = self.groups.get_mut(home).filter(|group| group.is_unpublished)
         {
+            // Cleared first, so that not even a panic makes the server try for ever.
             group.is_unpublished = false;
+            if group.is_stale
+                && !group.is_previewed
+                && let Some(preview) = group.preview(home, &self.documents, self.client)
+            {
+                group.is_unpublished = true;
+                return vec![preview];
+            }
             if group.is_stale {
                 group.load(home, &self.documents);
             }

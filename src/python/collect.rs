@@ -1,5 +1,6 @@
 //! What pytest would collect from a module.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -40,15 +41,17 @@ pub struct ListedCases<'a> {
     plan: &'a Plan,
     specs: SpecTests<'a>,
     by_function: FxHashMap<&'a str, Vec<(&'a str, &'a [Listing<'a>])>>,
+    /// Of a function that is named outside this part of its text, only the first case is rehearsed.
+    focus: Option<Range<usize>>,
 }
 
 impl<'a> ListedCases<'a> {
-    pub fn of(listings: &'a Listings) -> Self {
+    pub fn of(listings: &'a Listings, focus: Option<Range<usize>>) -> Self {
         let mut by_function: FxHashMap<_, Vec<_>> = FxHashMap::default();
         listings
             .listed()
             .for_each(|case| by_function.entry(function_of(case.0)).or_default().push(case));
-        Self { plan: listings.plan, specs: SpecTests::of(listings.plan), by_function }
+        Self { plan: listings.plan, specs: SpecTests::of(listings.plan), by_function, focus }
     }
 }
 
@@ -268,6 +271,7 @@ impl<'a> Interpreter<'a> {
         let mut found = plan::Function {
             name: name.into(),
             span: function.span,
+            extent: function.extent,
             axes: tables.as_ref().map(|tables| tables.iter().map(axis).collect()),
             own_marks: data::marks(&own_marks),
             outer_marks: data::marks(&container.marks),
@@ -293,7 +297,10 @@ impl<'a> Interpreter<'a> {
             .iter()
             .filter_map(|&(id, listings)| Some((id, found.number_of(id)?, listings)))
             .collect_vec();
-        for &(_, number, listings) in &numbered {
+        let is_in_focus =
+            sheet.listed.focus.as_ref().is_none_or(|it| it.contains(&function.span.start()));
+        let rehearsed = if is_in_focus { numbered.len() } else { 1 };
+        for &(_, number, listings) in numbered.iter().take(rehearsed) {
             let machines = listings.iter().flat_map(|listing| &*listing.machines);
             let machines = machines.flat_map(|machine| machine.by_gpu(sheet.listed.plan));
             let marks = found.marks_of(number);

@@ -17,7 +17,8 @@ impl<'a> Interpreter<'a> {
         let ast::StmtFunctionDef { name, parameters, body, decorator_list, .. } = definition;
         let span = span_of(name, scope);
         let function = self.function(name, span, Some(parameters), Body::Block(body), scope)?;
-        let function = self.callable(PyFunction { is_async: definition.is_async, ..function });
+        let (extent, is_async) = (span_of(definition, scope), definition.is_async);
+        let function = self.callable(PyFunction { extent, is_async, ..function });
         let decorated = self.decorated(function, decorator_list, scope);
         scope.set(name, known_by_name(name).unwrap_or(decorated));
         Ok(())
@@ -64,6 +65,7 @@ impl<'a> Interpreter<'a> {
         Ok(PyFunction {
             name,
             span,
+            extent: span,
             parameters,
             defaults,
             body,

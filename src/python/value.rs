@@ -133,6 +133,8 @@ pub enum DictKey<'a> {
 pub struct PyFunction<'a> {
     pub name: &'a str,
     pub span: Span,
+    /// From its first decorator to its last statement.
+    pub extent: Span,
     pub parameters: Option<&'a Parameters>,
     pub defaults: Vec<(&'a str, PyValue<'a>)>,
     pub body: Body<'a>,

@@ -57,6 +57,14 @@ pub fn edited_files<'a>(
     by_file.collect()
 }
 
+/// The least range of bytes that must be replaced to make `new` of `old`.
+pub fn changed_part(old: &str, new: &str) -> Range<usize> {
+    let is_same = |(old, new): &(u8, u8)| old == new;
+    let start = old.bytes().zip(new.bytes()).take_while(is_same).count();
+    let [old_rest, new_rest] = [old, new].map(|text| text.bytes().skip(start).rev());
+    start..old.len() - old_rest.zip(new_rest).take_while(is_same).count()
+}
+
 /// Edits that can all be made together.
 #[derive(Default)]
 pub struct DisjointEdits<'a>(BTreeSet<(Span, &'a str)>);

@@ -7,7 +7,7 @@ mod lines;
 mod source;
 
 pub use conflict::is_conflict_marker;
-pub use edit::{DisjointEdits, Edit, apply, edited_files};
+pub use edit::{DisjointEdits, Edit, apply, changed_part, edited_files};
 pub use layout::{BLANKS, BOM, LineLayout, line_ending, split_bom, without_bom};
 pub use lines::Lines;
 pub use source::{FileId, Source, Sources, Span, decode, has_extension, range_in};

@@ -1,6 +1,7 @@
 //! All that one run knows of a checkout.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -39,6 +40,8 @@ pub struct Overrides {
     pub judges_foreign_lines: bool,
     /// Passes over what tcc wrote, even if no project is at hand.
     pub skips_outputs: bool,
+    /// Outside this part of the one module that is given, follows only one listed case of each test.
+    pub focus: Option<Range<usize>>,
 }
 
 impl Overrides {

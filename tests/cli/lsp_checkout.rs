@@ -70,6 +70,43 @@ fn each_module_shows_what_check_finds_with_it() {
 }
 
 #[test]
+fn in_a_large_module_the_edited_test_goes_first_and_the_others_follow() {
+    let test = |name, option| {
+        format!(
+            "@pytest.mark.parametrize('n', range(80))\ndef test_{name}(n):\n    \
+             LLM('Acme/Foo', {option}=8, **MORE)\n\n"
+        )
+    };
+    let module = |more: &str, middle: &str| {
+        let head = format!("import pytest\nfrom tensorrt_llm import LLM\nMORE = {{{more}}}\n");
+        [head, test("a", "max_bach_size"), middle.into(), test("c", "max_seq_ln")].concat()
+    };
+    let ids =
+        ["a", "b", "c"].map(|it| (0..80).map(move |n| format!("d/test_x.py::test_{it}[{n}]\n")));
+    let (folder, sound) = (Folder::new(), test("b", "max_batch_size"));
+    folder
+        .write(MODULE, module("", &sound))
+        .write(LIST, String::from_iter(ids.into_iter().flatten()));
+    let (mut editor, found) = Editor::on_saved(&folder, MODULE);
+    assert_eq!(placed(&found), [("unknown_option", 5), ("unknown_option", 13)]);
+
+    let slip = sound.replace("LLM(", "# é\n    LLM(").replace("batch", "btach");
+    let first = editor.type_text(&module("", &slip)).diagnostics();
+    assert_eq!(
+        placed(&first),
+        [("unknown_option", 5), ("unknown_option", 10), ("unknown_option", 14)]
+    );
+    assert_eq!(editor.diagnostics(), first, "the whole load agrees");
+
+    let broken = editor.type_text(&module("", &sound.replace("=8", "="))).diagnostics();
+    assert_eq!(placed(&broken), [("unreadable_python", 9)]);
+    assert_eq!(editor.type_text(&module("", &sound)).diagnostics(), found);
+
+    let outside = editor.type_text(&module("'max_nm_tokens': 1", &sound)).diagnostics();
+    assert_eq!(placed(&outside)[0], ("unknown_option", 2));
+}
+
+#[test]
 fn a_module_follows_the_unsaved_text_of_what_it_imports() {
     let folder = checkout();
     folder.write("tests/integration/defs/d/sizes.py", "SIZES = ['small', 'large']\n");

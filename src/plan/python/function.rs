@@ -20,6 +20,8 @@ pub struct Function {
     pub name: Text,
     /// Its name after `def`.
     pub span: Span,
+    /// From its first decorator to its last statement.
+    pub extent: Span,
     /// In the order of their parts of an ID. `None` if only pytest can tell.
     pub axes: Option<Vec<Axis>>,
     /// Its decorators, the nearest first. They win over those of a case.

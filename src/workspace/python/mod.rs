@@ -49,7 +49,7 @@ pub fn add(
 ) {
     let all = wanted::find(checkout, files, inputs, overrides);
     for wanted in all.folders {
-        let folder = read_folder(checkout, files, wanted, total);
+        let folder = read_folder(checkout, files, wanted, overrides, total);
         checkout.plan.python.folders.push(folder);
     }
     checkout.plan.python.named_from = all.named_from;
@@ -80,6 +80,7 @@ fn read_folder(
     checkout: &mut Checkout,
     files: &dyn Files,
     wanted: Wanted,
+    overrides: &Overrides,
     total: &Total,
 ) -> TestsFolder {
     let Wanted { folder, modules, unit_tests, listed } = wanted;
@@ -105,7 +106,7 @@ fn read_folder(
         Vec::new()
     } else {
         let listings = Listings::of(&checkout.plan);
-        let cases = ListedCases::of(&listings);
+        let cases = ListedCases::of(&listings, overrides.focus.clone());
         let collect = |(root, names): (&&PathBuf, _)| python::collect(&reader, root, names, &cases);
         tasks.collect_vec().into_par_iter().with_max_len(1).map(collect).collect()
     };

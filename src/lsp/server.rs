@@ -15,7 +15,7 @@ use super::session::Session;
 pub enum Server {
     #[default]
     Uninitialized,
-    Running(Session),
+    Running(Box<Session>),
     ShutDown,
 }
 
@@ -31,7 +31,7 @@ impl Server {
             (Self::Uninitialized, LspRequestMethod::Initialize) => {
                 requests::typed(params, |params: InitializeParams| {
                     let client = Client::new(params.capabilities);
-                    *self = Self::Running(Session::new(client));
+                    *self = Self::Running(Session::new(client).into());
                     Ok(client.offer())
                 })
             }

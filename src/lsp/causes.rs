@@ -29,10 +29,10 @@ pub struct Causes {
     last_edited: PathBuf,
     /// The file for whose sake alone all others are read, if there is one.
     lone: Option<(PathBuf, BufferKind)>,
-    slips: FxHashMap<(PathBuf, FindingKey), Sighting>,
+    slips: FxHashMap<(PathBuf, FindingKey), SlipHistory>,
 }
 
-struct Sighting {
+struct SlipHistory {
     /// The buffer and the offset of the edit after which it was first found.
     cause: Option<(PathBuf, usize)>,
     is_present: bool,
@@ -51,7 +51,7 @@ impl Causes {
         }
         self.slips.values_mut().for_each(|slip| slip.is_present = false);
         for finding in checkout.findings.iter() {
-            let first = || Sighting { cause: cause.clone(), is_present: true };
+            let first = || SlipHistory { cause: cause.clone(), is_present: true };
             self.slips.entry(slip_of(finding, checkout)).or_insert_with(first).is_present = true;
         }
     }

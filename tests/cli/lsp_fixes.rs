@@ -97,6 +97,10 @@ fn a_suggestion_in_a_hand_written_file_is_a_quick_fix() {
              def test_a():\n    get_test_config({key}, \"\")\n{SERVING}"
         )
     };
+    let launching = |option| {
+        let body = format!("LLM('Acme/Foo', {option}=8)");
+        format!("from tensorrt_llm import LLM\n{}", SERVING.replace("pass", &body))
+    };
     let marked = |mark| SERVING.replace("def ", &format!("@pytest.mark.{mark}(1)\ndef "));
     each_is_cured(&[
         (CONFIG, config("max_‸batch_sise: 8"), "Write max_batch_size"),
@@ -121,6 +125,7 @@ fn a_suggestion_in_a_hand_written_file_is_a_quick_fix() {
         (TEST_DB, block("ranges: {}\n    ‸trems: {stage: pre_merge}", SMALL), "Write terms"),
         (WAIVERS, format!("‸full:B20O/{SMALL} SKIP (slow)\n"), "Write B200"),
         (WAIVERS, "‸d/test_x.py::test_serving[smal] SKIP (slow)\n".into(), write_small),
+        (MODULE, launching("‸max_bach_size"), "Write max_batch_size"),
         (MODULE, marked("‸skip_less_devices"), "Write skip_less_device"),
         (MODULE, mapped("tiny.yaml", "‸\"tinny\""), "Write tiny"),
     ]);

@@ -1,6 +1,7 @@
 //! All that one run knows of a checkout.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ use crate::plan::{Plan, Project, Test};
 use crate::rules::Checked;
 use crate::syntax::ast;
 use crate::text::{FileId, Sources};
-use crate::words::choices;
+use crate::words::Hint;
 
 /// What the command line may change about loading.
 #[derive(Clone, Default)]
@@ -39,6 +40,8 @@ pub struct Overrides {
     pub judges_foreign_lines: bool,
     /// Passes over what tcc wrote, even if no project is at hand.
     pub skips_outputs: bool,
+    /// Outside this part of the one module that is given, follows only one listed case of each test.
+    pub focus: Option<Range<usize>>,
 }
 
 impl Overrides {
@@ -102,7 +105,7 @@ impl Checkout {
     pub fn gpu_named(&self, name: &str) -> Result<&Gpu, Failure> {
         self.plan.gpus().find(|gpu| gpu.is_named(name)).ok_or_else(|| {
             let known: BTreeSet<_> = self.plan.gpus().map(|gpu| gpu.name.as_str()).collect();
-            let cure = choices(name, known.iter().copied());
+            let cure = Hint::among(name, known.iter().copied()).text;
             Failure::Unknown { kind: "GPU type", name: name.into(), cure }
         })
     }

@@ -2,6 +2,9 @@
 
 use std::fmt::Display;
 
+/// The items of a series that a message names.
+const MOST_ITEMS: usize = 20;
+
 /// "1 test", "2 tests".
 pub fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
     let ending = if number == N::from(1) { "" } else { "s" };
@@ -19,9 +22,9 @@ pub fn one_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 fn series<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
-    const MOST: usize = 20;
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(MOST).map(|item| item.to_string()).collect();
+    let mut shown: Vec<String> =
+        items.by_ref().take(MOST_ITEMS).map(|item| item.to_string()).collect();
     let last = match items.count() {
         0 => shown.pop().unwrap_or_default(),
         rest => format!("{rest} more"),
@@ -32,6 +35,16 @@ fn series<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> 
 /// The items with `separator` between them.
 pub fn joined<T: Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// The end of a message, with each item on a line of its own. A long series is cut and counted.
+pub fn on_lines<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    let mut lines = items.into_iter().map(|item| format!("\n  {item}"));
+    let shown: String = lines.by_ref().take(MOST_ITEMS).collect();
+    match lines.count() {
+        0 => shown,
+        rest => format!("{shown}\n  and {rest} more"),
+    }
 }
 
 /// The start of `text`, short enough to quote in a message.

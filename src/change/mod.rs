@@ -3,6 +3,7 @@
 //! A fix, a rename or an import is tried out in memory by a [`trial::Trial`] before it is written.
 
 pub mod baseline;
+pub mod desk;
 pub mod fix;
 pub mod format;
 pub mod import;

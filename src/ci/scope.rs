@@ -33,6 +33,14 @@ impl<'a> Scope<'a> {
         let sm = gpu.map(|gpu| gpu.sm).or((platform == CPU_PLATFORM).then_some(0));
         Self { text, platform: Some(platform), stage, gpu, sm, is_known: sm.is_some() }
     }
+
+    /// Whether every machine of `other` is one of its own.
+    pub fn includes(self, other: Self) -> bool {
+        match self.platform {
+            None => self.sm == other.sm,
+            Some(_) => self.text == other.text || Some(self.text) == other.platform,
+        }
+    }
 }
 
 /// Such as `DGX_B200-8_GPUs-PyTorch-Post-Merge-1`.

@@ -147,6 +147,15 @@ impl<'a> Verdict<'a> {
         matches!(self, Self::Runs { unless, .. } if !unless.iter().any(|it| it.is_skip()))
     }
 
+    /// All that stops it, may do so, or excuses its failure.
+    pub fn reasons(&self) -> impl Iterator<Item = Reason<'a>> {
+        let (first, second) = match self {
+            Self::Stopped(reasons) => (reasons, &[][..]),
+            Self::Runs { unless, may_fail } => (unless, &may_fail[..]),
+        };
+        first.iter().chain(second).copied()
+    }
+
     /// What surely stops it.
     pub fn stops(&self) -> &[Reason<'a>] {
         match self {

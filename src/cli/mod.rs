@@ -10,6 +10,7 @@ mod fmt;
 mod import;
 mod init;
 mod output;
+mod places;
 mod progress;
 mod rename;
 mod reporting;

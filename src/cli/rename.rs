@@ -1,77 +1,84 @@
 //! `tcc rename`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::places::PlaceArguments;
 use super::{Console, Door, Exit, Status, text_diff};
+use crate::change::desk::{Desk, Places};
 use crate::change::rename::{self, Leftover, Renaming};
-use crate::words::{count, excerpt};
-use crate::workspace::{self, Disk, Overlay, paths};
+use crate::sync::Writer;
+use crate::words::{count, excerpt, on_lines};
+use crate::workspace::{self, Disk, Failure, Overlay, Surroundings, paths};
 
-/// Rename a test, with its waivers, its lines in the lists and its config
+/// Rename a test in the lists and the waivers, and a test of the specs also there
 ///
-/// Options, notes and comments stay. It writes all or nothing. Build afterwards.
+/// A node ID may be that of a case, a function, a class or a file. The Python is yours to rename,
+/// before or after. A test of the specs takes its config along; build afterwards.
+///
+/// Options, notes and comments stay. It writes all or nothing.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tcc rename qwen3_32b_fp8_stress qwen3_32b_stress && tcc build")]
+#[command(after_help = "Examples:
+  tcc rename accuracy/test_x.py::TestFoo::test_a accuracy/test_x.py::TestFoo::test_b
+  tcc rename accuracy/test_x.py accuracy/llama/test_x.py
+  tcc rename qwen3_32b_fp8_stress qwen3_32b_stress && tcc build")]
 pub struct RenameArguments {
-    /// The test's name in the specs
+    /// A hand-written test's whole node ID, or a test's name in the specs
     old: String,
-    /// Its new name
+    /// Its new node ID, or its new name
     new: String,
     /// Write nothing, and show the diff
     #[arg(long)]
     dry_run: bool,
-    /// The project's folder [default: the nearest `specs` at or above here]
-    #[arg(long, value_name = "DIR")]
-    specs: Option<PathBuf>,
+    #[command(flatten)]
+    places: PlaceArguments,
 }
 
 pub fn run(arguments: &RenameArguments, door: &Door, console: &mut Console) -> Exit {
-    let specs = workspace::find_specs(arguments.specs.as_deref())?;
-    let writer =
-        (!arguments.dry_run).then(|| door.open(&[workspace::boundary(&specs)])).transpose()?;
-    let renaming = rename::plan(&Overlay::default(), &specs, &arguments.old, &arguments.new)?;
-    let mentions = rename::mentions(&Disk, &renaming);
-    let replacements = renaming.replacements();
-    writer.map_or(Ok(()), |writer| writer.replace_all(&replacements))?;
-    replacements.iter().for_each(|replacement| text_diff::show(replacement, console));
-    show_what_is_left(&renaming, &mentions, console);
-    console.line(arguments.summary(replacements.len(), &specs));
+    let RenameArguments { old, new, dry_run, places } = arguments;
+    let open = |folders: &[&Path]| (!dry_run).then(|| door.open(folders)).transpose();
+    let around = Surroundings::here();
+    let lacks_specs =
+        places.specs.is_none() && around.project().is_none() && around.lists.is_some();
+    let (files, next_step) = if lacks_specs || old.contains([':', '/']) || old.ends_with(".py") {
+        let places = places.with_modules_of([old, new].into_iter().map(String::as_str))?;
+        // A project may keep its own lists apart from the hand-written ones.
+        let lists = around.lists.as_deref().filter(|_| places.waives_file.is_none());
+        let (desk, writer) =
+            Desk::open(Places { lists_dir: places.lists_dir.or(lists), ..places }, open)?;
+        (carry_out(&rename::plan_for_node(&desk, old, new)?, writer, console)?, String::new())
+    } else {
+        let specs = workspace::find_specs(places.only_specs()?)?;
+        let writer = open(&[workspace::boundary(&specs)])?;
+        let renaming = rename::plan(&Overlay::default(), &specs, old, new)?;
+        let specs = paths::shell_word(&specs);
+        let next_step =
+            format!("; now run `tcc build {specs}` to renew the Python module and the stubs");
+        (carry_out(&renaming, writer, console)?, next_step)
+    };
+    let what = format!("`{old}` to `{new}` in {}", count(files, "file"));
+    console.line(match dry_run {
+        true => format!("would rename {what}; nothing was written"),
+        false => format!("renamed {what}{next_step}"),
+    });
     Ok(Status::Fine)
 }
 
-impl RenameArguments {
-    fn summary(&self, files: usize, specs: &Path) -> String {
-        let what = format!("`{}` to `{}` in {}", self.old, self.new, count(files, "file"));
-        match self.dry_run {
-            true => format!("would rename {what}; nothing was written"),
-            false => format!(
-                "renamed {what}; now run `tcc build {}` to renew the Python module and the stubs",
-                paths::shell_word(specs)
-            ),
-        }
-    }
-}
-
-fn show_what_is_left(renaming: &Renaming, mentions: &[Leftover], console: &mut Console) {
-    const MOST: usize = 20;
-    if renaming.ids.cases.is_empty() {
-        console.line("no node ID follows from the name, so lists and waivers stay as they are");
-    }
-    if renaming.changes_settings {
-        console
-            .line("warning: its options or lists depend on its name; read the next build's diff");
-    }
-    for (old, new) in &renaming.ids.functions {
-        console.line(format!("warning: rename the pytest function {old} to {new} yourself"));
-    }
+/// Shows the change and what it leaves to do, and with a `writer` makes it. Returns the number of files.
+fn carry_out(
+    renaming: &Renaming,
+    writer: Option<Writer>,
+    console: &mut Console,
+) -> Result<usize, Failure> {
+    let (mentions, replacements) = (rename::mentions(&Disk, renaming), renaming.replacements());
+    writer.map_or(Ok(()), |writer| writer.replace_all(&replacements))?;
+    replacements.iter().for_each(|replacement| text_diff::show(replacement, console));
+    renaming.remarks.iter().for_each(|remark| console.line(remark));
     if !mentions.is_empty() {
-        let lines = count(mentions.len(), "line");
-        console.line(format!("warning: left {lines} with an old name for you to look at:"));
+        let lines = mentions.iter().map(|Leftover { path, line, text }| {
+            format!("{}:{line}: {}", paths::shown(path), excerpt(text))
+        });
+        let (number, lines) = (count(mentions.len(), "line"), on_lines(lines));
+        console.line(format!("warning: left {number} with an old name for you to look at:{lines}"));
     }
-    for Leftover { path, line, text } in mentions.iter().take(MOST) {
-        console.line(format!("  {}:{line}: {}", paths::shown(path), excerpt(text)));
-    }
-    if mentions.len() > MOST {
-        console.line(format!("  and {} more", mentions.len() - MOST));
-    }
+    Ok(replacements.len())
 }

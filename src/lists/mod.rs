@@ -3,6 +3,7 @@
 //! A line is parsed once, by its reader. All else works on the entries that this gives.
 
 pub mod jenkins;
+pub mod junit;
 pub mod kind;
 mod mako;
 pub mod merge;

@@ -136,13 +136,15 @@ pub fn with_lines(text: &str, new: Vec<String>) -> String {
 }
 
 /// `text` with other content for the lines at these positions. Where the waivers were in order,
-/// each moves to its new place, unless that would part it from a comment above it.
+/// each moves to its new place, unless that would part it from a comment above it. The comments
+/// that head the file are about all of it.
 pub fn with_changed_lines(text: &str, changed: BTreeMap<usize, String>) -> String {
     let mut lines = Lines::new(text);
     let is_sorted = lines.iter().map(|(_, line)| line).filter(|line| is_entry(line)).is_sorted();
-    let mut moving = BTreeMap::new();
+    let (mut moving, head) =
+        (BTreeMap::new(), lines.iter().take_while(|(_, it)| !is_entry(it)).count());
     for (position, new) in changed {
-        let has_remark = position.checked_sub(1).is_some_and(|above| is_remark(lines.get(above)));
+        let has_remark = position > head && is_remark(lines.get(position - 1));
         if is_sorted && !has_remark {
             lines.remove(position);
             moving.insert(position, new);

@@ -13,9 +13,32 @@ pub const MARKERS: [(&str, MarkerKind); 4] = [
 /// Lists are Mako templates, comments included, and these start code.
 pub const TEMPLATE_CODE: [&str; 3] = ["${", "<%", "</%"];
 
+/// What the lines of unit tests start with.
+pub const UNIT_TESTS: &str = "unittest/";
+
 /// The ID without its brackets.
 pub fn function_of(node_id: &str) -> &str {
     node_id.split('[').next().unwrap_or(node_id)
+}
+
+/// What stands in the brackets, which is the case's own name.
+pub fn brackets_of(node_id: &str) -> Option<&str> {
+    node_id.split_once('[')?.1.strip_suffix(']')
+}
+
+/// The function, the classes and the file of an ID, the innermost first.
+pub fn groups_of(node_id: &str) -> impl Iterator<Item = &str> {
+    let function = node_id.split(['[', ' ']).next().unwrap_or(node_id);
+    std::iter::once(function).chain(function.rmatch_indices("::").map(|(end, _)| &function[..end]))
+}
+
+/// The rest of an ID, if `group` is that ID or its function, class, file or folder.
+pub fn after<'a>(group: &str, node_id: &'a str) -> Option<&'a str> {
+    let rest = node_id.strip_prefix(group)?;
+    let leads_inside =
+        !group.contains('[') && ["::", "[", "/"].iter().any(|it| rest.starts_with(it));
+    let has_arguments = group.starts_with(UNIT_TESTS) && rest.starts_with(' ');
+    (rest.is_empty() || leads_inside || has_arguments).then_some(rest)
 }
 
 /// The Python file that an ID names, if its function is one of that file's own. The harness makes
@@ -36,14 +59,14 @@ pub fn path_of(node_id: &str) -> &str {
 
 /// What a `unittest/` line hands to pytest before any options, if no shell would change that.
 pub fn unit_test_of(line: &str) -> Option<&str> {
-    let word = line.starts_with("unittest/").then(|| line.split(' ').next())??;
+    let word = line.starts_with(UNIT_TESTS).then(|| line.split(' ').next())??;
     let is_whole = !word.contains('[') || word.ends_with(']');
     (is_whole && !word.contains(['"', '\'', '*', '\\']) && !word.contains("..")).then_some(word)
 }
 
 /// Whether the harness makes the test from the line that names it.
 pub fn is_made_from_lists(node_id: &str) -> bool {
-    node_id.starts_with("unittest/") || node_id.starts_with("perf/test_perf.py")
+    node_id.starts_with(UNIT_TESTS) || node_id.starts_with("perf/test_perf.py")
 }
 
 /// Why no line can carry `text`, whether as part of a name or as a reason.
@@ -91,6 +114,6 @@ pub fn unfit(node_id: &str) -> Option<String> {
             && name.split("::").all(crate::words::is_identifier)
     });
     let is_shaped = is_case && (function == node_id || node_id.ends_with(']'))
-        || node_id.starts_with("unittest/") && !node_id.ends_with(':');
+        || node_id.starts_with(UNIT_TESTS) && !node_id.ends_with(':');
     (!is_shaped).then(|| "it should look like `dir/test_file.py::test_name[id]`".into())
 }

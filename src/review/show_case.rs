@@ -1,10 +1,7 @@
 //! One pytest case in full: where it is listed, why it runs there or not, and how to run it.
 
-use std::collections::BTreeSet;
-
 use super::overview::Overview;
-use crate::ci::{Case, Scope, Verdict};
-use crate::plan::python::Lookup;
+use crate::ci::{Case, Reason, Scope, TestNames, Verdict};
 use crate::plan::{MarkerKind, node_id};
 use crate::words::{all_of, joined, shell_word};
 use crate::workspace::paths;
@@ -13,37 +10,23 @@ use crate::workspace::paths;
 pub type FactRow = (&'static str, String);
 
 /// `asked` names the machines that the user wants to know about.
-pub fn rows(overview: &Overview, case: &Case, asked: Option<Scope>) -> Vec<FactRow> {
-    let mut rows = in_python(overview, case);
-    for waiver in case.waivers {
+pub fn rows(
+    overview: &Overview,
+    names: &TestNames,
+    case: &Case,
+    asked: Option<Scope>,
+) -> Vec<FactRow> {
+    let (mut rows, mut reasons) = (in_python(overview, case), Vec::new());
+    rows.extend(in_lists(overview, names, case, asked, &mut reasons));
+    let is_untold = |waiver| !reasons.iter().any(|reason| reason.is(Reason::Waiver(waiver)));
+    for waiver in case.waivers.iter().filter(|waiver| is_untold(waiver)) {
         let marker = Some(waiver.kind).filter(|&kind| kind != MarkerKind::Skip);
         let marker = joined(marker.map(|kind| format!("{kind} ")), "");
         let (why, place) = (waiver.why(), overview.sources.place(waiver.span));
         rows.push(("waived", format!("{marker}on {}: {why} at {place}", waiver.place())));
     }
-    rows.extend(in_lists(overview, case, asked));
     rows.extend((!case.is_missing()).then(|| ("command", pytest_command(case, ""))));
     rows
-}
-
-/// The IDs of a parametrized function, as far as they are known.
-pub fn show_function(overview: &Overview, name: &str) -> Vec<String> {
-    /// A product of parameters may have millions.
-    const MOST_SHOWN: usize = 1000;
-    let function = overview.listings.case(name);
-    let named = overview.listings.ids().filter(|id| node_id::function_of(id) == name);
-    let named = || BTreeSet::from_iter(named).into_iter().map(Into::into).collect();
-    let (mut lines, all): (Vec<String>, _) = match &function.lookup {
-        Lookup::NoCase(known) if known.cases().len() <= MOST_SHOWN => {
-            return known.cases().map(|case| case.id().into()).collect();
-        }
-        Lookup::NoCase(known) => (named(), format!("Pytest can print all {}", known.cases().len())),
-        _ => (named(), "Only pytest can tell all".into()),
-    };
-    let known = if lines.is_empty() { "" } else { "Lists, waivers or specs name those. " };
-    let command = pytest_command(&function, "--collect-only -q ");
-    lines.push(format!("{known}{all} of this function's cases: {command}"));
-    lines
 }
 
 fn in_python(overview: &Overview, case: &Case) -> Vec<FactRow> {
@@ -75,22 +58,30 @@ fn in_python(overview: &Overview, case: &Case) -> Vec<FactRow> {
     if case.rehearsals().iter().any(|it| it.misses_a_launch) {
         rows.push(("launch", "not known in full: tcc cannot follow how it is made".into()));
     }
-    rows.push(("marks", if marks.is_empty() { "none".into() } else { marks }));
+    rows.extend((!marks.is_empty()).then_some(("marks", marks)));
     rows
 }
 
-/// The lines that the machines `asked` about run come first.
-fn in_lists(overview: &Overview, case: &Case, asked: Option<Scope>) -> Vec<FactRow> {
+/// The lines that the machines `asked` about run come first. Each reason that it gives goes to `told`.
+fn in_lists<'a>(
+    overview: &Overview,
+    names: &TestNames,
+    case: &'a Case<'a>,
+    asked: Option<Scope<'a>>,
+    told: &mut Vec<Reason<'a>>,
+) -> Vec<FactRow> {
     let Overview { plan, sources, listings, .. } = overview;
     let mut places = Vec::from_iter(case.listings.iter().map(|it| (it, case.runs_in(asked, it))));
     places.sort_by_key(|(listing, runs)| (runs.is_empty(), listing.stage()));
+    let around = Vec::from_iter(names.unit_lines_around(case.id));
     let mut rows = Vec::new();
     if let Some(Scope { text, .. }) = asked {
-        let is_listed =
-            listings.may_lack_lines() || places.iter().any(|(_, runs)| !runs.is_empty());
+        let may_be_listed = listings.may_lack_lines()
+            || !around.is_empty()
+            || places.iter().any(|(_, runs)| !runs.is_empty());
         rows.push((
             "stage",
-            [text, if is_listed { "" } else { ": no list gives it the test" }].concat(),
+            [text, if may_be_listed { "" } else { ": no list gives it the test" }].concat(),
         ));
     }
     for (listing, runs) in places {
@@ -103,6 +94,11 @@ fn in_lists(overview: &Overview, case: &Case, asked: Option<Scope>) -> Vec<FactR
             .filter(|it| !it.is_empty() && (asked.is_none() || what != "list"));
         rows.extend(stages.map(|names| ("", format!("  in {}", all_of(names)))));
         rows.extend(verdict.describe(case, sources).iter().map(|words| ("", format!("  {words}"))));
+        told.extend(verdict.reasons());
+    }
+    for line in &around {
+        let places = listings.listings_of(line).iter().map(|listing| listing.describe(sources));
+        rows.extend(places.map(|place| ("list", format!("{place}, as part of {line}"))));
     }
     let built = plan.list_files.iter().flat_map(|file| &file.built).filter(|it| it.name == case.id);
     let is_wanted =
@@ -110,7 +106,7 @@ fn in_lists(overview: &Overview, case: &Case, asked: Option<Scope>) -> Vec<FactR
     for entry in built.filter(|entry| !is_wanted(entry.span)) {
         rows.push(("list", format!("{}, until `tcc build`", sources.place(entry.span))));
     }
-    if case.listings.is_empty() {
+    if case.listings.is_empty() && around.is_empty() {
         let words = match plan.list_files.is_empty() && plan.projects.is_empty() {
             _ if listings.may_lack_lines() => "unknown: no list that could be read names it",
             true => "unknown: these paths have no lists",
@@ -122,7 +118,7 @@ fn in_lists(overview: &Overview, case: &Case, asked: Option<Scope>) -> Vec<FactR
 }
 
 /// The command for a shell in the working folder. `options` is empty, or ends in a blank.
-fn pytest_command(case: &Case, options: &str) -> String {
+pub fn pytest_command(case: &Case, options: &str) -> String {
     let arguments = match node_id::is_made_from_lists(case.id) {
         // The harness makes such a case only from a line.
         true => format!("--test-list=<(echo {})", shell_word(case.id)),

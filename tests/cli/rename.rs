@@ -1,9 +1,11 @@
 //! `tcc rename`, and the editor's rename of a test.
 
+use proptest::prelude::*;
 use serde_json::{Value as Json, json};
 
 use crate::support::editor::Editor;
-use crate::support::{Folder, PRELUDE};
+use crate::support::pytest::DEFS;
+use crate::support::{Folder, PRELUDE, samples};
 
 const SPEC: &str = "specs/main.tcc";
 const WAIVES: &str = "specs/waives.txt";
@@ -121,7 +123,7 @@ fn endings_and_byte_order_marks_stay() {
 #[test]
 fn a_waiver_stays_under_its_comment_and_an_unsorted_file_in_its_order() {
     for text in [
-        "# about it\nd/t.py::t[@] SKIP (x)\nm.py::m SKIP (x)\n",
+        "a.py::a SKIP (x)\n# about it\nd/t.py::t[@] SKIP (x)\nm.py::m SKIP (x)\n",
         "z.py::z SKIP (x)\nd/t.py::t[@] SKIP no brackets\n",
     ] {
         let folder = built("test a: s { }\n");
@@ -400,4 +402,138 @@ fn the_editor_refuses_a_name_from_a_loop() {
     }
     editor.type_text(&format!("{HEAD}for n in [1] {{ test \"sweep{{‸n}}\": s {{ }} }}\n"));
     assert_eq!(editor.ask("rename")["changes"][&editor.uri].as_array().unwrap().len(), 2);
+}
+
+const SHARED: &str = "tests/integration/test_lists/waives.txt";
+const NIGHTLY: &str = "tests/integration/test_lists/qa/n.txt";
+const L0: &str = "tests/integration/test_lists/test-db/l0.yml";
+
+/// A checkout without specs, in which the function `name` is listed and waived beside `test_ab`.
+fn by_hand(name: &str) -> Folder {
+    let (folder, id) = (Folder::new(), format!("a/test_x.py::{name}"));
+    let python = format!(
+        "import pytest\n@pytest.mark.parametrize('n', ['one', 'two'])\ndef {name}(n): ...\n\
+         def test_ab(): ...\n"
+    );
+    let mut waivers = [
+        "# Ask before you add a line.\n".into(),
+        format!("{id}[one] SKIP (https://nvbugs/11)  # ask Kim\n"),
+        "a/test_x.py::test_ab SKIP (https://nvbugs/12)\n".into(),
+        format!("full:B200/{id}[two] SKIP (https://nvbugs/13)\n"),
+    ];
+    waivers.sort();
+    folder
+        .write(&format!("{DEFS}/a/test_x.py"), python)
+        .write(NIGHTLY, format!("{id}[one] TIMEOUT (90)\r\na/test_x.py::test_ab\r\n{id}[two]"))
+        .write(L0, test_db(&format!("  - {id}[two] ISOLATION # slow\n")))
+        .write(SHARED, waivers.concat());
+    folder
+}
+
+#[test]
+fn the_lines_of_a_hand_written_function_move_before_or_after_the_python() {
+    let (python, expected) = (format!("{DEFS}/a/test_x.py"), by_hand("test_z"));
+    let rename = "rename a/test_x.py::test_a a/test_x.py::test_z";
+    let before = by_hand("test_a");
+    before.tcc(&format!("{rename} --dry-run")).says("+a/test_x.py::test_z[one] TIMEOUT (90)");
+    assert_same(&before, &by_hand("test_a"));
+    before.tcc(rename).succeeds().says("the Python has no a/test_x.py::test_z[one] yet");
+    assert_same(before.edit(&python, "test_a(", "test_z("), &expected);
+
+    let after = by_hand("test_a");
+    after.edit(&python, "test_a(", "test_z(").tcc(rename).says("in 3 files\n").omits("warning");
+    assert_same(&after, &expected);
+    assert_eq!(after.findings("."), by_hand("test_a").findings("."));
+    refuses(&after, ["a/test_x.py::test_a", "a/test_x.py::test_z"], "there is no test");
+}
+
+#[test]
+fn a_case_a_class_or_a_file_takes_just_its_own_lines_along() {
+    let lines = [
+        "d/t.py::A::t[x]",
+        "d/t.py::A::t[x-1]",
+        "d/t.py::AB::t",
+        "d/t.py::u[d/t.py::A]",
+        "e/d/t.py::A::t[x]",
+        "unittest/t.py -k \"A\"",
+    ];
+    for (old, new, changed) in [
+        ("d/t.py::A::t[x]", "d/t.py::A::t[y z]", &[(0, "d/t.py::A::t[y z]")][..]),
+        ("d/t.py::AB::t", "d/t.py::t[ab]", &[(2, "d/t.py::t[ab]")]),
+        ("d/t.py::A", "d/t.py::A::B", &[(0, "d/t.py::A::B::t[x]"), (1, "d/t.py::A::B::t[x-1]")]),
+        (&format!("{DEFS}/e/d/t.py"), &format!("{DEFS}/f/t.py"), &[(4, "f/t.py::A::t[x]")]),
+        ("unittest/t.py", "unittest/u/t.py", &[(5, "unittest/u/t.py -k \"A\"")]),
+    ] {
+        let (folder, mut expected) = (Folder::new(), lines);
+        folder.write(NIGHTLY, lines.join("\n")).write(&format!("{DEFS}/conftest.py"), "");
+        folder.tcc_with(&["rename", old, new]).succeeds();
+        changed.iter().for_each(|&(position, line)| expected[position] = line);
+        assert_eq!(folder.read(NIGHTLY), expected.join("\n"));
+    }
+}
+
+#[test]
+fn a_node_id_that_cannot_move_is_refused() {
+    let (folder, a) = (by_hand("test_a"), "a/test_x.py::test_a");
+    let (one, two) = (format!("{a}[one]"), format!("{a}[two]"));
+    refuses(&folder, ["test_a", "test_z"], "give whole node IDs, as in `a/test_x.py::test_a`");
+    refuses(&folder, [a, "test_z"], "give two IDs of one kind");
+    refuses(&folder, [a, "a/test_x.py::test_z[x]"], "give two IDs of one kind");
+    refuses(&folder, [a, "a/test_x.py::test z"], "it should look like");
+    refuses(&folder, [a, a], "the same");
+    refuses(&folder, [&one, &format!("{a}[a#b]")], "cuts a line at `#`");
+    refuses(&folder, [&one, &format!("{a}[a: b]")], "would make the entry a map");
+    refuses(&folder, [&one, &two], "waives.txt:2: this line would repeat");
+    refuses(folder.write(SHARED, ""), [&one, &two], "n.txt:1: this line would repeat");
+    folder.write(L0, test_db(&format!("  - '{one}'\n")));
+    refuses(&folder, [&one, &format!("{a}[it's]")], "l0.yml:6: the new ID would not be read");
+    folder.append(&format!("{DEFS}/a/test_x.py"), "def test_new(): ...\n");
+    refuses(&folder, ["a/test_x.py::test_new", a], "nothing to move");
+}
+
+#[test]
+fn stamped_lines_are_left_to_their_spec() {
+    let folder = built("test a: s { }\n");
+    let built = folder.read(BUILT);
+    folder.append(BUILT, "d/t.py::t[mine]\n").write(WAIVES, "d/t.py::t[a] SKIP (x)\n");
+    folder.write(NIGHTLY, "d/t.py::t[other]\n");
+    folder.tcc("rename d/t.py::t d/t.py::u").succeeds().says("the specs give `a` the old ID");
+    assert_eq!(folder.read(BUILT), built + "d/t.py::u[mine]\n");
+    assert_eq!(folder.read(NIGHTLY), "d/t.py::u[other]\n");
+    assert_eq!(folder.read(WAIVES), "d/t.py::u[a] SKIP (x)\n");
+    folder.edit(SPEC, "d/t.py::t", "d/t.py::u").tcc("build").succeeds();
+}
+
+#[test]
+fn a_rename_there_and_back_gives_the_same_bytes() {
+    let id = "(d|d/d)/(t|tt)\\.py::(A::|AB::)?(a|ab)(\\[(x|x-1|a/t\\.py::a)\\])?";
+    let line = (id, "(full:B200/)?", "( TIMEOUT \\(5\\))?( # a note)?");
+    let lines = prop::collection::vec(line, 1..12);
+    let form = ("\u{feff}?", "\r?\n", any::<bool>());
+    for (lines, (bom, ending, is_ended), depth) in samples((lines, form, 0..4_usize), 40) {
+        let saved = |text: String| {
+            let text = if is_ended { &text } else { text.trim_end() };
+            [bom.clone(), text.replace('\n', &ending)].concat()
+        };
+        let listed = |lead: &str| -> String {
+            lines.iter().map(|(id, scope, rest)| format!("{lead}{scope}{id}{rest}\n")).collect()
+        };
+        let mut waivers =
+            Vec::from_iter(lines.iter().map(|(id, scope, _)| format!("{scope}{id} SKIP (x)\n")));
+        waivers.sort();
+        let folder = Folder::new();
+        folder.write(NIGHTLY, saved(listed(""))).write(L0, saved(test_db(&listed("  - "))));
+        let before = folder.write(SHARED, saved(waivers.concat())).files("");
+
+        let id = lines[0].0.as_str();
+        let function = id.split('[').next().unwrap();
+        let groups = function.rmatch_indices("::").map(|(end, _)| &function[..end]);
+        let old = [id, function].into_iter().chain(groups).take(depth + 1).last().unwrap();
+        let new = old.replacen("d/", "moved/", 1);
+        folder.tcc_with(&["rename", old, &new]).succeeds().says("in 3 files");
+        let moved = folder.read(SHARED);
+        assert!(moved.trim_start_matches(&bom).lines().is_sorted(), "{moved}");
+        folder.tcc_with(&["rename", &new, old]).succeeds();
+        assert!(folder.files("") == before, "{old} in {lines:?}");
+    }
 }

@@ -1,7 +1,7 @@
 //! `tcc show` says why a test did not run.
 
 use crate::support::pytest::DEFS;
-use crate::support::{Folder, Run, TCC, python};
+use crate::support::{Folder, Run, TCC, python, repository};
 
 const FILE: &str = "disaggregated/test_disaggregated.py";
 const H100: &str = "tests/integration/test_lists/test-db/l0_dgx_h100.yml";
@@ -45,6 +45,8 @@ fn an_id_is_found_however_it_is_pasted() {
         "test_disaggregated_overlap[pp4]".into(),
         format!("{DEFS}/disaggregated/test_configs/disagg_config_overlap_pp4.yaml"),
         "disagg_config_overlap_pp4".into(),
+        "DGX_H100-8_GPUs-PyTorch-Post-Merge-1/test_disaggregated_overlap[pp4] FAILED".into(),
+        "pp4".into(),
     ] {
         let run = show(&folder, &line).says(&format!("node ID {id}\n")).omits("elsewhere");
         let expected = format!("waived for https://nvbugs/1000001 at {WAIVES}:1");
@@ -154,4 +156,48 @@ fn errors_elsewhere_do_not_stop_looking_around() {
         folder.tcc("list --name a").exits(1).says("1 of ");
         assert_eq!(folder.tcc("list --format json").exits(1).json()["tests"][0]["name"], "a");
     }
+}
+
+fn with_launches() -> Folder {
+    let folder = Folder::new();
+    folder.copy(&repository().join("tests/launches"), ".").commit();
+    folder
+}
+
+#[test]
+fn a_case_goes_by_its_own_name() {
+    let folder = Folder::with_checkout();
+    for name in ["open_stress", "[input8k-output1k-conc512-open_stress]"] {
+        show(&folder, name).says(&format!("node ID {FILE}::{OPEN_STRESS}\n"));
+    }
+    folder.tcc("show conc512").exits(2).says("several tests have a `conc512`").says(OPEN_STRESS);
+    folder.tcc("show pen_stress").exits(2).says("there is no test `pen_stress`");
+}
+
+#[test]
+fn a_class_or_a_file_gives_its_functions() {
+    let folder = with_launches();
+    let class = "accuracy/test_disaggregated_serving.py::TestTiny";
+    let shown = show(&folder, class).stdout;
+    insta::assert_snapshot!("class", shown);
+    assert_eq!(show(&folder, "test_disaggregated_serving.py::TestTiny").stdout, shown);
+    folder.tcc("show TestTiny").exits(2).says("several files have a `TestTiny`").says(class);
+    show(&folder, "TestHybrid").says("accuracy/test_llm_api.py::TestHybrid::test_nvfp4 ");
+    show(&folder, "accuracy/test_llm_api.py").says("::TestHybrid::").says("::TestTiny::");
+}
+
+#[test]
+fn a_launch_is_told_in_short() {
+    let folder = with_launches();
+    let shown = show(&folder, "DGX_H100-4_GPUs-PyTorch-1/test_auto_dtype[False-UCX]").stdout;
+    insta::assert_snapshot!("launch", shown);
+}
+
+#[test]
+fn a_unit_test_has_the_lines_of_its_folder() {
+    let folder = Folder::with_checkout();
+    folder.append(H100, "  - unittest/x -m gpu\n");
+    show(&folder, "unittest/x/test_y.py::test_a")
+        .says("as part of unittest/x -m gpu")
+        .omits("no list names it");
 }

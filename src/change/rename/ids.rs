@@ -1,18 +1,19 @@
-//! The node IDs that change with a test's name.
+//! The node IDs that a rename changes.
 
 use super::spec::RenamedProject;
 use crate::plan::Test;
-use crate::plan::node_id::function_of;
+use crate::plan::node_id::{self, function_of};
 use crate::workspace::Failure;
 
 /// The names that change, as pairs of the old and the new.
 pub struct RenamedIds {
     pub cases: Vec<(String, String)>,
-    /// The pytest functions that are named after the test. All their cases change with them.
-    pub functions: Vec<(String, String)>,
+    /// The functions, classes and files. All their cases change with them.
+    pub groups: Vec<(String, String)>,
 }
 
 impl RenamedIds {
+    /// Those that follow from the name of a test of the specs.
     pub(super) fn of(renamed: &RenamedProject) -> Result<Self, Failure> {
         let [old, new] = renamed.test().map(Test::stated_ids);
         if old.len() != new.len() {
@@ -27,17 +28,20 @@ impl RenamedIds {
         };
         let owned = |(old, new): (&str, &str)| (old.to_owned(), new.to_owned());
         let functions = pairs.clone().map(|(old, new)| (function_of(old), function_of(new)));
-        let mut functions: Vec<_> = functions.filter(|(old, _)| is_left(old)).map(owned).collect();
-        functions.dedup();
-        Ok(Self { cases: pairs.filter(|(old, new)| old != new).map(owned).collect(), functions })
+        let mut groups: Vec<_> = functions.filter(|(old, _)| is_left(old)).map(owned).collect();
+        groups.dedup();
+        Ok(Self { cases: pairs.filter(|(old, new)| old != new).map(owned).collect(), groups })
     }
 
     /// What a line that names `id` should name, if that changes.
     pub(super) fn renamed(&self, id: &str) -> Option<String> {
-        let (function, brackets) = id.split_at(function_of(id).len());
         let of_case = self.cases.iter().find(|(old, _)| old == id).map(|(_, new)| new.clone());
-        let of_function = self.functions.iter().find(|(old, _)| old == function);
-        of_case.or(of_function.map(|(_, new)| [new, brackets].concat()))
+        let of_group = |(old, new): &(String, String)| {
+            // A group may move into itself, as a class does that becomes a nested one.
+            let has_moved = node_id::after(old, new).and(node_id::after(new, id)).is_some();
+            Some([new, node_id::after(old, id).filter(|_| !has_moved)?].concat())
+        };
+        of_case.or_else(|| self.groups.iter().find_map(of_group))
     }
 
     pub(super) fn is_new(&self, id: &str) -> bool {
@@ -51,6 +55,6 @@ impl RenamedIds {
 
     /// The texts that stand for nothing any more.
     pub(super) fn old(&self) -> impl Iterator<Item = &str> {
-        self.cases.iter().chain(&self.functions).map(|(old, _)| old.as_str())
+        self.cases.iter().chain(&self.groups).map(|(old, _)| old.as_str())
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::Renaming;
@@ -12,6 +13,13 @@ use crate::workspace::{self, Files, Reach, paths};
 
 /// The kinds of file that tests are named in.
 const ENDINGS: [&str; 8] = ["py", "txt", "yml", "yaml", "tcc", "md", "sh", "groovy"];
+
+/// The texts that stand for nothing after a rename.
+pub(super) struct OldNames {
+    pub words: Vec<String>,
+    /// The name of the generated module, and the test's key in it. That may mean anything elsewhere.
+    pub case_key: Option<(String, String)>,
+}
 
 pub struct Leftover {
     pub path: PathBuf,
@@ -25,24 +33,22 @@ pub fn mentions(files: &dyn Files, renaming: &Renaming) -> Vec<Leftover> {
     let texts = renaming.replacements().into_iter();
     let edited: BTreeMap<_, _> =
         texts.map(|it| (paths::resolve(it.old_path()).ok(), it.new.unwrap_or_default())).collect();
-    let mut found =
-        files.walk(&renaming.output_paths.boundary, Reach::Checkout).unwrap_or_default();
-    found.retain(|path| has_extension(path, &ENDINGS));
+    let found = renaming.bounds.iter().flat_map(|root| files.walk(root, Reach::Checkout)).flatten();
+    let found = Vec::from_iter(found.filter(|path| has_extension(path, &ENDINGS)).unique());
     let in_file = |path: &PathBuf| match edited.get(&paths::resolve(path).ok()) {
-        Some(text) => in_text(path, text, renaming),
-        None => in_text(path, &workspace::read_source(files, path).0.text, renaming),
+        Some(text) => in_text(path, text, &renaming.old_names),
+        None => in_text(path, &workspace::read_source(files, path).0.text, &renaming.old_names),
     };
     found.par_iter().flat_map_iter(in_file).collect()
 }
 
-fn in_text(path: &Path, text: &str, renaming: &Renaming) -> Vec<Leftover> {
-    let Renaming { ids, old_name, old_file, output_paths, .. } = renaming;
-    let mut words: Vec<String> = ids.old().map(Into::into).collect();
-    words.extend(old_file.iter().filter_map(|file| file.rsplit('/').next()).map(Into::into));
-    // The name alone is a key of the generated module, and may mean anything elsewhere.
-    let module = output_paths.params.file_stem().unwrap_or_default().to_string_lossy();
-    if has_extension(path, &["py"]) && text.contains(&*module) {
-        words.extend(['"', '\''].map(|quote| format!("{quote}{old_name}{quote}")));
+fn in_text(path: &Path, text: &str, OldNames { words, case_key }: &OldNames) -> Vec<Leftover> {
+    let mut words = words.clone();
+    if let Some((module, key)) = case_key
+        && has_extension(path, &["py"])
+        && text.contains(module)
+    {
+        words.extend(['"', '\''].map(|quote| format!("{quote}{key}{quote}")));
     }
     words.retain(|word| text.contains(word));
     if words.is_empty() || FileStamp::find(text).is_some() {

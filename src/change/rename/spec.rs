@@ -92,16 +92,15 @@ fn find(checkout: &Checkout, name: &str) -> Result<usize, Failure> {
         )));
     }
     plan.tests.iter().position(|test| test.name == name).ok_or_else(|| {
-        let hint = hint(checkout, name).unwrap_or("`tcc list` shows their names".into());
+        let hint = hint(checkout, name).unwrap_or(
+            "`tcc list` shows their names, and a hand-written test goes by its node ID".into(),
+        );
         Failure::Refused(format!("the specs have no such test; {hint}"))
     })
 }
 
 fn hint(checkout: &Checkout, unknown: &str) -> Option<String> {
     let tests = &checkout.plan.tests;
-    if let Some(test) = tests.iter().find(|it| it.node_ids.iter().any(|id| id.text == unknown)) {
-        return Some(format!("that is the node ID of `{}`", test.name));
-    }
     for other in workspace::neighbours(&checkout.projects[0].path) {
         let loaded = workspace::load_project(&workspace::Disk, &other.specs);
         if loaded.is_ok_and(|it| it.plan.tests.iter().any(|test| test.name == unknown)) {

@@ -1,32 +1,45 @@
 //! `tcc waive`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use itertools::Itertools;
 
-use super::choice::{TestChoice, wider_pattern};
-use super::desk::Desk;
 use super::list_lines::make_room;
-use super::{bug_url, scope};
-use crate::ci::Listings;
+use super::{bug_url, reports, scope};
+use crate::change::desk::Desk;
+use crate::ci::{FailedCase, Listings, TestChoice, TestNames};
 use crate::lists::waives;
-use crate::plan::{MarkerKind, Waiver};
+use crate::plan::{MarkerKind, Waiver, node_id};
 use crate::rules;
-use crate::words::{all_of, count};
+use crate::sync::Writer;
+use crate::words::{all_of, count, joined, on_lines};
 use crate::workspace::{Failure, paths};
+
+/// The tests that someone wants waived.
+pub struct Subjects<'a> {
+    /// Names, node IDs and patterns.
+    pub tests: Vec<&'a str>,
+    /// Those of the reports.
+    pub failures: Vec<FailedCase>,
+    /// Whether to go on without the failures that no waiver answers.
+    pub ignores_unknown: bool,
+}
 
 /// The waivers that someone asks for.
 pub struct Addition<'a> {
-    /// A name, a node ID or a pattern.
-    test: &'a str,
-    /// The scopes to waive on; `None` is all.
-    platforms: BTreeSet<Option<&'a str>>,
+    subjects: Subjects<'a>,
+    /// The scopes that `--on` gives. Without any, each test goes by its stage.
+    on: Scopes<'a>,
     reason: String,
 }
 
+/// `None` is all.
+type Scopes<'a> = BTreeSet<Option<&'a str>>;
+
 impl<'a> Addition<'a> {
     pub fn new(
-        test: &'a str,
+        subjects: Subjects<'a>,
         on: &'a [String],
         bug: Option<&str>,
         reason: Option<&str>,
@@ -37,93 +50,100 @@ impl<'a> Addition<'a> {
                 "waives.txt cannot carry this reason: {problem}"
             )));
         }
-        let platforms: BTreeSet<_> = on.iter().map(|platform| scope(platform)).collect();
-        let is_name = |name: &&str| {
-            !name.is_empty()
-                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
-        };
-        if platforms.len() > 1 && platforms.contains(&None)
-            || !platforms.iter().flatten().all(is_name)
-        {
+        let on: Scopes = on.iter().map(|platform| scope(platform)).collect();
+        if on.len() > 1 && on.contains(&None) || !on.iter().flatten().all(|it| is_a_name(it)) {
             return Err(Failure::Refused(
                 "--on takes `all`, or platforms such as B200,DGX_H100,sm90".into(),
             ));
         }
-        Ok(Self { test, platforms, reason })
+        Ok(Self { subjects, on, reason })
     }
 
-    pub fn apply(&self, desk: &Desk) -> Result<Vec<String>, Failure> {
+    pub fn apply(&self, desk: &Desk, writer: &Writer) -> Result<Vec<String>, Failure> {
         let listings = Listings::of(&desk.checkout.plan);
-        let caveat = listings.caveat(&desk.checkout.sources);
-        let (choice, unlisted) = self.choose(&listings, desk, caveat.as_deref())?;
-        let mut said = choice.describe("listed test");
-        if !unlisted.is_empty() {
-            said.push(format!("passed over {}, which no list names", all_of(unlisted)));
-        }
+        let (names, caveat) = (TestNames::of(&listings), listings.caveat(&desk.checkout.sources));
+        let mut said = Vec::new();
+        let choices = self.choose(&names, &mut said).map_err(|problem| {
+            Failure::Refused(joined([&problem].into_iter().chain(&caveat), "\n"))
+        })?;
+        let wanted = self.scopes_by_id(&choices)?;
         let (mut added, mut of_waivers) = (0, Vec::new());
-        desk.edit(|text, present| {
+        desk.edit(writer, |text, present| {
             of_waivers.clear();
-            let new = self.lines_to_add(&choice, present, &listings, &mut of_waivers);
+            let new = self.lines_to_add(&wanted, present, &listings, &mut of_waivers);
             added = new.len();
             Ok(waives::with_lines(text, new))
         })?;
-        of_waivers.dedup();
-        said.extend(of_waivers);
-        said.push(format!(
-            "added {} to {}",
-            count(added, "waiver"),
-            paths::shown(&desk.waives_file)
-        ));
-        said.extend(make_room(&choice, &listings, desk)?);
+        said.extend(of_waivers.into_iter().unique());
+        let file = paths::shown(&desk.waives_file);
+        said.push(format!("added {} to {file}", count(added, "waiver")));
+        said.extend(make_room(wanted.keys().copied(), &listings, desk, writer)?);
         said.extend(caveat);
         Ok(said)
     }
 
-    /// The tests to waive, and the names of those that a pattern matches but no list names.
-    fn choose(
-        &self,
-        listings: &Listings,
-        desk: &Desk,
-        caveat: Option<&str>,
-    ) -> Result<(TestChoice, Vec<String>), Failure> {
-        let (test, ids) = (self.test, listings.test_ids().collect());
-        let refusal = |problem: String| {
-            Failure::Refused(caveat.iter().fold(problem, |all, it| all + "\n" + it))
-        };
-        let mut choice = TestChoice::new(test, listings.plan, &ids)?;
-        if let Some(id) = choice.ids().find(|id| !choice.is_by_pattern() && !listings.is_listed(id))
-        {
-            let hint = desk.hint(id, ids.iter().copied());
-            return Err(refusal(format!("no list names {id}, so a waiver would be stale{hint}")));
+    /// The tests to waive, or all that is wrong with the request. Remarks go to `said`.
+    fn choose<'n>(
+        &'n self,
+        names: &TestNames<'n>,
+        said: &mut Vec<String>,
+    ) -> Result<Vec<TestChoice<'n>>, String> {
+        let Subjects { tests, failures, ignores_unknown } = &self.subjects;
+        let ids = names.listings.test_ids().collect();
+        let (mut choices, problems): (Vec<_>, Vec<_>) =
+            tests.iter().map(|test| choose_listed(test, names, &ids, said)).partition_result();
+        if !problems.is_empty() {
+            return Err(problems.join("\n"));
         }
-        let unlisted = choice.narrow(|id| listings.is_listed(id));
-        match (&choice.tests[..], &unlisted[..]) {
-            ([], []) => {
-                Err(refusal(format!("`{test}` matches no test{}", wider_pattern(test, &ids))))
+        let (failed, problems) = reports::choose(failures, &choices, names);
+        if !problems.is_empty() {
+            let (failures, problems) = (count(problems.len(), "failure"), on_lines(problems));
+            if !ignores_unknown {
+                let cure = "nothing was written; --ignore-unknown waives the others";
+                return Err(format!("cannot waive {failures}:{problems}\n{cure}"));
             }
-            ([], _) => Err(refusal(format!(
-                "`{test}` matches only {}, which no list names, so a waiver would be stale",
-                all_of(unlisted)
-            ))),
-            _ => Ok((choice, unlisted)),
+            said.push(format!("warning: passed over {failures}:{problems}"));
         }
+        choices.extend(failed);
+        Ok(choices)
+    }
+
+    /// Each chosen ID once, with the scopes to waive it on.
+    fn scopes_by_id<'c>(
+        &'c self,
+        choices: &'c [TestChoice<'c>],
+    ) -> Result<IndexMap<&'c str, Scopes<'c>>, Failure> {
+        let mut wanted: IndexMap<_, Scopes> = IndexMap::new();
+        for choice in choices {
+            let own = self.on.is_empty().then(|| choice.prefix.waiver_scope());
+            if let Some(name) = own.flatten().filter(|name| !is_a_name(name)) {
+                return Err(Failure::Refused(format!("`{name}` is no platform; give --on")));
+            }
+            for id in choice.ids() {
+                let scopes = wanted.entry(id).or_default();
+                scopes.extend(self.on.iter().copied().chain(own));
+                if scopes.contains(&None) {
+                    scopes.retain(Option::is_none);
+                }
+            }
+        }
+        Ok(wanted)
     }
 
     /// The lines that are not among the `present` waivers. What to say about each goes to `said`.
     fn lines_to_add(
         &self,
-        choice: &TestChoice,
+        wanted: &IndexMap<&str, Scopes>,
         present: &[Waiver],
         listings: &Listings,
         said: &mut Vec<String>,
     ) -> Vec<String> {
         let reason = &self.reason;
-        let present: FxHashMap<_, _> =
-            present.iter().map(|it| ((it.name.as_str(), it.scope.as_deref()), it)).collect();
+        let present = present.iter().map(|it| (it.name.as_str(), it)).into_group_map();
         let (mut new, mut is_unrecorded) = (Vec::new(), false);
-        for id in choice.ids() {
-            for &platform in &self.platforms {
-                match present.get(&(id, None)).or(present.get(&(id, platform))) {
+        for (&id, scopes) in wanted {
+            for &platform in scopes {
+                match waiver_in_force(id, platform, &present, listings) {
                     Some(waiver) if waiver.kind == MarkerKind::Skip => {
                         said.push(format!("already waived: {waiver}"));
                         is_unrecorded |= !waiver.is_for(reason);
@@ -153,15 +173,65 @@ impl<'a> Addition<'a> {
         {
             return Some(format!("{}; {}", miss.message, miss.cure));
         }
-        // Where the lists name their GPUs, the same GPU may also run it under another prefix.
-        let alike =
-            case.machines().filter(|machine| scope.gpu.is_some() && machine.gpu == scope.gpu);
+        // Who names a platform may mean its GPU, which may also run the test under another prefix.
+        let gpu = scope.gpu.filter(|_| !self.on.is_empty())?;
+        let alike = case.machines().filter(|machine| machine.gpu == Some(gpu));
         let is_asked_for =
-            |other: &&str| self.platforms.contains(&Some(other)) || scope.platform == Some(other);
+            |other: &&str| self.on.contains(&Some(other)) || scope.platform == Some(other);
         let others: BTreeSet<_> =
             alike.filter_map(|it| it.platform).filter(|it| !is_asked_for(it)).collect();
         let names = all_of(others.iter().map(|other| format!("`{other}`")));
         (!others.is_empty())
             .then(|| format!("`{platform}` does not cover {names}, where a list may run {id}"))
     }
+}
+
+fn is_a_name(platform: &str) -> bool {
+    !platform.is_empty()
+        && platform.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
+}
+
+/// What one argument chooses among the tests that lists name. A pattern sees only `ids`.
+fn choose_listed<'n>(
+    text: &'n str,
+    names: &TestNames<'n>,
+    ids: &BTreeSet<&str>,
+    said: &mut Vec<String>,
+) -> Result<TestChoice<'n>, String> {
+    let mut choice = names.choose(text, ids)?;
+    let unlisted = choice.ids().find(|id| !names.is_given_to_pytest(id));
+    if let Some(id) = unlisted.filter(|_| choice.pattern.is_none()) {
+        return Err(format!("no list names {id}, so a waiver would be stale"));
+    }
+    let unlisted = all_of(choice.narrow(|id| names.is_given_to_pytest(id)));
+    match (choice.tests.is_empty(), unlisted.is_empty()) {
+        (true, true) => Err(format!("`{text}` matches no test{}", choice.wider_pattern(ids))),
+        (true, false) => Err(format!(
+            "`{text}` matches only {unlisted}, which no list names, so a waiver would be stale"
+        )),
+        (false, has_all) => {
+            said.extend(choice.describe("listed test"));
+            said.extend((!has_all).then(|| format!("passed over {unlisted}, which no list names")));
+            Ok(choice)
+        }
+    }
+}
+
+/// The waiver that applies to `id` on all of `platform`. Of several, pytest takes the last. For a
+/// unit test it goes on to those of the function, the class and the file.
+fn waiver_in_force<'w>(
+    id: &str,
+    platform: Option<&str>,
+    present: &HashMap<&str, Vec<&'w Waiver>>,
+    listings: &Listings,
+) -> Option<&'w Waiver> {
+    let applies = |waiver: &&Waiver| match (waiver.scope.as_deref(), platform) {
+        (Some(own), Some(wanted)) => listings.scope(own).includes(listings.scope(wanted)),
+        (own, _) => own.is_none(),
+    };
+    let is_a_unit_test =
+        id.starts_with(node_id::UNIT_TESTS) && !node_id::function_of(id).contains(' ');
+    let groups = node_id::groups_of(id).filter(|_| is_a_unit_test);
+    let mut waivers = [id].into_iter().chain(groups).filter_map(|name| present.get(name));
+    waivers.find_map(|waivers| waivers.iter().copied().rfind(applies))
 }

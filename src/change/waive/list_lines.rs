@@ -3,23 +3,26 @@
 
 use std::collections::BTreeMap;
 
-use super::choice::TestChoice;
-use super::desk::Desk;
+use rustc_hash::FxHashSet;
+
+use crate::change::desk::Desk;
 use crate::ci::Listings;
 use crate::lists::notes;
 use crate::plan::{Entry, node_id};
+use crate::sync::Writer;
 use crate::text::FileId;
 use crate::workspace::Failure;
 
-/// Moves the comments that would make that check refuse the chosen waivers. Says what it has done,
+/// Moves the comments that would make that check refuse waivers of `ids`. Says what it has done,
 /// and which lines a person must see to.
-pub fn make_room(
-    choice: &TestChoice,
+pub fn make_room<'a>(
+    ids: impl Iterator<Item = &'a str>,
     listings: &Listings,
     desk: &Desk,
+    writer: &Writer,
 ) -> Result<Vec<String>, Failure> {
     let mut by_file: BTreeMap<FileId, Vec<&Entry>> = BTreeMap::new();
-    for id in choice.ids().filter(|id| !node_id::is_made_from_lists(id)) {
+    for id in ids.filter(|id| !node_id::is_made_from_lists(id)) {
         let lines = listings.listings_of(id).iter().filter_map(|listing| listing.entry());
         let best = lines.max_by_key(|entry| (entry.admits_a_waiver, entry.is_bare()));
         if let Some(entry) = best.filter(|entry| !entry.admits_a_waiver) {
@@ -29,9 +32,9 @@ pub fn make_room(
     let sources = &desk.checkout.sources;
     let mut messages = Vec::new();
     for (file, entries) in by_file {
-        let ids: Vec<_> = entries.iter().map(|entry| entry.name.as_str()).collect();
-        let (source, mut moved) = (&sources[file], Vec::new());
-        desk.writer.edit(&source.path, |text| {
+        let ids: FxHashSet<_> = entries.iter().map(|entry| entry.name.as_str()).collect();
+        let (source, mut moved) = (&sources[file], FxHashSet::default());
+        writer.edit(&source.path, |text| {
             let new;
             (new, moved) = notes::moved_above(text, &ids);
             Ok(new)

@@ -3,13 +3,11 @@
 //! Each returns the lines that tell the user what it did, and what follows from that.
 
 mod add;
-mod choice;
-mod desk;
 mod list_lines;
 mod remove;
+mod reports;
 
-pub use add::Addition;
-pub use desk::{Desk, Places};
+pub use add::{Addition, Subjects};
 pub use remove::Removal;
 
 /// What `--on` takes for a waiver without a scope.

@@ -5,35 +5,35 @@ use std::iter::repeat;
 
 use itertools::Itertools;
 
-use super::choice::{TestChoice, wider_pattern};
-use super::desk::Desk;
 use super::{bug_url, scope};
-use crate::ci::Listings;
+use crate::change::desk::Desk;
+use crate::ci::{Listings, Prefix, TestChoice, TestNames};
 use crate::lists::waives::{self, Lifted};
 use crate::plan::{Waiver, bugs};
+use crate::sync::Writer;
 use crate::words::{all_of, count};
 use crate::workspace::{Checkout, Failure, paths};
 
 /// The waivers that someone wants gone. They must fit each part that is given.
 pub struct Removal<'a> {
-    /// A name, a node ID or a pattern.
-    pub test: Option<&'a str>,
+    /// Names, node IDs and patterns. Each must have such a waiver.
+    pub tests: Vec<&'a str>,
     pub on: &'a [String],
     pub bug: Option<&'a str>,
 }
 
 impl Removal<'_> {
-    pub fn apply(&self, desk: &mut Desk) -> Result<Vec<String>, Failure> {
+    pub fn apply(&self, desk: &mut Desk, writer: &Writer) -> Result<Vec<String>, Failure> {
         let bug = self.bug.map(bug_url);
-        let (mut choice, mut chosen, mut lifted, mut left) = Default::default();
-        desk.edit(|text, waivers| {
-            (choice, chosen) = self.choose(waivers, bug.as_deref(), desk)?;
+        let (mut said, mut chosen, mut lifted, mut left) = Default::default();
+        desk.edit(writer, |text, waivers| {
+            (chosen, said) =
+                self.choose(waivers, bug.as_deref(), desk).map_err(Failure::Refused)?;
             (left, lifted) =
                 waives::lift(text, &chosen, bug.as_deref()).map_err(|it| desk.at(it))?;
             Ok(String::clone(&left))
         })?;
         desk.take_waivers(left);
-        let mut said = choice.map(|choice| choice.describe("waived test")).unwrap_or_default();
         describe_lines(&lifted, desk, &mut said);
         let removed = chosen.iter().zip(&lifted).filter(|(_, line)| line.new.is_none());
         let removed: Vec<_> = removed.map(|(waiver, _)| waiver).collect();
@@ -42,38 +42,51 @@ impl Removal<'_> {
         Ok(said)
     }
 
-    /// The tests that were named, if any, and the waivers to lift, of which there is at least one.
+    /// The waivers to lift, of which there is at least one, and what the patterns have matched.
     fn choose(
         &self,
         waivers: &[Waiver],
         bug: Option<&str>,
         desk: &Desk,
-    ) -> Result<(Option<TestChoice>, Vec<Waiver>), Failure> {
-        let waived = names(waivers);
-        let mut choice = self
-            .test
-            .map(|test| TestChoice::new(test, &desk.checkout.plan, &waived))
-            .transpose()?;
-        let ids: Option<BTreeSet<_>> = choice.as_ref().map(|choice| choice.ids().collect());
-        let is_named = |it: &&Waiver| ids.as_ref().is_none_or(|ids| ids.contains(it.name.as_str()));
-        let of_tests: Vec<_> = waivers.iter().filter(is_named).collect();
-        let is_chosen = |waiver: &&Waiver| {
-            bug.is_none_or(|bug| waiver.is_for(bug))
-                && (self.on.is_empty()
-                    || self.on.iter().any(|platform| scope(platform) == waiver.scope.as_deref()))
+    ) -> Result<(Vec<Waiver>, Vec<String>), String> {
+        let no_match = format!("no waiver in {} matches", paths::shown(&desk.waives_file));
+        let fits = |waiver: &Waiver, prefix| {
+            bug.is_none_or(|bug| waiver.is_for(bug)) && self.has_its_scope(waiver, prefix)
         };
-        let chosen: Vec<_> = of_tests.iter().copied().filter(is_chosen).cloned().collect();
-        if chosen.is_empty() {
-            let named = self.test.zip(choice.as_ref());
-            let hint = named.map(|(test, choice)| why_none(test, choice, &of_tests, &waived, desk));
-            let (file, hint) = (paths::shown(&desk.waives_file), hint.unwrap_or_default());
-            return Err(Failure::Refused(format!("no waiver in {file} matches{hint}")));
+        if self.tests.is_empty() {
+            let chosen = waivers.iter().filter(|it| fits(it, Prefix::Empty)).cloned().collect_vec();
+            return if chosen.is_empty() { Err(no_match) } else { Ok((chosen, Vec::new())) };
         }
-        if let Some(choice) = &mut choice {
-            let lifted = names(&chosen);
+        let listings = Listings::of(&desk.checkout.plan);
+        let (known, waived) = (TestNames::of(&listings), names(waivers));
+        let by_id = waivers.iter().into_group_map_by(|waiver| waiver.name.as_str());
+        let (mut chosen, mut said) = (Vec::new(), Vec::new());
+        for test in &self.tests {
+            let mut choice = known.choose(test, &waived)?;
+            let its_own = choice.ids().filter_map(|id| by_id.get(id)).flatten().copied();
+            let (fitting, others): (Vec<_>, _) = its_own.partition(|it| fits(it, choice.prefix));
+            if fitting.is_empty() {
+                return Err(no_match + &why_none(test, &choice, &others, &waived));
+            }
+            let lifted = names(fitting.iter().copied());
             choice.narrow(|id| lifted.contains(id));
+            said.extend(choice.describe("waived test"));
+            chosen.extend(fitting);
         }
-        Ok((choice, chosen))
+        let in_order =
+            chosen.into_iter().sorted_by_key(|it| it.span).dedup_by(|a, b| a.span == b.span);
+        Ok((in_order.cloned().collect(), said))
+    }
+
+    /// Whether it is for what `--on` names, or else for the stage before the test's name. A wider
+    /// waiver stays, since the test may still fail elsewhere.
+    fn has_its_scope(&self, waiver: &Waiver, prefix: Prefix) -> bool {
+        let own = waiver.scope.as_deref();
+        match prefix.scope() {
+            _ if !self.on.is_empty() => self.on.iter().any(|platform| scope(platform) == own),
+            Some(stage) => own == Some(stage.text) || own == prefix.waiver_scope(),
+            None => true,
+        }
     }
 }
 
@@ -87,23 +100,15 @@ fn why_none(
     choice: &TestChoice,
     its_own: &[&Waiver],
     waived: &BTreeSet<&str>,
-    desk: &Desk,
 ) -> String {
     let places = all_of(its_own.iter().map(|waiver| waiver.place()).collect::<BTreeSet<_>>());
-    let is_of_the_specs =
-        || desk.checkout.plan.configured_tests().iter().any(|known| known.name == test);
-    match (choice.is_by_pattern(), its_own.is_empty()) {
+    let tests = all_of(choice.tests.iter().map(|test| &test.name));
+    match (choice.pattern.is_some(), its_own.is_empty()) {
         (true, false) => format!("; the tests are waived on {places}"),
-        (true, true) if choice.tests.is_empty() => {
-            format!(" `{test}`{}", wider_pattern(test, waived))
-        }
-        (true, true) => {
-            let names = all_of(choice.tests.iter().map(|test| &test.name));
-            format!("; `{test}` matches only what is not waived: {names}")
-        }
-        (false, false) => format!("; the test is waived on {places}"),
-        (false, true) if is_of_the_specs() => format!("; `{test}` is not waived"),
-        (false, true) => desk.hint(test, waived.iter().copied()),
+        (true, true) if tests.is_empty() => format!(" `{test}`{}", choice.wider_pattern(waived)),
+        (true, true) => format!("; `{test}` matches only what is not waived: {tests}"),
+        (false, false) => format!("; `{tests}` is waived on {places}"),
+        (false, true) => format!("; `{tests}` is not waived"),
     }
 }
 
@@ -127,15 +132,18 @@ fn describe_lines(lifted: &[Lifted], desk: &Desk, said: &mut Vec<String>) {
 /// Says what becomes of each test now, under each of its lines.
 fn describe_runs(removed: &[&Waiver], checkout: &Checkout, said: &mut Vec<String>) {
     let (listings, sources) = (Listings::of(&checkout.plan), &checkout.sources);
+    let known = TestNames::of(&listings);
     for id in names(removed.iter().copied()) {
-        let case = listings.case(id);
+        let (case, around) = (listings.case(id), known.unit_lines_around(id).collect_vec());
         said.push(format!("\n{id}"));
         for listing in case.listings {
             said.push(format!("  {}", listing.describe(sources)));
             let verdict = case.verdict(listing).describe(&case, sources);
             said.extend(verdict.iter().map(|words| format!("    {words}")));
         }
-        if !case.runs_pre_merge() && !listings.may_lack_lines() {
+        said.extend(around.iter().map(|line| format!("  goes with the line {line}")));
+        let runs_around = around.iter().any(|line| listings.case(line).runs_pre_merge());
+        if !case.runs_pre_merge() && !runs_around && !listings.may_lack_lines() {
             said.push("  no pre-merge stage runs it, so the pull request's CI will prove nothing about it".into());
         }
         let left = case.waivers.iter();

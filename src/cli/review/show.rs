@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::table::aligned;
+use crate::ci::{Meaning, TestNames};
 use crate::cli::console::{BOLD, Console, DIM};
 use crate::cli::progress::Progress;
 use crate::cli::reporting::has_errors;
@@ -17,10 +18,11 @@ use crate::workspace::{Failure, Fallback};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tcc show qwen3_32b_fp8_stress
+  tcc show TestLlama3_1_8B
   tcc show configs/foo.yaml
   tcc show 'DGX_H100-4_GPUs-PyTorch-1/disaggregated/test_x.py::test_a[foo]'")]
 pub struct ShowArguments {
-    /// A test's name, its node ID as a log or a list has it, a pytest function, or the path of a config; `PATH:NAME` in a file of several tests
+    /// A node ID as a log or a list has it, a case's own name, a function, a class, or a config's name or path; `PATH:NAME` in a file of several tests
     test: String,
     /// Where to look [default: the whole checkout, with the nearest `specs` at or above here]
     paths: Vec<PathBuf>,
@@ -39,9 +41,10 @@ pub fn run(arguments: &ShowArguments, console: &mut Console) -> Exit {
     question.add_to(&mut request);
     let checkout = Progress::new(true).during("reading", || request.load_some())?;
     let overview = Overview::new(&checkout);
+    let names = TestNames::of(&overview.listings);
     let notes = review::notes(&checkout, &overview);
     // Errors do not stop this, since where a value comes from is what one wants to know about them.
-    let target = match question.target(&overview) {
+    let target = match question.target(&overview, &names) {
         Ok(target) => target,
         Err(_) if has_errors(&review::obstacles(&checkout), &checkout.sources, console) => {
             return Ok(Status::Faulty);
@@ -51,11 +54,14 @@ pub fn run(arguments: &ShowArguments, console: &mut Console) -> Exit {
         }
     };
     let (summary, sections) = match &target {
-        Target::Test(summary) => (Some(*summary), review::show_test(&overview, summary)),
-        Target::Case(id, scope) => (overview.test_of(id), review::show_case(&overview, id, *scope)),
-        Target::Function(name) => {
-            review::show_function(&overview, name).iter().for_each(|line| console.line(line));
+        Target::Test(summary) => (Some(*summary), review::show_test(&overview, &names, summary)),
+        Target::Node(Meaning { id, is_group: true, .. }) => {
+            let rows = aligned(review::show_group(&names, id), usize::MAX);
+            rows.iter().for_each(|cells| console.line(cells.concat()));
             return Ok(Status::Fine);
+        }
+        Target::Node(Meaning { id, prefix, .. }) => {
+            (overview.test_of(id), review::show_case(&overview, &names, id, prefix.scope()))
         }
     };
     print(sections, console);

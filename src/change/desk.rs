@@ -1,4 +1,4 @@
-//! The waivers that a command edits, and the tests and lists that they are about.
+//! The waivers and the lists that a command edits, and the tests that they are about.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,7 +7,6 @@ use crate::lists::waives;
 use crate::plan::{Project, Waiver};
 use crate::sync::Writer;
 use crate::text::{FileId, Source, has_extension, without_bom};
-use crate::words::{did_you_mean, nearest_within};
 use crate::workspace::{
     self, Checkout, Disk, Failure, Files, Hidden, Inputs, Loader, Overrides, SpecsFolder,
     Surroundings, Unknown, harness, paths,
@@ -20,6 +19,8 @@ pub struct Places<'a> {
     pub lists_dir: Option<&'a Path>,
     /// An absolute path.
     pub tests_dir: Option<PathBuf>,
+    /// Python files to read even if no line names them.
+    pub modules: Vec<String>,
 }
 
 /// Absolute paths. There is no `file` where the project says which it is.
@@ -59,21 +60,24 @@ fn holds_only_settings(specs: &Path) -> bool {
     !Disk.has(&specs.join(harness::WAIVERS)) && settings.plan.other_projects.iter().any(has_none)
 }
 
-/// All that `waive` and `unwaive` work with.
+/// All that `waive`, `unwaive` and the rename of a node ID work with.
 pub struct Desk {
     pub(super) checkout: Checkout,
-    pub(super) writer: Writer,
     pub(super) waives_file: PathBuf,
+    /// The folders of the lists.
+    pub(super) lists: Vec<PathBuf>,
     /// The lists that git hides.
     pub hidden_lists: Hidden,
 }
 
 impl Desk {
     /// Errors in the specs do not stop this: a stale waiver is one, and removing it is the cure.
-    pub fn open(
+    ///
+    /// It calls `open_writer` before it reads, and hands back what that gave.
+    pub fn open<W>(
         places: Places,
-        open_writer: impl FnOnce(&[&Path]) -> Result<Writer, Failure>,
-    ) -> Result<Self, Failure> {
+        open_writer: impl FnOnce(&[&Path]) -> Result<W, Failure>,
+    ) -> Result<(Self, W), Failure> {
         let FoundPlaces { specs, file, lists } = places.find()?;
         let of_specs = specs.as_deref().map(workspace::boundary);
         let folders =
@@ -86,7 +90,11 @@ impl Desk {
             Inputs::find(&Disk, &workspace::absolute(lists.as_slice())?, Unknown::Ignore)?;
         inputs.files.retain(|file| has_extension(&file.path, &harness::LIST_EXTENSIONS));
         inputs.projects = specs.into_iter().collect();
-        let overrides = Overrides { skips_outputs: true, ..Overrides::for_runs(places.tests_dir) };
+        let overrides = Overrides {
+            skips_outputs: true,
+            modules: places.modules,
+            ..Overrides::for_runs(places.tests_dir)
+        };
         let checkout = workspace::load(&Disk, &inputs, &overrides)?;
         checkout.projects.iter().try_for_each(|project| hidden.specs_in(&project.path).refuse())?;
         let waives_file = match (file, checkout.projects.first()) {
@@ -95,17 +103,18 @@ impl Desk {
         };
         hidden.at(&[&waives_file]).refuse()?;
         let folders = checkout.projects.iter().map(|project| &project.output_paths.lists);
-        let folders: Vec<_> = folders.chain(&lists).collect();
-        let hidden_lists = hidden.under(&folders, &harness::LIST_EXTENSIONS);
-        Ok(Self { checkout, writer, waives_file, hidden_lists })
+        let lists: Vec<_> = folders.chain(&lists).cloned().collect();
+        let hidden_lists = hidden.under(&lists, &harness::LIST_EXTENSIONS);
+        Ok((Self { checkout, waives_file, lists, hidden_lists }, writer))
     }
 
     /// Changes the waivers, unless the file is in no state for that. `change` may run again.
     pub(super) fn edit(
         &self,
+        writer: &Writer,
         mut change: impl FnMut(&str, &[Waiver]) -> Result<String, Failure>,
     ) -> Result<(), Failure> {
-        self.writer.edit(&self.waives_file, |text| match waives::unfit_to_edit(text) {
+        writer.edit(&self.waives_file, |text| match waives::unfit_to_edit(text) {
             Some(problem) => Err(self.at(problem)),
             None => change(text, &waives::read(FileId::default(), without_bom(text)).waivers),
         })
@@ -123,24 +132,6 @@ impl Desk {
     /// A `problem` in the waivers, which starts with the number of a line.
     pub(super) fn at(&self, problem: String) -> Failure {
         Failure::Refused(format!("{}:{problem}", paths::shown(&self.waives_file)))
-    }
-
-    /// The end of a message about an unknown `test`, with a near name or one of `ids`.
-    pub(super) fn hint<'a>(&'a self, test: &str, ids: impl Iterator<Item = &'a str>) -> String {
-        let ids: Vec<_> = ids.filter(|&id| id != test).collect();
-        // The name of a test that is gone, or an ID with its path from the repository's root.
-        let is_same = |id: &&str| {
-            test.ends_with(id) || id.strip_suffix(']').is_some_and(|id| id.ends_with(test))
-        };
-        if ids.iter().any(|id| id.strip_prefix(test).is_some_and(|rest| rest.starts_with('['))) {
-            return format!("; it is parametrized, so name one case, or all with '{test}[*]'");
-        }
-        let offer = |id| format!("did you mean {id}?");
-        let names = self.checkout.plan.configured_tests().iter().map(|test| test.name.as_str());
-        let near = (ids.iter().copied().find(is_same).map(offer))
-            .or_else(|| did_you_mean(test, names))
-            .or_else(|| nearest_within(test, ids, 8).map(offer));
-        near.map_or(String::new(), |hint| format!("; {hint}"))
     }
 }
 

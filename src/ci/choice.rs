@@ -9,6 +9,8 @@ use super::names::{Meaning, TestNames};
 use crate::plan::{Test, node_id};
 use crate::words::{count, shell_word};
 
+const WILDCARDS: [char; 2] = ['*', '?'];
+
 pub struct TestChoice<'a> {
     /// The argument without its stage, if it is a pattern.
     pub pattern: Option<&'a str>,
@@ -50,7 +52,8 @@ impl<'a> TestNames<'a> {
             return Ok(TestChoice { pattern: None, prefix: Prefix::Empty, tests });
         }
         // An ID may hold a wildcard, and so may the rest of a line from a log.
-        if text.contains(['*', '?']) && !self.whole(text).is_some_and(|it| is_named(&it)) {
+        let is_an_id = |meaning: Meaning| is_named(&meaning) || !meaning.id.contains(WILDCARDS);
+        if text.contains(WILDCARDS) && !self.whole(text).is_some_and(is_an_id) {
             return Ok(self.matching(text, ids));
         }
         match self.find(text)? {
@@ -73,7 +76,7 @@ impl<'a> TestNames<'a> {
     fn matching(&self, text: &'a str, ids: &BTreeSet<&str>) -> TestChoice<'a> {
         let with_stage = text.split_once('/').and_then(|(first, rest)| {
             let prefix = Prefix::read([first].into_iter(), rest, self.listings)?;
-            (prefix.scope().is_some() && !first.contains(['*', '?', '['])).then_some((prefix, rest))
+            (prefix.scope().is_some() && !first.contains(WILDCARDS)).then_some((prefix, rest))
         });
         let (prefix, pattern) = with_stage.unwrap_or((Prefix::Empty, text));
         let (matcher, mut tests, mut other_ids) =

@@ -126,10 +126,13 @@ fn test_in(line: &str) -> &str {
     }
 }
 
-/// A line of unit tests has pytest's arguments in its name. In a log, a lone dash leads to the error.
+/// A line of unit tests has pytest's arguments in its name, and a pattern may stand for them. In a
+/// log, a lone dash leads to the error.
 fn starts_with_an_argument(text: &str) -> bool {
     let next = text.strip_prefix(' ').and_then(|rest| rest.split(' ').next());
-    next.is_some_and(|word| word.starts_with(UNIT_TESTS) || word.starts_with('-') && word != "-")
+    next.is_some_and(|word| {
+        word.starts_with(UNIT_TESTS) || word.starts_with(['-', '*']) && word != "-"
+    })
 }
 
 fn up_to_any<'t>(text: &str, ends: impl IntoIterator<Item = &'t str>) -> &str {

@@ -121,12 +121,15 @@ impl<'a> TestNames<'a> {
             if name.contains(".py") && !matches!(prefix, Prefix::Empty) {
                 continue;
             }
-            let ends_so =
-                |group: &&&str| group.strip_suffix(name).is_some_and(|it| it.ends_with(['/', ':']));
-            let ids = self.groups.iter().filter(ends_so).map(|group| [group, brackets].concat());
+            let ids = self.groups_ending_in(name).map(|group| [group, brackets].concat());
             found.extend(ids.filter_map(|id| self.meaning(&id, prefix)));
         }
         found
+    }
+
+    fn groups_ending_in(&self, end: &str) -> impl Iterator<Item = &'a str> {
+        let is_cut = |start: &str| start.ends_with(['/', ':']);
+        self.groups.iter().copied().filter(move |group| group.strip_suffix(end).is_some_and(is_cut))
     }
 
     /// The cases that have `name` in their brackets or as their key in a config map; failing
@@ -197,25 +200,30 @@ impl<'a> TestNames<'a> {
     }
 
     /// What to do about a text that means nothing.
-    pub fn cure(&self, text: &str) -> String {
+    fn cure(&self, text: &str) -> String {
         const MOST_EDITS: usize = 8;
         let offer = |near: &str| format!("did you mean `{near}`?");
         let ids = Vec::from_iter(Mention::readings(text).into_iter().map(|mention| mention.id));
         if let Some(id) = ids.iter().find(|id| self.named.contains(**id)) {
             return offer(id);
         }
-        if let Some(id) = ids.iter().find(|id| self.is_a_function(function_of(id))) {
-            let function = function_of(id);
-            let near = nearest_within(id, self.named_in(function), MOST_EDITS);
-            let near = near.map_or(String::new(), |near| offer(near) + " ");
-            return format!("{near}`tcc show {function}` lists the cases of its function");
+        for (name, brackets) in ids.iter().map(|id| id.split_at(function_of(id).len())) {
+            let mut groups =
+                self.groups.get(name).copied().into_iter().chain(self.groups_ending_in(name));
+            if let Some(function) = groups.find(|it| self.is_a_function(it) && !brackets.is_empty())
+            {
+                let id = [function, brackets].concat();
+                let near = nearest_within(&id, self.named_in(function), MOST_EDITS);
+                let near = near.map_or(String::new(), |near| offer(near) + " ");
+                return format!("{near}`tcc show {function}` lists the cases of its function");
+            }
         }
-        let near_group = |id: &&str| {
-            let edits = MOST_EDITS.min(id.len() / 3);
-            nearest_within(function_of(id), self.groups.iter().copied(), edits)
-        };
+        let last_names = self.groups.iter().filter_map(|group| Some(group.rsplit_once("::")?.1));
+        let groups = self.groups.iter().copied().chain(last_names);
+        let near_group =
+            |name: &str| nearest_within(name, groups.clone(), MOST_EDITS.min(name.len() / 4));
         let mut tests = self.listings.plan.tests.iter().map(|test| test.name.as_str());
-        let near = (ids.iter().find_map(near_group))
+        let near = (ids.iter().find_map(|id| near_group(function_of(id))))
             .or_else(|| nearest_within(text, tests.clone(), 1 + text.len() / 3))
             .or_else(|| tests.find(|name| !text.is_empty() && name.contains(text)));
         near.map_or("`tcc list` shows them".into(), offer)

@@ -172,6 +172,12 @@ fn a_case_goes_by_its_own_name() {
     }
     folder.tcc("show conc512").exits(2).says("several tests have a `conc512`").says(OPEN_STRESS);
     folder.tcc("show pen_stress").exits(2).says("there is no test `pen_stress`");
+
+    let folder = with_launches();
+    show(&folder, "lite_mtp")
+        .says(&format!("node ID {FILE}::test_disaggregated_lite_mtp[Lite-fp8]"));
+    folder.tcc("show test_drafters[prad]").exits(2).says("::TestTiny::test_drafters[pard]`?");
+    folder.tcc("show TestHybird").exits(2).says("did you mean `TestHybrid`?");
 }
 
 #[test]

@@ -261,6 +261,7 @@ fn a_text_that_may_mean_more_or_another_test_waives_nothing() {
         ("B200/t.py::TestA::test_a[x]", "there is no test"),
         ("unittest/u -k slow", "there is no test"),
         ("t.py::c d/t.py::TestA::test_a[x]", "there is no test"),
+        ("unittest/u *", "matches no test"),
         ("", "is empty"),
     ] {
         folder.tcc_with(&["waive", "t.py::c", text, "--bug", "1"]).exits(2).says(complaint);
@@ -291,12 +292,17 @@ fn several_tests_are_waived_once_each() {
 
 /// Gives each ID the prefix that TensorRT-LLM's harness does.
 const PREFIXING: &str = "\
+import pytest
+
 def pytest_addoption(parser):
     parser.addoption('--test-prefix')
 
-def pytest_collection_modifyitems(config, items):
-    for item in items if config.getoption('--test-prefix') else []:
-        item._nodeid = config.getoption('--test-prefix') + '/' + item._nodeid
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if prefix := item.config.getoption('--test-prefix'):
+        report.nodeid = f'{prefix}/{report.nodeid}'
+    return report
 ";
 
 const FAILING: &str = r#"
@@ -415,6 +421,10 @@ fn a_file_that_is_no_report_is_refused() {
     ] {
         folder.write("r.xml", text).tcc("waive --from r.xml --bug 1").exits(2).says(complaint);
     }
+    folder
+        .write("r.xml", report("pytest", &[]))
+        .tcc("waive --from r.xml --bug 1")
+        .says("no case of");
     folder.tcc("waive --from gone.xml --bug 1").exits(2).says("cannot read gone.xml");
     assert_eq!(folder.read(SHARED), "");
 }

@@ -82,7 +82,7 @@ impl<'a> Addition<'a> {
         Ok(said)
     }
 
-    /// The tests to waive, or all that is wrong with the request. Remarks go to `said`.
+    /// The tests to waive, or what is wrong with the request. Remarks go to `said`.
     fn choose<'n>(
         &'n self,
         names: &TestNames<'n>,
@@ -90,10 +90,10 @@ impl<'a> Addition<'a> {
     ) -> Result<Vec<TestChoice<'n>>, String> {
         let Subjects { tests, failures, ignores_unknown } = &self.subjects;
         let ids = names.listings.test_ids().collect();
-        let (mut choices, problems): (Vec<_>, Vec<_>) =
-            tests.iter().map(|test| choose_listed(test, names, &ids, said)).partition_result();
-        if !problems.is_empty() {
-            return Err(problems.join("\n"));
+        let choices = tests.iter().map(|test| choose_listed(test, names, &ids, said));
+        let mut choices: Vec<_> = choices.try_collect()?;
+        if tests.is_empty() && failures.is_empty() {
+            said.push("no case of the reports has a failure or an error".into());
         }
         let (failed, problems) = reports::choose(failures, &choices, names);
         if !problems.is_empty() {

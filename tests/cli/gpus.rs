@@ -86,7 +86,7 @@ fn declaring_a_type_loosens_no_mark() {
          test hopper {{ use base, model = rows }}\ntest anywhere {{ use base }}\n"
     ));
     folder.tcc("show hopper").says("skip_no_hopper").omits("X100");
-    folder.tcc("show anywhere").says("X100");
+    folder.tcc("show anywhere").says("of any type\n");
 }
 
 #[test]

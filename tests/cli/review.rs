@@ -123,7 +123,7 @@ fn multi_node_values_carry_what_is_derived_from_them() {
     folder
         .tcc("show ctx1_gen1_dep16_batch128")
         .succeeds()
-        .says("nodes     6")
+        .says("nodes       6")
         .says("benchmark.type = \"sa-bench\"");
 }
 

@@ -156,11 +156,13 @@ def parse_show(text):
             verdicts += [below.strip() for row, below in pairwise(rows) if row.startswith("  list ")]
         elif heading.startswith("test "):
             launches.append({})
-        elif heading in SECTIONS:
-            values = launches[-1][heading] = {}
+        elif heading in SECTIONS or heading == "both roles":
+            values = {}
             for row in rows:
                 path, value = re.fullmatch(rf"""  (.+?) = ((?:{QUOTED}|[^"'])+?)(?:  +\S.*)?""", row).groups()
                 values[path] = yaml.safe_load(re.sub(rf"({QUOTED})|\?", lambda found: found[1] or UNKNOWN, value))
+            for section in ("context", "generation") if heading == "both roles" else (heading,):
+                launches[-1].setdefault(section, {}).update(values)
     return verdicts, models, launches
 
 

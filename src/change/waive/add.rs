@@ -30,12 +30,12 @@ pub struct Subjects<'a> {
 pub struct Addition<'a> {
     subjects: Subjects<'a>,
     /// The scopes that `--on` gives. Without any, each test goes by its stage.
-    on: Scopes<'a>,
+    on: Platforms<'a>,
     reason: String,
 }
 
 /// `None` is all.
-type Scopes<'a> = BTreeSet<Option<&'a str>>;
+type Platforms<'a> = BTreeSet<Option<&'a str>>;
 
 impl<'a> Addition<'a> {
     pub fn new(
@@ -50,7 +50,7 @@ impl<'a> Addition<'a> {
                 "waives.txt cannot carry this reason: {problem}"
             )));
         }
-        let on: Scopes = on.iter().map(|platform| scope(platform)).collect();
+        let on: Platforms = on.iter().map(|platform| scope(platform)).collect();
         if on.len() > 1 && on.contains(&None) || !on.iter().flatten().all(|it| is_a_name(it)) {
             return Err(Failure::Refused(
                 "--on takes `all`, or platforms such as B200,DGX_H100,sm90".into(),
@@ -112,8 +112,8 @@ impl<'a> Addition<'a> {
     fn scopes_by_id<'c>(
         &'c self,
         choices: &'c [TestChoice<'c>],
-    ) -> Result<IndexMap<&'c str, Scopes<'c>>, Failure> {
-        let mut wanted: IndexMap<_, Scopes> = IndexMap::new();
+    ) -> Result<IndexMap<&'c str, Platforms<'c>>, Failure> {
+        let mut wanted: IndexMap<_, Platforms> = IndexMap::new();
         for choice in choices {
             let own = self.on.is_empty().then(|| choice.prefix.waiver_scope());
             if let Some(name) = own.flatten().filter(|name| !is_a_name(name)) {
@@ -133,7 +133,7 @@ impl<'a> Addition<'a> {
     /// The lines that are not among the `present` waivers. What to say about each goes to `said`.
     fn lines_to_add(
         &self,
-        wanted: &IndexMap<&str, Scopes>,
+        wanted: &IndexMap<&str, Platforms>,
         present: &[Waiver],
         listings: &Listings,
         said: &mut Vec<String>,

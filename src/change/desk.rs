@@ -105,7 +105,12 @@ impl Desk {
         let folders = checkout.projects.iter().map(|project| &project.output_paths.lists);
         let lists: Vec<_> = folders.chain(&lists).cloned().collect();
         let hidden_lists = hidden.under(&lists, &harness::LIST_EXTENSIONS);
-        Ok((Self { checkout, waives_file, lists, hidden_lists }, writer))
+        let mut desk = Self { checkout, waives_file, lists, hidden_lists };
+        // Waivers that lie apart from the lists and the project have not been read yet.
+        if desk.checkout.sources.iter().all(|(_, source)| source.path != desk.waives_file) {
+            desk.take_waivers(workspace::read_source(&Disk, &desk.waives_file).0.text);
+        }
+        Ok((desk, writer))
     }
 
     /// Changes the waivers, unless the file is in no state for that. `change` may run again.

@@ -56,8 +56,11 @@ impl<'a> TestNames<'a> {
         if text.contains(WILDCARDS) && !self.whole(text).is_some_and(is_an_id) {
             return Ok(self.matching(text, ids));
         }
+        // A waiver may name a whole file, class or function of unit tests.
+        let is_waivable =
+            |group: &Meaning| is_named(group) || group.id.starts_with(node_id::UNIT_TESTS);
         match self.find(text)? {
-            group if group.is_group && !is_named(&group) => Err(self.refusal_of_group(&group)),
+            group if group.is_group && !is_waivable(&group) => Err(self.refusal_of_group(&group)),
             case => Ok(case.into()),
         }
     }

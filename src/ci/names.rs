@@ -190,13 +190,8 @@ impl<'a> TestNames<'a> {
     }
 
     /// A name with arguments is that of a line, and means nothing to the pytest of another line.
-    fn is_in_a_unit_line(&self, id: &str) -> bool {
+    pub fn is_in_a_unit_line(&self, id: &str) -> bool {
         !function_of(id).contains(' ') && self.unit_lines_around(id).next().is_some()
-    }
-
-    /// Whether a list names it, or a folder, file or class of unit tests that holds it.
-    pub fn is_given_to_pytest(&self, id: &str) -> bool {
-        self.listings.is_listed(id) || self.is_in_a_unit_line(id)
     }
 
     /// What to do about a text that means nothing.

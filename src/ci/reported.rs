@@ -90,11 +90,11 @@ pub fn with_dots(group: &str) -> String {
     path.strip_suffix(".py").unwrap_or(path).replace('/', ".") + &classes.replace("::", ".")
 }
 
-/// Lists name unit tests by their folders, so most files are unknown. Those start with a small
-/// letter, and classes do not.
+/// Lists name unit tests by their folders, so most files are unknown. pytest tells them by their names.
 fn unit_test_group(class: &str) -> Option<String> {
     let parts = Vec::from_iter(class.split('.'));
-    let file = parts.iter().rposition(|part| part.starts_with(char::is_lowercase))?;
+    let file =
+        parts.iter().rposition(|part| part.starts_with("test_") || part.ends_with("_test"))?;
     let (path, classes) = parts.split_at(file + 1);
     let path = Some(path.join("/") + ".py").filter(|path| path.starts_with(UNIT_TESTS))?;
     Some(classes.iter().fold(path, |group, class| group + "::" + class))

@@ -114,6 +114,15 @@ pub fn names_in_stubs(stubs: &str) -> impl Iterator<Item = &str> {
     stubs.lines().filter_map(move |line| Some(parse(line.strip_prefix("# ")?)?.name))
 }
 
+/// Why a line cannot carry this name.
+pub fn unfit_name(name: &str) -> Option<String> {
+    let line = line(name, None, "why");
+    let read_back = test_list::parse(&line, Dialect::Waivers).ok().flatten();
+    let is_misread = read_back.is_none_or(|line| line.name != name);
+    node_id::unfit_for_a_line(name)
+        .or(is_misread.then(|| "the list parser would read another name".into()))
+}
+
 /// Why a line cannot carry this reason.
 pub fn unfit_reason(reason: &str) -> Option<String> {
     node_id::unfit_for_a_line(reason).or_else(|| match reason {

@@ -371,7 +371,7 @@ fn a_failure_that_no_waiver_answers_stops_all() {
         .tcc(&waive)
         .exits(2)
         .says("r.xml:1: `d.test_y` could not be collected")
-        .says("`test_x.test_b` is in no list");
+        .says("no list names test_x.py::test_b");
     assert_eq!(folder.read(SHARED), "");
     folder.tcc(&format!("{waive} --ignore-unknown")).succeeds().says("passed over 2 failures");
     assert_eq!(waived(&folder), ["test_x.py::test_a"]);
@@ -446,4 +446,24 @@ fn any_failures_of_a_large_report_are_waived_and_no_others() {
         assert_eq!(waived(&folder), expected);
         folder.tcc("unwaive --bug 1").succeeds();
     }
+}
+
+#[test]
+fn a_unit_test_s_id_must_fit_on_a_line() {
+    let folder = listing(&["unittest/u"]);
+    for name in ["test_a[a#b]", "test_a[${x}]", "test_a[a SKIP]", "test_a[a&#10;b]"] {
+        folder.write("r.xml", report("pytest", &[("unittest.u.test_u", name)]));
+        folder.tcc("waive --from r.xml --bug 1").exits(2).says("r.xml:2: no waiver can name");
+    }
+    folder.tcc("waive unittest/u/test_u.py::test_a --bug 1").succeeds();
+    assert_eq!(waived(&folder), ["unittest/u/test_u.py::test_a"]);
+}
+
+#[test]
+fn waivers_apart_from_the_lists_are_known_by_name() {
+    let folder = Folder::new();
+    folder.write("lists/n.txt", "t.py::a\n").write("apart/skips", "t.py::gone[x] SKIP (y)\n");
+    let places = "--waives-file apart/skips --lists-dir lists";
+    folder.tcc(&format!("rename t.py::gone t.py::lost {places}")).succeeds();
+    folder.tcc(&format!("unwaive lost[x] {places}")).succeeds().says("removed 1 waiver");
 }

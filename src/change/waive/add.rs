@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::list_lines::make_room;
-use super::{bug_url, reports, scope};
+use super::{bug_url, obstacle, reports, scope};
 use crate::change::desk::Desk;
 use crate::ci::{FailedCase, Listings, TestChoice, TestNames};
 use crate::lists::waives;
@@ -199,11 +199,11 @@ fn choose_listed<'n>(
     said: &mut Vec<String>,
 ) -> Result<TestChoice<'n>, String> {
     let mut choice = names.choose(text, ids)?;
-    let unlisted = choice.ids().find(|id| !names.is_given_to_pytest(id));
-    if let Some(id) = unlisted.filter(|_| choice.pattern.is_none()) {
-        return Err(format!("no list names {id}, so a waiver would be stale"));
+    let problem = choice.ids().find_map(|id| obstacle(id, names));
+    if let Some(problem) = problem.filter(|_| choice.pattern.is_none()) {
+        return Err(problem);
     }
-    let unlisted = all_of(choice.narrow(|id| names.is_given_to_pytest(id)));
+    let unlisted = all_of(choice.narrow(|id| obstacle(id, names).is_none()));
     match (choice.tests.is_empty(), unlisted.is_empty()) {
         (true, true) => Err(format!("`{text}` matches no test{}", choice.wider_pattern(ids))),
         (true, false) => Err(format!(

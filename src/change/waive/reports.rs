@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::obstacle;
 use crate::ci::{FailedCase, Meaning, ReportedNames, TestChoice, TestNames};
 use crate::words::shell_word;
 
@@ -17,16 +18,12 @@ pub fn choose<'a>(
     let reported = ReportedNames::of(names);
     let (mut choices, mut problems, mut lines) = (Vec::new(), Vec::new(), Vec::new());
     for failed in failures {
-        if failed.is_of_collection {
-            problems.push(format!("{failed} could not be collected, which no waiver prevents"));
-            continue;
-        }
-        match reported.find(failed).filter(|case| names.is_given_to_pytest(&case.id)) {
-            Some(line) if failed.unit_line().is_some() && !is_one_test(&line, names) => {
+        match case_of(failed, &reported, names) {
+            Ok(line) if failed.unit_line().is_some() && !is_one_test(&line, names) => {
                 lines.push((failed, line))
             }
-            Some(case) => choices.push(TestChoice::from(case)),
-            None => problems.push(format!("{failed} is in no list, so a waiver would be stale")),
+            Ok(case) => choices.push(TestChoice::from(case)),
+            Err(problem) => problems.push(problem),
         }
     }
     let mut answered = FxHashSet::default();
@@ -46,6 +43,22 @@ pub fn choose<'a>(
         )
     }));
     (choices, problems)
+}
+
+/// The case that failed, or why it cannot be waived.
+fn case_of<'a>(
+    failed: &'a FailedCase,
+    reported: &ReportedNames<'_, 'a>,
+    names: &TestNames,
+) -> Result<Meaning<'a>, String> {
+    if failed.is_of_collection {
+        return Err(format!("{failed} could not be collected, which no waiver prevents"));
+    }
+    let case = reported
+        .find(failed)
+        .ok_or_else(|| format!("{failed} is no test of this checkout's lists"))?;
+    obstacle(&case.id, names)
+        .map_or(Ok(case), |problem| Err(format!("{}: {problem}", failed.place)))
 }
 
 fn is_one_test(line: &Meaning, names: &TestNames) -> bool {

@@ -6,11 +6,11 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::list_lines::make_room;
-use super::{bug_url, obstacle, reports, scope};
+use super::{obstacle, reports, scope};
 use crate::change::desk::Desk;
 use crate::ci::{FailedCase, Listings, TestChoice, TestNames};
 use crate::lists::waives;
-use crate::plan::{MarkerKind, Waiver, node_id};
+use crate::plan::{MarkerKind, Waiver, bugs, node_id};
 use crate::rules;
 use crate::sync::Writer;
 use crate::words::{all_of, count, joined, on_lines};
@@ -44,7 +44,7 @@ impl<'a> Addition<'a> {
         bug: Option<&str>,
         reason: Option<&str>,
     ) -> Result<Self, Failure> {
-        let reason = bug.map(bug_url).or(reason.map(Into::into)).unwrap_or_default();
+        let reason = bug.map(bugs::address).or(reason.map(Into::into)).unwrap_or_default();
         if let Some(problem) = waives::unfit_reason(&reason) {
             return Err(Failure::Refused(format!(
                 "waives.txt cannot carry this reason: {problem}"

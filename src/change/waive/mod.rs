@@ -30,9 +30,3 @@ fn obstacle(id: &str, names: &TestNames) -> Option<String> {
         Some(format!("no list names {id}, so a waiver would be stale"))
     }
 }
-
-/// A bug's number stands for its page at nvbugs.
-fn bug_url(bug: &str) -> String {
-    let is_number = !bug.is_empty() && bug.bytes().all(|byte| byte.is_ascii_digit());
-    if is_number { format!("https://nvbugs/{bug}") } else { bug.to_owned() }
-}

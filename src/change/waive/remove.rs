@@ -5,7 +5,7 @@ use std::iter::repeat;
 
 use itertools::Itertools;
 
-use super::{bug_url, scope};
+use super::scope;
 use crate::change::desk::Desk;
 use crate::ci::{Listings, Prefix, TestChoice, TestNames};
 use crate::lists::waives::{self, Lifted};
@@ -24,7 +24,7 @@ pub struct Removal<'a> {
 
 impl Removal<'_> {
     pub fn apply(&self, desk: &mut Desk, writer: &Writer) -> Result<Vec<String>, Failure> {
-        let bug = self.bug.map(bug_url);
+        let bug = self.bug.map(bugs::address);
         let (mut said, mut chosen, mut lifted, mut left) = Default::default();
         desk.edit(writer, |text, waivers| {
             (chosen, said) =

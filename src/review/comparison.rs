@@ -215,7 +215,8 @@ impl Comparison {
         for it in case_changes::between(base, head, former) {
             changes.entry((it.what, it.old, it.new)).or_default().push(it.id.to_string());
         }
-        for pair in pairs {
+        // The renaming of a launch in Python tells its new ID.
+        for pair in pairs.iter().filter(|pair| pair.ids_of_calls().is_none()) {
             let gone = case_changes::unknown_to(head, pair.old);
             let come = case_changes::unknown_to(base, pair.new);
             if gone != come {

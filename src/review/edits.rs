@@ -38,7 +38,7 @@ pub fn value_edits(changes: &[ValueChange]) -> Vec<ValueEdit<'_>> {
     edits.collect()
 }
 
-/// The new name of one test, or the new folder of several.
+/// The new name of one test, or the new folder, file or class of several.
 pub struct NewName<'a> {
     pub old: &'a str,
     pub new: &'a str,
@@ -57,7 +57,8 @@ pub fn renamings(renamed: &[Renamed]) -> Vec<NewName<'_>> {
 
 /// `a/b/` and `c/` for `a/b/x/y.yaml` and `c/x/y.yaml`.
 fn without_common_end(Renamed { old, new }: &Renamed) -> (&str, &str) {
-    let parts = old.split_inclusive('/').rev().zip(new.split_inclusive('/').rev());
+    let [old_parts, new_parts] = [old, new].map(|it| it.split_inclusive(['/', ':']).rev());
+    let parts = old_parts.zip(new_parts);
     let common: usize = parts.take_while(|(old, new)| old == new).map(|(it, _)| it.len()).sum();
-    (&old[..old.len() - common], &new[..new.len() - common])
+    [old, new].map(|it| it[..it.len() - common].trim_end_matches(':')).into()
 }

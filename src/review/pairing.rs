@@ -29,7 +29,13 @@ pub struct Pairing<'a> {
     pub removed: Vec<&'a TestSummary<'a>>,
 }
 
-impl Pair<'_> {
+impl<'a> Pair<'a> {
+    /// The old and the new case, if both are launches in Python.
+    pub fn ids_of_calls(self) -> Option<(&'a str, &'a str)> {
+        let id = |it: &TestSummary<'a>| it.test.call().and(it.ids().next());
+        id(self.old).zip(id(self.new))
+    }
+
     /// Whether specs make both, so that more than their configs can be compared.
     pub fn is_of_specs(self) -> bool {
         !self.old.test.is_hand_written() && !self.new.test.is_hand_written()
@@ -97,7 +103,7 @@ impl<'a> Pairing<'a> {
     }
 }
 
-/// The node IDs that tests of specs gave up, each with the one that took its place.
+/// The node IDs that renamed tests gave up, each with the one that took its place.
 pub struct NewIds<'a> {
     by_old: FxHashMap<&'a str, &'a str>,
     successors: FxHashSet<&'a str>,
@@ -112,7 +118,13 @@ impl<'a> NewIds<'a> {
             .flat_map(|(old, new)| old.iter().zip(new))
             .map(|(old, new)| (old.text.as_str(), new.text.as_str()))
             .filter(|(old, new)| head.test_of(old).is_none() && base.test_of(new).is_none());
-        let by_old: FxHashMap<_, _> = ids.collect();
+        // A line that kept its old ID has lost its test, and must not pass for one that followed.
+        let is_gone =
+            |case: Case| case.is_missing() && case.listings.is_empty() && case.waivers.is_empty();
+        let calls = pairs.iter().filter_map(|pair| pair.ids_of_calls());
+        let calls = calls
+            .filter(|(old, new)| is_gone(head.listings.case(old)) && !base.listings.is_listed(new));
+        let by_old: FxHashMap<_, _> = ids.chain(calls).collect();
         Self { successors: by_old.values().copied().collect(), by_old }
     }
 

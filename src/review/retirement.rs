@@ -15,7 +15,7 @@ use super::roster::Row;
 use crate::ci::{Case, Listing};
 use crate::plan::python::{Lookup, ReferenceUse};
 use crate::stamp::FileStamp;
-use crate::text::{Source, Span, has_extension};
+use crate::text::{Source, Span, has_extension, range_in};
 
 /// The lines of one file that are there only for the chosen tests, in one way.
 #[derive(Serialize, JsonSchema)]
@@ -129,14 +129,11 @@ impl<'a> Retirement<'a> {
             let Lookup::Found(found) = &case.lookup else { return None };
             let takes_model =
                 found.arguments().any(|(_, it)| holds(&it.value.to_string(), self.model));
-            Some(
-                match staying.contains(&function.span)
-                    || takes_model && found.function.cases().len() > 1
-                {
-                    true => (RemnantKind::Cases, found.span()),
-                    false => (RemnantKind::Functions, function.span),
-                },
-            )
+            let may_have_others = takes_model && found.function.cases().len() > 1;
+            Some(match may_have_others || staying.contains(&function.span) {
+                true => (RemnantKind::Cases, found.span()),
+                false => (RemnantKind::Functions, function.span),
+            })
         };
         self.going_cases().filter_map(place).collect()
     }
@@ -173,18 +170,20 @@ impl<'a> Retirement<'a> {
             of_tests.map(TestSummary::model_path).chain(row.stated_model())
         };
         let staying: FxHashSet<_> = self.staying.iter().copied().flat_map(paths).collect();
-        let going = self.going.iter().flat_map(|it| paths(it.row)).unique();
-        let going = going
-            .filter(|it| !it.is_empty() && holds(it, self.model) && !staying.contains(it))
-            .collect_vec();
+        let going = self.going.iter().flat_map(|it| paths(it.row));
+        let going: FxHashSet<_> =
+            going.filter(|it| holds(it, self.model) && !staying.contains(it)).collect();
+        let ends_in_one = |text: &&str| {
+            let mut starts = text.match_indices('/').map(|(at, _)| at + 1).chain([0]);
+            starts.any(|start| start < text.len() && going.contains(&text[start..]))
+        };
         let is_code = |source: &Source| {
             has_extension(&source.path, &["py", "tcc"]) && FileStamp::find(&source.text).is_none()
         };
         let sources = self.overview.sources.iter().filter(|(_, source)| is_code(source));
-        let found = sources.cartesian_product(&going).flat_map(|((file, source), path)| {
-            let ranges = source.text.match_indices(path).map(|(at, path)| at..at + path.len());
-            let whole = ranges.filter(|it| source.text[it.end..].starts_with(['"', '\'']));
-            whole.map(move |range| Span::new(file, range))
+        let found = sources.flat_map(|(file, Source { text, .. })| {
+            let strings = text.split(['"', '\'']).filter(ends_in_one);
+            strings.map(move |string| Span::new(file, range_in(text, string)))
         });
         found.collect()
     }

@@ -165,3 +165,20 @@ fn a_case_that_now_skips_is_not_called_removed() {
     folder.edit(&module, function, &format!("@pytest.mark.skip\n    {function}"));
     diff(&folder).says("Coverage lost").omits("Tests removed");
 }
+
+#[test]
+fn a_renamed_class_is_told_once_unless_a_line_stays_behind() {
+    let (folder, module) = (stand_in(), format!("{DEFS}/accuracy/test_llm_api.py"));
+    let class = "accuracy/test_llm_api.py::TestHybrid";
+    folder.append(WAIVES, &format!("full:sm80/{class}::test_nvfp4 SKIP (why)\n")).commit();
+    folder.tcc(&format!("rename {class} {class}2")).succeeds();
+    folder.edit(&module, "TestHybrid", "TestHybrid2");
+    let renamed =
+        format!("Tests renamed\n  {module}:TestHybrid -> {module}:TestHybrid2, with 3 tests\n");
+    assert_eq!(
+        diff(&folder).stdout,
+        format!("{renamed}\nChanged, and compared only in part\n  {module}\n")
+    );
+    folder.git(&format!("checkout {WAIVES}"));
+    diff(&folder).says(&format!("Coverage lost\n  node ID {class}::test_nvfp4\n"));
+}

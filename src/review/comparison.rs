@@ -57,7 +57,7 @@ pub struct Comparison {
     pub gpu_hours: Vec<HoursChange>,
     /// The files of which tcc compares only parts, and that may have changed in the others.
     pub partly_compared: Vec<String>,
-    /// How many files changed of which tcc reads nothing.
+    /// How many files changed of which tcc compares nothing.
     pub other_files: usize,
     /// Whether hand-written files were compared.
     pub hand_written: bool,

@@ -116,14 +116,14 @@ impl Style {
             Some(runs) => runs.iter().map(|run| (self.code)(run)).collect(),
         };
         let details = Some(facts).filter(|it| !it.is_empty()).into_iter().chain(runs);
-        self.detailed((self.code)(&test.name), Vec::from_iter(details).into_iter(), self.most_names)
+        self.detailed((self.code)(&test.name), Vec::from_iter(details).into_iter(), self.most_items)
     }
 
     fn bug(&self, BugLeft { bug, waivers }: &BugLeft) -> SummaryItem {
         let left =
             if waivers.is_empty() { "no waiver".into() } else { count(waivers.len(), "waiver") };
         let line = format!("{} has {left} left", (self.code)(bug));
-        self.detailed(line, waivers.iter().map(|it| (self.code)(it)), self.most_names)
+        self.detailed(line, waivers.iter().map(|it| (self.code)(it)), self.most_items)
     }
 
     fn waiver(&self, waiver: &WaiverChange, tells_what_runs_it: bool) -> SummaryItem {
@@ -230,14 +230,16 @@ fn verdict(comparison: &Comparison) -> String {
     };
     match comparison.other_files {
         0 => verdict.into(),
-        files => format!("{verdict} It touches {} that tcc does not read.", count(files, "file")),
+        files => {
+            format!("{verdict} It touches {} that tcc does not compare.", count(files, "file"))
+        }
     }
 }
 
 /// The lines to print, each with whether it is a heading.
 pub fn human(comparison: &Comparison) -> Vec<(bool, String)> {
     let sections =
-        Style { code: str::to_owned, most_items: usize::MAX, most_names: 50 }.sections(comparison);
+        Style { code: str::to_owned, most_items: usize::MAX, most_names: 20 }.sections(comparison);
     let mut lines: Vec<_> = comparison.notes.iter().map(|note| (false, note.clone())).collect();
     for section in &sections {
         lines.extend((!lines.is_empty()).then(Default::default));

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::faults::unreadable;
 use super::pairing::FormerPath;
-use crate::plan::Document;
+use crate::plan::{Document, ListFile};
 use crate::stamp::FileStamp;
 use crate::text::{FileId, Source, has_extension};
 use crate::value::Value;
@@ -20,6 +20,7 @@ struct FileVersion<'a> {
     source: &'a Source,
     /// What the tests in it were read from.
     documents: Vec<&'a Document>,
+    list: Option<&'a ListFile>,
 }
 
 /// Their paths. A change of layout or of comments does not count.
@@ -35,23 +36,23 @@ pub fn changed_files(base: &Checkout, head: &Checkout, former: FormerPath) -> Ve
     files
 }
 
-/// Specs, their outputs, lists and waivers are left out, since those are compared whole, and so
-/// are the files that could not be read at all.
+/// Specs, their outputs and waivers are left out, since those are compared whole. So are the files
+/// that could not be read at all.
 fn versions(checkout: &Checkout) -> FxHashMap<&Path, FileVersion<'_>> {
     let Checkout { plan, sources, .. } = checkout;
-    let lists = plan.list_files.iter().map(|list| list.file);
-    let whole: FxHashSet<_> = lists.chain(plan.owners.keys().copied()).collect();
+    let lists: FxHashMap<_, _> = plan.list_files.iter().map(|list| (list.file, list)).collect();
     let unreadable = unreadable(checkout);
-    let is_left_out = |file, source: &Source| {
-        whole.contains(&file)
-            || unreadable.contains(&*source.path)
-            || has_extension(&source.path, &["tcc", "txt"])
-            || FileStamp::find(&source.text).is_some()
+    let is_partly_read = |&(file, source): &(FileId, &Source)| {
+        let is_whole =
+            has_extension(&source.path, &["tcc", "txt"]) || FileStamp::find(&source.text).is_some();
+        !unreadable.contains(&*source.path) && (lists.contains_key(&file) || !is_whole)
     };
-    let partly_read = sources.iter().filter(|&(file, source)| !is_left_out(file, source));
-    let version = |(file, source)| FileVersion { file, source, documents: Vec::new() };
-    let mut versions: FxHashMap<_, _> =
-        partly_read.map(version).map(|it| (&*it.source.path, it)).collect();
+    let mut versions: FxHashMap<_, _> = (sources.iter().filter(is_partly_read))
+        .map(|(file, source)| {
+            let list = lists.get(&file).copied();
+            (&*source.path, FileVersion { file, source, documents: Vec::new(), list })
+        })
+        .collect();
     for test in &plan.tests {
         if let Some(version) = versions.get_mut(&*sources[test.span.file].path) {
             version.documents.extend(test.document());
@@ -65,11 +66,25 @@ impl FileVersion<'_> {
         if has_extension(&self.source.path, &["py"]) {
             return !python::is_same_code(&self.source.text, &new.source.text);
         }
+        if self.list.is_some() {
+            return self.beside_lines() != new.beside_lines();
+        }
         let [before, after] =
             [self, new].map(|it| it.documents.iter().map(|it| (&it.part, &it.root)));
         let is_manifest = new.documents.iter().any(|it| it.embedded.is_some());
         let is_same_data = || self.frame().is_some_and(|old| Some(old) == new.frame());
         (is_manifest || before.eq(after)) && !is_same_data()
+    }
+
+    /// What a list says besides its tests and their conditions: its names, and its template's code.
+    fn beside_lines(&self) -> Option<Vec<String>> {
+        let ListFile { version, contexts, .. } = self.list?;
+        let is_code = |line: &&str| {
+            line.starts_with(['%', '<']) || line.contains("${") && !line.starts_with('#')
+        };
+        let code = self.source.text.lines().map(str::trim).filter(is_code).map(Into::into);
+        let names = contexts.iter().map(|context| context.name.to_string());
+        Some(version.iter().map(|it| it.value.to_string()).chain(names).chain(code).collect())
     }
 
     /// Its data, without the texts in it that are configs of their own. `None` if it is no YAML.

@@ -1,6 +1,6 @@
 //! A review is as long as the change is, and leaves nothing out in silence.
 
-use super::{A, CONFIG, DEFS, L0, MODULE, WAIVES, checkout, stand_in};
+use super::{A, CONFIG, DEFS, L0, MODULE, QA, WAIVES, checkout, stand_in};
 use crate::support::{Folder, Run};
 
 const NOTHING: &str = "No config, list line or waiver changes in meaning.";
@@ -130,10 +130,13 @@ fn a_part_that_is_not_read_is_owned_up_to() {
     diff(folder.commit().edit("deploy.yaml", "fp8", "auto")).omits("in part");
     folder.commit().edit(MODULE, "pass", "assert n");
     assert_eq!(diff(&folder).stdout, owned_up(MODULE));
+    assert_eq!(diff(folder.commit().edit(L0, "l0_dgx_h100:", "l0_other:")).stdout, owned_up(L0));
+    folder.write(QA, format!("% if is_mpi:\n{}% endif\n", folder.read(QA))).commit();
+    assert_eq!(diff(folder.edit(QA, "is_mpi", "not is_mpi")).stdout, owned_up(QA));
     folder.commit().write("notes.md", "text");
     assert_eq!(
         diff(&folder).stdout,
-        format!("{NOTHING} It touches 1 file that tcc does not read.\n")
+        format!("{NOTHING} It touches 1 file that tcc does not compare.\n")
     );
 }
 

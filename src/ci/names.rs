@@ -11,7 +11,7 @@ use super::listings::Listings;
 use super::mention::{Mention, Prefix};
 use crate::plan::node_id::{self, UNIT_TESTS, function_of, groups_of, path_of};
 use crate::plan::python::{CollectedCase, Function, Lookup};
-use crate::words::{nearest_within, on_lines};
+use crate::words::{Hint, nearest_within, on_lines};
 
 /// The most cases of one function that are written out. A product of parameters may have millions.
 pub const MOST_CASES: usize = 1000;
@@ -197,7 +197,7 @@ impl<'a> TestNames<'a> {
     /// What to do about a text that means nothing.
     fn cure(&self, text: &str) -> String {
         const MOST_EDITS: usize = 8;
-        let offer = |near: &str| format!("did you mean `{near}`?");
+        let offer = |near: &str| Hint::suggesting(text, near).text;
         let ids = Vec::from_iter(Mention::readings(text).into_iter().map(|mention| mention.id));
         if let Some(id) = ids.iter().find(|id| self.named.contains(**id)) {
             return offer(id);

@@ -23,14 +23,15 @@ impl Listings<'_> {
 }
 
 impl Listing<'_> {
-    /// The stages that select its block, with the shards of each as one.
-    pub fn stage_names(&self) -> Vec<String> {
+    /// "in A and B", if stages are known to select its block. The shards of each count as one.
+    pub fn describe_stages(&self) -> Option<String> {
         let rows = self.machines.iter().filter_map(|machine| machine.row);
         let name = |row: &StageRow| match row.shards {
             ..=1 => row.name.to_string(),
             _ => format!("{}-*", row.stem()),
         };
-        rows.map(name).unique().collect()
+        let names = all_of(rows.map(name).unique());
+        (!names.is_empty()).then(|| format!("in {names}"))
     }
 
     /// Such as `test-db/l0_h100.yml:5 (pre-merge, *h100*, 4 GPUs)`.

@@ -80,9 +80,8 @@ impl<'a> Repeats<'a> {
     }
 
     fn describe(&self, alike: &[&Finding], sources: &Sources) -> String {
-        let source = &sources[alike[0].span().file];
-        let lines = all_of(alike.iter().map(|it| source.line_of(it.span().start()) + 1).dedup());
-        let (file, other) = (&source.name, alike[0]);
+        let (file, other) = (&sources[alike[0].span().file].name, alike[0]);
+        let lines = all_of(alike.iter().map(|it| sources.line_number(it.span())).dedup());
         match alike {
             [twin] if self.is_twin(twin) => {
                 let own = twin.notes.iter().filter(|note| !self.first.notes.contains(note));

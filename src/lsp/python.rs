@@ -12,7 +12,7 @@ use crate::ci::{Case, Listings};
 use crate::plan::node_id::function_of;
 use crate::plan::python::Function;
 use crate::text::{Sources, Span};
-use crate::words::{all_of, count, joined};
+use crate::words::{count, joined};
 
 const MOST_SHOWN: usize = 30;
 
@@ -60,8 +60,7 @@ fn rows(case: &Case, sources: &Sources) -> Vec<String> {
     }
     for listing in case.listings {
         rows.push(format!("  {}", listing.describe(sources)));
-        let stages = Some(listing.stage_names()).filter(|names| !names.is_empty());
-        rows.extend(stages.map(|names| format!("    in {}", all_of(names))));
+        rows.extend(listing.describe_stages().map(|stages| format!("    {stages}")));
         let verdict = case.verdict(listing).describe(case, sources);
         rows.extend(verdict.iter().map(|words| format!("    {words}")));
     }

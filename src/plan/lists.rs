@@ -1,13 +1,17 @@
 //! Lists that specs declare, lists as they stand on disk, and waivers.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
+use super::bugs::{self, Bug};
 use super::keys::ListKeys;
+use super::node_id;
 use super::stages::StageTable;
-use super::{bugs, node_id};
 use crate::engine::hardware::{Gpu, GpuTypes};
 use crate::stamp::Owner;
 use crate::text::{FileId, Span, is_conflict_marker};
@@ -247,6 +251,13 @@ impl Waiver {
     /// Its reason, for people to read.
     pub fn why(&self) -> &str {
         self.reason.as_deref().unwrap_or("no reason")
+    }
+
+    /// Each of `waivers` under every bug that it is about.
+    pub fn by_bug<'a>(waivers: impl Iterator<Item = &'a Self>) -> HashMap<Bug<'a>, Vec<&'a Self>> {
+        let cited =
+            |it: &'a Self| bugs::of(it.why()).into_iter().unique().map(move |bug| (bug, it));
+        waivers.flat_map(cited).into_group_map()
     }
 
     /// Whether its reason is `bug` or cites it.

@@ -115,19 +115,15 @@ fn stopped_lines(row: &Row, Overview { sources, .. }: &Overview) -> Vec<(String,
 }
 
 fn by_bug<'a>(rows: impl Iterator<Item = &'a Row<'a>>) -> Vec<DecisionGroup> {
-    let waivers = rows.flat_map(|row| row.waivers().iter().map(move |&waiver| (row, waiver)));
-    let cited =
-        waivers.flat_map(|it| bugs::of(it.1.why()).into_iter().unique().map(move |bug| (bug, it)));
-    let group = |(bug, waivers): (bugs::Bug, Vec<(&Row, &Waiver)>)| {
-        let item = |&(row, waiver): &(&Row, &Waiver)| DecisionItem {
-            test: row.title().into(),
-            detail: format!("on {}", waiver.scope.as_deref().unwrap_or("all platforms")),
-        };
-        DecisionGroup {
-            label: bug.to_string(),
-            link: waivers.iter().find_map(|(_, it)| bugs::link(it.why(), bug)).map(Into::into),
-            items: waivers.iter().map(item).collect(),
-        }
+    let item = |waiver: &&Waiver| DecisionItem {
+        test: waiver.name.to_string(),
+        detail: format!("on {}", waiver.scope.as_deref().unwrap_or("all platforms")),
     };
-    cited.into_group_map().into_iter().map(group).collect()
+    let groups = Waiver::by_bug(rows.flat_map(Row::waivers).copied()).into_iter();
+    let groups = groups.map(|(bug, waivers)| DecisionGroup {
+        label: bug.to_string(),
+        link: waivers.iter().find_map(|it| bugs::link(it.why(), bug)).map(Into::into),
+        items: waivers.iter().map(item).collect(),
+    });
+    groups.collect()
 }

@@ -14,14 +14,13 @@ use crate::ci::{Case, Listing};
 use crate::plan::node_id::{function_of, path_of};
 use crate::plan::python::Lookup;
 use crate::value::Text;
-use crate::words::all_of;
 use crate::workspace::paths;
 
 /// The cases of a function with more than this are not compared one by one.
 const MOST_CASES: usize = 10_000;
 
 /// A new case, config or test of the specs, or the new cases of a function that no list names.
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct NewTest {
     /// Its node ID, or for lack of one its name.
     pub name: String,
@@ -130,8 +129,7 @@ impl NewTest {
 
 /// Such as `test-db/l0_h100.yml:5 (pre-merge, *h100*, 4 GPUs) in H100-PyTorch-*: runs`.
 fn run(case: &Case, listing: &Listing, Overview { sources, .. }: &Overview) -> String {
-    let stages = Some(all_of(listing.stage_names())).filter(|it| !it.is_empty());
-    let stages = stages.map(|stages| format!(" in {stages}")).unwrap_or_default();
+    let stages = listing.describe_stages().map(|it| format!(" {it}")).unwrap_or_default();
     let verdict = case.verdict(listing).describe(case, sources).join("; ");
     format!("{}{stages}: {verdict}", listing.describe(sources))
 }

@@ -82,7 +82,7 @@ pub fn remnants<'a>(
     let mut told = FxHashSet::default();
     for (what, span) in retirement.places() {
         let source = &overview.sources[span.file];
-        let line = (span != Span::top(span.file)).then(|| source.line_of(span.start()) + 1);
+        let line = (span != Span::top(span.file)).then(|| overview.sources.line_number(span));
         if told.insert((span.file, line)) {
             files.entry((what, source.name.as_str())).or_default().extend(line);
         }

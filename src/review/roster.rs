@@ -84,14 +84,9 @@ impl<'a> Row<'a> {
 
     /// What it starts. Where the Python adds to a config, that is the result and not the config.
     pub fn launches(&self) -> impl Iterator<Item = &'a TestSummary<'a>> + Clone {
-        let overrides = |call: &&TestSummary, config: &TestSummary| {
-            call.test.call().is_some_and(|call| call.config.is_some())
-                && config.test.call().is_none()
-        };
-        self.tests
-            .iter()
-            .copied()
-            .filter(move |it| !self.tests.iter().any(|call| overrides(call, it)))
+        let adds_to_config =
+            self.tests.iter().filter_map(|it| it.test.call()).any(|it| it.config.is_some());
+        self.tests.iter().copied().filter(move |it| !adds_to_config || it.test.call().is_some())
     }
 
     /// The models that it loads by one of its tests. A config may serve others in other cases.

@@ -3,7 +3,7 @@
 use super::overview::Overview;
 use crate::ci::{Case, Reason, Scope, TestNames, Verdict};
 use crate::plan::{MarkerKind, node_id};
-use crate::words::{all_of, joined, shell_word};
+use crate::words::{joined, shell_word};
 use crate::workspace::paths;
 
 /// What a row is about, and what it says.
@@ -90,9 +90,8 @@ fn in_lists<'a>(
             false => ("list", Verdict::of_all(runs)),
         };
         rows.push((what, listing.describe(sources)));
-        let stages = Some(listing.stage_names())
-            .filter(|it| !it.is_empty() && (asked.is_none() || what != "list"));
-        rows.extend(stages.map(|names| ("", format!("  in {}", all_of(names)))));
+        let stages = listing.describe_stages().filter(|_| asked.is_none() || what != "list");
+        rows.extend(stages.map(|stages| ("", format!("  {stages}"))));
         rows.extend(verdict.describe(case, sources).iter().map(|words| ("", format!("  {words}"))));
         told.extend(verdict.reasons());
     }

@@ -37,8 +37,7 @@ pub struct FileLine {
 
 impl FileLine {
     fn of(span: Span, sources: &Sources) -> Self {
-        let source = &sources[span.file];
-        Self { file: source.name.clone(), line: source.line_of(span.start()) + 1 }
+        Self { file: sources[span.file].name.clone(), line: sources.line_number(span) }
     }
 }
 

@@ -43,8 +43,7 @@ pub struct BugLeft {
 }
 
 pub fn bugs_left(removed: &[WaiverChange], head: &Overview) -> Vec<BugLeft> {
-    let cited = |it| bugs::of(Waiver::why(it)).into_iter().unique().map(move |bug| (bug, it));
-    let by_bug = head.plan.all_waivers().flat_map(cited).into_group_map();
+    let by_bug = Waiver::by_bug(head.plan.all_waivers());
     let left = |bug: Bug| BugLeft {
         bug: bug.to_string(),
         waivers: by_bug.get(&bug).into_iter().flatten().map(|it| it.subject()).collect(),

@@ -160,10 +160,14 @@ impl Sources {
         &self[span.file].text[span.range()]
     }
 
+    /// The line on which `span` starts, counted from 1.
+    pub fn line_number(&self, span: Span) -> usize {
+        self[span.file].line_of(span.start()) + 1
+    }
+
     /// The place as `file:line`.
     pub fn place(&self, span: Span) -> String {
-        let source = &self[span.file];
-        format!("{}:{}", source.name, source.line_of(span.start()) + 1)
+        format!("{}:{}", self[span.file].name, self.line_number(span))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
+use crate::support::Folder;
 use crate::support::editor::{Editor, texts};
-use crate::support::{Folder, repository};
 
 const MODULE: &str = "tests/integration/defs/d/test_x.py";
 const LIST: &str = "tests/integration/test_lists/qa/n.txt";
@@ -22,12 +22,6 @@ fn checkout() -> Folder {
     let folder = Folder::new();
     folder.write(MODULE, SERVING).write(LIST, format!("{SMALL}\n{LARGE}\n"));
     folder.write(WAIVERS, format!("{LARGE} SKIP (`slow` <b>)\n"));
-    folder
-}
-
-fn stand_in() -> Folder {
-    let folder = Folder::new();
-    folder.copy(&repository().join("tests/launches"), ".");
     folder
 }
 
@@ -51,7 +45,7 @@ fn a_module_shows_its_findings_whether_or_not_a_list_names_it() {
 
 #[test]
 fn each_module_shows_what_check_finds_with_it() {
-    let folder = stand_in();
+    let folder = Folder::with_stand_in();
     let modules =
         folder.files("").into_keys().filter(|it| it.contains("defs/") && it.contains("/test_"));
     let mut in_all = 0;
@@ -196,7 +190,7 @@ fn a_list_shows_the_waivers_that_its_edit_leaves_stale() {
 fn a_config_shows_the_mark_that_its_edit_leaves_too_low() {
     const CONFIG: &str =
         "tests/integration/defs/disaggregated/test_configs/disagg_config_ctxtp2_gentp2_lite.yaml";
-    let folder = stand_in();
+    let folder = Folder::with_stand_in();
     let (mut editor, found) = Editor::on_saved(&folder, CONFIG);
     assert_eq!(found, json!([]));
     let (text, size) = (folder.read(CONFIG), "tensor_parallel_size: 2");

@@ -220,9 +220,8 @@ fn no_allow_is_offered_where_none_would_work() {
 /// A `Hint` knows what its suggestion replaces. The rooms that raise no findings may use bare words.
 #[test]
 fn only_a_hint_asks_what_was_meant() {
-    let has_findings = |path: &str| {
-        !["words", "ci", "change", "review", "cli"].iter().any(|it| path.starts_with(it))
-    };
+    let has_findings =
+        |path: &str| !["words", "change", "review", "cli"].iter().any(|it| path.starts_with(it));
     for (path, bytes) in files_under(&repository().join("src")) {
         let text = String::from_utf8(bytes).unwrap();
         let imports =

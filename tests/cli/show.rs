@@ -1,7 +1,8 @@
 //! `tcc show` says why a test did not run.
 
+use crate::daily::stand_in;
 use crate::support::pytest::DEFS;
-use crate::support::{Folder, Run, TCC, python, repository};
+use crate::support::{Folder, Run, TCC, python};
 
 const FILE: &str = "disaggregated/test_disaggregated.py";
 const H100: &str = "tests/integration/test_lists/test-db/l0_dgx_h100.yml";
@@ -158,12 +159,6 @@ fn errors_elsewhere_do_not_stop_looking_around() {
     }
 }
 
-fn with_launches() -> Folder {
-    let folder = Folder::new();
-    folder.copy(&repository().join("tests/launches"), ".").commit();
-    folder
-}
-
 #[test]
 fn a_case_goes_by_its_own_name() {
     let folder = Folder::with_checkout();
@@ -173,7 +168,7 @@ fn a_case_goes_by_its_own_name() {
     folder.tcc("show conc512").exits(2).says("several tests have a `conc512`").says(OPEN_STRESS);
     folder.tcc("show pen_stress").exits(2).says("there is no test `pen_stress`");
 
-    let folder = with_launches();
+    let folder = stand_in();
     show(&folder, "lite_mtp")
         .says(&format!("node ID {FILE}::test_disaggregated_lite_mtp[Lite-fp8]"));
     folder.tcc("show test_drafters[prad]").exits(2).says("::TestTiny::test_drafters[pard]`?");
@@ -182,7 +177,7 @@ fn a_case_goes_by_its_own_name() {
 
 #[test]
 fn a_class_or_a_file_gives_its_functions() {
-    let folder = with_launches();
+    let folder = stand_in();
     let class = "accuracy/test_disaggregated_serving.py::TestTiny";
     let shown = show(&folder, class).stdout;
     insta::assert_snapshot!("class", shown);
@@ -194,7 +189,7 @@ fn a_class_or_a_file_gives_its_functions() {
 
 #[test]
 fn a_launch_is_told_in_short() {
-    let folder = with_launches();
+    let folder = stand_in();
     let shown = show(&folder, "DGX_H100-4_GPUs-PyTorch-1/test_auto_dtype[False-UCX]").stdout;
     insta::assert_snapshot!("launch", shown);
 }

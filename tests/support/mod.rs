@@ -97,6 +97,13 @@ impl Folder {
         folder
     }
 
+    /// A copy of the stand-in for a whole checkout of TensorRT-LLM, in no repository yet.
+    pub fn with_stand_in() -> Self {
+        let folder = Self::new();
+        folder.copy(&repository().join("tests/launches"), ".");
+        folder
+    }
+
     pub fn path(&self, file: &str) -> PathBuf {
         self.root.join(file)
     }

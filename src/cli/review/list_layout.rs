@@ -15,20 +15,21 @@ type Cells = [Vec<String>; HEADINGS.len()];
 
 /// Prints a table if that fits. Otherwise each ID has a line to itself, with its facts below.
 pub fn print_rows(rows: &[&Row], console: &mut Console) {
-    let table = table(&rows.iter().copied().map(cells).collect_vec());
+    let cells = rows.iter().copied().map(cells).collect_vec();
+    let table = table(&cells);
     if table.iter().all(|line| line.chars().count() <= Console::width()) {
         let styles = std::iter::once(BOLD).chain(std::iter::repeat(Style::new()));
         return styles.zip(table).for_each(|(style, line)| console.line_in(style, line));
     }
-    for row in rows {
+    for (row, cells) in rows.iter().zip(cells) {
         console.line_in(BOLD, row.title());
-        print_wrapped("  ", &facts(row), console);
+        print_wrapped("  ", &facts(row, cells), console);
     }
 }
 
 /// What a row's cells say, in words. A line may break at each newline.
-fn facts(row: &Row) -> String {
-    let [_, configs, models, shapes, _, lists, _] = cells(row).map(|values| values.join(",\n"));
+fn facts(row: &Row, cells: Cells) -> String {
+    let [_, configs, models, shapes, _, lists, _] = cells.map(|values| values.join(",\n"));
     let gpus = row.gpu_count().map(|gpus| count(gpus, "GPU")).unwrap_or_default();
     let lists = match row.is_traced {
         true => format!("in {}", if lists.is_empty() { "no list" } else { &lists }),

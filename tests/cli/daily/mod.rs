@@ -5,7 +5,7 @@ mod findings;
 mod list;
 mod report;
 
-use crate::support::{Folder, repository};
+use crate::support::Folder;
 
 const DEFS: &str = "tests/integration/defs";
 const MODULE: &str = "tests/integration/defs/a/test_x.py";
@@ -40,10 +40,10 @@ fn checkout() -> Folder {
     folder
 }
 
-/// The stand-in for a whole checkout of TensorRT-LLM.
-fn stand_in() -> Folder {
-    let folder = Folder::new();
-    folder.copy(&repository().join("tests/launches"), ".").commit();
+/// The stand-in checkout, committed.
+pub fn stand_in() -> Folder {
+    let folder = Folder::with_stand_in();
+    folder.commit();
     folder
 }
 

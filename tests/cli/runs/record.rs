@@ -4,8 +4,7 @@ use crate::support::{Folder, TCC, repository};
 
 #[test]
 fn the_stand_in_has_no_mistake() {
-    let folder = Folder::new();
-    folder.copy(&repository().join("tests/launches"), ".");
+    let folder = Folder::with_stand_in();
     folder
         .tcc("check . --deny-warnings")
         .succeeds()
@@ -32,8 +31,8 @@ fn random_bodies_launch_what_tcc_says_whatever_it_cannot_know() {
 
 #[test]
 fn a_task_that_is_given_by_its_name_needs_a_reference() {
-    let folder = Folder::new();
-    folder.copy(&repository().join("tests/launches"), ".").edit(
+    let folder = Folder::with_stand_in();
+    folder.edit(
         "tests/integration/defs/accuracy/test_disaggregated_serving.py",
         "run_parallel_test(self.MODEL_NAME,",
         "run_parallel_test('acme/Other',",

@@ -25,10 +25,9 @@ fn manual() -> String {
 
 /// The stand-in checkout, with one of the manual's classes as its accuracy module.
 fn checkout(class: usize) -> Folder {
-    let (folder, page) = (Folder::new(), manual());
+    let (folder, page) = (Folder::with_stand_in(), manual());
     let mut classes = code_blocks(&page).into_iter().filter(|(language, _)| *language == "python");
     folder
-        .copy(&repository().join("tests/launches"), ".")
         .edit("tensorrt_llm/llmapi/llm.py", "Acme/Open-120B", "gpt_oss/gpt-oss-120b")
         .append(&format!("{DEFS}/accuracy/references/gsm8k.yaml"), REFERENCE)
         .write(
